@@ -1,0 +1,71 @@
+"""Tournaments for bots that play the dice game 10.000.
+
+The names here, in `arena.strategies` and in `arena.envs` are the public interface. They load on
+first use, so that a plain bot's process pays for neither NumPy nor Numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.api import duel, run
+    from arena.errors import ArenaError, InputError
+    from arena.game.batch import BatchBot, Views
+    from arena.game.bot import Bot, Move, View
+    from arena.game.rules import Rules
+    from arena.game.scoring import Keep
+    from arena.hooks import hookimpl
+    from arena.results.model import Duel, Match, Results, Standing
+    from arena.solver.cache import solve
+    from arena.solver.solution import Solution
+    from arena.tournament.formats.base import Format
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ArenaError",
+    "BatchBot",
+    "Bot",
+    "Duel",
+    "Format",
+    "InputError",
+    "Keep",
+    "Match",
+    "Move",
+    "Results",
+    "Rules",
+    "Solution",
+    "Standing",
+    "View",
+    "Views",
+    "duel",
+    "hookimpl",
+    "run",
+    "solve",
+]
+
+_HOMES = {
+    "api": ("duel", "run"),
+    "errors": ("ArenaError", "InputError"),
+    "game.batch": ("BatchBot", "Views"),
+    "game.bot": ("Bot", "Move", "View"),
+    "game.rules": ("Rules",),
+    "game.scoring": ("Keep",),
+    "hooks": ("hookimpl",),
+    "results.model": ("Duel", "Match", "Results", "Standing"),
+    "solver.cache": ("solve",),
+    "solver.solution": ("Solution",),
+    "tournament.formats.base": ("Format",),
+}
+
+if not TYPE_CHECKING:  # Hidden, so that a type checker still catches a misspelt name.
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = value = getattr(import_module(f"arena.{home}"), name)
+                return value
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

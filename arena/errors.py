@@ -1,0 +1,16 @@
+"""The errors that reach people as a sentence, without a traceback."""
+
+
+class ArenaError(Exception):
+    """The work could not be done, for example because the disk is full. Exit status 1."""
+
+
+class InputError(ArenaError, ValueError):
+    """An argument or a file is wrong. Exit status 2.
+
+    `key` names the setting at fault, so that the reader of a file can add its line.
+    """
+
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = key

@@ -1,0 +1,147 @@
+"""The array interface: a `BatchBot` decides many positions in one call."""
+
+from abc import abstractmethod
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.game import moves
+from arena.game.bot import Bot, IllegalMove, Move, View
+from arena.game.rules import Rules
+from arena.game.scoring import MOST_KEEPS, THROW_NUMBER
+from arena.game.tables import FACES, Array, sheet_of
+
+
+class Views:
+    """Many positions: the fields of `View` as arrays, with one row for each position.
+
+    A keep is named by its place in `View.keeps`, so 0 is the keep with most points. The methods
+    take one place for all rows, one for each row, or none to answer for all 15 places at once.
+    """
+
+    def __init__(self, positions: Array, rules: Rules) -> None:
+        self.rules = rules
+        self.game: Array = positions[moves.GAME]
+        self.turn_points: Array = positions[moves.TURN_POINTS]
+        self.score: Array = positions[moves.SCORE]
+        self.round: Array = positions[moves.ROUND]
+        self.opponent_scores: Array = positions[moves.OPPONENTS :].T
+        self._throw = positions[moves.THROW].astype(np.intp)
+        self._sheet = sheet_of(rules)[0]
+
+    @classmethod
+    def of(cls, *views: View) -> "Views":
+        """Positions for a bot's own tests, from views under the same rules."""
+        rows = [
+            (game, THROW_NUMBER[v.dice], v.turn_points, v.score, v.round, *v.opponent_scores)
+            for game, v in enumerate(views)
+        ]
+        return cls(np.array(rows, dtype=np.int32).T, views[0].rules)
+
+    def __len__(self) -> int:
+        return len(self._throw)
+
+    @cached_property
+    def dice(self) -> Array:
+        """Shape (n, 6): the sorted faces, then zeros."""
+        return FACES.take(self._throw, axis=0)
+
+    @cached_property
+    def keep_count(self) -> Array:
+        """How many legal keeps each position has."""
+        return np.asarray(self._sheet["keep_count"].take(self._throw))
+
+    @cached_property
+    def legal(self) -> Array:
+        """Shape (n, 15): which places hold a keep."""
+        return self.points() > 0
+
+    @cached_property
+    def entered(self) -> Array:
+        return self.score > (0 if self.rules.entry else -1)
+
+    @cached_property
+    def last_turn(self) -> Array:
+        return self._best_opponent >= self.rules.target
+
+    def points(self, keep: ArrayLike | None = None) -> Array:
+        """The keep's points; 0 where there is no such keep."""
+        return self._look_up("keep_points", keep)
+
+    def dice_left(self, keep: ArrayLike | None = None) -> Array:
+        """The dice to throw next; 0 where there is no such keep."""
+        return self._look_up("keep_dice_left", keep)
+
+    def total(self, keep: ArrayLike | None = None) -> Array:
+        """The turn's points with the keep."""
+        return np.asarray(_spread(self.turn_points, keep) + self.points(keep))
+
+    def can_bank(self, keep: ArrayLike | None = None) -> Array:
+        """Whether stopping with the keep would score."""
+        rules, points = self.rules, self.points(keep)
+        total = _spread(self.turn_points, keep) + points
+        allowed: Array = (points > 0) & (total >= rules.min_bank)
+        allowed &= _spread(self.entered, keep) | (total >= rules.entry)
+        if rules.must_roll_hot_dice:
+            allowed &= self.dice_left(keep) != rules.dice
+        return allowed
+
+    def would_lead(self, keep: ArrayLike | None = None) -> Array:
+        """Whether stopping with the keep would leave me strictly ahead of everyone."""
+        behind = _spread(self._best_opponent - self.score, keep)
+        return np.asarray(self.total(keep) * self.can_bank(keep) > behind)
+
+    @cached_property
+    def _best_opponent(self) -> Array:
+        return np.asarray(self.opponent_scores.max(axis=1))
+
+    def _look_up(self, column: str, keep: ArrayLike | None) -> Array:
+        table: Array = self._sheet[column]
+        if keep is None:
+            return table.take(self._throw, axis=0)
+        if isinstance(keep, int):
+            return table[:, keep].take(self._throw)
+        return np.asarray(table[self._throw, np.asarray(keep)])
+
+
+def _spread(column: Array, keep: ArrayLike | None) -> Array:
+    return column[:, None] if keep is None else column
+
+
+class BatchBot(Bot):
+    """A bot for tables and neural networks. One instance plays all the games of a batch."""
+
+    @abstractmethod
+    def decide_batch(self, views: Views) -> tuple[ArrayLike, ArrayLike]:
+        """Return `(keep, bank)`: for each position, or for all, a keep's place and a boolean."""
+
+    def decide(self, view: View) -> Move:
+        """One position, for the bot's own tests."""
+        views = Views.of(view)
+        code = int(encode_all(views, self.decide_batch(views))[0])
+        if code == moves.FORFEIT:
+            raise IllegalMove(NO_SUCH_KEEP)
+        return moves.decode(view, code)
+
+
+NO_SUCH_KEEP = "the throw has no keep at that place; see Views.keep_count"
+
+
+def encode_all(views: Views, answer: object) -> Array:
+    """The bytes for a `BatchBot`'s answer, `FORFEIT` where a keep does not exist."""
+    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        raise IllegalMove("decide_batch must return two arrays, (keep, bank)")
+    keep, bank = np.asarray(answer[0]), np.asarray(answer[1])
+    for name, array in (("keep", keep), ("bank", bank)):
+        if array.shape not in ((), (len(views),)):
+            raise IllegalMove(f"{name} has shape {array.shape} for {len(views)} positions")
+    if keep.dtype.kind not in "iu":
+        raise IllegalMove(f"keep must hold whole numbers, not {keep.dtype}")
+    if bank.dtype.kind != "b" and not np.isin(bank, (0, 1)).all():
+        raise IllegalMove("bank must hold True or False")
+    codes = np.empty(len(views), dtype=np.uint8)
+    codes[:] = 2 * (keep % MOST_KEEPS).astype(np.uint8) + bank.astype(np.uint8)
+    if keep.any():
+        codes[(keep < 0) | (keep >= views.keep_count)] = moves.FORFEIT
+    return codes

@@ -1,0 +1,152 @@
+"""What a bot author sees: a `Bot` is shown a `View` and answers with a `Move`."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+from arena.errors import InputError
+from arena.game.rules import MOST_PLAYERS, STEP, Rules
+from arena.game.scoring import Dice, Keep, spell
+
+
+class View(NamedTuple):
+    """A position, as the player who has just thrown sees it."""
+
+    dice: Dice
+    keeps: tuple[Keep, ...]
+    turn_points: int
+    score: int
+    opponent_scores: tuple[int, ...]
+    round: int
+    entered: bool
+    last_turn: bool
+    rules: Rules
+
+    @classmethod
+    def of(
+        cls,
+        dice: Iterable[int],
+        turn_points: int = 0,
+        score: int = 0,
+        opponent_scores: Iterable[int] = (0,),
+        rules: Rules = Rules(),
+        *,
+        round: int = 1,
+    ) -> "View":
+        """A position for a bot's own tests. The other fields follow from these."""
+        dice, opponents = tuple(sorted(dice)), tuple(opponent_scores)
+        if not 1 <= len(opponents) < MOST_PLAYERS:
+            raise InputError(f"A player has 1 to {MOST_PLAYERS - 1} opponents.")
+        for points in (turn_points, score, *opponents):
+            if points < 0 or points % STEP:
+                raise InputError(f"Points are multiples of {STEP} from 0 up, so not {points}.")
+        keeps = rules.keeps(dice)
+        entered, last_turn = score > 0 or not rules.entry, max(opponents) >= rules.target
+        return cls(dice, keeps, turn_points, score, opponents, round, entered, last_turn, rules)
+
+    def total(self, keep: Keep) -> int:
+        """The turn's points with this keep."""
+        return self.turn_points + keep.points
+
+    def can_bank(self, keep: Keep) -> bool:
+        """Whether stopping with this keep would score. If not, stopping is a void stop."""
+        rules, total = self.rules, self.turn_points + keep.points
+        return (
+            total >= rules.min_bank
+            and (self.entered or total >= rules.entry)
+            and not (rules.must_roll_hot_dice and keep.dice_left == rules.dice)
+        )
+
+    def would_lead(self, keep: Keep) -> bool:
+        """Whether stopping with this keep would leave me strictly ahead of everyone."""
+        banked = self.turn_points + keep.points if self.can_bank(keep) else 0
+        return self.score + banked > max(self.opponent_scores)
+
+    def __repr__(self) -> str:
+        parts = [str(list(self.dice))]
+        parts += [f"{name}={getattr(self, name)}" for name in _POSITION]
+        parts += [f"rules={self.rules!r}"] if self.rules != Rules() else []
+        parts += [f"round={self.round}"] if self.round != 1 else []
+        return f"View.of({', '.join(parts)})"
+
+
+_POSITION = ("turn_points", "score", "opponent_scores")
+
+
+class Move:
+    """Keep these dice, then bank or throw the rest. `keep` is a `Keep` or faces in any order."""
+
+    __slots__ = ("bank", "keep")
+
+    def __init__(self, keep: Keep | Iterable[int], bank: bool = False) -> None:
+        self.keep = keep
+        self.bank = bank
+
+    @property
+    def dice(self) -> Dice:
+        """The kept faces, sorted."""
+        return self.keep.dice if isinstance(self.keep, Keep) else tuple(sorted(self.keep))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Move):
+            return NotImplemented
+        return self.dice == other.dice and bool(self.bank) == bool(other.bank)
+
+    def __hash__(self) -> int:
+        return hash((self.dice, bool(self.bank)))
+
+    def __repr__(self) -> str:
+        return f"Move({list(self.dice)}, bank={bool(self.bank)})"
+
+
+class Bot(ABC):
+    """A player. A new instance plays each game, and many games run interleaved in one process."""
+
+    name: ClassVar[str] = "Bot"
+    """The name in the standings. It defaults to the class's own name and is not inherited."""
+
+    _arena_seed: str | None = None
+    _arena_arguments: tuple[tuple[Any, ...], dict[str, Any]]
+    _arena_needs_solution: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "name" not in vars(cls):
+            cls.name = cls.__name__
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        if (args or kwargs) and cls.__init__ is object.__init__:
+            raise TypeError(f"{cls.__name__}() takes no arguments")
+        bot = super().__new__(cls)
+        # `duel(Threshold(300), ...)` builds each game's instance from the same arguments.
+        object.__setattr__(bot, "_arena_arguments", (args, kwargs))
+        return bot
+
+    @cached_property
+    def rng(self) -> random.Random:
+        """This bot's own generator for this game. It says nothing about the dice."""
+        # A bot built by another bot draws on the global generator, which each batch seeds.
+        return random.Random(self._arena_seed or random.getrandbits(128))
+
+    @classmethod  # noqa: B027
+    def load(cls, rules: Rules) -> None:
+        """Runs once per process, before any game: the place to read weights and build tables."""
+
+    @abstractmethod
+    def decide(self, view: View) -> Move:
+        """Choose what to keep and whether to bank. A bot is not asked after a bust."""
+
+
+class IllegalMove(Exception):
+    """An answer that the rules do not allow. The message says why."""
+
+
+def why_illegal(view: View, dice: Dice) -> str:
+    """Why these sorted faces are not one of the view's keeps."""
+    if not dice:
+        return "at least one scoring die must be kept"
+    if any(dice.count(face) > view.dice.count(face) for face in dice):
+        return f"the throw {spell(view.dice)} does not hold {spell(dice)}"
+    return f"every kept die must score, and in {spell(dice)} not all do"

@@ -1,0 +1,59 @@
+"""Moves as single bytes, the form in which the referee takes them and records keep them.
+
+A move is twice the keep's place in `View.keeps`, plus one for banking.
+"""
+
+from arena.game.bot import IllegalMove, Move, View, why_illegal
+from arena.game.scoring import MOST_KEEPS, spell
+
+MOVES = 2 * MOST_KEEPS
+ABSENT = 240
+"""Plus a seat, at the head of a record: that seat forfeits before the first throw."""
+BUST = 252
+WINNING_THROW = 253
+"""With `BUST`, what a trace shows for a throw on which nobody was asked."""
+END = 254
+"""Closes each game in a batch's records."""
+FORFEIT = 255
+
+# The rows of the positions that the referee hands out; each further row is one more opponent.
+GAME, THROW, TURN_POINTS, SCORE, ROUND, OPPONENTS = range(6)
+
+
+def encode(view: View, move: object) -> int:
+    """The byte for a bot's answer, or `IllegalMove`."""
+    if not isinstance(move, Move):
+        raise IllegalMove(f"decide must return a Move, not {type(move).__name__}")
+    bank = move.bank
+    if bank is not True and bank is not False:
+        if bank is not None and bank not in (0, 1):
+            raise IllegalMove(f"bank must be True or False, not {bank!r}")
+        bank = bool(bank)
+    for place, keep in enumerate(view.keeps):
+        if keep is move.keep:
+            return 2 * place + bank
+    try:
+        dice = move.dice
+    except TypeError:
+        raise IllegalMove(f"keep must be a Keep or a list of faces, not {move.keep!r}") from None
+    if not all(hasattr(face, "__index__") for face in dice):
+        raise IllegalMove(f"faces must be whole numbers, not {list(dice)!r}")
+    for place, keep in enumerate(view.keeps):
+        if keep.dice == dice:
+            return 2 * place + bank
+    raise IllegalMove(why_illegal(view, dice))
+
+
+def decode(view: View, code: int) -> Move:
+    """The move that a legal byte stands for."""
+    return Move(view.keeps[code // 2], bank=bool(code % 2))
+
+
+def describe(view: View, code: int) -> str:
+    """A move in words: `keep 1 5 and bank 450`."""
+    keep = view.keeps[code // 2]
+    if code % 2 == 0:
+        then = f"throw {keep.dice_left} {'die' if keep.dice_left == 1 else 'dice'}"
+    else:
+        then = f"bank {view.total(keep):,}" if view.can_bank(keep) else "stop for nothing"
+    return f"keep {spell(keep.dice)} and {then}"

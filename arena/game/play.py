@@ -1,0 +1,229 @@
+"""The course of a game, as compiled loops over game records. `Referee` is the way in."""
+
+from typing import Any
+
+import numpy as np
+
+from arena.game.compiled import compiled, inlined
+from arena.game.dice import throw_dice
+from arena.game.moves import (
+    ABSENT,
+    BUST,
+    END,
+    FORFEIT,
+    GAME,
+    OPPONENTS,
+    ROUND,
+    SCORE,
+    THROW,
+    TURN_POINTS,
+    WINNING_THROW,
+)
+from arena.game.rules import MOST_PLAYERS
+from arena.game.tables import Array
+
+NOBODY = -1
+
+GAME_STATE = np.dtype(
+    [
+        ("key", "u8", 2),
+        ("deal", "i4"),
+        ("players", "i4"),
+        ("scores", "i4", MOST_PLAYERS),
+        ("round", "i4"),
+        ("seat", "i4"),  # Who is to move; NOBODY when the game is over.
+        ("turn_points", "i4"),
+        ("dice_left", "i4"),
+        ("throws", "i4"),  # So far in this turn.
+        ("throw", "i4"),  # The one on the table.
+        ("closer", "i4"),  # Who first reached the target.
+        ("forfeited", "i4"),  # One bit for each seat.
+        ("winners", "i4"),  # One bit for each seat.
+        ("moves", "i4"),
+    ],
+    align=True,
+)
+
+THROW_EVENT = np.dtype(
+    [
+        ("game", "i4"),
+        ("turn_points", "i4"),  # Before the throw, as are the scores.
+        ("score", "i4"),
+        ("rival", "i4"),  # The best score among the opponents.
+        ("banked", "i4"),
+        ("round", "i2"),
+        ("throw", "i2"),
+        ("seat", "u1"),
+        ("dice", "u1"),
+        ("move", "u1"),
+    ],
+    align=True,
+)
+
+
+@compiled
+def ask(games: Array, waiting: Array, positions: Array) -> None:
+    """Write down what the player to move sees in each waiting game."""
+    for column in range(len(waiting)):
+        game = games[waiting[column]]
+        positions[GAME, column] = waiting[column]
+        positions[THROW, column] = game.throw
+        positions[TURN_POINTS, column] = game.turn_points
+        positions[SCORE, column] = game.scores[game.seat]
+        positions[ROUND, column] = game.round
+        seat = game.seat
+        for row in range(OPPONENTS, len(positions)):
+            seat = _after(game, seat)
+            positions[row, column] = 0 if _is_out(game, seat) else game.scores[seat]
+
+
+@compiled
+def answer(
+    sheet: Array, games: Array, waiting: Array, moves: Array, log: Array, to_move: Array
+) -> tuple[int, int]:
+    """Make one move in each waiting game, then throw until someone must decide.
+
+    An illegal move is a forfeit. Returns the number of forfeits and the longest log.
+    """
+    rules, forfeits, longest = sheet[0], 0, 0
+    for column in range(len(waiting)):
+        index, move = waiting[column], moves[column]
+        game = games[index]
+        if move // 2 >= rules.keep_count[game.throw]:
+            move, forfeits = FORFEIT, forfeits + 1
+        log[index, game.moves] = move
+        game.moves += 1
+        longest = max(longest, game.moves)
+        while True:
+            _make_move(rules, game, move)
+            if game.seat == NOBODY:
+                break
+            move = _throw(rules, game)
+            if move == _ASK:
+                break
+        to_move[index] = game.seat
+    return forfeits, longest
+
+
+@compiled
+def follow(sheet: Array, games: Array, records: Array, events: Array) -> int:
+    """Start each game and play its record, as far as that goes, noting throws in `events`.
+
+    Returns the number of throws, which may be more than `events` holds, or -1 for a bad record.
+    """
+    rules, at, throws = sheet[0], 0, 0
+    for index in range(len(games)):
+        game = games[index]
+        start = at
+        while ABSENT <= records[at] < ABSENT + MOST_PLAYERS:
+            game.forfeited |= 1 << (records[at] - ABSENT)
+            at += 1
+        game.seat, game.closer = game.players - 1, NOBODY
+        _pass_the_cup(rules, game)
+        while game.seat != NOBODY:
+            move = _throw(rules, game)
+            if move == _ASK:
+                move = records[at]
+                if move == END:
+                    break
+                if move != FORFEIT and move // 2 >= rules.keep_count[game.throw]:
+                    return -1
+                at += 1
+            event = events[min(throws, len(events) - 1)]
+            _note(game, move, event)
+            event.game = index
+            _make_move(rules, game, move)
+            event.banked = game.scores[event.seat] - event.score
+            throws += 1
+        if records[at] != END:
+            return -1
+        game.moves = at - start
+        at += 1
+    return throws
+
+
+_ASK = 0
+
+
+@inlined
+def _throw(rules: Any, game: Any) -> int:
+    """Throw. Returns the move that the dice make by themselves, or `_ASK`."""
+    game.throw = throw_dice(game.key, game.deal, game.seat, game.round, game.throws, game.dice_left)
+    game.throws += 1
+    if game.throw == rules.winning_throw:
+        return WINNING_THROW
+    return _ASK if rules.keep_count[game.throw] else BUST
+
+
+@inlined
+def _make_move(rules: Any, game: Any, move: int) -> None:
+    if move == WINNING_THROW:
+        game.scores[game.seat] += game.turn_points + rules.keep_points[game.throw, 0]
+        game.winners, game.seat = 1 << game.seat, NOBODY
+        return
+    if move == FORFEIT:
+        game.forfeited |= 1 << game.seat
+    elif move != BUST:
+        game.turn_points += rules.keep_points[game.throw, move // 2]
+        game.dice_left = rules.keep_dice_left[game.throw, move // 2]
+        if move % 2 == 0:
+            return
+        _bank(rules, game)
+    _pass_the_cup(rules, game)
+
+
+@inlined
+def _bank(rules: Any, game: Any) -> None:
+    if (
+        game.turn_points >= rules.min_bank
+        and (game.scores[game.seat] > 0 or game.turn_points >= rules.entry)
+        and not (rules.must_roll_hot_dice and game.dice_left == rules.dice)
+    ):
+        game.scores[game.seat] += game.turn_points
+        if game.closer == NOBODY and game.scores[game.seat] >= rules.target:
+            game.closer = game.seat
+
+
+@inlined
+def _pass_the_cup(rules: Any, game: Any) -> None:
+    game.turn_points, game.throws, game.dice_left = 0, 0, rules.dice
+    playing = ~game.forfeited & ((1 << game.players) - 1)
+    over = playing & (playing - 1) == 0 or (game.closer != NOBODY and not rules.final_round)
+    while not over:
+        game.seat = _after(game, game.seat)
+        over = game.seat == game.closer or (game.seat == 0 and game.round == rules.max_rounds)
+        if game.seat == 0 and not over:
+            game.round += 1
+        if not over and not _is_out(game, game.seat):
+            return
+    best = _best_score(game, NOBODY)
+    for seat in range(game.players):
+        if game.scores[seat] == best and not _is_out(game, seat):
+            game.winners |= 1 << seat
+    game.seat = NOBODY
+
+
+@inlined
+def _note(game: Any, move: int, event: Any) -> None:
+    event.seat, event.round, event.move = game.seat, game.round, move
+    event.dice, event.throw, event.turn_points = game.dice_left, game.throw, game.turn_points
+    event.score, event.rival = game.scores[game.seat], _best_score(game, game.seat)
+
+
+@inlined
+def _best_score(game: Any, but: int) -> int:
+    best = 0
+    for seat in range(game.players):
+        if seat != but and not _is_out(game, seat):
+            best = max(best, game.scores[seat])
+    return best
+
+
+@inlined
+def _after(game: Any, seat: int) -> int:
+    return seat + 1 if seat + 1 < game.players else 0
+
+
+@inlined
+def _is_out(game: Any, seat: int) -> bool:
+    return bool(game.forfeited >> seat & 1)

@@ -1,0 +1,92 @@
+"""Games as they are stored: a key, a deal and one byte for each move. They replay without bots."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.game import dice, play
+from arena.game.moves import END
+from arena.game.rules import Rules
+from arena.game.tables import Array, sheet_of
+
+VERSION = 1
+
+_HEAD = struct.Struct("<BBB16sI")
+_END = bytes([END])
+_PART_BYTES = 32_768
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Replayed games: how each ended (`GAME_STATE`), and every throw in order (`THROW_EVENT`)."""
+
+    games: Array
+    events: Array
+
+
+@dataclass(frozen=True)
+class Records:
+    """The games of consecutive deals. In `moves`, an `END` byte closes each game."""
+
+    key: bytes
+    players: int
+    first_deal: int
+    moves: bytes
+
+    def __len__(self) -> int:
+        return self.moves.count(_END)
+
+    def to_bytes(self) -> bytes:
+        head = _HEAD.pack(VERSION, dice.VERSION, self.players, self.key, self.first_deal)
+        return head + self.moves
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Records":
+        if len(data) <= _HEAD.size or not data.endswith(_END):
+            raise _damaged()
+        version, dice_version, players, key, first_deal = _HEAD.unpack_from(data)
+        if version > VERSION or dice_version > dice.VERSION:
+            raise ArenaError("These games were recorded by a newer Arena. Upgrade to read them.")
+        return cls(key, players, first_deal, data[_HEAD.size :])
+
+    def only(self, deal: int) -> "Records":
+        """The record of one of the games."""
+        moves = self.moves.split(_END)[deal - self.first_deal]
+        return replace(self, first_deal=deal, moves=moves + _END)
+
+    def parts(self) -> Iterator["Records"]:
+        """The same games in pieces whose traces stay small, however long the games are."""
+        start, deal = 0, self.first_deal
+        while start < len(self.moves):
+            stop = self.moves.find(_END, start + _PART_BYTES) + 1 or len(self.moves)
+            part = replace(self, first_deal=deal, moves=self.moves[start:stop])
+            yield part
+            start, deal = stop, deal + len(part)
+
+    def trace(self, rules: Rules) -> Trace:
+        """Play the games again."""
+        moves = np.frombuffer(self.moves, dtype=np.uint8)
+        room = 2 * len(moves) + 16
+        while True:
+            games = new_games(self.key, self.players, self.first_deal + np.arange(len(self)))
+            events = np.empty(room, play.THROW_EVENT)
+            throws = play.follow(sheet_of(rules), games, moves, events)
+            if throws < 0 or (games["seat"] != play.NOBODY).any():
+                raise _damaged()
+            if throws <= room:
+                return Trace(games, events[:throws])
+            room = throws
+
+
+def new_games(key: bytes, players: int, deals: Array) -> Array:
+    """Games that have not begun."""
+    games = np.zeros(len(deals), play.GAME_STATE)
+    games["key"], games["players"], games["deal"] = np.frombuffer(key, "<u8"), players, deals
+    return games
+
+
+def _damaged() -> ArenaError:
+    return ArenaError("A game's record is damaged: its moves do not fit its dice.")

@@ -1,0 +1,76 @@
+"""The one referee. Tournaments, people at the keyboard and learning bots all play through it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.game import play
+from arena.game.moves import END, OPPONENTS
+from arena.game.records import Records, new_games
+from arena.game.rules import Rules
+from arena.game.tables import Array, sheet_of
+
+
+class Referee:
+    """Advances many games in lockstep, so that one message can ask a bot about all of them.
+
+    Call `positions(seat)`, hand the answers to `play`, and go round the table until `finished`.
+    """
+
+    def __init__(
+        self, rules: Rules, players: int, key: bytes, deals: range, openings: Sequence[bytes] = ()
+    ) -> None:
+        """`openings`, if given, holds for each game the moves that are already made."""
+        self.rules, self.players = rules, players
+        self._key, self._sheet = key, sheet_of(rules)
+        self.games = np.zeros(len(deals), play.GAME_STATE)
+        self.to_move = np.zeros(len(deals), dtype=np.int8)
+        longest = max(map(len, openings), default=0)
+        self._log = np.zeros((len(deals), longest + 128), dtype=np.uint8)
+        self._waiting = np.zeros(0, dtype=np.intp)
+        self.start(np.arange(len(deals)), np.arange(deals.start, deals.stop), openings)
+
+    def start(self, games: Array, deals: Array, openings: Sequence[bytes] = ()) -> None:
+        """Begin new deals in the places of these games."""
+        fresh = new_games(self._key, self.players, deals)
+        end = bytes([END])
+        records = end.join(openings) + end if openings else end * len(games)
+        unread = np.empty(1, play.THROW_EVENT)
+        play.follow(self._sheet, fresh, np.frombuffer(records, dtype=np.uint8), unread)
+        self.games[games], self.to_move[games] = fresh, fresh["seat"]
+        for game, opening in zip(games, openings):
+            self._log[game, : len(opening)] = list(opening)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.to_move.max() == play.NOBODY)
+
+    def positions(self, seat: int) -> Array:
+        """One column for each game that waits for this seat; `moves` names the rows."""
+        self._waiting = (self.to_move == seat).nonzero()[0]
+        positions = np.empty((OPPONENTS + self.players - 1, len(self._waiting)), dtype=np.int32)
+        play.ask(self.games, self._waiting, positions)
+        return positions
+
+    def play(self, moves: bytes) -> int:
+        """Answer the last `positions`. An illegal move forfeits; returns how many did."""
+        if len(moves) != len(self._waiting):
+            raise ValueError(f"{len(moves)} moves for {len(self._waiting)} positions")
+        codes = np.frombuffer(moves, dtype=np.uint8)
+        forfeits, longest = play.answer(
+            self._sheet, self.games, self._waiting, codes, self._log, self.to_move
+        )
+        self._waiting = self._waiting[:0]
+        if longest == self._log.shape[1] - 1:  # The last column is kept free for END.
+            self._log = np.hstack([self._log, np.zeros_like(self._log)])
+        return forfeits
+
+    def moves_of(self, game: int) -> bytes:
+        """The moves made so far in one game."""
+        return self._log[game, : self.games["moves"][game]].tobytes()
+
+    def records(self) -> Records:
+        lengths = self.games["moves"]
+        self._log[np.arange(len(lengths)), lengths] = END
+        moves = self._log[np.arange(self._log.shape[1], dtype=np.int32) <= lengths[:, None]]
+        return Records(self._key, self.players, int(self.games["deal"][0]), moves.tobytes())

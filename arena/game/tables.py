@@ -1,0 +1,42 @@
+"""The rules and their scoring as one NumPy record, for compiled code and for `BatchBot`s."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.game.rules import Rules
+from arena.game.scoring import MOST_KEEPS, SIX_ONES, THROW_NUMBER, THROWS, keeps_of
+
+Array = NDArray[Any]
+
+_OPTIONS = ("dice", "target", "entry", "min_bank", "must_roll_hot_dice", "final_round", "max_rounds")
+_SHEET = np.dtype(
+    [
+        *((option, "i4") for option in _OPTIONS),
+        ("winning_throw", "i4"),
+        ("keep_count", "i4", len(THROWS)),
+        ("keep_points", "i4", (len(THROWS), MOST_KEEPS)),
+        ("keep_dice_left", "i4", (len(THROWS), MOST_KEEPS)),
+    ],
+    align=True,
+)
+
+FACES = np.array([throw + (0,) * (6 - len(throw)) for throw in THROWS], dtype=np.int32)
+"""The dice of each throw, padded with zeros."""
+
+
+@lru_cache(maxsize=32)
+def sheet_of(rules: Rules) -> Array:
+    """An array of one record. Keeps that a throw does not have are zeros."""
+    sheet = np.zeros(1, _SHEET)
+    for option in _OPTIONS:
+        sheet[option] = getattr(rules, option)
+    sheet["winning_throw"] = THROW_NUMBER[SIX_ONES] if rules.six_ones_wins else -1
+    offers = keeps_of(rules).values()
+    sheet["keep_count"] = [len(keeps) for keeps in offers]
+    exists = np.arange(MOST_KEEPS) < sheet["keep_count"][..., None]
+    sheet["keep_points"][exists] = [keep.points for keeps in offers for keep in keeps]
+    sheet["keep_dice_left"][exists] = [keep.dice_left for keeps in offers for keep in keeps]
+    return sheet

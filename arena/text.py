@@ -1,0 +1,58 @@
+"""Names and messages: comparing them as people do, and keeping other people's text harmless."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Control characters, lone surrogates, and the marks that break lines or reverse their direction.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",
+)
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: no letter case, and one way to write å."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def fold_key(key: str) -> str:
+    """As `fold`, and `min-bank`, `min bank` and `min_bank` are the same."""
+    return re.sub(r"[-_\s]+", "_", fold(key))
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal: control characters are spelt out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    """As `printable`, keeping the line breaks."""
+    return "\n".join(printable(line) for line in text.expandtabs(4).splitlines())
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the nearest known word or lists them."""
+    from difflib import get_close_matches
+
+    spellings = {fold_key(each): each for each in known}
+    if close := get_close_matches(fold_key(word), spellings, n=1):
+        return f" Did you mean '{spellings[close[0]]}'?"
+    names = list(spellings.values())
+    more = ", ..." if len(names) > 24 else "."
+    return f" Choose from: {', '.join(names[:24])}{more}" if names else ""
+
+
+def count(number: int, noun: str) -> str:
+    """`1 game`, `2,000 games`, `3 matches`."""
+    ending = "" if number == 1 else "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}{ending}"
+
+
+def slug(name: str) -> str:
+    """A safe file name for any text. Different texts get different names."""
+    from hashlib import sha256
+
+    plain = re.sub(r"[^\w-]+", "-", name).strip("-")[:50]
+    if plain == name and name:
+        return name
+    return f"{plain}-{sha256(ascii(name).encode()).hexdigest()[:6]}".lstrip("-")
