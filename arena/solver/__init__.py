@@ -1,0 +1,1 @@
+"""Exact two-player values, their cache, and the luck and mistakes that they reveal."""

@@ -1,0 +1,138 @@
+"""Solving on first need, and keeping solutions on disk, where processes share them."""
+
+import hashlib
+import os
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import astuple, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from arena.game.rules import Rules
+from arena.game.tables import Array
+from arena.solver.layout import lay_out
+from arena.solver.solution import Solution
+from arena.solver.values import Values
+
+VERSION = 1
+MOST_BYTES = 2_000_000_000
+
+_SEAL_BYTES = 64
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def cache_dir() -> Path:
+    if moved := os.environ.get("ARENA_CACHE_DIR"):
+        return Path(moved).expanduser().absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("arena-10000", appauthor=False)
+
+
+def solve(rules: Rules | str = Rules()) -> Solution:
+    """The exact two-player solution of some rules or a preset, which assumes no round cap.
+
+    Raises `InputError` where the rules are too large to solve.
+    """
+    with _ONE_AT_A_TIME:
+        return _solve(Rules.preset(rules) if isinstance(rules, str) else rules, cache_dir())
+
+
+def solved_already(rules: Rules) -> Solution:
+    """As `solve`, trusting a cached file: for the bots of a run that has just checked it."""
+    values = _open(_path(rules, cache_dir()), lay_out(rules), check=False)
+    return Solution(rules, values) if values else solve(rules)
+
+
+@lru_cache(maxsize=2)
+def _solve(rules: Rules, folder: Path) -> Solution:
+    from filelock import FileLock
+
+    layout, path = lay_out(rules), _path(rules, folder)
+    values = _open(path, layout, check=True)
+    try:
+        if values is None:
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / "solving.lock"):
+                # Whoever held the lock may have solved the same rules.
+                if (values := _open(path, layout, check=True)) is None:
+                    values = _compute(rules, layout)
+                    _make_room(folder, _size(layout))
+                    _write(path, values)
+                    values = _open(path, layout, check=False) or values
+    except OSError as error:
+        print(f"The solution cannot be kept in {folder}: {error.strerror}.", file=sys.stderr)
+    return Solution(rules, values or _compute(rules, layout))
+
+
+def _path(rules: Rules, folder: Path) -> Path:
+    options = astuple(replace(rules, max_rounds=1))
+    name = hashlib.sha256(repr((VERSION, sys.byteorder, options)).encode()).hexdigest()[:24]
+    return folder / f"{name}.solution"
+
+
+def _compute(rules: Rules, layout: Values) -> Values:
+    from tqdm import tqdm
+
+    pairs = layout.target**2
+    values = layout._replace(
+        starts=np.zeros(pairs), throws=np.zeros(layout.offsets[-1], dtype=np.float32)
+    )
+    with tqdm(desc="Solving the rules, once", total=pairs, disable=None, leave=False) as bar:
+        from arena.solver.pairs import solve_pairs
+
+        solve_pairs(rules, values, min(os.cpu_count() or 1, 8), bar.update)
+    return values
+
+
+def _size(layout: Values) -> int:
+    return _SEAL_BYTES + 8 * layout.target**2 + 4 * int(layout.offsets[-1])
+
+
+def _seal(path: Path, values: Values) -> bytes:
+    """A checksum of the name and the tables. Summing blocks first is many times faster."""
+    words: Array = values.throws.view(np.uint32)
+    sums = np.add.reduceat(words, np.arange(0, len(words), 4096), dtype=np.uint32)
+    return hashlib.blake2b(path.name.encode() + values.starts.tobytes() + sums.tobytes()).digest()
+
+
+def _open(path: Path, layout: Values, check: bool) -> Values | None:
+    """The values mapped from a file, unless it is missing or damaged."""
+    try:
+        data = np.asarray(np.memmap(path, mode="r"))
+    except (OSError, ValueError):
+        return None
+    if len(data) != _size(layout):
+        return None
+    split = _SEAL_BYTES + 8 * layout.target**2
+    values = layout._replace(
+        starts=data[_SEAL_BYTES:split].view(np.float64), throws=data[split:].view(np.float32)
+    )
+    if check:
+        if data[:_SEAL_BYTES].tobytes() != _seal(path, values):
+            return None
+        with suppress(OSError):
+            os.utime(path)  # The least recently used solution is the first to go.
+    return values
+
+
+def _write(path: Path, values: Values) -> None:
+    partial = path.with_name("solution.partial")  # One name will do under the lock.
+    try:
+        with partial.open("wb") as file:
+            for part in (_seal(path, values), values.starts.data, values.throws.data):
+                file.write(part)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _make_room(folder: Path, needed: int) -> None:
+    for old in sorted(folder.glob("*.solution"), key=lambda path: -path.stat().st_mtime):
+        needed += old.stat().st_size
+        if needed > MOST_BYTES:
+            with suppress(OSError):  # Windows will not remove a file that is mapped.
+                old.unlink()

@@ -1,0 +1,66 @@
+"""The solver's compiled loops."""
+
+import numpy as np
+
+from arena.game.compiled import compiled, inlined
+from arena.game.tables import Array
+from arena.solver import values
+
+for _name in ("least", "in_table", *(n for n in vars(values) if n.endswith("_value"))):
+    inlined(getattr(values, _name))
+
+judge = compiled(values.judge)
+fill_stops = compiled(values.fill_stops)
+
+LANES = 32
+"""Pairs of scores that are solved side by side. The innermost loops run over them, as vectors."""
+
+
+def _sweep(
+    nodes: Array,
+    chances: Array,
+    odds: Array,
+    may_stop: Array,
+    stops: Array,
+    busts: Array,
+    bottom: int,
+    edge: int,
+    worth: Array,
+    throws: Array,
+    best: Array,
+) -> None:
+    """Work back through one turn, given what a bust and each bank are worth.
+
+    `worth` (after a keep) and `throws` (before a throw) are `[score plus stake, dice, lane]`, and
+    `best` is `[depth, lane]`. All three are flat and take unsigned indices: that is what lets LLVM
+    make the innermost loop eight plain vector steps, which is nearly three times faster.
+
+    `nodes` is a tree of choices. A class of throws is the path to a node that has a chance, so
+    classes that share choices share the work of finding the best. `odds` is bust, win and safe.
+    """
+    dice, lanes = len(may_stop), np.uint64(LANES)
+    for total in range(len(stops) - 1, bottom - 1, -1):
+        level = np.uint64(total * dice * LANES)
+        for size in range(dice):
+            bust, win, safe = odds[0, size], odds[1, size], odds[2, size]
+            at = level + np.uint64(size * LANES)
+            for lane in range(lanes):
+                if total < edge:
+                    throws[at + lane] = win + bust * busts[lane]
+                else:  # As in `values.throw_value`.
+                    throws[at + lane] = safe * stops[total, lane] + (1.0 - safe) * busts[lane]
+        for node in range(len(nodes) if total < edge else 0):
+            above, chance = nodes[node, 0], chances[node]
+            choice, mean = level + nodes[node, 1], level + nodes[node, 2]
+            for lane in range(lanes):
+                most = max(best[above + lane], worth[choice + lane])
+                best[above + lanes + lane] = most
+                throws[mean + lane] += chance * most
+        for size in range(dice):
+            at, allowed = level + np.uint64(size * LANES), may_stop[size]
+            for lane in range(lanes):
+                stop, void = stops[total, lane], busts[lane]
+                worth[at + lane] = max(throws[at + lane], stop if allowed & (stop >= 0) else void)
+
+
+sweep = compiled(_sweep, fastmath=True)

@@ -1,0 +1,68 @@
+"""How far the table of a game's values must reach, and whether it is small enough to build."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from arena.errors import InputError
+from arena.game.rules import STEP, Rules, least_bank
+from arena.solver.turn import chase, odds_of
+from arena.solver.values import Values
+
+MOST_BYTES = 1_600_000_000
+_LONGEST_LEAD = 4000
+_RAREST_BANK = 1e-4
+
+
+class TooLarge(InputError):
+    """The solver does not cover these rules."""
+
+
+@lru_cache(maxsize=4)
+def lay_out(rules: Rules) -> Values:
+    """Everything in a solution but its two large tables, which are left empty."""
+    target, dice = rules.target // STEP, rules.dice
+    entry, min_bank = least_bank(rules, entered=False) // STEP, rules.min_bank // STEP
+    _check_size(target * target * (target + 1) // 2 * dice)
+    if entry > _LONGEST_LEAD or chase(rules, entry, can_draw=False)[entry, -1] < _RAREST_BANK:
+        raise TooLarge("These rules are too large to solve: almost no turn can be banked.")
+    past = _past_the_target(rules) if rules.final_round else 0
+    scores = np.arange(target)
+    depths = np.maximum(target - scores, np.where(scores, min_bank, entry)) + past
+    _check_size(int(depths.sum()) * target * dice)
+    # Long enough for any total in the table, one more keep, and the step that takes the lead.
+    longest = int((scores + depths).max()) + odds_of(rules, rules.six_ones_wins).longest_jump + 2
+    return Values(
+        target=target,
+        dice=dice,
+        entry=entry,
+        min_bank=min_bank,
+        must_roll=rules.must_roll_hot_dice,
+        final_round=rules.final_round,
+        longest=longest,
+        depths=depths,
+        offsets=np.concatenate([[0], np.cumsum(depths * target * dice)]),
+        chases=np.stack([chase(rules, longest, can_draw) for can_draw in (False, True)]).ravel(),
+        starts=np.zeros(0),
+        throws=np.zeros(0, dtype=np.float32),
+    )
+
+
+def _past_the_target(rules: Rules) -> int:
+    """A lead so safe that risking even a full cup to add to it cannot pay."""
+    odds = odds_of(rules, rules.six_ones_wins)
+    # Hot dice that must be thrown carry a player past the edge unasked, so it lies further out.
+    negligible = odds.bust[-1] / (100 if rules.must_roll_hot_dice else 10)
+    for longest in (_LONGEST_LEAD // 10, _LONGEST_LEAD):
+        safe = np.flatnonzero(chase(rules, longest, can_draw=False)[:, -1] < negligible)
+        if len(safe):
+            return int(safe[0])
+    raise TooLarge("These rules are too large to solve: no lead is safe in the final round.")
+
+
+def _check_size(values: int) -> None:
+    if 4 * values > MOST_BYTES:
+        raise TooLarge(
+            f"These rules are too large to solve: the table would take {4 * values / 1e9:,.1f} GB "
+            f"or more, and the limit is {MOST_BYTES / 1e9} GB (a target of about 20,000)."
+        )

@@ -1,0 +1,147 @@
+"""Solving the whole game, one pair of scores after another.
+
+Banked scores never fall, so pairs are solved from the highest sum down. Pairs with the same sum
+are independent but for one thing: after a bust at (a, b) the opponent starts at (b, a). A few
+secant steps, each one sweep through a turn, settle those two values together.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.game.rules import Rules
+from arena.game.scoring import MOST_KEEPS
+from arena.game.tables import Array
+from arena.solver.kernels import LANES, fill_stops, sweep
+from arena.solver.turn import Choice, Odds, may_stop, odds_of
+from arena.solver.values import Values
+
+_TOLERANCE = 1e-9
+_MOST_SWEEPS = 400
+
+
+def solve_pairs(rules: Rules, values: Values, threads: int, done: Callable[[int], object]) -> None:
+    """Fill `values.starts` and `values.throws`, telling `done` how many pairs each step solved."""
+    target = values.target
+    turns = [_Turns(rules, values) for _ in range(0, target, LANES)]
+    starts = values.starts.reshape(target, target)
+    slopes = np.full(target, 0.3)
+    with ThreadPoolExecutor(threads) as pool:
+        for total in reversed(range(2 * target - 1)):
+            scores = np.arange(max(0, total - target + 1), min(total, target - 1) + 1)
+            rivals = total - scores
+            busy = turns[: -(-len(scores) // LANES)]
+            for turn, lane in zip(busy, range(0, len(scores), LANES)):
+                turn.prepare(scores[lane : lane + LANES], rivals[lane : lane + LANES])
+            guess = _guess(starts, scores, rivals)
+            starts[scores, rivals], slopes[scores] = _settle(pool, busy, guess, slopes[scores])
+            for turn in busy:
+                turn.store()
+            done(len(scores))
+
+
+def _guess(starts: Array, scores: Array, rivals: Array) -> Array:
+    """Continue the plane through three solved neighbours."""
+    last = len(starts) - 1
+    up, right = np.minimum(scores + 1, last), np.minimum(rivals + 1, last)
+    plane = starts[up, rivals] + starts[scores, right] - starts[up, right]
+    return np.where((scores < last) & (rivals < last), plane.clip(0, 1), 0.5)
+
+
+def _settle(
+    pool: Executor, turns: list["_Turns"], guess: Array, slopes: Array
+) -> tuple[Array, Array]:
+    """The values of starting at each pair, and how they move with the value of a bust.
+
+    Reversing the pairs of one sum swaps the players, so `1 - guess[::-1]` is the value of a bust.
+    """
+    before: tuple[Array, Array] | None = None
+    for attempt in range(_MOST_SWEEPS):
+        busts = 1 - guess[::-1]
+        parts = [busts[lane : lane + LANES] for lane in range(0, len(busts), LANES)]
+        found = np.concatenate(list(pool.map(_Turns.start_values, turns, parts)))
+        if before is not None:
+            moved = np.abs(busts - before[0]) > 1e-12
+            secant = (found - before[1]) / np.where(moved, busts - before[0], 1)
+            slopes = np.where(moved, secant.clip(0, 1 - 1e-6), slopes)
+        before, miss = (busts, found), found - guess
+        step = (miss - slopes * miss[::-1]) / (1 - slopes * slopes[::-1])
+        if np.abs(miss).max() < 1e-14 or np.abs(step).max() < _TOLERANCE:
+            return guess + step, slopes
+        # Full steps can circle where both players' best plans keep changing.
+        guess = (guess + step * (1 if attempt < 10 else 0.4)).clip(0, 1)
+    raise ArenaError("The solver did not settle on values for these rules.")
+
+
+class _Turns:
+    """The working memory for up to `LANES` pairs."""
+
+    def __init__(self, rules: Rules, values: Values) -> None:
+        odds, dice = odds_of(rules, rules.six_ones_wins), rules.dice
+        self._values, self._may_stop = values, may_stop(rules)
+        self._nodes, self._chances = _tree(odds)
+        self._odds = np.stack([odds.bust, odds.win, values.chases[:dice]])
+        self._reach = odds.longest_jump + 1
+        self._stops = np.zeros((values.longest, LANES))
+        self._worth = _aligned(values.longest * dice * LANES)
+        self._throws = _aligned(len(self._worth)).reshape(-1, dice, LANES)
+        self._best = _aligned((MOST_KEEPS + 1) * LANES)
+
+    def prepare(self, scores: Array, rivals: Array) -> None:
+        self._scores, self._rivals = scores, rivals
+        self._edge = int((scores + self._values.depths[scores]).max())
+        fill_stops(self._values, scores, rivals, self._edge + self._reach, self._stops)
+
+    def start_values(self, busts: Array) -> Array:
+        sweep(
+            self._nodes,
+            self._chances,
+            self._odds,
+            self._may_stop,
+            self._stops[: self._edge + self._reach],
+            np.resize(busts, LANES),
+            int(self._scores[0]),
+            self._edge,
+            self._worth,
+            self._throws.ravel(),
+            self._best,
+        )
+        return self._throws[self._scores, -1, np.arange(len(busts))]
+
+    def store(self) -> None:
+        values = self._values
+        for lane, (score, rival) in enumerate(zip(self._scores.tolist(), self._rivals.tolist())):
+            turn = self._throws[score : score + values.depths[score], :, lane]
+            start = values.offsets[score] + rival * turn.size
+            values.throws[start : start + turn.size].reshape(turn.shape)[:] = turn
+
+
+def _tree(odds: Odds) -> tuple[Array, Array]:
+    """The classes of throws as `sweep` takes them, with common choices near the root.
+
+    A node is three offsets: of its parent in `best`, its choice in `worth`, its dice in `throws`.
+    """
+    popularity = Counter(choice for choices in odds.offers for choice in choices)
+    paths: dict[tuple[Choice, ...], Array] = {}
+    for choices, chances in odds.offers.items():
+        path = tuple(sorted(choices, key=lambda choice: (-popularity[choice], choice)))
+        for depth in range(1, len(path)):
+            paths.setdefault(path[:depth], np.zeros_like(chances))
+        paths[path] = chances
+    rows = [
+        ((len(path) - 1, path[-1][0] * len(chances) + path[-1][1], size), chances[size])
+        for path, chances in sorted(paths.items(), key=lambda item: item[0])
+        for size in (np.flatnonzero(chances).tolist() or [0])
+    ]
+    nodes, weights = zip(*rows)
+    return np.array(nodes, dtype=np.uint64) * LANES, np.array(weights)
+
+
+def _aligned(size: int) -> Array:
+    """Zeros that begin on a cache line, so that no vector straddles two."""
+    block = np.zeros(size + 8)
+    start = -block.ctypes.data % 64 // 8
+    return block[start : start + size]

@@ -1,0 +1,75 @@
+"""Bots that play by a rule of thumb."""
+
+from arena.game.bot import Bot, Move, View
+from arena.game.scoring import Keep
+
+
+def settle(view: View, keep: Keep, content: bool) -> Move:
+    """Bank if `content`, but never for nothing or for a sure loss, and always for a sure win."""
+    rules = view.rules
+    if view.last_turn or view.round == rules.max_rounds:
+        content = view.would_lead(keep) and (view.last_turn or content)
+    elif not rules.final_round and view.score + view.total(keep) >= rules.target:
+        content = True
+    return Move(keep, content and view.can_bank(keep))
+
+
+class Random(Bot):
+    """Keeps any legal dice and tosses a coin on banking, whenever banking makes sense."""
+
+    def decide(self, view: View) -> Move:
+        return settle(view, self.rng.choice(view.keeps), self.rng.random() < 0.5)
+
+
+class Timid(Bot):
+    """Banks as soon as it may."""
+
+    def decide(self, view: View) -> Move:
+        return settle(view, view.keeps[0], True)
+
+
+class Threshold(Bot):
+    """Takes the most points, and banks once the turn holds a fixed number of them."""
+
+    def __init__(self, points: int = 350) -> None:
+        self.points = points
+
+    def decide(self, view: View) -> Move:
+        keep = view.keeps[0]
+        return settle(view, keep, view.turn_points + keep.points >= self.points)
+
+
+class Daredevil(Bot):
+    """Throws on for 1,500 points, and never stops on hot dice short of the target."""
+
+    def decide(self, view: View) -> Move:
+        keep = view.keeps[0]
+        total = view.total(keep)
+        content = total >= 1500 and keep.dice_left < view.rules.dice
+        return settle(view, keep, content or view.score + total >= view.rules.target)
+
+
+class Chaser(Bot):
+    """Banks early when it leads, and grows bolder the further it falls behind."""
+
+    def decide(self, view: View) -> Move:
+        keep = view.keeps[0]
+        behind = (max(view.opponent_scores) - view.score) / view.rules.target
+        wanted = max(250, 350 + 600 * behind) * (1 if keep.dice_left < 4 else keep.dice_left - 1)
+        return settle(view, keep, view.total(keep) >= wanted)
+
+
+class Grandma(Bot):
+    """The folk advice: keep little but every 1, stop on two dice, and throw on when behind."""
+
+    def decide(self, view: View) -> Move:
+        most = view.keeps[0]
+        if most.dice_left == view.rules.dice:
+            return settle(view, most, False)
+        ones = view.dice.count(1)
+        little = min(view.keeps, key=lambda keep: (keep.dice.count(1) < ones, len(keep.dice)))
+        far_behind = view.score + view.total(most) + view.rules.target // 4 < max(
+            view.opponent_scores
+        )
+        stop = settle(view, most, little.dice_left <= (1 if far_behind else 2))
+        return stop if stop.bank else Move(little)
