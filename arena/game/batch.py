@@ -1,6 +1,7 @@
 """The array interface: a `BatchBot` decides many positions in one call."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -33,11 +34,7 @@ class Views:
     @classmethod
     def of(cls, *views: View) -> "Views":
         """Positions for a bot's own tests, from views under the same rules."""
-        rows = [
-            (game, THROW_NUMBER[v.dice], v.turn_points, v.score, v.round, *v.opponent_scores)
-            for game, v in enumerate(views)
-        ]
-        return cls(np.array(rows, dtype=np.int32).T, views[0].rules)
+        return cls(positions_of(views, range(len(views))), views[0].rules)
 
     def __len__(self) -> int:
         return len(self._throw)
@@ -45,7 +42,7 @@ class Views:
     @cached_property
     def dice(self) -> Array:
         """Shape (n, 6): the sorted faces, then zeros."""
-        return FACES.take(self._throw, axis=0)
+        return np.asarray(FACES.take(self._throw, axis=0))
 
     @cached_property
     def keep_count(self) -> Array:
@@ -99,10 +96,19 @@ class Views:
     def _look_up(self, column: str, keep: ArrayLike | None) -> Array:
         table: Array = self._sheet[column]
         if keep is None:
-            return table.take(self._throw, axis=0)
+            return np.asarray(table.take(self._throw, axis=0))
         if isinstance(keep, int):
             return table[:, keep].take(self._throw)
         return np.asarray(table[self._throw, np.asarray(keep)])
+
+
+def positions_of(views: Iterable[View], games: Iterable[int]) -> Array:
+    """Views in the form that the referee hands out."""
+    columns = [
+        (game, THROW_NUMBER[v.dice], v.turn_points, v.score, v.round, *v.opponent_scores)
+        for game, v in zip(games, views)
+    ]
+    return np.array(columns, dtype=np.int32).T.copy()
 
 
 def _spread(column: Array, keep: ArrayLike | None) -> Array:

@@ -66,15 +66,15 @@ class Records:
             yield part
             start, deal = stop, deal + len(part)
 
-    def trace(self, rules: Rules) -> Trace:
-        """Play the games again."""
+    def trace(self, rules: Rules, finished: bool = True) -> Trace:
+        """Play the games again, to their end or, unless `finished`, as far as they have come."""
         moves = np.frombuffer(self.moves, dtype=np.uint8)
         room = 2 * len(moves) + 16
         while True:
             games = new_games(self.key, self.players, self.first_deal + np.arange(len(self)))
             events = np.empty(room, play.THROW_EVENT)
             throws = play.follow(sheet_of(rules), games, moves, events)
-            if throws < 0 or (games["seat"] != play.NOBODY).any():
+            if throws < 0 or (finished and (games["seat"] != play.NOBODY).any()):
                 raise _damaged()
             if throws <= room:
                 return Trace(games, events[:throws])

@@ -15,6 +15,7 @@ class Referee:
     """Advances many games in lockstep, so that one message can ask a bot about all of them.
 
     Call `positions(seat)`, hand the answers to `play`, and go round the table until `finished`.
+    `arena.game.moves` names the rows of positions and the bytes of moves.
     """
 
     def __init__(
@@ -45,8 +46,8 @@ class Referee:
     def finished(self) -> bool:
         return bool(self.to_move.max() == play.NOBODY)
 
-    def positions(self, seat: int) -> Array:
-        """One column for each game that waits for this seat; `moves` names the rows."""
+    def positions(self, seat: int | Array) -> Array:
+        """A column for each game that waits for this seat, or for its own place in an array."""
         self._waiting = (self.to_move == seat).nonzero()[0]
         positions = np.empty((OPPONENTS + self.players - 1, len(self._waiting)), dtype=np.int32)
         play.ask(self.games, self._waiting, positions)

@@ -11,7 +11,15 @@ from arena.game.scoring import MOST_KEEPS, SIX_ONES, THROW_NUMBER, THROWS, keeps
 
 Array = NDArray[Any]
 
-_OPTIONS = ("dice", "target", "entry", "min_bank", "must_roll_hot_dice", "final_round", "max_rounds")
+_OPTIONS = (
+    "dice",
+    "target",
+    "entry",
+    "min_bank",
+    "must_roll_hot_dice",
+    "final_round",
+    "max_rounds",
+)
 _SHEET = np.dtype(
     [
         *((option, "i4") for option in _OPTIONS),

@@ -34,5 +34,6 @@ def views_of(positions: Sequence[Sequence[int]], rules: Rules) -> Iterator[View]
     return map(tuple.__new__, repeat(View), fields)
 
 
-def view_at(positions: Sequence[Sequence[int]], column: int, rules: Rules) -> View:
-    return next(views_of([[int(row[column])] for row in positions], rules))
+def view_at(position: Sequence[Sequence[int]], rules: Rules) -> View:
+    """The view of the first column."""
+    return next(views_of(position, rules))

@@ -37,11 +37,11 @@ KINDS = (
 WRONG_DICE, TOO_EARLY, TOO_LONG, VOID_STOP, ENDGAME, FORFEITED = range(len(KINDS))
 
 
-def judge(solution: Solution, trace: Trace) -> Array:
-    """A `VERDICT` for each throw."""
-    verdicts = np.empty(len(trace.events), VERDICT)
-    kernels.judge(solution._arrays, sheet_of(solution.rules), trace.events, verdicts)
-    return verdicts
+def judge(solution: Solution, trace: Trace) -> tuple[Array, Array]:
+    """A `VERDICT` for each throw, and `[luck, cost or costliest move; game; seat]`."""
+    verdicts, sums = np.empty(len(trace.events), VERDICT), np.zeros((3, len(trace.games), 2))
+    kernels.judge(solution._arrays, sheet_of(solution.rules), trace.events, verdicts, sums)
+    return verdicts, sums
 
 
 def blame(solution: Solution, events: Array, verdicts: Array) -> Array:

@@ -109,7 +109,7 @@ class _Turns:
             self._throws.ravel(),
             self._best,
         )
-        return self._throws[self._scores, -1, np.arange(len(busts))]
+        return np.asarray(self._throws[self._scores, -1, np.arange(len(busts))])
 
     def store(self) -> None:
         values = self._values

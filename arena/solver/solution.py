@@ -43,7 +43,9 @@ class Solution:
         scores = range(0, self.rules.target, STEP)
         return min(scores, key=lambda score: abs(self.win_probability(0, score) - 0.5))
 
-    def should_bank(self, turn_points: int, dice_left: int, score: int, opponent_score: int) -> bool:
+    def should_bank(
+        self, turn_points: int, dice_left: int, score: int, opponent_score: int
+    ) -> bool:
         """Whether stopping with these points, the keep included, is better than throwing."""
         if not 1 <= dice_left <= self.rules.dice or turn_points < 0 or turn_points % STEP:
             raise InputError(f"No turn holds {turn_points} points with {dice_left} dice left.")

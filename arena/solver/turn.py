@@ -73,7 +73,7 @@ def may_stop(rules: Rules) -> Array:
 
 @lru_cache(maxsize=8)
 def mean_turns(rules: Rules, least: int) -> Array:
-    """`[steps at stake, dice]`: the best mean points of throwing on, if a bank needs `least` points.
+    """`[steps at stake, dice]`: the best mean of throwing on, if a bank needs `least` points.
 
     Six 1s count as points only. Past the end of the table it is best to stop as soon as allowed.
     """

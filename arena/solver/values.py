@@ -85,8 +85,8 @@ def throw_value(values: Values, score: int, rival: int, stake: int, dice: int) -
     return safe * banked + (1.0 - safe) * bust
 
 
-def judge(values: Values, sheet: Any, events: Any, verdicts: Any) -> None:
-    """For each throw of a two-player trace, fill in a `judging.VERDICT`."""
+def judge(values: Values, sheet: Any, events: Any, verdicts: Any, sums: Any) -> None:
+    """The loop behind `judging.judge`."""
     rules = sheet[0]
     for at in range(len(events)):
         event, verdict = events[at], verdicts[at]
@@ -111,6 +111,10 @@ def judge(values: Values, sheet: Any, events: Any, verdicts: Any) -> None:
             verdict.luck = best - throw_value(values, score, rival, stake, event.dice)
         verdict.value, verdict.best_move = chosen, best_move
         verdict.cost, verdict.keep_cost = best - chosen, best - with_keep
+        sums[0, event.game, event.seat] += verdict.luck
+        sums[1, event.game, event.seat] += verdict.cost
+        if event.move != FORFEIT:
+            sums[2, event.game, event.seat] = max(sums[2, event.game, event.seat], verdict.cost)
 
 
 def fill_stops(values: Values, scores: Any, rivals: Any, top: int, stops: Any) -> None:

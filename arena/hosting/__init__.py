@@ -1,0 +1,1 @@
+"""Finding bots and running them: processes, protocols, limits and the sandbox."""

@@ -1,0 +1,134 @@
+"""The one place that starts bots, under one run's rules, limits and isolation."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from arena.errors import ArenaError
+from arena.game.rules import Rules
+from arena.hosting import sandbox
+from arena.hosting.channel import Channel
+from arena.hosting.entrant import Source
+from arena.hosting.forking import Warden, Wardens
+from arena.hosting.inside.answering import NO_GAME
+from arena.hosting.inside.child import MARKER
+from arena.hosting.limits import Limits
+from arena.hosting.process import environment, python_command
+from arena.hosting.spawning import spawn
+
+_IDLE_WARDENS_PER_WORKER = 12
+
+
+class Stopped(Exception):
+    """The run is over, and a batch still in play is dropped unscored."""
+
+
+class Host:
+    """Holds the snapshots of the bots' files and the idle wardens. Threads may share it."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        limits: Limits = Limits(),
+        isolation: str = "process",
+        workers: int = 1,
+        cache: Path = Path(os.devnull),
+        secrets: Sequence[Path] = (),
+    ) -> None:
+        """`cache` is the solver's. The sandbox hides `secrets` wherever they lie."""
+        if isolation == "sandbox":
+            sandbox.find_bubblewrap()
+        self.rules, self.limits, self.isolation = rules, limits, isolation
+        self.workers = 1 if isolation == "none" else workers
+        _clear_abandoned_folders()
+        self._root = Path(tempfile.mkdtemp(prefix=f"arena-run-{os.getpid()}-")).resolve()
+        self._cache, self._secrets = cache, [*secrets, cache, self._root, Path.home(), Path.cwd()]
+        self._wardens = Wardens(_IDLE_WARDENS_PER_WORKER * workers)
+        self._markers = count()
+        self._stopped = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def stop(self) -> None:
+        """Make every thread that is talking to a bot raise `Stopped`."""
+        self._stopped.set()
+
+    def close(self) -> None:
+        self.stop()
+        self._wardens.close()
+        shutil.rmtree(self._root, ignore_errors=True)
+
+    def snapshot(self, digest: str) -> Path:
+        """The folder that stands in for the bots folder, for the bots with this digest."""
+        return self._root / digest / "bots"
+
+    def folder_of(self, source: Source) -> Path | None:
+        return self.snapshot(source.digest) if source.in_folder else None
+
+    def start(self, source: Source, heavy: bool = False, occasion: Hashable = None) -> Channel:
+        """A fresh process. In the sandbox, no two occasions share so much as a warden."""
+        self._check_running()
+        folder = self.folder_of(source)
+        if folder and self.isolation == "sandbox":
+            folder = sandbox.FOLDER
+        cwd = folder
+        if folder and (self.snapshot(source.digest) / source.location).is_dir():
+            cwd = folder / source.location
+        memory = self.limits.memory_mb * 2**20
+        order = {"cwd": cwd and str(cwd), "command": source.command, "memory": memory}
+        path = self._root / f"marker-{next(self._markers)}"
+        marker = path.open("a+b", buffering=0)
+        marker.write(MARKER.pack(NO_GAME))
+        if self.isolation == "sandbox" or (sys.platform == "linux" and hasattr(os, "fork")):
+            kind: Hashable = heavy
+            if self.isolation == "sandbox":
+                kind = (heavy, "built-in") if source.built_in else (heavy, source, occasion)
+            process = self._wardens.start(
+                kind, lambda: self._hire(source, heavy), order, marker.fileno()
+            )
+        else:
+            process = spawn(order, path)
+        return Channel(process, marker, self.limits, folder, self._check_running)
+
+    def _hire(self, source: Source, heavy: bool) -> Warden:
+        sandboxed = self.isolation == "sandbox"
+        setup = {"rules": asdict(self.rules), "heavy": heavy, "sandbox": sandboxed}
+        setup["user"] = sandbox.user() if sandboxed else None
+        command = [*python_command("warden", "main"), json.dumps(setup)]
+        if not sandboxed:
+            return Warden(command, environment(), sandboxed)
+        walls = sandbox.command(source, self.folder_of(source), self._cache, self._secrets)
+        try:
+            return Warden([*walls, *command], sandbox.environment(source), sandboxed)
+        except ArenaError as error:
+            raise ArenaError(f"{error}\n{sandbox.ADVICE}") from None
+
+    def _check_running(self) -> None:
+        if self._stopped.is_set():
+            raise Stopped
+
+
+def _clear_abandoned_folders() -> None:
+    """A killed run cannot remove its own."""
+    for folder in Path(tempfile.gettempdir()).glob("arena-run-*-*"):
+        with suppress(OSError, ValueError, OverflowError):
+            owner = int(folder.name.split("-")[2])
+            # A run in another container may share this folder, but not our process ids.
+            if not psutil.pid_exists(owner) and folder.stat().st_mtime < time.time() - 3600:
+                shutil.rmtree(folder)

@@ -1,0 +1,153 @@
+"""Asking a Python bot about positions. Every way of running one goes through here."""
+
+import inspect
+from collections.abc import MutableSequence, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.game import moves
+from arena.game.bot import Bot, IllegalMove, Move
+from arena.game.rules import Rules
+from arena.game.views import views_of
+from arena.hosting.entrant import Entrant
+from arena.hosting.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault, fault_of, locate
+from arena.hosting.inside.loading import NoBot, Workspace, is_batched
+
+Forfeits = list[tuple[Fault, list[int]]]
+"""Faults, each with the games that it cost."""
+
+NO_GAME = -1
+
+
+@dataclass(frozen=True)
+class Engagement:
+    """One bot's part in one batch."""
+
+    entrant: Entrant
+    rules: Rules
+    players: int
+    games: int
+    seed: str
+    """The bot's own, from which the dice cannot be worked out."""
+
+
+class Answerer:
+    """A loaded bot, with an instance for each game that it has been asked about."""
+
+    def __init__(
+        self,
+        engagement: Engagement,
+        workspace: Workspace,
+        marker: MutableSequence[int] | None = None,
+        let_through: tuple[type[BaseException], ...] = (),
+    ) -> None:
+        """`marker[0]` shows the game being decided, for whoever finds this process dead."""
+        self._engagement, self._folder = engagement, workspace.folder
+        self._marker = [NO_GAME] if marker is None else marker
+        self._let_through = let_through
+        self._class = workspace.bot(engagement.entrant.own_name)
+        self._class.load(engagement.rules)
+        self._instances: list[Any] = [None] * engagement.games
+        self._restarts = [0] * engagement.games
+        self._batch_bot: Any = self._build("all") if is_batched(self._class) else None
+        self._known: dict[object, Fault] = {}
+
+    def forget(self, games: Sequence[int]) -> None:
+        """New games take the places of these."""
+        for game in games:
+            self._instances[game] = None
+            self._restarts[game] += 1
+
+    def answer(self, positions: memoryview) -> tuple[bytes, Forfeits]:
+        """A move for each column of the referee's positions, given as their bytes."""
+        rows = moves.OPPONENTS + self._engagement.players - 1
+        if self._batch_bot is not None:
+            return self._answer_all(positions, rows)
+        numbers = positions.cast("i").tolist()
+        width = len(numbers) // rows
+        return self._answer_each([numbers[at : at + width] for at in range(0, len(numbers), width)])
+
+    def _answer_each(self, positions: list[list[int]]) -> tuple[bytes, Forfeits]:
+        codes = bytearray()
+        forfeits: dict[Fault, list[int]] = {}
+        instances, marker, append = self._instances, self._marker, codes.append
+        for game, view in zip(positions[moves.GAME], views_of(positions, self._engagement.rules)):
+            marker[0] = game
+            try:
+                if (bot := instances[game]) is None:
+                    bot = instances[game] = self._build(f"{game}.{self._restarts[game]}")
+                move = bot.decide(view)
+                # Most moves take the first keep, and need no search.
+                if type(move) is Move and move.keep is view[1][0] and type(move.bank) is bool:
+                    append(move.bank)
+                else:
+                    append(moves.encode(view, move))
+            except self._let_through:
+                raise
+            except BaseException as error:
+                append(moves.FORFEIT)
+                fault = self._fault(error)
+                forfeits.setdefault(fault, []).append(game)
+                if fault.kind == MEMORY:  # The other games need not pay for this one's hoard.
+                    return bytes(codes).ljust(len(positions[0]), b"\xff"), [(fault, [game])]
+        marker[0] = NO_GAME
+        return bytes(codes), list(forfeits.items())
+
+    def _answer_all(self, data: memoryview, rows: int) -> tuple[bytes, Forfeits]:
+        import numpy as np
+
+        from arena.game.batch import NO_SUCH_KEEP, Views, encode_all
+
+        positions = np.frombuffer(data.toreadonly(), dtype=np.int32).reshape(rows, -1)
+        games, views = positions[moves.GAME], Views(positions, self._engagement.rules)
+        try:
+            codes = encode_all(views, self._batch_bot.decide_batch(views))
+        except self._let_through:
+            raise
+        except BaseException as error:
+            return bytes([moves.FORFEIT]) * len(games), [(self._fault(error), games.tolist())]
+        answer = codes.tobytes()
+        if moves.FORFEIT not in answer:
+            return answer, []
+        lost = games[codes == moves.FORFEIT].tolist()
+        return answer, [(self._fault(IllegalMove(NO_SUCH_KEEP)), lost)]
+
+    def _build(self, game: str) -> Bot:
+        params = self._engagement.entrant.params
+        if any(isinstance(value, list | dict) for value in params.values()):
+            from copy import deepcopy
+
+            params = deepcopy(params)  # What one game does to a list must not reach the next.
+        bot = self._class.__new__(self._class, **params)
+        object.__setattr__(bot, "_arena_seed", f"{self._engagement.seed}/{game}")
+        self._class.__init__(bot, **params)
+        return bot
+
+    def _fault(self, error: BaseException) -> Fault:
+        """The first fault from the same lines, as describing each would be slow."""
+        if isinstance(error, MemoryError):
+            self._instances[:] = [None] * len(self._instances)
+        if isinstance(error, IllegalMove):
+            key: object = IllegalMove
+        else:
+            lines, frame = [], error.__traceback__
+            while frame:
+                lines.append((frame.tb_frame.f_code.co_filename, frame.tb_lineno))
+                frame = frame.tb_next
+            key = (type(error), frozenset(lines))
+        if key not in self._known:
+            self._known[key] = (
+                self._illegal(error) if key is IllegalMove else fault_of(error, self._folder)
+            )
+        return self._known[key]
+
+    def _illegal(self, error: BaseException) -> Fault:
+        method = getattr(self._class, "decide" if self._batch_bot is None else "decide_batch")
+        code = getattr(inspect.unwrap(method), "__code__", None)
+        places = [(code.co_filename, code.co_firstlineno)] if code else []
+        return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
+
+
+def loading_fault(error: BaseException, folder: Path | None) -> Fault:
+    return Fault(EXCEPTION, str(error)) if isinstance(error, NoBot) else fault_of(error, folder)

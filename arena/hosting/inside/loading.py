@@ -1,0 +1,190 @@
+"""Importing a bot's code and finding the bots in it."""
+
+import inspect
+import pkgutil
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from arena.game.bot import Bot
+from arena.hosting.entrant import Source
+
+_PACKAGE = "bots"
+
+
+class NoBot(Exception):
+    """The code loads but gives no bot. The message says why."""
+
+
+class Workspace:
+    """A bot's snapshot as the package `bots`.
+
+    Its folders come last on `sys.path`, so helpers can be imported and `random.py` shadows
+    nothing. Several workspaces can take turns in one process, each with modules of its own.
+    """
+
+    def __init__(self, source: Source, folder: Path | None) -> None:
+        self.source, self.folder = source, folder
+        self._modules: dict[str, ModuleType] = {}
+        self._paths: list[Path] = []
+        if folder:
+            own = folder / source.location
+            self._paths = [own, folder] if own.is_dir() else [folder]
+            self._modules[_PACKAGE] = module_from_spec(ModuleSpec(_PACKAGE, None, is_package=True))
+            self._modules[_PACKAGE].__path__ = [str(folder)]
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Make the bot's files importable, in its folder, and afterwards hide them again."""
+        if not self._paths:
+            yield
+            return
+        ours = self._modules.keys() | (n for n in sys.modules if n.startswith(f"{_PACKAGE}."))
+        displaced = {name: sys.modules.pop(name) for name in ours if name in sys.modules}
+        before, path, quiet = set(sys.modules), sys.path[:], sys.dont_write_bytecode
+        try:
+            with chdir(self._paths[0]):
+                self.enter()
+                yield
+        finally:
+            added = sys.modules.keys() - before
+            self._modules = {name: sys.modules[name] for name in added if self._holds(name)}
+            for name in self._modules:
+                del sys.modules[name]
+            sys.modules.update(displaced)
+            sys.path[:], sys.dont_write_bytecode = path, quiet
+
+    def enter(self) -> None:
+        """Make the bot's files importable for good."""
+        sys.modules.update(self._modules)
+        sys.path += map(str, self._paths)
+        sys.dont_write_bytecode = True
+
+    def bots(self) -> list[type[Bot]]:
+        """Run the source's code and return its bots."""
+        if self.source.kind == "object":
+            return [self.source.bot_class]
+        if self.folder is None:
+            found = pkgutil.resolve_name(self.source.location)
+            return [found] if is_bot(found) else _listed(found)
+        module = _import(self.folder / self.source.location)
+        if hooks := [n for n in vars(module) if n != "arena_bots" and _is_hook(module, n)]:
+            raise NoBot(f"files in the bots folder can only supply bots, not the hook {hooks[0]}")
+        bots = _listed(module) if hasattr(module, "arena_bots") else self._defined(module)
+        names = [bot.name for bot in bots]
+        if not all(isinstance(name, str) and 0 < len(name.strip()) <= 200 for name in names):
+            raise NoBot("a bot's name must be text of 1 to 200 characters")
+        if len(set(names)) < len(names):
+            raise NoBot(f"two of its bots are called {max(names, key=names.count)}")
+        return bots
+
+    def bot(self, own_name: str) -> type[Bot]:
+        for bot in self.bots():
+            if bot.name == own_name:
+                return bot
+        raise NoBot(f"it no longer holds a bot called {own_name}")
+
+    def _defined(self, module: ModuleType) -> list[type[Bot]]:
+        assert self.folder
+        own = self.folder / self.source.location
+        classes = {
+            value: name
+            for name, value in reversed(vars(module).items())
+            if isinstance(value, type) and Path(_file_of(value.__module__)).is_relative_to(own)
+        }
+        public = [cls for cls, name in reversed(classes.items()) if not name.startswith("_")]
+        if bots := [cls for cls in public if is_bot(cls)]:
+            return bots
+        for cls, name in classes.items():
+            if is_bot(cls):
+                raise NoBot(f"{name} is private, as its name begins with an underscore")
+            if issubclass(cls, Bot):
+                raise NoBot(f"{name} has no method called {min(cls.__abstractmethods__)}")
+            if hasattr(cls, "decide"):
+                raise NoBot(f"{name} must inherit from Bot: write class {name}(Bot)")
+        raise NoBot("it defines no Bot subclass; a helper's name must begin with an underscore")
+
+    def _holds(self, name: str) -> bool:
+        assert self.folder
+        return name.split(".")[0] == _PACKAGE or Path(_file_of(name)).is_relative_to(self.folder)
+
+
+def is_bot(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Bot) and not inspect.isabstract(value)
+
+
+def is_batched(bot: type[Bot]) -> bool:
+    batch = sys.modules.get("arena.game.batch")  # Not imported means not inherited from.
+    return batch is not None and issubclass(bot, batch.BatchBot)
+
+
+def describe(bot: type[Bot]) -> dict[str, Any]:
+    """What the referee needs to know of a bot: fields of an `Entrant`."""
+    takes = [] if bot.__init__ is object.__init__ else _parameters(bot)
+    named = [each for each in takes if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
+    anything = {"*": ""} if any(each.kind is each.VAR_KEYWORD for each in takes) else {}
+    loads = inspect.getattr_static(bot, "load") is not vars(Bot)["load"]
+    return {
+        "own_name": bot.name,
+        "description": inspect.cleandoc(str(vars(bot).get("__doc__") or ""))[:1000],
+        "parameters": {each.name: _type_of(each) for each in named} | anything,
+        "required": [each.name for each in named if each.default is each.empty],
+        "batched": is_batched(bot),
+        "heavy": is_batched(bot) or loads,
+        "needs_solution": bool(bot._arena_needs_solution),
+        "is_base": any(map(is_bot, bot.__subclasses__())),
+    }
+
+
+def _parameters(bot: type[Bot]) -> list[inspect.Parameter]:
+    return list(inspect.signature(bot.__init__).parameters.values())[1:]
+
+
+def _type_of(parameter: inspect.Parameter) -> str:
+    """The one simple type that a parameter's annotation or default points to, if there is one."""
+    if parameter.annotation is not parameter.empty:
+        types = set(re.findall(r"\b(?:int|float|str|bool)\b", str(parameter.annotation)))
+        return types.pop() if len(types) == 1 else ""
+    default = parameter.default
+    if type(default) is int and abs(default) < 50:  # `weight=1` may well take 1.5.
+        return ""
+    return type(default).__name__ if type(default) in (int, float, str, bool) else ""
+
+
+def _import(path: Path) -> ModuleType:
+    stem = path.name if path.is_dir() else path.stem
+    if "." not in stem and path.suffix in ("", ".py"):
+        return import_module(f"{_PACKAGE}.{stem}")
+    # Such as `my.bot.py` or `Bot.PY`, which no import statement can name.
+    from importlib.machinery import SourceFileLoader
+
+    name = f"{_PACKAGE}.{stem.replace('.', '_')}"
+    file = str(path / "__init__.py" if path.is_dir() else path)
+    spec = spec_from_file_location(name, file, loader=SourceFileLoader(name, file))
+    assert spec and spec.loader
+    sys.modules[name] = module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _listed(plugin: Any) -> list[type[Bot]]:
+    bots = list(plugin.arena_bots() or ())
+    if not bots or not all(map(is_bot, bots)):
+        raise NoBot("arena_bots must return a list of Bot classes that can play")
+    return bots
+
+
+def _is_hook(module: ModuleType, name: str) -> bool:
+    value = getattr(module, name)
+    return inspect.isfunction(value) and hasattr(value, "arena_impl")
+
+
+def _file_of(module_name: str) -> str:
+    return getattr(sys.modules.get(module_name), "__dict__", {}).get("__file__") or ""

@@ -1,0 +1,50 @@
+"""Seeding the global generators, since authors use them."""
+
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+
+def seed_globals(seed: str) -> None:
+    """Seed `random` now, and NumPy's generator now or whenever it is imported."""
+    random.seed(seed)
+    words = [random.getrandbits(32) for _ in range(4)]
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(words)
+    else:
+        sys.meta_path.insert(0, _SeedOnImport(words))
+
+
+@contextmanager
+def borrowed_globals() -> Iterator[None]:
+    """Give a script its generators back as they were, after bots have run in its process."""
+    import numpy.random
+
+    python, numbers = random.getstate(), numpy.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        numpy.random.set_state(numbers)
+
+
+class _SeedOnImport:
+    def __init__(self, words: list[int]) -> None:
+        self._words = words
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name != "numpy.random" or not (spec := PathFinder.find_spec(name, path)):
+            return None
+        loader: Any = spec.loader
+        execute = loader.exec_module
+
+        def execute_and_seed(module: ModuleType) -> None:
+            execute(module)
+            module.seed(self._words)
+
+        loader.exec_module = execute_and_seed
+        return spec

@@ -1,0 +1,117 @@
+"""Bots in any language: the referee's end of the JSON-lines protocol in docs/protocol.md."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property, partial
+from typing import Any
+
+from arena.game import moves
+from arena.game.bot import IllegalMove, Move, View
+from arena.game.tables import Array
+from arena.game.views import views_of
+from arena.hosting.channel import Channel
+from arena.hosting.faults import ILLEGAL_MOVE, Fault
+from arena.hosting.inside.answering import Forfeits
+from arena.hosting.seats import RemoteSeat
+
+VERSION = 1
+
+
+class ProgramSeat(RemoteSeat):
+    def forget(self, games: Sequence[int]) -> None:
+        for game in games:
+            self._ids[game] = _short_hash(self._ids[game])
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        return [_short_hash(f"{self._engagement.seed}/{n}") for n in range(self._engagement.games)]
+
+    def _greet(self, channel: Channel) -> None:
+        engagement = self._engagement
+        start = {
+            "type": "start",
+            "protocol": VERSION,
+            "rules": asdict(engagement.rules),
+            "players": engagement.players,
+            "params": engagement.entrant.params,
+            "seed": int(_short_hash(engagement.seed)[:8], 16),
+        }
+        take = partial(_take_line, channel, "ready")
+        channel.exchange(_line(start), take, self._host.limits.load_seconds)
+
+    def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
+        columns = positions.tolist()
+        games, views = columns[moves.GAME], list(views_of(columns, self._engagement.rules))
+        shown = [_position(self._ids[game], view) for game, view in zip(games, views)]
+        request = _line({"type": "decide", "positions": shown})
+        answers = channel.exchange(request, partial(_take_line, channel, "moves"), seconds)["moves"]
+        if not isinstance(answers, list) or len(answers) != len(views):
+            fault = self._illegal("'moves' must be a list with one move for each position")
+            return bytes([moves.FORFEIT]) * len(games), [(fault, games)]
+        codes, forfeits = bytearray(), []
+        for game, view, answer in zip(games, views, answers):
+            try:
+                codes.append(_encode(view, answer))
+            except IllegalMove as error:
+                codes.append(moves.FORFEIT)
+                forfeits.append((self._illegal(str(error)), [game]))
+        return bytes(codes), forfeits
+
+    def _illegal(self, why: str) -> Fault:
+        return Fault(ILLEGAL_MOVE, why[:300], file=self._engagement.entrant.source.location)
+
+
+def _position(game: str, view: View) -> dict[str, Any]:
+    keeps = [
+        {
+            "dice": keep.dice,
+            "points": keep.points,
+            "dice_left": keep.dice_left,
+            "total": view.total(keep),
+            "can_bank": view.can_bank(keep),
+            "would_lead": view.would_lead(keep),
+        }
+        for keep in view.keeps
+    ]
+    position = view._asdict() | {"game": game, "keeps": keeps}
+    del position["rules"]
+    return position
+
+
+def _encode(view: View, answer: Any) -> int:
+    if not isinstance(answer, dict) or "keep" not in answer:
+        raise IllegalMove('a move must look like {"keep": 0, "bank": true}')
+    keep = answer["keep"]
+    if type(keep) is int:
+        if not 0 <= keep < len(view.keeps):
+            raise IllegalMove(f"keep is {keep}, but the keeps are 0 to {len(view.keeps) - 1}")
+        keep = view.keeps[keep]
+    return moves.encode(view, Move(keep, answer.get("bank", False)))
+
+
+def _line(message: dict[str, Any]) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode() + b"\n"
+
+
+def _take_line(channel: Channel, key: str, received: bytearray) -> dict[str, Any] | None:
+    """The first line that is an object with this key. Any other line is a stray print."""
+    *lines, rest = received.split(b"\n")
+    received[:] = rest
+    found = None
+    for line in lines:
+        if found is None and key.encode() in line:
+            try:
+                message = json.loads(line)
+            except ValueError:
+                message = None
+            if isinstance(message, dict) and key in message:
+                found = message
+                continue
+        channel.note(bytes(line) + b"\n")
+    return found
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
