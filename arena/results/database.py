@@ -1,0 +1,168 @@
+"""Opening the store's SQLite file, and turning its failures into sentences."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena.errors import ArenaError, InputError
+
+SCHEMA_VERSION = 1
+APPLICATION_ID = 0x41313030
+
+_SCHEMA = """
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,        -- run, check, duel, review or play
+    file TEXT NOT NULL,        -- the tournament file's stem
+    name TEXT NOT NULL,
+    edition TEXT,
+    plan TEXT NOT NULL,        -- a hash of the settings, by which a killed run is found again
+    seed TEXT NOT NULL,
+    owner TEXT NOT NULL,       -- the process that plays it
+    started TEXT NOT NULL,
+    finished TEXT,
+    games INTEGER,
+    setup TEXT NOT NULL,       -- JSON: rules, limits, isolation, and a hash for each bot
+    outcome BLOB               -- zlib JSON: the results, and what the report and the league need
+);
+CREATE TABLE matches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL,         -- a hash of everything that decides the match
+    bots TEXT NOT NULL,        -- JSON, in the seats of rotation 0
+    stage INTEGER NOT NULL,
+    deals INTEGER NOT NULL,
+    reusable INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX matches_by_key ON matches (key);
+CREATE TABLE schedule (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    match INTEGER NOT NULL REFERENCES matches,
+    PRIMARY KEY (run, number)
+) WITHOUT ROWID;
+CREATE INDEX schedule_by_match ON schedule (match);
+CREATE TABLE batches (
+    match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE,
+    first_deal INTEGER NOT NULL,
+    rotation INTEGER NOT NULL,
+    chancy INTEGER NOT NULL,   -- a time or memory limit was hit
+    notes BLOB NOT NULL,       -- zlib JSON: faults, thinking time and logs
+    records BLOB NOT NULL,
+    PRIMARY KEY (match, first_deal, rotation)
+)
+"""
+_WAIT_SECONDS = 120
+
+
+class Database:
+    """A connection for one thread. With no path, the data lives in memory."""
+
+    def __init__(self, path: Path | None, create: bool) -> None:
+        self.path = path
+        with self._explained():
+            if path and not create and not path.exists():
+                raise InputError(f"There are no results in {path}. Play some with `arena run`.")
+            if path and create:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(_address(path, create), _WAIT_SECONDS, uri=True)
+            self._db.isolation_level, self._db.row_factory = None, sqlite3.Row
+            try:
+                self._prepare(create)
+            except BaseException:
+                self._db.close()
+                raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with self._explained(), closing(self._db.execute(query, values)) as cursor:
+            return cursor.fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.rows("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            if self._db.in_transaction:
+                self._db.rollback()
+
+    def _prepare(self, create: bool) -> None:
+        if self._is_empty():
+            if not create:
+                raise InputError(f"There are no results in {self.path}.")
+            self.rows("PRAGMA auto_vacuum = INCREMENTAL")
+            with self.transaction():
+                if self._is_empty():  # Another run may have come first.
+                    for statement in _SCHEMA.split(";"):
+                        self.rows(statement)
+                    self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+                    self.rows(f"PRAGMA user_version = {SCHEMA_VERSION}")
+        self.rows("PRAGMA foreign_keys = ON")
+        if create:
+            self._use_write_ahead_log()
+
+    def _is_empty(self) -> bool:
+        """Refuses, before anything is written, a file that is not ours or is too new."""
+        ((ours, version, tables),) = self.rows(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        )
+        if (ours, version, tables) == (0, 0, 0):
+            if self.path and self.path.stat().st_size == 1:  # SQLite takes one byte for none.
+                raise self._foreign()
+            return True
+        if ours != APPLICATION_ID:
+            raise self._foreign()
+        if version > SCHEMA_VERSION:
+            raise ArenaError(
+                f"{self.path} was written by a newer Arena (store version {version}; this one "
+                f"reads up to {SCHEMA_VERSION}) and is left untouched. Upgrade, or use --store."
+            )
+        return False
+
+    def _use_write_ahead_log(self) -> None:
+        """A commit then survives a kill without waiting for the disk, and readers never block."""
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while True:
+            try:
+                self._db.execute("PRAGMA journal_mode = WAL").fetchall()
+                break
+            except sqlite3.OperationalError as error:  # This pragma does not wait by itself.
+                if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+        self.rows("PRAGMA synchronous = NORMAL")
+
+    def _foreign(self) -> ArenaError:
+        return ArenaError(f"{self.path} is not an Arena store, and is left untouched. Use --store.")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            code = getattr(error, "sqlite_errorname", "")
+            if code == "SQLITE_NOTADB":
+                raise self._foreign() from None
+            cause = getattr(error, "strerror", None) or error
+            if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                advice = "Is the disk full? Free some space and run again; nothing stored is lost."
+            elif code.startswith("SQLITE_CORRUPT"):
+                advice = "The file is damaged; move it away, or use --store."
+            else:
+                advice = "Is it a file in a folder that you may write to? --store names another."
+            raise ArenaError(f"The store {self.path} cannot be used: {cause}. {advice}") from None
+
+
+def _address(path: Path | None, create: bool) -> str:
+    if path is None:
+        return ":memory:"
+    # In a read-only folder SQLite cannot make its side files, and reads only if told to do without.
+    frozen = not create and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    return path.absolute().as_uri() + "?immutable=1" * frozen

@@ -1,0 +1,141 @@
+"""What a run hands back. Everything in `to_dict` follows from the file, the bots and the seed."""
+
+import json
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+JSON_VERSION = 1
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """One bot's line in the standings. Intervals are 95%."""
+
+    rank: int
+    bot: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    win_rate: float
+    win_rate_ci: Interval
+    elo: int
+    elo_ci: tuple[int, int]
+    adjusted_win_rate: float | None = None
+    adjusted_win_rate_ci: Interval | None = None
+    adjusted_elo: int | None = None
+    adjusted_elo_ci: tuple[int, int] | None = None
+    given_away: float | None = None
+    """Win probability lost through its own moves, per game."""
+    faults: int
+    close_to_next: bool = False
+    """Its difference from the bot below it is not significant."""
+    marks: dict[str, float] = field(default_factory=dict)
+    """What the format ranks by before anything else, such as match points."""
+    note: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    """The games of one table. The tuples follow `bots`, which is sorted."""
+
+    bots: tuple[str, ...]
+    games: int
+    wins: tuple[int, ...]
+    draws: int
+    win_rates: tuple[float, ...]
+    adjusted_win_rates: tuple[float, ...] | None
+    faults: tuple[int, ...]
+    winner: str | None
+    """The bot with the best win rate by `rank_by`; None if several share it."""
+    number: int
+    stage: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    name: str
+    seed: str
+    rules: dict[str, Any]
+    games: int
+    decisions: int
+    standings: tuple[Standing, ...]
+    matches: tuple[Match, ...]
+    not_loaded: tuple[dict[str, str], ...]
+    faults: tuple[dict[str, Any], ...]
+    format: str
+    players: int
+    rank_by: str
+    stages: tuple[tuple[tuple[str, ...], ...], ...]
+    """Where there are several stages, the tables of each in order. A table of one is a bye."""
+    run: int = field(default=0, compare=False)
+    reused: int = field(default=0, compare=False)
+    report: Path | None = field(default=None, compare=False)
+
+    @property
+    def analysed(self) -> bool:
+        return any(row.adjusted_win_rate is not None for row in self.standings)
+
+    def standing(self, bot: str) -> Standing:
+        """A bot's line, by its name in any letter case."""
+        return {row.bot.casefold(): row for row in self.standings}[bot.casefold()]
+
+    def to_dict(self) -> dict[str, Any]:
+        data: dict[str, Any] = json.loads(self.to_json())
+        return data
+
+    def to_json(self) -> str:
+        """What `arena run --output json` prints."""
+        data = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return json.dumps({"version": JSON_VERSION} | data, default=vars, allow_nan=False)
+
+    @classmethod
+    def _from_dict(cls, data: dict[str, Any], run: int) -> Self:
+        data = _frozen({key: value for key, value in data.items() if key != "version"})
+        data["standings"] = tuple(Standing(**row) for row in data["standings"])
+        data["matches"] = tuple(Match(**row) for row in data["matches"])
+        return cls(**data, run=run)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Duel:
+    """The outcome of `duel`. `str()` gives it as a sentence."""
+
+    a: str
+    b: str
+    winner: str | None
+    decided: bool
+    """False if the games ran out before a winner, or a difference below the margin, was shown."""
+    win_rate: float
+    """Of `a`, luck-adjusted if `adjusted`."""
+    win_rate_ci: Interval
+    adjusted: bool
+    margin: float
+    games: int
+    faults: tuple[int, int]
+    seed: str
+
+    def __str__(self) -> str:
+        flip = self.winner == self.b
+        rate, (low, high) = self.win_rate, self.win_rate_ci
+        rate, low, high = (1 - rate, 1 - high, 1 - low) if flip else (rate, low, high)
+        first, second = (self.b, self.a) if flip else (self.a, self.b)
+        games = f"{self.games:,} games" + (", luck-adjusted" if self.adjusted else "")
+        figures = f"{rate:.1%} (95% interval {low:.1%} to {high:.1%}; {games})"
+        if self.winner:
+            return f"{first} is better than {second}: it wins {figures}."
+        if self.decided:
+            margin = f"the margin of {100 * self.margin:g} points of win rate"
+            verdict = f"Any difference between {first} and {second} is below {margin}"
+        else:
+            verdict = f"The games ran out before {first} and {second} could be told apart"
+        return f"{verdict}: {first} wins {figures}."
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _frozen(inner) for key, inner in value.items()}
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,79 @@
+"""Adding up a match. The deal, played once in every rotation, is the unit of every interval."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Moments:
+    """The sums and products of each bot's mean share of the win in each deal."""
+
+    def __init__(self, players: int) -> None:
+        self.deals = 0
+        self.sums, self.products = np.zeros(players), np.zeros((players, players))
+
+    def add(self, shares: Array) -> None:
+        """`shares[deal, bot]`."""
+        self.deals += len(shares)
+        self.sums += shares.sum(axis=0)
+        self.products += np.einsum("di,dj->ij", shares, shares)
+
+    @property
+    def means(self) -> Array:
+        return self.sums / self.deals
+
+    @property
+    def scatter(self) -> Array:
+        """An unbiased estimate of the covariance of `sums`; after one deal, a cautious guess."""
+        players = len(self.sums)
+        if self.deals == 1:
+            return np.asarray((np.eye(players) - 1 / players) / players)
+        spread = self.products - np.outer(self.sums, self.means)
+        return np.asarray(spread * self.deals / (self.deals - 1))
+
+    def to_list(self) -> list[Any]:
+        return [self.deals, self.sums.tolist(), self.products.tolist()]
+
+    @classmethod
+    def from_list(cls, data: list[Any]) -> "Moments":
+        moments = cls(len(data[1]))
+        moments.deals, moments.sums, moments.products = data[0], *map(np.array, data[1:])
+        return moments
+
+
+@dataclass
+class Tally:
+    """One match so far. Its size does not grow with the games."""
+
+    bots: tuple[str, ...]
+    analysed: bool
+    draws: int = 0
+    raw: Moments = field(init=False)
+    adjusted: Moments = field(init=False)
+
+    def __post_init__(self) -> None:
+        players = len(self.bots)
+        self.raw, self.adjusted = Moments(players), Moments(players)
+        self.wins, self.drawn, self.faults = np.zeros((3, players), dtype=np.int64)
+        self.given_away = np.zeros(players)
+
+    @property
+    def games(self) -> int:
+        return self.raw.deals * len(self.bots)
+
+    def add(self, leads: Array, forfeited: Array, luck: Array, costs: Array) -> None:
+        """Each array is `[rotation, deal, bot]`. `leads` marks a game's winner or winners."""
+        leaders = leads.sum(axis=2, keepdims=True)
+        shares = leads / np.maximum(leaders, 1)
+        self.draws += int((leaders > 1).sum())
+        self.wins += (leads & (leaders == 1)).sum(axis=(0, 1))
+        self.drawn += (leads & (leaders > 1)).sum(axis=(0, 1))
+        self.faults += forfeited.sum(axis=(0, 1))
+        self.raw.add(shares.mean(axis=0))
+        if self.analysed:
+            self.adjusted.add((shares - luck).mean(axis=0))
+            self.given_away += costs.sum(axis=(0, 1))

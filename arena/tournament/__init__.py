@@ -1,0 +1,1 @@
+"""From a tournament file to stored results: entrants, formats, and the runner."""

@@ -1,0 +1,51 @@
+"""A closer look at one bot's mistakes: of what kind they are, and which keep coming back."""
+
+from typing import Any
+
+import numpy as np
+
+from arena.game import moves
+from arena.game.rules import STEP, Rules
+from arena.game.tables import Array, sheet_of
+from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, blame
+from arena.solver.solution import Solution
+from arena.tournament.profile import Profile, Sighting
+
+
+class Coach(Profile):
+    """Mistakes are one pattern if the move made, and the better one, lead to the same turns."""
+
+    def __init__(self, description: str, rules: Rules) -> None:
+        super().__init__(description, rules)
+        self.costs = np.zeros(len(KINDS))
+        self._patterns: dict[tuple[int, ...], dict[str, Any]] = {}
+
+    def add_verdicts(
+        self, solution: Solution, seat: int, verdicts: Array, worst: Array, sighting: Sighting
+    ) -> None:
+        super().add_verdicts(solution, seat, verdicts, worst, sighting)
+        events = sighting.trace.events
+        places = np.flatnonzero((events["seat"] == seat) & (verdicts["cost"] > NOTICEABLE))
+        costs = blame(solution, events[places], verdicts[places])
+        self.costs += costs.sum(axis=0)
+        chosen = events["move"][places] != moves.FORFEIT
+        places, costs = places[chosen], costs[chosen]
+        own = events[places]
+        columns = [costs[:, ENDGAME] > 0, own["score"] > 0, own["rival"] >= self._rules.target]
+        columns += self._turn(own, own["move"]) + self._turn(own, verdicts["best_move"][places])
+        keys = np.stack(columns, axis=1).tolist()
+        for at, key, split in zip(places.tolist(), keys, costs):
+            if (pattern := self._patterns.get(tuple(key))) is None:
+                example = sighting.describe(at, self._rules, verdicts)
+                pattern = example | {"kind": KINDS[split.argmax()], "times": 0, "total": 0.0}
+                self._patterns[tuple(key)] = pattern
+            pattern["times"] += 1
+            pattern["total"] += float(verdicts["cost"][at])
+
+    def costliest(self, how_many: int) -> list[dict[str, Any]]:
+        return sorted(self._patterns.values(), key=lambda each: -each["total"])[:how_many]
+
+    def _turn(self, events: Array, move: Array) -> list[Array]:
+        sheet, keep = sheet_of(self._rules)[0], (events["throw"], move // 2)
+        total = (events["turn_points"] + sheet["keep_points"][keep]) // STEP
+        return [total, sheet["keep_dice_left"][keep], move % 2]

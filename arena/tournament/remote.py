@@ -1,0 +1,145 @@
+"""What runs on a cluster's worker. It plays batches and stores nothing."""
+
+import io
+import os
+import shutil
+import sys
+import tarfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy
+
+from arena.errors import ArenaError
+from arena.game.rules import Rules
+from arena.hosting.batches import Batch, Played, play_batch
+from arena.hosting.host import Host
+from arena.hosting.limits import Limits
+from arena.hosting.snapshot import place
+from arena.solver.cache import cache_dir, solve
+from arena.solver.layout import TooLarge
+from arena.tournament import versions
+
+_IDLE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    version: str
+    rules: Rules
+    limits: Limits
+    isolation: str
+
+
+class Parcel:
+    """A task's arguments. Dask would search a dataclass or a list for tasks of its own."""
+
+    def __init__(self, job: Job, batch: Batch, digests: list[str]) -> None:
+        self.job, self.batch, self.digests = job, batch, digests
+
+
+@dataclass
+class _Stay:
+    host: Host
+    batches: int = 0
+    unpacked: set[str] = field(default_factory=set)
+    timer: threading.Timer | None = None
+
+
+_stays: dict[str, _Stay] = {}
+_lock = threading.Lock()
+
+
+def version() -> str:
+    """What must be the same on every machine for the results to be."""
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return f"Arena {versions.engine()} on Python {python} with NumPy {numpy.__version__}"
+
+
+def introduce() -> tuple[str, str]:
+    return version(), versions.packages()
+
+
+def check_version(who: str, theirs: str, wanted: str) -> None:
+    if theirs != wanted:
+        raise ArenaError(f"{who} has {theirs}, but the run needs {wanted}. Install the same.")
+
+
+def pack(snapshot: Path) -> bytes:
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w", dereference=True) as archive:
+        for file in sorted(snapshot.rglob("*")):
+            if file.is_file():
+                archive.add(file, file.relative_to(snapshot).as_posix())
+    return packed.getvalue()
+
+
+def play(parcel: Parcel, *bundles: bytes) -> Played:
+    job = parcel.job
+    check_version("A worker that joined late", version(), job.version)
+    for bot in parcel.batch.seated:
+        if bot.source.kind == "module" and not bot.source.built_in:
+            _check_plugin(bot.name, bot.source.location)
+        if bot.needs_solution:
+            with suppress(TooLarge):
+                solve(job.rules)  # Under a lock on the cache, so once for each machine.
+    with _staying(job) as stay:
+        with _lock:
+            for digest, bundle in zip(parcel.digests, bundles):
+                if digest not in stay.unpacked:
+                    _unpack(bundle, stay.host.snapshot(digest))
+                    stay.unpacked.add(digest)
+        for bot in parcel.batch.seated:
+            _check_program(bot.name, bot.source.command)
+        return play_batch(stay.host, parcel.batch)
+
+
+def _check_plugin(name: str, location: str) -> None:
+    if find_spec(location.split(":")[0].split(".")[0]) is None:
+        raise ArenaError(f"A worker lacks the plugin that {name} comes from, {location}.")
+
+
+def _check_program(name: str, command: tuple[str, ...]) -> None:
+    if command and "/" not in command[0] and not shutil.which(command[0]):
+        raise ArenaError(f"A worker lacks {command[0]}, which {name} needs.")
+
+
+def _unpack(bundle: bytes, snapshot: Path) -> None:
+    with tarfile.open(fileobj=io.BytesIO(bundle)) as archive:
+        for member in archive:
+            if contents := archive.extractfile(member):
+                file = place(snapshot, member.name)
+                file.write_bytes(contents.read())
+                file.chmod(member.mode)
+
+
+@contextmanager
+def _staying(job: Job) -> Iterator[_Stay]:
+    """One host for each run. It closes when idle, so a dead coordinator leaves nothing behind."""
+    with _lock:
+        if job.id not in _stays:
+            host = Host(job.rules, job.limits, job.isolation, os.cpu_count() or 1, cache_dir())
+            _stays[job.id] = _Stay(host)
+        stay = _stays[job.id]
+        stay.batches += 1
+    try:
+        yield stay
+    finally:
+        with _lock:
+            stay.batches -= 1
+            if stay.timer:
+                stay.timer.cancel()
+            stay.timer = threading.Timer(_IDLE_SECONDS, _leave, [job.id])
+            stay.timer.daemon = True
+            stay.timer.start()
+
+
+def _leave(job: str) -> None:
+    with _lock:
+        if job in _stays and not _stays[job].batches:
+            _stays.pop(job).host.close()

@@ -1,0 +1,90 @@
+"""Small contests for a bot's author: a check, a review and a duel."""
+
+import random
+from collections.abc import Sequence
+from functools import partial
+
+from arena.errors import InputError
+from arena.hosting.entrant import Entrant
+from arena.results.model import Duel, Results
+from arena.results.sequential import confidence_sequence
+from arena.results.store import Store
+from arena.results.tally import Tally
+from arena.tournament.formats.base import Format, Played, Table
+from arena.tournament.formats.round_robin import RoundRobin
+from arena.tournament.runner import Contest, Runner
+from arena.tournament.venue import Venue
+
+DUEL_MARGIN = 0.005
+DUEL_GAMES = 1_000_000
+
+_FIRST_DEALS, _MOST_DEALS = 100, 10_000
+
+
+def one_table(venue: Venue, store: Store, bots: Sequence[Entrant], kind: str) -> Runner:
+    make = partial(RoundRobin, [bot.name for bot in bots], len(bots), {})
+    contest = Contest(bots=bots, format_name="round-robin", make_format=make, kind=kind, fresh=True)
+    return Runner(venue, store, contest)
+
+
+class _UntilDecided(Format):
+    """The same table again and again, with ever more deals, until the evidence is enough."""
+
+    same_opponents = True
+    tallies: Sequence[Tally] = ()
+
+    def next_stage(self, played: Played) -> Sequence[Table]:
+        return [] if played and (self.verdict()[2] or self._deals_left() <= 0) else [self.bots]
+
+    def deals(self, played: Played, usual: int) -> int:
+        so_far = sum(tally.raw.deals for tally in self.tallies)
+        return min(max(_FIRST_DEALS, so_far // 2), _MOST_DEALS, self._deals_left())
+
+    def verdict(self) -> tuple[float, tuple[float, float], bool]:
+        """The win rate of the bot that sorts first, its interval, and whether that will do."""
+        rate, (low, high) = confidence_sequence(
+            tally.adjusted if tally.analysed else tally.raw for tally in self.tallies
+        )
+        margin = self.options["margin"]
+        return (
+            rate,
+            (low, high),
+            low > 0.5 or high < 0.5 or 0.5 - margin < low < high < 0.5 + margin,
+        )
+
+    def _deals_left(self) -> int:
+        return int(self.options["deals"]) - sum(tally.raw.deals for tally in self.tallies)
+
+
+def play_duel(
+    venue: Venue, store: Store, bots: Sequence[Entrant], margin: float
+) -> tuple[Duel, Runner, Results]:
+    """The tournament's `games` is the most that may be played."""
+    if not 0 < margin < 0.5:
+        raise InputError(f"margin is a share of games, above 0 and below 0.5, not {margin:g}.")
+    a, b = (bot.name for bot in bots)
+    options = {"margin": margin, "deals": -(-venue.tournament.games // 2)}
+    format_ = _UntilDecided((a, b), 2, options, random.Random(0))
+    contest = Contest(
+        bots=bots, format_name="duel", make_format=lambda _: format_, kind="duel", fresh=True
+    )
+    runner = Runner(venue, store, contest)
+    format_.tallies = runner.tallies
+    results = runner.play()
+    rate, (low, high), decided = format_.verdict()
+    if b < a:
+        rate, low, high = (round(1 - each, 6) for each in (rate, high, low))
+    duel = Duel(
+        a=a,
+        b=b,
+        winner=a if low > 0.5 else b if high < 0.5 else None,
+        decided=decided,
+        win_rate=rate,
+        win_rate_ci=(low, high),
+        adjusted=results.analysed,
+        margin=margin,
+        games=results.games,
+        faults=(results.standing(a).faults, results.standing(b).faults),
+        seed=results.seed,
+    )
+    return duel, runner, results
