@@ -1,0 +1,43 @@
+"""A knockout's bracket, drawn in the terminal."""
+
+from wcwidth import wcswidth
+
+from arena.display.figures import Pairing
+from arena.display.tables import WIDTH
+from arena.text import printable
+
+_MOST_ROUNDS = 4
+
+
+def draw_bracket(rounds: list[list[Pairing]]) -> str:
+    """The last four rounds, each bot with its win rate in that match."""
+    shown = rounds[-_MOST_ROUNDS:]
+    longest = max(wcswidth(printable(bot)) for pairing in shown[0] for bot in pairing.bots)
+    width = min(longest + 11, WIDTH // (len(shown) + 1))
+    lines = [[" " * width] * len(shown) + [""] for _ in range(4 * len(shown[0]) - 1)]
+    for depth, stage in enumerate(shown):
+        reach = 2**depth
+        for at, pairing in enumerate(stage):
+            middle = (4 * at + 2) * reach - 1
+            for line in range(middle - reach, middle + reach):
+                lines[line][depth] = " " * (width - 1) + ("├" if line == middle else "│")
+            labels = [_label(*entry, width - 1) for entry in zip(pairing.bots, pairing.rates)]
+            lines[middle - reach][depth] = labels[0] + "┐"
+            lines[middle + reach][depth] = [*labels, "─" * (width - 1)][1] + "┘"
+    lines[len(lines) // 2][-1] = " " + _cut(str(shown[-1][0].through), width - 1)
+    title = "The bracket" if shown == rounds else f"The bracket from round {len(rounds) - 3}"
+    return "\n".join(
+        [f"{title}, with each bot's win rate:", "", *("".join(p).rstrip() for p in lines)]
+    )
+
+
+def _label(bot: str, rate: str, width: int) -> str:
+    text = f" {_cut(bot, width - len(rate) - 3)} {rate} "
+    return text + "─" * (width - wcswidth(text))
+
+
+def _cut(name: str, width: int) -> str:
+    name = printable(name)
+    while wcswidth(name) > width:
+        name = name[:-2] + "…"
+    return name

@@ -1,0 +1,47 @@
+"""What `arena check` and `arena review` tell a bot's author."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from arena.display import tables
+from arena.text import count, printable
+
+_HABITS = {
+    "void": "stopped for nothing {} (a void stop). Bank only if `view.can_bank(keep)`.",
+    "sure_loss": "banked a sure loss {}. On `view.last_turn`, throw until `view.would_lead(keep)`.",
+}
+
+
+def warnings_of(bot: str, profile: Mapping[str, Any], run: int) -> list[str]:
+    lines = []
+    for habit, example in profile["examples"].items():
+        lines.append(
+            printable(f"Warning: {bot} {_HABITS[habit].format(count(profile[habit], 'time'))}")
+        )
+        lines += [f"    at {example['position']}", f"    see: arena replay {run}.{example['game']}"]
+    return lines
+
+
+def review_text(review: Mapping[str, Any]) -> str:
+    games, total = review["games"], review["given_away"]
+    opening = (
+        f"In {count(games, 'game')} against {review['against']}, {review['bot']} won "
+        f"{review['adjusted_win_rate']:.1%} with the luck taken out. Its mistakes gave away "
+        f"{total:.2%} of a win in each game."
+    )
+    if not review["positions"] and total < 1e-4:
+        return tables.paragraph(f"{opening} There is nothing to improve.")
+    kinds = sorted(review["kinds"].items(), key=lambda item: -item[1])
+    rows = [[kind, f"{cost:.2%}", "#" * round(40 * cost / total)] for kind, cost in kinds]
+    lines = [tables.paragraph(opening), "", tables.plain(["Mistake", "A game", ""], rows, "lrl")]
+    lines += ["", "The habits that cost most:"] if review["positions"] else []
+    for rank, each in enumerate(review["positions"], start=1):
+        often = f"{count(each['times'], 'time')}, {each['total'] / games:.2%} a game"
+        lines += [
+            "",
+            f"{rank}. {each['kind'].capitalize()}: {often}. See: arena replay {each['game']}",
+            f"   {each['position']}",
+            f"   played: {each['played']}",
+            f"   better: {each['better']} (+{each['cost']:.2%})",
+        ]
+    return "\n".join(lines)

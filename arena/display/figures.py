@@ -1,0 +1,77 @@
+"""Figures that both the terminal and the page show."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.results.model import Match, Results
+
+RANKED_BY = {
+    "swiss": "match points, then Buchholz (the sum of the opponents' points), then {}Elo",
+    "knockout": "the round reached, then {}Elo. From a drawn match the higher seed goes through",
+    "gauntlet": "{}Elo, since challengers and field meet different opponents",
+    "round-robin": "{}win rate",
+}
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """A table of one stage. Without a match it is a bye."""
+
+    bots: tuple[str, ...]
+    match: Match | None
+    through: str | None
+
+    @property
+    def rates(self) -> list[str]:
+        match = self.match
+        return [
+            f"{match.win_rates[match.bots.index(b)]:.1%}" if match else "bye" for b in self.bots
+        ]
+
+
+def ranked_by(results: Results) -> str:
+    rule = RANKED_BY.get(results.format, "the format's own order")
+    return f"Ranked by {rule.format('luck-adjusted ' * (results.rank_by != 'win_rate'))}."
+
+
+def give_or_take(value: float, interval: Sequence[float], scale: int = 1) -> str:
+    """`55.1±1.5`. Of a lopsided interval, the longer arm."""
+    arm, digits = max(value - interval[0], interval[1] - value), int(scale > 1)
+    # Rounding must not make an interval look empty.
+    return f"{scale * value:.{digits}f}±{max(scale * arm, 10**-digits):.{digits}f}"
+
+
+def head_to_head(results: Results) -> dict[tuple[str, str], float]:
+    """A bot's win rate at the tables where another sat."""
+    won: dict[tuple[str, str], float] = defaultdict(float)
+    games: dict[tuple[str, str], int] = defaultdict(int)
+    for match in results.matches:
+        for bot, rate in zip(match.bots, match.win_rates):
+            for other in set(match.bots) - {bot}:
+                won[bot, other] += rate * match.games
+                games[bot, other] += match.games
+    return {pair: won[pair] / games[pair] for pair in games}
+
+
+def pairings(results: Results) -> list[list[Pairing]]:
+    matches = {(match.stage, match.bots): match for match in results.matches}
+    stages = []
+    for stage, tables in enumerate(results.stages, start=1):
+        found = [(table, matches.get((stage, tuple(sorted(table))))) for table in tables]
+        tie_goes_on = results.format == "knockout"
+        stages.append(
+            [
+                Pairing(
+                    table,
+                    match,
+                    table[0] if not match or (tie_goes_on and not match.winner) else match.winner,
+                )
+                for table, match in found
+            ]
+        )
+    return stages
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:,.1f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms"

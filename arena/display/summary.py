@@ -1,0 +1,44 @@
+"""What a run has to say besides its standings: faults, files left out, and thinking time."""
+
+from collections.abc import Iterable, Mapping
+from textwrap import indent
+from typing import Any
+
+from arena.display.figures import duration
+from arena.display.tables import paragraph
+from arena.text import count, printable, printable_lines
+
+_MOST_THINKERS = 15
+
+
+def place_of(fault: Mapping[str, Any]) -> str:
+    return ", ".join(filter(None, [fault["file"], fault["line"] and f"line {fault['line']}"]))
+
+
+def fault_lines(
+    faults: Iterable[Mapping[str, Any]], run: int | None, tracebacks: bool = False
+) -> list[str]:
+    lines = []
+    for fault in faults:
+        place = f" in {place_of(fault)}" if fault["file"] else ""
+        cost = f"{fault['bot']} forfeited {count(fault['count'], 'game')}"
+        lines.append(printable(f"{cost} ({fault['kind']}{place}): {fault['message']}"))
+        if fault["position"]:
+            lines.append(f"    at {fault['position']}")
+        if run:
+            lines.append(f"    see: arena replay {run}.{fault['game']}")
+        if tracebacks and fault["traceback"]:
+            lines.append(indent(printable_lines(fault["traceback"]), "    "))
+    return lines
+
+
+def not_loaded_lines(not_loaded: Iterable[Mapping[str, str]]) -> list[str]:
+    return [printable(f"Left out: {each['file']}: {each['error']}") for each in not_loaded]
+
+
+def thinking_line(profiles: Mapping[str, Mapping[str, Any]]) -> str:
+    slowest = sorted(profiles, key=lambda name: -profiles[name]["seconds"])
+    times = [f"{name} {duration(profiles[name]['seconds'])}" for name in slowest[:_MOST_THINKERS]]
+    rest = "; the report has the rest" * (len(slowest) > _MOST_THINKERS)
+    kept_together = (each.replace(" ", "\u00a0") for each in times)
+    return paragraph(f"Thinking time: {', '.join(kept_together)}{rest}.").replace("\u00a0", " ")

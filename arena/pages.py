@@ -1,0 +1,87 @@
+"""Gathering from the store what a page shows, and writing it."""
+
+import os
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from arena.display.replay import tell
+from arena.display.report import report_page
+from arena.errors import ArenaError, InputError
+from arena.game.rules import Rules
+from arena.results.league import editions_of, season_of
+from arena.results.model import Results
+from arena.results.store import Run, Store
+from arena.solver.cache import solve
+from arena.solver.layout import TooLarge
+from arena.solver.solution import Solution
+from arena.text import fold, slug
+from arena.tournament.game_ids import find_game
+from arena.tournament.notes import say
+
+MOST_FAULTY_GAMES = 4
+
+
+def page_name(run: Run) -> str:
+    stem = run.file if run.kind == "run" else f"{run.kind}-{run.id}"
+    return f"{stem}-{slug(fold(run.edition))}.html" if run.edition else f"{stem}.html"
+
+
+def write_report(store: Store, run: Run, path: Path) -> None:
+    outcome = store.outcome(run)
+    if "results" not in outcome:
+        raise InputError(
+            f"Run {run.id} is one game. See it with `arena replay {run.id}.1.1 --html`."
+        )
+    results = Results._from_dict(outcome["results"], run.id)
+    solution = solution_for(Rules(**results.rules), results.players) if results.analysed else None
+    first_faults = {fault["bot"]: fault for fault in reversed(outcome["faults"])}
+    titled = list(outcome["highlights"].items())
+    titled += [(f["kind"], f["game"]) for f in reversed(first_faults.values())][:MOST_FAULTY_GAMES]
+    games = [_chosen(store, f"{run.id}.{game}", title, solution) for title, game in titled]
+    season = None
+    if run.edition:
+        try:
+            season = season_of(store, editions_of(store, run.file, run.id), run.setup["aliases"])
+        except InputError as error:
+            say(f"The page shows no season. {error}")
+    write_file(path, report_page(results, outcome, games, solution, season, run.edition))
+
+
+def solution_for(rules: Rules, players: int) -> Solution | None:
+    try:
+        return solve(rules) if players == 2 else None
+    except TooLarge:
+        return None
+
+
+def write_file(path: Path, text: str) -> None:
+    """All or nothing, so that a full disk does not cost last week's page."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        if path.exists() and not path.is_file():  # Such as /dev/null, which must not be replaced.
+            path.write_text(text, encoding="utf-8", errors="replace")
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_text(text, encoding="utf-8", errors="replace")
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        raise ArenaError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _chosen(store: Store, name: str, title: str, solution: Solution | None) -> dict[str, Any]:
+    """A game for the viewer, opening at the moment that it was chosen for."""
+    game = find_game(store, name)
+    told = tell(game.id, game.seated, game.rules, game.trace, solution)
+    throws, start = told["throws"], 0
+    if title == "worst blunder":
+        start = max(range(len(throws)), key=lambda at: throws[at].get("cost", 0))
+    elif title == "longest turn":
+        starts = [0, *(at + 1 for at, throw in enumerate(throws) if throw["ends_turn"])]
+        start = max(pairwise(starts), key=lambda turn: turn[1] - turn[0])[0]
+    elif told["forfeited"]:
+        start = next((at for at, throw in enumerate(throws) if throw["move"] == "forfeit"), 0)
+    return told | {"title": title, "start": start}
