@@ -1,0 +1,69 @@
+"""Commands for players: the rules, and the right move under them."""
+
+import re
+from dataclasses import asdict
+
+import click
+
+from arena.cli import options
+from arena.errors import InputError
+
+_setting = click.argument("named", metavar="[PRESET|FILE]", required=False)
+
+
+@click.command()
+@_setting
+@options.output()
+def rules(named: str | None, output: str) -> None:
+    """Print the scoring table and the rules in force."""
+    from arena.display.rules import as_text
+    from arena.tournament.file import read_setting
+
+    found = read_setting(named).rules
+    options.show(output, asdict(found), lambda: as_text(found))
+
+
+@click.command()
+@_setting
+@options.rules
+@options.output()
+def solve(named: str | None, setting: str | None, output: str) -> None:
+    """Solve the two-player game, and print when to bank."""
+    from arena.display import odds
+    from arena.solver import cache
+    from arena.tournament.file import read_setting
+
+    solution = cache.solve(read_setting(named or setting).rules)
+    options.show(output, odds.overview(solution), lambda: odds.overview_text(solution))
+
+
+@click.command()
+@click.argument("dice", nargs=-1, required=True)
+@click.option("--turn", type=options.WHOLE, default=0, help="The turn's points before this throw.")
+@click.option("--score", type=options.WHOLE, default=0, help="Your banked score.")
+@click.option("--opponent", type=options.WHOLE, default=0, help="Your opponent's banked score.")
+@options.rules
+@options.output()
+def advise(
+    dice: tuple[str, ...], turn: int, score: int, opponent: int, setting: str | None, output: str
+) -> None:
+    """Show every legal move for a throw, with its chance to win."""
+    from arena.display import odds
+    from arena.game.bot import View
+    from arena.game.reachable import check_reachable
+    from arena.game.scoring import SIX_ONES
+    from arena.solver import cache
+    from arena.tournament.file import read_setting
+
+    typed = re.sub(r"[\s,]", "", "".join(dice))
+    if not re.fullmatch("[0-9]+", typed):
+        raise InputError(f"Give the dice as digits, such as 1 1 5 2 3 4, not '{' '.join(dice)}'.")
+    view = View.of(map(int, typed), turn, score, (opponent,), read_setting(setting).rules)
+    check_reachable(view)
+    if not view.keeps:
+        options.show(output, [], lambda: "Nothing scores: it is a bust, and the turn is over.")
+    elif view.rules.six_ones_wins and view.dice == SIX_ONES:
+        options.show(output, [], lambda: "Six 1s win the game on the spot.")
+    else:
+        solution = cache.solve(view.rules)
+        options.show(output, odds.advice(solution, view), lambda: odds.advice_text(solution, view))

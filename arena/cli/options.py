@@ -1,0 +1,60 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from arena.results.store import Store
+
+FILE = click.Path(path_type=Path)
+
+
+class _Whole(click.ParamType):  # type: ignore[type-arg]
+    """A whole number, written in any way that a tournament file allows."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: Any) -> int:
+        from arena.typed import Value
+
+        return Value.of(value, param.opts[0] if param else "number").whole()
+
+
+WHOLE = _Whole()
+
+rules = click.option(
+    "--rules",
+    "--tournament",
+    "setting",
+    metavar="PRESET|FILE",
+    help="A preset, a tournament file (its rules, limits and bots), or {preset: ..., entry: ...}.",
+)
+seed = click.option("--seed", help="Any number or text. The same seed gives the same dice.")
+workers = click.option("--workers", type=WHOLE, help="Batches played at once. Default: all cores.")
+isolation = click.option(
+    "--isolation",
+    type=click.Choice(["process", "sandbox", "none"], case_sensitive=False),
+    help="How bots are kept apart. With none, print and breakpoint() work.",
+)
+store = click.option("--store", type=FILE, help="The results database. Default: results/arena.db.")
+
+
+def output(*more: str) -> Callable[[Any], Any]:
+    choices = click.Choice(["table", "json", *more], case_sensitive=False)
+    return click.option("--output", type=choices, default="table", help="How to print it.")
+
+
+def show(output: str, data: object, text: Callable[[], str]) -> None:
+    click.echo(json.dumps(data, default=vars) if output == "json" else text())
+
+
+def open_store(path: Path | None) -> "Store":
+    """By default, the one in this directory's results, or in those of a directory above."""
+    from arena.results.store import Store
+
+    near = [folder / "results" / "arena.db" for folder in (Path.cwd(), *Path.cwd().parents[:2])]
+    return Store(path or next((each for each in near if each.exists()), near[0]))

@@ -1,0 +1,147 @@
+"""Commands for playing tournaments and for their stored results."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.cli import options
+from arena.errors import InputError
+
+if TYPE_CHECKING:
+    from arena.results.model import Results
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@click.option("--games", help="Games in each match.", metavar="NUMBER")
+@options.seed
+@options.workers
+@options.isolation
+@options.output("csv", "markdown")
+@options.store
+@click.option("--report", type=options.FILE, help="The page. Default: results/<file's stem>.html.")
+@click.option("--edition", metavar="NAME", help="Count this run for the season, under this name.")
+@click.option("--fresh", is_flag=True, help="Reuse no match, and resume no run.")
+@click.option("--strict", is_flag=True, help="Exit with 1 if a bot misbehaved or did not load.")
+@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
+def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
+    """Play a tournament file and print the standings."""
+    from arena.api import run_and_show
+    from arena.display import standings
+
+    def show(results: "Results") -> None:
+        text = (
+            results.to_json() if output == "json" else getattr(standings, f"as_{output}")(results)
+        )
+        click.echo(text)
+
+    given = {flag: value for flag, value in flags.items() if value is not None}
+    results = run_and_show(file, show, **given)
+    if strict and (results.faults or results.not_loaded):
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("run", type=int, required=False)
+@options.store
+@click.option("--report", "page", type=options.FILE, help="Where to write the page.")
+def report(run: int | None, store: Path | None, page: Path | None) -> None:
+    """Write the page of a stored run again; by default, of the latest."""
+    from arena.api import shown
+    from arena.pages import page_name, write_report
+
+    with options.open_store(store) as stored:
+        found = stored.run(run)
+        assert stored.path
+        path = stored.path.parent / page_name(found)
+        later = (each for each in stored.runs() if each.id > found.id and each.finished)
+        if any(page_name(each) == path.name for each in later):  # Leave the latest its page.
+            path = path.with_stem(f"{path.stem}-run-{found.id}")
+        write_report(stored, found, page or path)
+    click.echo(shown(page or path))
+
+
+@click.command()
+@click.argument("file", type=options.FILE, required=False)
+@options.store
+@options.output("csv", "markdown")
+def league(file: Path | None, store: Path | None, output: str) -> None:
+    """Print the season's table from a tournament's editions."""
+    from arena.display import season
+    from arena.results.league import editions_of, season_of
+    from arena.tournament.file import read_tournament
+    from arena.tournament.notes import say
+
+    tournament = read_tournament(file) if file else None
+    with options.open_store(store or (tournament.store_path if tournament else None)) as stored:
+        stems = [each.file for each in stored.runs() if each.edition]
+        runs = editions_of(stored, tournament.stem if tournament else "".join(stems[-1:]))
+        if not runs:
+            raise InputError("There are no editions yet. Play one: arena run FILE --edition week-1")
+        newest = max(runs, key=lambda each: each.id)
+        table = season_of(
+            stored, runs, tournament.aliases if tournament else newest.setup["aliases"]
+        )
+    options.show(output, table, lambda: getattr(season, f"as_{output}")(table))
+    if table.left_out:
+        say(f"Left out, for other rules or tables than the latest: {', '.join(table.left_out)}.")
+
+
+@click.command()
+@click.option("--delete", "doomed", type=int, multiple=True, metavar="RUN", help="Delete this run.")
+@options.store
+@options.output()
+def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
+    """List the stored runs, or delete some."""
+    from arena.api import logs_of
+    from arena.display import tables
+
+    with options.open_store(store) as stored:
+        assert stored.path
+        if doomed:
+            stored.delete([stored.run(number) for number in doomed])
+            for number in doomed:
+                shutil.rmtree(logs_of(stored.path, number), ignore_errors=True)
+                click.echo(f"Deleted run {number}.", err=True)
+        found = stored.runs()
+    keys = ("kind", "name", "edition", "started", "state", "games")
+    listed = [
+        # A drawn seed stays secret until its run is over.
+        {"run": r.id} | {key: getattr(r, key) for key in keys} | {"seed": r.finished and r.seed}
+        for r in found
+    ]
+    rows = [
+        [r.id, r.kind, r.name, (r.edition or "")[:20], r.started[:16].replace("T", " "), r.state]
+        + [f"{r.games:,}" if r.games else ""]
+        for r in found
+    ]
+    headers = ["Run", "Kind", "Name", "Edition", "Started (UTC)", "State", "Games"]
+    options.show(output, listed, lambda: tables.plain(headers, rows, "rlllllr", squeeze=2))
+
+
+@click.command()
+@click.argument("run", type=int, required=False)
+@options.store
+@click.option(
+    "--output",
+    type=click.Choice(["csv", "jsonl", "json"], case_sensitive=False),
+    default="csv",
+    help="json and jsonl both give one object a line.",
+)
+def export(run: int | None, store: Path | None, output: str) -> None:
+    """Print one row for each game of a run; by default, of the latest."""
+    from arena.display.tables import csv_lines
+    from arena.tournament.export import game_rows
+
+    with options.open_store(store) as stored:
+        for at, rows in enumerate(game_rows(stored, stored.run(run))):
+            if output == "csv":
+                click.echo(
+                    csv_lines([list(rows[0])][at:] + [list(r.values()) for r in rows]), nl=False
+                )
+            else:
+                click.echo("\n".join(map(json.dumps, rows)))

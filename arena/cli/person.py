@@ -1,0 +1,84 @@
+"""Asking a person at the keyboard for a move."""
+
+import re
+
+import click
+
+from arena.display.odds import advice_text
+from arena.game import moves
+from arena.game.bot import IllegalMove, Move, View
+from arena.game.rules import least_bank
+from arena.game.scoring import Keep, spell
+from arena.pages import solution_for
+from arena.text import fold
+
+HELP = (
+    "Type the dice to keep, such as 155 or 1 5 5, or `all` for the most points. Add b to bank or\n"
+    "t to throw on: 155b. `hint` shows the odds, and `quit` leaves."
+)
+_ENTRY = re.compile(r"(all|[0-9][0-9\s,]*?)[\s,]*(b|bank|t|throw)?")
+
+
+def ask_person(view: View) -> int:
+    """Raises `EOFError` if the person leaves."""
+    keep = None
+    while True:
+        if keep is None:
+            typed = _read("Keep: ", view)
+        else:
+            typed = _read(f"Bank {view.total(keep):,} or throw {keep.dice_left}? [b/t] ", view)
+        try:
+            keep, bank = _understand(view, typed, keep)
+        except IllegalMove as error:
+            click.echo(f"  No: {error}.")
+            continue
+        if not view.can_bank(keep):
+            click.echo(f"  {_why_no_bank(view, keep)}")
+            if bank:
+                keep = None
+                continue
+            bank = False
+        if bank is not None:
+            return moves.encode(view, Move(keep, bank))
+
+
+def _read(prompt: str, view: View) -> str:
+    while True:
+        typed = fold(input(prompt))
+        if typed in ("q", "quit", "exit"):
+            raise EOFError
+        if typed in ("h", "hint"):
+            click.echo(_hint(view))
+        elif typed in ("?", "help"):
+            click.echo(HELP)
+        else:
+            return typed
+
+
+def _understand(view: View, typed: str, keep: Keep | None) -> tuple[Keep, bool | None]:
+    """Dice, a decision, or both. Typing dice again changes one's mind."""
+    if keep and typed in ("b", "bank", "t", "throw"):
+        return keep, typed[0] == "b"
+    if not (entry := _ENTRY.fullmatch(typed)):
+        choices = ", ".join("".join(map(str, each.dice)) for each in view.keeps)
+        raise IllegalMove("type b or t" if keep else f"type the dice to keep: {choices}; or `help`")
+    faces = view.keeps[0].dice if entry[1] == "all" else map(int, re.findall("[0-9]", entry[1]))
+    chosen = view.keeps[moves.encode(view, Move(faces)) // 2]
+    return chosen, entry[2][0] == "b" if entry[2] else None
+
+
+def _why_no_bank(view: View, keep: Keep) -> str:
+    least = least_bank(view.rules, view.entered)
+    if view.total(keep) < least:
+        return f"{view.total(keep):,} is not enough to bank: it takes {least:,}."
+    return "Hot dice must be thrown again."
+
+
+def _hint(view: View) -> str:
+    if solution := solution_for(view.rules, 2):
+        if len(view.opponent_scores) == 1:
+            return advice_text(solution, view, most=8)
+        duel = view._replace(opponent_scores=(max(view.opponent_scores),))
+        return f"Approximately, as if the leader were alone:\n{advice_text(solution, duel, most=8)}"
+    keeps = (f"  {spell(keep.dice)}: {keep.points:,} points" for keep in view.keeps)
+    return "\n".join(["These rules are too large to solve. You may keep:", *keeps])

@@ -1,0 +1,163 @@
+"""A game at the keyboard, between people and bots."""
+
+import secrets
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import click
+
+from arena.cli.person import HELP, ask_person
+from arena.display.replay import WORTH_TELLING, result_of
+from arena.errors import ArenaError, InputError
+from arena.game import moves
+from arena.game.dice import dice_key
+from arena.game.referee import Referee
+from arena.game.rules import MOST_PLAYERS
+from arena.game.scoring import spell
+from arena.game.story import throws_of
+from arena.game.views import view_at
+from arena.hosting.batches import Batch, take_seat
+from arena.hosting.entrant import Entrant, Source
+from arena.hosting.faults import Breakdown
+from arena.hosting.seats import Seat
+from arena.pages import solution_for
+from arena.results.store import Run, Store, StoredBatch, StoredMatch
+from arena.solver.judging import judge
+from arena.text import printable
+from arena.tournament.file import Tournament, read_setting
+from arena.tournament.roster import numbered
+from arena.tournament.runner import recipe_of
+from arena.tournament.venue import Venue
+
+
+def play_game(
+    people: Sequence[str],
+    bots: Sequence[str],
+    setting: str | None,
+    seed: str | None,
+    store: Path | None,
+) -> None:
+    if not 2 <= len(people) + len(bots) <= MOST_PLAYERS:
+        raise InputError(f"A table seats 2 to {MOST_PLAYERS}.")
+    tournament = read_setting(setting)
+    tournament = replace(tournament, limits=replace(tournament.limits, game_seconds=3600))
+    with Venue(tournament, 1) as venue, ExitStack() as stack:
+        humans = [Entrant(printable(name), Source("object", ""), name) for name in people]
+        seated = tuple(numbered([*humans, *venue.pick(*bots)]))
+        if any(bot.needs_solution for bot in seated):
+            solution_for(tournament.rules, 2)
+        batch = Batch(seed or secrets.token_hex(16), 1, seated, 0, range(1))
+        table = _Table(tournament, batch)
+        for seat in range(len(people), len(seated)):
+            table.bots[seat] = take_seat(venue.host, batch.engagement(tournament.rules, seat))
+            stack.callback(table.bots[seat].close)
+        try:
+            table.play()
+        except EOFError:
+            click.echo("\nYou left the table. Goodbye.")
+            return
+    table.sum_up(table.keep(store or tournament.store_path))
+
+
+class _Table:
+    def __init__(self, tournament: Tournament, batch: Batch) -> None:
+        self.bots: dict[int, Seat] = {}
+        self._tournament, self._batch, self._rules = tournament, batch, tournament.rules
+        self._names = tuple(printable(each.name) for each in batch.seated)
+        key = dice_key(batch.seed, batch.stage, self._names)
+        self._referee = Referee(self._rules, len(self._names), key, batch.deals)
+        self._told, self._turn = 0, (0, 0)
+
+    def play(self) -> None:
+        for seat, bot in self.bots.items():
+            try:
+                bot.load()
+            except Breakdown as breakdown:
+                raise InputError(f"{self._names[seat]} did not load: {breakdown}") from None
+        click.echo(f"{' v '.join(self._names)}, to {self._rules.target:,}.\n{HELP}")
+        referee = self._referee
+        self._narrate()
+        while not referee.finished:
+            seat = int(referee.to_move[0])
+            referee.play(self._bot_move(seat) if seat in self.bots else self._own_move(seat))
+            self._narrate()
+        click.echo(f"\n{result_of(self._names, referee.games[0])}")
+
+    def keep(self, path: Path) -> str:
+        """Store the game, and return the words that lead to it."""
+        made_from = {self._names[seat]: recipe_of(self._batch.seated[seat]) for seat in self.bots}
+        folder = self._tournament.bots_dir
+        setup = {"rules": asdict(self._rules), "bots": {}, "made_from": made_from}
+        setup |= {"players": len(self._names), "bots_dir": folder and str(folder)}  # type: ignore[dict-item]
+        new = Run("play", "", " v ".join(self._names), None, "", self._batch.seed, setup)
+        try:
+            with Store(path, create=True) as store:
+                run, _ = store.begin(new, resume=False, seed_is_drawn=False)
+                ((match, _),) = store.schedule(
+                    run, [("", StoredMatch(0, 1, self._names, 1, 1))], False
+                )
+                records = self._referee.records().to_bytes()
+                store.add_batch(match, StoredBatch(0, 0, records, {}), chancy=True, of=1)
+                store.finish(run, matches=1, games=1, outcome={})
+        except ArenaError as error:
+            return f"The game could not be kept. {error}"
+        return f"See it again: arena replay {run.id}.1.1"
+
+    def sum_up(self, closing: str) -> None:
+        trace = self._referee.records().trace(self._rules)
+        if solution := solution_for(self._rules, len(self._names)):
+            verdicts, (luck, costs, worst) = judge(solution, trace)
+            story = throws_of(trace, self._rules)
+            for seat in sorted({0, 1} - self.bots.keys()):
+                net = luck[0, seat] - luck[0, 1 - seat]
+                click.echo(
+                    f"{self._names[seat]}: {'lucky' if net >= 0 else 'unlucky'}. The dice were worth "
+                    f"{net:+.0%} of a win, and mistakes cost {costs[0, seat]:.1%}."
+                )
+                if worst[0, seat] < WORTH_TELLING:
+                    click.echo("  Worst move: none worth mentioning. Well played.")
+                    continue
+                at = int((verdicts["cost"] * (trace.events["seat"] == seat)).argmax())
+                view, better = story[at].view, int(verdicts["best_move"][at])
+                click.echo(
+                    f"  Worst move: round {view.round}, {spell(view.dice)}: {story[at].words()}."
+                )
+                click.echo(f"  Better: {moves.describe(view, better)} (+{worst[0, seat]:.1%}).")
+        else:
+            click.echo("Luck and mistakes are known only for two players, under solvable rules.")
+        click.echo(closing)
+
+    def _own_move(self, seat: int) -> bytes:
+        view = view_at(self._referee.positions(seat).tolist(), self._rules)
+        self._announce(seat, view.round, self._referee.games[0]["scores"].tolist(), view.last_turn)
+        stake = f"  ({view.turn_points:,} at stake)" if view.turn_points else ""
+        click.echo(f"  {click.style(spell(view.dice), bold=True)}{stake}")
+        return bytes([ask_person(view)])
+
+    def _bot_move(self, seat: int) -> bytes:
+        try:
+            codes, forfeits = self.bots[seat].ask(self._referee.positions(seat))
+        except Breakdown as breakdown:
+            codes, forfeits = bytes([moves.FORFEIT]), [(breakdown.fault, [0])]
+        for fault, _ in forfeits:
+            click.echo(printable(f"{self._names[seat]} forfeits: {fault.message}"))
+        return codes
+
+    def _narrate(self) -> None:
+        """Tell the throws since last time, but for those that a person has just seen."""
+        story = throws_of(self._referee.records().trace(self._rules, finished=False), self._rules)
+        for at, throw in enumerate(story[self._told :], start=self._told):
+            before = story[at - 1].scores if at else [0] * len(self._names)
+            self._announce(throw.seat, throw.view.round, before, throw.view.last_turn)
+            if throw.seat in self.bots or not throw.asked:
+                click.echo(f"  {spell(throw.view.dice):<13}{throw.words()}")
+        self._told = len(story)
+
+    def _announce(self, seat: int, round_: int, scores: Sequence[int], last_turn: bool) -> None:
+        if (round_, seat) != self._turn:
+            self._turn = round_, seat
+            standing = ", ".join(f"{name} {score:,}" for name, score in zip(self._names, scores))
+            last = " Last turn!" * last_turn
+            click.echo(f"\nRound {round_}: {self._names[seat]} to throw ({standing}).{last}")

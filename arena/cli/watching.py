@@ -1,0 +1,77 @@
+"""Commands for single games: watching a stored one, and playing a new one."""
+
+from pathlib import Path
+
+import click
+
+from arena.cli import options
+
+
+@click.command()
+@click.argument("game")
+@click.option(
+    "--html",
+    is_flag=False,
+    flag_value="",
+    metavar="[PATH]",
+    help="Write the game as a page; by default beside the store.",
+)
+@click.option(
+    "--bot", metavar="BOT|FILE", help="Ask today's version of this bot again, in this process."
+)
+@click.option(
+    "--seat", type=int, help="With --bot: whose positions, from 1, if the name does not say."
+)
+@options.store
+@options.output()
+def replay(
+    game: str, html: str | None, bot: str | None, seat: int | None, store: Path | None, output: str
+) -> None:
+    """Show a stored game throw by throw.
+
+    GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
+    """
+    from arena.api import shown
+    from arena.cli.second_opinion import as_text, ask_again
+    from arena.display import replay, report
+    from arena.pages import solution_for, write_file
+    from arena.tournament.game_ids import find_game
+
+    with options.open_store(store) as stored:
+        found = find_game(stored, game)
+    if bot:
+        answers = ask_again(found, bot, seat)
+        options.show(output, answers, lambda: as_text(answers))
+        return
+    solution = solution_for(found.rules, len(found.seated))
+    told = replay.tell(found.id, found.seated, found.rules, found.trace, solution)
+    if html is None:
+        options.show(output, told, lambda: replay.as_text(told))
+        return
+    assert stored.path
+    page = Path(html) if html else stored.path.parent / f"game-{found.id}.html"
+    write_file(page, report.replay_page(told))
+    click.echo(shown(page))
+
+
+@click.command()
+@click.argument("bots", metavar="[BOT]...", nargs=-1)
+@click.option(
+    "--player", "people", multiple=True, metavar="NAME", help="A person; repeat for more."
+)
+@options.rules
+@options.seed
+@options.store
+def play(
+    bots: tuple[str, ...],
+    people: tuple[str, ...],
+    setting: str | None,
+    seed: str | None,
+    store: Path | None,
+) -> None:
+    """Play a game yourself. With no bot named, one person meets Grandma."""
+    from arena.cli.table import play_game
+
+    play_game(
+        people or ("You",), bots or (() if len(people) > 1 else ("Grandma",)), setting, seed, store
+    )

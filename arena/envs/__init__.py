@@ -1,0 +1,24 @@
+"""Environments for reinforcement learning. They need the extra `[rl]`; `observe` does not."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from arena.envs.observation import ACTIONS, action_masks, observe
+
+if TYPE_CHECKING:
+    from arena.envs.gym import GymEnv, VectorEnv
+    from arena.envs.zoo import ZooEnv
+
+__all__ = ["ACTIONS", "GymEnv", "VectorEnv", "ZooEnv", "action_masks", "observe"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'arena.envs' has no attribute {name!r}")
+        try:
+            return getattr(
+                import_module(f"arena.envs.{'zoo' if name == 'ZooEnv' else 'gym'}"), name
+            )
+        except ModuleNotFoundError as error:
+            raise ImportError(f"{name} needs {error.name}: install Arena's extra [rl].") from error

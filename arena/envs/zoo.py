@@ -1,0 +1,74 @@
+"""A PettingZoo environment: every seat is an agent."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from arena.envs.games import codes_of, rewards_of
+from arena.envs.gym import observation_space
+from arena.envs.observation import ACTIONS, action_masks, observe
+from arena.game.batch import Views
+from arena.game.referee import Referee
+from arena.game.rules import Rules
+from arena.game.tables import Array
+from arena.tournament.file import read_setting
+
+
+class ZooEnv(AECEnv):  # type: ignore[misc]
+    """An agent moves several times in a row while its turn lasts, and sees zeros while it waits."""
+
+    metadata: ClassVar = {"name": "arena_10000_v0", "render_modes": [], "is_parallelizable": False}
+
+    def __init__(self, players: int = 2, rules: Rules | str = Rules()) -> None:
+        super().__init__()
+        self._rules, self._rng = read_setting(rules, players=players).rules, np.random.default_rng()
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        mask = spaces.Box(0, 1, (ACTIONS,), np.int8)
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(observation=observation_space(players), action_mask=mask)
+            for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._rng = np.random.default_rng(seed)
+        self.agents = self.possible_agents[:]
+        while True:  # Six 1s can end a game before anyone is asked.
+            self._referee = Referee(self._rules, len(self.agents), self._rng.bytes(16), range(1))
+            if not self._referee.finished:
+                break
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict(self.rewards)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict(self.terminations)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[self._referee.to_move[0]]
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        views = Views(self._referee.positions(self.possible_agents.index(agent)), self._rules)
+        masks = action_masks(views).sum(axis=0, dtype=np.int8)
+        return {"observation": observe(views).sum(axis=0), "action_mask": masks}
+
+    def step(self, action: Any) -> None:
+        if self.terminations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        referee = self._referee
+        referee.positions(referee.to_move[0])
+        referee.play(codes_of(action))
+        if not referee.finished:
+            self.agent_selection = self.agents[referee.to_move[0]]
+            return
+        rewards = rewards_of(referee.games["winners"], np.arange(len(self.agents)))
+        self.rewards = dict(zip(self.agents, rewards.tolist()))
+        self.terminations = dict.fromkeys(self.agents, True)
+        self._accumulate_rewards()
