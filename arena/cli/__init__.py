@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import signal
@@ -61,4 +62,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    cli(prog_name="arena")
+    gc.set_threshold(50_000)  # Importing Numba makes many objects and no garbage.
+    try:
+        cli(prog_name="arena")
+    finally:
+        gc.freeze()  # Nor need they be searched once more on the way out.

@@ -26,7 +26,7 @@ def observation_size(players: int) -> int:
 def observe(views: Views) -> Array:
     """A float32 row for each position; docs/learning.md lists the columns."""
     rules, players = views.rules, views.opponent_scores.shape[1] + 1
-    rows = _throw_features(rules, players).take(views._throw, axis=0)
+    rows: Array = _throw_features(rules, players).take(views._throw, axis=0)
     own = [views.turn_points / 1000, views.entered, views.last_turn, views.score / rules.target]
     for column, values in enumerate([*own, *views.opponent_scores.T / rules.target]):
         rows[:, _OF_THE_THROW + column] = np.minimum(values, HIGHEST)

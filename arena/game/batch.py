@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,7 @@ class Views:
         self.opponent_scores: Array = positions[moves.OPPONENTS :].T
         self._throw = positions[moves.THROW].astype(np.intp)
         self._sheet = sheet_of(rules)[0]
+        self._looked_up: dict[tuple[str, int | None], Array] = {}
 
     @classmethod
     def of(cls, *views: View) -> "Views":
@@ -76,10 +77,11 @@ class Views:
 
     def can_bank(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would score."""
-        rules, points = self.rules, self.points(keep)
-        total = _spread(self.turn_points, keep) + points
-        allowed: Array = (points > 0) & (total >= rules.min_bank)
-        allowed &= _spread(self.entered, keep) | (total >= rules.entry)
+        rules, total = self.rules, self.total(keep)
+        allowed: Array = _spread(self.entered, keep) | (total >= rules.entry)
+        allowed &= self.points(keep) > 0
+        if rules.min_bank:
+            allowed &= total >= rules.min_bank
         if rules.must_roll_hot_dice:
             allowed &= self.dice_left(keep) != rules.dice
         return allowed
@@ -91,15 +93,17 @@ class Views:
 
     @cached_property
     def _best_opponent(self) -> Array:
-        return np.asarray(self.opponent_scores.max(axis=1))
+        return np.asarray(reduce(np.maximum, self.opponent_scores.T))
 
     def _look_up(self, column: str, keep: ArrayLike | None) -> Array:
         table: Array = self._sheet[column]
-        if keep is None:
-            return np.asarray(table.take(self._throw, axis=0))
-        if isinstance(keep, int):
-            return table[:, keep].take(self._throw)
-        return np.asarray(table[self._throw, np.asarray(keep)])
+        if not (keep is None or isinstance(keep, int)):
+            return np.asarray(table[self._throw, np.asarray(keep)])
+        if (column, keep) not in self._looked_up:
+            found = (table if keep is None else table[:, keep]).take(self._throw, axis=0)
+            found.flags.writeable = False
+            self._looked_up[column, keep] = found
+        return self._looked_up[column, keep]
 
 
 def positions_of(views: Iterable[View], games: Iterable[int]) -> Array:

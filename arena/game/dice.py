@@ -31,26 +31,31 @@ def dice_key(seed: str, stage: int, names: Iterable[str]) -> bytes:
 
 
 def _throw_numbers() -> Array:
-    """For 1 to 6 dice, and each six-digit number in base 6, the throw that its last digits show."""
+    """The throw that each way for one die to fall shows, then each way for two dice, and so on."""
     weights = 7 ** np.arange(6)  # A throw's counts of each face, as one number in base 7.
     number_of = np.zeros(7**6, dtype=np.int16)
     number_of[[sum(7 ** (face - 1) for face in throw) for throw in THROWS]] = range(len(THROWS))
-    table = np.zeros((7, 6**6), dtype=np.int16)
-    counts = np.zeros(1, dtype=np.intp)
-    for size in range(1, 7):
-        counts = np.add.outer(weights, counts).ravel()
-        table[size] = np.tile(number_of[counts], 6 ** (6 - size))
-    return table
+    counts = [weights]
+    while len(counts) < 6:
+        counts.append(np.add.outer(counts[-1], weights).ravel())
+    return number_of[np.concatenate(counts)]
 
 
 _THROW_NUMBERS = _throw_numbers()
+_WAYS = 6 ** np.arange(7, dtype=np.uint64)
+_FIRST_WAY = np.array([sum(6**fewer for fewer in range(1, dice)) for dice in range(7)], np.uint64)
 
 
 @inlined
 def throw_dice(key: Any, deal: int, seat: int, turn: int, throw: int, dice: int) -> int:
-    """The number of the throw. `key` is two 64-bit words."""
+    """The number of the throw. `key` is two 64-bit words.
+
+    The hash's top 48 bits are a fraction, and its first digits in base 6 are the dice. So a bot
+    that throws fewer dice at the same point of a deal gets some of the same ones.
+    """
     place = _U(deal) << _U(36) | _U(seat) << _U(32) | _U(turn) << _U(16) | _U(throw)
-    return int(_THROW_NUMBERS[dice, siphash(key[0], key[1], place) % _U(6**6)])
+    way = (siphash(key[0], key[1], place) >> _U(16)) * _WAYS[_U(dice)] >> _U(48)
+    return int(_THROW_NUMBERS[_FIRST_WAY[_U(dice)] + way])
 
 
 @inlined

@@ -35,7 +35,7 @@ GAME_STATE = np.dtype(
         ("turn_points", "i4"),
         ("dice_left", "i4"),
         ("throws", "i4"),  # So far in this turn.
-        ("throw", "i4"),  # The one on the table.
+        ("throw", "u4"),  # The one on the table.
         ("closer", "i4"),  # Who first reached the target.
         ("forfeited", "i4"),  # One bit for each seat.
         ("winners", "i4"),  # One bit for each seat.
@@ -46,13 +46,13 @@ GAME_STATE = np.dtype(
 
 THROW_EVENT = np.dtype(
     [
-        ("game", "i4"),
+        ("game", "u4"),
         ("turn_points", "i4"),  # Before the throw, as are the scores.
         ("score", "i4"),
         ("rival", "i4"),  # The best score among the opponents.
         ("banked", "i4"),
         ("round", "i2"),
-        ("throw", "i2"),
+        ("throw", "u2"),
         ("seat", "u1"),
         ("dice", "u1"),
         ("move", "u1"),

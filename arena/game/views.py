@@ -16,19 +16,19 @@ def keeps_by_number(rules: Rules) -> list[tuple[Keep, ...]]:
 
 
 def views_of(positions: Sequence[Sequence[int]], rules: Rules) -> Iterator[View]:
-    """One view for each column. No Python code runs for a column, only built-in iterators."""
+    """One view for each column. `tuple.__new__` builds them without a Python call for each."""
     throws, scores = positions[moves.THROW], positions[moves.SCORE]
-    opponents = positions[moves.OPPONENTS :]
-    best_opponent = opponents[0] if len(opponents) == 1 else map(max, *opponents)
+    opponents, keeps, target = positions[moves.OPPONENTS :], keeps_by_number(rules), rules.target
+    best_opponents = opponents[0] if len(opponents) == 1 else map(max, *opponents)
     fields = zip(
-        map(THROWS.__getitem__, throws),
-        map(keeps_by_number(rules).__getitem__, throws),
+        [THROWS[throw] for throw in throws],
+        [keeps[throw] for throw in throws],
         positions[moves.TURN_POINTS],
         scores,
         zip(*opponents),
         positions[moves.ROUND],
-        map(bool, scores) if rules.entry else repeat(True),
-        map(rules.target.__le__, best_opponent),
+        [score > 0 for score in scores] if rules.entry else repeat(True),
+        [score >= target for score in best_opponents],
         repeat(rules),
     )
     return map(tuple.__new__, repeat(View), fields)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from arena.hosting.faults import CRASH, KILLED, PROTOCOL, TIMEOUT, Breakdown, Fault, locate, tidy
 from arena.hosting.inside.child import MARKER

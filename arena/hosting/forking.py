@@ -79,10 +79,14 @@ class Wardens:
         self, kind: Hashable, hire: Callable[[], Warden], order: dict[str, Any], marker: int
     ) -> Process:
         """Fork a bot from an idle warden of this kind, or from a new one."""
+        import fcntl
+
         warden = self._take(kind) or hire()
         (stdin, requests), (replies, stdout), (log, stderr) = os.pipe(), os.pipe(), os.pipe()
         for fd in (requests, replies, log):
             os.set_blocking(fd, False)
+        with suppress(OSError):  # Room for a whole batch's positions in one write.
+            fcntl.fcntl(requests, fcntl.F_SETPIPE_SZ, 2**18)
         warden.fork(order, [stdin, stdout, stderr, marker])
         for fd in (stdin, stdout, stderr):
             os.close(fd)

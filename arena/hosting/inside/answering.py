@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import MutableSequence, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,8 @@ class Answerer:
         self._engagement, self._folder = engagement, workspace.folder
         self._marker = [NO_GAME] if marker is None else marker
         self._let_through = let_through
+        values = engagement.entrant.params.values()
+        self._params_can_change = any(isinstance(value, list | dict) for value in values)
         self._class = workspace.bot(engagement.entrant.own_name)
         self._class.load(engagement.rules)
         self._instances: list[Any] = [None] * engagement.games
@@ -64,9 +67,9 @@ class Answerer:
         rows = moves.OPPONENTS + self._engagement.players - 1
         if self._batch_bot is not None:
             return self._answer_all(positions, rows)
-        numbers = positions.cast("i").tolist()
+        numbers = positions.cast("i")
         width = len(numbers) // rows
-        return self._answer_each([numbers[at : at + width] for at in range(0, len(numbers), width)])
+        return self._answer_each([numbers[width * n :][:width].tolist() for n in range(rows)])
 
     def _answer_each(self, positions: list[list[int]]) -> tuple[bytes, Forfeits]:
         codes = bytearray()
@@ -79,8 +82,8 @@ class Answerer:
                     bot = instances[game] = self._build(f"{game}.{self._restarts[game]}")
                 move = bot.decide(view)
                 # Most moves take the first keep, and need no search.
-                if type(move) is Move and move.keep is view[1][0] and type(move.bank) is bool:
-                    append(move.bank)
+                if type(move) is Move and move.keep is view.keeps[0] and type(move.bank) is bool:
+                    append(1 if move.bank else 0)
                 else:
                     append(moves.encode(view, move))
             except self._let_through:
@@ -115,9 +118,7 @@ class Answerer:
 
     def _build(self, game: str) -> Bot:
         params = self._engagement.entrant.params
-        if any(isinstance(value, list | dict) for value in params.values()):
-            from copy import deepcopy
-
+        if self._params_can_change:
             params = deepcopy(params)  # What one game does to a list must not reach the next.
         bot = self._class.__new__(self._class, **params)
         object.__setattr__(bot, "_arena_seed", f"{self._engagement.seed}/{game}")
