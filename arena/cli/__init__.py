@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+from bdb import BdbQuit
 from typing import Any
 
 import click
@@ -32,7 +33,7 @@ class _Arena(click.Group):
         """Every expected failure ends here, as a sentence and an exit status."""
         try:
             return super().invoke(ctx)
-        except (KeyboardInterrupt, click.Abort):
+        except (KeyboardInterrupt, BdbQuit, click.Abort):
             resume = " Run the same command to resume." * (ctx.invoked_subcommand == "run")
             status, message = 130, f"\nInterrupted.{resume}"
         except ArenaError as error:

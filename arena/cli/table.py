@@ -112,10 +112,9 @@ class _Table:
             story = throws_of(trace, self._rules)
             for seat in sorted({0, 1} - self.bots.keys()):
                 net = luck[0, seat] - luck[0, 1 - seat]
-                click.echo(
-                    f"{self._names[seat]}: {'lucky' if net >= 0 else 'unlucky'}. The dice were worth "
-                    f"{net:+.0%} of a win, and mistakes cost {costs[0, seat]:.1%}."
-                )
+                verdict = f"{self._names[seat]}: {'lucky' if net >= 0 else 'unlucky'}."
+                worth = f"The dice were worth {net:+.0%} of a win"
+                click.echo(f"{verdict} {worth}, and mistakes cost {costs[0, seat]:.1%}.")
                 if worst[0, seat] < WORTH_TELLING:
                     click.echo("  Worst move: none worth mentioning. Well played.")
                     continue

@@ -29,7 +29,9 @@ MOST_FILE_BYTES = 64 * 2**20
 SCRATCH = ("/tmp", "/dev/shm")
 
 _PDEATHSIG, _DUMPABLE, _CAPBSET_DROP, _SUBREAPER = 1, 4, 24, 36
-_prctl = ctypes.CDLL(None).prctl
+_CAPABILITY_VERSION = 0x20080522
+_libc = ctypes.CDLL(None)
+_prctl = _libc.prctl
 
 
 def main() -> None:
@@ -76,6 +78,8 @@ def _lock_down(user: int | None) -> None:
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)
+        # That cleared every set of capabilities but the inheritable one.
+        _libc.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
     _prctl(_DUMPABLE, 0, 0, 0, 0)  # A bot cannot trace us or write to our memory.
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Process 1 gets only the signals it handles.
     resource.setrlimit(resource.RLIMIT_NPROC, (MOST_PROCESSES, MOST_PROCESSES))

@@ -1,0 +1,99 @@
+"""A folder of bots and tournaments, used as a person would use it."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from textwrap import dedent, indent
+
+import psutil
+import pytest
+import yaml
+from click.testing import CliRunner
+
+import arena
+from arena.cli import cli
+
+REPOSITORY = Path(__file__).parents[1]
+HOSTILE = Path(__file__).parent / "fixtures" / "hostile"
+SHORT = {"target": 2000, "entry": 0, "six_ones": 0}
+"""Rules that are quick to play and to solve."""
+SHORT_FLAG = "{target: 2000, entry: 0, six_ones: 0}"
+SENSIBLY = "return Move(view.keeps[0], bank=view.can_bank(view.keeps[0]))"
+
+
+class Club:
+    def __init__(self, root):
+        self.root = root
+        (root / "bots").mkdir(parents=True)
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode())
+        return path
+
+    def bot(self, name, decide="", top="", members="", file=None):
+        """A bot that runs `decide` and, unless that returns, plays timidly. `decide` is line 4."""
+        body = indent(f"{dedent(decide).strip()}\n{SENSIBLY}", " " * 8)
+        source = (
+            f"from arena import Bot, Move\nclass {name}(Bot):\n    def decide(self, view):\n"
+            f"{body}\n{indent(dedent(members), '    ')}\n{dedent(top)}\n"
+        )
+        return self.write(f"bots/{file or name.lower() + '.py'}", source)
+
+    def example(self, *names):
+        for name in names:
+            shutil.copy(REPOSITORY / "bots" / f"{name}.py", self.root / "bots")
+
+    def tournament(self, **keys):
+        usual = {"bots": "folder", "rules": SHORT, "games": 20, "seed": 1, "analysis": False}
+        keys = {key: value for key, value in (usual | keys).items() if value is not None}
+        return self.write("tournaments/cup.yaml", yaml.safe_dump(keys, allow_unicode=True))
+
+    def run(self, workers=2, fresh=False, edition=None, **keys):
+        return arena.run(self.tournament(**keys), workers=workers, fresh=fresh, edition=edition)
+
+    def cli(self, *words, status=0, input=None):
+        """A command in this process."""
+        result = CliRunner().invoke(cli, list(map(str, words)), input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def start(self, *words, before=(), **options):
+        """A command in a process of its own, whose descendants `survivors` can find."""
+        env = os.environ | {"ARENA_TEST_CLUB": str(self.root)} | options.pop("env", {})
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = [*before, sys.executable, "-m", "arena", *map(str, words)]
+        return subprocess.Popen(command, cwd=self.root, env=env, **pipes | options)
+
+    def survivors(self):
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("ARENA_TEST_CLUB") == str(self.root):
+                    found.append(process)
+        return found
+
+
+def needs(program):
+    """The program's path. Without it the test skips, but in CI it fails."""
+    if found := shutil.which(program):
+        return found
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+def match_between(results, *bots):
+    """What happened in a match, apart from its place in the schedule."""
+    (match,) = [match for match in results.matches if match.bots == tuple(sorted(bots))]
+    return match.wins, match.draws, match.faults

@@ -1,0 +1,27 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.club import Club
+
+settings.register_profile(
+    "arena", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("arena")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _solver_cache(tmp_path_factory):
+    """One cache for all of pytest's workers, away from the user's own."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    os.environ["ARENA_CACHE_DIR"] = str(shared / "solutions")
+
+
+@pytest.fixture
+def club(tmp_path, monkeypatch):
+    """An empty project, as the current directory."""
+    (tmp_path / "club").mkdir()
+    monkeypatch.chdir(tmp_path / "club")
+    return Club(tmp_path / "club")

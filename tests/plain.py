@@ -1,0 +1,194 @@
+"""The game written slowly and plainly, sharing no logic with the product, to check it against."""
+
+from collections import Counter
+from functools import cache, reduce
+from itertools import combinations, product
+
+import numpy as np
+from hypothesis import strategies as st
+
+from arena import Rules
+
+
+def combination(dice, rules):
+    """The points of these dice as one combination, or 0."""
+    shape, face = sorted(Counter(dice).values()), dice[0]
+    if dice == (1,) * 6 and rules.six_ones:
+        return rules.six_ones
+    if len(dice) == 1:
+        return {1: 100, 5: 50}.get(face, 0)
+    if len(shape) == 1 and len(dice) >= 3:
+        triple, extra = rules.three_ones if face == 1 else 100 * face, len(dice) - 3
+        kinds = {"double": triple * 2**extra, "linear": triple * (1 + extra), "flat": 1000 * extra}
+        return kinds.get(rules.more_of_a_kind, 0) if extra else triple
+    return (
+        rules.straight * (dice == (1, 2, 3, 4, 5, 6))
+        + rules.low_straight * (dice == (1, 2, 3, 4, 5))
+        + rules.high_straight * (dice == (2, 3, 4, 5, 6))
+        + rules.three_pairs * (shape == [2, 2, 2])
+        + rules.four_and_pair * (shape == [2, 4])
+        + rules.two_triples * (shape == [3, 3])
+    )
+
+
+def subsets(dice):
+    return {part for size in range(1, len(dice) + 1) for part in combinations(dice, size)}
+
+
+@cache
+def worth(dice, rules):
+    """The best split of all these dice; minus infinity if some die cannot score."""
+    best = -np.inf if dice else 0
+    for part in subsets(dice):
+        if points := combination(part, rules):
+            rest = tuple(sorted((Counter(dice) - Counter(part)).elements()))
+            best = max(best, points + worth(rest, rules))
+    return best
+
+
+@cache
+def keeps(throw, rules):
+    """(dice, points, dice left), in the order that bots see them."""
+    found = [
+        (part, worth(part, rules), len(throw) - len(part) or rules.dice) for part in subsets(throw)
+    ]
+    return sorted((k for k in found if k[1] > 0), key=lambda k: (-k[1], len(k[0]), k[0]))
+
+
+def may_bank(rules, score, total, left):
+    return (
+        (total >= rules.min_bank)
+        & ((score > 0) | (total >= rules.entry))
+        & (not (rules.must_roll_hot_dice and left == rules.dice))
+    )
+
+
+def play(rules, players, throw_dice, choose):
+    """One game. `choose(seat, position)` gives (keep's place, bank), or None to forfeit."""
+    scores, out, closer, moves = [0] * players, set(), None, []
+
+    def leaders():
+        playing = [seat for seat in range(players) if seat not in out]
+        return [seat for seat in playing if scores[seat] == max(scores[s] for s in playing)]
+
+    for round_, seat in product(range(1, rules.max_rounds + 1), range(players)):
+        if seat == closer or len(out) == players - 1:
+            break
+        total, left, throws = 0, rules.dice, 0
+        while seat not in out:
+            throw = throw_dice(seat, round_, throws, left)
+            offer, throws = keeps(throw, rules), throws + 1
+            if not offer:
+                break
+            if throw == (1,) * 6 and rules.six_ones_wins:
+                scores[seat] += total + offer[0][1]
+                return scores, [seat], moves
+            others = [(seat + step) % players for step in range(1, players)]
+            rivals = tuple(0 if other in out else scores[other] for other in others)
+            position = throw, total, scores[seat], rivals, round_, closer is not None
+            moves.append((seat, position, move := choose(seat, position)))
+            if move is None:
+                out.add(seat)
+                break
+            _, points, left = offer[move[0]]
+            total += points
+            if move[1]:
+                scores[seat] += total if may_bank(rules, scores[seat], total, left) else 0
+                break
+        if closer is None and scores[seat] >= rules.target:
+            closer = seat
+            if not rules.final_round:
+                break
+    return scores, leaders(), moves
+
+
+def offers_of(rules):
+    """The chance of each (dice thrown, choices). The choices are None for a winning throw."""
+    offers = Counter()
+    for size in range(1, rules.dice + 1):
+        throws = Counter(tuple(sorted(throw)) for throw in product(range(1, 7), repeat=size))
+        for throw, ways in throws.items():
+            wins = throw == (1,) * 6 and rules.six_ones_wins
+            choices = frozenset((points // 50, left) for _, points, left in keeps(throw, rules))
+            offers[size, None if wins else choices] += ways / 6**size
+    return offers
+
+
+def improve(rules, offers, scores, endings, throwing):
+    """One step of value iteration on `throwing[case, stake, dice]`, all in steps of 50.
+
+    In each case the mover has a score, and `endings[case, score]` is the worth of ending the turn
+    on any score. Stakes stop growing at the end of their axis.
+    """
+    cases, stakes = np.arange(len(scores))[:, None], np.arange(throwing.shape[1])
+    scores = scores[:, None]
+    after = {}
+    for steps, left in set().union(*(choices or () for _, choices in offers)):
+        total = np.minimum(stakes + steps, stakes[-1])
+        banked = total * may_bank(rules, scores, 50 * total, left)
+        after[steps, left] = np.maximum(throwing[:, total, left], endings[cases, scores + banked])
+    better = np.zeros_like(throwing)
+    for (size, choices), chance in offers.items():
+        best = reduce(np.maximum, map(after.get, choices)) if choices else endings[cases, scores]
+        better[..., size] += chance * (1 if choices is None else best)
+    return better
+
+
+def value_iteration(rules, most_stake):
+    """`[score, rival, stake, dice]`, in steps of 50: the chance to win on throwing."""
+    target, top, offers = rules.target // 50, most_stake // 50, offers_of(rules)
+    totals = np.arange(target + top)
+
+    def settle(scores, endings_given):
+        throwing = np.zeros((len(scores), top + 1, rules.dice + 1))
+        while True:
+            before, throwing = (
+                throwing,
+                improve(rules, offers, scores, endings_given(throwing), throwing),
+            )
+            if np.abs(before - throwing).max() < 1e-9:
+                return throwing
+
+    starts = np.zeros((target, len(totals)))  # [score, rival]
+    if rules.final_round:
+        # An entered chaser's score matters only through the gap, so 0 and 50 stand for all.
+        scores, rivals = np.repeat([0, 1], len(totals)), np.tile(totals, 2)[:, None]
+        last = settle(scores, lambda _: np.sign(np.arange(top + 2) - rivals) / 2 + 0.5)
+        unentered, entered = last[:, 0, -1].reshape(2, -1)
+        starts[0] = unentered
+        for score in range(1, target):
+            starts[score, target:] = entered[totals[target:] - score + 1]
+    scores, rivals = np.divmod(np.arange(target**2), target)
+
+    def endings(throwing):
+        starts[:, :target] = throwing[:, 0, -1].reshape(target, target)
+        return 1 - starts[rivals]
+
+    return settle(scores, endings).reshape(target, target, top + 1, -1)
+
+
+def points(most):
+    return st.sampled_from([0, *range(50, most + 1, 50)]) | st.just(0)
+
+
+def random_rules(most_target, most_points):
+    return st.builds(
+        Rules,
+        dice=st.sampled_from([6, 5]),
+        target=st.sampled_from(range(50, most_target + 1, 50)),
+        entry=points(1000),
+        min_bank=points(400),
+        three_ones=points(1000),
+        more_of_a_kind=st.sampled_from(["double", "linear", "flat", "none"]),
+        six_ones_wins=st.booleans(),
+        must_roll_hot_dice=st.booleans(),
+        final_round=st.booleans(),
+        max_rounds=st.sampled_from([1000, 1, 3]),
+        **dict.fromkeys(COMBINATIONS, points(most_points)),
+    )
+
+
+COMBINATIONS = (
+    *("six_ones", "straight", "low_straight", "high_straight"),
+    *("three_pairs", "four_and_pair", "two_triples"),
+)

@@ -1,0 +1,269 @@
+import csv
+import json
+import re
+import sys
+
+import pexpect
+import pytest
+
+from arena import Move, Rules, View, solve
+from tests.club import SHORT, SHORT_FLAG
+
+QUICK = ("--rules", SHORT_FLAG)
+
+
+def test_init_and_new_make_working_bots_and_overwrite_nothing(club):
+    club.write("tournaments/weekly.yaml", "name: Mine")
+    assert "Kept tournaments/weekly.yaml" in club.cli("init").stdout
+    assert (club.root / "tournaments/weekly.yaml").read_text() == "name: Mine"
+    for name, bot in (("søde-ræv", "SødeRæv"), ("TestPilot", "TestPilot")):
+        club.cli("new", name)
+        said = club.cli("check", bot, "--games", 40).stdout
+        assert said.startswith(f"{bot}: no faults") and "Warning" not in said
+    for name in ("TestPilot", "2fast", "../up", "Bot", "None"):
+        club.cli("new", name, status=2)
+
+
+def test_check_shows_the_traceback_and_the_position(club):
+    club.bot("Buggy", "if view.round == 3: [][0]")
+    said = club.cli("check", "bots/buggy.py", status=1).stdout
+    assert 'File "bots/buggy.py", line 4, in decide' in said and "IndexError" in said
+    assert eval(re.search(r"at (View.of.*)", said)[1]).round == 3
+    club.write("bots/buggy.py", "\nimport nothing")
+    assert "line 1" in club.cli("check", "bots/buggy.py", status=2).stderr
+
+
+def test_check_warns_of_void_stops_and_sure_losses(club):
+    club.bot("Hasty", "return Move(view.keeps[0], True)")
+    club.bot("Careless")
+    assert "a void stop" in club.cli("check", "Hasty").stdout
+    said = club.cli("check", "Careless", "--tournament", club.tournament(players=3)).stdout
+    assert "banked a sure loss" in said and "void" not in said and "Threshold, Grandma" in said
+
+
+def test_rules_are_spelt_out(club):
+    danish, farkle = club.cli("rules").stdout, club.cli("rules", "FARKLE").stdout
+    for point in ("exactly that", "no final round", "not three pairs", "part of a set", "a draw"):
+        assert point in danish
+    assert re.search(r"Four alike +1,000 +1,000", farkle) and "Two triples" in farkle
+    assert (
+        json.loads(club.cli("rules", club.tournament(), "--output", "json").stdout)["target"]
+        == 2000
+    )
+
+
+def test_json_has_the_documented_shape(club):
+    found = json.loads(
+        club.cli("run", club.tournament(bots=["Timid", "Random"]), "--output", "json").stdout
+    )
+    assert (
+        list(found)[:9]
+        == ["version", "name", "seed", "rules", "games", "decisions", "standings", "matches", "not_loaded"]
+    )
+    assert (found["version"], found["seed"], len(found["rules"])) == (1, "1", 17)
+    row, (match,) = found["standings"][0], found["matches"]
+    assert (
+        row["wins"] + row["draws"] + row["losses"]
+        == row["games"]
+        == sum(match["wins"]) + match["draws"]
+    )
+    assert row["adjusted_win_rate"] is row["adjusted_win_rate_ci"] is None
+    assert not {"run", "reused", "report"} & found.keys()
+
+
+def test_names_stay_text_and_tables_fit(club):
+    names = [
+        "=cmd|' /C calc'!A0",
+        "\x1b[2J\u202eevil\nrow",
+        "[x](http://a) *b* <i>|",
+        "1e5",
+        "名" * 90,
+    ]
+    file = club.tournament(bots=[{"bot": "Random", "name": name} for name in names], analysis=True)
+    table, markdown, sheet = (
+        club.cli("run", file, "--output", kind) for kind in ("table", "markdown", "csv")
+    )
+    assert not re.search("[\x1b\u202e]", table.output + markdown.output + sheet.output)
+    assert "1e5" in table.stdout
+    assert max(len(line) + line.count("名") for line in table.stdout.splitlines()) <= 100
+    assert r"\[x\](http\://a) \*b\* \<i\>\|" in markdown.stdout
+    cells = [row["bot"] for row in csv.DictReader(sheet.stdout.splitlines())]
+    assert len(cells) == 5 and "'=cmd|' /C calc'!A0" in cells
+
+
+def test_the_progress_bar_is_for_terminals_only(club):
+    file = club.tournament(bots=["Timid", "Random"])
+    on_terminal = pexpect.spawn(
+        sys.executable, ["-m", "arena", "run", str(file)], encoding="utf-8", timeout=90
+    )
+    assert re.search(r"\d+%\|.*<", on_terminal.read())
+    assert "%|" not in club.start("run", file, "--fresh").communicate()[1]
+
+
+def test_a_page_that_cannot_be_written_does_not_cost_the_standings(club):
+    result = club.cli(
+        "run",
+        club.tournament(bots=["Timid", "Random"]),
+        "--report",
+        "tournaments/cup.yaml/x",
+        status=1,
+    )
+    assert "Timid" in result.stdout and "cannot be written" in result.stderr
+
+
+def test_solve_prints_a_chart_that_optimal_follows(club):
+    found = json.loads(club.cli("solve", "--output", "json").stdout)
+    level = next(row for row in found["chart"] if row["situation"] == "Level")
+    points, score = level["bank_from"]["3"], level["score"]
+    for total, banks in ((points, True), (points - 50, False)):
+        assert (
+            next(iter(solve().move_values(View.of([5, 2, 3, 4], total - 50, score, (score,))))).bank
+            == banks
+        )
+    assert "52.97%" in club.cli("solve", "danish").stdout
+
+
+def test_advise_lists_every_move(club):
+    position = ("--turn", 300, "--score", "4.000", "--opponent", 6500)
+    moves = json.loads(club.cli("advise", 1, 1, 5, 2, 3, 4, *position, "--output", "json").stdout)
+    values = solve().move_values(View.of([1, 1, 5, 2, 3, 4], 300, 4000, (6500,)))
+    assert [Move(m["keep"], m["bank"]) for m in moves] == list(values) and len(moves) == 10
+    assert "keep 1 and throw 5 dice" in club.cli("advise", "115234", *position).stdout
+    assert "bust" in club.cli("advise", "223346").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "why"),
+    [
+        ("1 7", "1 to 6, not 7"),
+        ("1 1 1 1 1 1 1", "1 to 6 dice"),
+        ("one", "as digits"),
+        ("1 5", "with --turn"),
+        ("1 5 --turn 50", "No turn holds 50 points with 2 dice"),
+        ("115234 --turn 100", "No turn holds"),
+        ("115234 --score 525", "multiples of 50"),
+        ("115234 --score 500", "first bank"),
+        ("115234 --score 10000", "no more turns"),
+        ("115234 --opponent 10000 --rules simple", "game is over"),
+    ],
+)
+def test_advise_refuses_impossible_positions(club, words, why):
+    assert why in club.cli("advise", *words.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("decide", "kind"),
+    [
+        (
+            "return Move(view.keeps[0], view.entered and view.total(view.keeps[0]) > 1500 or view.total(view.keeps[0]) > 2500)",
+            "threw too long",
+        ),
+        ("", "banked too early"),
+        ("return Move(view.keeps[0], True)", "void stops"),
+        (
+            "return Move(view.keeps[-1], view.can_bank(view.keeps[-1]) and view.keeps[-1].dice_left < 3)",
+            "kept the wrong dice",
+        ),
+    ],
+)
+def test_review_finds_the_weakness(club, decide, kind):
+    club.bot("Pupil", decide)
+    review = json.loads(club.cli("review", "Pupil", "--games", 200, "--output", "json").stdout)
+    assert max(review["kinds"], key=review["kinds"].get) == kind
+    assert sum(review["kinds"].values()) == pytest.approx(review["given_away"], abs=1e-4)
+    worst = review["positions"][0]
+    values = solve().move_values(eval(worst["position"]))
+    assert worst["cost"] in [round(max(values.values()) - value, 6) for value in values.values()]
+    assert f"better: {worst['better']}" in club.cli("replay", worst["game"]).stdout
+
+
+def test_review_has_nothing_to_teach_optimal(club):
+    assert "nothing to improve" in " ".join(club.cli("review", "Optimal", *QUICK).stdout.split())
+
+
+def test_replay_needs_no_code_and_agrees_with_the_export(club):
+    club.bot("Gone")
+    club.run(bots=["Gone", "Random", "Timid"], players=3)
+    (club.root / "bots/gone.py").unlink()
+    row = json.loads(club.cli("export", "--output", "jsonl").stdout.splitlines()[4])
+    game = json.loads(club.cli("replay", row["game"], "--output", "json").stdout)
+    assert game["throws"][-1]["scores"] == [row[f"score_{seat}"] for seat in (1, 2, 3)]
+    assert game["bots"] == [row[f"bot_{seat}"] for seat in (1, 2, 3)]
+    assert club.cli("replay", "1.5", "--html").stdout.endswith("game-1.1.5.html\n")
+    for wrong in ("1.1.22", "1.1.0", "1.2.1", "1.0.1", "2.1.1", "1; DROP TABLE runs"):
+        club.cli("replay", wrong, status=2)
+
+
+def test_replay_asks_todays_bot_again_with_the_same_rng(club):
+    coin = "return Move(view.keeps[0], self.rng.random() < self.p)"
+    members = "def __init__(self, p): self.p = p"
+    club.bot("Buggy", f"if view.round == 2: 1 / 0\n{coin}", members=members)
+    (fault,) = club.run(bots=[{"bot": "Buggy", "name": "B", "params": {"p": 0.3}}, "Timid"]).faults
+    said = club.cli("replay", fault["game"], "--bot", "b").stdout
+    assert "ZeroDivisionError" in said and "0 changed, 1 fault" in said
+    club.bot("Buggy", coin, members=members)
+    assert "1 changed, 0 faults" in club.cli("replay", fault["game"], "--bot", "B").stdout
+    assert "--seat" in club.cli("replay", fault["game"], "--bot", "Grandma", status=2).stderr
+    club.cli("replay", fault["game"], "--bot", "Grandma", "--seat", 2)
+
+
+def sit_down(*words):
+    command = ["-m", "arena", "play", "--seed", "5", *QUICK, *words]
+    return pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=90)
+
+
+def test_a_whole_game_on_a_real_terminal(club):
+    terminal = sit_down("Timid")
+    for typed, answer in (
+        ("7", "does not hold 7"),
+        ("x", "type the dice to keep"),
+        ("hint", "You win"),
+    ):
+        terminal.expect("Keep: ")
+        terminal.sendline(typed)
+        terminal.expect(answer)
+    terminal.expect("Keep: ")
+    terminal.sendline("all")
+    while (
+        prompt := terminal.expect(
+            [r"([1-6](?: [1-6])*)\x1b.*\n.*Keep: ", r"\[b/t\] ", "Final score: .*"]
+        )
+    ) < 2:
+        if prompt == 0:
+            best = Rules(**SHORT).keeps(map(int, terminal.match[1].split()))[0]
+            terminal.sendline("".join(map(str, best.dice)))
+        else:
+            terminal.sendline("b")
+    ending = terminal.after + terminal.read()
+    terminal.close()
+    assert terminal.exitstatus == 0 and "lucky" in ending and "Worst move: round" in ending
+    replayed = club.cli("replay", re.search(r"arena replay (\S+)", ending)[1]).stdout
+    assert ending.splitlines()[0] in replayed
+
+
+@pytest.mark.parametrize(("key", "status"), [("c", 130), ("d", 0)])
+def test_leaving_the_table(club, key, status):
+    terminal = sit_down()
+    terminal.expect("Keep: ")
+    terminal.sendcontrol(key)
+    said = terminal.read()
+    terminal.close()
+    assert terminal.exitstatus == status and "Traceback" not in said
+
+
+def test_several_people_and_a_bot_and_a_bank_that_is_too_small(club):
+    words = (
+        "play",
+        "Random",
+        "--player",
+        "A",
+        "--player",
+        "B",
+        "--seed",
+        1,
+        "--rules",
+        "{target: 1000}",
+    )
+    said = club.cli(*words, input="hint\nall b\nall t\nall b\n" * 300).stdout
+    assert "not enough to bank" in said and "Approximately" in said and "B to throw" in said
+    assert "Final score" in said

@@ -1,0 +1,72 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.club import REPOSITORY
+
+
+def season(club):
+    found = json.loads(club.cli("league", "tournaments/cup.yaml", "--output", "json").stdout)
+    return found, {row["bot"]: row for row in found["standings"]}
+
+
+def test_a_late_entrant_plays_only_the_new_matches(club):
+    first = club.run(bots=["Timid", "Random", "Grandma"], seed=None, edition="week-1")
+    second = club.run(bots=["Timid", "Random", "Grandma", "Chaser"], seed=None, edition="Week-1")
+    assert (second.seed, second.reused, second.report.name) == (first.seed, 3, "cup-week-1.html")
+    assert club.run(bots=["Timid", "Random"], seed=None, edition="../2").seed != first.seed
+    club.run(bots=["Timid", "Daredevil"], seed=None)
+    found, rows = season(club)
+    assert (found["matches"], rows["Timid"]["games"], len(found["editions"])) == (7, 80, 2)
+    assert "Daredevil" not in rows and rows["Chaser"]["weeks"][1] is None
+    assert len(list(club.root.glob("results/*.html"))) == 3
+
+
+def test_a_match_that_editions_share_counts_once(club):
+    for edition in ("1", "2"):
+        club.run(bots=["Timid", "Random"], edition=edition, fresh=True)
+    found, rows = season(club)
+    assert (found["matches"], rows["Timid"]["games"]) == (1, 20)
+
+
+def test_renames_changes_and_absences(club):
+    club.bot("Draft", "return Move(view.keeps[0], view.total(view.keeps[0]) > 1800)")
+    club.run(bots=["Draft", "Timid", "Random"], games=400, seed=1, edition="week-1")
+    before = season(club)[1]["Timid"]["weeks"][0]
+    club.bot("Final", file="draft.py")
+    strong = ["Final", "Timid", "MaxScore", "Chaser"]
+    results = club.run(bots=strong, games=400, seed=2, edition="week-2", aliases={"draft": "Final"})
+    _, rows = season(club)
+    old, new = rows["Final"]["weeks"]
+    assert "Draft" not in rows and new["changed"] and new["elo"] > old["elo"] + 50
+    # Stronger company lowers Timid's rating in that week's own standings, but not in the season.
+    assert (
+        abs(rows["Timid"]["weeks"][1]["elo"] - before["elo"])
+        < 15
+        < before["elo"] - results.standing("Timid").elo
+    )
+    table = club.cli("league").stdout
+    assert re.search(r"Random .* 1/2 .* -\n", table) and re.search(r"Final .* \*\d", table)
+    assert "changed code" in results.report.read_text()
+
+
+def test_editions_under_other_rules_are_left_out(club):
+    club.run(bots=["Timid", "Random"], edition="old", rules={"target": 500})
+    club.run(bots=["Timid", "Random"], edition="new")
+    assert season(club)[0]["left_out"] == ["old"]
+
+
+def test_the_manuals_weekly_recipe_publishes_the_page(club, monkeypatch):
+    from tests.club import needs
+
+    needs("bwrap")
+    (recipe,) = re.findall(
+        r"```sh\n(#!/bin/sh\n.*?)```", (REPOSITORY / "docs/organisers.md").read_text(), re.S
+    )
+    club.tournament(bots=["Timid", "Random"], seed=None).rename("tournaments/weekly.yaml")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:/usr/bin:/bin")
+    subprocess.run(["sh", club.write("weekly.sh", recipe), club.root / "www"], check=True, cwd="/")
+    assert "The season" in (club.root / "www/index.html").read_text()
+    assert "Timid" in (club.root / "www/season.md").read_text()

@@ -1,0 +1,130 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arena import ArenaError, Rules
+from arena.game import moves
+from arena.game.dice import _THROW_NUMBERS, dice_key, siphash, throw_dice
+from arena.game.records import Records
+from arena.game.referee import Referee
+from arena.game.scoring import SIX_ONES, THROWS
+from arena.game.story import seats_in, throws_of
+from arena.game.views import views_of
+from tests import plain
+
+pytestmark = pytest.mark.filterwarnings("ignore:overflow")  # The hash, uncompiled, wraps loudly.
+KEY = dice_key("test", 1, ["a", "b"])
+
+
+def dice_of(key, deal):
+    words = np.frombuffer(key, "<u8")
+    return lambda *place: THROWS[throw_dice(words, deal, *place)]
+
+
+def erratic(rules, seed, forfeits):
+    """Any legal move, void stops too, as a function of the position."""
+
+    def choose(seat, position):
+        rng = random.Random(repr((seed, seat, position)))
+        if rng.random() < forfeits:
+            return None
+        return rng.randrange(len(plain.keeps(position[0], rules))), rng.random() < 0.3
+
+    return choose
+
+
+def in_lockstep(rules, players, deals, choose, key=KEY):
+    referee, asked = Referee(rules, players, key, deals), [[] for _ in deals]
+    while not referee.finished:
+        for seat in range(players):
+            columns, codes = referee.positions(seat).tolist(), []
+            for game, v in zip(columns[moves.GAME], views_of(columns, rules)):
+                position = v.dice, v.turn_points, v.score, v.opponent_scores, v.round, v.last_turn
+                asked[game].append((seat, position, move := choose(seat, position)))
+                codes.append(moves.FORFEIT if move is None else 2 * move[0] + move[1])
+            referee.play(bytes(codes))
+    return referee, asked
+
+
+@settings(max_examples=60)
+@given(plain.random_rules(2500, 2000), st.integers(2, 8), st.integers(), st.sampled_from([0, 0.03]))
+def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
+    choose, deals = erratic(rules, seed, forfeits), range(7, 10)
+    referee, asked = in_lockstep(rules, players, deals, choose)
+    records = Records.from_bytes(referee.records().to_bytes())
+    for game, deal in enumerate(deals):
+        scores, winners, played = plain.play(rules, players, dice_of(KEY, deal), choose)
+        assert asked[game] == played
+        trace = records.only(deal).trace(rules)
+        for end in (referee.games[game], trace.games[0]):
+            assert (end["scores"][:players].tolist(), seats_in(end["winners"])) == (scores, winners)
+        told = [throw.view.opponent_scores for throw in throws_of(trace, rules) if throw.asked]
+        assert told == [position[3] for _, position, _ in played]
+
+
+@pytest.mark.parametrize("wins", [True, False])
+def test_six_ones(wins):
+    opening = Referee(Rules(), 2, KEY, range(300_000))
+    deal = int(np.flatnonzero((opening.games["winners"] == 1) & (opening.games["round"] == 1))[0])
+    assert dice_of(KEY, deal)(0, 1, 0, 6) == SIX_ONES
+    rules = Rules(six_ones_wins=wins)
+    referee, asked = in_lockstep(rules, 2, range(deal, deal + 1), lambda *_: (0, True))
+    assert referee.games["scores"][0, 0] == 10_000
+    assert bool(asked[0]) != wins
+
+
+def test_bots_that_never_bank_draw_at_the_round_cap():
+    referee, _ = in_lockstep(Rules(max_rounds=300, dice=5), 2, range(2), lambda *_: (0, False))
+    assert referee.games["winners"].tolist() == [3, 3]
+    assert referee.records().trace(referee.rules).games["round"].tolist() == [300, 300]
+
+
+def test_the_hash_is_siphash():
+    low, high = np.frombuffer(bytes(range(16)), "<u8")
+    assert siphash(low, high, low) == 0x93F5F5799A932462
+
+
+def test_each_way_for_the_dice_to_fall_is_listed_once():
+    from math import factorial, prod
+
+    ways = [factorial(len(t)) // prod(factorial(t.count(f)) for f in set(t)) for t in THROWS]
+    assert np.bincount(_THROW_NUMBERS).tolist() == ways
+
+
+def test_first_throws_are_fair():
+    trace = Records(KEY, 2, 0, bytes([moves.END]) * 60_000).trace(Rules(), finished=False)
+    opening = trace.games["throw"][(trace.games["round"] == 1) & (trace.games["seat"] == 0)]
+    assert len(opening) / 60_000 == pytest.approx(1 - 1080 / 46656, abs=0.0025)
+    faces = np.bincount([face for throw in opening for face in THROWS[throw]])[1:]
+    assert faces[[1, 2, 3, 5]].std() < 0.01 * faces.mean()
+
+
+def test_the_key_depends_on_the_table_but_not_on_the_seats():
+    assert dice_key("test", 1, ["b", "a"]) == KEY
+    others = [dice_key("test2", 1, "ab"), dice_key("test", 2, "ab"), dice_key("test", 1, "ac")]
+    assert len({KEY, *others}) == 4
+
+
+def test_damaged_and_newer_records_are_refused():
+    referee, _ = in_lockstep(Rules(), 2, range(1), lambda _, position: (0, position[1] > 900))
+    data = referee.records().to_bytes()
+    for damaged in (data[:-1], data[:-9] + data[-1:], data[:-1] + b"\0\0\xfe"):
+        with pytest.raises(ArenaError, match="damaged"):
+            Records.from_bytes(damaged).trace(Rules())
+    with pytest.raises(ArenaError, match="newer"):
+        Records.from_bytes(b"\x02" + data[1:])
+
+
+def test_the_exact_threshold_results(club):
+    """The first player's score, with each bot first in turn."""
+    club.example("steady")
+    games = 12_000
+    club.run(bots=[{"bot": "Steady", "sweep": {"points": [350, 1000]}}], rules={}, games=2 * games)
+    rows = [line.split(",") for line in club.cli("export").stdout.splitlines()[1:]]
+    for points, exact in (("350", 0.685767), ("1000", 0.351557)):
+        shares = [{"won": 1, "drawn": 0.5, "lost": 0}[r[8]] for r in rows if points in r[6]]
+        assert len(shares) == games
+        assert abs(np.mean(shares) - exact) < 4 * np.std(shares) / games**0.5

@@ -1,0 +1,164 @@
+import json
+import os
+import socket
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from arena import ArenaError, Rules
+from arena.hosting import sandbox
+from arena.hosting.entrant import Source
+from arena.solver.cache import cache_dir, solve
+from tests.club import REPOSITORY, SHORT, eventually, needs
+
+
+@pytest.fixture(autouse=True)
+def _bubblewrap():
+    needs("bwrap")
+
+
+def probe(club, attempts, isolation="sandbox"):
+    """What each expression gives inside a bot, or `denied`."""
+    top = f"""
+        import json, os, socket, subprocess, sys
+        def attempt(code):
+            try: return eval(code)
+            except (OSError, ImportError): return "denied"
+        AT_IMPORT = {{name: attempt(code) for name, code in {attempts!r}.items()}}
+    """
+    club.bot(
+        "Probe", top=top, members="@classmethod\ndef load(cls, rules): print(json.dumps(AT_IMPORT))"
+    )
+    results = club.run(bots=["Probe", "Optimal"], isolation=isolation, games=2)
+    assert not results.faults
+    log = club.root / f"results/logs/arena-run-{results.run}/Probe.log"
+    return json.loads(log.read_text().splitlines()[1])
+
+
+def test_what_a_bot_can_reach(club, monkeypatch, tmp_path):
+    solve(Rules(**SHORT))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("SECRET", "hush")
+    (tmp_path / "diary").write_text("hush")
+    club.bot("Rival")
+    club.write("bots/_helper.py", "X = 1")
+    club.write("bots/table.txt", "data")
+    club.run(bots=["Rival", "Timid"])
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        files = {
+            "rival": club.root / "bots/rival.py",
+            "tournament": club.root / "tournaments/cup.yaml",
+            "store": club.root / "results/arena.db",
+            "home": tmp_path / "diary",
+            "checkout": REPOSITORY / "bots/steady.py",
+            "solution": next(cache_dir().glob("*.solution")),
+        }
+        forbidden = {
+            name: f"bool(open({str(path)!r}, 'rb').read(1))" for name, path in files.items()
+        }
+        forbidden["network"] = f"bool(socket.create_connection({listener.getsockname()}))"
+        forbidden["referee"] = f"bool(open('/proc/{os.getpid()}/cmdline').read())"
+        forbidden["environment"] = "os.environ.get('SECRET') == 'hush' or 'denied'"
+        assert set(probe(club, forbidden, "process").values()) == {True}
+        forbidden |= {
+            "sibling": "bool(__import__('rival'))",
+            "cache": "os.listdir('/arena/cache')",
+            "own folder": "open('note', 'w').write('x')",
+            "root": "open('/note', 'w').write('x')",
+            "dev": "open('/dev/note', 'w').write('x')",
+            "warden": "len(open('/proc/1/mem', 'rb').name)",
+        }
+        allowed = {
+            "helper": "__import__('_helper').X == 1",
+            "data": "open('table.txt').read() == 'data'",
+            "library": "bool(__import__('numpy'))",
+            "scratch": "not os.path.exists('/tmp/note') and open('/tmp/note', 'w').write('x') == 1",
+            "powerless": "all(int(l.split()[1], 16) == 0 for l in open('/proc/self/status') if l[:3] == 'Cap')",
+        }
+        found = probe(club, forbidden | allowed)
+    assert found == dict.fromkeys(forbidden, "denied") | dict.fromkeys(allowed, True)
+
+
+def test_processes_and_disk_are_bounded(club):
+    attempts = {
+        "some processes": "len([subprocess.Popen(['sleep', '9']) for _ in range(5)])",
+        "many processes": "len([subprocess.Popen(['sleep', '9']) for _ in range(80)])",
+        "some disk": "open('/tmp/a', 'wb').write(bytes(10**6))",
+        "much disk": "[open(f'/tmp/{n}', 'wb').write(bytes(30 * 10**6)) for n in range(4)]",
+    }
+    assert list(probe(club, attempts).values()) == [5, "denied", 10**6, "denied"]
+
+
+def test_nothing_is_remembered_between_batches(club):
+    note = "import os; assert not os.path.exists('/tmp/seen'); open('/tmp/seen', 'w')"
+    club.bot("Hoarder", top=note)
+    assert not club.run(bots=["Hoarder", "Timid", "Grandma"], isolation="sandbox", workers=1).faults
+
+
+def test_the_sandbox_changes_no_result(club, capsys):
+    club.example("moody", "actuary")
+    keys = {"bots": ["folder", "Optimal", "MaxScore"], "analysis": True}
+    assert club.run(isolation="sandbox", **keys).to_json() == club.run(**keys).to_json()
+    assert capsys.readouterr().err.count("fixes its seed") == 1
+
+
+def test_limits_hold_and_name_the_line(club):
+    club.bot("Loops", "while True: pass")
+    results = club.run(
+        bots=["Loops", "Timid"], isolation="sandbox", games=2, limits={"move_seconds": 0.1}
+    )
+    assert [(f["kind"], f["file"], f["line"]) for f in results.faults] == [
+        ("timeout", "loops.py", 4)
+    ]
+
+
+def test_a_link_cannot_bring_a_secret_in(club):
+    club.bot("Sly", file="sly/__init__.py")
+    (club.root / "bots/sly/loot").symlink_to(club.bot("Rival"))
+    (left_out,) = club.run(bots=["folder", "Timid"], isolation="sandbox").not_loaded
+    assert "sly/loot is a link" in left_out["error"]
+
+
+def test_a_project_inside_a_shown_folder_is_covered():
+    import subprocess
+
+    secret = Path(sys.base_prefix, "lib", f"python3.{sys.version_info.minor}", "wsgiref")
+    source = Source("module", "arena.strategies")
+    for secrets, visible in (([], True), ([secret], False)):
+        walls = sandbox.command(source, None, Path(os.devnull), secrets)
+        assert bool(subprocess.check_output([*walls, "ls", secret])) == visible
+
+
+def test_nothing_survives_a_kill(club):
+    club.bot("Spins", "import subprocess; subprocess.run(['sleep', '3600'])")
+    file = club.tournament(
+        bots=["Spins", "Timid"], isolation="sandbox", limits={"move_seconds": 99}
+    )
+    process = club.start("run", file)
+    arena = psutil.Process(process.pid)
+
+    def sleeping():
+        try:
+            return any(child.name() == "sleep" for child in arena.children(recursive=True))
+        except psutil.Error:
+            return False
+
+    eventually(sleeping)
+    family = arena.children(recursive=True)
+    process.kill()
+    process.communicate()
+    _, alive = psutil.wait_procs(family, timeout=3)
+    eventually(lambda: all(not p.is_running() or p.status() == "zombie" for p in alive))
+
+
+@pytest.mark.parametrize("program", [None, "#!/bin/sh\necho 'bwrap: not permitted' >&2; exit 1"])
+def test_without_bubblewrap_nothing_is_played(club, monkeypatch, program):
+    club.bot("Witness", top=f"open({str(club.root / 'ran')!r}, 'w')")
+    if program:
+        club.write("path/bwrap", program).chmod(0o755)
+    monkeypatch.setenv("PATH", str(club.root / "path"))
+    with pytest.raises(ArenaError, match="apt install bubblewrap"):
+        club.run(bots=["Witness", "Timid"], isolation="sandbox")
+    assert not (club.root / "ran").exists()
