@@ -38,8 +38,8 @@ def test_swiss_has_no_rematch_and_no_second_bye(bots, data):
 
 
 def test_swiss_pairs_equals_and_gives_the_bye_to_the_lowest():
-    stages, marks = play_out(Swiss(names(16), 2, {}, random.Random(1)), min)
-    assert Counter(mark["points"] for mark in marks.values()) == {4: 1, 3: 4, 2: 6, 1: 4, 0: 1}
+    stages, marks = play_out(Swiss(names(16), 2, {"rounds": 2}, random.Random(1)), min)
+    assert Counter(mark["points"] for mark in marks.values()) == {2: 4, 1: 8, 0: 4}
     rivals = [bot for stage in stages for table in stage if "000" in table for bot in table]
     assert marks["000"]["buchholz"] == sum(marks[bot]["points"] for bot in rivals if bot != "000")
     first, second, *_ = play_out(Swiss(names(9), 2, {}, random.Random(1)), min)[0]

@@ -15,9 +15,9 @@ from tests.club import SHORT, SHORT_FLAG
 
 def tally(bots, first_wins):
     """`first_wins[rotation, deal]`."""
-    found = Tally(tuple(bots), analysed=False)
+    found = Tally(tuple(bots))
     leads = np.stack([first_wins, ~first_wins], axis=2)
-    found.add(leads, np.zeros_like(leads), None, None)
+    found.add(leads, np.zeros_like(leads))
     return found
 
 

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,7 +17,7 @@ VERSION = 1
 
 _HEAD = struct.Struct("<BBB16sI")
 _END = bytes([END])
-_PART_BYTES = 32_768
+_PART_BYTES = 65_536
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,12 @@ class Records:
     moves: bytes
 
     def __len__(self) -> int:
-        return self.moves.count(_END)
+        return int(np.count_nonzero(np.frombuffer(self.moves, dtype=np.uint8) == END))
+
+    @property
+    def handful(self) -> int:
+        """How many of these games make a small trace, however long they are."""
+        return 1 + _PART_BYTES * len(self) // len(self.moves)
 
     def to_bytes(self) -> bytes:
         head = _HEAD.pack(VERSION, dice.VERSION, self.players, self.key, self.first_deal)
@@ -57,14 +63,14 @@ class Records:
         moves = self.moves.split(_END)[deal - self.first_deal]
         return replace(self, first_deal=deal, moves=moves + _END)
 
-    def parts(self) -> Iterator["Records"]:
-        """The same games in pieces whose traces stay small, however long the games are."""
-        start, deal = 0, self.first_deal
-        while start < len(self.moves):
-            stop = self.moves.find(_END, start + _PART_BYTES) + 1 or len(self.moves)
-            part = replace(self, first_deal=deal, moves=self.moves[start:stop])
-            yield part
-            start, deal = stop, deal + len(part)
+    def parts(self, games: int | None = None) -> Iterator["Records"]:
+        """The same games, so many at a time; by default `handful` at a time."""
+        games = games or self.handful
+        ends = np.flatnonzero(np.frombuffer(self.moves, dtype=np.uint8) == END) + 1
+        cuts = [0, *ends[games - 1 : -1 : games].tolist(), len(self.moves)]
+        for number, (start, stop) in enumerate(pairwise(cuts)):
+            deal = self.first_deal + number * games
+            yield replace(self, first_deal=deal, moves=self.moves[start:stop])
 
     def trace(self, rules: Rules, finished: bool = True) -> Trace:
         """Play the games again, to their end or, unless `finished`, as far as they have come."""

@@ -14,9 +14,9 @@ def confidence_sequence(matches: Iterable[Moments]) -> tuple[float, Interval]:
     """The first of two bots' win rate, and its interval.
 
     This is the normal-mixture boundary, scaled by the deals' own squared distance from even.
-    Between equal bots a deal's lead is symmetric about zero, and the chance that the interval
-    ever leaves a half is then at most `ERROR`, whatever the deals' distribution. Away from a half
-    it is valid for large samples. A game that both bots forfeit favours neither.
+    If a deal's lead is symmetric about zero, as between equal bots, the chance that the interval
+    ever leaves a half is at most `ERROR`, whatever the deals' distribution. Otherwise it is valid
+    for large samples. A game that both bots forfeit favours neither.
     """
     deals, lead, squares = 0, 0.0, 0.0
     for moments in matches:

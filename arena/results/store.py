@@ -14,6 +14,7 @@ import psutil
 
 from arena.errors import ArenaError, InputError
 from arena.results.database import Database
+from arena.text import fold
 
 KEPT_SIDE_RUNS = 20
 """Of checks, duels, reviews and people's games, only the latest are kept."""
@@ -96,15 +97,15 @@ class Store:
     def begin(self, new: Run, resume: bool, seed_is_drawn: bool) -> tuple[Run, bool]:
         """Take over the interrupted run of this plan, or start `new`. Says which it was."""
         with self._db.transaction():
-            alike = self._runs(
-                "file = ? AND plan = ? AND edition IS ?", new.file, new.plan, new.edition
-            )
+            edition = fold(new.edition or "")
+            same_file = self._runs("file = ?", new.file)
+            earlier = [run for run in same_file if fold(run.edition or "") == edition]
+            alike = [run for run in earlier if run.plan == new.plan]
             last = [run for run in alike if run.state != "running"][-1:]
             resumed = bool(resume and last and not last[0].finished)
             number, seed = (last[0].id, last[0].seed) if resumed else (None, new.seed)
-            if new.edition and seed_is_drawn and not resumed:
-                earlier = self._runs("file = ? AND edition = ?", new.file, new.edition)
-                seed = earlier[-1].seed if earlier else seed
+            if edition and earlier and seed_is_drawn and not resumed:
+                seed = earlier[-1].seed
             fields = (new.kind, new.file, new.name, new.edition, new.plan, seed, _this_process())
             ((number,),) = self._db.rows(
                 "INSERT INTO runs"

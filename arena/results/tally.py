@@ -50,7 +50,6 @@ class Tally:
     """One match so far. Its size does not grow with the games."""
 
     bots: tuple[str, ...]
-    analysed: bool
     draws: int = 0
     raw: Moments = field(init=False)
     adjusted: Moments = field(init=False)
@@ -62,18 +61,27 @@ class Tally:
         self.given_away = np.zeros(players)
 
     @property
+    def analysed(self) -> bool:
+        return self.adjusted.deals > 0
+
+    @property
     def games(self) -> int:
         return self.raw.deals * len(self.bots)
 
-    def add(self, leads: Array, forfeited: Array, luck: Array, costs: Array) -> None:
+    def add(self, leads: Array, forfeited: Array) -> None:
         """Each array is `[rotation, deal, bot]`. `leads` marks a game's winner or winners."""
         leaders = leads.sum(axis=2, keepdims=True)
-        shares = leads / np.maximum(leaders, 1)
         self.draws += int((leaders > 1).sum())
         self.wins += (leads & (leaders == 1)).sum(axis=(0, 1))
         self.drawn += (leads & (leaders > 1)).sum(axis=(0, 1))
         self.faults += forfeited.sum(axis=(0, 1))
-        self.raw.add(shares.mean(axis=0))
-        if self.analysed:
-            self.adjusted.add((shares - luck).mean(axis=0))
-            self.given_away += costs.sum(axis=(0, 1))
+        self.raw.add(_shares(leads).mean(axis=0))
+
+    def adjust(self, leads: Array, luck: Array, costs: Array) -> None:
+        """The analysis of the same games."""
+        self.adjusted.add((_shares(leads) - luck).mean(axis=0))
+        self.given_away += costs.sum(axis=(0, 1))
+
+
+def _shares(leads: Array) -> Array:
+    return np.asarray(leads / np.maximum(leads.sum(axis=2, keepdims=True), 1))

@@ -14,7 +14,7 @@ from arena.solver.solution import Solution
 
 VERDICT = np.dtype(
     [
-        ("luck", "f8"),
+        ("before", "f8"),  # The mover's chance before the throw.
         ("value", "f8"),  # The mover's chance after the move.
         ("cost", "f8"),
         ("keep_cost", "f8"),  # The part of the cost that lies in the choice of dice.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.game.rules import STEP, Rules
-from arena.game.scoring import SIX_ONES, keeps_of
+from arena.game.scoring import SIX_ONES, Dice, keeps_of
 from arena.game.tables import Array
 
 Choice = tuple[int, int]
@@ -46,9 +46,13 @@ def odds_of(rules: Rules, six_ones_wins: bool) -> Odds:
         else:
             choices = tuple(sorted({(keep.points // STEP, keep.dice_left - 1) for keep in keeps}))
             chances = odds.offers.setdefault(choices, np.zeros(rules.dice))
-        orders = factorial(size) // prod(map(factorial, Counter(throw).values()))
-        chances[size - 1] += orders / 6**size
+        chances[size - 1] += chance_of(throw)
     return odds
+
+
+def chance_of(throw: Dice) -> float:
+    orders = factorial(len(throw)) // prod(map(factorial, Counter(throw).values()))
+    return float(orders / 6 ** len(throw))
 
 
 class _Throw:

@@ -106,12 +106,11 @@ def judge(values: Values, sheet: Any, events: Any, verdicts: Any, sums: Any) -> 
                     best, best_move = better, 2 * keep + (stopping > throwing)
                 if event.move != FORFEIT and keep == event.move // 2:
                     with_keep, chosen = better, stopping if event.move % 2 else throwing
-        verdict.luck = 0.0
-        if in_table(values, score, rival, stake):
-            verdict.luck = best - throw_value(values, score, rival, stake, event.dice)
+        verdict.before = throw_value(values, score, rival, stake, event.dice)
         verdict.value, verdict.best_move = chosen, best_move
         verdict.cost, verdict.keep_cost = best - chosen, best - with_keep
-        sums[0, event.game, event.seat] += verdict.luck
+        if in_table(values, score, rival, stake):
+            sums[0, event.game, event.seat] += best - verdict.before
         sums[1, event.game, event.seat] += verdict.cost
         if event.move != FORFEIT:
             sums[2, event.game, event.seat] = max(sums[2, event.game, event.seat], verdict.cost)

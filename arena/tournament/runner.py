@@ -141,7 +141,7 @@ class Runner:
                 for block in dispatcher.play(scheduled):
                     match = block.match
                     if block.deals.start == 0:
-                        self.tallies.append(Tally(match.bots, self.study.solution is not None))
+                        self.tallies.append(Tally(match.bots))
                     rotations = self._store.rotations(match.id, block.deals.start)
                     self.study.add(match, rotations, self.tallies[-1])
                     bar.update(len(block.deals) * players)

@@ -16,11 +16,14 @@ from arena.hosting.batches import kind_of
 from arena.hosting.entrant import Entrant
 from arena.results.store import StoredBatch, StoredMatch
 from arena.results.tally import Tally
-from arena.solver.judging import judge
+from arena.solver.judging import NOTICEABLE, judge
 from arena.solver.solution import Solution
+from arena.solver.temptation import Temptations
 from arena.tournament.dispatch import rotated
 from arena.tournament.game_ids import game_id
 from arena.tournament.profile import Profile, Sighting
+
+_OUTCOMES = ("winners", "forfeited")
 
 
 class Study:
@@ -28,6 +31,7 @@ class Study:
         self.rules, self.solution = rules, solution
         self.profiles = {bot.name: Profile(bot.description, rules) for bot in bots}
         self._faults: dict[object, dict[str, Any]] = {}
+        self._temptations: dict[tuple[str, ...], Temptations] = {}
         self._highlights: dict[str, tuple[float, str]] = {}
 
     @property
@@ -44,14 +48,16 @@ class Study:
         return {title: game for title, (_, game) in sorted(self._highlights.items())}
 
     def add(self, match: StoredMatch, rotations: Sequence[StoredBatch], tally: Tally) -> None:
-        by_bot = []
         for batch in rotations:
             self._read_notes(match, batch)
-            parts = Records.from_bytes(batch.records).parts()
-            by_seat = [self._replay(match, batch.rotation, part) for part in parts]
-            by_bot.append(np.roll(np.concatenate(by_seat, axis=1), batch.rotation, axis=2))
-        leads, forfeited, luck, costs = np.stack(by_bot, axis=1)
-        tally.add(leads > 0, forfeited > 0, luck, costs)
+        records = [Records.from_bytes(batch.records) for batch in rotations]
+        games = min(each.handful for each in records)
+        for parts in zip(*(each.parts(games) for each in records)):
+            seen = [self._replay(match, rotation, part) for rotation, part in enumerate(parts)]
+            leads, forfeited = (_by_bot([_bits(s.trace, of) for s in seen]) for of in _OUTCOMES)
+            tally.add(leads, forfeited)
+            if self.solution:
+                tally.adjust(leads, *self._analyse(self.solution, match, seen))
 
     def _read_notes(self, match: StoredMatch, batch: StoredBatch) -> None:
         seated = rotated(match.bots, batch.rotation)
@@ -65,51 +71,54 @@ class Study:
                 "count"
             ]
 
-    def _replay(self, match: StoredMatch, rotation: int, part: Records) -> Array:
-        """`[leads, forfeited, luck or cost; game; seat]`."""
-        trace, seats = part.trace(self.rules), np.arange(part.players)
+    def _replay(self, match: StoredMatch, rotation: int, part: Records) -> Sighting:
+        trace = part.trace(self.rules)
         sighting = Sighting(trace, lambda game: game_id(match, part.first_deal + game, rotation))
-        profiles = [self.profiles[name] for name in rotated(match.bots, rotation)]
-        counts, charts, examples, deficits, turns = counted = habits.blank(len(part), part.players)
+        counted = habits.blank(len(trace.games), part.players)
         habits.count(sheet_of(self.rules), trace.events, *counted)
-        for seat, profile in enumerate(profiles):
-            profile.add_habits(counts[seat], charts[seat], examples[seat], sighting)
-        table = np.zeros((4, len(trace.games), part.players))
-        table[0] = trace.games["winners"][:, None] >> seats & 1
-        table[1] = trace.games["forfeited"][:, None] >> seats & 1
-        played_out = trace.games["forfeited"] == 0
-        scores = np.sort(trace.games["scores"][:, : part.players], axis=1)
-        closeness = np.where(
-            played_out & (scores[:, -1] > 0), scores[:, -2] - scores[:, -1], -np.inf
-        )
-        self._nominate("closest finish", closeness, sighting)
-        self._nominate(
-            "biggest comeback", _positive((deficits * table[0]).max(axis=1) * played_out), sighting
-        )
-        self._nominate("longest turn", _positive(turns), sighting)
-        if self.solution:
-            table[2:] = self._analyse(self.solution, trace, profiles, sighting)
-        return table
+        counts, charts, examples, deficits, turns = counted
+        for seat, name in enumerate(rotated(match.bots, rotation)):
+            self.profiles[name].add_habits(counts[seat], charts[seat], examples[seat], sighting)
+        *_, second, best = np.sort(trace.games["scores"][:, : part.players]).T
+        played_out = (trace.games["forfeited"] == 0) & (best > 0)
+        comebacks = (deficits * _bits(trace, "winners")).max(axis=1)
+        self._nominate("closest finish", played_out / (best - second + 1), sighting)
+        self._nominate("biggest comeback", played_out * comebacks, sighting)
+        self._nominate("longest turn", turns, sighting)
+        return sighting
 
     def _analyse(
-        self, solution: Solution, trace: Trace, profiles: list[Profile], sighting: Sighting
-    ) -> Array:
-        verdicts, sums = judge(solution, trace)
-        luck, costs, worst = sums
-        for seat, profile in enumerate(profiles):
-            profile.add_verdicts(solution, seat, verdicts, worst[:, seat], sighting)
-        self._nominate("worst blunder", _positive(worst.max(axis=1)), sighting)
-        # A bot that never came to the table gave away the even chance that it started with.
-        absent = trace.games["forfeited"][:, None] >> np.arange(2) & 1
-        first = solution.win_probability()
-        costs += absent * (trace.games["round"][:, None] == 0) * np.array([first, 1 - first])
-        return np.stack([luck - luck[:, ::-1], costs])
+        self, solution: Solution, match: StoredMatch, seen: list[Sighting]
+    ) -> tuple[Array, Array]:
+        """Luck and costs, each `[rotation, deal, bot]`."""
+        verdicts, sums = zip(*(judge(solution, sighting.trace) for sighting in seen))
+        even = np.array([solution.win_probability(), 1 - solution.win_probability()])
+        for rotation, (sighting, (_, costs, worst)) in enumerate(zip(seen, sums)):
+            for seat, name in enumerate(rotated(match.bots, rotation)):
+                profile = self.profiles[name]
+                profile.add_verdicts(solution, seat, verdicts[rotation], worst[:, seat], sighting)
+            self._nominate("worst blunder", worst.max(axis=1), sighting)
+            # A bot that never came to the table gave away the chance that it started with.
+            unplayed = sighting.trace.games["round"][:, None] == 0
+            costs += unplayed * _bits(sighting.trace, "forfeited") * even
+        if match.bots not in self._temptations:  # The stages of a duel build on each other.
+            self._temptations = {match.bots: Temptations(self.rules)}
+        spared = self._temptations[match.bots].luck([each.trace for each in seen], verdicts)
+        luck, costs = (_by_bot([each[which] for each in sums]) for which in (0, 1))
+        return luck - luck[..., ::-1] + spared, costs
 
     def _nominate(self, title: str, merits: Array, sighting: Sighting) -> None:
         best = int(merits.argmax())
-        if merits[best] > self._highlights.get(title, (-np.inf, ""))[0]:
+        if merits[best] > self._highlights.get(title, (NOTICEABLE, ""))[0]:
             self._highlights[title] = float(merits[best]), sighting.name(best)
 
 
-def _positive(merits: Array) -> Array:
-    return np.where(merits > 1e-6, merits, -np.inf)
+def _bits(trace: Trace, field: str) -> Array:
+    """`[game, seat]`, from one bit for each seat."""
+    seats = np.arange(trace.games["players"][0])
+    return np.asarray(trace.games[field][:, None] >> seats & 1 == 1)
+
+
+def _by_bot(by_seat: list[Array]) -> Array:
+    """`[rotation, deal, bot]`, from `[deal, seat]` for each rotation."""
+    return np.stack([np.roll(each, rotation, axis=1) for rotation, each in enumerate(by_seat)])

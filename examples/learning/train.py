@@ -16,10 +16,10 @@ STEP_SIZE = 0.03
 def train(steps: int) -> Array:
     rng, env = np.random.default_rng(1), VectorEnv(GAMES_AT_ONCE, opponent="Timid")
     env.reset(seed=1)
-    weights, scale = np.zeros(SHAPE, dtype=np.float32), np.full(SHAPE, 1e-3)
-    # For each game so far, the direction that would have made its moves more likely.
+    weights, scale = np.zeros(SHAPE, dtype=np.float32), np.zeros(SHAPE)
+    # For each turn so far, the direction that would have made its moves more likely.
     traces, games = np.zeros((GAMES_AT_ONCE, *SHAPE)), np.arange(GAMES_AT_ONCE)
-    usual = 0.0
+    results: list[float] = []
     for step in range(1, steps + 1):
         views = env.views
         seen = features(views)
@@ -33,21 +33,25 @@ def train(steps: int) -> Array:
             push = surprise[game, 2 * keep + bank, None] * seen[game, keep]
             np.add.at(traces, (game, bank, views.dice_left()[game, keep]), push)
         _, rewards, over, _, _ = env.step(actions)
-        if over.any():
-            gradient = np.tensordot(rewards[over] - usual, traces[over], axes=1)
-            scale += 0.01 * (gradient**2 - scale)
+        # Wins are too rare at first to learn from, so a turn is paid in the points that it banked.
+        ended = over | (env.views.turn_points == 0)
+        pay = np.where(over, rewards > 0, (env.views.score - views.score) / 1000)[ended]
+        if ended.any():
+            gradient = np.tensordot(pay - pay.mean(), traces[ended], axes=1)
+            scale += (gradient**2 - scale) / min(step, 100)
             weights += STEP_SIZE * gradient / np.sqrt(scale + 1e-6)
-            usual += 0.02 * (rewards[over].mean() - usual)
-            traces[over] = 0
-        if step % 500 == 0:
-            print(f"step {step:,}: wins {(usual + 1) / 2:.0%} against Timid")
+            traces[ended] = 0
+        results += rewards[over].tolist()
+        if step % 250 == 0:
+            print(f"step {step:,}: wins {results.count(1) / len(results):.0%} against Timid")
+            results = []
     env.close()
     return weights
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=3000)
+    parser.add_argument("--steps", type=int, default=2000)
     learned, folder = train(parser.parse_args().steps), Path("bots", "learner")
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(Path(__file__).parent / "learner" / "__init__.py", folder)
