@@ -56,10 +56,17 @@ def test_json_has_the_documented_shape(club):
     found = json.loads(
         club.cli("run", club.tournament(bots=["Timid", "Random"]), "--output", "json").stdout
     )
-    assert (
-        list(found)[:9]
-        == ["version", "name", "seed", "rules", "games", "decisions", "standings", "matches", "not_loaded"]
-    )
+    assert list(found)[:9] == [
+        "version",
+        "name",
+        "seed",
+        "rules",
+        "games",
+        "decisions",
+        "standings",
+        "matches",
+        "not_loaded",
+    ]
     assert (found["version"], found["seed"], len(found["rules"])) == (1, "1", 17)
     row, (match,) = found["standings"][0], found["matches"]
     assert (

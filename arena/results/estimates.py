@@ -84,7 +84,11 @@ class Evidence:
         centre = ELO * (np.eye(self.bots) - weights / weights.sum())
         bread = centre @ np.linalg.inv(curvature)
         filling = players**2 * (scatter + self._imaginary) + prior
-        return Estimate(1500 + centre @ strengths, bread @ filling @ bread.T)
+        covariance = bread @ filling @ bread.T
+        # Near 100% the sandwich explodes, but playing cannot leave us less sure than the prior.
+        at_most = (centre**2).sum(axis=1) / WEAK_PRIOR
+        trim = np.sqrt(at_most / np.maximum(covariance.diagonal(), at_most))
+        return Estimate(1500 + centre @ strengths, covariance * np.outer(trim, trim))
 
     def _by_bot(self, values: Array) -> Array:
         return np.bincount(self._tables.ravel(), values.ravel(), self.bots)

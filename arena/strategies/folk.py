@@ -15,10 +15,11 @@ def settle(view: View, keep: Keep, content: bool) -> Move:
 
 
 class Random(Bot):
-    """Keeps any legal dice and tosses a coin on banking, whenever banking makes sense."""
+    """Keeps any legal dice and tosses a coin on banking, until its last turn."""
 
     def decide(self, view: View) -> Move:
-        return settle(view, self.rng.choice(view.keeps), self.rng.random() < 0.5)
+        keep = view.keeps[0] if view.last_turn else self.rng.choice(view.keeps)
+        return settle(view, keep, self.rng.random() < 0.5)
 
 
 class Timid(Bot):

@@ -51,7 +51,7 @@
     find(".line").setAttribute("d", `M${line}`);
     find(".area").setAttribute("d", `M0 50L${line}V50z`);
     const slips = game.throws.flatMap((step, n) => {
-      if (!(step.cost >= 0.01)) return [];
+      if (!(step.cost >= 0.02)) return [];
       const mark = make("i");
       mark.style.cssText = `left:${across(n)}%;top:${100 - 100 * step.chance}%`;
       return [mark];
@@ -82,7 +82,7 @@
       find(".now").setAttribute("d", `M${across(at)} 0V100`);
       find("figcaption").replaceChildren(
         make("span", "", `${game.bots[0]}’s chance to win: `, make("b", "", percent(step.chance))),
-        make("span", "slip-key", "mistake of 1% or more"));
+        make("span", "slip-key", "mistake of 2% or more"));
     }
     writePad(step);
     if (over) pause();

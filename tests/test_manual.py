@@ -1,0 +1,103 @@
+"""The manual's examples, run as written."""
+
+import doctest
+import json
+import re
+import shlex
+import subprocess
+import sys
+from dataclasses import asdict
+
+import pytest
+
+from arena.cli import cli
+from arena.game.rules import OPTIONS, PRESETS
+from arena.tournament.file import KEYS
+from tests.club import REPOSITORY
+
+PAGES = {p.name: p.read_text() for p in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.S | re.M)
+
+
+def test_the_tutorial(club):
+    """A `console` block's commands are run, and the lines under each must be in its output."""
+    steps = re.findall(
+        r'^```(?:console|python title="(.*?)")\n(.*?)^```', PAGES["tutorial.md"], re.S | re.M
+    )
+    for file, text in steps:
+        if file:
+            club.write(file, text)
+            continue
+        for command, *expected in map(str.splitlines, text.split("$ ")[1:]):
+            program, *words = shlex.split(command)
+            if program == "arena":
+                said = club.cli(*words).stdout
+            else:
+                program = sys.executable if program == "python" else program
+                said = subprocess.check_output([program, *words], text=True)
+            assert all(line in said for line in expected), (command, said)
+    assert len(steps) > 5
+
+
+@pytest.mark.parametrize("page", sorted(page for page in PAGES if blocks(page, "pycon")))
+def test_the_python_examples(club, page):
+    club.cli("init")
+    examples = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page, page, 0
+    )
+    failed, tried = doctest.DocTestRunner().run(examples)
+    assert tried and not failed
+
+
+@pytest.mark.parametrize("page", sorted(page for page in PAGES if blocks(page, "yaml")))
+def test_the_tournament_examples(club, page):
+    club.example("steady", "moody")
+    for text in blocks(page, "yaml"):
+        club.cli(
+            "run",
+            club.write("cup.yaml", text + "analysis: no"),
+            "--games",
+            2,
+            "--isolation",
+            "none",
+        )
+
+
+@pytest.mark.parametrize("file", ["weekly", "house-rules", "four-players"])
+def test_the_shipped_tournaments(club, file):
+    places = ("--store", "a.db", "--report", "a.html", "--output", "json")
+    said = club.cli("run", REPOSITORY / f"tournaments/{file}.yaml", "--games", 2, *places).stdout
+    assert len(json.loads(said)["standings"]) >= 7
+
+
+def test_the_readme_shows_what_new_writes(club):
+    club.cli("new", "MyBot")
+    assert [(club.root / "bots/my_bot.py").read_text()] == blocks("README.md", "python")
+
+
+def test_the_table_of_presets_is_true():
+    rows = re.findall(r"^\| `(\w+)` \|[^|]*\|(.*)\|$", PAGES["rules.md"], re.M)
+    assert [option for option, _ in rows] == list(OPTIONS)
+    for option, cells in rows:
+        written = [cell.strip() for cell in cells.split("|")]
+        actual = [str(asdict(rules)[option]).lower() for rules in PRESETS.values()]
+        assert [cell or written[0] for cell in written] == actual
+
+
+def test_every_key_and_command_is_in_the_manual():
+    assert [key for key in KEYS if f"`{key}`" not in PAGES["tournament-file.md"]] == []
+    assert [name for name in cli.commands if f"`{name}" not in PAGES["commands.md"]] == []
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_links_lead_somewhere(page):
+    folder = REPOSITORY if page == "README.md" else REPOSITORY / "docs"
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = folder / (file or page)
+        assert target.exists(), file
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
