@@ -40,7 +40,7 @@ def duel(
     b: BotChoice,
     rules: Rules | Location = Rules(),
     *,
-    margin: float = DUEL_MARGIN,
+    margin: float | str = DUEL_MARGIN,
     max_games: int = DUEL_GAMES,
     seed: int | str | None = None,
     workers: int | None = None,

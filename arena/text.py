@@ -12,7 +12,7 @@ _UNPRINTABLE = re.compile(
 
 def fold(name: str) -> str:
     """The form in which names are compared: no letter case, and one way to write å."""
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def fold_key(key: str) -> str:
@@ -28,6 +28,11 @@ def printable(text: str) -> str:
 def printable_lines(text: str) -> str:
     """As `printable`, keeping the line breaks."""
     return "\n".join(printable(line) for line in text.expandtabs(4).splitlines())
+
+
+def shorten(text: str, most: int) -> str:
+    """Cut the middle, since names that are alike often differ at one end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[most // 2 + 1 - most :]}"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -20,7 +20,7 @@ def test_init_and_new_make_working_bots_and_overwrite_nothing(club):
         club.cli("new", name)
         said = club.cli("check", bot, "--games", 40).stdout
         assert said.startswith(f"{bot}: no faults") and "Warning" not in said
-    for name in ("TestPilot", "2fast", "../up", "Bot", "None"):
+    for name in ("TestPilot", "2fast", "../up", "Bot", "None", "random"):
         club.cli("new", name, status=2)
 
 
@@ -36,6 +36,8 @@ def test_check_shows_the_traceback_and_the_position(club):
 def test_check_warns_of_void_stops_and_sure_losses(club):
     club.bot("Hasty", "return Move(view.keeps[0], True)")
     club.bot("Careless")
+    club.bot("Never", "return Move(view.keeps[0])")
+    assert "never banks" in club.cli("check", "Never", "--games", 20).stdout
     assert "a void stop" in club.cli("check", "Hasty").stdout
     said = club.cli("check", "Careless", "--tournament", club.tournament(players=3)).stdout
     assert "banked a sure loss" in said and "void" not in said and "Threshold, Grandma" in said
@@ -148,6 +150,7 @@ def test_advise_lists_every_move(club):
         ("1 5", "with --turn"),
         ("1 5 --turn 50", "No turn holds 50 points with 2 dice"),
         ("115234 --turn 100", "No turn holds"),
+        ("115234 --opponent 1000 --opponent 2000", "one opponent"),
         ("115234 --score 525", "multiples of 50"),
         ("115234 --score 500", "first bank"),
         ("115234 --score 10000", "no more turns"),
@@ -162,13 +165,13 @@ def test_advise_refuses_impossible_positions(club, words, why):
     ("decide", "kind"),
     [
         (
-            "return Move(view.keeps[0], view.entered and view.total(view.keeps[0]) > 1500 or view.total(view.keeps[0]) > 2500)",
+            "return Move(view.keeps[0], view.total(view.keeps[0]) > 2000)",
             "threw too long",
         ),
         ("", "banked too early"),
         ("return Move(view.keeps[0], True)", "void stops"),
         (
-            "return Move(view.keeps[-1], view.can_bank(view.keeps[-1]) and view.keeps[-1].dice_left < 3)",
+            "k = view.keeps[-1]; return Move(k, view.can_bank(k) and k.dice_left < 3)",
             "kept the wrong dice",
         ),
     ],
@@ -274,3 +277,8 @@ def test_several_people_and_a_bot_and_a_bank_that_is_too_small(club):
     said = club.cli(*words, input="hint\nall b\nall t\nall b\n" * 300).stdout
     assert "not enough to bank" in said and "Approximately" in said and "B to throw" in said
     assert "Final score" in said
+
+
+def test_check_tries_every_bot_of_a_file(club):
+    club.bot("One", top="class Two(One): pass")
+    assert club.cli("check", "bots/one.py", "--games", 4).stdout.count("no faults") == 2

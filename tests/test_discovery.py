@@ -4,6 +4,7 @@ import os
 import pytest
 
 from arena import InputError
+from tests.club import SHORT_FLAG
 
 ISOLATIONS = ["process", "none"]
 
@@ -25,7 +26,7 @@ def test_what_counts_as_a_bot(club, isolation):
     club.bot("Inner", file="team/brain.py")
     club.write("bots/team/__init__.py", "from .brain import Inner")
     for ignored in ("_base.py", "test_plain.py", "conftest.py", ".hidden.py", "tests/x.py"):
-        club.bot("Ignored", file=ignored)
+        club.bot("Ignored", file=ignored, top="def test_it(): pass")
     club.write("bots/README.md", "Hello")
     assert listing(club, "--isolation", isolation) == (["Blåbær", "Made", "Plain", "Inner"], {})
     assert not club.run(isolation=isolation, games=2).faults
@@ -46,6 +47,7 @@ def test_whatever_looks_like_a_submission_is_accounted_for(club):
             "import arena\n@arena.hookimpl\ndef arena_match_finished(match): pass",
             "only supply bots",
         ),
+        "test_hansen.py": ("class Mine:\n  def decide(self): pass", "for tests"),
         "mine.py.txt": ("", "must end in .py"),
         "mine.zip": ("", "unpack"),
         "mine.ipynb": ("", "notebook"),
@@ -132,3 +134,19 @@ def test_a_bot_that_needs_params_is_left_out_of_a_group(club):
     assert listing(club, club.tournament())[1] == {"needy.py": "Needy needs a value for points"}
     given = club.tournament(bots=["folder", {"bot": "Needy", "params": {"points": 5}}])
     assert listing(club, given) == (["Needy(points=5)"], {})
+
+
+def test_a_file_elsewhere_brings_only_what_it_names(club):
+    club.write("downloads/_tools.py", "TABLE = open('table.txt').read()")
+    for name in ("table.txt", "films/holiday.mp4", "_other.py"):
+        club.write(f"downloads/{name}", "")
+    looks = "assert sorted(os.listdir()) == ['_tools.py', 'mine.py', 'table.txt']"
+    club.bot("Mine", looks, top="import os, _tools", file="../downloads/mine.py")
+    assert "no faults" in club.cli("check", "downloads/mine.py", "--games", 2).stdout
+
+
+def test_files_that_were_not_invited_do_not_matter(club):
+    club.write("bots/broken.py", f"open({str(club.root / 'ran')!r}, 'w'); 1 / 0")
+    club.cli("duel", "Timid", "Random", "--isolation", "none", "--rules", SHORT_FLAG)
+    assert not (club.root / "ran").exists()
+    club.cli("run", club.tournament(bots=["Timid", "Random"]), "--strict")

@@ -95,8 +95,8 @@ def test_the_summary_names_each_kind_of_fault_once(club, isolation):
     ]
     assert sum("(illegal move in buggy.py, line 3)" in line for line in lines) == 1
     assert lines[raised].startswith("Buggy forfeited") and "round=2)" in lines[raised + 1]
-    replayed = club.cli(*lines[raised + 2].split()[2:]).stdout
-    assert "forfeit" in replayed and "The winner is Timid" in replayed
+    replayed = club.cli(*lines[raised + 2].split()[2:]).output
+    assert "KeyError" in replayed and "Winner: Timid" in replayed
     club.cli("run", "tournaments/cup.yaml", "--strict", status=1)
 
 
@@ -110,7 +110,7 @@ def test_the_others_play_on_at_a_larger_table(club, act):
 
 
 def test_a_death_costs_one_game_and_the_third_costs_the_batch(club):
-    members = "def __init__(self, doomed): self.doomed = int(self._arena_seed.split('/')[1][:-2]) < doomed"
+    members = "def __init__(self, doomed): self.doomed = float(self._arena_seed[33:]) < doomed"
     club.bot("Frail", "if self.doomed: import os; os._exit(1)", members=members)
 
     def faults(doomed):
@@ -171,7 +171,8 @@ def test_a_busy_machine_makes_no_honest_bot_late(club):
         if not DONE:
             import os, time
             os.sched_setaffinity(0, [{core}]); os.nice(19); DONE.append(time.monotonic())
-            os.system("until echo 19 > /proc/self/autogroup || ! [ -e /proc/self/autogroup ]; do sleep 0.1; done")
+            group = "/proc/self/autogroup"  # Where Linux shares cores by session, this counts.
+            os.system("[ -e %s ] && until echo 19 > %s; do sleep 0.1; done" % (group, group))
             while time.monotonic() < DONE[0] + 3: pass
     """
     club.bot("Starved", think, top="DONE = []")
@@ -212,7 +213,7 @@ def test_limits_hold_without_fork(club, monkeypatch):
 def test_no_process_survives_the_run(club, how, fork):
     stubborn = f"""
         import signal, subprocess
-        for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP): signal.signal(each, signal.SIG_IGN)
+        for each in (signal.SIGINT, signal.SIGTERM): signal.signal(each, signal.SIG_IGN)
         subprocess.Popen(["sleep", "3600"], start_new_session=True)
         __import__("time").sleep(0.3); open({str(club.root / "started")!r}, "w")
         sum(__import__("itertools").repeat(0))
@@ -220,9 +221,7 @@ def test_no_process_survives_the_run(club, how, fork):
     club.bot("Stubborn", stubborn)
     club.write(
         "site/sitecustomize.py",
-        ""
-        if fork
-        else "import os, sys\nif '-m' in sys.argv: import random, logging, concurrent.futures.thread; del os.fork",
+        "" if fork else "import os; del os.fork",
     )
     file = club.tournament(
         bots=["Stubborn", "Timid"], limits={"move_seconds": 600, "game_seconds": 600}

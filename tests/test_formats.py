@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from arena.display.standings import as_table
 from arena.tournament.formats import Knockout, RoundRobin, Swiss
 
 
@@ -96,3 +97,13 @@ def test_each_format_is_shown_repeatable_and_reused(club, keys, matches, shown):
     assert f"reused {matches} of {matches}" in again.stderr
     assert all(words in again.stdout for words in shown)
     assert max(map(len, again.stdout.splitlines())) <= 100
+
+
+def test_the_bracket_draws_each_winner_beside_its_match(club):
+    """The lowest seed wins, so from the second round on the seeds are out of order."""
+    results = club.run(
+        bots=["Random", "Daredevil", "Timid", "MaxScore"], format="knockout", games=200
+    )
+    lines = as_table(results).split("The bracket")[1].splitlines()[2:]
+    assert [line.split()[0] for line in lines[:3]] == ["Random", "├", "MaxScore"]
+    assert "├ MaxScore" in lines[1] and "├ MaxScore" in lines[3]

@@ -75,7 +75,7 @@ def test_what_a_bot_can_reach(club, monkeypatch, tmp_path):
             "data": "open('table.txt').read() == 'data'",
             "library": "bool(__import__('numpy'))",
             "scratch": "not os.path.exists('/tmp/note') and open('/tmp/note', 'w').write('x') == 1",
-            "powerless": "all(int(l.split()[1], 16) == 0 for l in open('/proc/self/status') if l[:3] == 'Cap')",
+            "powerless": "{l[8:-1] for l in open('/proc/self/status') if 'Cap' in l} == {'0' * 16}",
         }
         found = probe(club, forbidden | allowed)
     assert found == dict.fromkeys(forbidden, "denied") | dict.fromkeys(allowed, True)

@@ -33,7 +33,7 @@ def test_elo_is_logistic_and_joint():
     ("differing", "deals"), [(1, 10), (1, 200), (0.02, 50), (0.02, 200), (0.02, 1000)]
 )
 def test_intervals_cover_even_when_few_deals_differ(differing, deals):
-    """A deal that differs is won twice by the first bot four times in five; the others are split."""
+    """The first bot sweeps four in five of the deals that differ. The others are split."""
     rng, covered = np.random.default_rng(2), np.zeros(2)
     rate = 0.5 + 0.3 * differing
     for _ in range(400):

@@ -63,6 +63,11 @@ def test_files_as_editors_save_them(club, encoding, newline):
     assert (cup.name, cup.bots_dir.name, cup.rules.entry) == ("Blåbærgrød", "æøå", 500)
 
 
+def test_a_pasted_block_with_tabs_among_spaces(club):
+    text = b"```yaml\nrules:\n  entry: 500\n\tdice: 5\n```\n"
+    assert read(club, text).rules == Rules(entry=500, dice=5)
+
+
 def test_every_key_is_optional(club):
     cup = read(club, "# nothing\n")
     assert (cup.name, cup.games, cup.rules, cup.seed) == ("cup", 1000, Rules(), None)
@@ -72,6 +77,10 @@ def test_anchors_and_merges(club):
     assert read(
         club, "rules: {<<: {entry: &n 500, dice: 5}, min_bank: *n, dice: 6}"
     ).rules == Rules(entry=500, min_bank=500)
+
+
+def sweep(size):
+    return f"bots: {{bot: Threshold, sweep: {{points: {list(range(size))}}}}}"
 
 
 BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
@@ -106,6 +115,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("games: 2\nname: a\x07", 2, "not plain text"),
         ("bots_dir: nowhere", 1, "no folder nowhere"),
         ("bots:\n- Timid\n- Granma", 3, "Did you mean 'Grandma'"),
+        ("bots: Timid, Grandma", 1, "the list"),
         ("bots: [Timid]", 1, "needs 2 bots"),
         ("exclude: [Randm]", 1, "Did you mean 'Random'"),
         ("bots:\n- {bot: Threshold, params: {pints: 3}}", 2, "Did you mean 'points'"),
@@ -121,14 +131,14 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("format: swiss\nrounds: 8", 2, "at most 7 rounds"),
         ("format: gauntlet", 1, "challengers"),
         ("players: 3\ntables: 2", 2, "at least 3 tables"),
-        (f"bots: {{bot: Threshold, sweep: {{points: {list(range(2001))}}}}}", 1, "2,000 entrants"),
+        (sweep(2001), 1, "2,000 entrants"),
         (
-            f"players: 4\nbots: {{bot: Threshold, sweep: {{points: {list(range(99))}}}}}",
+            f"players: 4\n{sweep(99)}",
             1,
             "tables: N.*swiss",
         ),
         (
-            f"games: 10.000.000\nbots: {{bot: Threshold, sweep: {{points: {list(range(20))}}}}}",
+            f"games: 10.000.000\n{sweep(20)}",
             1,
             "limit",
         ),
@@ -161,7 +171,8 @@ def test_params_sweeps_groups_and_exclusions(club):
     club.example("steady")
     found = entrants(
         club,
-        "bots:\n- FOLDER\n- grandma\n- Grandma\n- {bot: threshold, name: Bold, params: {Points: 1.000}}\n"
+        "bots:\n- FOLDER\n- grandma\n- Grandma\n"
+        "- {bot: threshold, name: Bold, params: {Points: 1.000}}\n"
         "- {bot: Threshold, sweep: {points: [300,400, '500']}}\nexclude: threshold(points=400)",
     )
     assert found == {

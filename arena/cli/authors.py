@@ -114,13 +114,9 @@ def duel(
     from arena.api import tell, write_logs
     from arena.display import summary, tables
     from arena.tournament.trials import DUEL_GAMES, DUEL_MARGIN, play_duel
-    from arena.typed import Value
 
-    share = DUEL_MARGIN
-    if margin is not None:
-        share = Value.of(margin.rstrip("%"), "--margin").decimal() / (100 if "%" in margin else 1)
     with _trial(games=max_games or DUEL_GAMES, players=2, **flags) as (venue, store):
-        outcome, runner, results = play_duel(venue, store, venue.pick(a, b), share)
+        outcome, runner, results = play_duel(venue, store, venue.pick(a, b), margin or DUEL_MARGIN)
         options.show(output, outcome, lambda: tables.paragraph(str(outcome)))
         assert store.path
         tell(summary.fault_lines(runner.study.faults, results.run))
@@ -161,6 +157,7 @@ def review(bot: str, against: str, top: int, seed: str | None, output: str, **fl
         "bot": pupil.name,
         "against": rival.name,
         "games": row.games,
+        "win_rate": row.win_rate,
         "adjusted_win_rate": row.adjusted_win_rate,
         "given_away": row.given_away,
         "kinds": {k: round(cost, 6) for k, cost in kinds.items() if k != "forfeits" or row.faults},

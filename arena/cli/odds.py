@@ -13,13 +13,14 @@ _setting = click.argument("named", metavar="[PRESET|FILE]", required=False)
 
 @click.command()
 @_setting
+@options.rules
 @options.output()
-def rules(named: str | None, output: str) -> None:
+def rules(named: str | None, setting: str | None, output: str) -> None:
     """Print the scoring table and the rules in force."""
     from arena.display.rules import as_text
     from arena.tournament.file import read_setting
 
-    found = read_setting(named).rules
+    found = read_setting(named or setting).rules
     options.show(output, asdict(found), lambda: as_text(found))
 
 
@@ -41,11 +42,16 @@ def solve(named: str | None, setting: str | None, output: str) -> None:
 @click.argument("dice", nargs=-1, required=True)
 @click.option("--turn", type=options.WHOLE, default=0, help="The turn's points before this throw.")
 @click.option("--score", type=options.WHOLE, default=0, help="Your banked score.")
-@click.option("--opponent", type=options.WHOLE, default=0, help="Your opponent's banked score.")
+@click.option("--opponent", type=options.WHOLE, multiple=True, help="Your opponent's banked score.")
 @options.rules
 @options.output()
 def advise(
-    dice: tuple[str, ...], turn: int, score: int, opponent: int, setting: str | None, output: str
+    dice: tuple[str, ...],
+    turn: int,
+    score: int,
+    opponent: tuple[int, ...],
+    setting: str | None,
+    output: str,
 ) -> None:
     """Show every legal move for a throw, with its chance to win."""
     from arena.display import odds
@@ -55,10 +61,12 @@ def advise(
     from arena.solver import cache
     from arena.tournament.file import read_setting
 
+    if len(opponent) > 1:
+        raise InputError("The game is solved for one opponent. For a guide, give the leader alone.")
     typed = re.sub(r"[\s,]", "", "".join(dice))
     if not re.fullmatch("[0-9]+", typed):
         raise InputError(f"Give the dice as digits, such as 1 1 5 2 3 4, not '{' '.join(dice)}'.")
-    view = View.of(map(int, typed), turn, score, (opponent,), read_setting(setting).rules)
+    view = View.of(map(int, typed), turn, score, opponent or (0,), read_setting(setting).rules)
     check_reachable(view)
     if not view.keeps:
         options.show(output, [], lambda: "Nothing scores: it is a bust, and the turn is over.")

@@ -10,6 +10,7 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.text import shorten
 
 if TYPE_CHECKING:
     from arena.results.model import Results
@@ -81,7 +82,10 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
         stems = [each.file for each in stored.runs() if each.edition]
         runs = editions_of(stored, tournament.stem if tournament else "".join(stems[-1:]))
         if not runs:
-            raise InputError("There are no editions yet. Play one: arena run FILE --edition week-1")
+            raise InputError(
+                f"There are no editions{f' of {file}' if file else ''} yet. "
+                f"Play one: arena run {file or 'FILE'} --edition week-1"
+            )
         newest = max(runs, key=lambda each: each.id)
         table = season_of(
             stored, runs, tournament.aliases if tournament else newest.setup["aliases"]
@@ -115,7 +119,14 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
         for r in found
     ]
     rows = [
-        [r.id, r.kind, r.name, (r.edition or "")[:20], r.started[:16].replace("T", " "), r.state]
+        [
+            r.id,
+            r.kind,
+            r.name,
+            shorten(r.edition or "", 20),
+            r.started[:16].replace("T", " "),
+            r.state,
+        ]
         + [f"{r.games:,}" if r.games else ""]
         for r in found
     ]

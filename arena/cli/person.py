@@ -1,6 +1,7 @@
 """Asking a person at the keyboard for a move."""
 
 import re
+from dataclasses import replace
 
 import click
 
@@ -13,8 +14,8 @@ from arena.pages import solution_for
 from arena.text import fold
 
 HELP = (
-    "Type the dice to keep, such as 155 or 1 5 5, or `all` for the most points. Add b to bank or\n"
-    "t to throw on: 155b. `hint` shows the odds, and `quit` leaves."
+    "Type the dice to keep, such as 155 or 1 5 5, or `all` for the most points.\n"
+    "Add b to bank or t to throw on: 155b. `hint` shows the odds; `quit` leaves."
 )
 _ENTRY = re.compile(r"(all|[0-9][0-9\s,]*?)[\s,]*(b|bank|t|throw)?")
 
@@ -33,10 +34,12 @@ def ask_person(view: View) -> int:
             click.echo(f"  No: {error}.")
             continue
         if not view.can_bank(keep):
-            click.echo(f"  {_why_no_bank(view, keep)}")
             if bank:
+                click.echo(f"  No: {_why_no_bank(view, keep)}.")
                 keep = None
                 continue
+            if bank is None:
+                click.echo(f"  Throwing on, since {_why_no_bank(view, keep)}.")
             bank = False
         if bank is not None:
             return moves.encode(view, Move(keep, bank))
@@ -70,15 +73,15 @@ def _understand(view: View, typed: str, keep: Keep | None) -> tuple[Keep, bool |
 def _why_no_bank(view: View, keep: Keep) -> str:
     least = least_bank(view.rules, view.entered)
     if view.total(keep) < least:
-        return f"{view.total(keep):,} is not enough to bank: it takes {least:,}."
-    return "Hot dice must be thrown again."
+        return f"{view.total(keep):,} is not enough to bank: it takes {least:,}"
+    return "hot dice must be thrown again"
 
 
 def _hint(view: View) -> str:
     if solution := solution_for(view.rules, 2):
         if len(view.opponent_scores) == 1:
             return advice_text(solution, view, most=8)
-        duel = view._replace(opponent_scores=(max(view.opponent_scores),))
+        duel = replace(view, opponent_scores=(max(view.opponent_scores),))
         return f"Approximately, as if the leader were alone:\n{advice_text(solution, duel, most=8)}"
     keeps = (f"  {spell(keep.dice)}: {keep.points:,} points" for keep in view.keeps)
     return "\n".join(["These rules are too large to solve. You may keep:", *keeps])

@@ -70,7 +70,8 @@ def as_text(asked: dict[str, Any]) -> str:
     summary = (
         f"{asked['bot']} was asked about {where}: {len(changed)} changed, {count(faults, 'fault')}."
     )
-    return "\n".join([*lines, printable(summary)])
+    caveat = ["Answers also change if the bot uses the global `random` or module-level state."]
+    return "\n".join([*lines, printable(summary), *caveat[: len(changed)]])
 
 
 def _today(venue: Venue, game: StoredGame, choice: str) -> Entrant:

@@ -8,6 +8,7 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.text import shorten
 
 _STARTER = Path(__file__).parent / "starter"
 
@@ -31,6 +32,7 @@ def init(folder: Path) -> None:
 @click.argument("name")
 def new(name: str) -> None:
     """Write a working bot to bots/."""
+    from arena import strategies
     from arena.tournament.file import read_tournament
 
     words = re.findall(r"[^\W_]+", name.removesuffix(".py"))
@@ -43,7 +45,7 @@ def new(name: str) -> None:
         or len(bot) > 60
     ):
         raise InputError(f"'{name}' cannot name a bot. Begin with a letter, as in MyBot.")
-    if bot in ("Bot", "Move", "View"):
+    if bot.lower() in map(str.lower, ("Bot", "Move", "View", *strategies.__all__)):
         raise InputError(f"{bot} is one of Arena's own classes. Try My{bot}.")
     if stem.startswith("test_") or stem == "conftest":  # These would be taken for tests.
         stem = f"bot_{stem}"
@@ -78,7 +80,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
     ]
     not_loaded = [{"file": each.file, "error": each.error} for each in field.not_loaded]
     rows = [
-        [bot.name[:30], str(row["source"])[:24], bot.description.split("\n")[0]]
+        [shorten(bot.name, 36), shorten(str(row["source"]), 28), bot.description.split("\n")[0]]
         for bot, row in zip(field.bots, listed)
     ]
     options.show(

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from arena.cli import options
+from arena.text import printable
 
 
 @click.command()
@@ -31,9 +32,9 @@ def replay(
 
     GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
     """
-    from arena.api import shown
+    from arena.api import shown, tell
     from arena.cli.second_opinion import as_text, ask_again
-    from arena.display import replay, report
+    from arena.display import replay, report, summary
     from arena.pages import solution_for, write_file
     from arena.tournament.game_ids import find_game
 
@@ -47,6 +48,12 @@ def replay(
     told = replay.tell(found.id, found.seated, found.rules, found.trace, solution)
     if html is None:
         options.show(output, told, lambda: replay.as_text(told))
+        for place in told["forfeited"]:
+            faults = [fault for fault in found.faults if fault["seat"] == place]
+            own = [fault for fault in faults if fault["deal"] == found.deal]
+            causes = "; or ".join(summary.cause_of(fault) for fault in own or faults)
+            lead = "forfeited" if own else "forfeited, as in other games"
+            tell([printable(f"{found.seated[place]} {lead} {causes}")] if causes else [])
         return
     assert stored.path
     page = Path(html) if html else stored.path.parent / f"game-{found.id}.html"

@@ -4,7 +4,7 @@ from wcwidth import wcswidth
 
 from arena.display.figures import Pairing
 from arena.display.tables import WIDTH
-from arena.text import printable
+from arena.text import printable, shorten
 
 _MOST_ROUNDS = 4
 
@@ -38,6 +38,4 @@ def _label(bot: str, rate: str, width: int) -> str:
 
 def _cut(name: str, width: int) -> str:
     name = printable(name)
-    while wcswidth(name) > width:
-        name = name[:-2] + "…"
-    return name
+    return next(cut for n in range(width, 0, -1) if wcswidth(cut := shorten(name, n)) <= width)

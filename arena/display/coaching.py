@@ -14,6 +14,8 @@ _HABITS = {
 
 def warnings_of(bot: str, profile: Mapping[str, Any], run: int) -> list[str]:
     lines = []
+    if profile["decisions"] > profile["turns"] and profile["banked"] < profile["turns"]:
+        lines.append(printable(f"Warning: {bot} all but never banks. Use `Move(keep, bank=True)`."))
     for habit, example in profile["examples"].items():
         lines.append(
             printable(f"Warning: {bot} {_HABITS[habit].format(count(profile[habit], 'time'))}")
@@ -26,7 +28,8 @@ def review_text(review: Mapping[str, Any]) -> str:
     games, total = review["games"], review["given_away"]
     opening = (
         f"In {count(games, 'game')} against {review['against']}, {review['bot']} won "
-        f"{review['adjusted_win_rate']:.1%} with the luck taken out. Its mistakes gave away "
+        f"{review['win_rate']:.1%}, or {review['adjusted_win_rate']:.1%} without luck. "
+        "Its mistakes gave away "
         f"{total:.2%} of a win in each game."
     )
     if not review["positions"] and total < 1e-4:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena.results.model import Match, Results
+from arena.results.model import Match, Results, Standing
 
 RANKED_BY = {
     "swiss": "match points, then Buchholz (the sum of the opponents' points), then {}Elo",
@@ -55,22 +55,32 @@ def head_to_head(results: Results) -> dict[tuple[str, str], float]:
 
 
 def pairings(results: Results) -> list[list[Pairing]]:
+    """In a knockout, the bots of a pairing are in the order of the branches that they come from."""
     matches = {(match.stage, match.bots): match for match in results.matches}
-    stages = []
+    knockout = results.format == "knockout"
+    stages: list[list[Pairing]] = []
     for stage, tables in enumerate(results.stages, start=1):
-        found = [(table, matches.get((stage, tuple(sorted(table))))) for table in tables]
-        tie_goes_on = results.format == "knockout"
-        stages.append(
-            [
-                Pairing(
-                    table,
-                    match,
-                    table[0] if not match or (tie_goes_on and not match.winner) else match.winner,
-                )
-                for table, match in found
-            ]
-        )
+        branches = [pairing.through for pairing in stages[-1]] if knockout and stages else None
+        stages.append([])
+        for table in tables:
+            match = matches.get((stage, tuple(sorted(table))))
+            through = match.winner if match else table[0]
+            bots = tuple(sorted(table, key=branches.index)) if branches else table
+            stages[-1].append(Pairing(bots, match, through or (table[0] if knockout else None)))
     return stages
+
+
+def round_name(number: int, rounds: int) -> str:
+    names = ("Winner", "Final", "Semi-final", "Quarter-final")
+    return names[left] if (left := rounds + 1 - number) < len(names) else f"Round {number}"
+
+
+def marks_of(results: Results, row: Standing) -> dict[str, str]:
+    """A bot's marks as people would say them, by heading."""
+    if results.format == "knockout":
+        return {"Reached": round_name(int(row.marks["round"]), len(results.stages))}
+    labels = results.standings[0].marks
+    return {label.capitalize(): f"{row.marks.get(label, 0):g}" for label in labels}
 
 
 def duration(seconds: float) -> str:

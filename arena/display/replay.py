@@ -11,6 +11,7 @@ from arena.game.scoring import spell
 from arena.game.story import seats_in, throws_of
 from arena.solver.judging import judge
 from arena.solver.solution import Solution
+from arena.text import shorten
 
 WORTH_TELLING = 0.001
 """A move that costs less win probability is not pointed out."""
@@ -58,7 +59,7 @@ def result_of(seated: Sequence[str], end: Any) -> str:
     winners = [seated[seat] for seat in seats_in(end["winners"])]
     verdict = f"A draw between {' and '.join(winners)}"
     if len(winners) < 2:
-        verdict = f"The winner is {winners[0]}" if winners else "Nobody wins"
+        verdict = f"Winner: {winners[0]}" if winners else "Nobody wins"
     out = seats_in(end["forfeited"])
     scores = (
         f"{n} {end['scores'][at]:,}" + " (forfeited)" * (at in out) for at, n in enumerate(seated)
@@ -69,7 +70,9 @@ def result_of(seated: Sequence[str], end: Any) -> str:
 def as_text(game: dict[str, Any]) -> str:
     rows, turn_begins = [], True
     for throw in game["throws"]:
-        who = [throw["round"], game["bots"][throw["seat"]][:24]] if turn_begins else ["", ""]
+        who = (
+            [throw["round"], shorten(game["bots"][throw["seat"]], 24)] if turn_begins else ["", ""]
+        )
         score = f"{throw['scores'][throw['seat']]:,}" if throw["ends_turn"] else ""
         chance = f"{throw['chance']:.1%}" if "chance" in throw else ""
         rows.append([*who, spell(throw["dice"]), throw["move"], score, chance])

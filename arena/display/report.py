@@ -1,5 +1,6 @@
 """The web page: one file with its styles, script and data inside."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -60,6 +61,11 @@ def replay_page(game: dict[str, Any]) -> str:
     return _template("replay.html").render(games=[game | {"title": "game"}])
 
 
+def _breakable(name: str) -> Markup:
+    """A name that wraps at its brackets, underscores and dots before it wraps mid-word."""
+    return Markup("<wbr>").join(re.split(r"(?=\()|(?<=[_.])", printable_lines(name)))
+
+
 def _template(name: str) -> jinja2.Template:
     return _environment().get_template(name)
 
@@ -76,6 +82,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"pct": "{:.1%}".format, "num": "{:,.0f}".format, "count": count}
+    environment.filters["breakable"] = _breakable
     environment.globals |= {
         "static": lambda name: Markup((_FOLDER / name).read_text(encoding="utf-8")),
         "charts": charts,

@@ -21,7 +21,9 @@ def as_table(season: Season) -> str:
     title = f"{count(len(season.editions), 'edition')}, {count(season.matches, 'match')}"
     title += f"; the latest {shown} are shown" * (shown < len(season.editions))
     table = tables.plain(*_cells(season, shown), squeeze=1)
-    return "\n\n".join([f"Season: {title}", table, tables.paragraph(_LEGEND)])
+    return "\n\n".join(
+        [printable(f"{season.name}, the season: {title}"), table, tables.paragraph(_LEGEND)]
+    )
 
 
 def as_markdown(season: Season) -> str:

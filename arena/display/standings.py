@@ -86,9 +86,9 @@ def _title(results: Results) -> str:
 
 def _marks(results: Results) -> list[Column]:
     def column(label: str) -> Column:
-        return f"\n{printable(label).capitalize()}", lambda row: f"{row.marks.get(label, 0):g}"
+        return f"\n{printable(label)}", lambda row: figures.marks_of(results, row)[label]
 
-    return [column(label) for label in results.standings[0].marks]
+    return [column(label) for label in figures.marks_of(results, results.standings[0])]
 
 
 def _cells(results: Results, columns: Sequence[Column]) -> tuple[list[str], tables.Rows, str]:

@@ -15,14 +15,18 @@ def place_of(fault: Mapping[str, Any]) -> str:
     return ", ".join(filter(None, [fault["file"], fault["line"] and f"line {fault['line']}"]))
 
 
+def cause_of(fault: Mapping[str, Any]) -> str:
+    place = f" in {place_of(fault)}" if fault["file"] else ""
+    return f"({fault['kind']}{place}): {fault['message']}"
+
+
 def fault_lines(
     faults: Iterable[Mapping[str, Any]], run: int | None, tracebacks: bool = False
 ) -> list[str]:
     lines = []
     for fault in faults:
-        place = f" in {place_of(fault)}" if fault["file"] else ""
         cost = f"{fault['bot']} forfeited {count(fault['count'], 'game')}"
-        lines.append(printable(f"{cost} ({fault['kind']}{place}): {fault['message']}"))
+        lines.append(printable(f"{cost} {cause_of(fault)}"))
         if fault["position"]:
             lines.append(f"    at {fault['position']}")
         if run:

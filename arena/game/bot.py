@@ -3,15 +3,17 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 from arena.errors import InputError
 from arena.game.rules import MOST_PLAYERS, STEP, Rules
 from arena.game.scoring import Dice, Keep, spell
 
 
-class View(NamedTuple):
+@dataclass(frozen=True, slots=True, repr=False)
+class View:
     """A position, as the player who has just thrown sees it."""
 
     dice: Dice
@@ -36,6 +38,8 @@ class View(NamedTuple):
         round: int = 1,
     ) -> "View":
         """A position for a bot's own tests. The other fields follow from these."""
+        if not isinstance(opponent_scores, Iterable):
+            raise InputError(f"opponent_scores is a tuple: write ({opponent_scores},).")
         dice, opponents = tuple(sorted(dice)), tuple(opponent_scores)
         if not 1 <= len(opponents) < MOST_PLAYERS:
             raise InputError(f"A player has 1 to {MOST_PLAYERS - 1} opponents.")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from arena.errors import InputError
 from arena.game import play
 from arena.game.moves import END, OPPONENTS
 from arena.game.records import Records, new_games
@@ -56,7 +57,7 @@ class Referee:
     def play(self, moves: bytes) -> int:
         """Answer the last `positions`. An illegal move forfeits; returns how many did."""
         if len(moves) != len(self._waiting):
-            raise ValueError(f"{len(moves)} moves for {len(self._waiting)} positions")
+            raise InputError(f"There are {len(moves)} moves for {len(self._waiting)} positions.")
         codes = np.frombuffer(moves, dtype=np.uint8)
         forfeits, longest = play.answer(
             self._sheet, self.games, self._waiting, codes, self._log, self.to_move

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import repeat
+from typing import Any
 
 from arena.game import moves
 from arena.game.bot import View
@@ -15,23 +15,28 @@ def keeps_by_number(rules: Rules) -> list[tuple[Keep, ...]]:
     return list(keeps_of(rules).values())
 
 
+class _Draft(View):
+    """A view that can still be written to. A frozen one takes five times as long to fill in."""
+
+    __slots__ = ()
+    __init__: Any = object.__init__
+    __setattr__ = object.__setattr__
+    __delattr__ = object.__delattr__
+
+
 def views_of(positions: Sequence[Sequence[int]], rules: Rules) -> Iterator[View]:
-    """One view for each column. `tuple.__new__` builds them without a Python call for each."""
-    throws, scores = positions[moves.THROW], positions[moves.SCORE]
-    opponents, keeps, target = positions[moves.OPPONENTS :], keeps_by_number(rules), rules.target
-    best_opponents = opponents[0] if len(opponents) == 1 else map(max, *opponents)
-    fields = zip(
-        [THROWS[throw] for throw in throws],
-        [keeps[throw] for throw in throws],
-        positions[moves.TURN_POINTS],
-        scores,
-        zip(*opponents),
-        positions[moves.ROUND],
-        [score > 0 for score in scores] if rules.entry else repeat(True),
-        [score >= target for score in best_opponents],
-        repeat(rules),
-    )
-    return map(tuple.__new__, repeat(View), fields)
+    """One view for each column."""
+    keeps, target, no_entry = keeps_by_number(rules), rules.target, not rules.entry
+    opponents = positions[moves.OPPONENTS :]
+    leaders = opponents[0] if len(opponents) == 1 else map(max, *opponents)
+    columns = zip(*positions[moves.THROW : moves.OPPONENTS], zip(*opponents), leaders)
+    for throw, turn_points, score, round_, opponent_scores, leader in columns:
+        view: Any = _Draft()
+        view.dice, view.keeps, view.turn_points = THROWS[throw], keeps[throw], turn_points
+        view.score, view.opponent_scores, view.round = score, opponent_scores, round_
+        view.entered, view.last_turn, view.rules = score > 0 or no_entry, leader >= target, rules
+        view.__class__ = View
+        yield view
 
 
 def view_at(position: Sequence[Sequence[int]], rules: Rules) -> View:

@@ -6,13 +6,14 @@ import shutil
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant, NotLoaded, Source
 from arena.hosting.faults import PROTOCOL, Breakdown, Fault
-from arena.hosting.folder import MANIFEST, sort_folder
+from arena.hosting.folder import MANIFEST, Contents, named_by, sort_folder
 from arena.hosting.host import Host
 from arena.hosting.inside.answering import loading_fault
 from arena.hosting.inside.loading import Workspace, describe
@@ -23,36 +24,52 @@ from arena.typed import read_yaml
 Found = list[Entrant | NotLoaded]
 
 
-def discover(host: Host, folder: Path, hidden: Collection[Path] = (), only: str = "") -> Found:
-    """Snapshot the folder, or `only` one submission in it, and list the bots."""
+def discover(host: Host, folder: Path, hidden: Collection[Path] = ()) -> Found:
+    """Snapshot the bots folder and list its bots."""
     folder, hidden = folder.resolve(), {path.resolve() for path in hidden}
-    contents, snapshots = sort_folder(folder, hidden), Snapshots(host, folder, hidden)
-    failed: Found = [] if only else [*contents.strays]
-    shared, sources = [], {}
-    for path in contents.shared:
+    contents = sort_folder(folder, hidden)
+    return [
+        *contents.strays,
+        *_list(host, Snapshots(host, folder, hidden), contents, contents.submissions),
+    ]
+
+
+def discover_one(host: Host, path: Path, hidden: Collection[Path], in_bots_folder: bool) -> Found:
+    """The bots of one submission.
+
+    Elsewhere than in the bots folder, as in Downloads, it gets only the neighbours that it names.
+    """
+    folder, hidden = path.parent.resolve(), {path.resolve() for path in hidden}
+    contents = sort_folder(folder, hidden)
+    if not in_bots_folder:
+        contents.shared = named_by(path, contents.shared)
+    found = _list(host, Snapshots(host, folder, hidden), contents, [folder / path.name])
+    return [each for each in found if isinstance(each, Entrant) or each.file == path.name]
+
+
+def _list(host: Host, snapshots: Snapshots, contents: Contents, submissions: list[Path]) -> Found:
+    failed: Found = []
+    shared: list[Path] = []
+    sources = {}
+    for path in [*contents.shared, *submissions]:
         try:
             snapshots.copy(path)
-            shared.append(path)
-        except Unreadable as error:
-            failed += [] if only else [NotLoaded(path.name, str(error))]
-    for path in [folder / only] if only else contents.submissions:
-        try:
-            digest = snapshots.take(path, shared, contents.submissions)
-            sources[Source("file", path.name, digest)] = tuple(sorted(snapshots.names_in(path)[1]))
+            if path in submissions:
+                source = Source(
+                    "file", path.name, snapshots.take(path, shared, contents.submissions)
+                )
+                sources[source] = tuple(sorted(snapshots.names_in(path)[1]))
+            else:
+                shared.append(path)
         except Unreadable as error:
             failed.append(NotLoaded(path.name, str(error)))
-
-    def examine(source: Source) -> Found:
-        return _examine(host, source, sources[source])
-
-    if host.workers == 1:
-        return failed + [each for source in sources for each in examine(source)]
-    with ThreadPoolExecutor(host.workers) as pool:
-        try:
-            return failed + [each for found in pool.map(examine, sources) for each in found]
-        except BaseException:
-            host.stop()
-            raise
+    pool = ThreadPoolExecutor(host.workers)
+    try:
+        each_of = map if host.workers == 1 else pool.map
+        listings = each_of(partial(_examine, host), sources, sources.values())
+        return failed + [each for found in listings for each in found]
+    finally:
+        host.dismiss(pool)
 
 
 def entrant_from(source: Source, facts: dict[str, Any]) -> Entrant:

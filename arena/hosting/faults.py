@@ -1,5 +1,6 @@
 """The ways in which a bot can fail."""
 
+import errno
 import re
 import traceback
 from dataclasses import dataclass, fields
@@ -72,6 +73,8 @@ def fault_of(error: BaseException, folder: Path | None) -> Fault:
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno or 0))
         message = error.msg
+    if isinstance(error, OSError) and error.errno == errno.EROFS:
+        message += " (in the sandbox, only /tmp can be written to)"
     file, line = locate(places, folder)
     text = tidy("".join(report.format()), folder)[-_LONGEST["traceback"] :]
     kind = MEMORY if isinstance(error, MemoryError) else EXCEPTION

@@ -2,9 +2,12 @@
 
 import ast
 import os
+import re
 import warnings
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from io import StringIO
 from itertools import pairwise
 from pathlib import Path
 
@@ -37,6 +40,8 @@ def sort_folder(folder: Path, hidden: Collection[Path]) -> Contents:
     for path in sorted(folder.iterdir()):
         name = path.name.lower()
         is_test = name.endswith(".py") and (name.startswith("test_") or name == "conftest.py")
+        if is_test and "def decide" in (code := _text_of(path)) and "def test" not in code:
+            contents.strays.append(NotLoaded(path.name, "that name is for tests; rename it"))
         if is_clutter(path) or is_test or name == "__init__.py" or path.resolve() in hidden:
             continue
         if name.startswith("_"):
@@ -58,6 +63,20 @@ def is_submission(path: Path) -> bool:
     if os.path.isdir(path):  # noqa: PTH112 (Path's own tests raise where they may not look.)
         return any(os.path.isfile(path / n) for n in ("__init__.py", MANIFEST))  # noqa: PTH113
     return path.suffix.lower() == ".py"
+
+
+def named_by(submission: Path, neighbours: list[Path]) -> list[Path]:
+    """The neighbours whose names occur in the submission's code, or in that of one of those."""
+    named = [submission]
+    for entry in named:
+        sources = entry.rglob("*.py") if entry.is_dir() else [entry][: entry.suffix == ".py"]
+        code = "".join(_text_of(file) for file in sources)
+        for path in neighbours:
+            name = re.escape(path.name.removesuffix(".py"))
+            pattern = rf"\b{name}\b" if name.startswith("_") else rf"[\"'/]{name}[\"'/]"
+            if path not in named and re.search(pattern, code):
+                named.append(path)
+    return named[1:]
 
 
 def read_names(code: bytes) -> tuple[set[str], set[str]]:
@@ -89,3 +108,9 @@ def _why_stray(path: Path) -> str | None:
     if ".py" in map(str.lower, path.suffixes):
         return "its name must end in .py"
     return _ARCHIVE if path.name.lower().endswith(".tar.gz") else _STRAYS.get(path.suffix.lower())
+
+
+def _text_of(file: Path) -> str:
+    with suppress(OSError), file.open(errors="replace") if file.is_file() else StringIO() as text:
+        return text.read(2_000_000)
+    return ""

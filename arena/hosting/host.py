@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Hashable, Sequence
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import count
@@ -65,12 +66,14 @@ class Host:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def stop(self) -> None:
-        """Make every thread that is talking to a bot raise `Stopped`."""
+    def dismiss(self, pool: Executor) -> None:
+        """Shut a pool down, making each of its threads that is talking to a bot raise `Stopped`."""
         self._stopped.set()
+        pool.shutdown(cancel_futures=True)
+        self._stopped.clear()
 
     def close(self) -> None:
-        self.stop()
+        self._stopped.set()
         self._wardens.close()
         shutil.rmtree(self._root, ignore_errors=True)
 

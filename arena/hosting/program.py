@@ -18,6 +18,8 @@ from arena.hosting.seats import RemoteSeat
 
 VERSION = 1
 
+_FIELDS = ("dice", "turn_points", "score", "opponent_scores", "round", "entered", "last_turn")
+
 
 class ProgramSeat(RemoteSeat):
     def forget(self, games: Sequence[int]) -> None:
@@ -75,9 +77,7 @@ def _position(game: str, view: View) -> dict[str, Any]:
         }
         for keep in view.keeps
     ]
-    position = view._asdict() | {"game": game, "keeps": keeps}
-    del position["rules"]
-    return position
+    return {name: getattr(view, name) for name in _FIELDS} | {"game": game, "keeps": keeps}
 
 
 def _encode(view: View, answer: Any) -> int:

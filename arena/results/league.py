@@ -43,6 +43,7 @@ class SeasonRow:
 
 @dataclass(frozen=True)
 class Season:
+    name: str
     editions: tuple[str, ...]
     standings: tuple[SeasonRow, ...]
     matches: int
@@ -93,7 +94,8 @@ def season_of(store: Store, runs: Sequence[Run], aliases: Mapping[str, str]) -> 
         for name, elo in zip(order, elos)
     )
     left_out = tuple(str(run.edition) for run in runs if run not in same)
-    return Season(tuple(str(run.edition) for run in same), tuple(rows), len(matches), left_out)
+    editions = tuple(str(run.edition) for run in same)
+    return Season(runs[-1].name, editions, tuple(rows), len(matches), left_out)
 
 
 def _fields(runs: Sequence[Run], aliases: Mapping[str, str]) -> list[dict[str, Version]]:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+from arena.errors import InputError
+from arena.text import fold, suggest
+
 JSON_VERSION = 1
 
 Interval = tuple[float, float]
@@ -81,7 +84,11 @@ class Results:
 
     def standing(self, bot: str) -> Standing:
         """A bot's line, by its name in any letter case."""
-        return {row.bot.casefold(): row for row in self.standings}[bot.casefold()]
+        rows = {fold(row.bot): row for row in self.standings}
+        if fold(bot) not in rows:
+            names = [row.bot for row in self.standings]
+            raise InputError(f"No bot called '{bot}' played.{suggest(bot, names)}")
+        return rows[fold(bot)]
 
     def to_dict(self) -> dict[str, Any]:
         data: dict[str, Any] = json.loads(self.to_json())
@@ -115,6 +122,7 @@ class Duel:
     adjusted: bool
     margin: float
     games: int
+    wins: tuple[int, int]
     faults: tuple[int, int]
     seed: str
 
@@ -123,8 +131,10 @@ class Duel:
         rate, (low, high) = self.win_rate, self.win_rate_ci
         rate, low, high = (1 - rate, 1 - high, 1 - low) if flip else (rate, low, high)
         first, second = (self.b, self.a) if flip else (self.a, self.b)
-        games = f"{self.games:,} games" + (", luck-adjusted" if self.adjusted else "")
-        figures = f"{rate:.1%} (95% interval {low:.1%} to {high:.1%}; {games})"
+        real = f"{self.wins[flip]:,} of {self.games:,} games won"
+        figures = f"{rate:.1%}{' without luck' * self.adjusted} (95% interval {low:.1%} to {high:.1%}; {real})"
+        if self.faults == (self.games, self.games):
+            return f"Both {first} and {second} forfeited every game."
         if self.winner:
             return f"{first} is better than {second}: it wins {figures}."
         if self.decided:

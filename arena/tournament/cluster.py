@@ -39,7 +39,9 @@ class Cluster(Executor):
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            raise ArenaError(f"No Dask scheduler can be reached at {address}: {error}") from None
+            unset = "ssl_context" in str(error)
+            cause = "the DASK_DISTRIBUTED__COMM__TLS settings are missing" if unset else error
+            raise ArenaError(f"No Dask scheduler can be reached at {address}: {cause}") from None
         with ExitStack() as undo:
             undo.callback(self._client.close)
             self._meet_workers()

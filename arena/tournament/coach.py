@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arena.game import moves
-from arena.game.rules import STEP, Rules
+from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
 from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, blame
 from arena.solver.solution import Solution
@@ -13,7 +13,7 @@ from arena.tournament.profile import Profile, Sighting
 
 
 class Coach(Profile):
-    """Mistakes are one pattern if the move made, and the better one, lead to the same turns."""
+    """Mistakes are one habit if they agree in the dice left and in banking, made and missed."""
 
     def __init__(self, description: str, rules: Rules) -> None:
         super().__init__(description, rules)
@@ -31,7 +31,7 @@ class Coach(Profile):
         chosen = events["move"][places] != moves.FORFEIT
         places, costs = places[chosen], costs[chosen]
         own = events[places]
-        columns = [costs[:, ENDGAME] > 0, own["score"] > 0, own["rival"] >= self._rules.target]
+        columns = [costs[:, ENDGAME] > 0, own["rival"] >= self._rules.target]
         columns += self._turn(own, own["move"]) + self._turn(own, verdicts["best_move"][places])
         keys = np.stack(columns, axis=1).tolist()
         for at, key, split in zip(places.tolist(), keys, costs):
@@ -46,6 +46,4 @@ class Coach(Profile):
         return sorted(self._patterns.values(), key=lambda each: -each["total"])[:how_many]
 
     def _turn(self, events: Array, move: Array) -> list[Array]:
-        sheet, keep = sheet_of(self._rules)[0], (events["throw"], move // 2)
-        total = (events["turn_points"] + sheet["keep_points"][keep]) // STEP
-        return [total, sheet["keep_dice_left"][keep], move % 2]
+        return [sheet_of(self._rules)[0]["keep_dice_left"][events["throw"], move // 2], move % 2]

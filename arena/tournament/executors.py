@@ -41,8 +41,7 @@ class Threads(Executor):
         return self._pool.submit(play_batch, self._host, batch)
 
     def close(self) -> None:
-        self._host.stop()
-        self._pool.shutdown(cancel_futures=True)
+        self._host.dismiss(self._pool)
 
 
 def executor_for(host: Host, cluster: str | None) -> Executor:

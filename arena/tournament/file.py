@@ -144,7 +144,7 @@ def _limits(value: Value) -> Limits:
 def _bots_dir(path: Path | None, written: Value | None) -> Path | None:
     home = path.parent.resolve() if path else Path.cwd()
     if written is None:
-        near = (home, home.parent if path else home, Path.cwd())
+        near = (home, home.parent if path or home.name == "bots" else home, Path.cwd())
         return next((at / "bots" for at in near if (at / "bots").is_dir()), None)
     folder = home / Path(written.text().replace("\\", "/")).expanduser()
     try:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from arena.errors import InputError
 from arena.game.records import Records, Trace
@@ -24,6 +25,8 @@ class StoredGame:
     rotation: int
     rules: Rules
     trace: Trace
+    faults: list[dict[str, Any]]
+    """Of its batch, the first of each kind."""
 
     @property
     def seated(self) -> tuple[str, ...]:
@@ -43,7 +46,6 @@ def find_game(store: Store, name: str) -> StoredGame:
         records = Records.from_bytes(batch.records)
         if batch.rotation == rotation and deal < records.first_deal + len(records):
             full = f"{run.id}.{game_id(match, deal, rotation)}"
-            return StoredGame(
-                full, run, match, deal, rotation, rules, records.only(deal).trace(rules)
-            )
+            trace, faults = records.only(deal).trace(rules), batch.notes.get("faults", [])
+            return StoredGame(full, run, match, deal, rotation, rules, trace, faults)
     raise InputError(f"Match {match.number} of run {run.id} has no game {parts[3]}.")

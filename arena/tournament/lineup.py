@@ -42,7 +42,13 @@ def line_up(tournament: Tournament, roster: Roster) -> Roster:
         for bot in unfit.values()
         if (bot.source, bot.own_name) not in playing
     ]
-    return Roster(list(chosen.values()), roster.not_loaded + left_out)
+    invited = {fold(entry.text()) for entry in entries.items() if not entry.is_mapping}
+    broken = [
+        each
+        for each in roster.not_loaded
+        if invited & {"all", "folder"} or each.file.startswith("plugin ")
+    ]
+    return Roster(list(chosen.values()), broken + left_out)
 
 
 def with_params(bot: Entrant, params: dict[str, Any], name: str = "") -> Entrant:

@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from arena import strategies
 from arena.errors import InputError
 from arena.hooks import hookimpl
 from arena.hosting.discovery import Found, discover, entrant_from
@@ -51,10 +52,13 @@ class Roster:
         if found := [bot for bot in self.bots if wanted in map(fold, _other_names(bot))]:
             return found
         hint = suggest(name, [bot.name for bot in self.bots])
-        broken = "".join(
-            f" {each.file} did not load: {each.error}." for each in self.not_loaded[:3]
-        )
-        raise NoSuchBot(f"There is no bot called '{name}'.{hint}{broken}")
+        if name.endswith(")") and "=" not in name:
+            hint = " Did you mean to name the parameters, as in 'Threshold(points=300)'?"
+        elif "," in name and "(" not in name:
+            hint = f" Did you mean the list [{name}]?"
+        if self.not_loaded and "Did you mean" not in hint:
+            hint += f" These files gave no bot: {', '.join(e.file for e in self.not_loaded[:10])}."
+        raise NoSuchBot(f"There is no bot called '{name}'.{hint}")
 
     def find_one(self, name: str) -> Entrant:
         if len(found := self.find(name)) > 1:
@@ -121,7 +125,9 @@ def _one_for_each_file(found: Found) -> Found:
         same_file = list(group)
         finished = [bot for bot in same_file if not bot.is_base] or same_file
         if len(finished) == 1:
-            kept.append(replace(finished[0], name=_family(finished[0])))
+            name = _family(finished[0])
+            taken = fold(name) in map(fold, strategies.__all__)
+            kept.append(replace(finished[0], name=f"bots/{source.location}" if taken else name))
         else:
             names = " and ".join(bot.name for bot in finished)
             advice = "with name_by: file, all but one must begin with an underscore"

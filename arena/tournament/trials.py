@@ -4,7 +4,6 @@ import random
 from collections.abc import Sequence
 from functools import partial
 
-from arena.errors import InputError
 from arena.hosting.entrant import Entrant
 from arena.results.model import Duel, Results
 from arena.results.sequential import confidence_sequence
@@ -14,6 +13,7 @@ from arena.tournament.formats.base import Format, Played, Table
 from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.runner import Contest, Runner
 from arena.tournament.venue import Venue
+from arena.typed import Value
 
 DUEL_MARGIN = 0.005
 DUEL_GAMES = 1_000_000
@@ -57,11 +57,16 @@ class _UntilDecided(Format):
 
 
 def play_duel(
-    venue: Venue, store: Store, bots: Sequence[Entrant], margin: float
+    venue: Venue, store: Store, bots: Sequence[Entrant], margin: float | str
 ) -> tuple[Duel, Runner, Results]:
     """The tournament's `games` is the most that may be played."""
+    written = Value.of(margin, "margin")
+    if isinstance(margin, str) and margin.endswith("%"):
+        margin = Value.of(margin[:-1], "margin").decimal() / 100
+    else:
+        margin = written.decimal()
     if not 0 < margin < 0.5:
-        raise InputError(f"margin is a share of games, above 0 and below 0.5, not {margin:g}.")
+        raise written.mistake("Give a share of the games, above 0 and below half: 0.005 or 0.5%.")
     a, b = (bot.name for bot in bots)
     options = {"margin": margin, "deals": -(-venue.tournament.games // 2)}
     format_ = _UntilDecided((a, b), 2, options, random.Random(0))
@@ -84,6 +89,7 @@ def play_duel(
         adjusted=results.analysed,
         margin=margin,
         games=results.games,
+        wins=(results.standing(a).wins, results.standing(b).wins),
         faults=(results.standing(a).faults, results.standing(b).faults),
         seed=results.seed,
     )

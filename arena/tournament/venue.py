@@ -8,14 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from arena import strategies
 from arena.errors import InputError
 from arena.game.bot import Bot
-from arena.hosting.discovery import discover, entrant_from
+from arena.hosting.discovery import discover_one, entrant_from
 from arena.hosting.entrant import Entrant, NotLoaded, Source
 from arena.hosting.folder import MANIFEST, is_submission
 from arena.hosting.host import Host
 from arena.hosting.inside.loading import describe, is_bot
 from arena.solver.cache import cache_dir
+from arena.text import fold
 from arena.tournament.file import Tournament
 from arena.tournament.lineup import missing_params, read_params, with_params
 from arena.tournament.roster import Roster, call_roll, installed_bot, numbered
@@ -114,6 +116,9 @@ class Venue:
         file, _, name = text.rpartition(":")
         if file.lower().endswith(".py"):
             return self._in_file(Path(file)).find_one(name)
+        for built_in in strategies.__all__:  # No need to load the folder, perhaps in this process.
+            if fold(built_in) == fold(text):
+                return installed_bot(getattr(strategies, built_in))
         if not _is_path(text):
             return self.roster.find_one(text)
         bots = self._in_file(Path(text)).bots
@@ -135,7 +140,8 @@ class Venue:
                 f"{path} is not a .py file, or a folder with __init__.py or {MANIFEST}."
             )
         path = Path(os.path.abspath(path))  # noqa: PTH100 (A link keeps its own name.)
-        found = discover(self.host, path.parent, self._hidden, only=path.name)
+        at_home = folder is not None and path.parent.resolve() == folder.resolve()
+        found = discover_one(self.host, path, self._hidden, at_home)
         for each in found:
             if isinstance(each, NotLoaded):
                 raise InputError(

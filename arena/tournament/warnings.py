@@ -23,5 +23,5 @@ def warn_of_spent_seed(store: Store, run: Run, tournament: Tournament) -> None:
             names = ", ".join(changed[:5]) + (" and others" if len(changed) > 5 else "")
             say(
                 f"Warning: run {reported[0].id} reported this seed, so code that is new or "
-                f"changed since then could know the dice: {names}."
+                f"changed since then could know the dice: {names}. That matters in a contest."
             )

@@ -62,11 +62,13 @@ def _decode(data: bytes) -> str:
 
 
 def _as_meant(text: str) -> str:
-    """Undo what editors do to the spaces at a line's start and after its colon or dash."""
+    """Undo what editors and web pages do to spaces, and drop the fence of a pasted code block."""
     text = re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
     text = re.sub(r"(?<=[:-])[\u00a0\t]|\u00a0(?=#)", " ", text)
     text = "\n".join(line.rstrip(" \t\u00a0") for line in text.split("\n"))
-    return re.sub(r"(?m)^[ \t\u00a0]+", lambda s: " " * len(s[0].expandtabs(4)), text)
+    text = re.sub(r"(?m)^```\w*$", "", text)
+    tab = min([4, *map(len, re.findall(r"(?m)^ +(?=[\w-])", text))])
+    return re.sub(r"(?m)^[ \t\u00a0]+", lambda s: " " * len(s[0].expandtabs(tab)), text)
 
 
 def _check_size(text: str, label: str) -> None:

@@ -101,7 +101,7 @@ class Value:
             if _split_by_comma(left, right):
                 raise replace(self, node=left).mistake(
                     f"In a list, {left.value},{right.value} can be one number or two. Write one "
-                    "number without the comma, or put a space after the comma between two."
+                    "as 1000 or 0.5, or put a space after the comma between two."
                 )
         return [replace(self, node=node) for node in nodes]
 
@@ -220,4 +220,8 @@ def _node_of(data: Any) -> yaml.Node:
         return yaml.ScalarNode("", re.sub(r"\.\d{3}$", r"\g<0>0", repr(float(data))))
     if isinstance(data, str):
         return yaml.ScalarNode("", data, style='"')
+    if isinstance(data, type) or type(data).__repr__ is object.__repr__:
+        raise InputError(
+            f"{data!r} cannot stand in a tournament's settings. Give a bot by its name."
+        )
     return yaml.ScalarNode("", "" if data is None else str(data))

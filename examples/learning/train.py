@@ -31,7 +31,7 @@ def train(steps: int) -> Array:
         game, keep = views.legal.nonzero()
         for bank in (0, 1):
             push = surprise[game, 2 * keep + bank, None] * seen[game, keep]
-            np.add.at(traces, (game, bank, views.dice_left()[game, keep]), push)
+            np.add.at(traces[:, bank], (game, views.dice_left()[game, keep]), push)
         _, rewards, over, _, _ = env.step(actions)
         # Wins are too rare at first to learn from, so a turn is paid in the points that it banked.
         ended = over | (env.views.turn_points == 0)

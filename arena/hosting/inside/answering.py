@@ -69,9 +69,9 @@ class Answerer:
             return self._answer_all(positions, rows)
         numbers = positions.cast("i")
         width = len(numbers) // rows
-        return self._answer_each([numbers[width * n :][:width].tolist() for n in range(rows)])
+        return self._answer_each([numbers[width * n :][:width] for n in range(rows)])
 
-    def _answer_each(self, positions: list[list[int]]) -> tuple[bytes, Forfeits]:
+    def _answer_each(self, positions: Sequence[Sequence[int]]) -> tuple[bytes, Forfeits]:
         codes = bytearray()
         forfeits: dict[Fault, list[int]] = {}
         instances, marker, append = self._instances, self._marker, codes.append

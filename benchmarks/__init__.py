@@ -1,0 +1,1 @@
+"""Speed, memory and honesty, measured. `python -m benchmarks --help` lists the parts."""

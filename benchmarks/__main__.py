@@ -1,0 +1,39 @@
+"""Run the benchmark and print its figures as the Markdown table of docs/benchmarks.md."""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import honesty, size, speed
+from benchmarks.measure import Bench
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        *(speed.rates, speed.scaling, speed.everyday, speed.vector),
+        *(size.solver, size.memory, size.course, honesty.honesty),
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--rounds", type=int, default=3, help="repeats of the noisier timings")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"there is no part called {unknown.pop()}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Measure | Figure | Aim |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), arguments.rounds)
+        bench.match("Plain", games=2, analysis=True)  # Compile and solve before any clock runs.
+        for name in arguments.parts or PARTS:
+            for row in PARTS[name](bench):
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Whether the intervals and duels are right as often as they claim, over the seeds 0 to 399."""
+
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from typing import Any
+
+import arena
+from arena.results.store import Store
+from arena.tournament.file import read_setting
+from arena.tournament.trials import one_table
+from arena.tournament.venue import Venue
+from benchmarks.bots.plain import Plain
+from benchmarks.measure import Bench, Rows
+
+SEEDS = range(400)
+
+EXACT = (0.685767 + 1 - 0.351557) / 2
+"""Stopping at 350 against stopping at 1,000: the mean of the exact results of the two seatings."""
+
+
+def honesty(bench: Bench) -> Rows:
+    row = bench.match("Threshold", games=20_000, analysis=True).results["standings"][0]
+    (low, high), rate = row["adjusted_win_rate_ci"], row["win_rate"]
+    saving = rate * (1 - rate) * (2 * 1.96 / (high - low)) ** 2 / 20_000
+    yield (
+        "games saved by adjusting, `Threshold` at 350 v 500, 20,000 games",
+        f"{saving:.0f} ×",
+        "≥ 30",
+    )
+    # A bot that lapses in 1% of its games differs from the other in 2% of the deals.
+    for label, lapse, games in (("350 v 1,000", 1.0, 200), ("2% of deals differ", 0.01, 400)):
+        raw, adjusted = map(sum, zip(*_for_each_seed(partial(_covers, lapse, games))))
+        yield (
+            f"of 400 raw and adjusted intervals, covering: {label}, {games} games",
+            f"{raw}, {adjusted}",
+            "≥ 366",
+        )
+    false = sum(_for_each_seed(_names_a_winner))
+    yield (
+        "of 400 duels between equal bots with their own `rng`, naming a winner",
+        str(false),
+        "≤ 34",
+    )
+
+
+def _for_each_seed(trial: Callable[[int], Any]) -> list[Any]:
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        return list(pool.map(trial, SEEDS, chunksize=10))
+
+
+def _covers(lapse: float, games: int, seed: int) -> tuple[bool, bool]:
+    tournament = read_setting(None, games=games, seed=seed, isolation="none")
+    with Venue(tournament) as venue, Store(None, create=True) as store:
+        bots = venue.pick(Plain(), Plain(lapse=lapse))
+        row = one_table(venue, store, bots, "check").play().standing("Plain")
+    exact = 0.5 + lapse * (EXACT - 0.5)
+    raw, adjusted = row.win_rate_ci, row.adjusted_win_rate_ci
+    assert adjusted
+    return raw[0] <= exact <= raw[1], adjusted[0] <= exact <= adjusted[1]
+
+
+def _names_a_winner(seed: int) -> bool:
+    """Each duel gets seven looks at its evidence."""
+    outcome = arena.duel(Plain(lapse=0.5), Plain(lapse=0.5), seed=seed, max_games=2000)
+    return outcome.winner is not None

@@ -1,0 +1,115 @@
+"""Running Arena as users do, and measuring it from outside."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import psutil
+
+ROOT = Path(__file__).parents[1]
+ARENA = str(Path(sys.executable).with_name("arena"))
+
+Rows = Iterator[tuple[str, str, str]]
+"""What was measured, the figure, and the aim."""
+
+
+@dataclass
+class Measured:
+    output: str = ""
+    seconds: float = 0
+    cpu: float = 0
+    """Of the command and all its descendants."""
+    megabytes: float = 0
+    """The most that they held at once, shared pages split among them. Only if sampled."""
+    processes: int = 0
+
+    @property
+    def results(self) -> Any:
+        return json.loads(self.output)
+
+    @property
+    def rate(self) -> float:
+        """Decisions for each CPU second."""
+        return float(self.results["decisions"] / self.cpu)
+
+
+class Bench:
+    """A scratch project with the benchmark's bots, and the example bots for the weekly file."""
+
+    def __init__(self, folder: Path, rounds: int) -> None:
+        self.folder, self.rounds = folder, rounds
+        shutil.copytree(ROOT / "benchmarks/bots", folder / "bots")
+        for part in ("bots", "tournaments"):
+            shutil.copytree(ROOT / part, folder / "weekly" / part)
+        os.environ["ARENA_CACHE_DIR"] = str(folder / "cache")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+    def match(
+        self,
+        bot: str,
+        points: Sequence[int] = (350, 500),
+        *,
+        cores: int = 0,
+        sample: bool = False,
+        **keys: Any,
+    ) -> Measured:
+        """Threshold bots in a fresh store; by default the long match."""
+        settings = {"games": 200_000, "seed": 1, "analysis": False} | keys
+        settings["bots"] = [{"bot": bot, "sweep": {"points": list(points)}}]
+        (self.folder / "match.yaml").write_text(json.dumps(settings))
+        shutil.rmtree(self.folder / "results", ignore_errors=True)
+        return self.run(ARENA, "run", "match.yaml", "--output", "json", cores=cores, sample=sample)
+
+    def weekly(self, *flags: str, **env: str) -> Measured:
+        file = "weekly/tournaments/weekly.yaml"
+        return self.run(ARENA, "run", file, "--fresh", "--output", "json", *flags, env=env)
+
+    def run(
+        self, *command: str, cores: int = 0, sample: bool = False, env: dict[str, str] | None = None
+    ) -> Measured:
+        pinned = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+        measured, before, began = Measured(), sum(os.times()[2:4]), time.perf_counter()
+        process = subprocess.Popen(
+            ["taskset", "-c", pinned, *command] if cores else command,
+            cwd=self.folder,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        if sample:
+            threading.Thread(target=_sample, args=(process.pid, measured), daemon=True).start()
+        measured.output, notes = process.communicate()
+        if process.returncode:
+            raise RuntimeError(notes)
+        measured.seconds, measured.cpu = time.perf_counter() - began, sum(os.times()[2:4]) - before
+        return measured
+
+
+def spread(values: Sequence[float], form: str) -> str:
+    """The median, with the range where there are several."""
+    low, high = (f"{value:{form}}" for value in (min(values), max(values)))
+    return f"{median(values):{form}}" + f" ({low} to {high})" * (low != high)
+
+
+def _sample(pid: int, measured: Measured) -> None:
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        while True:
+            family, held = [parent, *parent.children(recursive=True)], 0
+            for process in family:
+                with suppress(psutil.Error):
+                    held += process.memory_full_info().pss
+            measured.megabytes = max(measured.megabytes, held / 1e6)
+            measured.processes = max(measured.processes, len(family))
+            time.sleep(0.2)
