@@ -69,7 +69,9 @@ def test_the_tournament_examples(club, page):
 @pytest.mark.parametrize("file", ["weekly", "house-rules", "four-players"])
 def test_the_shipped_tournaments(club, file):
     places = ("--store", "a.db", "--report", "a.html", "--output", "json")
-    said = club.cli("run", REPOSITORY / f"tournaments/{file}.yaml", "--games", 2, *places).stdout
+    said = club.cli(
+        "run", REPOSITORY / f"tournaments/{file}.yaml", "--games", 2, "--isolation", "none", *places
+    ).stdout
     assert len(json.loads(said)["standings"]) >= 7
 
 

@@ -116,7 +116,6 @@ def test_what_bots_say_stays_text(club, visit):
         "h1",
         ".standings",
         ".bracket",
-        ".heat",
         ".luck",
         ".season",
         ".players",
@@ -125,6 +124,7 @@ def test_what_bots_say_stays_text(club, visit):
     ):
         assert EVIL in page.locator(place).inner_text(), place
     assert page.locator(".bot", has_text=EVIL).inner_text().count(EVIL) == 3
+    assert EVIL in visit(club.run(bots=["folder", "Random"]).report).locator(".heat").inner_text()
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,8 @@ class Duel:
         rate, low, high = (1 - rate, 1 - high, 1 - low) if flip else (rate, low, high)
         first, second = (self.b, self.a) if flip else (self.a, self.b)
         real = f"{self.wins[flip]:,} of {self.games:,} games won"
-        figures = f"{rate:.1%}{' without luck' * self.adjusted} (95% interval {low:.1%} to {high:.1%}; {real})"
+        how = " without luck" * self.adjusted
+        figures = f"{rate:.1%}{how} (95% interval {low:.1%} to {high:.1%}; {real})"
         if self.faults == (self.games, self.games):
             return f"Both {first} and {second} forfeited every game."
         if self.winner:

@@ -220,7 +220,7 @@ def _node_of(data: Any) -> yaml.Node:
         return yaml.ScalarNode("", re.sub(r"\.\d{3}$", r"\g<0>0", repr(float(data))))
     if isinstance(data, str):
         return yaml.ScalarNode("", data, style='"')
-    if isinstance(data, type) or type(data).__repr__ is object.__repr__:
+    if isinstance(data, type) or str(data).startswith("<"):
         raise InputError(
             f"{data!r} cannot stand in a tournament's settings. Give a bot by its name."
         )
