@@ -35,7 +35,7 @@ def open_spiel() -> float:
     rates = []
     for play in (python_loop, pyspiel.evaluate_bots):
         bots, began = [Threshold(0, 20), Threshold(1, 25)], time.process_time()
-        for seed in range(10_000):
+        for seed in range(6000):
             play(game.new_initial_state(), bots, seed)
         rates.append(sum(bot.decisions for bot in bots) / (time.process_time() - began))
     return max(rates)

@@ -14,13 +14,13 @@ from benchmarks.measure import ARENA, Bench, Rows, spread
 
 
 def rates(bench: Bench) -> Rows:
+    """On one core, as the peers run."""
     found: dict[str, list[float]] = defaultdict(list)
     for _ in range(bench.rounds):
         found["spiel"].append(peers.open_spiel())
-        plain = bench.match("Plain")
-        found["plain"].append(plain.rate)
+        found["plain"].append(bench.match("Plain", cores=1).rate)
         found["decide"].append(_decide_alone())
-        found["bulk"].append(bench.match("Bulk").rate)
+        found["bulk"].append(bench.match("Bulk", cores=1).rate)
         found["spiel"][-1] = (found["spiel"][-1] + peers.open_spiel()) / 2
 
     def ratio(one: str, other: str) -> list[float]:

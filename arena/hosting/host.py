@@ -99,7 +99,7 @@ class Host:
         marker = path.open("a+b", buffering=0)
         marker.write(MARKER.pack(NO_GAME))
         if self.isolation == "sandbox" or (sys.platform == "linux" and hasattr(os, "fork")):
-            kind: Hashable = heavy
+            kind: Hashable = (heavy, heavy and source.built_in)
             if self.isolation == "sandbox":
                 kind = (heavy, "built-in") if source.built_in else (heavy, source, occasion)
             process = self._wardens.start(
@@ -112,6 +112,7 @@ class Host:
     def _hire(self, source: Source, heavy: bool) -> Warden:
         sandboxed = self.isolation == "sandbox"
         setup = {"rules": asdict(self.rules), "heavy": heavy, "sandbox": sandboxed}
+        setup["built_in"] = source.built_in
         setup["user"] = sandbox.user() if sandboxed else None
         command = [*python_command("warden", "main"), json.dumps(setup)]
         if not sandboxed:

@@ -38,7 +38,7 @@ def main() -> None:
     setup = json.loads(sys.argv[1])
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _prepare(Rules(**setup["rules"]), setup["heavy"])
+    _prepare(Rules(**setup["rules"]), setup["heavy"], setup["built_in"])
     _prctl(_SUBREAPER, 1, 0, 0, 0)  # Orphans become our children, however they hide.
     clean = None
     if setup["sandbox"]:
@@ -59,12 +59,13 @@ def main() -> None:
     os._exit(0)
 
 
-def _prepare(rules: Rules, heavy: bool) -> None:
+def _prepare(rules: Rules, heavy: bool, built_in: bool) -> None:
     """Do once what every bot's process would do."""
     keeps_by_number(rules)
     import_module("arena.strategies")
     if heavy:
         import_module("arena.game.batch").sheet_of(rules)
+    if heavy and built_in:
         import_module("arena.solver.cache")
         with suppress(ValueError):  # Too large to solve.
             import_module("arena.solver.layout").lay_out(rules)
