@@ -6,13 +6,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import honesty, size, speed
+from benchmarks import breakdown, honesty, size, speed
 from benchmarks.measure import Bench
 
 PARTS = {
     part.__name__: part
     for part in (
-        *(speed.rates, speed.scaling, speed.everyday, speed.vector),
+        *(speed.rates, breakdown.breakdown, speed.scaling, speed.everyday, speed.vector),
         *(size.solver, size.memory, size.course, honesty.honesty),
     )
 }

@@ -39,7 +39,7 @@ def honesty(bench: Bench) -> Rows:
         )
     false = sum(_for_each_seed(_names_a_winner))
     yield (
-        "of 400 duels between equal bots with their own `rng`, naming a winner",
+        "of 400 duels between equal bots with their own `rng`, naming a winner in 2,000 games",
         str(false),
         "≤ 34",
     )
@@ -62,6 +62,5 @@ def _covers(lapse: float, games: int, seed: int) -> tuple[bool, bool]:
 
 
 def _names_a_winner(seed: int) -> bool:
-    """Each duel gets seven looks at its evidence."""
     outcome = arena.duel(Plain(lapse=0.5), Plain(lapse=0.5), seed=seed, max_games=2000)
     return outcome.winner is not None

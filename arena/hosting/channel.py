@@ -89,7 +89,8 @@ class Channel:
             streams = (self._process.requests, self._process.replies, self._process.log)
             for stream in (*streams, self._marker, self._selector):
                 stream.close()
-            Path(self._marker.name).unlink(missing_ok=True)
+            with suppress(OSError):  # Windows may hold it a moment longer.
+                Path(self._marker.name).unlink()
         return self._ending
 
     def _exchange(self, unsent: memoryview, take: Callable[[bytearray], Reply | None]) -> Reply:
