@@ -25,7 +25,8 @@ def breakdown(bench: Bench) -> Rows:
     for bot in (Plain, Bulk):
         whole = bench.match(bot.name, cores=1)
         start_up = bench.match(bot.name, cores=1, games=2).cpu
-        parts = _in_process(bot) | {"start-up and page": start_up / whole.results["decisions"]}
+        parts = min((_in_process(bot) for _ in range(5)), key=lambda each: sum(each.values()))
+        parts["start-up and page"] = start_up / whole.results["decisions"]
         parts["pipes, forks and store"] = 1 / whole.rate - sum(parts.values())
         shown = ", ".join(f"{part} {1e9 * seconds:,.0f}" for part, seconds in parts.items())
         yield f"{bot.name} bots, ns a decision", f"{1e9 / whole.rate:,.0f}: {shown}", ""
