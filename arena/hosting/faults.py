@@ -65,7 +65,8 @@ class Breakdown(Exception):
 
 def fault_of(error: BaseException, folder: Path | None) -> Fault:
     """Describe an exception by the deepest line of the bot's own that it passed."""
-    report = traceback.TracebackException.from_exception(error)
+    # The innermost frames only: describing an endless recursion whole would take a move's time.
+    report = traceback.TracebackException.from_exception(error, limit=-30)
     report.stack[:] = [frame for frame in report.stack if not _is_ours(frame.filename)]
     places = [(frame.filename, frame.lineno or 0) for frame in report.stack]
     name = type(error).__name__
