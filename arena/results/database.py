@@ -67,7 +67,7 @@ class Database:
                 raise InputError(f"There are no results in {path}. Play some with `arena run`.")
             if path and create:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(_address(path, create), _WAIT_SECONDS, uri=True)
+            self._db = sqlite3.connect(_address(path, create), timeout=_WAIT_SECONDS, uri=True)
             self._db.isolation_level, self._db.row_factory = None, sqlite3.Row
             try:
                 self._prepare(create)
