@@ -11,6 +11,7 @@ from typing import Any, Self
 from arena import strategies
 from arena.errors import InputError
 from arena.game.bot import Bot
+from arena.hosting.cores import usable_cores
 from arena.hosting.discovery import discover_one, entrant_from
 from arena.hosting.entrant import Entrant, NotLoaded, Source
 from arena.hosting.folder import MANIFEST, is_submission
@@ -50,7 +51,7 @@ class Venue:
             tournament.rules,
             tournament.limits,
             tournament.isolation,
-            workers or _cores(),
+            workers or min(len(usable_cores()), MOST_WORKERS),
             cache_dir(),
             secrets,
         )
@@ -168,8 +169,3 @@ def _is_path(text: str) -> bool:
     return text.lower().endswith(".py") or (
         any(mark in text for mark in ("/", os.sep)) and os.path.exists(text)  # noqa: PTH110
     )
-
-
-def _cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, MOST_WORKERS)

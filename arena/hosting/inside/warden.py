@@ -22,6 +22,7 @@ from typing import Any, NoReturn
 
 from arena.game.rules import Rules
 from arena.game.views import keeps_by_number
+from arena.hosting.cores import keep_to
 from arena.hosting.inside import child
 
 MOST_PROCESSES = 64
@@ -48,9 +49,11 @@ def main() -> None:
     with suppress(ConnectionError):
         control.sendall(b"{}\n")
         while (message := socket.recv_fds(control, 65_536, 4))[0]:
+            order = json.loads(message[0])
+            keep_to(order["cores"])
             if (pid := os.fork()) == 0:
                 control.close()
-                _become_bot(json.loads(message[0]), message[1], setup["sandbox"])
+                _become_bot(order, message[1], setup["sandbox"])
             for fd in message[1]:
                 os.close(fd)
             ending = _watch(pid, control, setup["sandbox"])
