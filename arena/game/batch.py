@@ -31,6 +31,7 @@ class Views:
         self._throw = positions[moves.THROW].astype(np.intp)
         self._sheet = sheet_of(rules)[0]
         self._looked_up: dict[tuple[str, int | None], Array] = {}
+        self._can_bank: dict[int, Array] = {}
 
     @classmethod
     def of(cls, *views: View) -> "Views":
@@ -77,6 +78,8 @@ class Views:
 
     def can_bank(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would score."""
+        if isinstance(keep, int) and keep in self._can_bank:
+            return self._can_bank[keep].copy()
         rules, total = self.rules, self.total(keep)
         allowed: Array = _spread(self.entered, keep) | (total >= rules.entry)
         allowed &= self.points(keep) > 0
@@ -84,6 +87,8 @@ class Views:
             allowed &= total >= rules.min_bank
         if rules.must_roll_hot_dice:
             allowed &= self.dice_left(keep) != rules.dice
+        if isinstance(keep, int):
+            self._can_bank[keep] = allowed.copy()
         return allowed
 
     def would_lead(self, keep: ArrayLike | None = None) -> Array:
@@ -151,7 +156,8 @@ def encode_all(views: Views, answer: object) -> Array:
     if bank.dtype.kind != "b" and not np.isin(bank, (0, 1)).all():
         raise IllegalMove("bank must hold True or False")
     codes = np.empty(len(views), dtype=np.uint8)
-    codes[:] = 2 * (keep % MOST_KEEPS).astype(np.uint8) + bank.astype(np.uint8)
-    if keep.any():
+    codes[:] = bank
+    if keep.ndim or keep:  # A lone 0 is the usual answer, and every throw has that keep.
+        codes += 2 * (keep % MOST_KEEPS).astype(np.uint8)
         codes[(keep < 0) | (keep >= views.keep_count)] = moves.FORFEIT
     return codes

@@ -32,9 +32,15 @@ def views_of(positions: Sequence[Sequence[int]], rules: Rules) -> Iterator[View]
     columns = zip(*positions[moves.THROW : moves.OPPONENTS], zip(*opponents), leaders)
     for throw, turn_points, score, round_, opponent_scores, leader in columns:
         view: Any = _Draft()
-        view.dice, view.keeps, view.turn_points = THROWS[throw], keeps[throw], turn_points
-        view.score, view.opponent_scores, view.round = score, opponent_scores, round_
-        view.entered, view.last_turn, view.rules = score > 0 or no_entry, leader >= target, rules
+        view.dice = THROWS[throw]
+        view.keeps = keeps[throw]
+        view.turn_points = turn_points
+        view.score = score
+        view.opponent_scores = opponent_scores
+        view.round = round_
+        view.entered = score > 0 or no_entry
+        view.last_turn = leader >= target
+        view.rules = rules
         view.__class__ = View
         yield view
 

@@ -1,6 +1,7 @@
 """Asking a Python bot about positions. Every way of running one goes through here."""
 
 import inspect
+from array import array
 from collections.abc import MutableSequence, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ class Answerer:
         self._engagement, self._folder = engagement, workspace.folder
         self._marker = [NO_GAME] if marker is None else marker
         self._let_through = let_through
+        self._arguments = ((), engagement.entrant.params)
         values = engagement.entrant.params.values()
         self._params_can_change = any(isinstance(value, list | dict) for value in values)
         self._class = workspace.bot(engagement.entrant.own_name)
@@ -67,14 +69,15 @@ class Answerer:
         rows = moves.OPPONENTS + self._engagement.players - 1
         if self._batch_bot is not None:
             return self._answer_all(positions, rows)
-        numbers = positions.cast("i")
+        numbers = array("i")  # Quicker to go through than a memoryview.
+        numbers.frombytes(positions)
         width = len(numbers) // rows
-        return self._answer_each([numbers[width * n :][:width] for n in range(rows)])
+        return self._answer_each([numbers[width * n : width * (n + 1)] for n in range(rows)])
 
     def _answer_each(self, positions: Sequence[Sequence[int]]) -> tuple[bytes, Forfeits]:
-        codes = bytearray()
+        codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
-        instances, marker, append = self._instances, self._marker, codes.append
+        instances, marker = self._instances, self._marker
         for game, view in zip(positions[moves.GAME], views_of(positions, self._engagement.rules)):
             marker[0] = game
             try:
@@ -83,13 +86,13 @@ class Answerer:
                 move = bot.decide(view)
                 # Most moves take the first keep, and need no search.
                 if type(move) is Move and move.keep is view.keeps[0] and type(move.bank) is bool:
-                    append(1 if move.bank else 0)
+                    codes.append(move.bank)
                 else:
-                    append(moves.encode(view, move))
+                    codes.append(moves.encode(view, move))
             except self._let_through:
                 raise
             except BaseException as error:
-                append(moves.FORFEIT)
+                codes.append(moves.FORFEIT)
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
                 if fault.kind == MEMORY:  # The other games need not pay for this one's hoard.
@@ -121,6 +124,8 @@ class Answerer:
         if self._params_can_change:
             params = deepcopy(params)  # What one game does to a list must not reach the next.
         bot = self._class.__new__(self._class, **params)
+        # Thousands of instances take turns, and one copy for all keeps them in the CPU's cache.
+        object.__setattr__(bot, "_arena_arguments", self._arguments)
         object.__setattr__(bot, "_arena_seed", f"{self._engagement.seed}/{game}")
         self._class.__init__(bot, **params)
         return bot
