@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.hosting.cores import usable_cores
+from arena.hosting.machine import usable_cores
 from arena.hosting.meter import children_of, kill_family
 from arena.hosting.process import Ending, Farewell, Process
 

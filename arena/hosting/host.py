@@ -26,6 +26,7 @@ from arena.hosting.forking import Warden, Wardens
 from arena.hosting.inside.answering import NO_GAME
 from arena.hosting.inside.child import MARKER
 from arena.hosting.limits import Limits
+from arena.hosting.machine import reuse_freed_memory
 from arena.hosting.process import environment, python_command
 from arena.hosting.spawning import spawn
 
@@ -53,6 +54,7 @@ class Host:
             sandbox.find_bubblewrap()
         self.rules, self.limits, self.isolation = rules, limits, isolation
         self.workers = 1 if isolation == "none" else workers
+        reuse_freed_memory()
         _clear_abandoned_folders()
         self._root = Path(tempfile.mkdtemp(prefix=f"arena-run-{os.getpid()}-")).resolve()
         self._cache, self._secrets = cache, [*secrets, cache, self._root, Path.home(), Path.cwd()]

@@ -4,8 +4,8 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from arena.hosting.batches import Batch, Played, play_batch
-from arena.hosting.cores import keep_to, usable_cores
 from arena.hosting.host import Host
+from arena.hosting.machine import keep_to, usable_cores
 
 
 class Executor:

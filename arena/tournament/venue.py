@@ -11,12 +11,12 @@ from typing import Any, Self
 from arena import strategies
 from arena.errors import InputError
 from arena.game.bot import Bot
-from arena.hosting.cores import usable_cores
 from arena.hosting.discovery import discover_one, entrant_from
 from arena.hosting.entrant import Entrant, NotLoaded, Source
 from arena.hosting.folder import MANIFEST, is_submission
 from arena.hosting.host import Host
 from arena.hosting.inside.loading import describe, is_bot
+from arena.hosting.machine import usable_cores
 from arena.solver.cache import cache_dir
 from arena.text import fold
 from arena.tournament.file import Tournament

@@ -22,8 +22,8 @@ from typing import Any, NoReturn
 
 from arena.game.rules import Rules
 from arena.game.views import keeps_by_number
-from arena.hosting.cores import keep_to
 from arena.hosting.inside import child
+from arena.hosting.machine import keep_to, reuse_freed_memory
 
 MOST_PROCESSES = 64
 MOST_FILE_BYTES = 64 * 2**20
@@ -64,6 +64,7 @@ def main() -> None:
 
 def _prepare(rules: Rules, heavy: bool, built_in: bool) -> None:
     """Do once what every bot's process would do."""
+    reuse_freed_memory()
     keeps_by_number(rules)
     import_module("arena.strategies")
     if heavy:

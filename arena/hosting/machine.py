@@ -1,4 +1,4 @@
-"""Which cores a thread runs on. Only Linux lets us choose; elsewhere the system does."""
+"""Asking the machine for cores and memory in ways that are quick. None of it changes a result."""
 
 import os
 from collections.abc import Collection
@@ -13,7 +13,15 @@ def usable_cores() -> list[int]:
 
 
 def keep_to(cores: Collection[int]) -> None:
-    """Hold the calling thread, and whatever it starts, to these cores."""
+    """Hold the calling thread, and whatever it starts, to these cores, where the system can."""
     if hasattr(os, "sched_setaffinity"):
         with suppress(OSError):  # A container may refuse, or have lost the core.
             os.sched_setaffinity(0, cores)
+
+
+def reuse_freed_memory() -> None:
+    """glibc hands freed blocks back to the system, and the next step then faults them in again.
+
+    It stops doing so for blocks smaller than the largest that it has seen freed.
+    """
+    bytes(8 * 2**20)
