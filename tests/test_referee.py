@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from arena import ArenaError, Rules
 from arena.game import moves
-from arena.game.dice import _THROW_NUMBERS, dice_key, siphash, throw_dice
+from arena.game.dice import _THROW_NUMBERS, dice_key, place_of, siphash, throw_from, words_of
 from arena.game.records import Records
 from arena.game.referee import Referee
 from arena.game.scoring import SIX_ONES, THROWS
@@ -20,8 +20,10 @@ KEY = dice_key("test", 1, ["a", "b"])
 
 
 def dice_of(key, deal):
-    words = np.frombuffer(key, "<u8")
-    return lambda *place: THROWS[throw_dice(words, deal, *place)]
+    def throw_dice(seat, turn, throw, dice):
+        return THROWS[throw_from(siphash(*words_of(key), place_of(deal, seat, turn, throw)), dice)]
+
+    return throw_dice
 
 
 def erratic(rules, seed, forfeits):

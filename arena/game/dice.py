@@ -1,5 +1,6 @@
 """The dice: each throw is a pure function of a key and of where in a deal it falls.
 
+A throw is `throw_from(siphash(*key, place_of(deal, seat, turn, throw)), dice)`.
 Stored games replay through this function, so it never changes. Other dice need a new `VERSION`.
 """
 
@@ -16,6 +17,9 @@ from arena.game.tables import Array
 
 VERSION = 1
 MOST_DEALS = 2**28
+
+Key = Array
+"""Two 64-bit words."""
 
 _U = np.uint64
 
@@ -46,15 +50,24 @@ _WAYS = 6 ** np.arange(7, dtype=np.uint64)
 _FIRST_WAY = np.array([sum(6**fewer for fewer in range(1, dice)) for dice in range(7)], np.uint64)
 
 
+def words_of(key: bytes) -> Key:
+    """A key in the form that `siphash` takes."""
+    return np.frombuffer(key, "<u8")
+
+
 @inlined
-def throw_dice(key: Any, deal: int, seat: int, turn: int, throw: int, dice: int) -> int:
-    """The number of the throw. `key` is two 64-bit words.
+def place_of(deal: int, seat: int, turn: int, throw: int) -> Any:
+    return _U(deal) << _U(36) | _U(seat) << _U(32) | _U(turn) << _U(16) | _U(throw)
+
+
+@inlined
+def throw_from(hashed: Any, dice: int) -> int:
+    """The number of the throw.
 
     The hash's top 48 bits are a fraction, and its first digits in base 6 are the dice. So a bot
     that throws fewer dice at the same point of a deal gets some of the same ones.
     """
-    place = _U(deal) << _U(36) | _U(seat) << _U(32) | _U(turn) << _U(16) | _U(throw)
-    way = (siphash(key[0], key[1], place) >> _U(16)) * _WAYS[_U(dice)] >> _U(48)
+    way = (hashed >> _U(16)) * _WAYS[_U(dice)] >> _U(48)
     return int(_THROW_NUMBERS[_FIRST_WAY[_U(dice)] + way])
 
 

@@ -57,18 +57,18 @@ def count(
         counts[seat, TURNS] += ends_turn
         counts[seat, BUSTS] += move == BUST
         counts[seat, BANKED] += event.banked
-        enters = (event.score == 0) & (event.banked > 0)
-        counts[seat, ENTRIES] += enters
-        counts[seat, TURNS_TO_ENTER] += enters * event.round
+        if (event.score == 0) & (event.banked > 0):
+            counts[seat, ENTRIES] += 1
+            counts[seat, TURNS_TO_ENTER] += event.round
         last_turn = event.rival >= rules.target
         void = stops & (event.banked == 0)
         if void | (stops & last_turn & (event.score + event.banked < event.rival)):
             counts[seat, VOID if void else SURE_LOSS] += 1
             examples[seat, VOID if void else SURE_LOSS] = at
-        keep = decided * (move // 2)
+        keep = np.uint32(decided * (move // 2))
         total = event.turn_points + rules.keep_points[event.throw, keep]
         left = rules.keep_dice_left[event.throw, keep]
         free = decided & ((event.score > 0) | (rules.entry == 0)) & (total >= rules.min_bank)
         free &= (not last_turn) & ((left < rules.dice) | (rules.must_roll_hot_dice == 0))
-        column = min(max(total // STEP, 1), CHART_STEPS) - 1
+        column = min(max(np.uint32(total) // STEP, 1), CHART_STEPS) - 1
         charts[seat, max(left - 1, 0), column, int(stops)] += free

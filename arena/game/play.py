@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arena.game.compiled import compiled, inlined
-from arena.game.dice import throw_dice
+from arena.game.dice import Key, place_of, siphash, throw_from
 from arena.game.moves import (
     ABSENT,
     BUST,
@@ -22,24 +22,24 @@ from arena.game.moves import (
 from arena.game.rules import MOST_PLAYERS
 from arena.game.tables import Array
 
-NOBODY = -1
+NOBODY = MOST_PLAYERS
 
+# What serves as an index is unsigned, which spares Numba a test for counting from the end.
 GAME_STATE = np.dtype(
     [
-        ("key", "u8", 2),
-        ("deal", "i4"),
-        ("players", "i4"),
+        ("deal", "u4"),
+        ("players", "u4"),
         ("scores", "i4", MOST_PLAYERS),
         ("round", "i4"),
-        ("seat", "i4"),  # Who is to move; NOBODY when the game is over.
+        ("seat", "u4"),  # Who is to move; NOBODY when the game is over.
         ("turn_points", "i4"),
-        ("dice_left", "i4"),
-        ("throws", "i4"),  # So far in this turn.
+        ("dice_left", "u4"),
+        ("throws", "u4"),  # So far in this turn.
         ("throw", "u4"),  # The one on the table.
-        ("closer", "i4"),  # Who first reached the target.
+        ("closer", "u4"),  # Who first reached the target.
         ("forfeited", "i4"),  # One bit for each seat.
         ("winners", "i4"),  # One bit for each seat.
-        ("moves", "i4"),
+        ("moves", "u4"),
     ],
     align=True,
 )
@@ -79,34 +79,51 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
 
 @compiled
 def answer(
-    sheet: Array, games: Array, waiting: Array, moves: Array, log: Array, to_move: Array
+    sheet: Array,
+    key: Key,
+    games: Array,
+    waiting: Array,
+    moves: Array,
+    log: Array,
+    to_move: Array,
+    hashes: Array,
 ) -> tuple[int, int]:
     """Make one move in each waiting game, then throw until someone must decide.
 
     An illegal move is a forfeit. Returns the number of forfeits and the longest log.
+    `waiting` and `hashes` are used as scratch.
     """
     rules, forfeits, longest = sheet[0], 0, 0
     for column in range(len(waiting)):
         index, move = waiting[column], moves[column]
         game = games[index]
         if move // 2 >= rules.keep_count[game.throw]:
-            move, forfeits = FORFEIT, forfeits + 1
+            move, forfeits = np.uint8(FORFEIT), forfeits + 1
         log[index, game.moves] = move
         game.moves += 1
         longest = max(longest, game.moves)
-        while True:
-            _make_move(rules, game, move)
-            if game.seat == NOBODY:
-                break
-            move = _throw(rules, game)
-            if move == _ASK:
-                break
-        to_move[index] = game.seat
+        _make_move(rules, game, move)
+        hashes[column] = _next_place(game)
+    throwing = len(waiting)
+    while throwing:
+        for column in range(throwing):  # In a loop of its own, this becomes vector instructions.
+            hashes[column] = siphash(key[0], key[1], hashes[column])
+        again = 0
+        for column in range(throwing):
+            index = waiting[column]
+            game = games[index]
+            forced = _ASK if game.seat == NOBODY else _throw(rules, game, hashes[column])
+            if forced != _ASK:
+                _make_move(rules, game, forced)
+                waiting[again], hashes[again] = index, _next_place(game)
+                again += 1
+            to_move[index] = game.seat
+        throwing = again
     return forfeits, longest
 
 
 @compiled
-def follow(sheet: Array, games: Array, records: Array, events: Array) -> int:
+def follow(sheet: Array, key: Key, games: Array, records: Array, events: Array) -> int:
     """Start each game and play its record, as far as that goes, noting throws in `events`.
 
     Returns the number of throws, which may be more than `events` holds, or -1 for a bad record.
@@ -121,7 +138,7 @@ def follow(sheet: Array, games: Array, records: Array, events: Array) -> int:
         game.seat, game.closer = game.players - 1, NOBODY
         _pass_the_cup(rules, game)
         while game.seat != NOBODY:
-            move = _throw(rules, game)
+            move = _throw(rules, game, siphash(key[0], key[1], _next_place(game)))
             if move == _ASK:
                 move = records[at]
                 if move == END:
@@ -146,9 +163,14 @@ _ASK = 0
 
 
 @inlined
-def _throw(rules: Any, game: Any) -> int:
+def _next_place(game: Any) -> Any:
+    return place_of(game.deal, game.seat, game.round, game.throws)
+
+
+@inlined
+def _throw(rules: Any, game: Any, hashed: Any) -> int:
     """Throw. Returns the move that the dice make by themselves, or `_ASK`."""
-    game.throw = throw_dice(game.key, game.deal, game.seat, game.round, game.throws, game.dice_left)
+    game.throw = throw_from(hashed, game.dice_left)
     game.throws += 1
     if game.throw == rules.winning_throw:
         return WINNING_THROW
@@ -220,8 +242,8 @@ def _best_score(game: Any, but: int) -> int:
 
 
 @inlined
-def _after(game: Any, seat: int) -> int:
-    return seat + 1 if seat + 1 < game.players else 0
+def _after(game: Any, seat: int) -> Any:
+    return np.uint32(seat + 1 if seat + 1 < game.players else 0)
 
 
 @inlined

@@ -77,9 +77,9 @@ class Records:
         moves = np.frombuffer(self.moves, dtype=np.uint8)
         room = 2 * len(moves) + 16
         while True:
-            games = new_games(self.key, self.players, self.first_deal + np.arange(len(self)))
+            games = new_games(self.players, self.first_deal + np.arange(len(self)))
             events = np.empty(room, play.THROW_EVENT)
-            throws = play.follow(sheet_of(rules), games, moves, events)
+            throws = play.follow(sheet_of(rules), dice.words_of(self.key), games, moves, events)
             if throws < 0 or (finished and (games["seat"] != play.NOBODY).any()):
                 raise _damaged()
             if throws <= room:
@@ -87,10 +87,10 @@ class Records:
             room = throws
 
 
-def new_games(key: bytes, players: int, deals: Array) -> Array:
+def new_games(players: int, deals: Array) -> Array:
     """Games that have not begun."""
     games = np.zeros(len(deals), play.GAME_STATE)
-    games["key"], games["players"], games["deal"] = np.frombuffer(key, "<u8"), players, deals
+    games["players"], games["deal"] = players, deals
     return games
 
 

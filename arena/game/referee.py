@@ -6,6 +6,7 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.game import play
+from arena.game.dice import words_of
 from arena.game.moves import END, OPPONENTS
 from arena.game.records import Records, new_games
 from arena.game.rules import Rules
@@ -24,32 +25,33 @@ class Referee:
     ) -> None:
         """`openings`, if given, holds for each game the moves that are already made."""
         self.rules, self.players = rules, players
-        self._key, self._sheet = key, sheet_of(rules)
+        self._key, self._sheet = words_of(key), sheet_of(rules)
         self.games = np.zeros(len(deals), play.GAME_STATE)
         self.to_move = np.zeros(len(deals), dtype=np.int8)
         longest = max(map(len, openings), default=0)
         self._log = np.zeros((len(deals), longest + 128), dtype=np.uint8)
-        self._waiting = np.zeros(0, dtype=np.intp)
+        self._waiting = np.zeros(0, dtype=np.uintp)
+        self._hashes = np.empty(len(deals), dtype=np.uint64)
         self.start(np.arange(len(deals)), np.arange(deals.start, deals.stop), openings)
 
     def start(self, games: Array, deals: Array, openings: Sequence[bytes] = ()) -> None:
         """Begin new deals in the places of these games."""
-        fresh = new_games(self._key, self.players, deals)
+        fresh = new_games(self.players, deals)
         end = bytes([END])
         records = end.join(openings) + end if openings else end * len(games)
         unread = np.empty(1, play.THROW_EVENT)
-        play.follow(self._sheet, fresh, np.frombuffer(records, dtype=np.uint8), unread)
+        play.follow(self._sheet, self._key, fresh, np.frombuffer(records, dtype=np.uint8), unread)
         self.games[games], self.to_move[games] = fresh, fresh["seat"]
         for game, opening in zip(games, openings):
             self._log[game, : len(opening)] = list(opening)
 
     @property
     def finished(self) -> bool:
-        return bool(self.to_move.max() == play.NOBODY)
+        return bool(self.to_move.min() == play.NOBODY)
 
     def positions(self, seat: int | Array) -> Array:
         """A column for each game that waits for this seat, or for its own place in an array."""
-        self._waiting = (self.to_move == seat).nonzero()[0]
+        self._waiting = (self.to_move == seat).nonzero()[0].view(np.uintp)
         positions = np.empty((OPPONENTS + self.players - 1, len(self._waiting)), dtype=np.int32)
         play.ask(self.games, self._waiting, positions)
         return positions
@@ -60,7 +62,14 @@ class Referee:
             raise InputError(f"There are {len(moves)} moves for {len(self._waiting)} positions.")
         codes = np.frombuffer(moves, dtype=np.uint8)
         forfeits, longest = play.answer(
-            self._sheet, self.games, self._waiting, codes, self._log, self.to_move
+            self._sheet,
+            self._key,
+            self.games,
+            self._waiting,
+            codes,
+            self._log,
+            self.to_move,
+            self._hashes,
         )
         self._waiting = self._waiting[:0]
         if longest == self._log.shape[1] - 1:  # The last column is kept free for END.
@@ -72,7 +81,9 @@ class Referee:
         return self._log[game, : self.games["moves"][game]].tobytes()
 
     def records(self) -> Records:
-        lengths = self.games["moves"]
+        lengths = self.games["moves"].astype(np.int32)
         self._log[np.arange(len(lengths)), lengths] = END
         moves = self._log[np.arange(self._log.shape[1], dtype=np.int32) <= lengths[:, None]]
-        return Records(self._key, self.players, int(self.games["deal"][0]), moves.tobytes())
+        return Records(
+            self._key.tobytes(), self.players, int(self.games["deal"][0]), moves.tobytes()
+        )
