@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from arena import Bot, Rules
 from arena.game.referee import Referee
-from arena.hosting.batches import Batch, take_seat
+from arena.hosting.batches import Batch
+from arena.hosting.seats import take_seat
 from arena.results.store import StoredBatch, StoredMatch
 from arena.results.tally import Tally
 from arena.tournament.file import read_setting
@@ -44,7 +45,7 @@ def _in_process(bot: type[Bot]) -> dict[str, float]:
     with Venue(read_setting(None, isolation="none")) as venue:
         bots = venue.pick((bot, {"points": 350}), (bot, {"points": 500}))
         batch = Batch("1", 1, tuple(bots), 0, DEALS)
-        seats = [take_seat(venue.host, batch.engagement(Rules(), seat)) for seat in (0, 1)]
+        seats = [take_seat(venue.host, batch.seating(Rules(), seat)) for seat in (0, 1)]
         referee = Referee(Rules(), 2, bytes(16), DEALS)
         for seat in seats:
             seat.load()

@@ -9,10 +9,11 @@ from arena.errors import InputError
 from arena.game import moves
 from arena.game.batch import positions_of
 from arena.game.story import throws_of
-from arena.hosting.batches import Batch, take_seat
+from arena.hosting.batches import Batch
 from arena.hosting.entrant import Entrant
 from arena.hosting.faults import Breakdown
 from arena.hosting.inside.seeding import seed_globals
+from arena.hosting.seats import take_seat
 from arena.text import count, fold, printable, printable_lines
 from arena.tournament.dispatch import blocks_of
 from arena.tournament.file import read_tournament
@@ -30,9 +31,9 @@ def ask_again(game: StoredGame, choice: str, seat: int | None) -> dict[str, Any]
         deals = next(block.deals for block in blocks_of(game.match) if game.deal in block.deals)
         seated = tuple(replace(bot, name=name) for name in game.seated)
         batch = Batch(game.run.seed, game.match.stage, seated, game.rotation, deals)
-        engagement = batch.engagement(game.rules, place)
-        seed_globals(engagement.seed)
-        player, answers = take_seat(venue.host, engagement), []
+        seating = batch.seating(game.rules, place)
+        seed_globals(seating.seed)
+        player, answers = take_seat(venue.host, seating), []
         try:
             player.load()
             for throw in throws_of(game.trace, game.rules):

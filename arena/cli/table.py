@@ -18,10 +18,10 @@ from arena.game.rules import MOST_PLAYERS
 from arena.game.scoring import spell
 from arena.game.story import throws_of
 from arena.game.views import view_at
-from arena.hosting.batches import Batch, take_seat
+from arena.hosting.batches import Batch
 from arena.hosting.entrant import Entrant, Source
 from arena.hosting.faults import Breakdown
-from arena.hosting.seats import Seat
+from arena.hosting.seats import Seat, take_seat
 from arena.pages import solution_for
 from arena.results.store import Run, Store, StoredBatch, StoredMatch
 from arena.solver.judging import judge
@@ -51,7 +51,7 @@ def play_game(
         batch = Batch(seed or secrets.token_hex(16), 1, seated, 0, range(1))
         table = _Table(tournament, batch)
         for seat in range(len(people), len(seated)):
-            table.bots[seat] = take_seat(venue.host, batch.engagement(tournament.rules, seat))
+            table.bots[seat] = take_seat(venue.host, batch.seating(tournament.rules, seat))
             stack.callback(table.bots[seat].close)
         try:
             table.play()

@@ -13,11 +13,10 @@ from arena.game.play import NOBODY
 from arena.game.referee import Referee
 from arena.game.rules import Rules
 from arena.game.tables import Array
-from arena.hosting.batches import take_seat
 from arena.hosting.faults import Breakdown
-from arena.hosting.inside.answering import Engagement
+from arena.hosting.inside.answering import Seating
 from arena.hosting.limits import Limits
-from arena.hosting.seats import Seat
+from arena.hosting.seats import SparringSeat, take_sparring_seat
 from arena.tournament.file import read_setting
 from arena.tournament.notes import say
 from arena.tournament.venue import BotChoice, Venue
@@ -50,7 +49,7 @@ class Games:
         unhurried = Limits(move_seconds=60, game_seconds=86_400)
         self._venue = Venue(replace(tournament, limits=unhurried))
         self.rules, self._players, self._count = tournament.rules, players, count
-        self._rivals: list[Seat] = []
+        self._rivals: list[SparringSeat] = []
         self._told = False
         try:
             (self._opponent,) = self._venue.pick(opponent)
@@ -70,8 +69,8 @@ class Games:
         self._rivals = []
         for offset in range(1, self._players):
             own = one_way("bot", seed, offset).hex()
-            engagement = Engagement(self._opponent, self.rules, self._players, self._count, own)
-            self._rivals.append(take_seat(self._venue.host, engagement))
+            seating = Seating(self._opponent, self.rules, self._players, self._count, own)
+            self._rivals.append(take_sparring_seat(self._venue.host, seating))
             try:
                 self._rivals[-1].load()
             except Breakdown as breakdown:
@@ -121,7 +120,7 @@ class Games:
                     self._referee.play(self._ask(rival, positions))
                     waiting = len(seats) > 1
 
-    def _ask(self, rival: Seat, positions: Array) -> bytes:
+    def _ask(self, rival: SparringSeat, positions: Array) -> bytes:
         try:
             codes, forfeits = rival.ask(positions)
         except Breakdown as breakdown:

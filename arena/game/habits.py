@@ -70,5 +70,5 @@ def count(
         left = rules.keep_dice_left[event.throw, keep]
         free = decided & ((event.score > 0) | (rules.entry == 0)) & (total >= rules.min_bank)
         free &= (not last_turn) & ((left < rules.dice) | (rules.must_roll_hot_dice == 0))
-        column = min(max(np.uint32(total) // STEP, 1), CHART_STEPS) - 1
+        column = min(max(total // STEP, 1), CHART_STEPS) - 1
         charts[seat, max(left - 1, 0), column, int(stops)] += free

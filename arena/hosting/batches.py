@@ -1,29 +1,12 @@
-"""Playing one batch of games to its end, whatever the bots do."""
+"""A batch: the unit of work that is played, stored and resumed whole."""
 
-from collections.abc import Hashable
-from contextlib import ExitStack, nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from arena.game import moves
 from arena.game.dice import dice_key, one_way
-from arena.game.referee import Referee
 from arena.game.rules import Rules
-from arena.game.tables import Array
-from arena.game.views import view_at
 from arena.hosting.entrant import Entrant
-from arena.hosting.faults import BATCH, EXCEPTION, ILLEGAL_MOVE, MEMORY, Breakdown, Fault
-from arena.hosting.host import Host
-from arena.hosting.inside.answering import Engagement, Forfeits
-from arena.hosting.inside.seeding import borrowed_globals, seed_globals
-from arena.hosting.program import ProgramSeat
-from arena.hosting.seats import LocalSeat, PythonSeat, Seat, explain_memory
-
-STRIKES = 3
-
-_UNEXPLAINED = Fault(ILLEGAL_MOVE, "it sent a move that the position does not allow")
+from arena.hosting.inside.answering import Seating
 
 
 @dataclass(frozen=True)
@@ -36,176 +19,21 @@ class Batch:
     rotation: int
     deals: range
 
-    def engagement(self, rules: Rules, seat: int) -> Engagement:
+    @property
+    def key(self) -> bytes:
+        """Of its dice."""
+        return dice_key(self.seed, self.stage, [entrant.name for entrant in self.seated])
+
+    def seating(self, rules: Rules, seat: int) -> Seating:
         names = [entrant.name for entrant in self.seated]
         seed = one_way("bot", self.seed, self.stage, names, seat, self.deals.start).hex()
-        return Engagement(self.seated[seat], rules, len(names), len(self.deals), seed)
+        return Seating(self.seated[seat], rules, len(names), len(self.deals), seed)
 
 
 @dataclass(frozen=True)
-class Played:
+class PlayedBatch:
     records: bytes
     notes: dict[str, Any]
     """Plain data: `seconds` and `logs` by seat, and `faults`, one entry for each kind."""
     chancy: bool
-
-
-def take_seat(host: Host, engagement: Engagement, occasion: Hashable = None) -> Seat:
-    if engagement.entrant.source.kind == "program":
-        return ProgramSeat(host, engagement, occasion)
-    return (LocalSeat if host.isolation == "none" else PythonSeat)(host, engagement, occasion)
-
-
-def play_batch(host: Host, batch: Batch) -> Played:
-    """After a death or an overrun, the batch starts again in fresh processes without that game."""
-    table = _Table(host, batch)
-    with borrowed_globals() if host.isolation == "none" else nullcontext():
-        while (played := table.attempt()) is None:
-            pass
-    return played
-
-
-@dataclass(frozen=True)
-class _Incident:
-    seat: int
-    fault: Fault
-    games: list[int]
-    position: str = ""
-
-
-class _Table:
-    """What carries over from one attempt at a batch to the next."""
-
-    def __init__(self, host: Host, batch: Batch) -> None:
-        self._host, self._batch = host, batch
-        self._players = len(batch.seated)
-        self._key = dice_key(batch.seed, batch.stage, [each.name for each in batch.seated])
-        self._settled: dict[int, bytes] = {}  # The moves of games in which a process broke down.
-        self._strikes = [0] * self._players
-        self._absent: dict[int, Fault] = {}
-        self._incidents: list[_Incident] = []
-        self._seconds, self._logs = [0.0] * self._players, [""] * self._players
-        self._chancy = False
-
-    def attempt(self) -> Played | None:
-        host, batch = self._host, self._batch
-        absence = bytes(moves.ABSENT + seat for seat in self._absent)
-        openings = []
-        if absence or self._settled:
-            openings = [self._settled.get(game, absence) for game in range(len(batch.deals))]
-        referee = Referee(host.rules, self._players, self._key, batch.deals, openings)
-        # A sandbox that has seen these dice, in another rotation or attempt, is not used again.
-        retry = (self._key, batch.deals.start, sum(self._strikes)) if openings else None
-        seats = {
-            seat: take_seat(host, batch.engagement(host.rules, seat), (batch.rotation, retry))
-            for seat in range(self._players)
-            if seat not in self._absent
-        }
-        if host.isolation == "none":
-            seed_globals(batch.engagement(host.rules, 0).seed)
-        with ExitStack() as stack:
-            for seat, bot in seats.items():
-                stack.callback(self._close, seat, bot)
-            incidents = self._play(referee, seats) if self._load(seats) else None
-        return None if incidents is None else self._report(referee, incidents)
-
-    def _load(self, seats: dict[int, Seat]) -> bool:
-        for seat, bot in seats.items():
-            try:
-                bot.load()
-            except Breakdown as breakdown:
-                self._strikes[seat] += 1
-                self._dismiss(seat, breakdown.fault, "while loading")
-                return False
-        return True
-
-    def _play(self, referee: Referee, seats: dict[int, Seat]) -> list[_Incident] | None:
-        incidents: list[_Incident] = []
-        try:
-            while not referee.finished:
-                for seat in range(self._players):
-                    positions = referee.positions(seat)
-                    if positions.size and seat in seats:
-                        incidents += self._step(referee, seat, seats[seat], positions)
-                    elif positions.size:
-                        referee.play(bytes([moves.FORFEIT]) * positions.shape[1])
-            for seat in seats:
-                seats[seat].settle()
-        except Breakdown as breakdown:
-            self._strike(referee, seat, breakdown, incidents)
-            return None
-        return incidents
-
-    def _step(self, referee: Referee, seat: int, bot: Seat, positions: Array) -> list[_Incident]:
-        codes, forfeits = bot.ask(positions)
-        for fault, games in forfeits:
-            if fault.kind == MEMORY:
-                game = None if self._batch.seated[seat].batched else games[0]
-                raise Breakdown(explain_memory(self._host, fault), game)
-        if not referee.play(codes):
-            return []
-        # The referee's count decides; what the bot says only explains it.
-        asked = positions[moves.GAME]
-        lost = set(asked[referee.games["forfeited"][asked] >> seat & 1 == 1].tolist())
-        incidents = []
-        explained: Forfeits = [*forfeits, (_UNEXPLAINED, sorted(lost))]
-        for fault, games in explained:
-            if games := [game for game in dict.fromkeys(games) if game in lost]:
-                lost.difference_update(games)
-                incidents.append(self._incident(seat, fault, games, positions))
-        return incidents
-
-    def _strike(
-        self, referee: Referee, seat: int, breakdown: Breakdown, incidents: list[_Incident]
-    ) -> None:
-        self._strikes[seat] += 1
-        self._chancy |= breakdown.fault.chancy
-        if breakdown.final:
-            self._dismiss(seat, breakdown.fault, "")
-            return
-        positions = referee.positions(seat)
-        asked = positions[moves.GAME].tolist()
-        games = [game for game in asked if game == breakdown.game] or asked
-        for game in games:
-            self._settled[game] = referee.moves_of(game) + bytes([moves.FORFEIT])
-        for earlier in incidents:  # At a larger table, those games may hold other forfeits.
-            if kept := sorted(set(earlier.games).intersection(games)):
-                self._incidents.append(replace(earlier, games=kept))
-        self._incidents.append(self._incident(seat, breakdown.fault, games, positions))
-        if self._strikes[seat] == STRIKES:
-            self._dismiss(seat, breakdown.fault, "for the third time")
-
-    def _dismiss(self, seat: int, cause: Fault, when: str) -> None:
-        message = f"{cause.message} {when}".strip()
-        self._absent[seat] = replace(cause, kind=BATCH, error=cause.kind, message=message)
-        self._chancy |= cause.chancy
-
-    def _incident(self, seat: int, fault: Fault, games: list[int], positions: Array) -> _Incident:
-        column = int(np.searchsorted(positions[moves.GAME], games[0]))
-        view = view_at(positions[:, column : column + 1].tolist(), self._host.rules)
-        return _Incident(seat, fault, games, repr(view))
-
-    def _close(self, seat: int, bot: Seat) -> None:
-        bot.close()
-        self._seconds[seat] += bot.seconds
-        self._logs[seat] += bot.log
-
-    def _report(self, referee: Referee, incidents: list[_Incident]) -> Played:
-        incidents = self._incidents + incidents
-        for seat, fault in self._absent.items():
-            lost = set(np.flatnonzero(referee.games["forfeited"] >> seat & 1).tolist())
-            lost -= {game for each in incidents if each.seat == seat for game in each.games}
-            incidents += [_Incident(seat, fault, sorted(lost))] if lost else []
-        kinds: dict[object, dict[str, Any]] = {}
-        for each in incidents:
-            first = {"seat": each.seat, "deal": self._batch.deals[each.games[0]], "count": 0}
-            entry = asdict(each.fault) | first | {"position": each.position}
-            kinds.setdefault((each.seat, kind_of(entry)), entry)["count"] += len(each.games)
-        notes = {"seconds": self._seconds, "logs": self._logs, "faults": list(kinds.values())}
-        return Played(referee.records().to_bytes(), notes, self._chancy)
-
-
-def kind_of(fault: dict[str, Any]) -> tuple[object, ...]:
-    """Faults that agree in this are reported once. An overrun stops at a line by chance."""
-    place = (fault["file"], fault["line"]) if fault["kind"] == EXCEPTION else ()
-    return (fault["kind"], fault["error"], *place)
+    """A time or memory limit was hit, so another machine might get another result."""

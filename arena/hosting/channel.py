@@ -72,10 +72,10 @@ class Channel:
 
     @property
     def log(self) -> str:
-        cut = "\n[the rest of this batch's output was dropped]\n" * (
-            len(self._log) > MOST_LOG_BYTES
-        )
-        return tidy(self._log.decode(errors="replace"), self.folder) + cut
+        text = tidy(self._log.decode(errors="replace"), self.folder)
+        if len(self._log) > MOST_LOG_BYTES:
+            text += "\n[the rest of this batch's output was dropped]\n"
+        return text
 
     def close(self, farewell: Farewell = "kill") -> Ending:
         if self._ending is None:

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
-from arena.hosting.entrant import Entrant, NotLoaded, Source
+from arena.hosting.entrant import BAD_NAME, Entrant, NotLoaded, Source, is_name
 from arena.hosting.faults import PROTOCOL, Breakdown, Fault
 from arena.hosting.folder import MANIFEST, Contents, named_by, sort_folder
 from arena.hosting.host import Host
-from arena.hosting.inside.answering import loading_fault
 from arena.hosting.inside.loading import Workspace, describe
-from arena.hosting.seats import INTERRUPTIONS, give_order, running_here
+from arena.hosting.seats.local import loading_here
+from arena.hosting.seats.python import give_order
 from arena.hosting.snapshot import Snapshots, Unreadable
 from arena.typed import read_yaml
 
@@ -75,8 +75,8 @@ def _list(host: Host, snapshots: Snapshots, contents: Contents, submissions: lis
 def entrant_from(source: Source, facts: dict[str, Any]) -> Entrant:
     """From what `describe` said, which a bot may have tampered with."""
     name = facts["own_name"]
-    if not isinstance(name, str) or not 0 < len(name.strip()) <= 200:
-        raise ValueError("a bot's name must be text of 1 to 200 characters")
+    if not is_name(name):
+        raise ValueError(BAD_NAME)
     return Entrant(
         name=name.strip(),
         source=source,
@@ -85,7 +85,7 @@ def entrant_from(source: Source, facts: dict[str, Any]) -> Entrant:
         parameters={str(key): str(kind) for key, kind in facts["parameters"].items()},
         required=tuple(map(str, facts["required"])),
         batched=bool(facts["batched"]),
-        heavy=bool(facts["heavy"]),
+        uses_numpy=bool(facts["uses_numpy"]),
         needs_solution=bool(facts["needs_solution"]),
         is_base=bool(facts["is_base"]),
     )
@@ -109,18 +109,13 @@ def _examine(host: Host, source: Source, classes: tuple[str, ...]) -> Found:
 def _python_bots(host: Host, source: Source) -> list[Entrant]:
     if host.isolation == "none":
         workspace = Workspace(source, host.folder_of(source))
-        try:
-            with running_here(workspace):
-                return [entrant_from(source, describe(bot)) for bot in workspace.bots()]
-        except INTERRUPTIONS:
-            raise
-        except BaseException as error:
-            raise Breakdown(loading_fault(error, workspace.folder)) from None
-    channel = host.start(source, occasion=(0, None))
+        with loading_here(workspace):
+            return [entrant_from(source, describe(bot)) for bot in workspace.bots()]
+    channel = host.start(source, sitting=(0, None))
     try:
         notes = give_order(host, channel, source, None)
         bots = [entrant_from(source, facts) for facts in notes["bots"]]
-        return [replace(bot, heavy=bot.heavy or bool(notes["numpy"])) for bot in bots]
+        return [replace(bot, uses_numpy=bot.uses_numpy or bool(notes["numpy"])) for bot in bots]
     except (ValueError, TypeError, KeyError, AttributeError):
         raise Breakdown(Fault(PROTOCOL, "it wrote rubbish to the referee's channel")) from None
     finally:

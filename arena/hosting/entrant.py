@@ -3,6 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+BAD_NAME = "a bot's name must be text of 1 to 200 characters"
+
+
+def is_name(name: object) -> bool:
+    return isinstance(name, str) and 0 < len(name.strip()) <= 200
+
 
 @dataclass(frozen=True)
 class Source:
@@ -40,7 +46,7 @@ class Entrant:
     required: tuple[str, ...] = ()
     params: dict[str, Any] = field(default_factory=dict)
     batched: bool = False
-    heavy: bool = False
+    uses_numpy: bool = False
     """Likely to import NumPy, so it starts from a process that already has."""
     needs_solution: bool = False
     is_base: bool = False

@@ -69,8 +69,8 @@ def named_by(submission: Path, neighbours: list[Path]) -> list[Path]:
     """The neighbours whose names occur in the submission's code, or in that of one of those."""
     named = [submission]
     for entry in named:
-        sources = entry.rglob("*.py") if entry.is_dir() else [entry][: entry.suffix == ".py"]
-        code = "".join(_text_of(file) for file in sources)
+        files = entry.rglob("*.py") if entry.is_dir() else [entry]
+        code = "".join(_text_of(file) for file in files if file.suffix == ".py")
         for path in neighbours:
             name = re.escape(path.name.removesuffix(".py"))
             pattern = rf"\b{name}\b" if name.startswith("_") else rf"[\"'/]{name}[\"'/]"

@@ -79,12 +79,12 @@ class Wardens:
         self._lock = threading.Lock()
 
     def start(
-        self, kind: Hashable, hire: Callable[[], Warden], order: dict[str, Any], marker: int
+        self, kind: Hashable, new_warden: Callable[[], Warden], order: dict[str, Any], marker: int
     ) -> Process:
         """Fork a bot from an idle warden of this kind, or from a new one."""
         import fcntl
 
-        warden = self._take(kind) or hire()
+        warden = self._take(kind) or new_warden()
         (stdin, requests), (replies, stdout), (log, stderr) = os.pipe(), os.pipe(), os.pipe()
         for fd in (requests, replies, log):
             os.set_blocking(fd, False)

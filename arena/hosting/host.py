@@ -13,7 +13,6 @@ from contextlib import suppress
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
-from typing import Self
 
 import psutil
 
@@ -62,12 +61,6 @@ class Host:
         self._markers = count()
         self._stopped = threading.Event()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def dismiss(self, pool: Executor) -> None:
         """Shut a pool down, making each of its threads that is talking to a bot raise `Stopped`."""
         self._stopped.set()
@@ -86,8 +79,12 @@ class Host:
     def folder_of(self, source: Source) -> Path | None:
         return self.snapshot(source.digest) if source.in_folder else None
 
-    def start(self, source: Source, heavy: bool = False, occasion: Hashable = None) -> Channel:
-        """A fresh process. In the sandbox, no two occasions share so much as a warden."""
+    def start(self, source: Source, uses_numpy: bool = False, sitting: Hashable = None) -> Channel:
+        """A fresh process.
+
+        A bot that meets the same dice again does so at another `sitting`. In the sandbox, no two
+        sittings share so much as a warden.
+        """
         self._check_running()
         folder = self.folder_of(source)
         if folder and self.isolation == "sandbox":
@@ -101,22 +98,24 @@ class Host:
         marker = path.open("a+b", buffering=0)
         marker.write(MARKER.pack(NO_GAME))
         if self.isolation == "sandbox" or (sys.platform == "linux" and hasattr(os, "fork")):
-            kind: Hashable = (heavy, heavy and source.built_in)
+            kind: Hashable = (uses_numpy, uses_numpy and source.built_in)
             if self.isolation == "sandbox":
-                kind = (heavy, "built-in") if source.built_in else (heavy, source, occasion)
+                kind = (
+                    (uses_numpy, "built-in") if source.built_in else (uses_numpy, source, sitting)
+                )
             process = self._wardens.start(
-                kind, lambda: self._hire(source, heavy), order, marker.fileno()
+                kind, lambda: self._new_warden(source, uses_numpy), order, marker.fileno()
             )
         else:
             process = spawn(order, path)
         return Channel(process, marker, self.limits, folder, self._check_running)
 
-    def _hire(self, source: Source, heavy: bool) -> Warden:
+    def _new_warden(self, source: Source, uses_numpy: bool) -> Warden:
         sandboxed = self.isolation == "sandbox"
-        setup = {"rules": asdict(self.rules), "heavy": heavy, "sandbox": sandboxed}
+        setup = {"rules": asdict(self.rules), "uses_numpy": uses_numpy, "sandbox": sandboxed}
         setup["built_in"] = source.built_in
         setup["user"] = sandbox.user() if sandboxed else None
-        command = [*python_command("warden", "main"), json.dumps(setup)]
+        command = [*python_command("warden"), json.dumps(setup)]
         if not sandboxed:
             return Warden(command, environment(), sandboxed)
         walls = sandbox.command(source, self.folder_of(source), self._cache, self._secrets)

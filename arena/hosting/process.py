@@ -42,11 +42,11 @@ class Process:
     """Ends them all and waits for that."""
 
 
-def python_command(module: str, function: str) -> list[str]:
-    """Call a function of `inside` in a new interpreter, whatever script or folder we run from."""
+def python_command(module: str) -> list[str]:
+    """Run a module of `inside` in a new interpreter, whatever script or folder we run from."""
     code = (
         f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); "
-        f"from arena.hosting.inside.{module} import {function}; {function}()"
+        f"from arena.hosting.inside.{module} import main; main()"
     )
     return [sys.executable, "-P", "-c", code]
 

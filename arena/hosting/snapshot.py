@@ -109,7 +109,7 @@ class Snapshots:
         if sys.platform != "win32":  # Windows could not delete it afterwards.
             copy.chmod(0o555 if runnable else 0o444)
         with copy.open("rb") as duplicate:
-            return hashlib.file_digest(duplicate, "sha256").hexdigest() + "x" * runnable
+            return hashlib.file_digest(duplicate, "sha256").hexdigest() + ("x" if runnable else "")
 
 
 def place(snapshot: Path, name: str) -> Path:

@@ -17,13 +17,13 @@ from arena.hosting.process import Ending, Farewell, Process, environment, python
 
 
 def spawn(order: dict[str, Any], marker: Path) -> Process:
-    command = order["command"] or [*python_command("minder", "serve"), str(marker)]
+    command = order["command"] or [*python_command("child"), str(marker)]
     order = order | {"command": command, "referee": os.getpid()}
     apart: dict[str, Any] = {"start_new_session": True}  # Out of reach of Ctrl-C.
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     minder = subprocess.Popen(
-        [*python_command("minder", "main"), json.dumps(order)],
+        [*python_command("minder"), json.dumps(order)],
         env=environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from arena.errors import ArenaError, InputError
-from arena.hosting.batches import Batch, Played
+from arena.hosting.batches import Batch, PlayedBatch
 from arena.hosting.host import Host
 from arena.tournament import remote, versions
 from arena.tournament.executors import Executor
@@ -49,7 +49,7 @@ class Cluster(Executor):
         self._executor = self._client.get_executor(pure=False)
         self._last_staffed = time.monotonic()
 
-    def submit(self, batch: Batch) -> Future[Played]:
+    def submit(self, batch: Batch) -> Future[PlayedBatch]:
         digests = sorted({bot.source.digest for bot in batch.seated if bot.source.in_folder})
         for digest in digests:
             if digest not in self._bundles:
@@ -60,7 +60,7 @@ class Cluster(Executor):
         sent = self._executor.submit(
             remote.play, remote.Parcel(self._job, batch, digests), *bundles
         )
-        result: Future[Played] = Future()
+        result: Future[PlayedBatch] = Future()
         sent.add_done_callback(lambda done: self._relay(done, result))
         return result
 
@@ -91,7 +91,7 @@ class Cluster(Executor):
         )
         self.check()
 
-    def _relay(self, done: Future[Played], result: Future[Played]) -> None:
+    def _relay(self, done: Future[PlayedBatch], result: Future[PlayedBatch]) -> None:
         try:
             result.set_result(done.result())
         except ArenaError as error:

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import pairwise
 
-from arena.hosting.batches import Batch, Played
+from arena.hosting.batches import Batch, PlayedBatch
 from arena.hosting.entrant import Entrant
 from arena.results.store import Store, StoredBatch, StoredMatch
 from arena.tournament.executors import Executor
@@ -49,7 +49,7 @@ class Dispatcher:
         self, store: Store, executor: Executor, seed: str, bots: dict[str, Entrant]
     ) -> None:
         self._store, self._executor, self._seed, self._bots = store, executor, seed, bots
-        self._under_way: dict[Future[Played], tuple[Block, int]] = {}
+        self._under_way: dict[Future[PlayedBatch], tuple[Block, int]] = {}
 
     def play(self, matches: Iterable[StoredMatch]) -> Iterator[Block]:
         """Each block once it and all before it are stored. Stored batches are not replayed."""

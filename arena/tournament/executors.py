@@ -3,9 +3,10 @@
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from arena.hosting.batches import Batch, Played, play_batch
+from arena.hosting.batches import Batch, PlayedBatch
 from arena.hosting.host import Host
 from arena.hosting.machine import keep_to, usable_cores
+from arena.hosting.table import play_batch
 
 
 class Executor:
@@ -19,8 +20,8 @@ class Executor:
     def __init__(self, host: Host) -> None:
         self._host = host
 
-    def submit(self, batch: Batch) -> Future[Played]:
-        future: Future[Played] = Future()
+    def submit(self, batch: Batch) -> Future[PlayedBatch]:
+        future: Future[PlayedBatch] = Future()
         future.set_result(play_batch(self._host, batch))
         return future
 
@@ -44,16 +45,16 @@ class Threads(Executor):
         self._pool = ThreadPoolExecutor(host.workers)
         self._cores = usable_cores()
         self._free_cores = deque(self._cores)
-        self._under_way: list[Future[Played]] = []
+        self._under_way: list[Future[PlayedBatch]] = []
 
-    def submit(self, batch: Batch) -> Future[Played]:
+    def submit(self, batch: Batch) -> Future[PlayedBatch]:
         self._under_way = [future for future in self._under_way if not future.done()]
         crowded = len(self._under_way) >= self._host.workers == len(self._cores)
         play = self._play_on_one_core if crowded else play_batch
         self._under_way.append(self._pool.submit(play, self._host, batch))
         return self._under_way[-1]
 
-    def _play_on_one_core(self, host: Host, batch: Batch) -> Played:
+    def _play_on_one_core(self, host: Host, batch: Batch) -> PlayedBatch:
         core = self._free_cores.pop()
         try:
             keep_to([core])

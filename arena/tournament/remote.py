@@ -16,10 +16,11 @@ import numpy
 
 from arena.errors import ArenaError
 from arena.game.rules import Rules
-from arena.hosting.batches import Batch, Played, play_batch
+from arena.hosting.batches import Batch, PlayedBatch
 from arena.hosting.host import Host
 from arena.hosting.limits import Limits
 from arena.hosting.snapshot import place
+from arena.hosting.table import play_batch
 from arena.solver.cache import cache_dir, solve
 from arena.solver.layout import TooLarge
 from arena.tournament import versions
@@ -79,7 +80,7 @@ def pack(snapshot: Path) -> bytes:
     return packed.getvalue()
 
 
-def play(parcel: Parcel, *bundles: bytes) -> Played:
+def play(parcel: Parcel, *bundles: bytes) -> PlayedBatch:
     job = parcel.job
     check_version("A worker that joined late", version(), job.version)
     for bot in parcel.batch.seated:

@@ -12,8 +12,8 @@ from arena.game import habits
 from arena.game.records import Records, Trace
 from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
-from arena.hosting.batches import kind_of
 from arena.hosting.entrant import Entrant
+from arena.hosting.incidents import kind_of
 from arena.results.store import StoredBatch, StoredMatch
 from arena.results.tally import Tally
 from arena.solver.judging import NOTICEABLE, judge

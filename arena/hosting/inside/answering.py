@@ -23,7 +23,7 @@ NO_GAME = -1
 
 
 @dataclass(frozen=True)
-class Engagement:
+class Seating:
     """One bot's part in one batch."""
 
     entrant: Entrant
@@ -39,22 +39,22 @@ class Answerer:
 
     def __init__(
         self,
-        engagement: Engagement,
+        seating: Seating,
         workspace: Workspace,
         marker: MutableSequence[int] | None = None,
         let_through: tuple[type[BaseException], ...] = (),
     ) -> None:
         """`marker[0]` shows the game being decided, for whoever finds this process dead."""
-        self._engagement, self._folder = engagement, workspace.folder
+        self._seating, self._folder = seating, workspace.folder
         self._marker = [NO_GAME] if marker is None else marker
         self._let_through = let_through
-        self._arguments = ((), engagement.entrant.params)
-        values = engagement.entrant.params.values()
+        self._arguments = ((), seating.entrant.params)
+        values = seating.entrant.params.values()
         self._params_can_change = any(isinstance(value, list | dict) for value in values)
-        self._class = workspace.bot(engagement.entrant.own_name)
-        self._class.load(engagement.rules)
-        self._instances: list[Any] = [None] * engagement.games
-        self._restarts = [0] * engagement.games
+        self._class = workspace.bot(seating.entrant.own_name)
+        self._class.load(seating.rules)
+        self._instances: list[Any] = [None] * seating.games
+        self._restarts = [0] * seating.games
         self._batch_bot: Any = self._build("all") if is_batched(self._class) else None
         self._known: dict[object, Fault] = {}
 
@@ -66,7 +66,7 @@ class Answerer:
 
     def answer(self, positions: memoryview) -> tuple[bytes, Forfeits]:
         """A move for each column of the referee's positions, given as their bytes."""
-        rows = moves.OPPONENTS + self._engagement.players - 1
+        rows = moves.OPPONENTS + self._seating.players - 1
         if self._batch_bot is not None:
             return self._answer_all(positions, rows)
         numbers = array("i")  # Quicker to go through than a memoryview.
@@ -78,7 +78,7 @@ class Answerer:
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
         instances, marker = self._instances, self._marker
-        for game, view in zip(positions[moves.GAME], views_of(positions, self._engagement.rules)):
+        for game, view in zip(positions[moves.GAME], views_of(positions, self._seating.rules)):
             marker[0] = game
             try:
                 if (bot := instances[game]) is None:
@@ -106,7 +106,7 @@ class Answerer:
         from arena.game.batch import NO_SUCH_KEEP, Views, encode_all
 
         positions = np.frombuffer(data.toreadonly(), dtype=np.int32).reshape(rows, -1)
-        games, views = positions[moves.GAME], Views(positions, self._engagement.rules)
+        games, views = positions[moves.GAME], Views(positions, self._seating.rules)
         try:
             codes = encode_all(views, self._batch_bot.decide_batch(views))
         except self._let_through:
@@ -120,13 +120,13 @@ class Answerer:
         return answer, [(self._fault(IllegalMove(NO_SUCH_KEEP)), lost)]
 
     def _build(self, game: str) -> Bot:
-        params = self._engagement.entrant.params
+        params = self._seating.entrant.params
         if self._params_can_change:
             params = deepcopy(params)  # What one game does to a list must not reach the next.
         bot = self._class.__new__(self._class, **params)
         # Thousands of instances take turns, and one copy for all keeps them in the CPU's cache.
         object.__setattr__(bot, "_arena_arguments", self._arguments)
-        object.__setattr__(bot, "_arena_seed", f"{self._engagement.seed}/{game}")
+        object.__setattr__(bot, "_arena_seed", f"{self._seating.seed}/{game}")
         self._class.__init__(bot, **params)
         return bot
 

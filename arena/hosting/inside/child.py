@@ -26,20 +26,26 @@ MARKER = struct.Struct("=i")
 """The head of the marker file. If the process dies of a signal, its stack is written after it."""
 
 
+def main() -> None:
+    """In a new interpreter, where there is no warden to fork from."""
+    serve(os.open(sys.argv[1], os.O_RDWR | os.O_APPEND))
+    os._exit(0)
+
+
 def serve(marker_file: int) -> None:
     requests, replies = _take_over_stdio()
     marker: Any = memoryview(mmap.mmap(marker_file, MARKER.size)).cast("i")
     faulthandler.enable(marker_file, all_threads=False)
-    source, folder, engagement = pickle.loads(_read(requests))
-    seed_globals(engagement.seed if engagement else "")
+    source, folder, seating = pickle.loads(_read(requests))
+    seed_globals(seating.seed if seating else "")
     workspace = Workspace(source, folder)
     workspace.enter()
     try:
-        if engagement is None:
+        if seating is None:
             bots = [describe(bot) for bot in workspace.bots()]
             _reply(replies, b"", {"bots": bots, "numpy": "numpy" in sys.modules})
             return
-        answerer = Answerer(engagement, workspace, marker)
+        answerer = Answerer(seating, workspace, marker)
     except BaseException as error:
         _reply(replies, b"", {"failed": asdict(loading_fault(error, folder))})
         return

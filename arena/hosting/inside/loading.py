@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.game.bot import Bot
-from arena.hosting.entrant import Source
+from arena.hosting.entrant import BAD_NAME, Source, is_name
 
 _PACKAGE = "bots"
 
@@ -79,8 +79,8 @@ class Workspace:
             raise NoBot(f"files in the bots folder can only supply bots, not the hook {hooks[0]}")
         bots = _listed(module) if hasattr(module, "arena_bots") else self._defined(module)
         names = [bot.name for bot in bots]
-        if not all(isinstance(name, str) and 0 < len(name.strip()) <= 200 for name in names):
-            raise NoBot("a bot's name must be text of 1 to 200 characters")
+        if not all(map(is_name, names)):
+            raise NoBot(BAD_NAME)
         if len(set(names)) < len(names):
             raise NoBot(f"two of its bots are called {max(names, key=names.count)}")
         return bots
@@ -137,7 +137,7 @@ def describe(bot: type[Bot]) -> dict[str, Any]:
         "parameters": {each.name: _type_of(each) for each in named} | anything,
         "required": [each.name for each in named if each.default is each.empty],
         "batched": is_batched(bot),
-        "heavy": is_batched(bot) or loads,
+        "uses_numpy": is_batched(bot) or loads,
         "needs_solution": bool(bot._arena_needs_solution),
         "is_base": any(map(is_bot, bot.__subclasses__())),
     }

@@ -1,7 +1,6 @@
 """Where there is no warden to fork from: start one bot, and end it if the referee dies."""
 
 import json
-import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -30,11 +29,3 @@ def main() -> None:
             process.kill()
     status = bot.wait()
     sys.exit(128 - status if status < 0 else status)
-
-
-def serve() -> None:
-    """The bot's own process."""
-    from arena.hosting.inside import child
-
-    child.serve(os.open(sys.argv[1], os.O_RDWR | os.O_APPEND))
-    os._exit(0)

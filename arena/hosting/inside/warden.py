@@ -39,7 +39,7 @@ def main() -> None:
     setup = json.loads(sys.argv[1])
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _prepare(Rules(**setup["rules"]), setup["heavy"], setup["built_in"])
+    _prepare(Rules(**setup["rules"]), setup["uses_numpy"], setup["built_in"])
     _prctl(_SUBREAPER, 1, 0, 0, 0)  # Orphans become our children, however they hide.
     clean = None
     if setup["sandbox"]:
@@ -62,14 +62,14 @@ def main() -> None:
     os._exit(0)
 
 
-def _prepare(rules: Rules, heavy: bool, built_in: bool) -> None:
+def _prepare(rules: Rules, uses_numpy: bool, built_in: bool) -> None:
     """Do once what every bot's process would do."""
     reuse_freed_memory()
     keeps_by_number(rules)
     import_module("arena.strategies")
-    if heavy:
+    if uses_numpy:
         import_module("arena.game.batch").sheet_of(rules)
-    if heavy and built_in:
+    if uses_numpy and built_in:
         import_module("arena.solver.cache")
         with suppress(ValueError):  # Too large to solve.
             import_module("arena.solver.layout").lay_out(rules)

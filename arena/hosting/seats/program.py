@@ -14,7 +14,7 @@ from arena.game.views import views_of
 from arena.hosting.channel import Channel
 from arena.hosting.faults import ILLEGAL_MOVE, Fault
 from arena.hosting.inside.answering import Forfeits
-from arena.hosting.seats import RemoteSeat
+from arena.hosting.seats.base import RemoteSeat
 
 VERSION = 1
 
@@ -23,29 +23,30 @@ _FIELDS = ("dice", "turn_points", "score", "opponent_scores", "round", "entered"
 
 class ProgramSeat(RemoteSeat):
     def forget(self, games: Sequence[int]) -> None:
+        """New games take the places of these."""
         for game in games:
             self._ids[game] = _short_hash(self._ids[game])
 
     @cached_property
     def _ids(self) -> list[str]:
-        return [_short_hash(f"{self._engagement.seed}/{n}") for n in range(self._engagement.games)]
+        return [_short_hash(f"{self._seating.seed}/{n}") for n in range(self._seating.games)]
 
     def _greet(self, channel: Channel) -> None:
-        engagement = self._engagement
+        seating = self._seating
         start = {
             "type": "start",
             "protocol": VERSION,
-            "rules": asdict(engagement.rules),
-            "players": engagement.players,
-            "params": engagement.entrant.params,
-            "seed": int(_short_hash(engagement.seed)[:8], 16),
+            "rules": asdict(seating.rules),
+            "players": seating.players,
+            "params": seating.entrant.params,
+            "seed": int(_short_hash(seating.seed)[:8], 16),
         }
         take = partial(_take_line, channel, "ready")
         channel.exchange(_line(start), take, self._host.limits.load_seconds)
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
         columns = positions.tolist()
-        games, views = columns[moves.GAME], list(views_of(columns, self._engagement.rules))
+        games, views = columns[moves.GAME], list(views_of(columns, self._seating.rules))
         shown = [_position(self._ids[game], view) for game, view in zip(games, views)]
         request = _line({"type": "decide", "positions": shown})
         answers = channel.exchange(request, partial(_take_line, channel, "moves"), seconds)["moves"]
@@ -62,7 +63,7 @@ class ProgramSeat(RemoteSeat):
         return bytes(codes), forfeits
 
     def _illegal(self, why: str) -> Fault:
-        return Fault(ILLEGAL_MOVE, why[:300], file=self._engagement.entrant.source.location)
+        return Fault(ILLEGAL_MOVE, why[:300], file=self._seating.entrant.source.location)
 
 
 def _position(game: str, view: View) -> dict[str, Any]:
