@@ -1,27 +1,28 @@
 """The functions for scripts. A run is joined to its page here."""
 
 import os
-import shutil
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from arena.display import summary
 from arena.errors import InputError
+from arena.files import shown
 from arena.game.rules import Rules
-from arena.pages import page_name, write_file, write_report
+from arena.pages import page_name, write_report
 from arena.results.model import Duel, Results
 from arena.results.store import Store
-from arena.text import count, printable, printable_lines, slug
+from arena.text import count
+from arena.tournament.choices import BotChoice, needs_our_process, pick
 from arena.tournament.contests import contest_of
 from arena.tournament.file import read_setting, read_tournament
+from arena.tournament.logs import write_logs
+from arena.tournament.notes import say, say_lines
 from arena.tournament.runner import Runner
-from arena.tournament.study import Study
+from arena.tournament.scorekeeper import Scorekeeper
 from arena.tournament.trials import DUEL_GAMES, DUEL_MARGIN, play_duel
-from arena.tournament.venue import BotChoice, Venue, needs_our_process
+from arena.tournament.venue import Venue
 
 Location = str | os.PathLike[str]
 
@@ -61,8 +62,8 @@ def duel(
     tournament = read_setting(setting, games=max_games, isolation=isolation, players=2)
     tournament = replace(tournament, seed=None if seed is None else str(seed))
     with Venue(tournament, workers) as venue, Store(None, create=True) as store:
-        outcome, runner, _ = play_duel(venue, store, venue.pick(a, b), margin)
-    tell(summary.fault_lines(runner.study.faults, run=None))
+        outcome, runner, _ = play_duel(venue, store, pick(venue, a, b), margin)
+    say_lines(summary.fault_lines(runner.scorekeeper.faults, run=None))
     return outcome
 
 
@@ -90,52 +91,20 @@ def run_and_show(
             runner = Runner(venue, stored, contest)
             results = runner.play()
             show(results)
-            _sum_up(results, runner.study, store_path)
+            _sum_up(results, runner.scorekeeper, stored)
             run = stored.run(results.run)
             page = Path(report) if report else tournament.results_dir / page_name(run)
             write_report(stored, run, page)
-    tell([printable(f"Report: {shown(page)}")])
+    say(f"Report: {shown(page)}")
     return replace(results, report=page)
 
 
-def write_logs(study: Study, store: Path, run: int) -> list[str]:
-    """Write what the bots printed, and say where."""
-    folder = logs_of(store, run)
-    shutil.rmtree(folder, ignore_errors=True)
-    files: list[Path] = []
-    for at, (name, profile) in enumerate(study.profiles.items()):
-        if profile.log:
-            taken = any(file.stem.lower() == slug(name).lower() for file in files)
-            files.append(folder / f"{slug(name)}{f'-{at}' * taken}.log")
-            write_file(files[-1], printable_lines(profile.log) + "\n")
-    place = files[0] if len(files) == 1 else folder
-    return (
-        [printable(f"What {count(len(files), 'bot')} printed is in {shown(place)}")]
-        if files
-        else []
-    )
-
-
-def logs_of(store: Path, run: int) -> Path:
-    return store.parent / "logs" / f"{store.stem}-run-{run}"
-
-
-def tell(lines: list[str]) -> None:
-    if lines:
-        print(*lines, sep="\n", file=sys.stderr, flush=True)
-
-
-def shown(path: Path) -> Path:
-    """Relative to the current directory, if it lies there."""
-    with suppress(ValueError):
-        return path.relative_to(Path.cwd())
-    return path
-
-
-def _sum_up(results: Results, study: Study, store: Path) -> None:
+def _sum_up(results: Results, scorekeeper: Scorekeeper, store: Store) -> None:
     lines = ["", *summary.not_loaded_lines(results.not_loaded)]
-    lines += summary.fault_lines(study.faults, results.run)
-    lines.append(summary.thinking_line({name: vars(each) for name, each in study.profiles.items()}))
+    lines += summary.fault_lines(scorekeeper.faults, results.run)
+    lines.append(
+        summary.thinking_line({name: vars(each) for name, each in scorekeeper.profiles.items()})
+    )
     reuse = f"Run {results.run}: reused {results.reused} of {count(len(results.matches), 'match')}"
-    tell([*lines, reuse + ("; --fresh plays them all again." if results.reused else ".")])
-    tell(write_logs(study, store, results.run))
+    say_lines([*lines, reuse + ("; --fresh plays them all again." if results.reused else ".")])
+    say_lines(write_logs(scorekeeper.profiles, store, results.run))

@@ -1,20 +1,19 @@
 """Gathering from the store what a page shows, and writing it."""
 
-import os
-from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from arena.display.replay import tell
+from arena.display.replay import story_of
 from arena.display.report import report_page
-from arena.errors import ArenaError, InputError
+from arena.errors import InputError
+from arena.files import write_file
 from arena.game.rules import Rules
 from arena.results.league import editions_of, season_of
 from arena.results.model import Results
-from arena.results.store import Run, Store
-from arena.solver.cache import solve
-from arena.solver.layout import TooLarge
+from arena.results.rows import Run
+from arena.results.store import Store
+from arena.solver.cache import solution_for
 from arena.solver.solution import Solution
 from arena.text import fold, slug
 from arena.tournament.game_ids import find_game
@@ -49,33 +48,10 @@ def write_report(store: Store, run: Run, path: Path) -> None:
     write_file(path, report_page(results, outcome, games, solution, season, run.edition))
 
 
-def solution_for(rules: Rules, players: int) -> Solution | None:
-    try:
-        return solve(rules) if players == 2 else None
-    except TooLarge:
-        return None
-
-
-def write_file(path: Path, text: str) -> None:
-    """All or nothing, so that a full disk does not cost last week's page."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        if path.exists() and not path.is_file():  # Such as /dev/null, which must not be replaced.
-            path.write_text(text, encoding="utf-8", errors="replace")
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text(text, encoding="utf-8", errors="replace")
-        partial.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
-        raise ArenaError(f"{path} cannot be written: {error.strerror}.") from None
-
-
 def _chosen(store: Store, name: str, title: str, solution: Solution | None) -> dict[str, Any]:
     """A game for the viewer, opening at the moment that it was chosen for."""
     game = find_game(store, name)
-    told = tell(game.id, game.seated, game.rules, game.trace, solution)
+    told = story_of(game.id, game.seated, game.rules, game.trace, solution)
     throws, start = told["throws"], 0
     if title == "worst blunder":
         start = max(range(len(throws)), key=lambda at: throws[at].get("cost", 0))

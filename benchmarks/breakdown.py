@@ -9,10 +9,11 @@ from arena import Bot, Rules
 from arena.game.referee import Referee
 from arena.hosting.batches import Batch
 from arena.hosting.seats import take_seat
-from arena.results.store import StoredBatch, StoredMatch
+from arena.results.rows import StoredBatch, StoredMatch
 from arena.results.tally import Tally
+from arena.tournament.choices import pick
 from arena.tournament.file import read_setting
-from arena.tournament.study import Study
+from arena.tournament.scorekeeper import Scorekeeper
 from arena.tournament.venue import Venue
 from benchmarks.bots.bulk import Bulk
 from benchmarks.bots.plain import Plain
@@ -43,7 +44,7 @@ def _in_process(bot: type[Bot]) -> dict[str, float]:
         seconds[part] += time.process_time() - began
 
     with Venue(read_setting(None, isolation="none")) as venue:
-        bots = venue.pick((bot, {"points": 350}), (bot, {"points": 500}))
+        bots = pick(venue, (bot, {"points": 350}), (bot, {"points": 500}))
         batch = Batch("1", 1, tuple(bots), 0, DEALS)
         seats = [take_seat(venue.host, batch.seating(Rules(), seat)) for seat in (0, 1)]
         referee = Referee(Rules(), 2, bytes(16), DEALS)
@@ -61,7 +62,7 @@ def _in_process(bot: type[Bot]) -> dict[str, float]:
     notes = dict.fromkeys(("seconds", "logs", "faults"), ())
     stored = StoredBatch(0, 0, referee.records().to_bytes(), notes)
     for _ in ("loading the compiled code", "measuring"):
-        study, seconds["replay for the standings"] = Study(Rules(), None, bots), 0
+        scorekeeper, seconds["replay for the standings"] = Scorekeeper(Rules(), None, bots), 0
         with timed("replay for the standings"):
-            study.add(StoredMatch(0, 1, names, 1, len(DEALS)), [stored], Tally(names))
-    return {part: spent / study.decisions for part, spent in seconds.items()}
+            scorekeeper.add(StoredMatch(0, 1, names, 1, len(DEALS)), [stored], Tally(names))
+    return {part: spent / scorekeeper.decisions for part, spent in seconds.items()}

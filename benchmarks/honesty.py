@@ -8,6 +8,7 @@ from typing import Any
 
 import arena
 from arena.results.store import Store
+from arena.tournament.choices import pick
 from arena.tournament.file import read_setting
 from arena.tournament.trials import one_table
 from arena.tournament.venue import Venue
@@ -53,7 +54,7 @@ def _for_each_seed(trial: Callable[[int], Any]) -> list[Any]:
 def _covers(lapse: float, games: int, seed: int) -> tuple[bool, bool]:
     tournament = read_setting(None, games=games, seed=seed, isolation="none")
     with Venue(tournament) as venue, Store(None, create=True) as store:
-        bots = venue.pick(Plain(), Plain(lapse=lapse))
+        bots = pick(venue, Plain(), Plain(lapse=lapse))
         row = one_table(venue, store, bots, "check").play().standing("Plain")
     exact = 0.5 + lapse * (EXACT - 0.5)
     raw, adjusted = row.win_rate_ci, row.adjusted_win_rate_ci

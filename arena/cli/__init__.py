@@ -34,7 +34,7 @@ class _Arena(click.Group):
         try:
             return super().invoke(ctx)
         except (KeyboardInterrupt, BdbQuit, click.Abort):
-            resume = " Run the same command to resume." * (ctx.invoked_subcommand == "run")
+            resume = " Run the same command to resume." if ctx.invoked_subcommand == "run" else ""
             status, message = 130, f"\nInterrupted.{resume}"
         except ArenaError as error:
             status, message = 2 if isinstance(error, InputError) else 1, f"Error: {error}"

@@ -10,13 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli import options
-from arena.text import count, printable
 
 if TYPE_CHECKING:
     from arena.results.store import Store
     from arena.tournament.venue import Venue
-
-_SPARRING = ("Threshold", "Grandma", "Chaser", "Timid", "Daredevil", "Random", "MaxScore")
 
 
 @contextmanager
@@ -47,39 +44,28 @@ def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
 
     The exit status is 1 if it forfeits a game, and 2 if it does not load.
     """
-    from arena import strategies
-    from arena.api import write_logs
-    from arena.display import coaching, summary
-    from arena.tournament.roster import installed_bot, numbered
-    from arena.tournament.trials import one_table
+    from arena.display import coaching
+    from arena.tournament.choices import pick_all
+    from arena.tournament.logs import write_logs
+    from arena.tournament.trials import play_check
 
     reports, lines = [], []
     with _trial(seed=seed or "check", workers=None, **flags) as (venue, store):
         venue.tournament = replace(venue.tournament, analysis=False)
-        rivals = [installed_bot(getattr(strategies, name)) for name in _SPARRING]
-        for entrant in venue.pick_all(bot):
-            table = numbered([entrant, *rivals[: venue.tournament.players - 1]])
-            runner = one_table(venue, store, table, "check")
-            results, name = runner.play(), entrant.name
-            row, profile = results.standing(name), runner.study.profiles[name].to_dict()
-            faults = [fault for fault in runner.study.faults if fault["bot"] == name]
-            speed = 1000 * profile["seconds"] / max(profile["decisions"], 1)
-            verdict = f"{count(row.faults, 'fault')}" if row.faults else "no faults"
-            against = ", ".join(each.name for each in table[1:])
-            played = f"{count(row.games, 'game')} against {against}"
-            lines.append(
-                printable(
-                    f"{name}: {verdict} in {played}. It won {row.win_rate:.0%}, "
-                    f"thinking {speed:.3f} ms a move."
-                )
-            )
-            lines += summary.fault_lines(faults, results.run, tracebacks=True)
-            lines += coaching.warnings_of(name, profile, results.run)
-            assert store.path
-            lines += write_logs(runner.study, store.path, results.run)
+        for entrant in pick_all(venue, bot):
+            runner, results = play_check(venue, store, entrant)
+            name, profiles = entrant.name, runner.scorekeeper.profiles
+            row, profile = results.standing(name), profiles[name].to_dict()
+            faults = [fault for fault in runner.scorekeeper.faults if fault["bot"] == name]
+            rivals = [other for other in profiles if other != name]
+            lines += coaching.check_lines(row, rivals, profile, faults, results.run)
+            lines += write_logs(profiles, store, results.run)
             reports.append(
-                {"bot": name, "run": results.run, "games": row.games, "win_rate": row.win_rate}
-                | {
+                {
+                    "bot": name,
+                    "run": results.run,
+                    "games": row.games,
+                    "win_rate": row.win_rate,
                     "faults": faults,
                     "void_stops": profile["void"],
                     "sure_losses": profile["sure_loss"],
@@ -111,16 +97,17 @@ def duel(
 
     A and B are names or files, and may carry parameters: 'Threshold(points=300)'.
     """
-    from arena.api import tell, write_logs
     from arena.display import summary, tables
+    from arena.tournament.choices import pick
+    from arena.tournament.logs import write_logs
+    from arena.tournament.notes import say_lines
     from arena.tournament.trials import DUEL_GAMES, DUEL_MARGIN, play_duel
 
     with _trial(games=max_games or DUEL_GAMES, players=2, **flags) as (venue, store):
-        outcome, runner, results = play_duel(venue, store, venue.pick(a, b), margin or DUEL_MARGIN)
+        outcome, runner, results = play_duel(venue, store, pick(venue, a, b), margin or DUEL_MARGIN)
         options.show(output, outcome, lambda: tables.paragraph(str(outcome)))
-        assert store.path
-        tell(summary.fault_lines(runner.study.faults, results.run))
-        tell(write_logs(runner.study, store.path, results.run))
+        say_lines(summary.fault_lines(runner.scorekeeper.faults, results.run))
+        say_lines(write_logs(runner.scorekeeper.profiles, store, results.run))
 
 
 @click.command()
@@ -136,32 +123,13 @@ def duel(
 @options.output()
 def review(bot: str, against: str, top: int, seed: str | None, output: str, **flags: Any) -> None:
     """Show what a bot's mistakes cost, and the better moves."""
-    from arena.api import tell
     from arena.display import coaching, summary
-    from arena.solver.cache import solve
-    from arena.solver.judging import KINDS
-    from arena.tournament.coach import Coach
-    from arena.tournament.trials import one_table
+    from arena.tournament.choices import pick
+    from arena.tournament.notes import say_lines
+    from arena.tournament.trials import play_review
 
     with _trial(seed=seed or "review", players=2, **flags) as (venue, store):
-        pupil, rival = venue.pick(bot, against)
-        solve(venue.tournament.rules)  # Without a solution there is nothing to say.
-        runner = one_table(venue, store, [pupil, rival], "review")
-        coach = runner.study.profiles[pupil.name] = Coach(pupil.description, venue.tournament.rules)
-        results = runner.play()
-    row = results.standing(pupil.name)
-    kinds = dict(zip(KINDS, (coach.costs / row.games).tolist()))
-    # What is left over was lost in games that the bot never came to.
-    kinds["forfeits"] = max((row.given_away or 0) - sum(list(kinds.values())[:-1]), 0)
-    found = {
-        "bot": pupil.name,
-        "against": rival.name,
-        "games": row.games,
-        "win_rate": row.win_rate,
-        "adjusted_win_rate": row.adjusted_win_rate,
-        "given_away": row.given_away,
-        "kinds": {k: round(cost, 6) for k, cost in kinds.items() if k != "forfeits" or row.faults},
-        "positions": [p | {"game": f"{results.run}.{p['game']}"} for p in coach.costliest(top)],
-    }
+        pupil, rival = pick(venue, bot, against)
+        found, runner, results = play_review(venue, store, pupil, rival, top)
     options.show(output, found, lambda: coaching.review_text(found))
-    tell(summary.fault_lines(runner.study.faults, results.run))
+    say_lines(summary.fault_lines(runner.scorekeeper.faults, results.run))

@@ -1,7 +1,6 @@
 """Commands for playing tournaments and for their stored results."""
 
 import json
-import shutil
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,10 +34,7 @@ def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
     from arena.display import standings
 
     def show(results: "Results") -> None:
-        text = (
-            results.to_json() if output == "json" else getattr(standings, f"as_{output}")(results)
-        )
-        click.echo(text)
+        click.echo(standings.OUTPUTS[output](results))
 
     given = {flag: value for flag, value in flags.items() if value is not None}
     results = run_and_show(file, show, **given)
@@ -52,12 +48,11 @@ def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
 @click.option("--report", "page", type=options.FILE, help="Where to write the page.")
 def report(run: int | None, store: Path | None, page: Path | None) -> None:
     """Write the page of a stored run again; by default, of the latest."""
-    from arena.api import shown
+    from arena.files import shown
     from arena.pages import page_name, write_report
 
     with options.open_store(store) as stored:
         found = stored.run(run)
-        assert stored.path
         path = stored.path.parent / page_name(found)
         later = (each for each in stored.runs() if each.id > found.id and each.finished)
         if any(page_name(each) == path.name for each in later):  # Leave the latest its page.
@@ -79,8 +74,8 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
 
     tournament = read_tournament(file) if file else None
     with options.open_store(store or (tournament.store_path if tournament else None)) as stored:
-        stems = [each.file for each in stored.runs() if each.edition]
-        runs = editions_of(stored, tournament.stem if tournament else "".join(stems[-1:]))
+        latest = next((each.file for each in reversed(stored.runs()) if each.edition), "")
+        runs = editions_of(stored, tournament.stem if tournament else latest)
         if not runs:
             raise InputError(
                 f"There are no editions{f' of {file}' if file else ''} yet. "
@@ -90,7 +85,7 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
         table = season_of(
             stored, runs, tournament.aliases if tournament else newest.setup["aliases"]
         )
-    options.show(output, table, lambda: getattr(season, f"as_{output}")(table))
+    options.show(output, table, lambda: season.OUTPUTS[output](table))
     if table.left_out:
         say(f"Left out, for other rules or tables than the latest: {', '.join(table.left_out)}.")
 
@@ -101,15 +96,14 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
 @options.output()
 def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
     """List the stored runs, or delete some."""
-    from arena.api import logs_of
     from arena.display import tables
+    from arena.tournament.logs import delete_logs
 
     with options.open_store(store) as stored:
-        assert stored.path
         if doomed:
             stored.delete([stored.run(number) for number in doomed])
             for number in doomed:
-                shutil.rmtree(logs_of(stored.path, number), ignore_errors=True)
+                delete_logs(stored, number)
                 click.echo(f"Deleted run {number}.", err=True)
         found = stored.runs()
     keys = ("kind", "name", "edition", "started", "state", "games")
@@ -126,8 +120,8 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
             shorten(r.edition or "", 20),
             r.started[:16].replace("T", " "),
             r.state,
+            f"{r.games:,}" if r.games else "",
         ]
-        + [f"{r.games:,}" if r.games else ""]
         for r in found
     ]
     headers = ["Run", "Kind", "Name", "Edition", "Started (UTC)", "State", "Games"]
@@ -151,8 +145,7 @@ def export(run: int | None, store: Path | None, output: str) -> None:
     with options.open_store(store) as stored:
         for at, rows in enumerate(game_rows(stored, stored.run(run))):
             if output == "csv":
-                click.echo(
-                    csv_lines([list(rows[0])][at:] + [list(r.values()) for r in rows]), nl=False
-                )
+                header = [] if at else [list(rows[0])]
+                click.echo(csv_lines(header + [list(row.values()) for row in rows]), nl=False)
             else:
                 click.echo("\n".join(map(json.dumps, rows)))

@@ -10,7 +10,7 @@ from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
 from arena.game.rules import least_bank
 from arena.game.scoring import Keep, spell
-from arena.pages import solution_for
+from arena.solver.cache import solution_for
 from arena.text import fold
 
 HELP = (

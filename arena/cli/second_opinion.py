@@ -15,6 +15,7 @@ from arena.hosting.faults import Breakdown
 from arena.hosting.inside.seeding import seed_globals
 from arena.hosting.seats import take_seat
 from arena.text import count, fold, printable, printable_lines
+from arena.tournament.choices import pick, pick_all
 from arena.tournament.dispatch import blocks_of
 from arena.tournament.file import read_tournament
 from arena.tournament.game_ids import StoredGame
@@ -71,17 +72,21 @@ def as_text(asked: dict[str, Any]) -> str:
     summary = (
         f"{asked['bot']} was asked about {where}: {len(changed)} changed, {count(faults, 'fault')}."
     )
-    caveat = ["Answers also change if the bot uses the global `random` or module-level state."]
-    return "\n".join([*lines, printable(summary), *caveat[: len(changed)]])
+    lines.append(printable(summary))
+    if changed:
+        lines.append(
+            "Answers also change if the bot uses the global `random` or module-level state."
+        )
+    return "\n".join(lines)
 
 
 def _today(venue: Venue, game: StoredGame, choice: str) -> Entrant:
     """An entrant of the game is rebuilt with the parameters that it had."""
     name = next((name for name in game.seated if fold(name) == fold(choice)), None)
     if not (recipe := game.run.setup["made_from"].get(name)) or choice.lower().endswith(".py"):
-        return venue.pick(choice)[0]
+        return pick(venue, choice)[0]
     file = (venue.tournament.bots_dir or Path()) / recipe["location"]
-    candidates = venue.pick_all(str(file)) if file.exists() else venue.roster.find(recipe["bot"])
+    candidates = pick_all(venue, str(file)) if file.exists() else venue.roster.find(recipe["bot"])
     same = [bot for bot in candidates if bot.source.location == recipe["location"]] or candidates
     bot = next((bot for bot in same if bot.own_name == recipe["bot"]), same[0])
     return replace(bot, name=str(name), params=recipe["params"])

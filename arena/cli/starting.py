@@ -61,10 +61,10 @@ def new(name: str) -> None:
 @options.output()
 def bots(file: Path | None, isolation: str | None, output: str) -> None:
     """List the bots, or the entrants of a tournament file."""
-    from arena.api import tell
     from arena.display import summary, tables
     from arena.tournament.file import read_setting
     from arena.tournament.lineup import line_up
+    from arena.tournament.notes import say_lines
     from arena.tournament.venue import Venue
 
     with Venue(read_setting(file, isolation=isolation)) as venue:
@@ -88,7 +88,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
         {"bots": listed, "not_loaded": not_loaded},
         lambda: tables.plain(["Bot", "From", "Description"], rows, "lll", squeeze=2),
     )
-    tell(summary.not_loaded_lines(not_loaded))
+    say_lines(summary.not_loaded_lines(not_loaded))
 
 
 def _bot_source(name: str) -> str:

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from arena.cli import options
-from arena.text import printable
 
 
 @click.command()
@@ -32,11 +31,12 @@ def replay(
 
     GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
     """
-    from arena.api import shown, tell
     from arena.cli.second_opinion import as_text, ask_again
     from arena.display import replay, report, summary
-    from arena.pages import solution_for, write_file
+    from arena.files import shown, write_file
+    from arena.solver.cache import solution_for
     from arena.tournament.game_ids import find_game
+    from arena.tournament.notes import say
 
     with options.open_store(store) as stored:
         found = find_game(stored, game)
@@ -45,7 +45,7 @@ def replay(
         options.show(output, answers, lambda: as_text(answers))
         return
     solution = solution_for(found.rules, len(found.seated))
-    told = replay.tell(found.id, found.seated, found.rules, found.trace, solution)
+    told = replay.story_of(found.id, found.seated, found.rules, found.trace, solution)
     if html is None:
         options.show(output, told, lambda: replay.as_text(told))
         for place in told["forfeited"]:
@@ -53,9 +53,9 @@ def replay(
             own = [fault for fault in faults if fault["deal"] == found.deal]
             causes = "; or ".join(summary.cause_of(fault) for fault in own or faults)
             lead = "forfeited" if own else "forfeited, as in other games"
-            tell([printable(f"{found.seated[place]} {lead} {causes}")] if causes else [])
+            if causes:
+                say(f"{found.seated[place]} {lead} {causes}")
         return
-    assert stored.path
     page = Path(html) if html else stored.path.parent / f"game-{found.id}.html"
     write_file(page, report.replay_page(told))
     click.echo(shown(page))
@@ -77,8 +77,8 @@ def play(
     store: Path | None,
 ) -> None:
     """Play a game yourself. With no bot named, one person meets Grandma."""
-    from arena.cli.table import play_game
+    from arena.cli.keyboard import play_game
 
-    play_game(
-        people or ("You",), bots or (() if len(people) > 1 else ("Grandma",)), setting, seed, store
-    )
+    if not bots and len(people) < 2:
+        bots = ("Grandma",)
+    play_game(people or ("You",), bots, setting, seed, store)

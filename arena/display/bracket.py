@@ -23,7 +23,9 @@ def draw_bracket(rounds: list[list[Pairing]]) -> str:
                 lines[line][depth] = " " * (width - 1) + ("├" if line == middle else "│")
             labels = [_label(*entry, width - 1) for entry in zip(pairing.bots, pairing.rates)]
             lines[middle - reach][depth] = labels[0] + "┐"
-            lines[middle + reach][depth] = [*labels, "─" * (width - 1)][1] + "┘"
+            lines[middle + reach][depth] = (
+                labels[1] if len(labels) > 1 else "─" * (width - 1)
+            ) + "┘"
     lines[len(lines) // 2][-1] = " " + _cut(str(shown[-1][0].through), width - 1)
     title = "The bracket" if shown == rounds else f"The bracket from round {len(rounds) - 3}"
     return "\n".join(

@@ -1,9 +1,10 @@
 """What `arena check` and `arena review` tell a bot's author."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arena.display import tables
+from arena.display import summary, tables
+from arena.results.model import Standing
 from arena.text import count, printable
 
 _HABITS = {
@@ -12,7 +13,24 @@ _HABITS = {
 }
 
 
-def warnings_of(bot: str, profile: Mapping[str, Any], run: int) -> list[str]:
+def check_lines(
+    row: Standing,
+    rivals: Sequence[str],
+    profile: Mapping[str, Any],
+    faults: Sequence[Mapping[str, Any]],
+    run: int,
+) -> list[str]:
+    verdict = count(row.faults, "fault") if row.faults else "no faults"
+    speed = 1000 * profile["seconds"] / max(profile["decisions"], 1)
+    opening = (
+        f"{row.bot}: {verdict} in {count(row.games, 'game')} against {', '.join(rivals)}. "
+        f"It won {row.win_rate:.0%}, thinking {speed:.3f} ms a move."
+    )
+    troubles = summary.fault_lines(faults, run, tracebacks=True)
+    return [printable(opening), *troubles, *_warnings(row.bot, profile, run)]
+
+
+def _warnings(bot: str, profile: Mapping[str, Any], run: int) -> list[str]:
     lines = []
     if profile["decisions"] > profile["turns"] and profile["banked"] < profile["turns"]:
         lines.append(printable(f"Warning: {bot} all but never banks. Use `Move(keep, bank=True)`."))

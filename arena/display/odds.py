@@ -49,7 +49,7 @@ def overview(solution: Solution) -> dict[str, Any]:
 def overview_text(solution: Solution) -> str:
     facts, rules = overview(solution), solution.rules
     start = facts["fair_head_start"]
-    entered = ", which counts as having entered" * bool(start and rules.entry)
+    entered = ", which counts as having entered" if start and rules.entry else ""
     rows = [
         [each["situation"], f"{each['score']:,}", f"{each['opponent_score']:,}"]
         + [f"{points:,}" if points else "never" for points in each["bank_from"].values()]

@@ -17,7 +17,7 @@ WORTH_TELLING = 0.001
 """A move that costs less win probability is not pointed out."""
 
 
-def tell(
+def story_of(
     game: str, seated: Sequence[str], rules: Rules, trace: Trace, solution: Solution | None
 ) -> dict[str, Any]:
     """Plain data. `chance` is the first player's, after the move."""
@@ -30,7 +30,7 @@ def tell(
             "seat": throw.seat,
             "round": view.round,
             "dice": view.dice,
-            "kept": keep.dice if keep else view.dice * (move == moves.WINNING_THROW),
+            "kept": keep.dice if keep else view.dice if move == moves.WINNING_THROW else (),
             "move": throw.words(),
             "at_stake": view.total(keep) if keep else 0,
             "ends_turn": not keep or move % 2 == 1,
@@ -62,9 +62,30 @@ def result_of(seated: Sequence[str], end: Any) -> str:
         verdict = f"Winner: {winners[0]}" if winners else "Nobody wins"
     out = seats_in(end["forfeited"])
     scores = (
-        f"{n} {end['scores'][at]:,}" + " (forfeited)" * (at in out) for at, n in enumerate(seated)
+        f"{n} {end['scores'][at]:,}" + (" (forfeited)" if at in out else "")
+        for at, n in enumerate(seated)
     )
     return f"{verdict}. Final score: {', '.join(scores)}."
+
+
+def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:
+    """For one of two players: how lucky they were, and their worst move."""
+    verdicts, (luck, costs, worst) = judge(solution, trace)
+    net = luck[0, seat] - luck[0, 1 - seat]
+    opening = (
+        f"{name}: {'lucky' if net >= 0 else 'unlucky'}. The dice were worth {net:+.0%} of a win, "
+        f"and mistakes cost {costs[0, seat]:.1%}."
+    )
+    if worst[0, seat] < WORTH_TELLING:
+        return f"{opening}\n  Worst move: none worth mentioning. Well played."
+    at = int((verdicts["cost"] * (trace.events["seat"] == seat)).argmax())
+    throw = throws_of(trace, solution.rules)[at]
+    better = moves.describe(throw.view, int(verdicts["best_move"][at]))
+    return (
+        f"{opening}\n"
+        f"  Worst move: round {throw.view.round}, {spell(throw.view.dice)}: {throw.words()}.\n"
+        f"  Better: {better} (+{worst[0, seat]:.1%})."
+    )
 
 
 def as_text(game: dict[str, Any]) -> str:
@@ -81,7 +102,8 @@ def as_text(game: dict[str, Any]) -> str:
         turn_begins = throw["ends_turn"]
     title = f"Game {game['game']}: {' v '.join(game['bots'])}."
     analysed = any("chance" in throw for throw in game["throws"])
-    title += f" Chance is {game['bots'][0]}'s; a mistake's cost is in brackets." * analysed
-    headers = ["Round", "Player", "Throw", "Move", "Score", "Chance" * analysed]
+    if analysed:
+        title += f" Chance is {game['bots'][0]}'s; a mistake's cost is in brackets."
+    headers = ["Round", "Player", "Throw", "Move", "Score", "Chance" if analysed else ""]
     table = [tables.plain(headers, rows, "rlllrr", squeeze=3)] if rows else []
     return "\n\n".join([tables.paragraph(title), *table, tables.paragraph(game["result"])])

@@ -19,7 +19,8 @@ def as_table(season: Season) -> str:
     while shown > 1 and tables.room(*_cells(season, shown)[:2], column=1) < longest:
         shown -= 1
     title = f"{count(len(season.editions), 'edition')}, {count(season.matches, 'match')}"
-    title += f"; the latest {shown} are shown" * (shown < len(season.editions))
+    if shown < len(season.editions):
+        title += f"; the latest {shown} are shown"
     table = tables.plain(*_cells(season, shown), squeeze=1)
     return "\n\n".join(
         [printable(f"{season.name}, the season: {title}"), table, tables.paragraph(_LEGEND)]
@@ -41,6 +42,9 @@ def as_csv(season: Season) -> str:
     return tables.csv_lines([headers, *rows]).rstrip("\n")
 
 
+OUTPUTS = {"table": as_table, "markdown": as_markdown, "csv": as_csv}
+
+
 def _cells(season: Season, shown: int) -> tuple[list[str], tables.Rows, str]:
     headers = ["#", "Bot", "Season Elo", "Played", *map(printable, season.editions[-shown:])]
     rows = [
@@ -52,4 +56,4 @@ def _cells(season: Season, shown: int) -> tuple[list[str], tables.Rows, str]:
 
 
 def _week(week: Week | None) -> str:
-    return f"{'*' * week.changed}{week.rank} ({week.elo})" if week else "-"
+    return f"{'*' if week.changed else ''}{week.rank} ({week.elo})" if week else "-"

@@ -15,7 +15,7 @@ Column = tuple[str, Callable[[Standing], object]]
 
 _NAMES: list[Column] = [
     ("\n#", lambda row: f"{row.rank}{'~' if row.close_to_next else ' '}".replace(" ", "\u00a0")),
-    ("\nBot", lambda row: row.bot + " *" * bool(row.note)),
+    ("\nBot", lambda row: f"{row.bot} *" if row.note else row.bot),
 ]
 _REAL: list[Column] = [
     ("\nWon", lambda row: f"{row.wins:,}"),
@@ -34,6 +34,7 @@ _ADJUSTED: list[Column] = [
 ]
 _FAULTS: list[Column] = [("\nFaults", lambda row: f"{row.faults:,}")]
 _MOST_SWISS_ROWS = 40
+_MOST_MARKDOWN_COLUMNS = 22
 
 
 def as_table(results: Results) -> str:
@@ -47,20 +48,22 @@ def as_table(results: Results) -> str:
     parts.append("\n".join(map(tables.paragraph, _legend(results))))
     if results.format == "knockout":
         parts.append(draw_bracket(figures.pairings(results)))
-    elif (view := _second_table(results)) and tables.room(*view[1][:2], column=1) >= min(
-        longest, 16
-    ):
-        parts += [view[0], tables.plain(*view[1], squeeze=1)]
+    elif second := _second_table(results):
+        title, (headers, rows, align) = second
+        if tables.room(headers, rows, column=1) >= min(longest, 16):
+            parts += [title, tables.plain(headers, rows, align, squeeze=1)]
     return "\n\n".join(parts).replace("\u00a0", " ")
 
 
 def as_markdown(results: Results) -> str:
-    columns = _marks(results) + _REAL + _ADJUSTED * results.analysed + _FAULTS
+    columns = _marks(results) + _REAL + (_ADJUSTED if results.analysed else []) + _FAULTS
     parts = [f"**{tables.escape_markdown(_title(results))}**"]
     parts += [tables.markdown(*_cells(results, columns))]
     parts += map(tables.escape_markdown, _legend(results))
-    if (view := _second_table(results)) and len(view[1][0]) <= 22:
-        parts += [view[0], tables.markdown(*view[1])]
+    if second := _second_table(results):
+        title, (headers, rows, align) = second
+        if len(headers) <= _MOST_MARKDOWN_COLUMNS:
+            parts += [title, tables.markdown(headers, rows, align)]
     return "\n\n".join(parts).replace("\u00a0", " ")
 
 
@@ -78,9 +81,12 @@ def as_csv(results: Results) -> str:
     return tables.csv_lines([list(rows[0]), *(list(row.values()) for row in rows)]).rstrip("\n")
 
 
+OUTPUTS = {"table": as_table, "markdown": as_markdown, "csv": as_csv, "json": Results.to_json}
+
+
 def _title(results: Results) -> str:
     sizes = f"{count(len(results.standings), 'bot')}, {count(results.games, 'game')}"
-    table = f", {results.players} at a table" * (results.players > 2)
+    table = f", {results.players} at a table" if results.players > 2 else ""
     return f"{results.name}: {results.format}, {sizes}{table}, seed {results.seed}"
 
 
@@ -95,7 +101,7 @@ def _cells(results: Results, columns: Sequence[Column]) -> tuple[list[str], tabl
     headers = [header for header, _ in [*_NAMES, *columns]]
     if all(header.startswith("\n") for header in headers):
         headers = [header.strip() for header in headers]
-    headers = ["\u00a0" * header.startswith("\n") + header for header in headers]
+    headers = [f"\u00a0{header}" if header.startswith("\n") else header for header in headers]
     rows = [[cell(row) for _, cell in [*_NAMES, *columns]] for row in results.standings]
     return headers, rows, "rl" + "r" * len(columns)
 

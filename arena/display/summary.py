@@ -43,6 +43,6 @@ def not_loaded_lines(not_loaded: Iterable[Mapping[str, str]]) -> list[str]:
 def thinking_line(profiles: Mapping[str, Mapping[str, Any]]) -> str:
     slowest = sorted(profiles, key=lambda name: -profiles[name]["seconds"])
     times = [f"{name} {duration(profiles[name]['seconds'])}" for name in slowest[:_MOST_THINKERS]]
-    rest = "; the report has the rest" * (len(slowest) > _MOST_THINKERS)
+    rest = "; the report has the rest" if len(slowest) > _MOST_THINKERS else ""
     kept_together = (each.replace(" ", "\u00a0") for each in times)
     return paragraph(f"Thinking time: {', '.join(kept_together)}{rest}.").replace("\u00a0", " ")

@@ -17,8 +17,7 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'arena.envs' has no attribute {name!r}")
         try:
-            return getattr(
-                import_module(f"arena.envs.{'zoo' if name == 'ZooEnv' else 'gym'}"), name
-            )
+            home = import_module("arena.envs.zoo" if name == "ZooEnv" else "arena.envs.gym")
         except ModuleNotFoundError as error:
             raise ImportError(f"{name} needs {error.name}: install Arena's extra [rl].") from error
+        return getattr(home, name)

@@ -17,9 +17,10 @@ from arena.hosting.faults import Breakdown
 from arena.hosting.inside.answering import Seating
 from arena.hosting.limits import Limits
 from arena.hosting.seats import SparringSeat, take_sparring_seat
+from arena.tournament.choices import BotChoice, pick
 from arena.tournament.file import read_setting
 from arena.tournament.notes import say
-from arena.tournament.venue import BotChoice, Venue
+from arena.tournament.venue import Venue
 
 _MOST_REDEALS = 200
 
@@ -52,7 +53,7 @@ class Games:
         self._rivals: list[SparringSeat] = []
         self._told = False
         try:
-            (self._opponent,) = self._venue.pick(opponent)
+            (self._opponent,) = pick(self._venue, opponent)
         except BaseException:
             self.close()
             raise

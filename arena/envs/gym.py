@@ -11,7 +11,7 @@ from arena.envs.observation import ACTIONS, HIGHEST, action_masks, observation_s
 from arena.game.batch import Views
 from arena.game.rules import Rules
 from arena.game.tables import Array
-from arena.tournament.venue import BotChoice
+from arena.tournament.choices import BotChoice
 
 Info = dict[str, Any]
 

@@ -8,7 +8,7 @@ from arena.game import moves
 from arena.game.batch import Views
 from arena.game.rules import Rules
 from arena.game.scoring import MOST_KEEPS
-from arena.game.tables import FACES, Array, sheet_of
+from arena.game.tables import THROW_FACES, Array, sheet_of
 
 ACTIONS = moves.MOVES
 """An action is twice a keep's place, plus one for banking."""
@@ -41,8 +41,8 @@ def action_masks(views: Views) -> Array:
 @lru_cache(maxsize=8)
 def _throw_features(rules: Rules, players: int) -> Array:
     sheet = sheet_of(rules)[0]
-    counts = (FACES[:, :, None] == np.arange(1, 7)).sum(axis=1)
-    later = np.zeros((len(FACES), observation_size(players) - _OF_THE_THROW))
+    counts = (THROW_FACES[:, :, None] == np.arange(1, 7)).sum(axis=1)
+    later = np.zeros((len(THROW_FACES), observation_size(players) - _OF_THE_THROW))
     columns = [counts / 6, sheet["keep_points"] / 1000, sheet["keep_dice_left"] / 6, later]
     return np.hstack(columns).clip(0, HIGHEST).astype(np.float32)
 

@@ -11,7 +11,7 @@ from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move, View
 from arena.game.rules import Rules
 from arena.game.scoring import MOST_KEEPS, THROW_NUMBER
-from arena.game.tables import FACES, Array, sheet_of
+from arena.game.tables import THROW_FACES, Array, sheet_of
 
 
 class Views:
@@ -44,7 +44,7 @@ class Views:
     @cached_property
     def dice(self) -> Array:
         """Shape (n, 6): the sorted faces, then zeros."""
-        return np.asarray(FACES.take(self._throw, axis=0))
+        return np.asarray(THROW_FACES.take(self._throw, axis=0))
 
     @cached_property
     def keep_count(self) -> Array:

@@ -31,7 +31,7 @@ _SHEET = np.dtype(
     align=True,
 )
 
-FACES = np.array([throw + (0,) * (6 - len(throw)) for throw in THROWS], dtype=np.int32)
+THROW_FACES = np.array([throw + (0,) * (6 - len(throw)) for throw in THROWS], dtype=np.int32)
 """The dice of each throw, padded with zeros."""
 
 

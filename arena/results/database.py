@@ -165,4 +165,4 @@ def _address(path: Path | None, create: bool) -> str:
         return ":memory:"
     # In a read-only folder SQLite cannot make its side files, and reads only if told to do without.
     frozen = not create and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    return path.absolute().as_uri() + "?immutable=1" * frozen
+    return path.absolute().as_uri() + ("?immutable=1" if frozen else "")

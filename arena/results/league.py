@@ -9,7 +9,8 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.results.estimates import ELO, RAW_SWING, WEAK_PRIOR, Estimate, Evidence
-from arena.results.store import Run, Store
+from arena.results.rows import Run
+from arena.results.store import Store
 from arena.results.tally import Moments
 from arena.text import fold
 

@@ -132,7 +132,7 @@ class Duel:
         rate, low, high = (1 - rate, 1 - high, 1 - low) if flip else (rate, low, high)
         first, second = (self.b, self.a) if flip else (self.a, self.b)
         real = f"{self.wins[flip]:,} of {self.games:,} games won"
-        how = " without luck" * self.adjusted
+        how = " without luck" if self.adjusted else ""
         figures = f"{rate:.1%}{how} (95% interval {low:.1%} to {high:.1%}; {real})"
         if self.faults == (self.games, self.games):
             return f"Both {first} and {second} forfeited every game."

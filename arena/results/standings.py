@@ -41,7 +41,8 @@ def standings_of(
     number = {name: at for at, name in enumerate(names)}
     tables = [[number[name] for name in tally.bots] for tally in tallies]
     raw = Evidence(len(names), tables, [tally.raw for tally in tallies], RAW_SWING)
-    ranking = rates, ratings = raw.win_rates(), raw.ratings()
+    rates, ratings = raw.win_rates(), raw.ratings()
+    ranking = ratings if by_elo else rates
     rows: list[dict[str, Any]] = [
         _counts(name, own)
         | _figures("", at, rates, ratings, raw.deals[at])
@@ -52,8 +53,9 @@ def standings_of(
         adjusted = Evidence(len(names), tables, [t.adjusted for t in tallies], ADJUSTED_SWING)
         rates, ratings = adjusted.win_rates(), adjusted.ratings()
         rows = [row | _figures("adjusted_", at, rates, ratings) for at, row in enumerate(rows)]
-        ranking = (rates, ratings) if rank_by == "adjusted_win_rate" else ranking
-    return _ranked([Standing(rank=0, **row) for row in rows], ranking[by_elo])
+        if rank_by == "adjusted_win_rate":
+            ranking = ratings if by_elo else rates
+    return _ranked([Standing(rank=0, **row) for row in rows], ranking)
 
 
 def _by_bot(names: Sequence[str], tallies: Sequence[Tally]) -> dict[str, list[tuple[Tally, int]]]:

@@ -1,19 +1,16 @@
 """Runs, matches and batches on disk. A batch is stored whole or not at all."""
 
 import json
-import os
-import socket
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-import psutil
-
 from arena.errors import ArenaError, InputError
 from arena.results.database import Database
+from arena.results.owner import this_process
+from arena.results.rows import Run, StoredBatch, StoredMatch
 from arena.text import fold
 
 KEPT_SIDE_RUNS = 20
@@ -22,51 +19,15 @@ KEPT_SIDE_RUNS = 20
 _RUN = "id, kind, file, name, edition, plan, seed, owner, started, finished, games, setup"
 
 
-@dataclass(frozen=True)
-class Run:
-    """A row of the table `runs`."""
-
-    kind: str
-    file: str
-    name: str
-    edition: str | None
-    plan: str
-    seed: str
-    setup: dict[str, Any]
-    id: int = 0
-    owner: str = ""
-    started: str = ""
-    finished: str | None = None
-    games: int | None = None
-
-    @property
-    def state(self) -> str:
-        return (
-            "finished" if self.finished else "running" if _is_alive(self.owner) else "interrupted"
-        )
-
-
-@dataclass(frozen=True)
-class StoredMatch:
-    id: int
-    number: int
-    bots: tuple[str, ...]
-    stage: int
-    deals: int
-
-
-@dataclass(frozen=True)
-class StoredBatch:
-    first_deal: int
-    rotation: int
-    records: bytes
-    notes: dict[str, Any]
-
-
 class Store:
     def __init__(self, path: Path | None, create: bool = False) -> None:
-        self.path = path
+        """With no path, the data lives in memory."""
         self._db = Database(path, create)
+
+    @property
+    def path(self) -> Path:
+        assert self._db.path, "This store lives in memory."
+        return self._db.path
 
     def __enter__(self) -> Self:
         return self
@@ -106,7 +67,7 @@ class Store:
             number, seed = (last[0].id, last[0].seed) if resumed else (None, new.seed)
             if edition and earlier and seed_is_drawn and not resumed:
                 seed = earlier[-1].seed
-            fields = (new.kind, new.file, new.name, new.edition, new.plan, seed, _this_process())
+            fields = (new.kind, new.file, new.name, new.edition, new.plan, seed, this_process())
             ((number,),) = self._db.rows(
                 "INSERT INTO runs"
                 " (id, kind, file, name, edition, plan, seed, owner, started, setup)"
@@ -227,18 +188,3 @@ def _unpack(packed: bytes) -> dict[str, Any]:
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def _this_process() -> str:
-    return json.dumps([socket.gethostname(), os.getpid(), psutil.Process().create_time()])
-
-
-def _is_alive(owner: str) -> bool:
-    """A run from another host counts as dead; should it be alive, both merely store the same."""
-    try:
-        host, pid, born = json.loads(owner)
-        process = psutil.Process(pid)
-        same = host == socket.gethostname() and abs(process.create_time() - born) < 2
-        return bool(same and process.status() != psutil.STATUS_ZOMBIE)
-    except (ValueError, psutil.Error):
-        return False

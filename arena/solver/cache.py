@@ -13,7 +13,7 @@ import numpy as np
 
 from arena.game.rules import Rules
 from arena.game.tables import Array
-from arena.solver.layout import lay_out
+from arena.solver.layout import TooLarge, lay_out
 from arena.solver.solution import Solution
 from arena.solver.values import Values
 
@@ -39,6 +39,14 @@ def solve(rules: Rules | str = Rules()) -> Solution:
     """
     with _ONE_AT_A_TIME:
         return _solve(Rules.preset(rules) if isinstance(rules, str) else rules, cache_dir())
+
+
+def solution_for(rules: Rules, players: int = 2) -> Solution | None:
+    """As `solve`, with None where the solver does not cover the rules or the table."""
+    try:
+        return solve(rules) if players == 2 else None
+    except TooLarge:
+        return None
 
 
 def solved_already(rules: Rules) -> Solution:

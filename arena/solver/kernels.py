@@ -6,8 +6,13 @@ from arena.game.compiled import compiled, inlined
 from arena.game.tables import Array
 from arena.solver import values
 
-for _name in ("least", "in_table", *(n for n in vars(values) if n.endswith("_value"))):
-    inlined(getattr(values, _name))
+inlined(values.least)
+inlined(values.in_table)
+inlined(values.start_value)
+inlined(values.chase_value)
+inlined(values.end_value)
+inlined(values.stop_value)
+inlined(values.throw_value)
 
 judge = compiled(values.judge)
 fill_stops = compiled(values.fill_stops)

@@ -9,7 +9,7 @@ from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
 from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, blame
 from arena.solver.solution import Solution
-from arena.tournament.profile import Profile, Sighting
+from arena.tournament.profiles import Profile, Replay
 
 
 class Coach(Profile):
@@ -21,10 +21,10 @@ class Coach(Profile):
         self._patterns: dict[tuple[int, ...], dict[str, Any]] = {}
 
     def add_verdicts(
-        self, solution: Solution, seat: int, verdicts: Array, worst: Array, sighting: Sighting
+        self, solution: Solution, seat: int, verdicts: Array, worst: Array, replay: Replay
     ) -> None:
-        super().add_verdicts(solution, seat, verdicts, worst, sighting)
-        events = sighting.trace.events
+        super().add_verdicts(solution, seat, verdicts, worst, replay)
+        events = replay.trace.events
         places = np.flatnonzero((events["seat"] == seat) & (verdicts["cost"] > NOTICEABLE))
         costs = blame(solution, events[places], verdicts[places])
         self.costs += costs.sum(axis=0)
@@ -36,7 +36,7 @@ class Coach(Profile):
         keys = np.stack(columns, axis=1).tolist()
         for at, key, split in zip(places.tolist(), keys, costs):
             if (pattern := self._patterns.get(tuple(key))) is None:
-                example = sighting.describe(at, self._rules, verdicts)
+                example = replay.describe(at, self._rules, verdicts)
                 pattern = example | {"kind": KINDS[split.argmax()], "times": 0, "total": 0.0}
                 self._patterns[tuple(key)] = pattern
             pattern["times"] += 1

@@ -1,30 +1,47 @@
 """The contest that a tournament file describes, checked before anything is played."""
 
 import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from arena.errors import InputError
+from arena.hosting.entrant import Entrant, NotLoaded
 from arena.text import count, fold_key, suggest
 from arena.tournament import plugins
 from arena.tournament.file import FORMAT_KEYS, Tournament
 from arena.tournament.formats.base import MOST_MATCHES, Format, check_schedule
 from arena.tournament.lineup import line_up
 from arena.tournament.roster import Roster
-from arena.tournament.runner import Contest
 from arena.tournament.venue import Venue
 from arena.typed import Value
 
 MOST_GAMES = 1_000_000_000
 
 
+@dataclass(frozen=True, kw_only=True)
+class Contest:
+    """Who plays and how. A check, a duel and a review are contests too."""
+
+    bots: Sequence[Entrant]
+    format_name: str
+    make_format: Callable[[random.Random], Format]
+    kind: str = "run"
+    not_loaded: Sequence[NotLoaded] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+    edition: str | None = None
+    fresh: bool = False
+    cluster: str | None = None
+
+
 def contest_of(venue: Venue) -> Contest:
     tournament = venue.tournament
     written, known = tournament.written, plugins.formats()
     name = written["format"].choice(known) if "format" in written else "round-robin"
-    field = line_up(tournament, venue.roster)
-    options = _options(tournament, name, known[name], field)
-    make = partial(known[name], [bot.name for bot in field.bots], tournament.players, options)
+    entrants = line_up(tournament, venue.roster)
+    options = _options(tournament, name, known[name], entrants)
+    make = partial(known[name], [bot.name for bot in entrants.bots], tournament.players, options)
     with tournament.top.blamed(written):
         if tournament.players not in known[name].table_sizes:
             sizes = " or ".join(map(str, known[name].table_sizes))
@@ -32,9 +49,9 @@ def contest_of(venue: Venue) -> Contest:
                 f"The format {name} needs {sizes} players at a table, not {tournament.players}."
             )
             raise InputError(message, "players")
-        if len(field.bots) < tournament.players:
-            broken = "".join(f" {e.file} did not load: {e.error}." for e in field.not_loaded[:3])
-            have = count(len(field.bots), "bot")
+        if len(entrants.bots) < tournament.players:
+            broken = "".join(f" {e.file} did not load: {e.error}." for e in entrants.not_loaded[:3])
+            have = count(len(entrants.bots), "bot")
             raise InputError(
                 f"A table needs {tournament.players} bots, not {have}.{broken}", "bots"
             )
@@ -43,16 +60,16 @@ def contest_of(venue: Venue) -> Contest:
         if (games := matches * tournament.games) > MOST_GAMES:
             raise InputError(f"That is {games:,} games, and the limit is {MOST_GAMES:,}.", "games")
     return Contest(
-        bots=field.bots,
+        bots=entrants.bots,
         format_name=name,
         make_format=make,
-        not_loaded=field.not_loaded,
+        not_loaded=entrants.not_loaded,
         options=options,
     )
 
 
 def _options(
-    tournament: Tournament, name: str, format_: type[Format], field: Roster
+    tournament: Tournament, name: str, format_: type[Format], entrants: Roster
 ) -> dict[str, Any]:
     written = {key: tournament.written[key] for key in FORMAT_KEYS if key in tournament.written}
     if "options" in tournament.written:
@@ -69,7 +86,7 @@ def _options(
             raise value.mistake(f"The format {name} takes no '{key}'.{hint}")
         if key == "challengers":
             options[key] = list(
-                dict.fromkeys(n for each in value.items() for n in _names(each, field))
+                dict.fromkeys(n for each in value.items() for n in _names(each, entrants))
             )
         elif key == "seeding":
             options[key] = value.choice(("listed", "random"))
@@ -78,7 +95,7 @@ def _options(
     return options
 
 
-def _names(entry: Value, field: Roster) -> list[str]:
+def _names(entry: Value, entrants: Roster) -> list[str]:
     name = entry.text()
     with entry.blamed():
-        return [bot.name for bot in field.group(name) or field.find(name)]
+        return [bot.name for bot in entrants.group(name) or entrants.find(name)]

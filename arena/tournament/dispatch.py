@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from arena.hosting.batches import Batch, PlayedBatch
 from arena.hosting.entrant import Entrant
-from arena.results.store import Store, StoredBatch, StoredMatch
+from arena.results.rows import StoredBatch, StoredMatch
+from arena.results.store import Store
 from arena.tournament.executors import Executor
 
 MOST_DEALS_A_BATCH = 5000

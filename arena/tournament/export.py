@@ -6,7 +6,8 @@ from typing import Any
 from arena.game.records import Records
 from arena.game.rules import Rules
 from arena.game.story import seats_in
-from arena.results.store import Run, Store, StoredMatch
+from arena.results.rows import Run, StoredMatch
+from arena.results.store import Store
 from arena.tournament.dispatch import rotated
 from arena.tournament.game_ids import game_id
 

@@ -1,6 +1,6 @@
 """The tournament file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -109,12 +109,16 @@ def read_setting(rules: Rules | str | Path | None, **overrides: Any) -> Tourname
 def read_rules(value: Value) -> Rules:
     parts = value.mapping(("preset", *OPTIONS)) if value.is_mapping else {"preset": value}
     preset = parts["preset"].text() if "preset" in parts else "danish"
-    readers = {int: Value.whole, bool: Value.truth, str: lambda each: each.choice(MORE_OF_A_KIND)}
+    readers: dict[type, Callable[[Value], object]] = {
+        int: Value.whole,
+        bool: Value.truth,
+        str: lambda each: each.choice(MORE_OF_A_KIND),
+    }
     options: dict[str, Any] = {}
     for key, part in parts.items():
         if key != "preset":
             turned_off = OPTIONS[key] is int and fold_key(part.text()) in ("off", "no", "false")
-            options[key] = 0 if turned_off else readers[OPTIONS[key]](part)  # type: ignore[operator]
+            options[key] = 0 if turned_off else readers[OPTIONS[key]](part)
     with value.blamed(parts):
         return Rules.preset(preset, **options)
 

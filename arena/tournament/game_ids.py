@@ -7,7 +7,8 @@ from typing import Any
 from arena.errors import InputError
 from arena.game.records import Records, Trace
 from arena.game.rules import Rules
-from arena.results.store import Run, Store, StoredMatch
+from arena.results.rows import Run, StoredMatch
+from arena.results.store import Store
 from arena.tournament.dispatch import rotated
 
 

@@ -8,4 +8,10 @@ from arena.text import printable
 
 
 def say(note: str) -> None:
-    tqdm.write(printable(note), file=sys.stderr)
+    say_lines([printable(note)])
+
+
+def say_lines(lines: list[str]) -> None:
+    """Lines from `display`, which has made them printable. A progress bar steps aside."""
+    if lines:
+        tqdm.write("\n".join(lines), file=sys.stderr)

@@ -58,7 +58,7 @@ class Plugins:
             except Exception as error:
                 say(f"The plugin {each.plugin_name} failed in {hook}: {error!r}")
 
-    def tell(self, hook: str, **arguments: Any) -> None:
+    def announce(self, hook: str, **arguments: Any) -> None:
         for _ in self.ask(hook, **arguments):
             pass
 

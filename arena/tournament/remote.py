@@ -7,7 +7,7 @@ import sys
 import tarfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,8 +21,7 @@ from arena.hosting.host import Host
 from arena.hosting.limits import Limits
 from arena.hosting.snapshot import place
 from arena.hosting.table import play_batch
-from arena.solver.cache import cache_dir, solve
-from arena.solver.layout import TooLarge
+from arena.solver.cache import cache_dir, solution_for
 from arena.tournament import versions
 
 _IDLE_SECONDS = 10
@@ -45,14 +44,16 @@ class Parcel:
 
 
 @dataclass
-class _Stay:
+class _Visit:
+    """One run's use of this worker."""
+
     host: Host
     batches: int = 0
     unpacked: set[str] = field(default_factory=set)
     timer: threading.Timer | None = None
 
 
-_stays: dict[str, _Stay] = {}
+_visits: dict[str, _Visit] = {}
 _lock = threading.Lock()
 
 
@@ -87,17 +88,16 @@ def play(parcel: Parcel, *bundles: bytes) -> PlayedBatch:
         if bot.source.kind == "module" and not bot.source.built_in:
             _check_plugin(bot.name, bot.source.location)
         if bot.needs_solution:
-            with suppress(TooLarge):
-                solve(job.rules)  # Under a lock on the cache, so once for each machine.
-    with _staying(job) as stay:
+            solution_for(job.rules)  # Under a lock on the cache, so once for each machine.
+    with _visiting(job) as visit:
         with _lock:
             for digest, bundle in zip(parcel.digests, bundles):
-                if digest not in stay.unpacked:
-                    _unpack(bundle, stay.host.snapshot(digest))
-                    stay.unpacked.add(digest)
+                if digest not in visit.unpacked:
+                    _unpack(bundle, visit.host.snapshot(digest))
+                    visit.unpacked.add(digest)
         for bot in parcel.batch.seated:
             _check_program(bot.name, bot.source.command)
-        return play_batch(stay.host, parcel.batch)
+        return play_batch(visit.host, parcel.batch)
 
 
 def _check_plugin(name: str, location: str) -> None:
@@ -120,27 +120,27 @@ def _unpack(bundle: bytes, snapshot: Path) -> None:
 
 
 @contextmanager
-def _staying(job: Job) -> Iterator[_Stay]:
+def _visiting(job: Job) -> Iterator[_Visit]:
     """One host for each run. It closes when idle, so a dead coordinator leaves nothing behind."""
     with _lock:
-        if job.id not in _stays:
+        if job.id not in _visits:
             host = Host(job.rules, job.limits, job.isolation, os.cpu_count() or 1, cache_dir())
-            _stays[job.id] = _Stay(host)
-        stay = _stays[job.id]
-        stay.batches += 1
+            _visits[job.id] = _Visit(host)
+        visit = _visits[job.id]
+        visit.batches += 1
     try:
-        yield stay
+        yield visit
     finally:
         with _lock:
-            stay.batches -= 1
-            if stay.timer:
-                stay.timer.cancel()
-            stay.timer = threading.Timer(_IDLE_SECONDS, _leave, [job.id])
-            stay.timer.daemon = True
-            stay.timer.start()
+            visit.batches -= 1
+            if visit.timer:
+                visit.timer.cancel()
+            visit.timer = threading.Timer(_IDLE_SECONDS, _leave, [job.id])
+            visit.timer.daemon = True
+            visit.timer.start()
 
 
 def _leave(job: str) -> None:
     with _lock:
-        if job in _stays and not _stays[job].batches:
-            _stays.pop(job).host.close()
+        if job in _visits and not _visits[job].batches:
+            _visits.pop(job).host.close()

@@ -1,56 +1,41 @@
 """Running a contest from its first stage to its stored results."""
 
-import json
 import random
 import secrets
-import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+from dataclasses import asdict, replace
 from typing import Any
 
 from tqdm import tqdm
 
 from arena.errors import ArenaError
 from arena.game.dice import one_way
-from arena.hosting.entrant import Entrant, NotLoaded
 from arena.results.model import Match, Results
+from arena.results.rows import Run, StoredMatch
 from arena.results.standings import match_of, standings_of
-from arena.results.store import Run, Store, StoredMatch
+from arena.results.store import Store
 from arena.results.tally import Tally
 from arena.solver.cache import solve
 from arena.solver.layout import TooLarge
 from arena.solver.solution import Solution
-from arena.tournament import versions
+from arena.tournament import identity
+from arena.tournament.contests import Contest
 from arena.tournament.dispatch import Dispatcher
 from arena.tournament.executors import executor_for
-from arena.tournament.formats.base import Format, Table, check_schedule
+from arena.tournament.formats.base import Table, check_schedule
 from arena.tournament.notes import say
 from arena.tournament.plugins import Plugins
-from arena.tournament.study import Study
+from arena.tournament.scorekeeper import Scorekeeper
+from arena.tournament.spent_seeds import warn_of_spent_seed
 from arena.tournament.venue import Venue
-from arena.tournament.warnings import warn_of_spent_seed
 
 _PUBLIC_OF_A_FAULT = ("bot", "kind", "error", "file", "line", "count", "game")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Contest:
-    """Who plays and how. A check, a duel and a review are contests too."""
-
-    bots: Sequence[Entrant]
-    format_name: str
-    make_format: Callable[[random.Random], Format]
-    kind: str = "run"
-    not_loaded: Sequence[NotLoaded] = ()
-    options: dict[str, Any] = field(default_factory=dict)
-    edition: str | None = None
-    fresh: bool = False
-    cluster: str | None = None
-
-
 class Runner:
+    """Plays the stages that the format asks for. Stored matches with the same key are reused."""
+
     def __init__(self, venue: Venue, store: Store, contest: Contest) -> None:
         self._venue, self._store, self._contest = venue, store, contest
         self._tournament = venue.tournament
@@ -60,14 +45,14 @@ class Runner:
         self._played: list[list[Match]] = []
         self._reused, self._unsolved = 0, False
         self.tallies: list[Tally] = []
-        self.study = Study(self._tournament.rules, self._solve(), contest.bots)
+        self.scorekeeper = Scorekeeper(self._tournament.rules, self._solve(), contest.bots)
 
     def play(self) -> Results:
         with closing(executor_for(self._venue.host, self._contest.cluster)) as executor:
             run = self._begin()
             try:
                 self._format = self._contest.make_format(random.Random(one_way("draw", run.seed)))
-                self._environment = self._describe_environment(executor.environment)
+                self._environment = identity.environment_of(self._tournament, executor.environment)
                 self._play_stages(run, Dispatcher(self._store, executor, run.seed, self._bots))
                 results = self._results(run)
                 self._store.finish(run, len(self.tallies), results.games, self._outcome(results))
@@ -76,7 +61,7 @@ class Runner:
                     self._store.release(run)
                 raise
         if self._plugins:
-            self._plugins.tell("arena_tournament_finished", results=results)
+            self._plugins.announce("arena_tournament_finished", results=results)
         return results
 
     def _solve(self) -> Solution | None:
@@ -97,21 +82,8 @@ class Runner:
 
     def _begin(self) -> Run:
         tournament, contest = self._tournament, self._contest
-        setup = {
-            "rules": asdict(tournament.rules),
-            "players": tournament.players,
-            "limits": asdict(tournament.limits),
-            "isolation": tournament.isolation,
-        }
-        format_ = contest.format_name, sorted(contest.options.items())
-        plan = versions.fingerprint(contest.kind, setup, format_, tournament.games, tournament.seed)
-        setup |= {
-            "engine": versions.engine(),
-            "aliases": tournament.aliases,
-            "bots_dir": tournament.bots_dir and str(tournament.bots_dir),
-            "bots": {name: versions.fingerprint(bot.identity) for name, bot in self._bots.items()},
-            "made_from": {name: recipe_of(bot) for name, bot in self._bots.items()},
-        }
+        plan = identity.plan_of(tournament, contest)
+        setup = identity.setup_of(tournament, contest.bots)
         seed = secrets.token_hex(16) if tournament.seed is None else tournament.seed
         new = Run(
             contest.kind, tournament.stem, tournament.name, contest.edition, plan, seed, setup
@@ -122,11 +94,6 @@ class Runner:
         if contest.kind == "run":
             warn_of_spent_seed(self._store, run, tournament)
         return run
-
-    def _describe_environment(self, elsewhere: tuple[str, ...]) -> str:
-        tournament = self._tournament
-        code = versions.engine(), versions.python(), versions.packages(), elsewhere
-        return versions.fingerprint(code, tournament.rules, tournament.limits, tournament.isolation)
 
     def _play_stages(self, run: Run, dispatcher: Dispatcher) -> None:
         players, matches = self._tournament.players, self._format.match_count()
@@ -143,7 +110,7 @@ class Runner:
                     if block.deals.start == 0:
                         self.tallies.append(Tally(match.bots))
                     rotations = self._store.rotations(match.id, block.deals.start)
-                    self.study.add(match, rotations, self.tallies[-1])
+                    self.scorekeeper.add(match, rotations, self.tallies[-1])
                     bar.update(len(block.deals) * players)
                     if block.deals.stop == match.deals:
                         self._finish_match(match)
@@ -155,9 +122,7 @@ class Runner:
         wanted = []
         for number, names in enumerate(seated, start=first):
             match = StoredMatch(0, number, names, stage, deals)
-            programs = [_interpreter(self._bots[name]) for name in names]
-            key = versions.fingerprint(self._environment, programs, self._identity(run, match))
-            wanted.append((key, match))
+            wanted.append((identity.key_of(match, run.seed, self._bots, self._environment), match))
         found = self._store.schedule(run, wanted, reuse=not self._contest.fresh)
         self._reused += sum(finished for _, finished in found)
         return [replace(match, id=number) for (_, match), (number, _) in zip(wanted, found)]
@@ -172,16 +137,11 @@ class Runner:
                 f"of {self._tournament.players} different entrants."
             )
 
-    def _identity(self, run: Run, match: StoredMatch) -> str:
-        """The same bots on the same dice."""
-        bots = [(name, self._bots[name].identity) for name in match.bots]
-        return versions.fingerprint(bots, run.seed, match.stage, match.deals)
-
     def _finish_match(self, match: StoredMatch) -> None:
         result = match_of(self.tallies[-1], match.number, match.stage, self._tournament.rank_by)
         self._played[-1].append(result)
         if self._plugins:
-            self._plugins.tell("arena_match_finished", match=result)
+            self._plugins.announce("arena_match_finished", match=result)
 
     def _results(self, run: Run) -> Results:
         tournament, format_, contest = self._tournament, self._format, self._contest
@@ -195,11 +155,13 @@ class Runner:
             seed=run.seed,
             rules=asdict(tournament.rules),
             games=sum(tally.games for tally in self.tallies),
-            decisions=self.study.decisions,
+            decisions=self.scorekeeper.decisions,
             standings=tuple(replace(row, note=self._caveat(row.bot)) for row in rows),
             matches=tuple(match for stage in self._played for match in stage),
             not_loaded=tuple({"file": e.file, "error": e.error} for e in contest.not_loaded),
-            faults=tuple({key: f[key] for key in _PUBLIC_OF_A_FAULT} for f in self.study.faults),
+            faults=tuple(
+                {key: f[key] for key in _PUBLIC_OF_A_FAULT} for f in self.scorekeeper.faults
+            ),
             format=contest.format_name,
             players=tournament.players,
             rank_by=tournament.rank_by,
@@ -219,28 +181,18 @@ class Runner:
     def _outcome(self, results: Results) -> dict[str, Any]:
         outcome: dict[str, Any] = {
             "results": results.to_dict(),
-            "profiles": {name: each.to_dict() for name, each in self.study.profiles.items()},
-            "faults": self.study.faults,
-            "highlights": self.study.highlights,
+            "profiles": {name: each.to_dict() for name, each in self.scorekeeper.profiles.items()},
+            "faults": self.scorekeeper.faults,
+            "highlights": self.scorekeeper.highlights,
         }
         if self._contest.edition:
             run = self._store.run(results.run)
             outcome["evidence"] = [
-                (self._identity(run, replace(match, deals=0)), match.bots, tally.raw.to_list())
+                (
+                    identity.meeting_of(replace(match, deals=0), run.seed, self._bots),
+                    match.bots,
+                    tally.raw.to_list(),
+                )
                 for match, tally in zip(self._store.matches(run), self.tallies)
             ]
         return outcome
-
-
-def recipe_of(bot: Entrant) -> dict[str, Any]:
-    """Enough to find today's version of a bot again."""
-    source, params = bot.source, json.loads(json.dumps(bot.params, default=repr, skipkeys=True))
-    place = {"location": source.location, "built_in": source.built_in}
-    return place | {"bot": bot.own_name, "params": params}
-
-
-def _interpreter(bot: Entrant) -> object:
-    """Changes when the program that runs a bot in another language is upgraded."""
-    command = bot.source.command
-    found = shutil.which(command[0]) if command and "/" not in command[0] else None
-    return found and (Path(found).stat().st_size, Path(found).stat().st_mtime_ns)

@@ -3,21 +3,29 @@
 import random
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
+from arena import strategies
 from arena.hosting.entrant import Entrant
 from arena.results.model import Duel, Results
 from arena.results.sequential import confidence_sequence
 from arena.results.store import Store
 from arena.results.tally import Tally
+from arena.solver.cache import solve
+from arena.solver.judging import KINDS
+from arena.tournament.coach import Coach
+from arena.tournament.contests import Contest
 from arena.tournament.formats.base import Format, Played, Table
 from arena.tournament.formats.round_robin import RoundRobin
-from arena.tournament.runner import Contest, Runner
+from arena.tournament.roster import installed_bot, numbered
+from arena.tournament.runner import Runner
 from arena.tournament.venue import Venue
 from arena.typed import Value
 
 DUEL_MARGIN = 0.005
 DUEL_GAMES = 1_000_000
 
+_SPARRING = ("Threshold", "Grandma", "Chaser", "Timid", "Daredevil", "Random", "MaxScore")
 _FIRST_DEALS, _MOST_DEALS = 100, 10_000
 
 
@@ -27,11 +35,46 @@ def one_table(venue: Venue, store: Store, bots: Sequence[Entrant], kind: str) ->
     return Runner(venue, store, contest)
 
 
+def play_check(venue: Venue, store: Store, bot: Entrant) -> tuple[Runner, Results]:
+    """Built-in bots fill the table."""
+    names = _SPARRING[: venue.tournament.players - 1]
+    rivals = [installed_bot(getattr(strategies, name)) for name in names]
+    runner = one_table(venue, store, numbered([bot, *rivals]), "check")
+    return runner, runner.play()
+
+
+def play_review(
+    venue: Venue, store: Store, pupil: Entrant, rival: Entrant, top: int
+) -> tuple[dict[str, Any], Runner, Results]:
+    """The review is plain data, with the `top` costliest habits."""
+    solve(venue.tournament.rules)  # Without a solution there is nothing to say.
+    runner = one_table(venue, store, [pupil, rival], "review")
+    coach = Coach(pupil.description, venue.tournament.rules)
+    runner.scorekeeper.profiles[pupil.name] = coach
+    results = runner.play()
+    row = results.standing(pupil.name)
+    kinds = dict(zip(KINDS, (coach.costs / row.games).tolist()))
+    # What is left over was lost in games that the bot never came to.
+    kinds["forfeits"] = max((row.given_away or 0) - sum(list(kinds.values())[:-1]), 0)
+    review = {
+        "bot": pupil.name,
+        "against": rival.name,
+        "games": row.games,
+        "win_rate": row.win_rate,
+        "adjusted_win_rate": row.adjusted_win_rate,
+        "given_away": row.given_away,
+        "kinds": {k: round(cost, 6) for k, cost in kinds.items() if k != "forfeits" or row.faults},
+        "positions": [p | {"game": f"{results.run}.{p['game']}"} for p in coach.costliest(top)],
+    }
+    return review, runner, results
+
+
 class _UntilDecided(Format):
     """The same table again and again, with ever more deals, until the evidence is enough."""
 
     same_opponents = True
     tallies: Sequence[Tally] = ()
+    """The runner's own list, which grows as it plays. Finished matches say too little."""
 
     def next_stage(self, played: Played) -> Sequence[Table]:
         return [] if played and (self.verdict()[2] or self._deals_left() <= 0) else [self.bots]

@@ -1,34 +1,17 @@
-"""Setting up for play: a host for the bots, and finding the ones that people name."""
+"""Setting up for play: a host for the bots, and the roster of those that could play."""
 
-import inspect
-import os
-import re
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from arena import strategies
 from arena.errors import InputError
-from arena.game.bot import Bot
-from arena.hosting.discovery import discover_one, entrant_from
-from arena.hosting.entrant import Entrant, NotLoaded, Source
-from arena.hosting.folder import MANIFEST, is_submission
 from arena.hosting.host import Host
-from arena.hosting.inside.loading import describe, is_bot
 from arena.hosting.machine import usable_cores
 from arena.solver.cache import cache_dir
-from arena.text import fold
 from arena.tournament.file import Tournament
-from arena.tournament.lineup import missing_params, read_params, with_params
-from arena.tournament.roster import Roster, call_roll, installed_bot, numbered
-from arena.typed import Value, parse_yaml
+from arena.tournament.roster import Roster, call_roll
 
 MOST_WORKERS = 256
-
-BotChoice = str | os.PathLike[str] | Bot | type[Bot] | dict[str, Any] | tuple[Any, dict[str, Any]]
-"""A name or a file, perhaps as `Threshold(points=300)`; a class; an instance; or one of those
-with parameters, as `(bot, params)` or as an entry of a tournament file's `bots`."""
 
 
 class Venue:
@@ -41,12 +24,12 @@ class Venue:
             raise InputError(f"workers must be from 1 to {MOST_WORKERS}, not {workers}.")
         self.tournament = tournament
         store = store or tournament.store_path
-        self._hidden = [
-            tournament.results_dir,
-            *(Path(f"{store}{end}") for end in ("", "-wal", "-shm")),
-        ]
-        self._hidden += [store.parent / "logs", *filter(None, [tournament.path])]
-        secrets = [*self._hidden, *filter(None, [tournament.bots_dir])]
+        store_files = [Path(f"{store}{end}") for end in ("", "-wal", "-shm")]
+        self.hidden = [tournament.results_dir, *store_files, store.parent / "logs"]
+        """No bot gets these, even if they lie in the bots folder."""
+        if tournament.path:
+            self.hidden.append(tournament.path)
+        secrets = [*self.hidden, *filter(None, [tournament.bots_dir])]
         self.host = Host(
             tournament.rules,
             tournament.limits,
@@ -65,107 +48,4 @@ class Venue:
     @cached_property
     def roster(self) -> Roster:
         tournament = self.tournament
-        return call_roll(self.host, tournament.bots_dir, tournament.name_by, self._hidden)
-
-    def pick(self, *choices: BotChoice) -> list[Entrant]:
-        """One entrant for each choice, under different names."""
-        bots = [self._one(choice) for choice in choices]
-        names = [bot.name for bot in bots]
-        for at, choice in enumerate(choices):  # Two versions of one class go by their files.
-            if names.count(names[at]) > 1 and isinstance(choice, str | os.PathLike):
-                bots[at] = replace(bots[at], name=os.fspath(choice))
-        return numbered(bots)
-
-    def pick_all(self, choice: str) -> list[Entrant]:
-        """As `pick`, but a file may hold several bots."""
-        return self._in_file(Path(choice)).bots if _is_path(choice) else self.pick(choice)
-
-    def _one(self, choice: BotChoice) -> Entrant:
-        if isinstance(choice, dict):
-            if "bot" not in choice or choice.keys() - {"bot", "params", "name"}:
-                raise InputError("A bot as a dict has `bot`, and may have `params` and `name`.")
-            bot = self._with(self._plain(choice["bot"]), choice.get("params", {}))
-            bot = replace(bot, name=choice.get("name", bot.name))
-        elif isinstance(choice, tuple):
-            bot = self._with(self._plain(choice[0]), choice[1])
-        else:
-            bot = self._plain(choice)
-        if missing := missing_params(bot):
-            raise InputError(f"{missing}, as in '{bot.own_name}({bot.required[0]}=...)'.")
-        return bot
-
-    def _with(self, bot: Entrant, params: dict[str, Any]) -> Entrant:
-        """A script's values are taken as they are; only the keys need checking."""
-        keys = read_params(bot, Value.of(dict.fromkeys(params), bot.name))
-        return with_params(bot, dict(zip(keys, params.values())))
-
-    def _plain(self, choice: Any) -> Entrant:
-        if isinstance(choice, Bot):
-            return self._with(self._plain(type(choice)), _arguments(choice))
-        if is_bot(choice):
-            if not needs_our_process(choice):
-                return installed_bot(choice)
-            source = Source("object", choice.__qualname__, os.urandom(8).hex(), bot_class=choice)
-            return entrant_from(source, describe(choice))
-        if not isinstance(choice, str | os.PathLike):
-            raise InputError(f"{choice!r} is not a bot, a bot's name or a bot's file.")
-        text = os.fspath(choice)
-        if not _is_path(text) and (call := re.fullmatch(r"(.+?)\((.*=.*|)\)", text)):
-            bot = self._plain(call[1].strip())
-            written = parse_yaml(f"{{{call[2].replace('=', ': ')}}}", text, has_lines=False)
-            return with_params(bot, read_params(bot, written))
-        file, _, name = text.rpartition(":")
-        if file.lower().endswith(".py"):
-            return self._in_file(Path(file)).find_one(name)
-        for built_in in strategies.__all__:  # No need to load the folder, perhaps in this process.
-            if fold(built_in) == fold(text):
-                return installed_bot(getattr(strategies, built_in))
-        if not _is_path(text):
-            return self.roster.find_one(text)
-        bots = self._in_file(Path(text)).bots
-        bots = [bot for bot in bots if not bot.is_base] or bots
-        if len(bots) > 1:
-            raise InputError(f"{text} holds several bots. Name one, as in {text}:{bots[0].name}.")
-        return bots[0]
-
-    def _in_file(self, path: Path) -> Roster:
-        folder = self.tournament.bots_dir
-        if not path.exists() and folder and (folder / path).exists():
-            path = folder / path
-        if path.name in ("__init__.py", MANIFEST):
-            path = path.absolute().parent
-        if not path.exists():
-            raise InputError(f"There is no file {path}.")
-        if not is_submission(path):
-            raise InputError(
-                f"{path} is not a .py file, or a folder with __init__.py or {MANIFEST}."
-            )
-        path = Path(os.path.abspath(path))  # noqa: PTH100 (A link keeps its own name.)
-        at_home = folder is not None and path.parent.resolve() == folder.resolve()
-        found = discover_one(self.host, path, self._hidden, at_home)
-        for each in found:
-            if isinstance(each, NotLoaded):
-                raise InputError(
-                    f"{path.name} did not load: {each.error}\n{each.traceback}".strip()
-                )
-        return Roster([each for each in found if isinstance(each, Entrant)], [])
-
-
-def needs_our_process(choice: object) -> bool:
-    """A script's own class or instance exists only in the script's process."""
-    if isinstance(choice, dict | tuple):
-        return needs_our_process(choice.get("bot") if isinstance(choice, dict) else choice[0])
-    kind = choice if isinstance(choice, type) else type(choice)
-    return issubclass(kind, Bot) and not kind.__module__.startswith("arena.strategies.")
-
-
-def _arguments(bot: Bot) -> dict[str, Any]:
-    args, kwargs = bot._arena_arguments
-    names = list(inspect.signature(type(bot).__init__).parameters)[1:]
-    return dict(zip(names, args)) | kwargs
-
-
-def _is_path(text: str) -> bool:
-    return text.lower().endswith(".py") or (
-        any(mark in text for mark in ("/", os.sep)) and os.path.exists(text)  # noqa: PTH110
-    )
+        return call_roll(self.host, tournament.bots_dir, tournament.name_by, self.hidden)

@@ -119,7 +119,7 @@ class Value:
                 for source in reversed(value.items()):
                     merged |= {fold_key(pair[0].text()): pair for pair in source.pairs()}
             elif (first := own.setdefault(fold_key(value.key), (key, value))[0]) is not key:
-                line = f", first on line {first.node.start_mark.line + 1}" * self.has_lines
+                line = f", first on line {first.node.start_mark.line + 1}" if self.has_lines else ""
                 raise key.mistake(f"'{value.key}' is given twice{line}.")
         return list((merged | own).values())
 

@@ -1,6 +1,7 @@
 """A published seed is spent: a bot written afterwards could work out every throw."""
 
-from arena.results.store import Run, Store
+from arena.results.rows import Run
+from arena.results.store import Store
 from arena.tournament.file import Tournament
 from arena.tournament.notes import say
 

@@ -14,19 +14,19 @@ from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
 from arena.hosting.entrant import Entrant
 from arena.hosting.incidents import kind_of
-from arena.results.store import StoredBatch, StoredMatch
+from arena.results.rows import StoredBatch, StoredMatch
 from arena.results.tally import Tally
 from arena.solver.judging import NOTICEABLE, judge
 from arena.solver.solution import Solution
 from arena.solver.temptation import Temptations
 from arena.tournament.dispatch import rotated
 from arena.tournament.game_ids import game_id
-from arena.tournament.profile import Profile, Sighting
+from arena.tournament.profiles import Profile, Replay
 
 _OUTCOMES = ("winners", "forfeited")
 
 
-class Study:
+class Scorekeeper:
     def __init__(self, rules: Rules, solution: Solution | None, bots: Sequence[Entrant]) -> None:
         self.rules, self.solution = rules, solution
         self.profiles = {bot.name: Profile(bot.description, rules) for bot in bots}
@@ -53,11 +53,11 @@ class Study:
         records = [Records.from_bytes(batch.records) for batch in rotations]
         games = min(each.handful for each in records)
         for parts in zip(*(each.parts(games) for each in records)):
-            seen = [self._replay(match, rotation, part) for rotation, part in enumerate(parts)]
-            leads, forfeited = (_by_bot([_bits(s.trace, of) for s in seen]) for of in _OUTCOMES)
+            replays = [self._replay(match, rotation, part) for rotation, part in enumerate(parts)]
+            leads, forfeited = (_by_bot([_bits(s.trace, of) for s in replays]) for of in _OUTCOMES)
             tally.add(leads, forfeited)
             if self.solution:
-                tally.adjust(leads, *self._analyse(self.solution, match, seen))
+                tally.adjust(leads, *self._analyse(self.solution, match, replays))
 
     def _read_notes(self, match: StoredMatch, batch: StoredBatch) -> None:
         seated = rotated(match.bots, batch.rotation)
@@ -67,50 +67,49 @@ class Study:
             name = seated[fault["seat"]]
             first = {"bot": name, "game": game_id(match, fault["deal"], batch.rotation), "count": 0}
             entry = {key: value for key, value in fault.items() if key not in ("seat", "deal")}
-            self._faults.setdefault((name, kind_of(fault)), entry | first)["count"] += fault[
-                "count"
-            ]
+            known = self._faults.setdefault((name, kind_of(fault)), entry | first)
+            known["count"] += fault["count"]
 
-    def _replay(self, match: StoredMatch, rotation: int, part: Records) -> Sighting:
+    def _replay(self, match: StoredMatch, rotation: int, part: Records) -> Replay:
         trace = part.trace(self.rules)
-        sighting = Sighting(trace, lambda game: game_id(match, part.first_deal + game, rotation))
+        replay = Replay(trace, lambda game: game_id(match, part.first_deal + game, rotation))
         counted = habits.blank(len(trace.games), part.players)
         habits.count(sheet_of(self.rules), trace.events, *counted)
         counts, charts, examples, deficits, turns = counted
         for seat, name in enumerate(rotated(match.bots, rotation)):
-            self.profiles[name].add_habits(counts[seat], charts[seat], examples[seat], sighting)
+            self.profiles[name].add_habits(counts[seat], charts[seat], examples[seat], replay)
         *_, second, best = np.sort(trace.games["scores"][:, : part.players]).T
         played_out = (trace.games["forfeited"] == 0) & (best > 0)
         comebacks = (deficits * _bits(trace, "winners")).max(axis=1)
-        self._nominate("closest finish", played_out / (best - second + 1), sighting)
-        self._nominate("biggest comeback", played_out * comebacks, sighting)
-        self._nominate("longest turn", turns, sighting)
-        return sighting
+        self._nominate("closest finish", played_out / (best - second + 1), replay)
+        self._nominate("biggest comeback", played_out * comebacks, replay)
+        self._nominate("longest turn", turns, replay)
+        return replay
 
     def _analyse(
-        self, solution: Solution, match: StoredMatch, seen: list[Sighting]
+        self, solution: Solution, match: StoredMatch, replays: list[Replay]
     ) -> tuple[Array, Array]:
         """Luck and costs, each `[rotation, deal, bot]`."""
-        verdicts, sums = zip(*(judge(solution, sighting.trace) for sighting in seen))
+        verdicts, sums = zip(*(judge(solution, replay.trace) for replay in replays))
         even = np.array([solution.win_probability(), 1 - solution.win_probability()])
-        for rotation, (sighting, (_, costs, worst)) in enumerate(zip(seen, sums)):
+        for rotation, (replay, (_, costs, worst)) in enumerate(zip(replays, sums)):
             for seat, name in enumerate(rotated(match.bots, rotation)):
                 profile = self.profiles[name]
-                profile.add_verdicts(solution, seat, verdicts[rotation], worst[:, seat], sighting)
-            self._nominate("worst blunder", worst.max(axis=1), sighting)
+                profile.add_verdicts(solution, seat, verdicts[rotation], worst[:, seat], replay)
+            self._nominate("worst blunder", worst.max(axis=1), replay)
             # A bot that never came to the table gave away the chance that it started with.
-            unplayed = sighting.trace.games["round"][:, None] == 0
-            costs += unplayed * _bits(sighting.trace, "forfeited") * even
+            unplayed = replay.trace.games["round"][:, None] == 0
+            costs += unplayed * _bits(replay.trace, "forfeited") * even
         if match.bots not in self._temptations:  # The stages of a duel build on each other.
             self._temptations = {match.bots: Temptations(self.rules)}
-        spared = self._temptations[match.bots].luck([each.trace for each in seen], verdicts)
+        spared = self._temptations[match.bots].luck([each.trace for each in replays], verdicts)
         luck, costs = (_by_bot([each[which] for each in sums]) for which in (0, 1))
         return luck - luck[..., ::-1] + spared, costs
 
-    def _nominate(self, title: str, merits: Array, sighting: Sighting) -> None:
+    def _nominate(self, title: str, merits: Array, replay: Replay) -> None:
         best = int(merits.argmax())
         if merits[best] > self._highlights.get(title, (NOTICEABLE, ""))[0]:
-            self._highlights[title] = float(merits[best]), sighting.name(best)
+            self._highlights[title] = float(merits[best]), replay.name(best)
 
 
 def _bits(trace: Trace, field: str) -> Array:

@@ -3,13 +3,13 @@
 import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from arena.cli.person import HELP, ask_person
-from arena.display.replay import WORTH_TELLING, result_of
+from arena.display.replay import game_verdict, result_of
 from arena.errors import ArenaError, InputError
 from arena.game import moves
 from arena.game.dice import dice_key
@@ -22,13 +22,14 @@ from arena.hosting.batches import Batch
 from arena.hosting.entrant import Entrant, Source
 from arena.hosting.faults import Breakdown
 from arena.hosting.seats import Seat, take_seat
-from arena.pages import solution_for
-from arena.results.store import Run, Store, StoredBatch, StoredMatch
-from arena.solver.judging import judge
+from arena.results.rows import Run, StoredBatch, StoredMatch
+from arena.results.store import Store
+from arena.solver.cache import solution_for
 from arena.text import printable
+from arena.tournament.choices import pick
 from arena.tournament.file import Tournament, read_setting
+from arena.tournament.identity import setup_of
 from arena.tournament.roster import numbered
-from arena.tournament.runner import recipe_of
 from arena.tournament.venue import Venue
 
 
@@ -45,23 +46,23 @@ def play_game(
     tournament = replace(tournament, limits=replace(tournament.limits, game_seconds=3600))
     with Venue(tournament, 1) as venue, ExitStack() as stack:
         humans = [Entrant(printable(name), Source("object", ""), name) for name in people]
-        seated = tuple(numbered([*humans, *venue.pick(*bots)]))
+        seated = tuple(numbered([*humans, *pick(venue, *bots)]))
         if any(bot.needs_solution for bot in seated):
-            solution_for(tournament.rules, 2)
+            solution_for(tournament.rules)
         batch = Batch(seed or secrets.token_hex(16), 1, seated, 0, range(1))
-        table = _Table(tournament, batch)
+        game = _Game(tournament, batch)
         for seat in range(len(people), len(seated)):
-            table.bots[seat] = take_seat(venue.host, batch.seating(tournament.rules, seat))
-            stack.callback(table.bots[seat].close)
+            game.bots[seat] = take_seat(venue.host, batch.seating(tournament.rules, seat))
+            stack.callback(game.bots[seat].close)
         try:
-            table.play()
+            game.play()
         except EOFError:
             click.echo("\nYou left the table. Goodbye.")
             return
-    table.sum_up(table.keep(store or tournament.store_path))
+    game.sum_up(game.keep(store or tournament.store_path))
 
 
-class _Table:
+class _Game:
     def __init__(self, tournament: Tournament, batch: Batch) -> None:
         self.bots: dict[int, Seat] = {}
         self._tournament, self._batch, self._rules = tournament, batch, tournament.rules
@@ -87,10 +88,8 @@ class _Table:
 
     def keep(self, path: Path) -> str:
         """Store the game, and return the words that lead to it."""
-        made_from = {self._names[seat]: recipe_of(self._batch.seated[seat]) for seat in self.bots}
-        folder = self._tournament.bots_dir
-        setup = {"rules": asdict(self._rules), "bots": {}, "made_from": made_from}
-        setup |= {"players": len(self._names), "bots_dir": folder and str(folder)}  # type: ignore[dict-item]
+        bots = [replace(self._batch.seated[seat], name=self._names[seat]) for seat in self.bots]
+        setup = setup_of(replace(self._tournament, players=len(self._names)), bots)
         new = Run("play", "", " v ".join(self._names), None, "", self._batch.seed, setup)
         try:
             with Store(path, create=True) as store:
@@ -108,22 +107,8 @@ class _Table:
     def sum_up(self, closing: str) -> None:
         trace = self._referee.records().trace(self._rules)
         if solution := solution_for(self._rules, len(self._names)):
-            verdicts, (luck, costs, worst) = judge(solution, trace)
-            story = throws_of(trace, self._rules)
             for seat in sorted({0, 1} - self.bots.keys()):
-                net = luck[0, seat] - luck[0, 1 - seat]
-                verdict = f"{self._names[seat]}: {'lucky' if net >= 0 else 'unlucky'}."
-                worth = f"The dice were worth {net:+.0%} of a win"
-                click.echo(f"{verdict} {worth}, and mistakes cost {costs[0, seat]:.1%}.")
-                if worst[0, seat] < WORTH_TELLING:
-                    click.echo("  Worst move: none worth mentioning. Well played.")
-                    continue
-                at = int((verdicts["cost"] * (trace.events["seat"] == seat)).argmax())
-                view, better = story[at].view, int(verdicts["best_move"][at])
-                click.echo(
-                    f"  Worst move: round {view.round}, {spell(view.dice)}: {story[at].words()}."
-                )
-                click.echo(f"  Better: {moves.describe(view, better)} (+{worst[0, seat]:.1%}).")
+                click.echo(game_verdict(self._names[seat], seat, trace, solution))
         else:
             click.echo("Luck and mistakes are known only for two players, under solvable rules.")
         click.echo(closing)
@@ -158,5 +143,5 @@ class _Table:
         if (round_, seat) != self._turn:
             self._turn = round_, seat
             standing = ", ".join(f"{name} {score:,}" for name, score in zip(self._names, scores))
-            last = " Last turn!" * last_turn
+            last = " Last turn!" if last_turn else ""
             click.echo(f"\nRound {round_}: {self._names[seat]} to throw ({standing}).{last}")

@@ -11,7 +11,7 @@ from arena.game.records import Trace
 from arena.game.rules import Rules
 from arena.game.story import view_of
 from arena.game.tables import Array
-from arena.results.store import StoredMatch
+from arena.results.rows import StoredMatch
 from arena.solver.judging import NOTICEABLE
 from arena.solver.solution import Solution
 
@@ -20,7 +20,7 @@ KEPT_MISTAKES = 3
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Replay:
     """Some replayed games, and the id of each."""
 
     trace: Trace
@@ -61,27 +61,27 @@ class Profile:
             if len(self.log) >= MOST_LOG_CHARACTERS:
                 self.log += "[the log is full; later output was dropped]\n"
 
-    def add_habits(self, counts: Array, chart: Array, examples: Array, sighting: Sighting) -> None:
+    def add_habits(self, counts: Array, chart: Array, examples: Array, replay: Replay) -> None:
         self.counts += counts
         self._chart += chart
         for kind in (habits.VOID, habits.SURE_LOSS):
             if examples[kind] >= 0 and habits.COUNTS[kind] not in self._examples:
-                self._examples[habits.COUNTS[kind]] = sighting.describe(examples[kind], self._rules)
+                self._examples[habits.COUNTS[kind]] = replay.describe(examples[kind], self._rules)
 
     def add_verdicts(
-        self, solution: Solution, seat: int, verdicts: Array, worst: Array, sighting: Sighting
+        self, solution: Solution, seat: int, verdicts: Array, worst: Array, replay: Replay
     ) -> None:
         """`worst` is the cost of the seat's costliest move in each game."""
         full = len(self._mistakes) == KEPT_MISTAKES
         bar = NOTICEABLE + (self._mistakes[-1]["cost"] if full else 0)
         if worst.max() <= bar:
             return
-        events = sighting.trace.events
+        events = replay.trace.events
         for game in np.argsort(-worst, kind="stable")[:KEPT_MISTAKES]:
             if worst[game] > bar:
                 here = (events["game"] == game) & (events["seat"] == seat)
                 at = int((here & (verdicts["cost"] == worst[game])).argmax())
-                self._mistakes.append(sighting.describe(at, self._rules, verdicts))
+                self._mistakes.append(replay.describe(at, self._rules, verdicts))
         self._mistakes = sorted(self._mistakes, key=lambda each: -each["cost"])[:KEPT_MISTAKES]
 
     def to_dict(self) -> dict[str, Any]:
