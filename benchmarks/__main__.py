@@ -21,7 +21,7 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
-    parser.add_argument("--rounds", type=int, default=2, help="repeats of the noisier timings")
+    parser.add_argument("--rounds", type=int, default=3, help="repeats of the noisier timings")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")

@@ -18,6 +18,8 @@ import psutil
 
 ROOT = Path(__file__).parents[1]
 ARENA = str(Path(sys.executable).with_name("arena"))
+FIFTY = range(300, 550, 5)
+"""The thresholds of a field of 50 bots."""
 
 Rows = Iterator[tuple[str, str, str]]
 """What was measured, the figure, and the aim."""
@@ -61,6 +63,7 @@ class Bench:
         *,
         cores: int = 0,
         sample: bool = False,
+        arena: Sequence[str] = (ARENA,),
         **keys: Any,
     ) -> Measured:
         """Threshold bots in a fresh store; by default the long match."""
@@ -68,7 +71,7 @@ class Bench:
         settings["bots"] = [{"bot": bot, "sweep": {"points": list(points)}}]
         (self.folder / "match.yaml").write_text(json.dumps(settings))
         shutil.rmtree(self.folder / "results", ignore_errors=True)
-        return self.run(ARENA, "run", "match.yaml", "--output", "json", cores=cores, sample=sample)
+        return self.run(*arena, "run", "match.yaml", "--output", "json", cores=cores, sample=sample)
 
     def weekly(self, *flags: str, **env: str) -> Measured:
         file = "weekly/tournaments/weekly.yaml"

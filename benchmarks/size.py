@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from typing import Any
 
 from benchmarks.measure import Bench, Rows
 
@@ -27,7 +28,7 @@ def solver(bench: Bench) -> Rows:
 
 
 def course(bench: Bench) -> Rows:
-    keys = {"format": "swiss", "rounds": 9, "games": 200, "analysis": True}
+    keys: dict[str, Any] = {"format": "swiss", "rounds": 9, "games": 200, "analysis": True}
     swiss = bench.match("Plain", range(200, 1200, 2), cores=2, sample=True, **keys)
     yield "500 entrants, 9 Swiss rounds × 200 games (s)", f"{swiss.seconds:.0f}", "≤ 600"
     yield "its peak memory (MB)", f"{swiss.megabytes:.0f}", "≤ 2,000"

@@ -10,7 +10,7 @@ from arena.envs import VectorEnv
 from benchmarks import peers
 from benchmarks.bots.bulk import Bulk
 from benchmarks.bots.plain import Plain
-from benchmarks.measure import ARENA, Bench, Rows, spread
+from benchmarks.measure import ARENA, FIFTY, Bench, Rows, spread
 
 
 def rates(bench: Bench) -> Rows:
@@ -31,16 +31,20 @@ def rates(bench: Bench) -> Rows:
     yield "PettingZoo's tic-tac-toe, the same", f"{peers.petting_zoo():,.0f}", ""
     yield "Arena, plain bots, the same", spread(found["plain"], ",.0f"), ""
     yield "Arena, `BatchBot`s, the same", spread(found["bulk"], ",.0f"), ""
+    yield "calling `decide` alone, the same", spread(found["decide"], ",.0f"), ""
     yield "plain bots ÷ OpenSpiel", spread(ratio("plain", "spiel"), ".2f"), "≥ 1.5"
     yield "plain bots ÷ calling `decide` alone", spread(ratio("plain", "decide"), ".0%"), ""
     yield "`BatchBot`s ÷ OpenSpiel", spread(ratio("bulk", "spiel"), ".1f"), "≥ 10"
 
 
 def scaling(bench: Bench) -> Rows:
-    one, two = bench.match("Plain", cores=1), bench.match("Plain", cores=2)
-    yield "2 workers on 2 cores ÷ 1 on 1, speed", f"{one.seconds / two.seconds:.2f}", "≥ 1.7"
-    many = bench.match("Plain", range(300, 550, 5), games=200)
-    yield "50 bots × 200 games ÷ the long match, rate", f"{many.rate / two.rate:.2f}", "≥ 0.33"
+    workers, field = [], []
+    for _ in range(bench.rounds):
+        one, two = bench.match("Plain", cores=1), bench.match("Plain", cores=2)
+        workers.append(one.seconds / two.seconds)
+        field.append(bench.match("Plain", FIFTY, cores=2, games=200).rate / two.rate)
+    yield "2 workers on 2 cores ÷ 1 on 1, speed", spread(workers, ".2f"), "≥ 1.7"
+    yield "50 bots × 200 games ÷ the long match, rate", spread(field, ".2f"), "≥ 0.33"
 
 
 def everyday(bench: Bench) -> Rows:

@@ -14,6 +14,7 @@ from arena.display import charts, figures, rules, summary
 from arena.text import count, printable_lines
 
 _FOLDER = Path(__file__).parent / "page"
+_KEPT = Path(__file__).parent / "__pycache__"
 
 
 def render(template: str, /, **values: Any) -> str:
@@ -46,7 +47,7 @@ def _breakable(name: str) -> Markup:
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER),
-        bytecode_cache=_Compiled(str(_FOLDER.with_name("__pycache__"))),
+        bytecode_cache=_Compiled(str(_KEPT)),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
