@@ -62,8 +62,8 @@ def duel(
     tournament = read_setting(setting, games=max_games, isolation=isolation, players=2)
     tournament = replace(tournament, seed=None if seed is None else str(seed))
     with Venue(tournament, workers) as venue, Store(None, create=True) as store:
-        outcome, runner, _ = play_duel(venue, store, pick(venue, a, b), margin)
-    say_lines(summary.fault_lines(runner.scorekeeper.faults, run=None))
+        outcome, scorekeeper, _ = play_duel(venue, store, pick(venue, a, b), margin)
+    say_lines(summary.fault_lines(scorekeeper.faults, run=None))
     return outcome
 
 
@@ -103,7 +103,7 @@ def _sum_up(results: Results, scorekeeper: Scorekeeper, store: Store) -> None:
     lines = ["", *summary.not_loaded_lines(results.not_loaded)]
     lines += summary.fault_lines(scorekeeper.faults, results.run)
     lines.append(
-        summary.thinking_line({name: vars(each) for name, each in scorekeeper.profiles.items()})
+        summary.thinking_line({name: each.seconds for name, each in scorekeeper.profiles.items()})
     )
     reuse = f"Run {results.run}: reused {results.reused} of {count(len(results.matches), 'match')}"
     say_lines([*lines, reuse + ("; --fresh plays them all again." if results.reused else ".")])

@@ -102,12 +102,11 @@ def test_arrays_say_what_views_say(rules, data):
         assert getattr(views, method)()[views.legal].tolist() == [x for row in every for x in row]
 
 
-def test_a_bot_may_write_to_the_answers_that_it_gets():
-    views = Views.of(View.of([1], score=1000), View.of([1]))
-    for _ in range(3):
-        answer = views.can_bank(0)
-        assert answer.tolist() == views.would_lead(0).tolist() == [True, False]
-        answer ^= True
+def test_arrays_follow_a_bot_that_looks_ahead():
+    views = Views.of(View.of([1]))
+    assert not views.can_bank(0)
+    views.turn_points = views.turn_points + 1000
+    assert views.can_bank(0) and views.would_lead(0)
 
 
 def test_a_batch_bot_can_be_asked_about_one_view():

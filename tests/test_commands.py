@@ -6,7 +6,7 @@ import sys
 import pexpect
 import pytest
 
-from arena import Move, Rules, View, solve
+from arena import Duel, Move, Rules, View, solve
 from tests.club import SHORT, SHORT_FLAG
 
 QUICK = ("--rules", SHORT_FLAG)
@@ -282,3 +282,30 @@ def test_several_people_and_a_bot_and_a_bank_that_is_too_small(club):
 def test_check_tries_every_bot_of_a_file(club):
     club.bot("One", top="class Two(One): pass")
     assert club.cli("check", "bots/one.py", "--games", 4).stdout.count("no faults") == 2
+
+
+def test_check_asks_for_a_missing_parameter_unless_the_file_has_a_bot_that_plays(club):
+    needs = "def __init__(self, points): pass"
+    club.bot("Needy", members=needs)
+    assert "needs a value for points" in club.cli("check", "bots/needy.py", status=2).stderr
+    club.bot("Needy", members=needs, top="class Content(Needy):\n    def __init__(self): pass")
+    assert club.cli("check", "bots/needy.py", "--games", 2).stdout.startswith("Content: no faults")
+
+
+def test_a_review_keeps_what_the_bot_prints(club):
+    club.bot("Chatty", "print('hello')")
+    said = club.cli("review", "Chatty", "--games", 2, "--rules", SHORT_FLAG).stderr
+    assert "hello" in (club.root / re.search(r"printed is in (.*)", said)[1]).read_text()
+
+
+def test_a_narrow_win_is_not_rounded_to_a_half():
+    figures = {"win_rate": 0.505, "win_rate_ci": (0.50004, 0.51), "margin": 0.001, "games": 9}
+    rest = {"decided": True, "adjusted": False, "wins": (5, 4), "faults": (0, 0), "seed": "1"}
+    assert "50.004% to 51.000%" in str(Duel(a="A", b="B", winner="A", **figures, **rest))
+
+
+def test_a_seed_shown_by_a_game_at_the_keyboard_is_spent_only_for_other_bots(club):
+    club.bot("Met")
+    club.cli("play", "Met", "--seed", 1, "--rules", SHORT_FLAG, input="allb\n" * 500)
+    club.bot("New")
+    assert "could know the dice: New." in club.cli("run", club.tournament(seed=1)).stderr

@@ -150,3 +150,17 @@ def test_files_that_were_not_invited_do_not_matter(club):
     club.cli("duel", "Timid", "Random", "--isolation", "none", "--rules", SHORT_FLAG)
     assert not (club.root / "ran").exists()
     club.cli("run", club.tournament(bots=["Timid", "Random"]), "--strict")
+
+
+def test_a_file_elsewhere_gets_its_helpers_whatever_its_suffix_looks_like(club):
+    club.write("downloads/_tools.py", "")
+    club.bot("Loud", top="import _tools", file="../downloads/loud.PY")
+    assert "no faults" in club.cli("check", "downloads/loud.PY", "--games", 2).stdout
+
+
+def test_a_folder_with_an_empty_init_is_told_what_to_put_there(club):
+    club.bot("MyBot", file="dora/bot.py")
+    club.write("bots/dora/__init__.py", "")
+    advice = club.cli("bots").stderr.split("`")[1]
+    club.write("bots/dora/__init__.py", advice)
+    assert "MyBot" in club.cli("bots").stdout

@@ -234,3 +234,11 @@ def test_no_process_survives_the_run(club, how, fork):
     assert not out and process.returncode == (-9 if how == signal.SIGKILL else 130)
     eventually(lambda: not club.survivors(), seconds=20)
     assert club.cli("export", 1).stdout == ""
+
+
+def test_a_bot_that_naps_at_every_move_is_told_so(club):
+    club.bot("Napper", "time.sleep(0.5)", top="import time")
+    file = club.tournament(bots=["Napper", "Timid"], games=10, limits={"game_seconds": 0.02})
+    said = club.cli("run", file).stderr
+    assert "slept or waited for more than twice its game_seconds" in said
+    assert "arena replay" not in said  # It lost the batch, so its games hold no throw.

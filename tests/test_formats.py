@@ -107,3 +107,11 @@ def test_the_bracket_draws_each_winner_beside_its_match(club):
     lines = as_table(results).split("The bracket")[1].splitlines()[2:]
     assert [line.split()[0] for line in lines[:3]] == ["Random", "├", "MaxScore"]
     assert "├ MaxScore" in lines[1] and "├ MaxScore" in lines[3]
+
+
+def test_the_bracket_explains_a_level_match(club):
+    twins = [{"bot": "Timid", "name": name} for name in "AB"]
+    assert "was level" in as_table(club.run(bots=twins, format="knockout"))
+    assert "was level" not in as_table(
+        club.run(bots=["Daredevil", "Grandma"], format="knockout", games=200)
+    )

@@ -174,8 +174,7 @@ def test_kept_templates_may_be_missing_or_damaged(club, monkeypatch):
     path, kept = club.run(bots=["Timid", "Grandma"]).report, club.root / "kept"
     monkeypatch.setattr(templates, "_KEPT", kept)
     without = page()
-    kept.mkdir()
-    assert page() == page() == without and any(kept.iterdir())
+    assert page() == without and any(kept.iterdir())
     for file in kept.iterdir():
         file.write_bytes(file.read_bytes()[:30])
     assert page() == without

@@ -23,6 +23,12 @@ def unruly(club):
         top="import itertools\nCALLS = itertools.count()",
     )
     club.bot("Hashes", COIN.format("hash(str(view.dice)) % 10 / 10"))
+    if hasattr(os, "sched_getaffinity"):
+        club.bot(
+            "Cores",
+            COIN.format("random.random() * len(os.sched_getaffinity(0)) % 1"),
+            top="import os, random",
+        )
 
 
 def test_the_same_bytes_for_any_number_of_workers(club):
@@ -30,20 +36,6 @@ def test_the_same_bytes_for_any_number_of_workers(club):
     outputs = {club.run(workers=n, fresh=True, analysis=True).to_json() for n in (1, 2, 5)}
     assert len(outputs) == 1
     assert club.run(seed=2, analysis=True).to_json() not in outputs
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets us choose cores")
-def test_bots_keep_to_one_core_only_while_every_core_has_work(club):
-    cores, seen = os.sched_getaffinity(0), club.root / "seen"
-    note = f"print(len(os.sched_getaffinity(0)), file=open({str(seen)!r}, 'a'))"
-    club.bot("Nosy", top="import os", members=f"@classmethod\ndef load(cls, rules): {note}")
-    rivals = {"bot": "Threshold", "sweep": {"points": list(range(2 * len(cores)))}}
-    keys = {"bots": ["Nosy", rivals], "format": "gauntlet", "challengers": "Nosy", "games": 2}
-    for workers, expected in ((1, {len(cores)}), (len(cores), {1, len(cores)})):
-        seen.write_text("")
-        club.run(workers=workers, fresh=True, **keys)
-        assert set(map(int, seen.read_text().split())) == expected
-        assert os.sched_getaffinity(0) == cores
 
 
 def test_the_same_bytes_in_one_process_for_bots_that_use_their_own_rng(club):

@@ -162,3 +162,15 @@ def test_without_bubblewrap_nothing_is_played(club, monkeypatch, program):
     with pytest.raises(ArenaError, match="apt install bubblewrap"):
         club.run(bots=["Witness", "Timid"], isolation="sandbox")
     assert not (club.root / "ran").exists()
+
+
+def test_a_bot_can_be_asked_again_in_the_sandbox(club):
+    mark = club.root / "mark"
+    club.bot(
+        "Writer",
+        top=f"import contextlib\nwith contextlib.suppress(OSError): open({str(mark)!r}, 'w')",
+    )
+    club.run(bots=["Writer", "Timid"], isolation="sandbox", games=2)
+    again = club.cli("replay", "1.1", "--bot", "Writer", "--isolation", "sandbox")
+    assert "0 changed, 0 faults" in again.stdout and not again.stderr and not mark.exists()
+    assert "was sandboxed" in club.cli("replay", "1.1", "--bot", "Writer").stderr and mark.exists()

@@ -45,18 +45,18 @@ def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
     The exit status is 1 if it forfeits a game, and 2 if it does not load.
     """
     from arena.display import coaching
-    from arena.tournament.choices import pick_all
+    from arena.tournament.choices import pick_playable
     from arena.tournament.logs import write_logs
     from arena.tournament.trials import play_check
 
     reports, lines = [], []
     with _trial(seed=seed or "check", workers=None, **flags) as (venue, store):
         venue.tournament = replace(venue.tournament, analysis=False)
-        for entrant in pick_all(venue, bot):
-            runner, results = play_check(venue, store, entrant)
-            name, profiles = entrant.name, runner.scorekeeper.profiles
+        for entrant in pick_playable(venue, bot):
+            scorekeeper, results = play_check(venue, store, entrant)
+            name, profiles = entrant.name, scorekeeper.profiles
             row, profile = results.standing(name), profiles[name].to_dict()
-            faults = [fault for fault in runner.scorekeeper.faults if fault["bot"] == name]
+            faults = [fault for fault in scorekeeper.faults if fault["bot"] == name]
             rivals = [other for other in profiles if other != name]
             lines += coaching.check_lines(row, rivals, profile, faults, results.run)
             lines += write_logs(profiles, store, results.run)
@@ -104,10 +104,12 @@ def duel(
     from arena.tournament.trials import DUEL_GAMES, DUEL_MARGIN, play_duel
 
     with _trial(games=max_games or DUEL_GAMES, players=2, **flags) as (venue, store):
-        outcome, runner, results = play_duel(venue, store, pick(venue, a, b), margin or DUEL_MARGIN)
+        outcome, scorekeeper, results = play_duel(
+            venue, store, pick(venue, a, b), margin or DUEL_MARGIN
+        )
         options.show(output, outcome, lambda: tables.paragraph(str(outcome)))
-        say_lines(summary.fault_lines(runner.scorekeeper.faults, results.run))
-        say_lines(write_logs(runner.scorekeeper.profiles, store, results.run))
+        say_lines(summary.fault_lines(scorekeeper.faults, results.run))
+        say_lines(write_logs(scorekeeper.profiles, store, results.run))
 
 
 @click.command()
@@ -125,11 +127,13 @@ def review(bot: str, against: str, top: int, seed: str | None, output: str, **fl
     """Show what a bot's mistakes cost, and the better moves."""
     from arena.display import coaching, summary
     from arena.tournament.choices import pick
+    from arena.tournament.logs import write_logs
     from arena.tournament.notes import say_lines
     from arena.tournament.trials import play_review
 
     with _trial(seed=seed or "review", players=2, **flags) as (venue, store):
         pupil, rival = pick(venue, bot, against)
-        found, runner, results = play_review(venue, store, pupil, rival, top)
-    options.show(output, found, lambda: coaching.review_text(found))
-    say_lines(summary.fault_lines(runner.scorekeeper.faults, results.run))
+        found, scorekeeper, results = play_review(venue, store, pupil, rival, top)
+        options.show(output, found, lambda: coaching.review_text(found))
+        say_lines(summary.fault_lines(scorekeeper.faults, results.run))
+        say_lines(write_logs(scorekeeper.profiles, store, results.run))

@@ -12,7 +12,6 @@ from arena.cli.person import HELP, ask_person
 from arena.display.replay import game_verdict, result_of
 from arena.errors import ArenaError, InputError
 from arena.game import moves
-from arena.game.dice import dice_key
 from arena.game.referee import Referee
 from arena.game.rules import MOST_PLAYERS
 from arena.game.scoring import spell
@@ -45,8 +44,9 @@ def play_game(
     tournament = read_setting(setting)
     tournament = replace(tournament, limits=replace(tournament.limits, game_seconds=3600))
     with Venue(tournament, 1) as venue, ExitStack() as stack:
-        humans = [Entrant(printable(name), Source("object", ""), name) for name in people]
-        seated = tuple(numbered([*humans, *pick(venue, *bots)]))
+        humans = [Entrant(name, Source("object", ""), name) for name in people]
+        players = [*humans, *pick(venue, *bots)]
+        seated = tuple(numbered([replace(each, name=printable(each.name)) for each in players]))
         if any(bot.needs_solution for bot in seated):
             solution_for(tournament.rules)
         batch = Batch(seed or secrets.token_hex(16), 1, seated, 0, range(1))
@@ -59,16 +59,15 @@ def play_game(
         except EOFError:
             click.echo("\nYou left the table. Goodbye.")
             return
-    game.sum_up(game.keep(store or tournament.store_path))
+    game.sum_up(game.store(store or tournament.store_path))
 
 
 class _Game:
     def __init__(self, tournament: Tournament, batch: Batch) -> None:
         self.bots: dict[int, Seat] = {}
         self._tournament, self._batch, self._rules = tournament, batch, tournament.rules
-        self._names = tuple(printable(each.name) for each in batch.seated)
-        key = dice_key(batch.seed, batch.stage, self._names)
-        self._referee = Referee(self._rules, len(self._names), key, batch.deals)
+        self._names = tuple(each.name for each in batch.seated)
+        self._referee = Referee(self._rules, len(self._names), batch.key, batch.deals)
         self._told, self._turn = 0, (0, 0)
 
     def play(self) -> None:
@@ -86,9 +85,9 @@ class _Game:
             self._narrate()
         click.echo(f"\n{result_of(self._names, referee.games[0])}")
 
-    def keep(self, path: Path) -> str:
+    def store(self, path: Path) -> str:
         """Store the game, and return the words that lead to it."""
-        bots = [replace(self._batch.seated[seat], name=self._names[seat]) for seat in self.bots]
+        bots = [self._batch.seated[seat] for seat in self.bots]
         setup = setup_of(replace(self._tournament, players=len(self._names)), bots)
         new = Run("play", "", " v ".join(self._names), None, "", self._batch.seed, setup)
         try:

@@ -19,14 +19,21 @@ from arena.tournament.choices import pick, pick_all
 from arena.tournament.dispatch import blocks_of
 from arena.tournament.file import read_tournament
 from arena.tournament.game_ids import StoredGame
+from arena.tournament.notes import say
 from arena.tournament.venue import Venue
 
 
-def ask_again(game: StoredGame, choice: str, seat: int | None) -> dict[str, Any]:
+def ask_again(
+    game: StoredGame, choice: str, seat: int | None, isolation: str | None
+) -> dict[str, Any]:
     """The game goes on as recorded, whatever the bot answers now. Its `rng` is what it was."""
+    if isolation is None and game.run.setup.get("isolation") == "sandbox":
+        say("Warning: this game was sandboxed. Without `--isolation sandbox`, the bot is not.")
     tournament, then = read_tournament(None), game.run.setup["bots_dir"]
     folder = Path(then) if then and Path(then).is_dir() else tournament.bots_dir
-    with Venue(replace(tournament, rules=game.rules, bots_dir=folder, isolation="none")) as venue:
+    with Venue(
+        replace(tournament, rules=game.rules, bots_dir=folder, isolation=isolation or "none")
+    ) as venue:
         bot = _today(venue, game, choice)
         place = _seat(game, bot, seat)
         deals = next(block.deals for block in blocks_of(game.match) if game.deal in block.deals)

@@ -74,7 +74,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
             "bot": bot.name,
             "source": "built in" if bot.source.built_in else bot.source.location,
             "description": bot.description,
-            "parameters": [name for name in bot.parameters if name != "*"],
+            "parameters": [name for name in bot.takes if name != "*"],
         }
         for bot in field.bots
     ]

@@ -17,15 +17,24 @@ from arena.cli import options
     help="Write the game as a page; by default beside the store.",
 )
 @click.option(
-    "--bot", metavar="BOT|FILE", help="Ask today's version of this bot again, in this process."
+    "--bot",
+    metavar="BOT|FILE",
+    help="Ask today's version of this bot again; by default in this process.",
 )
 @click.option(
     "--seat", type=int, help="With --bot: whose positions, from 1, if the name does not say."
 )
+@options.isolation
 @options.store
 @options.output()
 def replay(
-    game: str, html: str | None, bot: str | None, seat: int | None, store: Path | None, output: str
+    game: str,
+    html: str | None,
+    bot: str | None,
+    seat: int | None,
+    isolation: str | None,
+    store: Path | None,
+    output: str,
 ) -> None:
     """Show a stored game throw by throw.
 
@@ -41,7 +50,7 @@ def replay(
     with options.open_store(store) as stored:
         found = find_game(stored, game)
     if bot:
-        answers = ask_again(found, bot, seat)
+        answers = ask_again(found, bot, seat, isolation)
         options.show(output, answers, lambda: as_text(answers))
         return
     solution = solution_for(found.rules, len(found.seated))

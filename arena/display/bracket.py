@@ -27,10 +27,12 @@ def draw_bracket(rounds: list[list[Pairing]]) -> str:
                 labels[1] if len(labels) > 1 else "─" * (width - 1)
             ) + "┘"
     lines[len(lines) // 2][-1] = " " + _cut(str(shown[-1][0].through), width - 1)
-    title = "The bracket" if shown == rounds else f"The bracket from round {len(rounds) - 3}"
-    return "\n".join(
-        [f"{title}, with each bot's win rate:", "", *("".join(p).rstrip() for p in lines)]
-    )
+    first = len(rounds) - len(shown) + 1
+    title = "The bracket" if first == 1 else f"The bracket from round {first}"
+    drawing = [f"{title}, with each bot's win rate:", "", *("".join(p).rstrip() for p in lines)]
+    if any(each.match and not each.match.winner for stage in shown for each in stage):
+        drawing += ["", "Where a match was level, the higher seed went through."]
+    return "\n".join(drawing)
 
 
 def _label(bot: str, rate: str, width: int) -> str:

@@ -32,7 +32,8 @@ class Pairing:
 
 def ranked_by(results: Results) -> str:
     rule = RANKED_BY.get(results.format, "the format's own order")
-    return f"Ranked by {rule.format('luck-adjusted ' * (results.rank_by != 'win_rate'))}."
+    kind = "" if results.rank_by == "win_rate" else "luck-adjusted "
+    return f"Ranked by {rule.format(kind)}."
 
 
 def give_or_take(value: float, interval: Sequence[float], scale: int = 1) -> str:

@@ -33,7 +33,7 @@ _ADJUSTED: list[Column] = [
     ("Given\naway", lambda row: f"{row.given_away:.1%}"),
 ]
 _FAULTS: list[Column] = [("\nFaults", lambda row: f"{row.faults:,}")]
-_MOST_SWISS_ROWS = 40
+_MOST_IN_SECOND_TABLE = 40
 _MOST_MARKDOWN_COLUMNS = 22
 
 
@@ -121,7 +121,7 @@ def _legend(results: Results) -> list[str]:
 def _second_table(results: Results) -> tuple[str, tuple[list[str], tables.Rows, str]] | None:
     """Round by round where there are rounds, and otherwise head to head."""
     names = [row.bot for row in results.standings]
-    if len(names) > _MOST_SWISS_ROWS:
+    if len(names) > _MOST_IN_SECOND_TABLE:
         return None
     if results.stages and results.players == 2:
         title = "Round by round: the opponent's line, and + won, = drawn or - lost."

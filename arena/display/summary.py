@@ -29,7 +29,7 @@ def fault_lines(
         lines.append(printable(f"{cost} {cause_of(fault)}"))
         if fault["position"]:
             lines.append(f"    at {fault['position']}")
-        if run:
+        if fault["position"] and run:  # Or the bot never came to the table, and nothing was thrown.
             lines.append(f"    see: arena replay {run}.{fault['game']}")
         if tracebacks and fault["traceback"]:
             lines.append(indent(printable_lines(fault["traceback"]), "    "))
@@ -40,9 +40,9 @@ def not_loaded_lines(not_loaded: Iterable[Mapping[str, str]]) -> list[str]:
     return [printable(f"Left out: {each['file']}: {each['error']}") for each in not_loaded]
 
 
-def thinking_line(profiles: Mapping[str, Mapping[str, Any]]) -> str:
-    slowest = sorted(profiles, key=lambda name: -profiles[name]["seconds"])
-    times = [f"{name} {duration(profiles[name]['seconds'])}" for name in slowest[:_MOST_THINKERS]]
+def thinking_line(seconds: Mapping[str, float]) -> str:
+    slowest = sorted(seconds, key=lambda name: -seconds[name])
+    times = [f"{name} {duration(seconds[name])}" for name in slowest[:_MOST_THINKERS]]
     rest = "; the report has the rest" if len(slowest) > _MOST_THINKERS else ""
     kept_together = (each.replace(" ", "\u00a0") for each in times)
     return paragraph(f"Thinking time: {', '.join(kept_together)}{rest}.").replace("\u00a0", " ")

@@ -35,6 +35,7 @@ class _Compiled(jinja2.FileSystemBytecodeCache):
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):
+            _KEPT.mkdir(exist_ok=True)
             super().dump_bytecode(bucket)
 
 

@@ -16,7 +16,7 @@ from arena.game.tables import Array
 from arena.hosting.faults import Breakdown
 from arena.hosting.inside.answering import Seating
 from arena.hosting.limits import Limits
-from arena.hosting.seats import SparringSeat, take_sparring_seat
+from arena.hosting.seats import LocalSeat, ProgramSeat, Seat, take_seat
 from arena.tournament.choices import BotChoice, pick
 from arena.tournament.file import read_setting
 from arena.tournament.notes import say
@@ -50,7 +50,7 @@ class Games:
         unhurried = Limits(move_seconds=60, game_seconds=86_400)
         self._venue = Venue(replace(tournament, limits=unhurried))
         self.rules, self._players, self._count = tournament.rules, players, count
-        self._rivals: list[SparringSeat] = []
+        self._rivals: list[LocalSeat | ProgramSeat] = []
         self._told = False
         try:
             (self._opponent,) = pick(self._venue, opponent)
@@ -65,15 +65,16 @@ class Games:
 
     def begin(self, seed: int) -> None:
         """New dice, and opponents that remember nothing."""
-        for rival in self._rivals:
-            rival.close()
-        self._rivals = []
+        while self._rivals:
+            self._rivals.pop().close()
         for offset in range(1, self._players):
             own = one_way("bot", seed, offset).hex()
             seating = Seating(self._opponent, self.rules, self._players, self._count, own)
-            self._rivals.append(take_sparring_seat(self._venue.host, seating))
+            rival = take_seat(self._venue.host, seating)
+            assert isinstance(rival, LocalSeat | ProgramSeat)  # These can forget games.
+            self._rivals.append(rival)
             try:
-                self._rivals[-1].load()
+                rival.load()
             except Breakdown as breakdown:
                 raise InputError(f"{self._opponent.name} did not load: {breakdown}") from None
         self._referee = Referee(
@@ -121,7 +122,7 @@ class Games:
                     self._referee.play(self._ask(rival, positions))
                     waiting = len(seats) > 1
 
-    def _ask(self, rival: SparringSeat, positions: Array) -> bytes:
+    def _ask(self, rival: Seat, positions: Array) -> bytes:
         try:
             codes, forfeits = rival.ask(positions)
         except Breakdown as breakdown:

@@ -31,7 +31,6 @@ class Views:
         self._throw = positions[moves.THROW].astype(np.intp)
         self._sheet = sheet_of(rules)[0]
         self._looked_up: dict[tuple[str, int | None], Array] = {}
-        self._can_bank: dict[int, Array] = {}
 
     @classmethod
     def of(cls, *views: View) -> "Views":
@@ -78,8 +77,6 @@ class Views:
 
     def can_bank(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would score."""
-        if isinstance(keep, int) and keep in self._can_bank:
-            return self._can_bank[keep].copy()
         rules, total = self.rules, self.total(keep)
         allowed: Array = _spread(self.entered, keep) | (total >= rules.entry)
         allowed &= self.points(keep) > 0
@@ -87,8 +84,6 @@ class Views:
             allowed &= total >= rules.min_bank
         if rules.must_roll_hot_dice:
             allowed &= self.dice_left(keep) != rules.dice
-        if isinstance(keep, int):
-            self._can_bank[keep] = allowed.copy()
         return allowed
 
     def would_lead(self, keep: ArrayLike | None = None) -> Array:

@@ -17,7 +17,8 @@ _LEAN_LOADING_CHECKED_WITH = (0, 68)
 def compiled(function: Function, **options: Any) -> Function:
     """Compile on first call and keep the result on disk. The code runs without the GIL.
 
-    Numba notices a change only in the function's own file, so what it calls belongs there too.
+    Numba notices a change only in the function's own file, so after editing anything that it
+    imports, delete the `*.nbi` files.
     """
     options |= _OPTIONS | {"nogil": True}
     try:

@@ -1,7 +1,7 @@
 """The dice: each throw is a pure function of a key and of where in a deal it falls.
 
 A throw is `throw_from(siphash(*key, place_of(deal, seat, turn, throw)), dice)`.
-Stored games replay through this function, so it never changes. Other dice need a new `VERSION`.
+Stored games replay through this formula, so it never changes. Other dice need a new `VERSION`.
 """
 
 import hashlib

@@ -26,7 +26,7 @@ def check_reachable(view: View) -> None:
         points > _MOST_TURN_POINTS
         or not _turn_points(rules, points // STEP)[dice] >> points // STEP & 1
     ):
-        hint = " Give the points kept so far with --turn." * (not points)
+        hint = " Give the points kept so far with --turn." if not points else ""
         raise InputError(f"No turn holds {count(points, 'point')} with {dice} dice to throw.{hint}")
 
 

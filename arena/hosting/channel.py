@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from arena.hosting.faults import CRASH, KILLED, PROTOCOL, TIMEOUT, Breakdown, Fault, locate, tidy
+from arena.hosting.inside.answering import NO_GAME
 from arena.hosting.inside.child import MARKER
 from arena.hosting.limits import Limits
 from arena.hosting.meter import Meter
@@ -138,7 +139,7 @@ class Channel:
         if self._ending is None:
             self._marker.seek(0)
         head = self._last_words if self._ending else self._marker.read(MARKER.size)
-        game = MARKER.unpack_from(head)[0] if len(head) >= MARKER.size else -1
+        game = MARKER.unpack_from(head)[0] if len(head) >= MARKER.size else NO_GAME
         return game if game >= 0 else None
 
     def _death(self, ending: Ending) -> Fault:

@@ -82,10 +82,10 @@ def entrant_from(source: Source, facts: dict[str, Any]) -> Entrant:
         source=source,
         own_name=name,
         description=str(facts["description"])[:1000],
-        parameters={str(key): str(kind) for key, kind in facts["parameters"].items()},
+        takes={str(key): str(kind) for key, kind in facts["takes"].items()},
         required=tuple(map(str, facts["required"])),
         batched=bool(facts["batched"]),
-        uses_numpy=bool(facts["uses_numpy"]),
+        preload_numpy=bool(facts["preload_numpy"]),
         needs_solution=bool(facts["needs_solution"]),
         is_base=bool(facts["is_base"]),
     )
@@ -111,11 +111,13 @@ def _python_bots(host: Host, source: Source) -> list[Entrant]:
         workspace = Workspace(source, host.folder_of(source))
         with loading_here(workspace):
             return [entrant_from(source, describe(bot)) for bot in workspace.bots()]
-    channel = host.start(source, sitting=(0, None))
+    channel = host.start(source)
     try:
         notes = give_order(host, channel, source, None)
         bots = [entrant_from(source, facts) for facts in notes["bots"]]
-        return [replace(bot, uses_numpy=bot.uses_numpy or bool(notes["numpy"])) for bot in bots]
+        return [
+            replace(bot, preload_numpy=bot.preload_numpy or bool(notes["numpy"])) for bot in bots
+        ]
     except (ValueError, TypeError, KeyError, AttributeError):
         raise Breakdown(Fault(PROTOCOL, "it wrote rubbish to the referee's channel")) from None
     finally:
@@ -148,7 +150,7 @@ def _program(source: Source, manifest: Path) -> Entrant:
         source=replace(source, kind="program", command=tuple(words)),
         own_name=name,
         description=keys["description"].text()[:1000] if "description" in keys else "",
-        parameters={"*": ""},
+        takes={"*": ""},
         batched=True,
     )
 

@@ -41,12 +41,12 @@ class Entrant:
     own_name: str
     """What its source calls it."""
     description: str = ""
-    parameters: dict[str, str] = field(default_factory=dict)
-    """What it takes, each with `int`, `float`, `str`, `bool` or an empty type. `*` is anything."""
+    takes: dict[str, str] = field(default_factory=dict)
+    """Its parameters, each with `int`, `float`, `str`, `bool` or an empty type. `*` is anything."""
     required: tuple[str, ...] = ()
     params: dict[str, Any] = field(default_factory=dict)
     batched: bool = False
-    uses_numpy: bool = False
+    preload_numpy: bool = False
     """Likely to import NumPy, so it starts from a process that already has."""
     needs_solution: bool = False
     is_base: bool = False

@@ -70,7 +70,7 @@ def named_by(submission: Path, neighbours: list[Path]) -> list[Path]:
     named = [submission]
     for entry in named:
         files = entry.rglob("*.py") if entry.is_dir() else [entry]
-        code = "".join(_text_of(file) for file in files if file.suffix == ".py")
+        code = "".join(_text_of(file) for file in files if file.suffix.lower() == ".py")
         for path in neighbours:
             name = re.escape(path.name.removesuffix(".py"))
             pattern = rf"\b{name}\b" if name.startswith("_") else rf"[\"'/]{name}[\"'/]"

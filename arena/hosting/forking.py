@@ -11,7 +11,6 @@ from contextlib import suppress
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.hosting.machine import usable_cores
 from arena.hosting.meter import children_of, kill_family
 from arena.hosting.process import Ending, Farewell, Process
 
@@ -41,9 +40,7 @@ class Warden:
         self.pid = children_of(self._process.pid)[0] if sandboxed else self._process.pid
 
     def fork(self, order: dict[str, Any], fds: list[int]) -> None:
-        """The bot gets the cores of the calling thread."""
-        message = json.dumps(order | {"cores": usable_cores()})
-        socket.send_fds(self._control, [message.encode()], fds)
+        socket.send_fds(self._control, [json.dumps(order).encode()], fds)
 
     def end(self, farewell: Farewell) -> Ending:
         with suppress(OSError):

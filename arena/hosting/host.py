@@ -10,9 +10,10 @@ import time
 from collections.abc import Hashable, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -21,19 +22,28 @@ from arena.game.rules import Rules
 from arena.hosting import sandbox
 from arena.hosting.channel import Channel
 from arena.hosting.entrant import Source
+from arena.hosting.faults import MEMORY, Fault
 from arena.hosting.forking import Warden, Wardens
+from arena.hosting.heap import reuse_freed_memory
 from arena.hosting.inside.answering import NO_GAME
 from arena.hosting.inside.child import MARKER
 from arena.hosting.limits import Limits
-from arena.hosting.machine import reuse_freed_memory
 from arena.hosting.process import environment, python_command
 from arena.hosting.spawning import spawn
+from arena.hosting.watch import out_of_memory
 
 _IDLE_WARDENS_PER_WORKER = 12
 
 
 class Stopped(Exception):
     """The run is over, and a batch still in play is dropped unscored."""
+
+
+class Sitting(NamedTuple):
+    """A bot that meets the same dice again does so at another sitting."""
+
+    rotation: int = 0
+    retry: Hashable = None
 
 
 class Host:
@@ -79,12 +89,10 @@ class Host:
     def folder_of(self, source: Source) -> Path | None:
         return self.snapshot(source.digest) if source.in_folder else None
 
-    def start(self, source: Source, uses_numpy: bool = False, sitting: Hashable = None) -> Channel:
-        """A fresh process.
-
-        A bot that meets the same dice again does so at another `sitting`. In the sandbox, no two
-        sittings share so much as a warden.
-        """
+    def start(
+        self, source: Source, preload_numpy: bool = False, sitting: Sitting = Sitting()
+    ) -> Channel:
+        """A fresh process. In the sandbox, only built-in bots keep a warden between sittings."""
         self._check_running()
         folder = self.folder_of(source)
         if folder and self.isolation == "sandbox":
@@ -98,21 +106,28 @@ class Host:
         marker = path.open("a+b", buffering=0)
         marker.write(MARKER.pack(NO_GAME))
         if self.isolation == "sandbox" or (sys.platform == "linux" and hasattr(os, "fork")):
-            kind: Hashable = (uses_numpy, uses_numpy and source.built_in)
+            kind: Hashable = (preload_numpy, preload_numpy and source.built_in)
             if self.isolation == "sandbox":
                 kind = (
-                    (uses_numpy, "built-in") if source.built_in else (uses_numpy, source, sitting)
+                    (preload_numpy, "built-in")
+                    if source.built_in
+                    else (preload_numpy, source, sitting)
                 )
             process = self._wardens.start(
-                kind, lambda: self._new_warden(source, uses_numpy), order, marker.fileno()
+                kind, lambda: self._new_warden(source, preload_numpy), order, marker.fileno()
             )
         else:
             process = spawn(order, path)
         return Channel(process, marker, self.limits, folder, self._check_running)
 
-    def _new_warden(self, source: Source, uses_numpy: bool) -> Warden:
+    def explain(self, fault: Fault) -> Fault:
+        """A bot's own `MemoryError` does not say that a limit caused it."""
+        limited = fault.kind == MEMORY and self.isolation != "none"
+        return replace(fault, message=out_of_memory(self.limits).message) if limited else fault
+
+    def _new_warden(self, source: Source, preload_numpy: bool) -> Warden:
         sandboxed = self.isolation == "sandbox"
-        setup = {"rules": asdict(self.rules), "uses_numpy": uses_numpy, "sandbox": sandboxed}
+        setup = {"rules": asdict(self.rules), "preload_numpy": preload_numpy, "sandbox": sandboxed}
         setup["built_in"] = source.built_in
         setup["user"] = sandbox.user() if sandboxed else None
         command = [*python_command("warden"), json.dumps(setup)]

@@ -11,12 +11,11 @@ from arena.game.tables import Array
 from arena.game.views import view_at
 from arena.hosting.batches import Batch, PlayedBatch
 from arena.hosting.faults import BATCH, ILLEGAL_MOVE, MEMORY, Breakdown, Fault
-from arena.hosting.host import Host
+from arena.hosting.host import Host, Sitting
 from arena.hosting.incidents import Incident, summarise
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.inside.seeding import borrowed_globals, seed_globals
 from arena.hosting.seats import Seat, take_seat
-from arena.hosting.seats.python import explain_memory
 
 STRIKES = 3
 
@@ -55,7 +54,7 @@ class _Table:
         # A sandbox that has seen these dice, in another rotation or attempt, is not used again.
         retry = (batch.key, batch.deals.start, sum(self._strikes)) if openings else None
         seats = {
-            seat: take_seat(host, batch.seating(host.rules, seat), (batch.rotation, retry))
+            seat: take_seat(host, batch.seating(host.rules, seat), Sitting(batch.rotation, retry))
             for seat in range(self._players)
             if seat not in self._absent
         }
@@ -99,7 +98,7 @@ class _Table:
         for fault, games in forfeits:
             if fault.kind == MEMORY:
                 game = None if self._batch.seated[seat].batched else games[0]
-                raise Breakdown(explain_memory(self._host, fault), game)
+                raise Breakdown(self._host.explain(fault), game)
         if not referee.play(codes):
             return []
         # The referee's count decides; what the bot says only explains it.

@@ -54,8 +54,11 @@ class Watch:
         self.check_pool(self._seconds)
 
     def check_pool(self, total: float) -> None:
-        if self.thinking(total) > self._pool or self._asleep > patience(self._pool):
-            message = f"used up its game_seconds ({self._limits.game_seconds:g} s for each game)"
+        allowance = f"its game_seconds ({self._limits.game_seconds:g} s for each game)"
+        if self.thinking(total) > self._pool:
+            raise Breakdown(Fault(TIMEOUT, f"used up {allowance}"), final=True)
+        if self._asleep > patience(self._pool):
+            message = f"slept or waited for more than twice {allowance}"
             raise Breakdown(Fault(TIMEOUT, message), final=True)
 
     def _check_move(self, game: int | None) -> None:

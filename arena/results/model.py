@@ -133,7 +133,11 @@ class Duel:
         first, second = (self.b, self.a) if flip else (self.a, self.b)
         real = f"{self.wins[flip]:,} of {self.games:,} games won"
         how = " without luck" if self.adjusted else ""
-        figures = f"{rate:.1%}{how} (95% interval {low:.1%} to {high:.1%}; {real})"
+        digits = 1
+        while low > 0.5 and round(100 * low, digits) == 50:  # It must not seem to touch a half.
+            digits += 1
+        interval = f"95% interval {low:.{digits}%} to {high:.{digits}%}"
+        figures = f"{rate:.{digits}%}{how} ({interval}; {real})"
         if self.faults == (self.games, self.games):
             return f"Both {first} and {second} forfeited every game."
         if self.winner:

@@ -2,7 +2,9 @@
 
 from arena.errors import InputError
 from arena.game.bot import Move, View
+from arena.game.moves import decode
 from arena.game.rules import STEP, Rules
+from arena.game.scoring import SIX_ONES
 from arena.solver.turn import mean_turns
 from arena.solver.values import Values, start_value, stop_value, throw_value
 
@@ -27,9 +29,9 @@ class Solution:
         if len(view.opponent_scores) != 1:
             raise InputError("The solution covers two players, so one opponent.")
         self._steps(view.score, view.opponent_scores[0])
-        won = self.rules.six_ones_wins and view.dice == (1,) * 6
+        won = self.rules.six_ones_wins and view.dice == SIX_ONES
         ranked = [
-            (Move(view.keeps[code // 2], bank=bool(code % 2)), 1.0 if won else value)
+            (decode(view, code), 1.0 if won else value)
             for code, value in enumerate(self._values_by_code(view))
         ]
         return dict(sorted(ranked, key=lambda pair: -pair[1]))

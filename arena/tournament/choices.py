@@ -40,6 +40,12 @@ def pick_all(venue: Venue, choice: str) -> list[Entrant]:
     return _in_file(venue, Path(choice)).bots if _is_path(choice) else pick(venue, choice)
 
 
+def pick_playable(venue: Venue, choice: str) -> list[Entrant]:
+    """As `pick_all`, without those that need parameters, unless that leaves none."""
+    bots = pick_all(venue, choice)
+    return [bot for bot in bots if not missing_params(bot)] or [_complete(bots[0])]
+
+
 def needs_our_process(choice: object) -> bool:
     """A script's own class or instance exists only in the script's process."""
     if isinstance(choice, dict | tuple):
@@ -58,6 +64,11 @@ def _one(venue: Venue, choice: BotChoice) -> Entrant:
         bot = _with_values(_plain(venue, choice[0]), choice[1])
     else:
         bot = _plain(venue, choice)
+    return _complete(bot)
+
+
+def _complete(bot: Entrant) -> Entrant:
+    """The same bot, unless it lacks a parameter that it needs."""
     if missing := missing_params(bot):
         raise InputError(f"{missing}, as in '{bot.own_name}({bot.required[0]}=...)'.")
     return bot

@@ -1,11 +1,9 @@
 """Where batches are played on this machine."""
 
-from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from arena.hosting.batches import Batch, PlayedBatch
 from arena.hosting.host import Host
-from arena.hosting.machine import keep_to, usable_cores
 from arena.hosting.table import play_batch
 
 
@@ -33,35 +31,15 @@ class Executor:
 
 
 class Threads(Executor):
-    """A worker is a thread: bots think in their own processes, and the referee frees the GIL.
-
-    A worker and its bots take turns, and waking another core for each turn costs several times
-    what the message does. So while there is a batch for every core, each keeps to its own.
-    """
+    """A worker is a thread: bots think in their own processes, and the referee frees the GIL."""
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.capacity = 2 * host.workers + 2
         self._pool = ThreadPoolExecutor(host.workers)
-        self._cores = usable_cores()
-        self._free_cores = deque(self._cores)
-        self._under_way: list[Future[PlayedBatch]] = []
 
     def submit(self, batch: Batch) -> Future[PlayedBatch]:
-        self._under_way = [future for future in self._under_way if not future.done()]
-        crowded = len(self._under_way) >= self._host.workers == len(self._cores)
-        play = self._play_on_one_core if crowded else play_batch
-        self._under_way.append(self._pool.submit(play, self._host, batch))
-        return self._under_way[-1]
-
-    def _play_on_one_core(self, host: Host, batch: Batch) -> PlayedBatch:
-        core = self._free_cores.pop()
-        try:
-            keep_to([core])
-            return play_batch(host, batch)
-        finally:
-            keep_to(self._cores)
-            self._free_cores.append(core)
+        return self._pool.submit(play_batch, self._host, batch)
 
     def close(self) -> None:
         self._host.dismiss(self._pool)

@@ -59,7 +59,7 @@ def with_params(bot: Entrant, params: dict[str, Any], name: str = "") -> Entrant
 
 def read_params(bot: Entrant, value: Value | None) -> dict[str, Any]:
     parts = _parts(bot, value).items()
-    return {key: part.anything(bot.parameters.get(key, "")) for key, part in parts}
+    return {key: part.anything(bot.takes.get(key, "")) for key, part in parts}
 
 
 def missing_params(bot: Entrant) -> str:
@@ -80,7 +80,7 @@ def _entrants(entry: Value, roster: Roster) -> Iterator[Entrant]:
     for bot in found:
         params = read_params(bot, parts.get("params"))
         swept = {
-            key: [each.anything(bot.parameters.get(key, "")) for each in values.items()]
+            key: [each.anything(bot.takes.get(key, "")) for each in values.items()]
             for key, values in _parts(bot, parts.get("sweep")).items()
         }
         if both := swept.keys() & params.keys():
@@ -100,10 +100,10 @@ def _entrants(entry: Value, roster: Roster) -> Iterator[Entrant]:
 def _parts(bot: Entrant, value: Value | None) -> dict[str, Value]:
     if value is None or not (pairs := value.pairs()):
         return {}
-    if not bot.parameters:
+    if not bot.takes:
         raise pairs[0][0].mistake(f"{bot.name} takes no parameters.")
-    known = [key for key in bot.parameters if key != "*"]
-    if "*" in bot.parameters:
+    known = [key for key in bot.takes if key != "*"]
+    if "*" in bot.takes:
         known = [part.key for _, part in pairs] + known
     return value.mapping(known, keep_empty=True)
 

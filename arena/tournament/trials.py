@@ -19,6 +19,7 @@ from arena.tournament.formats.base import Format, Played, Table
 from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.roster import installed_bot, numbered
 from arena.tournament.runner import Runner
+from arena.tournament.scorekeeper import Scorekeeper
 from arena.tournament.venue import Venue
 from arena.typed import Value
 
@@ -35,17 +36,17 @@ def one_table(venue: Venue, store: Store, bots: Sequence[Entrant], kind: str) ->
     return Runner(venue, store, contest)
 
 
-def play_check(venue: Venue, store: Store, bot: Entrant) -> tuple[Runner, Results]:
+def play_check(venue: Venue, store: Store, bot: Entrant) -> tuple[Scorekeeper, Results]:
     """Built-in bots fill the table."""
     names = _SPARRING[: venue.tournament.players - 1]
     rivals = [installed_bot(getattr(strategies, name)) for name in names]
     runner = one_table(venue, store, numbered([bot, *rivals]), "check")
-    return runner, runner.play()
+    return runner.scorekeeper, runner.play()
 
 
 def play_review(
     venue: Venue, store: Store, pupil: Entrant, rival: Entrant, top: int
-) -> tuple[dict[str, Any], Runner, Results]:
+) -> tuple[dict[str, Any], Scorekeeper, Results]:
     """The review is plain data, with the `top` costliest habits."""
     solve(venue.tournament.rules)  # Without a solution there is nothing to say.
     runner = one_table(venue, store, [pupil, rival], "review")
@@ -55,7 +56,8 @@ def play_review(
     row = results.standing(pupil.name)
     kinds = dict(zip(KINDS, (coach.costs / row.games).tolist()))
     # What is left over was lost in games that the bot never came to.
-    kinds["forfeits"] = max((row.given_away or 0) - sum(list(kinds.values())[:-1]), 0)
+    played = sum(cost for kind, cost in kinds.items() if kind != "forfeits")
+    kinds["forfeits"] = max((row.given_away or 0) - played, 0)
     review = {
         "bot": pupil.name,
         "against": rival.name,
@@ -66,7 +68,7 @@ def play_review(
         "kinds": {k: round(cost, 6) for k, cost in kinds.items() if k != "forfeits" or row.faults},
         "positions": [p | {"game": f"{results.run}.{p['game']}"} for p in coach.costliest(top)],
     }
-    return review, runner, results
+    return review, runner.scorekeeper, results
 
 
 class _UntilDecided(Format):
@@ -101,7 +103,7 @@ class _UntilDecided(Format):
 
 def play_duel(
     venue: Venue, store: Store, bots: Sequence[Entrant], margin: float | str
-) -> tuple[Duel, Runner, Results]:
+) -> tuple[Duel, Scorekeeper, Results]:
     """The tournament's `games` is the most that may be played."""
     written = Value.of(margin, "margin")
     if isinstance(margin, str) and margin.endswith("%"):
@@ -136,4 +138,4 @@ def play_duel(
         faults=(results.standing(a).faults, results.standing(b).faults),
         seed=results.seed,
     )
-    return duel, runner, results
+    return duel, runner.scorekeeper, results

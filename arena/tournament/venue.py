@@ -1,12 +1,12 @@
 """Setting up for play: a host for the bots, and the roster of those that could play."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from arena.errors import InputError
 from arena.hosting.host import Host
-from arena.hosting.machine import usable_cores
 from arena.solver.cache import cache_dir
 from arena.tournament.file import Tournament
 from arena.tournament.roster import Roster, call_roll
@@ -34,7 +34,7 @@ class Venue:
             tournament.rules,
             tournament.limits,
             tournament.isolation,
-            workers or min(len(usable_cores()), MOST_WORKERS),
+            workers or _cores(),
             cache_dir(),
             secrets,
         )
@@ -49,3 +49,8 @@ class Venue:
     def roster(self) -> Roster:
         tournament = self.tournament
         return call_roll(self.host, tournament.bots_dir, tournament.name_by, self.hidden)
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, MOST_WORKERS)

@@ -96,7 +96,8 @@ class Answerer:
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
                 if fault.kind == MEMORY:  # The other games need not pay for this one's hoard.
-                    return bytes(codes).ljust(len(positions[0]), b"\xff"), [(fault, [game])]
+                    codes += [moves.FORFEIT] * (len(positions[0]) - len(codes))
+                    return bytes(codes), [(fault, [game])]
         marker[0] = NO_GAME
         return bytes(codes), list(forfeits.items())
 
@@ -124,7 +125,7 @@ class Answerer:
         if self._params_can_change:
             params = deepcopy(params)  # What one game does to a list must not reach the next.
         bot = self._class.__new__(self._class, **params)
-        # Thousands of instances take turns, and one copy for all keeps them in the CPU's cache.
+        # This frees the copy that `__new__` made, so that more instances fit in the CPU's cache.
         object.__setattr__(bot, "_arena_arguments", self._arguments)
         object.__setattr__(bot, "_arena_seed", f"{self._seating.seed}/{game}")
         self._class.__init__(bot, **params)

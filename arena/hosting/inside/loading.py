@@ -109,6 +109,8 @@ class Workspace:
                 raise NoBot(f"{name} has no method called {min(cls.__abstractmethods__)}")
             if hasattr(cls, "decide"):
                 raise NoBot(f"{name} must inherit from Bot: write class {name}(Bot)")
+        if own.is_dir():
+            raise NoBot("its __init__.py gives no bot; import one, as in `from .bot import MyBot`")
         raise NoBot("it defines no Bot subclass; a helper's name must begin with an underscore")
 
     def _holds(self, name: str) -> bool:
@@ -134,10 +136,10 @@ def describe(bot: type[Bot]) -> dict[str, Any]:
     return {
         "own_name": bot.name,
         "description": inspect.cleandoc(str(vars(bot).get("__doc__") or ""))[:1000],
-        "parameters": {each.name: _type_of(each) for each in named} | anything,
+        "takes": {each.name: _type_of(each) for each in named} | anything,
         "required": [each.name for each in named if each.default is each.empty],
         "batched": is_batched(bot),
-        "uses_numpy": is_batched(bot) or loads,
+        "preload_numpy": is_batched(bot) or loads,
         "needs_solution": bool(bot._arena_needs_solution),
         "is_base": any(map(is_bot, bot.__subclasses__())),
     }

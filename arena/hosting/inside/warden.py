@@ -22,8 +22,8 @@ from typing import Any, NoReturn
 
 from arena.game.rules import Rules
 from arena.game.views import keeps_by_number
+from arena.hosting.heap import reuse_freed_memory
 from arena.hosting.inside import child
-from arena.hosting.machine import keep_to, reuse_freed_memory
 
 MOST_PROCESSES = 64
 MOST_FILE_BYTES = 64 * 2**20
@@ -39,7 +39,7 @@ def main() -> None:
     setup = json.loads(sys.argv[1])
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _prepare(Rules(**setup["rules"]), setup["uses_numpy"], setup["built_in"])
+    _prepare(Rules(**setup["rules"]), setup["preload_numpy"], setup["built_in"])
     _prctl(_SUBREAPER, 1, 0, 0, 0)  # Orphans become our children, however they hide.
     clean = None
     if setup["sandbox"]:
@@ -49,11 +49,9 @@ def main() -> None:
     with suppress(ConnectionError):
         control.sendall(b"{}\n")
         while (message := socket.recv_fds(control, 65_536, 4))[0]:
-            order = json.loads(message[0])
-            keep_to(order["cores"])
             if (pid := os.fork()) == 0:
                 control.close()
-                _become_bot(order, message[1], setup["sandbox"])
+                _become_bot(json.loads(message[0]), message[1], setup["sandbox"])
             for fd in message[1]:
                 os.close(fd)
             ending = _watch(pid, control, setup["sandbox"])
@@ -62,14 +60,14 @@ def main() -> None:
     os._exit(0)
 
 
-def _prepare(rules: Rules, uses_numpy: bool, built_in: bool) -> None:
+def _prepare(rules: Rules, preload_numpy: bool, built_in: bool) -> None:
     """Do once what every bot's process would do."""
     reuse_freed_memory()
     keeps_by_number(rules)
     import_module("arena.strategies")
-    if uses_numpy:
+    if preload_numpy:
         import_module("arena.game.batch").sheet_of(rules)
-    if uses_numpy and built_in:
+    if preload_numpy and built_in:
         import_module("arena.solver.cache")
         with suppress(ValueError):  # Too large to solve.
             import_module("arena.solver.layout").lay_out(rules)

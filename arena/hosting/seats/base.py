@@ -1,11 +1,10 @@
 """A bot at the table, wherever its code runs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
 
 from arena.game.tables import Array
 from arena.hosting.channel import Channel
-from arena.hosting.host import Host
+from arena.hosting.host import Host, Sitting
 from arena.hosting.inside.answering import Forfeits, Seating
 
 
@@ -16,7 +15,7 @@ class Seat(ABC):
     """Thinking time, known after `close`."""
     log = ""
 
-    def __init__(self, host: Host, seating: Seating, sitting: Hashable = None) -> None:
+    def __init__(self, host: Host, seating: Seating, sitting: Sitting = Sitting()) -> None:
         self._host, self._seating, self._sitting = host, seating, sitting
 
     @abstractmethod
@@ -41,7 +40,7 @@ class RemoteSeat(Seat):
 
     def load(self) -> None:
         entrant = self._seating.entrant
-        self._channel = self._host.start(entrant.source, entrant.uses_numpy, self._sitting)
+        self._channel = self._host.start(entrant.source, entrant.preload_numpy, self._sitting)
         self._greet(self._channel)
         self._channel.watch.loaded(self._seating.games)
 

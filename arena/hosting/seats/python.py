@@ -2,19 +2,17 @@
 
 import json
 import pickle
-from dataclasses import replace
 from typing import Any
 
 from arena.game import moves
 from arena.game.tables import Array
 from arena.hosting.channel import Channel
 from arena.hosting.entrant import Source
-from arena.hosting.faults import MEMORY, PROTOCOL, Breakdown, Fault
+from arena.hosting.faults import PROTOCOL, Breakdown, Fault
 from arena.hosting.host import Host
 from arena.hosting.inside.answering import Forfeits, Seating
 from arena.hosting.inside.child import LENGTH, MAGIC, REPLY
 from arena.hosting.seats.base import RemoteSeat
-from arena.hosting.watch import out_of_memory
 
 
 class PythonSeat(RemoteSeat):
@@ -43,13 +41,8 @@ def give_order(host: Host, channel: Channel, source: Source, seating: Seating | 
             fault = Fault.from_bot(notes["failed"])
         except ValueError:
             fault = _RUBBISH
-        raise Breakdown(explain_memory(host, fault))
+        raise Breakdown(host.explain(fault))
     return notes
-
-
-def explain_memory(host: Host, fault: Fault) -> Fault:
-    limited = fault.kind == MEMORY and host.isolation != "none"
-    return replace(fault, message=out_of_memory(host.limits).message) if limited else fault
 
 
 def _forfeits(notes: Any, positions: Array) -> Forfeits:

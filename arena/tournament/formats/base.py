@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from arena.errors import InputError
+from arena.game.rules import MOST_PLAYERS
 from arena.results.model import Match
 
 Table = tuple[str, ...]
@@ -20,7 +21,7 @@ class Format(ABC):
     A resumed run builds it anew and asks about every stage again, in order.
     """
 
-    table_sizes: ClassVar[Sequence[int]] = range(2, 9)
+    table_sizes: ClassVar[Sequence[int]] = range(2, MOST_PLAYERS + 1)
     takes: ClassVar[Sequence[str]] = ()
     """The options that it understands."""
     same_opponents: ClassVar[bool] = False
