@@ -1,7 +1,7 @@
 """What dice are worth. There are only 923 different throws, so each is scored once."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING
 
@@ -76,13 +76,18 @@ def keeps_of(rules: "Rules") -> dict[Dice, tuple[Keep, ...]]:
     for throw in THROWS:  # Smaller throws come first.
         smaller = (inside[throw[:at] + throw[at + 1 :]] for at in range(len(throw)))
         inside[throw] = {throw}.intersection(worth).union(*smaller)
-    return {
-        throw: tuple(
-            Keep(dice, worth[dice], len(throw) - len(dice) or rules.dice)
-            for dice in sorted(inside[throw], key=lambda dice: (-worth[dice], len(dice), dice))
-        )
-        for throw in THROWS
-    }
+
+    # Throws share their equal keeps, so that a bot's process has few of them to hold in its cache.
+    @cache
+    def keep(dice: Dice, thrown: int) -> Keep:
+        return Keep(dice, worth[dice], thrown - len(dice) or rules.dice)
+
+    @cache
+    def offer(choices: frozenset[Dice], thrown: int) -> tuple[Keep, ...]:
+        ranked = sorted(choices, key=lambda dice: (-worth[dice], len(dice), dice))
+        return tuple(keep(dice, thrown) for dice in ranked)
+
+    return {throw: offer(frozenset(inside[throw]), len(throw)) for throw in THROWS}
 
 
 def _best_splits(table: dict[Dice, int]) -> dict[Dice, int]:
