@@ -38,12 +38,14 @@ def rates(bench: Bench) -> Rows:
 
 
 def scaling(bench: Bench) -> Rows:
-    workers, field = [], []
+    workers, busy, field = [], [], []
     for _ in range(bench.rounds):
         one, two = bench.match("Plain", cores=1), bench.match("Plain", cores=2)
         workers.append(one.seconds / two.seconds)
+        busy.append(two.cpu / two.seconds)
         field.append(bench.match("Plain", FIFTY, cores=2, games=200).rate / two.rate)
     yield "2 workers on 2 cores ÷ 1 on 1, speed", spread(workers, ".2f"), "≥ 1.7"
+    yield "cores that the 2 workers keep busy", spread(busy, ".2f"), ""
     yield "50 bots × 200 games ÷ the long match, rate", spread(field, ".2f"), "≥ 0.33"
 
 

@@ -24,10 +24,10 @@ class Batch:
         """Of its dice."""
         return dice_key(self.seed, self.stage, [entrant.name for entrant in self.seated])
 
-    def seating(self, rules: Rules, seat: int) -> Seating:
+    def seating(self, rules: Rules, seat: int, core: int | None = None) -> Seating:
         names = [entrant.name for entrant in self.seated]
         seed = one_way("bot", self.seed, self.stage, names, seat, self.deals.start).hex()
-        return Seating(self.seated[seat], rules, len(names), len(self.deals), seed)
+        return Seating(self.seated[seat], rules, len(names), len(self.deals), seed, core)
 
 
 @dataclass(frozen=True)

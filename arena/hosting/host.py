@@ -21,6 +21,7 @@ from arena.errors import ArenaError
 from arena.game.rules import Rules
 from arena.hosting import sandbox
 from arena.hosting.channel import Channel
+from arena.hosting.cores import Cores
 from arena.hosting.entrant import Source
 from arena.hosting.faults import MEMORY, Fault
 from arena.hosting.forking import Warden, Wardens
@@ -68,6 +69,7 @@ class Host:
         self._root = Path(tempfile.mkdtemp(prefix=f"arena-run-{os.getpid()}-")).resolve()
         self._cache, self._secrets = cache, [*secrets, cache, self._root, Path.home(), Path.cwd()]
         self._wardens = Wardens(_IDLE_WARDENS_PER_WORKER * workers)
+        self.cores = Cores()
         self._markers = count()
         self._stopped = threading.Event()
 

@@ -14,6 +14,7 @@ from arena.hosting.faults import BATCH, ILLEGAL_MOVE, MEMORY, Breakdown, Fault
 from arena.hosting.host import Host, Sitting
 from arena.hosting.incidents import Incident, summarise
 from arena.hosting.inside.answering import Forfeits
+from arena.hosting.inside.pinning import Pin
 from arena.hosting.inside.seeding import borrowed_globals, seed_globals
 from arena.hosting.seats import Seat, take_seat
 
@@ -24,8 +25,9 @@ _UNEXPLAINED = Fault(ILLEGAL_MOVE, "it sent a move that the position does not al
 
 def play_batch(host: Host, batch: Batch) -> PlayedBatch:
     """After a death or an overrun, the batch starts again in fresh processes without that game."""
-    table = _Table(host, batch)
-    with borrowed_globals() if host.isolation == "none" else nullcontext():
+    here = host.isolation == "none"
+    with borrowed_globals() if here else nullcontext(), host.cores.reserve() as core:
+        table = _Table(host, batch, core)
         while (played := table.attempt()) is None:
             pass
     return played
@@ -34,8 +36,8 @@ def play_batch(host: Host, batch: Batch) -> PlayedBatch:
 class _Table:
     """What carries over from one attempt at a batch to the next."""
 
-    def __init__(self, host: Host, batch: Batch) -> None:
-        self._host, self._batch = host, batch
+    def __init__(self, host: Host, batch: Batch, core: int | None) -> None:
+        self._host, self._batch, self._core = host, batch, core
         self._players = len(batch.seated)
         self._settled: dict[int, bytes] = {}  # The moves of games in which a process broke down.
         self._strikes = [0] * self._players
@@ -53,8 +55,9 @@ class _Table:
         referee = Referee(host.rules, self._players, batch.key, batch.deals, openings)
         # A sandbox that has seen these dice, in another rotation or attempt, is not used again.
         retry = (batch.key, batch.deals.start, sum(self._strikes)) if openings else None
+        sitting = Sitting(batch.rotation, retry)
         seats = {
-            seat: take_seat(host, batch.seating(host.rules, seat), Sitting(batch.rotation, retry))
+            seat: take_seat(host, batch.seating(host.rules, seat, self._core), sitting)
             for seat in range(self._players)
             if seat not in self._absent
         }
@@ -63,7 +66,10 @@ class _Table:
         with ExitStack() as stack:
             for seat, bot in seats.items():
                 stack.callback(self._close, seat, bot)
-            incidents = self._play(referee, seats) if self._load(seats) else None
+            if not self._load(seats):
+                return None
+            with Pin(self._core):
+                incidents = self._play(referee, seats)
         return None if incidents is None else self._report(referee, incidents)
 
     def _load(self, seats: dict[int, Seat]) -> bool:

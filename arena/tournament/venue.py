@@ -1,11 +1,11 @@
 """Setting up for play: a host for the bots, and the roster of those that could play."""
 
-import os
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from arena.errors import InputError
+from arena.hosting.cores import usable_cores
 from arena.hosting.host import Host
 from arena.solver.cache import cache_dir
 from arena.tournament.file import Tournament
@@ -34,7 +34,7 @@ class Venue:
             tournament.rules,
             tournament.limits,
             tournament.isolation,
-            workers or _cores(),
+            workers or min(len(usable_cores()), MOST_WORKERS),
             cache_dir(),
             secrets,
         )
@@ -49,8 +49,3 @@ class Venue:
     def roster(self) -> Roster:
         tournament = self.tournament
         return call_roll(self.host, tournament.bots_dir, tournament.name_by, self.hidden)
-
-
-def _cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, MOST_WORKERS)

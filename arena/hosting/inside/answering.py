@@ -32,6 +32,8 @@ class Seating:
     games: int
     seed: str
     """The bot's own, from which the dice cannot be worked out."""
+    core: int | None = None
+    """Where the referee stays, and so the best place to wait for it."""
 
 
 class Answerer:

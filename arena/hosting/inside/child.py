@@ -17,6 +17,7 @@ from typing import Any, BinaryIO
 
 from arena.hosting.inside.answering import Answerer, loading_fault
 from arena.hosting.inside.loading import Workspace, describe
+from arena.hosting.inside.pinning import Pin
 from arena.hosting.inside.seeding import seed_globals
 
 LENGTH = struct.Struct("<I")
@@ -50,7 +51,12 @@ def serve(marker_file: int) -> None:
         _reply(replies, b"", {"failed": asdict(loading_fault(error, folder))})
         return
     _reply(replies, b"", None)
-    while positions := _read(requests):
+    beside_referee = Pin(seating.core)
+    while True:
+        with beside_referee:
+            positions = _read(requests)
+        if not positions:
+            return
         codes, forfeits = answerer.answer(memoryview(positions))
         _reply(replies, codes, [(vars(fault), games) for fault, games in forfeits])
 
