@@ -42,6 +42,7 @@ def _trial(
 def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
     """Try a bot for a few hundred games, and show what breaks it.
 
+    Of several bots in a file, those that need parameters are passed over.
     The exit status is 1 if it forfeits a game, and 2 if it does not load.
     """
     from arena.display import coaching
