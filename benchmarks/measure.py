@@ -16,6 +16,8 @@ from typing import Any
 
 import psutil
 
+from arena.hosting.cores import usable_cores
+
 ROOT = Path(__file__).parents[1]
 ARENA = str(Path(sys.executable).with_name("arena"))
 FIFTY = range(300, 550, 5)
@@ -80,7 +82,7 @@ class Bench:
     def run(
         self, *command: str, cores: int = 0, sample: bool = False, env: dict[str, str] | None = None
     ) -> Measured:
-        pinned = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+        pinned = ",".join(map(str, usable_cores()[:cores]))
         measured, before, began = Measured(), sum(os.times()[2:4]), time.perf_counter()
         process = subprocess.Popen(
             ["taskset", "-c", pinned, *command] if cores else command,

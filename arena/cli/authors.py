@@ -13,6 +13,7 @@ from arena.cli import options
 
 if TYPE_CHECKING:
     from arena.results.store import Store
+    from arena.tournament.scorekeeper import Scorekeeper
     from arena.tournament.venue import Venue
 
 
@@ -29,6 +30,15 @@ def _trial(
     path = store.absolute() if store else tournament.store_path
     with Venue(tournament, workers, path) as venue, Store(path, create=True) as stored:
         yield venue, stored
+
+
+def _say_faults_and_logs(scorekeeper: "Scorekeeper", store: "Store", run: int) -> None:
+    from arena.display import summary
+    from arena.tournament.logs import write_logs
+    from arena.tournament.notes import say_lines
+
+    say_lines(summary.fault_lines(scorekeeper.faults, run))
+    say_lines(write_logs(scorekeeper.profiles, store, run))
 
 
 @click.command()
@@ -98,10 +108,8 @@ def duel(
 
     A and B are names or files, and may carry parameters: 'Threshold(points=300)'.
     """
-    from arena.display import summary, tables
+    from arena.display import tables
     from arena.tournament.choices import pick
-    from arena.tournament.logs import write_logs
-    from arena.tournament.notes import say_lines
     from arena.tournament.trials import DUEL_GAMES, DUEL_MARGIN, play_duel
 
     with _trial(games=max_games or DUEL_GAMES, players=2, **flags) as (venue, store):
@@ -109,8 +117,7 @@ def duel(
             venue, store, pick(venue, a, b), margin or DUEL_MARGIN
         )
         options.show(output, outcome, lambda: tables.paragraph(str(outcome)))
-        say_lines(summary.fault_lines(scorekeeper.faults, results.run))
-        say_lines(write_logs(scorekeeper.profiles, store, results.run))
+        _say_faults_and_logs(scorekeeper, store, results.run)
 
 
 @click.command()
@@ -126,15 +133,12 @@ def duel(
 @options.output()
 def review(bot: str, against: str, top: int, seed: str | None, output: str, **flags: Any) -> None:
     """Show what a bot's mistakes cost, and the better moves."""
-    from arena.display import coaching, summary
+    from arena.display import coaching
     from arena.tournament.choices import pick
-    from arena.tournament.logs import write_logs
-    from arena.tournament.notes import say_lines
     from arena.tournament.trials import play_review
 
     with _trial(seed=seed or "review", players=2, **flags) as (venue, store):
         pupil, rival = pick(venue, bot, against)
         found, scorekeeper, results = play_review(venue, store, pupil, rival, top)
         options.show(output, found, lambda: coaching.review_text(found))
-        say_lines(summary.fault_lines(scorekeeper.faults, results.run))
-        say_lines(write_logs(scorekeeper.profiles, store, results.run))
+        _say_faults_and_logs(scorekeeper, store, results.run)

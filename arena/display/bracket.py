@@ -30,7 +30,7 @@ def draw_bracket(rounds: list[list[Pairing]]) -> str:
     first = len(rounds) - len(shown) + 1
     title = "The bracket" if first == 1 else f"The bracket from round {first}"
     drawing = [f"{title}, with each bot's win rate:", "", *("".join(p).rstrip() for p in lines)]
-    if any(each.match and not each.match.winner for stage in shown for each in stage):
+    if any(each.level for stage in shown for each in stage):
         drawing += ["", "Where a match was level, the higher seed went through."]
     return "\n".join(drawing)
 

@@ -23,6 +23,11 @@ class Pairing:
     through: str | None
 
     @property
+    def level(self) -> bool:
+        """It was played, and nobody won it."""
+        return self.match is not None and not self.match.winner
+
+    @property
     def rates(self) -> list[str]:
         match = self.match
         return [

@@ -24,10 +24,13 @@ def render(template: str, /, **values: Any) -> str:
 class _Compiled(jinja2.FileSystemBytecodeCache):
     """Compiling takes a tenth of a second, so the result is kept where Python keeps its own."""
 
+    def __init__(self) -> None:
+        super().__init__(str(_KEPT))
+        self._options = jinja2.__version__ + Path(__file__).read_text(encoding="utf-8")
+
     def get_source_checksum(self, source: str) -> str:
         """The options below are compiled in too."""
-        options = Path(__file__).read_text(encoding="utf-8")
-        return super().get_source_checksum(jinja2.__version__ + options + source)
+        return super().get_source_checksum(self._options + source)
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(Exception):  # A damaged file is as good as none.
@@ -48,7 +51,7 @@ def _breakable(name: str) -> Markup:
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER),
-        bytecode_cache=_Compiled(str(_KEPT)),
+        bytecode_cache=_Compiled(),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -59,14 +59,12 @@ class Games:
             raise
 
     def close(self) -> None:
-        for rival in self._rivals:
-            rival.close()
+        self._close_rivals()
         self._venue.host.close()
 
     def begin(self, seed: int) -> None:
         """New dice, and opponents that remember nothing."""
-        while self._rivals:
-            self._rivals.pop().close()
+        self._close_rivals()
         for offset in range(1, self._players):
             own = one_way("bot", seed, offset).hex()
             seating = Seating(self._opponent, self.rules, self._players, self._count, own)
@@ -111,6 +109,10 @@ class Games:
             self._referee.games["winners"][over], self._seats[over].astype(int)
         )
         return rewards, over
+
+    def _close_rivals(self) -> None:
+        while self._rivals:
+            self._rivals.pop().close()
 
     def _let_rivals_play(self) -> None:
         seats = [(self._seats + offset) % self._players for offset in range(1, self._players)]

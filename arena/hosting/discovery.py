@@ -50,11 +50,11 @@ def discover_one(host: Host, path: Path, hidden: Collection[Path], in_bots_folde
 def _list(host: Host, snapshots: Snapshots, contents: Contents, submissions: list[Path]) -> Found:
     failed: Found = []
     shared: list[Path] = []
-    sources = {}
+    sources, wanted = {}, set(submissions)
     for path in [*contents.shared, *submissions]:
         try:
             snapshots.copy(path)
-            if path in submissions:
+            if path in wanted:
                 source = Source(
                     "file", path.name, snapshots.take(path, shared, contents.submissions)
                 )

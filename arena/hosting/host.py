@@ -108,13 +108,7 @@ class Host:
         marker = path.open("a+b", buffering=0)
         marker.write(MARKER.pack(NO_GAME))
         if self.isolation == "sandbox" or (sys.platform == "linux" and hasattr(os, "fork")):
-            kind: Hashable = (preload_numpy, preload_numpy and source.built_in)
-            if self.isolation == "sandbox":
-                kind = (
-                    (preload_numpy, "built-in")
-                    if source.built_in
-                    else (preload_numpy, source, sitting)
-                )
+            kind = self._warden_kind(source, preload_numpy, sitting)
             process = self._wardens.start(
                 kind, lambda: self._new_warden(source, preload_numpy), order, marker.fileno()
             )
@@ -126,6 +120,14 @@ class Host:
         """A bot's own `MemoryError` does not say that a limit caused it."""
         limited = fault.kind == MEMORY and self.isolation != "none"
         return replace(fault, message=out_of_memory(self.limits).message) if limited else fault
+
+    def _warden_kind(self, source: Source, preload_numpy: bool, sitting: Sitting) -> Hashable:
+        """Bots of the same kind can be forked from the same warden."""
+        if self.isolation != "sandbox":
+            return preload_numpy, preload_numpy and source.built_in
+        if source.built_in:
+            return preload_numpy, "built-in"
+        return preload_numpy, source, sitting
 
     def _new_warden(self, source: Source, preload_numpy: bool) -> Warden:
         sandboxed = self.isolation == "sandbox"

@@ -16,7 +16,7 @@ from arena.hosting.folder import MANIFEST, is_submission
 from arena.hosting.inside.loading import describe, is_bot
 from arena.text import fold
 from arena.tournament.lineup import missing_params, read_params, with_params
-from arena.tournament.roster import Roster, installed_bot, numbered
+from arena.tournament.roster import Roster, installed_bot, numbered, without_bases
 from arena.tournament.venue import Venue
 from arena.typed import Value, parse_yaml
 
@@ -103,8 +103,7 @@ def _plain(venue: Venue, choice: Any) -> Entrant:
             return installed_bot(getattr(strategies, built_in))
     if not _is_path(text):
         return venue.roster.find_one(text)
-    bots = _in_file(venue, Path(text)).bots
-    bots = [bot for bot in bots if not bot.is_base] or bots
+    bots = without_bases(_in_file(venue, Path(text)).bots)
     if len(bots) > 1:
         raise InputError(f"{text} holds several bots. Name one, as in {text}:{bots[0].name}.")
     return bots[0]

@@ -122,8 +122,7 @@ def _one_for_each_file(found: Found) -> Found:
     bots = [each for each in found if isinstance(each, Entrant) and each.source.in_folder]
     kept = [each for each in found if not (isinstance(each, Entrant) and each.source.in_folder)]
     for source, group in groupby(bots, key=lambda bot: bot.source):
-        same_file = list(group)
-        finished = [bot for bot in same_file if not bot.is_base] or same_file
+        finished = without_bases(list(group))
         if len(finished) == 1:
             name = _family(finished[0])
             taken = fold(name) in map(fold, strategies.__all__)
@@ -146,6 +145,11 @@ def _told_apart(bots: list[Entrant]) -> list[Entrant]:
             for bot in bots
         ]
     return numbered(bots)
+
+
+def without_bases(bots: list[Entrant]) -> list[Entrant]:
+    """Of one file's bots, those that no other inherits from; failing that, all."""
+    return [bot for bot in bots if not bot.is_base] or bots
 
 
 def numbered(bots: list[Entrant]) -> list[Entrant]:
