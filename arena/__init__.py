@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from arena.api import duel, run
     from arena.errors import ArenaError, InputError
+    from arena.formats.base import Format
     from arena.game.batch import BatchBot, Views
     from arena.game.bot import Bot, Move, View
     from arena.game.rules import Rules
     from arena.game.scoring import Keep
-    from arena.hooks import hookimpl
-    from arena.results.model import Duel, Match, Results, Standing
+    from arena.plugins.hooks import hookimpl
     from arena.solver.cache import solve
     from arena.solver.solution import Solution
-    from arena.tournament.formats.base import Format
+    from arena.stats.results import Duel, Match, Results, Standing
 
 __version__ = "0.1.0"
 
@@ -51,11 +51,11 @@ _HOMES = {
     "game.bot": ("Bot", "Move", "View"),
     "game.rules": ("Rules",),
     "game.scoring": ("Keep",),
-    "hooks": ("hookimpl",),
-    "results.model": ("Duel", "Match", "Results", "Standing"),
+    "plugins.hooks": ("hookimpl",),
+    "stats.results": ("Duel", "Match", "Results", "Standing"),
     "solver.cache": ("solve",),
     "solver.solution": ("Solution",),
-    "tournament.formats.base": ("Format",),
+    "formats.base": ("Format",),
 }
 
 if not TYPE_CHECKING:  # Hidden, so that a type checker still catches a misspelt name.

@@ -6,23 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.display import summary
+from arena.analysis.summary import Scorekeeper
+from arena.config.choices import BotChoice, needs_our_process, pick
+from arena.config.file import read_setting, read_tournament
+from arena.config.spec import contest_of
 from arena.errors import InputError
 from arena.files import shown
 from arena.game.rules import Rules
-from arena.pages import page_name, write_report
-from arena.results.model import Duel, Results
-from arena.results.store import Store
+from arena.report import summary
+from arena.report.logs import write_logs
+from arena.report.pages import page_name, write_report
+from arena.stats.results import Duel, Results
+from arena.store.store import Store
 from arena.text import count
-from arena.tournament.choices import BotChoice, needs_our_process, pick
-from arena.tournament.contests import contest_of
-from arena.tournament.file import read_setting, read_tournament
-from arena.tournament.logs import write_logs
 from arena.tournament.notes import say, say_lines
 from arena.tournament.runner import Runner
-from arena.tournament.scorekeeper import Scorekeeper
-from arena.tournament.trials import DUEL_GAMES, DUEL_MARGIN, play_duel
 from arena.tournament.venue import Venue
+from arena.workbench.duel import DUEL_GAMES, DUEL_MARGIN, play_duel
 
 Location = str | os.PathLike[str]
 

@@ -7,11 +7,11 @@ from multiprocessing import get_context
 from typing import Any
 
 import arena
-from arena.results.store import Store
-from arena.tournament.choices import pick
-from arena.tournament.file import read_setting
-from arena.tournament.trials import one_table
+from arena.config.choices import pick
+from arena.config.file import read_setting
+from arena.store.store import Store
 from arena.tournament.venue import Venue
+from arena.workbench.duel import one_table
 from benchmarks.bots.plain import Plain
 from benchmarks.measure import Bench, Rows
 

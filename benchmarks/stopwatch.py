@@ -27,10 +27,10 @@ def _time(owner: object, name: str, part: str) -> None:
 
 
 def _fit_stopwatches() -> None:
+    from arena.analysis.summary import Scorekeeper
     from arena.game.referee import Referee
-    from arena.hosting.watch import Watch
+    from arena.hosting.monitor import Watch
     from arena.tournament import executors
-    from arena.tournament.scorekeeper import Scorekeeper
 
     for method in ("__init__", "positions", "play", "records"):
         _time(Referee, method, "referee")
@@ -47,7 +47,7 @@ def _fit_stopwatches() -> None:
 
 def _parts() -> dict[str, float]:
     """They add up to the whole run."""
-    from arena.results.store import Store
+    from arena.store.store import Store
 
     with Store(Path("results/arena.db")) as store:
         thinking = sum(each["seconds"] for each in store.outcome(store.run())["profiles"].values())

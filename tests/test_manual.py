@@ -11,8 +11,8 @@ from dataclasses import asdict
 import pytest
 
 from arena.cli import cli
+from arena.config.file import KEYS
 from arena.game.rules import OPTIONS, PRESETS
-from arena.tournament.file import KEYS
 from tests.club import REPOSITORY
 
 PAGES = {p.name: p.read_text() for p in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]}

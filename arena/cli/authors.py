@@ -12,8 +12,8 @@ import click
 from arena.cli import options
 
 if TYPE_CHECKING:
-    from arena.results.store import Store
-    from arena.tournament.scorekeeper import Scorekeeper
+    from arena.analysis.summary import Scorekeeper
+    from arena.store.store import Store
     from arena.tournament.venue import Venue
 
 
@@ -22,8 +22,8 @@ def _trial(
     setting: str | None, store: Path | None, seed: str | None, workers: int | None, **overrides: Any
 ) -> Iterator[tuple["Venue", "Store"]]:
     """Trials are stored as runs are, so that the games that they point to can be replayed."""
-    from arena.results.store import Store
-    from arena.tournament.file import read_setting
+    from arena.config.file import read_setting
+    from arena.store.store import Store
     from arena.tournament.venue import Venue
 
     tournament = replace(read_setting(setting, **overrides), seed=seed)
@@ -33,8 +33,8 @@ def _trial(
 
 
 def _say_faults_and_logs(scorekeeper: "Scorekeeper", store: "Store", run: int) -> None:
-    from arena.display import summary
-    from arena.tournament.logs import write_logs
+    from arena.report import summary
+    from arena.report.logs import write_logs
     from arena.tournament.notes import say_lines
 
     say_lines(summary.fault_lines(scorekeeper.faults, run))
@@ -55,10 +55,10 @@ def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
     Of several bots in a file, those that need parameters are passed over.
     The exit status is 1 if it forfeits a game, and 2 if it does not load.
     """
-    from arena.display import coaching
-    from arena.tournament.choices import pick_playable
-    from arena.tournament.logs import write_logs
-    from arena.tournament.trials import play_check
+    from arena.config.choices import pick_playable
+    from arena.report import coaching
+    from arena.report.logs import write_logs
+    from arena.workbench.duel import play_check
 
     reports, lines = [], []
     with _trial(seed=seed or "check", workers=None, **flags) as (venue, store):
@@ -108,9 +108,9 @@ def duel(
 
     A and B are names or files, and may carry parameters: 'Threshold(points=300)'.
     """
-    from arena.display import tables
-    from arena.tournament.choices import pick
-    from arena.tournament.trials import DUEL_GAMES, DUEL_MARGIN, play_duel
+    from arena.config.choices import pick
+    from arena.report import tables
+    from arena.workbench.duel import DUEL_GAMES, DUEL_MARGIN, play_duel
 
     with _trial(games=max_games or DUEL_GAMES, players=2, **flags) as (venue, store):
         outcome, scorekeeper, results = play_duel(
@@ -133,9 +133,9 @@ def duel(
 @options.output()
 def review(bot: str, against: str, top: int, seed: str | None, output: str, **flags: Any) -> None:
     """Show what a bot's mistakes cost, and the better moves."""
-    from arena.display import coaching
-    from arena.tournament.choices import pick
-    from arena.tournament.trials import play_review
+    from arena.config.choices import pick
+    from arena.report import coaching
+    from arena.workbench.duel import play_review
 
     with _trial(seed=seed or "review", players=2, **flags) as (venue, store):
         pupil, rival = pick(venue, bot, against)

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import click
 
+from arena.catalog.catalog import numbered
 from arena.cli.person import HELP, ask_person
-from arena.display.replay import game_verdict, result_of
+from arena.config.choices import pick
+from arena.config.file import Tournament, read_setting
 from arena.errors import ArenaError, InputError
 from arena.game import moves
 from arena.game.referee import Referee
-from arena.game.rules import MOST_PLAYERS
+from arena.game.rules import MAX_PLAYERS
 from arena.game.scoring import spell
 from arena.game.story import throws_of
 from arena.game.views import view_at
@@ -21,14 +23,12 @@ from arena.hosting.batches import Batch
 from arena.hosting.entrant import Entrant, Source
 from arena.hosting.faults import Breakdown
 from arena.hosting.seats import Seat, take_seat
-from arena.results.rows import Run, StoredBatch, StoredMatch
-from arena.results.store import Store
+from arena.report.replay import game_verdict, result_of
 from arena.solver.cache import solution_for
+from arena.store.models import Run, StoredBatch, StoredMatch
+from arena.store.store import Store
 from arena.text import printable
-from arena.tournament.choices import pick
-from arena.tournament.file import Tournament, read_setting
-from arena.tournament.identity import setup_of
-from arena.tournament.roster import numbered
+from arena.tournament.reuse import setup_of
 from arena.tournament.venue import Venue
 
 
@@ -39,8 +39,8 @@ def play_game(
     seed: str | None,
     store: Path | None,
 ) -> None:
-    if not 2 <= len(people) + len(bots) <= MOST_PLAYERS:
-        raise InputError(f"A table seats 2 to {MOST_PLAYERS}.")
+    if not 2 <= len(people) + len(bots) <= MAX_PLAYERS:
+        raise InputError(f"A table seats 2 to {MAX_PLAYERS}.")
     tournament = read_setting(setting)
     tournament = replace(tournament, limits=replace(tournament.limits, game_seconds=3600))
     with Venue(tournament, 1) as venue, ExitStack() as stack:

@@ -17,8 +17,8 @@ _setting = click.argument("named", metavar="[PRESET|FILE]", required=False)
 @options.output()
 def rules(named: str | None, setting: str | None, output: str) -> None:
     """Print the scoring table and the rules in force."""
-    from arena.display.rules import as_text
-    from arena.tournament.file import read_setting
+    from arena.config.file import read_setting
+    from arena.report.rules import as_text
 
     found = read_setting(named or setting).rules
     options.show(output, asdict(found), lambda: as_text(found))
@@ -30,9 +30,9 @@ def rules(named: str | None, setting: str | None, output: str) -> None:
 @options.output()
 def solve(named: str | None, setting: str | None, output: str) -> None:
     """Solve the two-player game, and print when to bank."""
-    from arena.display import odds
+    from arena.config.file import read_setting
+    from arena.report import odds
     from arena.solver import cache
-    from arena.tournament.file import read_setting
 
     solution = cache.solve(read_setting(named or setting).rules)
     options.show(output, odds.overview(solution), lambda: odds.overview_text(solution))
@@ -54,12 +54,12 @@ def advise(
     output: str,
 ) -> None:
     """Show every legal move for a throw, with its chance to win."""
-    from arena.display import odds
+    from arena.config.file import read_setting
     from arena.game.bot import View
     from arena.game.reachable import check_reachable
     from arena.game.scoring import SIX_ONES
+    from arena.report import odds
     from arena.solver import cache
-    from arena.tournament.file import read_setting
 
     if len(opponent) > 1:
         raise InputError("The game is solved for one opponent. For a guide, give the leader alone.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from arena.results.store import Store
+    from arena.store.store import Store
 
 FILE = click.Path(path_type=Path)
 
@@ -19,7 +19,7 @@ class _Whole(click.ParamType):  # type: ignore[type-arg]
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: Any) -> int:
-        from arena.typed import Value
+        from arena.parsing import Value
 
         return Value.of(value, param.opts[0] if param else "number").whole()
 
@@ -54,7 +54,7 @@ def show(output: str, data: object, text: Callable[[], str]) -> None:
 
 def open_store(path: Path | None) -> "Store":
     """By default, the one in this directory's results, or in those of a directory above."""
-    from arena.results.store import Store
+    from arena.store.store import Store
 
     near = [folder / "results" / "arena.db" for folder in (Path.cwd(), *Path.cwd().parents[:2])]
     return Store(path or next((each for each in near if each.exists()), near[0]))

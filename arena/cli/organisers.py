@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.text import shorten
 
 if TYPE_CHECKING:
-    from arena.results.model import Results
+    from arena.stats.results import Results
 
 
 @click.command()
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
     """Play a tournament file and print the standings."""
     from arena.api import run_and_show
-    from arena.display import standings
+    from arena.report import standings
 
     def show(results: "Results") -> None:
         click.echo(standings.OUTPUTS[output](results))
@@ -49,7 +49,7 @@ def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
 def report(run: int | None, store: Path | None, page: Path | None) -> None:
     """Write the page of a stored run again; by default, of the latest."""
     from arena.files import shown
-    from arena.pages import page_name, write_report
+    from arena.report.pages import page_name, write_report
 
     with options.open_store(store) as stored:
         found = stored.run(run)
@@ -67,9 +67,9 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
 @options.output("csv", "markdown")
 def league(file: Path | None, store: Path | None, output: str) -> None:
     """Print the season's table from a tournament's editions."""
-    from arena.display import season
-    from arena.results.league import editions_of, season_of
-    from arena.tournament.file import read_tournament
+    from arena.config.file import read_tournament
+    from arena.report import season
+    from arena.stats.season import editions_of, season_of
     from arena.tournament.notes import say
 
     tournament = read_tournament(file) if file else None
@@ -96,8 +96,8 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
 @options.output()
 def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
     """List the stored runs, or delete some."""
-    from arena.display import tables
-    from arena.tournament.logs import delete_logs
+    from arena.report import tables
+    from arena.report.logs import delete_logs
 
     with options.open_store(store) as stored:
         if doomed:
@@ -139,8 +139,8 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
 )
 def export(run: int | None, store: Path | None, output: str) -> None:
     """Print one row for each game of a run; by default, of the latest."""
-    from arena.display.tables import csv_lines
-    from arena.tournament.export import game_rows
+    from arena.report.tables import csv_lines
+    from arena.store.export import game_rows
 
     with options.open_store(store) as stored:
         for at, rows in enumerate(game_rows(stored, stored.run(run))):

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import click
 
-from arena.display.odds import advice_text
 from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
 from arena.game.rules import least_bank
 from arena.game.scoring import Keep, spell
+from arena.report.odds import advice_text
 from arena.solver.cache import solution_for
 from arena.text import fold
 

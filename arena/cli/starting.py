@@ -33,7 +33,7 @@ def init(folder: Path) -> None:
 def new(name: str) -> None:
     """Write a working bot to bots/."""
     from arena import strategies
-    from arena.tournament.file import read_tournament
+    from arena.config.file import read_tournament
 
     words = re.findall(r"[^\W_]+", name.removesuffix(".py"))
     bot = "".join(word[0].upper() + word[1:] for word in words)
@@ -61,9 +61,9 @@ def new(name: str) -> None:
 @options.output()
 def bots(file: Path | None, isolation: str | None, output: str) -> None:
     """List the bots, or the entrants of a tournament file."""
-    from arena.display import summary, tables
-    from arena.tournament.file import read_setting
-    from arena.tournament.lineup import line_up
+    from arena.config.file import read_setting
+    from arena.config.lineup import line_up
+    from arena.report import summary, tables
     from arena.tournament.notes import say_lines
     from arena.tournament.venue import Venue
 

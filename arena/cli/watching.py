@@ -40,12 +40,12 @@ def replay(
 
     GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
     """
-    from arena.cli.second_opinion import as_text, ask_again
-    from arena.display import replay, report, summary
     from arena.files import shown, write_file
+    from arena.report import replay, report, summary
     from arena.solver.cache import solution_for
-    from arena.tournament.game_ids import find_game
+    from arena.store.games import find_game
     from arena.tournament.notes import say
+    from arena.workbench.replay_bot import as_text, ask_again
 
     with options.open_store(store) as stored:
         found = find_game(stored, game)

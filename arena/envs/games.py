@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
+from arena.config.choices import BotChoice, pick
+from arena.config.file import read_setting
 from arena.errors import ArenaError, InputError
 from arena.game import moves
 from arena.game.batch import Views
-from arena.game.dice import MOST_DEALS, one_way
+from arena.game.dice import MAX_DEALS, one_way
+from arena.game.limits import Limits
 from arena.game.play import NOBODY
 from arena.game.referee import Referee
 from arena.game.rules import Rules
 from arena.game.tables import Array
 from arena.hosting.faults import Breakdown
 from arena.hosting.inside.answering import Seating
-from arena.hosting.limits import Limits
 from arena.hosting.seats import LocalSeat, ProgramSeat, Seat, take_seat
-from arena.tournament.choices import BotChoice, pick
-from arena.tournament.file import read_setting
 from arena.tournament.notes import say
 from arena.tournament.venue import Venue
 
-_MOST_REDEALS = 200
+_MAX_REDEALS = 200
 
 
 def codes_of(actions: Any) -> bytes:
@@ -83,10 +83,10 @@ class Games:
 
     def redeal(self, games: Array) -> None:
         """A game that ends before the learner is asked anything is dealt again."""
-        for _ in range(_MOST_REDEALS):
+        for _ in range(_MAX_REDEALS):
             if not len(games):
                 return
-            deals = (self._dealt + np.arange(len(games))) % MOST_DEALS
+            deals = (self._dealt + np.arange(len(games))) % MAX_DEALS
             self._dealt += len(games)
             self._seats[games] = deals % self._players
             self._referee.start(games, deals)

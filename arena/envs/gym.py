@@ -6,12 +6,12 @@ import gymnasium
 import numpy as np
 from gymnasium.vector.utils import batch_space
 
+from arena.config.choices import BotChoice
 from arena.envs.games import Games
 from arena.envs.observation import ACTIONS, HIGHEST, action_masks, observation_size, observe
 from arena.game.batch import Views
 from arena.game.rules import Rules
 from arena.game.tables import Array
-from arena.tournament.choices import BotChoice
 
 Info = dict[str, Any]
 

@@ -7,7 +7,7 @@ import numpy as np
 from arena.game import moves
 from arena.game.batch import Views
 from arena.game.rules import Rules
-from arena.game.scoring import MOST_KEEPS
+from arena.game.scoring import MAX_KEEPS
 from arena.game.tables import THROW_FACES, Array, sheet_of
 
 ACTIONS = moves.MOVES
@@ -16,7 +16,7 @@ ACTIONS = moves.MOVES
 HIGHEST = 1000.0
 """No feature is larger."""
 
-_OF_THE_THROW = 6 + 2 * MOST_KEEPS
+_OF_THE_THROW = 6 + 2 * MAX_KEEPS
 
 
 def observation_size(players: int) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from arena.config.file import read_setting
 from arena.envs.games import codes_of, rewards_of
 from arena.envs.gym import observation_space
 from arena.envs.observation import ACTIONS, action_masks, observe
@@ -13,7 +14,6 @@ from arena.game.batch import Views
 from arena.game.referee import Referee
 from arena.game.rules import Rules
 from arena.game.tables import Array
-from arena.tournament.file import read_setting
 
 
 class ZooEnv(AECEnv):  # type: ignore[misc]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move, View
 from arena.game.rules import Rules
-from arena.game.scoring import MOST_KEEPS, THROW_NUMBER
+from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
 from arena.game.tables import THROW_FACES, Array, sheet_of
 
 
@@ -153,6 +153,6 @@ def encode_all(views: Views, answer: object) -> Array:
     codes = np.empty(len(views), dtype=np.uint8)
     codes[:] = bank
     if keep.ndim or keep:  # A lone 0 is the usual answer, and every throw has that keep.
-        codes += 2 * (keep % MOST_KEEPS).astype(np.uint8)
+        codes += 2 * (keep % MAX_KEEPS).astype(np.uint8)
         codes[(keep < 0) | (keep >= views.keep_count)] = moves.FORFEIT
     return codes

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from arena.errors import InputError
-from arena.game.rules import MOST_PLAYERS, STEP, Rules
+from arena.game.rules import MAX_PLAYERS, STEP, Rules
 from arena.game.scoring import Dice, Keep, spell
 
 
@@ -41,8 +41,8 @@ class View:
         if not isinstance(opponent_scores, Iterable):
             raise InputError(f"opponent_scores is a tuple: write ({opponent_scores},).")
         dice, opponents = tuple(sorted(dice)), tuple(opponent_scores)
-        if not 1 <= len(opponents) < MOST_PLAYERS:
-            raise InputError(f"A player has 1 to {MOST_PLAYERS - 1} opponents.")
+        if not 1 <= len(opponents) < MAX_PLAYERS:
+            raise InputError(f"A player has 1 to {MAX_PLAYERS - 1} opponents.")
         for points in (turn_points, score, *opponents):
             if points < 0 or points % STEP:
                 raise InputError(f"Points are multiples of {STEP} from 0 up, so not {points}.")

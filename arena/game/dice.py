@@ -16,7 +16,7 @@ from arena.game.scoring import THROWS
 from arena.game.tables import Array
 
 VERSION = 1
-MOST_DEALS = 2**28
+MAX_DEALS = 2**28
 
 Key = Array
 """Two 64-bit words."""

@@ -4,9 +4,9 @@ A move is twice the keep's place in `View.keeps`, plus one for banking.
 """
 
 from arena.game.bot import IllegalMove, Move, View, why_illegal
-from arena.game.scoring import MOST_KEEPS, spell
+from arena.game.scoring import MAX_KEEPS, spell
 
-MOVES = 2 * MOST_KEEPS
+MOVES = 2 * MAX_KEEPS
 ABSENT = 240
 """Plus a seat, at the head of a record: that seat forfeits before the first throw."""
 BUST = 252

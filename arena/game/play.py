@@ -19,17 +19,17 @@ from arena.game.moves import (
     TURN_POINTS,
     WINNING_THROW,
 )
-from arena.game.rules import MOST_PLAYERS
+from arena.game.rules import MAX_PLAYERS
 from arena.game.tables import Array
 
-NOBODY = MOST_PLAYERS
+NOBODY = MAX_PLAYERS
 
 # What serves as an index is unsigned, which spares Numba a test for counting from the end.
 GAME_STATE = np.dtype(
     [
         ("deal", "u4"),
         ("players", "u4"),
-        ("scores", "i4", MOST_PLAYERS),
+        ("scores", "i4", MAX_PLAYERS),
         ("round", "i4"),
         ("seat", "u4"),  # Who is to move; NOBODY when the game is over.
         ("turn_points", "i4"),
@@ -132,7 +132,7 @@ def follow(sheet: Array, key: Key, games: Array, records: Array, events: Array) 
     for index in range(len(games)):
         game = games[index]
         start = at
-        while ABSENT <= records[at] < ABSENT + MOST_PLAYERS:
+        while ABSENT <= records[at] < ABSENT + MAX_PLAYERS:
             game.forfeited |= 1 << (records[at] - ABSENT)
             at += 1
         game.seat, game.closer = game.players - 1, NOBODY

@@ -6,7 +6,7 @@ from arena.game.rules import STEP, Rules, least_bank
 from arena.game.scoring import SIX_ONES, keeps_of
 from arena.text import count
 
-_MOST_TURN_POINTS = 1_000_000
+_MAX_TURN_POINTS = 1_000_000
 
 
 def check_reachable(view: View) -> None:
@@ -23,7 +23,7 @@ def check_reachable(view: View) -> None:
             )
     points, dice = view.turn_points, len(view.dice)
     if (
-        points > _MOST_TURN_POINTS
+        points > _MAX_TURN_POINTS
         or not _turn_points(rules, points // STEP)[dice] >> points // STEP & 1
     ):
         hint = " Give the points kept so far with --turn." if not points else ""

@@ -11,9 +11,9 @@ from arena.text import fold_key, suggest
 STEP = 50
 """All points are multiples of this."""
 
-MOST_POINTS = 1_000_000
-MOST_ROUNDS = 10_000
-MOST_PLAYERS = 8
+MAX_POINTS = 1_000_000
+MAX_ROUNDS = 10_000
+MAX_PLAYERS = 8
 MORE_OF_A_KIND = ("double", "linear", "flat", "none")
 
 
@@ -52,7 +52,7 @@ class Rules:
         """The built-in or plugin preset of that name, with `options` changed."""
         found = _named(name, PRESETS)
         if found is None:
-            from arena.tournament.plugins import rule_presets
+            from arena.plugins.manager import rule_presets
 
             known = rule_presets()
             if (found := _named(name, known)) is None:
@@ -102,10 +102,10 @@ def _unmet_need(option: str, value: Any) -> str | None:
     if option == "dice":
         allowed, need = range(5, 7), "5 or 6"
     elif option == "max_rounds":
-        allowed, need = range(1, MOST_ROUNDS + 1), f"a whole number from 1 to {MOST_ROUNDS:,}"
+        allowed, need = range(1, MAX_ROUNDS + 1), f"a whole number from 1 to {MAX_ROUNDS:,}"
     else:
-        allowed = range(STEP if option == "target" else 0, MOST_POINTS + 1, STEP)
-        need = f"a multiple of {STEP} from {allowed.start} to {MOST_POINTS:,}"
+        allowed = range(STEP if option == "target" else 0, MAX_POINTS + 1, STEP)
+        need = f"a multiple of {STEP} from {allowed.start} to {MAX_POINTS:,}"
     return None if type(value) is int and value in allowed else need
 
 

@@ -18,7 +18,7 @@ THROWS: tuple[Dice, ...] = tuple(
 
 THROW_NUMBER = {throw: number for number, throw in enumerate(THROWS)}
 SIX_ONES = (1,) * 6
-MOST_KEEPS = 15
+MAX_KEEPS = 15
 """No throw offers more keeps than 1 1 1 5 5 5, under any rules."""
 
 

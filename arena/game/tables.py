@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.game.rules import Rules
-from arena.game.scoring import MOST_KEEPS, SIX_ONES, THROW_NUMBER, THROWS, keeps_of
+from arena.game.scoring import MAX_KEEPS, SIX_ONES, THROW_NUMBER, THROWS, keeps_of
 
 Array = NDArray[Any]
 
@@ -25,8 +25,8 @@ _SHEET = np.dtype(
         *((option, "i4") for option in _OPTIONS),
         ("winning_throw", "i4"),
         ("keep_count", "i4", len(THROWS)),
-        ("keep_points", "i4", (len(THROWS), MOST_KEEPS)),
-        ("keep_dice_left", "i4", (len(THROWS), MOST_KEEPS)),
+        ("keep_points", "i4", (len(THROWS), MAX_KEEPS)),
+        ("keep_dice_left", "i4", (len(THROWS), MAX_KEEPS)),
     ],
     align=True,
 )
@@ -44,7 +44,7 @@ def sheet_of(rules: Rules) -> Array:
     sheet["winning_throw"] = THROW_NUMBER[SIX_ONES] if rules.six_ones_wins else -1
     offers = keeps_of(rules).values()
     sheet["keep_count"] = [len(keeps) for keeps in offers]
-    exists = np.arange(MOST_KEEPS) < sheet["keep_count"][..., None]
+    exists = np.arange(MAX_KEEPS) < sheet["keep_count"][..., None]
     sheet["keep_points"][exists] = [keep.points for keeps in offers for keep in keeps]
     sheet["keep_dice_left"][exists] = [keep.dice_left for keeps in offers for keep in keeps]
     return sheet

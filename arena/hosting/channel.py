@@ -10,18 +10,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
+from arena.game.limits import Limits
 from arena.hosting.faults import CRASH, KILLED, PROTOCOL, TIMEOUT, Breakdown, Fault, locate, tidy
 from arena.hosting.inside.answering import NO_GAME
 from arena.hosting.inside.child import MARKER
-from arena.hosting.limits import Limits
 from arena.hosting.meter import Meter
+from arena.hosting.monitor import Watch
 from arena.hosting.process import Ending, Farewell, Process
-from arena.hosting.watch import Watch
 
 Reply = TypeVar("Reply")
 
-MOST_LOG_BYTES = 16_384
-_MOST_REPLY_BYTES = 2**24
+MAX_LOG_BYTES = 16_384
+_MAX_REPLY_BYTES = 2**24
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
@@ -69,12 +69,12 @@ class Channel:
             raise
 
     def note(self, printed: bytes) -> None:
-        self._log += printed[: MOST_LOG_BYTES + 1 - len(self._log)]
+        self._log += printed[: MAX_LOG_BYTES + 1 - len(self._log)]
 
     @property
     def log(self) -> str:
         text = tidy(self._log.decode(errors="replace"), self.folder)
-        if len(self._log) > MOST_LOG_BYTES:
+        if len(self._log) > MAX_LOG_BYTES:
             text += "\n[the rest of this batch's output was dropped]\n"
         return text
 
@@ -112,7 +112,7 @@ class Channel:
                         if unsent:
                             raise ValueError("it answered before it had read the question")
                         return reply
-                    if len(self._received) > _MOST_REPLY_BYTES:
+                    if len(self._received) > _MAX_REPLY_BYTES:
                         raise ValueError("its reply has no end")
             if time.monotonic() >= self.watch.due:
                 self._check_running()

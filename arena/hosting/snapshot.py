@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from arena.catalog.folder import MANIFEST, is_clutter, read_names
 from arena.errors import ArenaError
-from arena.hosting.folder import MANIFEST, is_clutter, read_names
-from arena.hosting.host import Host
+from arena.hosting.launchers import Host
 
-MOST_FILES = 20_000
-MOST_BYTES = 4 * 10**9
+MAX_FILES = 20_000
+MAX_BYTES = 4 * 10**9
 
 _LINKED_FROM_BYTES = 2**20
 
@@ -39,8 +39,8 @@ class Snapshots:
             try:
                 for file in self._files(entry, entry):
                     size += file.stat().st_size
-                    if len(hashes) >= MOST_FILES or size > MOST_BYTES:
-                        raise Unreadable(f"it holds more than {MOST_FILES:,} files or 4 GB")
+                    if len(hashes) >= MAX_FILES or size > MAX_BYTES:
+                        raise Unreadable(f"it holds more than {MAX_FILES:,} files or 4 GB")
                     name = file.relative_to(self._folder).as_posix()
                     hashes[name] = self._stage(file, name)
             except OSError as error:

@@ -23,7 +23,7 @@ def spawn(order: dict[str, Any], marker: Path) -> Process:
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     minder = subprocess.Popen(
-        [*python_command("minder"), json.dumps(order)],
+        [*python_command("spawned_supervisor"), json.dumps(order)],
         env=environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

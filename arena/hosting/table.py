@@ -11,11 +11,11 @@ from arena.game.tables import Array
 from arena.game.views import view_at
 from arena.hosting.batches import Batch, PlayedBatch
 from arena.hosting.faults import BATCH, ILLEGAL_MOVE, MEMORY, Breakdown, Fault
-from arena.hosting.host import Host, Sitting
 from arena.hosting.incidents import Incident, summarise
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.inside.pinning import Pin
 from arena.hosting.inside.seeding import borrowed_globals, seed_globals
+from arena.hosting.launchers import Host, Sitting
 from arena.hosting.seats import Seat, take_seat
 
 STRIKES = 3

@@ -18,7 +18,7 @@ from arena.solver.solution import Solution
 from arena.solver.values import Values
 
 VERSION = 1
-MOST_BYTES = 2_000_000_000
+MAX_BYTES = 2_000_000_000
 
 _SEAL_BYTES = 64
 _ONE_AT_A_TIME = threading.Lock()
@@ -141,6 +141,6 @@ def _write(path: Path, values: Values) -> None:
 def _make_room(folder: Path, needed: int) -> None:
     for old in sorted(folder.glob("*.solution"), key=lambda path: -path.stat().st_mtime):
         needed += old.stat().st_size
-        if needed > MOST_BYTES:
+        if needed > MAX_BYTES:
             with suppress(OSError):  # Windows will not remove a file that is mapped.
                 old.unlink()

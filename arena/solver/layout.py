@@ -9,7 +9,7 @@ from arena.game.rules import STEP, Rules, least_bank
 from arena.solver.turn import chase, odds_of
 from arena.solver.values import Values
 
-MOST_BYTES = 1_600_000_000
+MAX_BYTES = 1_600_000_000
 _LONGEST_LEAD = 4000
 _RAREST_BANK = 1e-4
 
@@ -61,8 +61,8 @@ def _past_the_target(rules: Rules) -> int:
 
 
 def _check_size(values: int) -> None:
-    if 4 * values > MOST_BYTES:
+    if 4 * values > MAX_BYTES:
         raise TooLarge(
             f"These rules are too large to solve: the table would take {4 * values / 1e9:,.1f} GB "
-            f"or more, and the limit is {MOST_BYTES / 1e9} GB (a target of about 20,000)."
+            f"or more, and the limit is {MAX_BYTES / 1e9} GB (a target of about 20,000)."
         )

@@ -13,14 +13,14 @@ import numpy as np
 
 from arena.errors import ArenaError
 from arena.game.rules import Rules
-from arena.game.scoring import MOST_KEEPS
+from arena.game.scoring import MAX_KEEPS
 from arena.game.tables import Array
 from arena.solver.kernels import LANES, fill_stops, sweep
 from arena.solver.turn import Choice, Odds, may_stop, odds_of
 from arena.solver.values import Values
 
 _TOLERANCE = 1e-9
-_MOST_SWEEPS = 400
+_MAX_SWEEPS = 400
 
 
 def solve_pairs(rules: Rules, values: Values, threads: int, done: Callable[[int], object]) -> None:
@@ -59,7 +59,7 @@ def _settle(
     Reversing the pairs of one sum swaps the players, so `1 - guess[::-1]` is the value of a bust.
     """
     before: tuple[Array, Array] | None = None
-    for attempt in range(_MOST_SWEEPS):
+    for attempt in range(_MAX_SWEEPS):
         busts = 1 - guess[::-1]
         parts = [busts[lane : lane + LANES] for lane in range(0, len(busts), LANES)]
         found = np.concatenate(list(pool.map(_Turns.start_values, turns, parts)))
@@ -88,7 +88,7 @@ class _Turns:
         self._stops = np.zeros((values.longest, LANES))
         self._worth = _aligned(values.longest * dice * LANES)
         self._throws = _aligned(len(self._worth)).reshape(-1, dice, LANES)
-        self._best = _aligned((MOST_KEEPS + 1) * LANES)
+        self._best = _aligned((MAX_KEEPS + 1) * LANES)
 
     def prepare(self, scores: Array, rivals: Array) -> None:
         self._scores, self._rivals = scores, rivals

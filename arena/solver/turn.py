@@ -85,7 +85,7 @@ def mean_turns(rules: Rules, least: int) -> Array:
     throw, allowed = _Throw(odds, rules.dice), may_stop(rules)
     # Even a full cup is not worth throwing once a bust costs more than the throw brings.
     gain = sum(chances[-1] * max(choices)[0] for choices, chances in odds.offers.items())
-    top = min(max(int(1.5 * gain / odds.bust[-1]), least // STEP) + 200, _MOST_STEPS)
+    top = min(max(int(1.5 * gain / odds.bust[-1]), least // STEP) + 200, _MAX_STEPS)
     points = STEP * np.arange(top + throw.reach)[:, None]
     values = np.where(allowed, points, points * (1 - odds.bust)) * (points >= least)
     throwing = np.zeros((top, rules.dice))
@@ -95,7 +95,7 @@ def mean_turns(rules: Rules, least: int) -> Array:
     return throwing
 
 
-_MOST_STEPS = 25_000
+_MAX_STEPS = 25_000
 
 
 def chase(rules: Rules, longest: int, can_draw: bool) -> Array:

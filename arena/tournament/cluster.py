@@ -7,10 +7,11 @@ from contextlib import ExitStack
 from typing import Any
 from uuid import uuid4
 
+from arena.catalog import versions
 from arena.errors import ArenaError, InputError
 from arena.hosting.batches import Batch, PlayedBatch
-from arena.hosting.host import Host
-from arena.tournament import remote, versions
+from arena.hosting.launchers import Host
+from arena.tournament import remote
 from arena.tournament.executors import Executor
 
 _CONNECT_SECONDS = 10

@@ -3,7 +3,7 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from arena.hosting.batches import Batch, PlayedBatch
-from arena.hosting.host import Host
+from arena.hosting.launchers import Host
 from arena.hosting.table import play_batch
 
 

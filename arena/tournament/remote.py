@@ -14,15 +14,15 @@ from pathlib import Path
 
 import numpy
 
+from arena.catalog import versions
 from arena.errors import ArenaError
+from arena.game.limits import Limits
 from arena.game.rules import Rules
 from arena.hosting.batches import Batch, PlayedBatch
-from arena.hosting.host import Host
-from arena.hosting.limits import Limits
+from arena.hosting.launchers import Host
 from arena.hosting.snapshot import place
 from arena.hosting.table import play_batch
 from arena.solver.cache import cache_dir, solution_for
-from arena.tournament import versions
 
 _IDLE_SECONDS = 10
 

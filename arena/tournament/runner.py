@@ -9,24 +9,24 @@ from typing import Any
 
 from tqdm import tqdm
 
+from arena.analysis.summary import Scorekeeper
+from arena.config.spec import Contest
 from arena.errors import ArenaError
+from arena.formats.base import Table, check_schedule
 from arena.game.dice import one_way
-from arena.results.model import Match, Results
-from arena.results.rows import Run, StoredMatch
-from arena.results.standings import match_of, standings_of
-from arena.results.store import Store
-from arena.results.tally import Tally
+from arena.plugins.manager import Plugins
 from arena.solver.cache import solve
 from arena.solver.layout import TooLarge
 from arena.solver.solution import Solution
-from arena.tournament import identity
-from arena.tournament.contests import Contest
-from arena.tournament.dispatch import Dispatcher
+from arena.stats.results import Match, Results
+from arena.stats.standings import match_of, standings_of
+from arena.stats.tally import Tally
+from arena.store.models import Run, StoredMatch
+from arena.store.store import Store
+from arena.tournament import reuse as identity
 from arena.tournament.executors import executor_for
-from arena.tournament.formats.base import Table, check_schedule
 from arena.tournament.notes import say
-from arena.tournament.plugins import Plugins
-from arena.tournament.scorekeeper import Scorekeeper
+from arena.tournament.schedule import Dispatcher
 from arena.tournament.spent_seeds import warn_of_spent_seed
 from arena.tournament.venue import Venue
 

@@ -1,8 +1,8 @@
 """A published seed is spent: a bot written afterwards could work out every throw."""
 
-from arena.results.rows import Run
-from arena.results.store import Store
-from arena.tournament.file import Tournament
+from arena.config.file import Tournament
+from arena.store.models import Run
+from arena.store.store import Store
 from arena.tournament.notes import say
 
 

@@ -4,14 +4,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from arena.catalog.catalog import Roster, call_roll
+from arena.config.file import Tournament
 from arena.errors import InputError
 from arena.hosting.cores import usable_cores
-from arena.hosting.host import Host
+from arena.hosting.launchers import Host
 from arena.solver.cache import cache_dir
-from arena.tournament.file import Tournament
-from arena.tournament.roster import Roster, call_roll
 
-MOST_WORKERS = 256
+MAX_WORKERS = 256
 
 
 class Venue:
@@ -20,8 +20,8 @@ class Venue:
     def __init__(
         self, tournament: Tournament, workers: int | None = None, store: Path | None = None
     ) -> None:
-        if workers is not None and not 1 <= workers <= MOST_WORKERS:
-            raise InputError(f"workers must be from 1 to {MOST_WORKERS}, not {workers}.")
+        if workers is not None and not 1 <= workers <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}.")
         self.tournament = tournament
         store = store or tournament.store_path
         store_files = [Path(f"{store}{end}") for end in ("", "-wal", "-shm")]
@@ -34,7 +34,7 @@ class Venue:
             tournament.rules,
             tournament.limits,
             tournament.isolation,
-            workers or min(len(usable_cores()), MOST_WORKERS),
+            workers or min(len(usable_cores()), MAX_WORKERS),
             cache_dir(),
             secrets,
         )

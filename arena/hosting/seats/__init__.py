@@ -1,7 +1,7 @@
 """Seating a bot. Wherever its code runs, the referee talks to a `Seat`."""
 
-from arena.hosting.host import Host, Sitting
 from arena.hosting.inside.answering import Seating
+from arena.hosting.launchers import Host, Sitting
 from arena.hosting.seats.base import Seat
 from arena.hosting.seats.local import LocalSeat
 from arena.hosting.seats.program import ProgramSeat

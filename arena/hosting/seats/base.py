@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 from arena.game.tables import Array
 from arena.hosting.channel import Channel
-from arena.hosting.host import Host, Sitting
 from arena.hosting.inside.answering import Forfeits, Seating
+from arena.hosting.launchers import Host, Sitting
 
 
 class Seat(ABC):

@@ -9,9 +9,9 @@ from arena.game.tables import Array
 from arena.hosting.channel import Channel
 from arena.hosting.entrant import Source
 from arena.hosting.faults import PROTOCOL, Breakdown, Fault
-from arena.hosting.host import Host
 from arena.hosting.inside.answering import Forfeits, Seating
 from arena.hosting.inside.child import LENGTH, MAGIC, REPLY
+from arena.hosting.launchers import Host
 from arena.hosting.seats.base import RemoteSeat
 
 

@@ -1,0 +1,1 @@
+"""Summarising played games: results, habits, luck and mistakes."""

@@ -1,0 +1,1 @@
+"""Finding bots, naming them and copying their files."""

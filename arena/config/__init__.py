@@ -1,0 +1,1 @@
+"""From a tournament file, or a script's arguments, to a `RunSpec`."""

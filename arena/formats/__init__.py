@@ -1,0 +1,13 @@
+"""The built-in formats."""
+
+from arena.formats.base import Format
+from arena.formats.knockout import Knockout
+from arena.formats.round_robin import Gauntlet, RoundRobin
+from arena.formats.swiss import Swiss
+
+FORMATS: dict[str, type[Format]] = {
+    "round-robin": RoundRobin,
+    "gauntlet": Gauntlet,
+    "swiss": Swiss,
+    "knockout": Knockout,
+}

@@ -1,0 +1,80 @@
+"""Holding a running bot to its limits, by looking at it now and then."""
+
+import math
+import time
+from collections.abc import Callable
+
+from arena.game.limits import Limits, patience
+from arena.hosting.faults import MEMORY, TIMEOUT, Breakdown, Fault
+from arena.hosting.meter import Meter
+
+
+class Watch:
+    """Counts CPU time, and time spent neither computing nor waiting for a core.
+
+    A move is timed from when it is first seen, so the doubt always favours the bot.
+    """
+
+    def __init__(self, meter: Meter, limits: Limits, deciding: Callable[[], int | None]) -> None:
+        self.interval = min(max(limits.move_seconds / 10, 0.005), 0.05)
+        self.due = time.monotonic() + self.interval
+        self._meter, self._limits, self._deciding = meter, limits, deciding
+        self._pool, self._loading = math.inf, 0.0
+        self._seconds = self._asleep = 0.0
+        self._calls, self._allowed = 0, 0.0
+        self._move: tuple[int, int | None] | None = None
+        self._move_began = (0.0, 0.0)
+
+    def loaded(self, games: int) -> None:
+        """From now on, time is thinking time."""
+        self._loading, self._asleep = self._meter.seconds(), 0.0
+        self._pool = games * self._limits.game_seconds
+
+    def begin_call(self, allowed: float) -> None:
+        self._calls, self._allowed = self._calls + 1, allowed
+        if time.monotonic() >= self.due:
+            self.look(waiting=False)
+
+    def thinking(self, total: float) -> float:
+        """The thinking time within a final count of CPU time."""
+        return max(total, self._seconds) - self._loading if self._pool < math.inf else 0.0
+
+    def look(self, waiting: bool) -> None:
+        """Raise `Breakdown` if a limit is passed. `waiting` means that an answer is due."""
+        before, self._seconds = self._seconds, self._meter.seconds()
+        # Counting looks, not the clock, keeps a suspended or starved referee from blaming the bot.
+        if waiting and not self._meter.is_busy():
+            self._asleep += max(self.interval - max(self._seconds - before, 0), 0)
+        self.due = time.monotonic() + self.interval
+        game = self._deciding()
+        if self._meter.megabytes() > self._limits.memory_mb:
+            raise Breakdown(out_of_memory(self._limits), game)
+        if waiting:
+            self._check_move(game)
+        self.check_pool(self._seconds)
+
+    def check_pool(self, total: float) -> None:
+        allowance = f"its game_seconds ({self._limits.game_seconds:g} s for each game)"
+        if self.thinking(total) > self._pool:
+            raise Breakdown(Fault(TIMEOUT, f"used up {allowance}"), final=True)
+        if self._asleep > patience(self._pool):
+            message = f"slept or waited for more than twice {allowance}"
+            raise Breakdown(Fault(TIMEOUT, message), final=True)
+
+    def _check_move(self, game: int | None) -> None:
+        if self._move != (self._calls, game):
+            self._move = (self._calls, game)
+            self._move_began = (self._meter.seconds(), self._asleep)
+            return
+        limit = "load_seconds" if self._pool == math.inf else "move_seconds"
+        if self._seconds - self._move_began[0] > self._allowed:
+            message = f"computed for more than {self._allowed:g} s ({limit})"
+        elif self._asleep - self._move_began[1] > patience(self._allowed):
+            message = f"slept or waited for more than {patience(self._allowed):g} s ({limit})"
+        else:
+            return
+        raise Breakdown(Fault(TIMEOUT, message), game)
+
+
+def out_of_memory(limits: Limits) -> Fault:
+    return Fault(MEMORY, f"needed more than {limits.memory_mb:,} MB (memory_mb)")

@@ -1,0 +1,1 @@
+"""Hook specifications and the plugin manager. Nothing here imports the rest of Arena."""

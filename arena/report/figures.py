@@ -1,0 +1,93 @@
+"""Figures that both the terminal and the page show."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.stats.results import Match, Results, Standing
+
+RANKED_BY = {
+    "swiss": "match points, then Buchholz (the sum of the opponents' points), then {}Elo",
+    "knockout": "the round reached, then {}Elo. From a drawn match the higher seed goes through",
+    "gauntlet": "{}Elo, since challengers and field meet different opponents",
+    "round-robin": "{}win rate",
+}
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """A table of one stage. Without a match it is a bye."""
+
+    bots: tuple[str, ...]
+    match: Match | None
+    through: str | None
+
+    @property
+    def level(self) -> bool:
+        """It was played, and nobody won it."""
+        return self.match is not None and not self.match.winner
+
+    @property
+    def rates(self) -> list[str]:
+        match = self.match
+        return [
+            f"{match.win_rates[match.bots.index(b)]:.1%}" if match else "bye" for b in self.bots
+        ]
+
+
+def ranked_by(results: Results) -> str:
+    rule = RANKED_BY.get(results.format, "the format's own order")
+    kind = "" if results.rank_by == "win_rate" else "luck-adjusted "
+    return f"Ranked by {rule.format(kind)}."
+
+
+def give_or_take(value: float, interval: Sequence[float], scale: int = 1) -> str:
+    """`55.1±1.5`. Of a lopsided interval, the longer arm."""
+    arm, digits = max(value - interval[0], interval[1] - value), int(scale > 1)
+    # Rounding must not make an interval look empty.
+    return f"{scale * value:.{digits}f}±{max(scale * arm, 10**-digits):.{digits}f}"
+
+
+def head_to_head(results: Results) -> dict[tuple[str, str], float]:
+    """A bot's win rate at the tables where another sat."""
+    won: dict[tuple[str, str], float] = defaultdict(float)
+    games: dict[tuple[str, str], int] = defaultdict(int)
+    for match in results.matches:
+        for bot, rate in zip(match.bots, match.win_rates):
+            for other in set(match.bots) - {bot}:
+                won[bot, other] += rate * match.games
+                games[bot, other] += match.games
+    return {pair: won[pair] / games[pair] for pair in games}
+
+
+def pairings(results: Results) -> list[list[Pairing]]:
+    """In a knockout, the bots of a pairing are in the order of the branches that they come from."""
+    matches = {(match.stage, match.bots): match for match in results.matches}
+    knockout = results.format == "knockout"
+    stages: list[list[Pairing]] = []
+    for stage, tables in enumerate(results.stages, start=1):
+        branches = [pairing.through for pairing in stages[-1]] if knockout and stages else None
+        stages.append([])
+        for table in tables:
+            match = matches.get((stage, tuple(sorted(table))))
+            through = match.winner if match else table[0]
+            bots = tuple(sorted(table, key=branches.index)) if branches else table
+            stages[-1].append(Pairing(bots, match, through or (table[0] if knockout else None)))
+    return stages
+
+
+def round_name(number: int, rounds: int) -> str:
+    names = ("Winner", "Final", "Semi-final", "Quarter-final")
+    return names[left] if (left := rounds + 1 - number) < len(names) else f"Round {number}"
+
+
+def marks_of(results: Results, row: Standing) -> dict[str, str]:
+    """A bot's marks as people would say them, by heading."""
+    if results.format == "knockout":
+        return {"Reached": round_name(int(row.marks["round"]), len(results.stages))}
+    labels = results.standings[0].marks
+    return {label.capitalize(): f"{row.marks.get(label, 0):g}" for label in labels}
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:,.1f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms"

@@ -1,0 +1,34 @@
+"""What the bots printed, as a file for each beside the store."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from arena.analysis.profile import Profile
+from arena.files import shown, write_file
+from arena.store.store import Store
+from arena.text import count, printable, printable_lines, slug
+
+
+def write_logs(profiles: Mapping[str, Profile], store: Store, run: int) -> list[str]:
+    """Returns a line that says where, if any bot printed."""
+    delete_logs(store, run)
+    folder = _folder_of(store, run)
+    files: list[Path] = []
+    for at, (name, profile) in enumerate(profiles.items()):
+        if profile.log:
+            taken = any(file.stem.lower() == slug(name).lower() for file in files)
+            files.append(folder / (f"{slug(name)}-{at}.log" if taken else f"{slug(name)}.log"))
+            write_file(files[-1], printable_lines(profile.log) + "\n")
+    if not files:
+        return []
+    place = files[0] if len(files) == 1 else folder
+    return [printable(f"What {count(len(files), 'bot')} printed is in {shown(place)}")]
+
+
+def delete_logs(store: Store, run: int) -> None:
+    shutil.rmtree(_folder_of(store, run), ignore_errors=True)
+
+
+def _folder_of(store: Store, run: int) -> Path:
+    return store.path.parent / "logs" / f"{store.path.stem}-run-{run}"

@@ -1,0 +1,98 @@
+"""Win rates and Elo ratings of a whole field, with their covariances.
+
+Between near-identical bots few deals differ, and a plain normal interval is then too narrow or
+has no width at all. So each bot's variance includes z² imaginary deals that swing by `swing`,
+as in the Agresti-Coull interval. They weigh nothing once real deals differ often.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.stats.tally import Array, Moments
+
+Z = 1.959964
+RAW_SWING = 0.5
+"""Both games of a deal won, or both lost."""
+ADJUSTED_SWING = 0.25
+"""With the luck out, the worst common event is one game of a deal thrown away."""
+
+ELO = 400 / math.log(10)
+WEAK_PRIOR = 1 / 9
+"""The precision of a normal prior on each strength, about 520 Elo wide. It keeps 100% finite."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    values: Array
+    covariance: Array
+
+    def error(self, bot: int) -> float:
+        """Half the width of the 95% interval."""
+        return Z * math.sqrt(max(self.covariance[bot, bot], 0))
+
+    def differ(self, one: int, other: int) -> bool:
+        cov = self.covariance
+        variance = cov[one, one] + cov[other, other] - 2 * cov[one, other]
+        return bool((self.values[one] - self.values[other]) ** 2 > Z**2 * variance)
+
+
+class Evidence:
+    """Matches as arrays. `tables[match]` holds the numbers of its bots."""
+
+    def __init__(
+        self, bots: int, tables: Sequence[Sequence[int]], moments: Sequence[Moments], swing: float
+    ) -> None:
+        self.bots, self._tables = bots, np.array(tables)
+        self._deals = np.array([each.deals for each in moments])
+        self._sums = np.array([each.sums for each in moments])
+        self._scatter = np.array([each.scatter for each in moments])
+        # What one bot gains in an imaginary deal, the others lose between them.
+        self._imaginary = (Z * swing) ** 2 * (np.eye(bots) * bots - 1) / (bots - 1)
+        self.deals = self._by_bot(np.broadcast_to(self._deals[:, None], self._tables.shape))
+
+    def win_rates(self) -> Estimate:
+        deals = np.maximum(self.deals, 1)
+        covariance = (self._by_pair(self._scatter) + self._imaginary) / np.outer(deals, deals)
+        return Estimate(self._by_bot(self._sums) / deals, covariance)
+
+    def ratings(self, prior: Array | None = None, anchor: Array | None = None) -> Estimate:
+        """Elo, fitted to all matches at once: a bot's share of wins goes as exp(strength).
+
+        The covariance is a sandwich over deals, since the games of a deal are not independent.
+        `prior` is a precision matrix. The bots marked in `anchor` average 1500.
+        """
+        players = self._tables.shape[1]
+        prior = WEAK_PRIOR * np.eye(self.bots) if prior is None else prior
+        wins = players * self._sums.clip(0, self._deals[:, None])
+        games = wins.sum(axis=1, keepdims=True)
+        strengths = np.zeros(self.bots)
+        for _ in range(200):
+            odds = np.exp(strengths[self._tables])
+            chances = odds / odds.sum(axis=1, keepdims=True)
+            leaning = np.eye(players) - chances[:, :, None]
+            curvature = self._by_pair(leaning * (games * chances)[:, None, :]) + prior
+            slope = self._by_bot(wins - games * chances) - prior @ strengths
+            step = np.linalg.solve(curvature, slope)
+            if (longest := np.abs(step).max()) < 1e-9:
+                break
+            strengths += step / max(longest, 1)
+        scatter = self._by_pair(leaning @ self._scatter @ leaning.transpose(0, 2, 1))
+        weights = np.ones(self.bots) if anchor is None else anchor
+        centre = ELO * (np.eye(self.bots) - weights / weights.sum())
+        bread = centre @ np.linalg.inv(curvature)
+        filling = players**2 * (scatter + self._imaginary) + prior
+        covariance = bread @ filling @ bread.T
+        # Near 100% the sandwich explodes, but playing cannot leave us less sure than the prior.
+        at_most = (centre**2).sum(axis=1) / WEAK_PRIOR
+        trim = np.sqrt(at_most / np.maximum(covariance.diagonal(), at_most))
+        return Estimate(1500 + centre @ strengths, covariance * np.outer(trim, trim))
+
+    def _by_bot(self, values: Array) -> Array:
+        return np.bincount(self._tables.ravel(), values.ravel(), self.bots)
+
+    def _by_pair(self, values: Array) -> Array:
+        pairs = self._tables[:, :, None] * self.bots + self._tables[:, None, :]
+        return np.bincount(pairs.ravel(), values.ravel(), self.bots**2).reshape(self.bots, -1)

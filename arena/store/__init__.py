@@ -1,0 +1,1 @@
+"""The SQLite store of runs, matches and games."""

@@ -1,6 +1,0 @@
-"""Reading YAML as people type it: every value is text until we know what it should be."""
-
-from arena.typed.document import parse_yaml, read_yaml
-from arena.typed.value import Value
-
-__all__ = ["Value", "parse_yaml", "read_yaml"]

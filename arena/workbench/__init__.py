@@ -1,0 +1,1 @@
+"""Tools for a bot's author: check, duel, review and replay."""

@@ -1,0 +1,215 @@
+import contextlib
+import csv
+import json
+import random
+import shutil
+import sqlite3
+import time
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena import ArenaError
+from arena.catalog import versions
+from tests.club import REPOSITORY, SHORT, eventually, needs
+
+FIXTURES = REPOSITORY / "tests" / "fixtures"
+
+
+def query(club, sql):
+    with contextlib.closing(sqlite3.connect(club.root / "results/arena.db")) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def stored_batches(club):
+    if not (club.root / "results/arena.db").exists():
+        return 0
+    try:
+        return query(club, "SELECT count(*) FROM batches")[0][0]
+    except sqlite3.OperationalError:
+        return 0
+
+
+def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
+    for n in range(10):
+        club.bot(f"Bot{n}")
+    assert club.run(games=2).reused == 0
+    assert "Warning" not in capsys.readouterr().err
+    club.bot("Bot3", "return Move(view.keeps[-1], True)")
+    edited = club.run(games=2)
+    said = capsys.readouterr().err
+    assert (
+        edited.reused == 36 and "reused 36 of 45" in said and "could know the dice: Bot3." in said
+    )
+    fresh = club.run(games=2, fresh=True)
+    assert fresh.reused == 0 and fresh.to_json() == edited.to_json()
+
+
+def test_whatever_decides_a_match_replays_it(club, monkeypatch):
+    club.bot("Base")
+    club.bot("Mine", top="import base", members="def __init__(self, x=0): pass")
+    keys = {"bots": ["Mine", "Timid"], "games": 2}
+    club.run(**keys)
+    assert club.run(**keys, name="Other", analysis=True, workers=1).reused == 1
+    for change in (
+        {"seed": 2},
+        {"games": 4},
+        {"rules": SHORT | {"entry": 50}},
+        {"limits": {"move_seconds": 2}},
+        {"isolation": "none"},
+        {"bots": [{"bot": "Mine", "name": "Mine", "params": {"x": 1}}, "Timid"]},
+        {"bots": [{"bot": "Mine", "name": "Renamed"}, "Timid"]},
+    ):
+        assert club.run(**keys | change).reused == 0, change
+    for file in ("_helper.py", "data/weights.txt", "base.py"):
+        club.write(f"bots/{file}", "# changed")
+        assert club.run(**keys).reused == 0, file
+    for part in ("engine", "python"):
+        monkeypatch.setattr(versions, part, lambda: "other")
+        assert club.run(**keys).reused == 0, part
+    club.write("site/library-2.0.dist-info/METADATA", "")
+    monkeypatch.setattr("sys.path", ["", str(club.root / "site"), *__import__("sys").path])
+    assert club.run(**keys).reused == 0
+
+
+def test_a_match_with_a_timeout_is_never_reused(club):
+    club.bot("Slow", "while True: pass")
+    club.bot("Wrong", "1 / 0")
+    keys = {"bots": ["folder", "Timid"], "format": "gauntlet", "challengers": "Timid", "games": 2}
+    club.run(limits={"move_seconds": 0.05}, **keys)
+    again = club.run(limits={"move_seconds": 0.05}, **keys)
+    assert again.reused == 1 and len(again.faults) == 2
+
+
+def test_bots_run_from_a_snapshot(club):
+    victim = club.bot("Victim")
+    club.bot("Editor", f"open({str(victim)!r}, 'w').write('broken(')")
+    assert not club.run(bots=["folder", "Timid"], workers=1).faults
+    assert victim.read_text() == "broken("
+
+
+def test_twenty_kills_change_nothing(club):
+    club.bot("Global", "return Move(view.keeps[0], random.random() < 0.5)", top="import random")
+    bots = [
+        "Global",
+        "Random",
+        {"bot": "Threshold", "sweep": {"points": list(range(100, 1500, 50))}},
+    ]
+    file = club.tournament(bots=bots, seed=None, games=10, format="swiss", rounds=14)
+    rng = random.Random(1)
+    for kill in range(20):
+        before, process = stored_batches(club), club.start("run", file, "--output", "json")
+        if kill % 4:
+            eventually(lambda: stored_batches(club) > before)  # noqa: B023
+        time.sleep(rng.random() * (0.02 if kill % 4 else 0.8))
+        process.kill()
+        assert process.communicate()[0] == ""
+    assert 15 <= stored_batches(club) < 420
+    resumed = club.cli("run", file, "--output", "json")
+    assert "Resuming run 1" in resumed.stderr and query(club, "SELECT count(*) FROM runs") == [(1,)]
+    seed = json.loads(resumed.stdout)["seed"]
+    whole = club.cli("run", file, "--output", "json", "--seed", seed, "--store", "other.db")
+    assert whole.stdout == resumed.stdout
+
+
+def test_an_interrupted_script_resumes_and_keeps_its_seed_secret(club):
+    club.bot(
+        "Stops",
+        "if STOP.exists(): raise KeyboardInterrupt",
+        top=f"import pathlib; STOP = pathlib.Path({str(club.write('stop', ''))!r})",
+    )
+    keys = {"bots": ["Grandma", "Random", "Stops"], "isolation": "none", "seed": None}
+    with pytest.raises(KeyboardInterrupt):
+        club.run(**keys)
+    (listed,) = json.loads(club.cli("runs", "--output", "json").stdout)
+    assert (listed["state"], listed["seed"]) == ("interrupted", None)
+    (club.root / "stop").unlink()
+    resumed = club.run(**keys)
+    assert (resumed.run, resumed.reused, resumed.faults) == (1, 1, ())
+
+
+def test_two_runs_at_once_both_finish(club):
+    file = club.tournament(bots="builtin", exclude="Optimal")
+    both = [club.start("run", file, "--output", "json") for _ in "ab"]
+    (one, _), (other, _) = (process.communicate() for process in both)
+    assert [process.returncode for process in both] == [0, 0] and one == other
+    assert query(club, "SELECT count(*) FROM runs WHERE finished NOTNULL") == [(2,)]
+
+
+@pytest.mark.parametrize("kind", ["text", "byte", "foreign", "newer"])
+def test_a_file_that_is_not_ours_is_refused_untouched(club, kind):
+    store = club.write("results/arena.db", {"text": "Dear diary" * 99, "byte": "x"}.get(kind, ""))
+    if kind == "foreign":
+        query(club, "CREATE TABLE runs (miles)")
+    if kind == "newer":
+        club.run(bots=["Timid", "Random"])
+        query(club, "PRAGMA user_version = 2")
+    before = store.read_bytes()
+    with pytest.raises(
+        ArenaError, match="newer Arena" if kind == "newer" else "not an Arena store"
+    ):
+        club.run(bots=["Timid", "Random"])
+    club.cli("runs", status=1)
+    assert store.read_bytes() == before
+
+
+def with_results_on(club, *mount):
+    """Root may write anywhere, so the trouble is a real mount."""
+    (club.root / "results").mkdir(exist_ok=True)
+    return [needs("bwrap"), "--dev-bind", "/", "/", *mount, club.root / "results"]
+
+
+def test_a_read_only_folder_can_be_read_and_gives_a_clear_error(club):
+    club.run(bots=["Timid", "Random"])
+    read_only = with_results_on(club, "--ro-bind", club.root / "results")
+    process = club.start("run", "tournaments/cup.yaml", before=read_only)
+    _, err = process.communicate()
+    assert process.returncode == 1 and "may write to" in err and "Traceback" not in err
+    assert "finished" in club.start("runs", before=read_only).communicate()[0]
+
+
+def test_a_full_disk_gives_a_clear_error_and_the_run_resumes(club):
+    file = club.tournament(bots="builtin", exclude="Optimal", games=200)
+    keep = '"$@"; status=$?; cp -r results rescued; exit $status'
+    tiny = [*with_results_on(club, "--size", "300000", "--tmpfs"), "sh", "-c", keep, "sh"]
+    process = club.start("run", file, before=tiny)
+    _, err = process.communicate()
+    assert process.returncode == 1 and "disk full" in err and "Traceback" not in err
+    resumed = club.cli("run", file, "--output", "json", "--store", "rescued/arena.db")
+    assert "Resuming" in resumed.stderr
+    assert resumed.stdout.strip() == arena.run(file).to_json()
+
+
+def test_deleting_a_run_keeps_what_others_share(club):
+    club.run(bots=["Timid", "Random", "Grandma"])
+    club.run(bots=["Timid", "Random"])
+    exported = club.cli("export", 2).stdout
+    assert "  1  run" not in club.cli("runs", "--delete", 1).stdout
+    assert club.cli("export", 2).stdout == exported
+    assert query(club, "SELECT count(*) FROM batches") == [(2,)]
+    assert "no run 1" in club.cli("runs", "--delete", 1, status=2).stderr
+
+
+def test_export_has_a_row_for_each_game(club):
+    results = club.run(
+        bots=[{"bot": "Timid", "name": "=1+1"}, "Random", "Grandma"], players=3, games=30
+    )
+    rows = list(csv.DictReader(club.cli("export").stdout.splitlines()))
+    lines = [
+        json.loads(line) for line in club.cli("export", "--output", "jsonl").stdout.splitlines()
+    ]
+    assert [row["game"] for row in rows] == [f"1.1.{n}" for n in range(1, 31)]
+    assert sum(row["winner"] == "'=1+1" for row in rows) == results.standing("=1+1").wins
+    assert sum(row["winner"] == "=1+1" for row in lines) == results.standing("=1+1").wins
+
+
+def test_a_store_of_version_1_opens_whole(club):
+    """The fixture is never made anew: it holds the dice, the records and the schema to account."""
+    shutil.copytree(FIXTURES / "store-1", club.root / "results")
+    expected = (club.root / "results/games.csv").read_text()
+    assert club.cli("export", 1).stdout + club.cli("export", 2).stdout == expected
+    assert "Final score" in club.cli("replay", "1.1.1").stdout
+    assert "week-1" in club.cli("league").stdout
+    for run in (1, 2):
+        assert "Standings" in Path(club.cli("report", run).stdout.strip()).read_text()

@@ -1,0 +1,108 @@
+"""A real Dask scheduler and workers on loopback, in folders that hold no bots."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+import arena
+from arena import ArenaError
+from arena.tournament import cluster as coordinator
+from tests.club import REPOSITORY, eventually, needs
+from tests.store.test_store import stored_batches
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+        file = folder / "scheduler.json"
+        self._dask("scheduler", "--port", "0", "--scheduler-file", file)
+        eventually(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def hire(self, workers, **env):
+        from distributed import Client
+
+        hired = [
+            self._dask("worker", self.address, "--nthreads", "1", "--no-nanny", **env)
+            for _ in range(workers)
+        ]
+        with Client(self.address, set_as_default=False) as client:
+            client.wait_for_workers(len(self.processes) - 1, timeout=90)
+        return hired
+
+    def _dask(self, *words, **env):
+        home = self.folder / f"machine-{len(self.processes)}"
+        home.mkdir()
+        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        env = os.environ | {"ARENA_CACHE_DIR": str(home / "cache")} | env
+        command = [Path(sys.executable).with_name("dask"), *words, *local]
+        self.processes.append(
+            subprocess.Popen(command, cwd=home, env=env, stderr=subprocess.DEVNULL)
+        )
+        return self.processes[-1]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    started = Cluster(tmp_path)
+    yield started
+    for process in started.processes:
+        process.kill()
+        process.wait()
+
+
+def test_a_cluster_gives_the_same_bytes_even_if_a_worker_dies(club, cluster):
+    needs("bwrap")
+    doomed, _ = cluster.hire(2)
+    club.example("moody", "actuary")
+    club.write("bots/_odds.py", "P = float(open(__file__.replace('_odds.py', 'p.txt')).read())")
+    club.write("bots/p.txt", "0.4")
+    club.bot(
+        "Global",
+        "return Move(view.keeps[0], random.random() < _odds.P)",
+        top="import random, _odds",
+    )
+    club.bot("Peeks", f"open({str(club.root / 'bots/p.txt')!r})")
+    file = club.tournament(bots="all", games=40, analysis=True, isolation="sandbox")
+    process = club.start("run", file, "--output", "json", "--cluster", cluster.address)
+    eventually(lambda: stored_batches(club) > 60 or process.poll() is not None, seconds=180)
+    family = psutil.Process(doomed.pid).children(recursive=True)
+    doomed.kill()
+    assert stored_batches(club) < 132
+    out, err = process.communicate()
+    assert out.strip() == arena.run(file, fresh=True).to_json(), err
+    assert {fault["bot"] for fault in json.loads(out)["faults"]} == {"Peeks"}
+    assert family and not any(p.is_running() and p.status() != "zombie" for p in family)
+    assert len(list(cluster.folder.glob("machine-2/cache/*.solution"))) == 1
+    assert not list(cluster.folder.glob("machine-*/**/*.db"))
+
+    club.bot("Loops", "while True: pass")
+    keys = {"bots": ["Loops", "Timid"], "games": 2, "limits": {"move_seconds": 0.1}}
+    assert arena.run(file, cluster=cluster.address, **keys).faults[0]["kind"] == "timeout"
+
+
+def test_a_worker_with_another_version_is_named(club, cluster, tmp_path):
+    shutil.copytree(REPOSITORY / "arena", tmp_path / "other/arena")
+    with (tmp_path / "other/arena/__init__.py").open("a") as file:
+        file.write('__version__ = "0.0.1"\n')
+    cluster.hire(1, PYTHONPATH=str(tmp_path / "other"))
+    with pytest.raises(ArenaError, match=r"The worker tcp://.* has Arena 0\.0\.1"):
+        arena.run(club.tournament(bots=["Timid", "Random"]), cluster=cluster.address)
+
+
+def test_an_unreachable_scheduler_is_named(club, monkeypatch):
+    monkeypatch.setattr(coordinator, "_CONNECT_SECONDS", 1)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        said = club.cli(
+            "run", club.tournament(bots=["Timid", "Random"]), "--cluster", address, status=1
+        )
+    assert f"No Dask scheduler can be reached at {address}" in said.stderr
