@@ -7,6 +7,8 @@ first use, so that a plain bot's process pays for neither NumPy nor Numba.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from arena.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from arena.api import duel, run
     from arena.errors import ArenaError, InputError
@@ -19,8 +21,6 @@ if TYPE_CHECKING:
     from arena.solver.cache import solve
     from arena.solver.solution import Solution
     from arena.stats.results import Duel, Match, Results, Standing
-
-__version__ = "0.1.0"
 
 __all__ = [
     "ArenaError",

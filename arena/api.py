@@ -1,16 +1,18 @@
-"""The functions for scripts. A run is joined to its page here."""
+"""The functions for scripts."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import Any, Never
 
-from arena.analysis.summary import Scorekeeper
 from arena.config.choices import BotChoice, needs_our_process, pick
-from arena.config.file import read_setting, read_tournament
-from arena.config.spec import contest_of
+from arena.config.file import KEYS, read_settings, read_tournament
+from arena.config.resolving import resolve
+from arena.config.spec import open_finder
 from arena.errors import InputError
+from arena.events import listening, note
 from arena.files import shown
 from arena.game.rules import Rules
 from arena.report import summary
@@ -19,21 +21,122 @@ from arena.report.pages import page_name, write_report
 from arena.stats.results import Duel, Results
 from arena.store.store import Store
 from arena.text import count
-from arena.tournament.notes import say, say_lines
-from arena.tournament.runner import Runner
-from arena.tournament.venue import Venue
-from arena.workbench.duel import DUEL_GAMES, DUEL_MARGIN, play_duel
+from arena.tournament.events import plugin_listener
+from arena.tournament.reuse import why_not_reused
+from arena.tournament.runner import FinishedRun, play
+from arena.workbench import duel as dueling
+from arena.workbench.session import open_session
 
 Location = str | os.PathLike[str]
+Names = str | Sequence[str]
+Entries = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
 
 
-def run(path: Location, **overrides: Any) -> Results:
+class _FromFile(Enum):
+    """The default of a keyword that the tournament file can set."""
+
+    FILE = "as in the file"
+
+    def __repr__(self) -> str:
+        return f"<{self.value}>"
+
+
+_FILE = _FromFile.FILE
+
+
+def run(
+    path: Location,
+    *,
+    workers: int | None = None,
+    store: Location | bool | None = None,
+    report: Location | bool | None = None,
+    edition: str | None = None,
+    fresh: bool = False,
+    cluster: str | None = None,
+    name: str | _FromFile | None = _FILE,
+    rules: Rules | str | Mapping[str, Any] | _FromFile | None = _FILE,
+    bots: Entries | _FromFile | None = _FILE,
+    exclude: Names | _FromFile | None = _FILE,
+    bots_dir: Location | _FromFile | None = _FILE,
+    name_by: str | _FromFile | None = _FILE,
+    format: str | _FromFile | None = _FILE,
+    players: int | _FromFile | None = _FILE,
+    games: int | str | _FromFile | None = _FILE,
+    seed: int | str | _FromFile | None = _FILE,
+    isolation: str | _FromFile | None = _FILE,
+    limits: Mapping[str, float] | _FromFile | None = _FILE,
+    analysis: bool | _FromFile | None = _FILE,
+    rank_by: str | _FromFile | None = _FILE,
+    aliases: Mapping[str, str] | _FromFile | None = _FILE,
+    options: Mapping[str, Any] | _FromFile | None = _FILE,
+    challengers: Names | _FromFile | None = _FILE,
+    rounds: int | _FromFile | None = _FILE,
+    tables: int | _FromFile | None = _FILE,
+    seeding: str | _FromFile | None = _FILE,
+    **unknown: Never,
+) -> Results:
     """Play a tournament file, store it, write its page and return its results.
 
-    An override is a key of the file, such as `games=100`, or one of `workers`, `store`, `report`,
-    `edition`, `fresh` and `cluster`, which mean what the flags of `arena run` do.
+    From `name` on, a keyword replaces the file's key of that name, and None removes the key.
+
+    Args:
+        path: The tournament file.
+        workers: How many batches are played at once. By default, one for each core.
+        store: The results database; by default results/arena.db. With False nothing is stored or
+            reused, and no logs are written.
+        report: Where to write the page; by default in results/. With False none is written.
+        edition: Count the run for the file's season, under this name.
+        fresh: Reuse no stored match, and resume no interrupted run.
+        cluster: The address of a Dask scheduler to play on.
+        name: The title.
+        rules: A `Rules`, a preset's name, or a dict with `preset` and options.
+        bots: Names, groups, and dicts with `bot` and any of `name`, `params` and `sweep`.
+        exclude: Entrants, bots or groups to leave out.
+        bots_dir: The bots folder, relative to the file.
+        name_by: `class`, or `file` to make each file one entrant.
+        format: `round-robin`, `gauntlet`, `swiss`, `knockout`, or a plugin's.
+        players: How many sit at a table, 2 to 8.
+        games: In each match; rounded up so that each bot has each seat equally often.
+        seed: The same seed gives the same dice. Without one, it is drawn.
+        isolation: `process`, `sandbox` or `none`.
+        limits: Any of `move_seconds`, `game_seconds`, `load_seconds` and `memory_mb`.
+        analysis: Whether to take out the luck.
+        rank_by: `win_rate` or `adjusted_win_rate`.
+        aliases: Bots' new names by their old ones, for the season.
+        options: For a plugin's format.
+        challengers: The bots that run a gauntlet.
+        rounds: Of a Swiss tournament.
+        tables: Play only this many of a round robin's tables.
+        seeding: Of a knockout: `listed` or `random`.
+        unknown: Any other keyword is refused, with the nearest known one.
+
+    Raises:
+        InputError: The file or an argument is wrong.
+        ArenaError: The run could not be played or stored.
     """
-    return run_and_show(Path(path), lambda results: None, **overrides)
+    arguments = dict(locals())
+    keys = {key: arguments[key] for key in KEYS if arguments[key] is not _FILE}
+    if edition is not None:
+        edition = str(edition).strip()
+        if not 0 < len(edition) <= 100:
+            raise InputError("An edition's name must be 1 to 100 characters.")
+        if store is False:
+            raise InputError("An edition counts only if it is stored, so store cannot be False.")
+    file = read_tournament(Path(path), keys | unknown)
+    settings = replace(file.settings, workers=workers, store=_path(store))
+    with open_finder(settings, file.mentions) as finder:
+        spec = resolve(file, settings, finder.catalog)
+        spec = replace(spec, edition=edition, fresh=fresh, cluster=cluster)
+        with Store(None if store is False else spec.store_path, create=True) as stored:
+            with listening(plugin_listener()):
+                finished = play(spec, stored, finder.launcher)
+            _sum_up(finished, stored, fresh)
+            if report is False:
+                return finished.results
+            page = _path(report) or spec.results_dir / page_name(finished.run)
+            write_report(stored, finished.run, page)
+    note(f"Report: {shown(page)}")
+    return replace(finished.results, report=page)
 
 
 def duel(
@@ -41,16 +144,29 @@ def duel(
     b: BotChoice,
     rules: Rules | Location = Rules(),
     *,
-    margin: float | str = DUEL_MARGIN,
-    max_games: int = DUEL_GAMES,
+    margin: float | str = dueling.MARGIN,
+    max_games: int = dueling.MAX_GAMES,
     seed: int | str | None = None,
     workers: int | None = None,
     isolation: str | None = None,
 ) -> Duel:
     """Play until one bot is shown to be better, or any difference to be below `margin`.
 
-    A bot is a name, a file, a class or an instance, or `(bot, params)`. A script's own classes
-    play in the script's process. `rules` may be a preset or a tournament file. Nothing is stored.
+    Nothing is stored.
+
+    Args:
+        a: A bot's name, file, class or instance, or `(bot, params)`.
+        b: The other bot, likewise.
+        rules: A `Rules`, a preset's name, or a tournament file for its rules, limits and bots.
+        margin: An edge over an even win rate that counts as none, such as 0.005 or "0.5%".
+        max_games: Give up after this many.
+        seed: The same seed gives the same dice. Without one, it is drawn.
+        workers: How many batches are played at once. By default, one for each core.
+        isolation: `process`, `sandbox` or `none`. A script's own class can only play with `none`,
+            in the script's process, and that is then the default.
+
+    Raises:
+        InputError: A bot cannot be found or does not load, or an argument is wrong.
     """
     if needs_our_process(a) or needs_our_process(b):
         if isolation not in (None, "none"):
@@ -59,52 +175,26 @@ def duel(
             )
         isolation = "none"
     setting = Path(rules) if isinstance(rules, os.PathLike) else rules
-    tournament = read_setting(setting, games=max_games, isolation=isolation, players=2)
-    tournament = replace(tournament, seed=None if seed is None else str(seed))
-    with Venue(tournament, workers) as venue, Store(None, create=True) as store:
-        outcome, scorekeeper, _ = play_duel(venue, store, pick(venue, a, b), margin)
-    say_lines(summary.fault_lines(scorekeeper.faults, run=None))
+    settings = read_settings(setting, games=max_games, isolation=isolation)
+    settings = replace(settings, seed=None if seed is None else str(seed), workers=workers)
+    with open_session(settings, stored=False) as session:
+        outcome, finished = dueling.duel(session, pick(session.finder, a, b), margin)
+    note(*summary.fault_lines(finished.outcome.faults, None))
     return outcome
 
 
-def run_and_show(
-    path: Path,
-    show: Callable[[Results], None],
-    /,
-    *,
-    workers: int | None = None,
-    store: Location | None = None,
-    report: Location | None = None,
-    edition: str | None = None,
-    fresh: bool = False,
-    cluster: str | None = None,
-    **overrides: Any,
-) -> Results:
-    """`show` gets the results before anything else is written that could fail."""
-    if edition is not None and not 0 < len(edition := str(edition).strip()) <= 100:
-        raise InputError("An edition's name must be 1 to 100 characters.")
-    tournament = read_tournament(path, overrides)
-    store_path = Path(store).absolute() if store else tournament.store_path
-    with Venue(tournament, workers, store_path) as venue:
-        contest = replace(contest_of(venue), edition=edition, fresh=fresh, cluster=cluster)
-        with Store(store_path, create=True) as stored:
-            runner = Runner(venue, stored, contest)
-            results = runner.play()
-            show(results)
-            _sum_up(results, runner.scorekeeper, stored)
-            run = stored.run(results.run)
-            page = Path(report) if report else tournament.results_dir / page_name(run)
-            write_report(stored, run, page)
-    say(f"Report: {shown(page)}")
-    return replace(results, report=page)
+def _path(location: Location | bool | None) -> Path | None:
+    return Path(location) if location and location is not True else None
 
 
-def _sum_up(results: Results, scorekeeper: Scorekeeper, store: Store) -> None:
-    lines = ["", *summary.not_loaded_lines(results.not_loaded)]
-    lines += summary.fault_lines(scorekeeper.faults, results.run)
-    lines.append(
-        summary.thinking_line({name: each.seconds for name, each in scorekeeper.profiles.items()})
-    )
-    reuse = f"Run {results.run}: reused {results.reused} of {count(len(results.matches), 'match')}"
-    say_lines([*lines, reuse + ("; --fresh plays them all again." if results.reused else ".")])
-    say_lines(write_logs(scorekeeper.profiles, store, results.run))
+def _sum_up(finished: FinishedRun, store: Store, fresh: bool) -> None:
+    results, run = finished.results, finished.run
+    note("", *summary.not_loaded_lines(results.not_loaded))
+    note(*summary.fault_lines(finished.outcome.faults, summary.replay_hint(store, run)))
+    note(*summary.time_lines(finished.outcome.profiles))
+    if store.path:
+        reuse = f"Run {run.id}: reused {results.reused} of {count(len(results.matches), 'match')}"
+        note(reuse + ("; --fresh plays them all again." if results.reused else "."))
+        if not fresh and results.reused < len(results.matches):
+            note(*filter(None, [why_not_reused(store, run)]))
+    note(*write_logs(finished.findings.bots, store, run.id))

@@ -14,3 +14,11 @@ class InputError(ArenaError, ValueError):
     def __init__(self, message: str, key: str | None = None) -> None:
         super().__init__(message)
         self.key = key
+
+
+class DamagedData(ArenaError):
+    """Something stored cannot be read. Whoever knows which run or match it is adds the cure."""
+
+
+class Interrupted(ArenaError):
+    """A run lost a worker or its cluster. What it has stored is sound, so it can be resumed."""

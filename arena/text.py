@@ -1,5 +1,6 @@
 """Names and messages: comparing them as people do, and keeping other people's text harmless."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -58,6 +59,22 @@ def slug(name: str) -> str:
     from hashlib import sha256
 
     plain = re.sub(r"[^\w-]+", "-", name).strip("-")[:50]
-    if plain == name and name:
-        return name
-    return f"{plain}-{sha256(ascii(name).encode()).hexdigest()[:6]}".lstrip("-")
+    if plain != name or not name:
+        plain = f"{plain}-{sha256(ascii(name).encode()).hexdigest()[:6]}".lstrip("-")
+    return file_name(plain)
+
+
+def file_name(name: str) -> str:
+    """A name for a file, written in UTF-8 even where the locale knows only ASCII."""
+    return os.fsdecode(name.encode(errors="surrogateescape"))
+
+
+def from_file_name(name: str) -> str:
+    """The reverse of `file_name`. Bytes that are not UTF-8 become U+FFFD."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """The first few names, with commas between."""
+    names = list(names)
+    return ", ".join(names[:most]) + (" and others" if len(names) > most else "")

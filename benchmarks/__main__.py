@@ -6,13 +6,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import breakdown, honesty, size, speed
+from benchmarks import cpu, honesty, size, speed
 from benchmarks.measure import Bench
 
 PARTS = {
     part.__name__: part
     for part in (
-        *(speed.rates, breakdown.breakdown, speed.scaling, speed.everyday, speed.vector),
+        *(speed.rates, cpu.baseline, cpu.shares, speed.scaling, speed.everyday, speed.vector),
         *(size.solver, size.memory, size.course, honesty.honesty),
     )
 }
@@ -22,14 +22,15 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--rounds", type=int, default=3, help="repeats of the noisier timings")
+    parser.add_argument("--baseline", default="715d56a", help="the commit to compare CPU time with")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-    print("| Measure | Figure | Aim |\n|---|---|---|")
+    print("| Measure | Figure |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), arguments.rounds)
-        bench.match("Plain", games=2, analysis=True)  # Compile and solve before any clock runs.
+        bench = Bench(Path(folder), arguments.rounds, arguments.baseline)
+        bench.warm_up()
         for name in arguments.parts or PARTS:
             for row in PARTS[name](bench):
                 print(f"| {' | '.join(row)} |", flush=True)

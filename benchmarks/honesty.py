@@ -8,10 +8,9 @@ from typing import Any
 
 import arena
 from arena.config.choices import pick
-from arena.config.file import read_setting
-from arena.store.store import Store
-from arena.tournament.venue import Venue
-from arena.workbench.duel import one_table
+from arena.config.file import read_settings
+from arena.config.spec import RunSpec
+from arena.workbench.session import open_session
 from benchmarks.bots.plain import Plain
 from benchmarks.measure import Bench, Rows
 
@@ -28,7 +27,6 @@ def honesty(bench: Bench) -> Rows:
     yield (
         "games saved by adjusting, `Threshold` at 350 v 500, 20,000 games",
         f"{saving:.0f} ×",
-        "≥ 30",
     )
     # A bot that lapses in 1% of its games differs from the other in 2% of the deals.
     for label, lapse, games in (("350 v 1,000", 1.0, 200), ("2% of deals differ", 0.01, 400)):
@@ -36,13 +34,11 @@ def honesty(bench: Bench) -> Rows:
         yield (
             f"of 400 raw and adjusted intervals, covering: {label}, {games} games",
             f"{raw}, {adjusted}",
-            "≥ 366",
         )
     false = sum(_for_each_seed(_names_a_winner))
     yield (
         "of 400 duels between equal bots with their own `rng`, naming a winner in 2,000 games",
         str(false),
-        "≤ 34",
     )
 
 
@@ -52,10 +48,10 @@ def _for_each_seed(trial: Callable[[int], Any]) -> list[Any]:
 
 
 def _covers(lapse: float, games: int, seed: int) -> tuple[bool, bool]:
-    tournament = read_setting(None, games=games, seed=seed, isolation="none")
-    with Venue(tournament) as venue, Store(None, create=True) as store:
-        bots = pick(venue, Plain(), Plain(lapse=lapse))
-        row = one_table(venue, store, bots, "check").play().standing("Plain")
+    settings = read_settings(None, games=games, seed=seed, isolation="none")
+    with open_session(settings, stored=False) as session:
+        bots = pick(session.finder, Plain(), Plain(lapse=lapse))
+        row = session.play(RunSpec.one_table(settings, "check", bots)).results.standing("Plain")
     exact = 0.5 + lapse * (EXACT - 0.5)
     raw, adjusted = row.win_rate_ci, row.adjusted_win_rate_ci
     assert adjusted

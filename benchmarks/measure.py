@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -16,15 +16,13 @@ from typing import Any
 
 import psutil
 
-from arena.hosting.cores import usable_cores
-
 ROOT = Path(__file__).parents[1]
 ARENA = str(Path(sys.executable).with_name("arena"))
 FIFTY = range(300, 550, 5)
 """The thresholds of a field of 50 bots."""
 
-Rows = Iterator[tuple[str, str, str]]
-"""What was measured, the figure, and the aim."""
+Rows = Iterator[tuple[str, str]]
+"""What was measured, and the figure."""
 
 
 @dataclass
@@ -33,6 +31,8 @@ class Measured:
     seconds: float = 0
     cpu: float = 0
     """Of the command and all its descendants."""
+    own_cpu: float = 0
+    """Of the command's own process."""
     megabytes: float = 0
     """The most that they held at once, shared pages split among them. Only if sampled."""
     processes: int = 0
@@ -50,13 +50,25 @@ class Measured:
 class Bench:
     """A scratch project with the benchmark's bots, and the example bots for the weekly file."""
 
-    def __init__(self, folder: Path, rounds: int) -> None:
-        self.folder, self.rounds = folder, rounds
+    def __init__(self, folder: Path, rounds: int, baseline: str) -> None:
+        self.folder, self.rounds, self.baseline = folder, rounds, baseline
+        self.store, self._env = folder / "results/arena.db", dict[str, str]()
         shutil.copytree(ROOT / "benchmarks/bots", folder / "bots")
         for part in ("bots", "tournaments"):
             shutil.copytree(ROOT / part, folder / "weekly" / part)
         os.environ["ARENA_CACHE_DIR"] = str(folder / "cache")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+    def warm_up(self) -> None:
+        """Compile and solve before any clock runs."""
+        self.weekly("--games", "2")
+
+    @contextmanager
+    def importing_from(self, folder: Path) -> Iterator[None]:
+        """Run the Arena in that folder, and not the installed one."""
+        self._env = {"PYTHONPATH": str(folder)}
+        yield
+        self._env = {}
 
     def match(
         self,
@@ -65,7 +77,6 @@ class Bench:
         *,
         cores: int = 0,
         sample: bool = False,
-        arena: Sequence[str] = (ARENA,),
         **keys: Any,
     ) -> Measured:
         """Threshold bots in a fresh store; by default the long match."""
@@ -73,31 +84,30 @@ class Bench:
         settings["bots"] = [{"bot": bot, "sweep": {"points": list(points)}}]
         (self.folder / "match.yaml").write_text(json.dumps(settings))
         shutil.rmtree(self.folder / "results", ignore_errors=True)
-        return self.run(*arena, "run", "match.yaml", "--output", "json", cores=cores, sample=sample)
+        return self.run(ARENA, "run", "match.yaml", "--output", "json", cores=cores, sample=sample)
 
     def weekly(self, *flags: str, **env: str) -> Measured:
-        file = "weekly/tournaments/weekly.yaml"
-        return self.run(ARENA, "run", file, "--fresh", "--output", "json", *flags, env=env)
+        words = ("run", "weekly/tournaments/weekly.yaml", "--fresh", "--store", str(self.store))
+        return self.run(ARENA, *words, "--output", "json", *flags, env=env)
 
     def run(
         self, *command: str, cores: int = 0, sample: bool = False, env: dict[str, str] | None = None
     ) -> Measured:
-        pinned = ",".join(map(str, usable_cores()[:cores]))
+        pinned = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
         measured, before, began = Measured(), sum(os.times()[2:4]), time.perf_counter()
-        process = subprocess.Popen(
-            ["taskset", "-c", pinned, *command] if cores else command,
-            cwd=self.folder,
-            env=os.environ | (env or {}),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
+        output, notes = self.folder / "stdout", self.folder / "stderr"
+        with output.open("w") as out, notes.open("w") as err:
+            words = ["taskset", "-c", pinned, *command] if cores else command
+            env = os.environ | self._env | (env or {})
+            process = subprocess.Popen(words, cwd=self.folder, env=env, stdout=out, stderr=err)
         if sample:
             threading.Thread(target=_sample, args=(process.pid, measured), daemon=True).start()
-        measured.output, notes = process.communicate()
-        if process.returncode:
-            raise RuntimeError(notes)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # Its times can still be read.
+        measured.own_cpu = sum(psutil.Process(process.pid).cpu_times()[:2])
+        if process.wait():
+            raise RuntimeError(notes.read_text())
         measured.seconds, measured.cpu = time.perf_counter() - began, sum(os.times()[2:4]) - before
+        measured.output = output.read_text()
         return measured
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from arena import Rules, View
 from arena.envs import VectorEnv
+from arena.strategies import Threshold
 from benchmarks import peers
 from benchmarks.bots.bulk import Bulk
 from benchmarks.bots.plain import Plain
@@ -26,15 +27,15 @@ def rates(bench: Bench) -> Rows:
     def ratio(one: str, other: str) -> list[float]:
         return [a / b for a, b in zip(found[one], found[other])]
 
-    yield "OpenSpiel's Pig, decisions a CPU second", spread(found["spiel"], ",.0f"), ""
-    yield "Axelrod, the same", f"{peers.axelrod():,.0f}", ""
-    yield "PettingZoo's tic-tac-toe, the same", f"{peers.petting_zoo():,.0f}", ""
-    yield "Arena, plain bots, the same", spread(found["plain"], ",.0f"), ""
-    yield "Arena, `BatchBot`s, the same", spread(found["bulk"], ",.0f"), ""
-    yield "calling `decide` alone, the same", spread(found["decide"], ",.0f"), ""
-    yield "plain bots ÷ OpenSpiel", spread(ratio("plain", "spiel"), ".2f"), "≥ 1.5"
-    yield "plain bots ÷ calling `decide` alone", spread(ratio("plain", "decide"), ".0%"), ""
-    yield "`BatchBot`s ÷ OpenSpiel", spread(ratio("bulk", "spiel"), ".1f"), "≥ 10"
+    yield "OpenSpiel's Pig, decisions a CPU second", spread(found["spiel"], ",.0f")
+    yield "Axelrod, the same", f"{peers.axelrod():,.0f}"
+    yield "PettingZoo's tic-tac-toe, the same", f"{peers.petting_zoo():,.0f}"
+    yield "Arena, plain bots, the same", spread(found["plain"], ",.0f")
+    yield "Arena, `BatchBot`s, the same", spread(found["bulk"], ",.0f")
+    yield "calling `decide` alone, the same", spread(found["decide"], ",.0f")
+    yield "plain bots ÷ OpenSpiel", spread(ratio("plain", "spiel"), ".2f")
+    yield "plain bots ÷ calling `decide` alone", spread(ratio("plain", "decide"), ".0%")
+    yield "`BatchBot`s ÷ OpenSpiel", spread(ratio("bulk", "spiel"), ".1f")
 
 
 def scaling(bench: Bench) -> Rows:
@@ -44,9 +45,9 @@ def scaling(bench: Bench) -> Rows:
         workers.append(one.seconds / two.seconds)
         busy.append(two.cpu / two.seconds)
         field.append(bench.match("Plain", FIFTY, cores=2, games=200).rate / two.rate)
-    yield "2 workers on 2 cores ÷ 1 on 1, speed", spread(workers, ".2f"), "≥ 1.7"
-    yield "cores that the 2 workers keep busy", spread(busy, ".2f"), ""
-    yield "50 bots × 200 games ÷ the long match, rate", spread(field, ".2f"), "≥ 0.33"
+    yield "2 workers on 2 cores ÷ 1 on 1, speed", spread(workers, ".2f")
+    yield "cores that the 2 workers keep busy", spread(busy, ".2f")
+    yield "50 bots × 200 games ÷ the long match, rate", spread(field, ".2f")
 
 
 def everyday(bench: Bench) -> Rows:
@@ -54,7 +55,6 @@ def everyday(bench: Bench) -> Rows:
     yield (
         "weekly file, first run, compiling and solving (s)",
         f"{bench.weekly(**empty).seconds:.1f}",
-        "≤ 60",
     )
     later, sandbox, analysis = [], [], []
     for _ in range(bench.rounds):
@@ -64,20 +64,19 @@ def everyday(bench: Bench) -> Rows:
             bench.match("Plain", range(300, 600, 50), games=4000, analysis=a) for a in (False, True)
         )
         analysis.append(on.cpu / off.cpu - 1)
-    yield "weekly file, `--fresh` (s)", spread(later, ".1f"), "≤ 20"
-    yield "weekly file, sandbox ÷ process, time", spread(sandbox, ".2f"), "≤ 2"
+    yield "weekly file, `--fresh` (s)", spread(later, ".1f")
+    yield "weekly file, sandbox ÷ process, time", spread(sandbox, ".2f")
     yield (
         "CPU time that analysis adds, 6 plain bots × 4,000 games",
         spread(analysis, ".0%"),
-        "≤ 25%",
     )
-    for words, aim in ((["--help"], "≤ 0.25"), (["check", "Plain"], "≤ 2")):
+    for words in (["--help"], ["check", "Plain"]):
         times = [bench.run(ARENA, *words).seconds for _ in range(5)]
-        yield f"`arena {' '.join(words)}` (s)", spread(times, ".2f"), aim
+        yield f"`arena {' '.join(words)}` (s)", spread(times, ".2f")
 
 
 def vector(bench: Bench) -> Rows:
-    for opponent, aim in ((Bulk, "≥ 1,000,000"), (Plain, "")):
+    for opponent in (Bulk, Plain, Threshold):
         env, speeds = VectorEnv(16_384, opponent), []
         env.reset(seed=1)
         for _ in range(bench.rounds):
@@ -86,8 +85,8 @@ def vector(bench: Bench) -> Rows:
                 env.step(((env.views.total(0) >= 350) & env.views.can_bank(0)).astype(np.int64))
             speeds.append(100 * env.num_envs / (time.perf_counter() - began))
         env.close()
-        kind = "`BatchBot`" if opponent is Bulk else "plain bot"
-        yield f"`VectorEnv(16384)` against a {kind}, steps a second", spread(speeds, ",.0f"), aim
+        kind = {Bulk: "`BatchBot`", Plain: "plain bot", Threshold: "built-in bot"}[opponent]
+        yield f"`VectorEnv(16384)` against a {kind}, steps a second", spread(speeds, ",.0f")
 
 
 def _decide_alone() -> float:

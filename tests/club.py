@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
@@ -97,3 +98,17 @@ def match_between(results, *bots):
     """What happened in a match, apart from its place in the schedule."""
     (match,) = [match for match in results.matches if match.bots == tuple(sorted(bots))]
     return match.wins, match.draws, match.faults
+
+
+def query(club, sql):
+    with contextlib.closing(sqlite3.connect(club.root / "results/arena.db")) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def stored_batches(club):
+    if not (club.root / "results/arena.db").exists():
+        return 0
+    try:
+        return query(club, "SELECT count(*) FROM batches")[0][0]
+    except sqlite3.OperationalError:
+        return 0

@@ -4,6 +4,7 @@ import numpy as np
 
 from arena.game.compiled import compiled
 from arena.game.moves import BUST, FORFEIT, MOVES
+from arena.game.play import may_bank
 from arena.game.rules import STEP
 from arena.game.tables import Array
 
@@ -31,13 +32,16 @@ def blank(games: int, players: int) -> tuple[Array, Array, Array, Array, Array]:
 def count(
     sheet: Array,
     events: Array,
+    bots: Array,
     counts: Array,
     charts: Array,
     examples: Array,
     deficits: Array,
     longest_turns: Array,
 ) -> None:
-    """By seat: `COUNTS`, a `CHART`, and the last event that was `VOID` or a `SURE_LOSS`.
+    """By bot: `COUNTS`, a `CHART`, and the last event that was `VOID` or a `SURE_LOSS`.
+
+    `bots[game, seat]` says who sits where.
 
     By game: how far each seat fell behind, and the most throws in a turn. The chart holds free
     choices only: the player has entered, may bank, and is not on the last turn.
@@ -46,29 +50,29 @@ def count(
     for at in range(len(events)):
         event = events[at]
         seat, move, game = event.seat, event.move, event.game
-        decided = move < MOVES
+        bot, decided = bots[game, seat], move < MOVES
         stops = decided & (move % 2 == 1)
         ends_turn = stops | (not decided)
         throws += 1
         longest_turns[game] = max(longest_turns[game], throws)
         throws *= not ends_turn
         deficits[game, seat] = max(deficits[game, seat], event.rival - event.score)
-        counts[seat, DECISIONS] += decided | (move == FORFEIT)
-        counts[seat, TURNS] += ends_turn
-        counts[seat, BUSTS] += move == BUST
-        counts[seat, BANKED] += event.banked
+        counts[bot, DECISIONS] += decided | (move == FORFEIT)
+        counts[bot, TURNS] += ends_turn
+        counts[bot, BUSTS] += move == BUST
+        counts[bot, BANKED] += event.banked
         if (event.score == 0) & (event.banked > 0):
-            counts[seat, ENTRIES] += 1
-            counts[seat, TURNS_TO_ENTER] += event.round
+            counts[bot, ENTRIES] += 1
+            counts[bot, TURNS_TO_ENTER] += event.round
         last_turn = event.rival >= rules.target
         void = stops & (event.banked == 0)
         if void | (stops & last_turn & (event.score + event.banked < event.rival)):
-            counts[seat, VOID if void else SURE_LOSS] += 1
-            examples[seat, VOID if void else SURE_LOSS] = at
+            counts[bot, VOID if void else SURE_LOSS] += 1
+            examples[bot, VOID if void else SURE_LOSS] = at
         keep = np.uint32(decided * (move // 2))
         total = event.turn_points + rules.keep_points[event.throw, keep]
         left = rules.keep_dice_left[event.throw, keep]
-        free = decided & ((event.score > 0) | (rules.entry == 0)) & (total >= rules.min_bank)
-        free &= (not last_turn) & ((left < rules.dice) | (rules.must_roll_hot_dice == 0))
+        entered = (event.score > 0) | (rules.entry == 0)
+        free = decided & entered & (not last_turn) & may_bank(rules, entered, total, left)
         column = min(max(total // STEP, 1), CHART_STEPS) - 1
-        charts[seat, max(left - 1, 0), column, int(stops)] += free
+        charts[bot, max(left - 1, 0), column, int(stops)] += free

@@ -1,4 +1,4 @@
-"""A second kind of luck: being spared the throws that one plays badly.
+"""Mistake luck: being spared the throws that one plays badly.
 
 Once the luck of `judging` is out, a result varies only with the players' mistakes, and how many
 those are is partly the dice's doing: a bot that banks hot dice errs only when it gets them. So we
@@ -27,36 +27,52 @@ _DOUBT = 1.0
 """Imaginary sightings of each kind of throw in which it cost nothing."""
 
 _KIND = np.dtype([("number", "u4"), ("chance", "f8")], align=True)
-_LESSON = np.dtype([("costs", "f8"), ("weight", "f8"), ("mean", "f8")])
+_LESSON = np.dtype(
+    [(name, "f8") for name in ("known_costs", "known_weight", "costs", "weight", "mean")]
+)
+
+Lessons = Array | float
+"""`[costs or weight, bot, situation, kind]`: sums over deals, so they add up. 0 is none."""
 
 
-class Temptations:
-    """What the throws of one pair of bots have cost them so far."""
+class MistakeLuck:
+    """Goes through some deals between two bots, knowing the lessons of all the earlier ones."""
 
-    def __init__(self, rules: Rules) -> None:
-        self._kinds = _kinds_of(rules)
-        situations = 2 * (_STEPS + 1)
-        self._lessons = np.zeros((2, situations, self._kinds["number"].max() + 1), _LESSON)
-        self._usual = np.zeros((2, situations, 7))
+    def __init__(self, rules: Rules, earlier: Lessons) -> None:
+        self._kinds, by_dice = _kinds_of(rules)
+        self._table = table = np.zeros((2, 2 * (_STEPS + 1), len(by_dice)), _LESSON)
+        table["known_costs"], table["known_weight"] = earlier + self.lessons()
+        table["known_weight"] += _DOUBT
+        table["mean"] = table["known_costs"] / table["known_weight"]
+        self._usual = np.einsum("bsk,kd->bsd", table["mean"], by_dice)
 
     def luck(self, traces: Sequence[Trace], verdicts: Sequence[Array]) -> Array:
         """`[rotation, deal, bot]`, for both rotations of the next deals."""
         spared = np.zeros((2, len(traces[0].games), 2))
         events = traces[0].events, traces[1].events
-        _go_through(events, tuple(verdicts), self._kinds, self._lessons, self._usual, spared)
+        _go_through(events, tuple(verdicts), self._kinds, self._table, self._usual, spared)
         return np.asarray(spared - spared[..., ::-1])
+
+    def lessons(self) -> Array:
+        """What these deals alone have taught."""
+        return np.stack([self._table["costs"], self._table["weight"]])
 
 
 @lru_cache(maxsize=8)
-def _kinds_of(rules: Rules) -> Array:
-    """Throws of as many dice are of one kind if their best keeps are alike."""
-    sheet = sheet_of(rules)[0]
+def _kinds_of(rules: Rules) -> tuple[Array, Array]:
+    """Each throw's `_KIND`, and `[kind, dice thrown]`, its chance.
+
+    Throws of as many dice are of one kind if their best keeps are alike.
+    """
+    sheet, sizes = sheet_of(rules)[0], list(map(len, THROWS))
     steps = np.minimum(sheet["keep_points"][:, 0] // STEP, _STEPS)
-    traits = np.stack([list(map(len, THROWS)), sheet["keep_dice_left"][:, 0], steps], axis=1)
+    traits = np.stack([sizes, sheet["keep_dice_left"][:, 0], steps], axis=1)
     kinds, numbers = np.zeros(len(THROWS), _KIND), np.unique(traits, axis=0, return_inverse=True)[1]
     kinds["number"] = numbers
     kinds["chance"] = np.bincount(numbers, list(map(chance_of, THROWS)))[numbers]
-    return kinds
+    by_dice = np.zeros((numbers.max() + 1, 7))
+    by_dice[numbers, sizes] = kinds["chance"]
+    return kinds, by_dice
 
 
 @compiled
@@ -82,7 +98,7 @@ def _go_through(
                 cost += verdict.cost * (event.move != FORFEIT)
                 lesson.costs += stakes * cost
                 lesson.weight += stakes * stakes
-                mean = lesson.costs / (lesson.weight + _DOUBT)
+                mean = (lesson.known_costs + lesson.costs) / (lesson.known_weight + lesson.weight)
                 usual[bot, situation, event.dice] += kind.chance * (mean - lesson.mean)
                 lesson.mean = mean
                 cost *= event.turn_points > 0  # Going backwards, the turn ends at its first throw.

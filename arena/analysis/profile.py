@@ -1,97 +1,80 @@
-"""What a run learns about one bot, besides its results."""
+"""What some games show of one bot, besides its results."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from arena.analysis import habits
-from arena.game import moves
-from arena.game.records import Trace
+from arena.analysis.moments import Moment, Replay
 from arena.game.rules import Rules
-from arena.game.story import view_of
 from arena.game.tables import Array
 from arena.solver.judging import NOTICEABLE
-from arena.solver.solution import Solution
-from arena.store.models import StoredMatch
+from arena.store.models import Profile
 
 MAX_LOG_CHARACTERS = 262_144
 KEPT_MISTAKES = 3
 
 
-@dataclass(frozen=True)
-class Replay:
-    """Some replayed games, and the id of each."""
+@dataclass
+class BotSummary:
+    """Its size does not grow with the games."""
 
-    trace: Trace
-    name: Callable[[int], str]
+    counts: Array = field(default_factory=lambda: np.zeros(len(habits.COUNTS), dtype=np.int64))
+    chart: Array = field(default_factory=lambda: np.zeros(habits.CHART, dtype=np.int64))
+    seconds: float = 0.0
+    loading: float = 0.0
+    log: str = ""
+    examples: dict[str, Moment] = field(default_factory=dict)
+    mistakes: list[Moment] = field(default_factory=list)
 
-    def describe(self, at: int, rules: Rules, verdicts: Array | None = None) -> dict[str, Any]:
-        """The move at one throw, as plain data."""
-        event = self.trace.events[at]
-        view = view_of(event, rules)
-        told = {
-            "game": self.name(int(event["game"])),
-            "position": repr(view),
-            "dice": view.dice,
-            "turn_points": view.turn_points,
-            "score": view.score,
-            "opponent_score": view.opponent_scores[0],
-            "played": moves.describe(view, int(event["move"])),
-        }
-        if verdicts is not None:
-            told["better"] = moves.describe(view, int(verdicts["best_move"][at]))
-            told["cost"] = round(float(verdicts["cost"][at]), 6)
-        return told
-
-
-class Profile:
-    def __init__(self, description: str, rules: Rules) -> None:
-        self.description, self._rules = description, rules
-        self.counts = np.zeros(len(habits.COUNTS), dtype=np.int64)
-        self.seconds, self.log = 0.0, ""
-        self._chart = np.zeros(habits.CHART, dtype=np.int64)
-        self._examples: dict[str, dict[str, Any]] = {}
-        self._mistakes: list[dict[str, Any]] = []
-
-    def add_notes(self, seconds: float, log: str, match: StoredMatch) -> None:
-        self.seconds += seconds
-        if log and len(self.log) < MAX_LOG_CHARACTERS:
-            self.log += f"--- match {match.number}: {' v '.join(match.bots)}\n{log.rstrip()}\n"
-            if len(self.log) >= MAX_LOG_CHARACTERS:
-                self.log += "[the log is full; later output was dropped]\n"
+    @property
+    def decisions(self) -> int:
+        return int(self.counts[habits.DECISIONS])
 
     def add_habits(self, counts: Array, chart: Array, examples: Array, replay: Replay) -> None:
+        """The bot's share of what `habits.count` found."""
         self.counts += counts
-        self._chart += chart
+        self.chart += chart
         for kind in (habits.VOID, habits.SURE_LOSS):
-            if examples[kind] >= 0 and habits.COUNTS[kind] not in self._examples:
-                self._examples[habits.COUNTS[kind]] = replay.describe(examples[kind], self._rules)
+            if examples[kind] >= 0:
+                self.examples.setdefault(habits.COUNTS[kind], replay.moment(examples[kind]))
 
-    def add_verdicts(
-        self, solution: Solution, seat: int, verdicts: Array, worst: Array, replay: Replay
-    ) -> None:
+    def add_mistakes(self, seat: int, verdicts: Array, worst: Array, replay: Replay) -> None:
         """`worst` is the cost of the seat's costliest move in each game."""
-        full = len(self._mistakes) == KEPT_MISTAKES
-        bar = NOTICEABLE + (self._mistakes[-1]["cost"] if full else 0)
-        if worst.max() <= bar:
-            return
         events = replay.trace.events
         for game in np.argsort(-worst, kind="stable")[:KEPT_MISTAKES]:
-            if worst[game] > bar:
-                here = (events["game"] == game) & (events["seat"] == seat)
-                at = int((here & (verdicts["cost"] == worst[game])).argmax())
-                self._mistakes.append(replay.describe(at, self._rules, verdicts))
-        self._mistakes = sorted(self._mistakes, key=lambda each: -each["cost"])[:KEPT_MISTAKES]
+            full = len(self.mistakes) == KEPT_MISTAKES
+            if worst[game] > NOTICEABLE + (self.mistakes[-1].cost if full else 0):
+                same = np.flatnonzero(verdicts["cost"] == worst[game])
+                own = same[(events["game"][same] == game) & (events["seat"][same] == seat)]
+                self._keep_costliest([replay.moment(own[0], verdicts)])
 
-    def to_dict(self) -> dict[str, Any]:
-        choices = self._chart.sum(axis=2)
-        banking = np.where(choices, np.rint(100 * self._chart[..., 1] / np.maximum(choices, 1)), -1)
-        return dict(zip(habits.COUNTS, self.counts.tolist())) | {
-            "description": self.description,
-            "seconds": self.seconds,
-            "banking": banking[: self._rules.dice].astype(int).tolist(),
-            "examples": self._examples,
-            "mistakes": self._mistakes,
-        }
+    def merge(self, later: "BotSummary") -> None:
+        self.counts += later.counts
+        self.chart += later.chart
+        self.seconds += later.seconds
+        self.loading += later.loading
+        self.examples |= {k: v for k, v in later.examples.items() if k not in self.examples}
+        self._keep_costliest(later.mistakes)
+        if later.log and len(self.log) < MAX_LOG_CHARACTERS:
+            self.log += later.log
+            if len(self.log) >= MAX_LOG_CHARACTERS:
+                self.log = self.log[:MAX_LOG_CHARACTERS]
+                self.log += "\n[the log is full; later output was dropped]\n"
+
+    def profile(self, description: str, rules: Rules) -> Profile:
+        """As it is stored and shown."""
+        choices = self.chart.sum(axis=2)
+        banking = np.where(choices, np.rint(100 * self.chart[..., 1] / np.maximum(choices, 1)), -1)
+        return Profile(
+            **dict(zip(habits.COUNTS, self.counts.tolist())),
+            description=description,
+            seconds=self.seconds,
+            banking=banking[: rules.dice].astype(int).tolist(),
+            examples={habit: moment.example(rules) for habit, moment in self.examples.items()},
+            mistakes=[moment.example(rules) for moment in self.mistakes],
+            loading=self.loading,
+        )
+
+    def _keep_costliest(self, more: list[Moment]) -> None:
+        self.mistakes = sorted(self.mistakes + more, key=lambda each: -each.cost)[:KEPT_MISTAKES]

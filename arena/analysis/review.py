@@ -1,49 +1,77 @@
 """A closer look at one bot's mistakes: of what kind they are, and which keep coming back."""
 
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
 
-from arena.analysis.profile import Profile, Replay
+from arena.analysis.moments import Moment, Replay
 from arena.game import moves
 from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
 from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, blame
-from arena.solver.solution import Solution
+from arena.store.models import Example
 
 
-class Coach(Profile):
-    """Mistakes are one habit if they agree in the dice left and in banking, made and missed."""
+@dataclass
+class Habit:
+    """Mistakes that agree in the dice left and in banking, both as played and as was best."""
 
-    def __init__(self, description: str, rules: Rules) -> None:
-        super().__init__(description, rules)
-        self.costs = np.zeros(len(KINDS))
-        self._patterns: dict[tuple[int, ...], dict[str, Any]] = {}
+    first: Moment
+    kind: str
+    times: int = 0
+    total: float = 0.0
 
-    def add_verdicts(
-        self, solution: Solution, seat: int, verdicts: Array, worst: Array, replay: Replay
-    ) -> None:
-        super().add_verdicts(solution, seat, verdicts, worst, replay)
-        events = replay.trace.events
+
+@dataclass
+class Mistakes:
+    costs: Array = field(default_factory=lambda: np.zeros(len(KINDS)))
+    """In all, for each of `KINDS`."""
+    habits: dict[tuple[int, ...], Habit] = field(default_factory=dict)
+
+    def add(self, rules: Rules, seat: int, verdicts: Array, replay: Replay) -> None:
+        events, dice_left = replay.trace.events, sheet_of(rules)[0]["keep_dice_left"]
         places = np.flatnonzero((events["seat"] == seat) & (verdicts["cost"] > NOTICEABLE))
-        costs = blame(solution, events[places], verdicts[places])
+        costs = blame(rules, events[places], verdicts[places])
         self.costs += costs.sum(axis=0)
         chosen = events["move"][places] != moves.FORFEIT
         places, costs = places[chosen], costs[chosen]
         own = events[places]
-        columns = [costs[:, ENDGAME] > 0, own["rival"] >= self._rules.target]
-        columns += self._turn(own, own["move"]) + self._turn(own, verdicts["best_move"][places])
-        keys = np.stack(columns, axis=1).tolist()
+        columns = [costs[:, ENDGAME] > 0, own["rival"] >= rules.target]
+        for move in (own["move"], verdicts["best_move"][places]):
+            columns += [dice_left[own["throw"], move // 2], move % 2]
+        keys = map(tuple, np.stack(columns, axis=1).tolist())
         for at, key, split in zip(places.tolist(), keys, costs):
-            if (pattern := self._patterns.get(tuple(key))) is None:
-                example = replay.describe(at, self._rules, verdicts)
-                pattern = example | {"kind": KINDS[split.argmax()], "times": 0, "total": 0.0}
-                self._patterns[tuple(key)] = pattern
-            pattern["times"] += 1
-            pattern["total"] += float(verdicts["cost"][at])
+            if key not in self.habits:
+                self.habits[key] = Habit(replay.moment(at, verdicts), KINDS[split.argmax()])
+            self.habits[key].times += 1
+            self.habits[key].total += float(verdicts["cost"][at])
 
-    def costliest(self, how_many: int) -> list[dict[str, Any]]:
-        return sorted(self._patterns.values(), key=lambda each: -each["total"])[:how_many]
+    def merge(self, later: "Mistakes") -> None:
+        self.costs += later.costs
+        for key, habit in later.habits.items():
+            known = self.habits.setdefault(key, Habit(habit.first, habit.kind))
+            known.times += habit.times
+            known.total += habit.total
 
-    def _turn(self, events: Array, move: Array) -> list[Array]:
-        return [sheet_of(self._rules)[0]["keep_dice_left"][events["throw"], move // 2], move % 2]
+
+class CostlyHabit(Example, kw_only=True):
+    """A `Habit` in words. `total` is what it cost in all the games."""
+
+    kind: str
+    times: int
+    total: float
+
+
+class Review(Struct):
+    """What `arena review` prints."""
+
+    bot: str
+    against: str
+    games: int
+    win_rate: float
+    adjusted_win_rate: float
+    given_away: float
+    kinds: dict[str, float]
+    """The cost in a game of each kind of mistake."""
+    positions: list[CostlyHabit]

@@ -1,123 +1,165 @@
-"""Going through stored games: who won, with how much luck, and what is worth telling.
+"""Summarising stored games: who won, with how much luck, and what is worth telling.
 
 Everything comes from the records, so a reused or resumed match is treated as a fresh one is.
+Workers summarise parts of matches, and the summaries are merged in the schedule's order.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from arena.analysis import habits
-from arena.analysis.mistake_luck import Temptations
-from arena.analysis.profile import Profile, Replay
-from arena.game.records import Records, Trace
+from arena.analysis.mistake_luck import Lessons, MistakeLuck
+from arena.analysis.moments import Replay
+from arena.analysis.profile import BotSummary
+from arena.analysis.review import Mistakes
+from arena.errors import DamagedData
+from arena.game.records import Records
 from arena.game.rules import Rules
+from arena.game.seats import rotated
 from arena.game.tables import Array, sheet_of
-from arena.hosting.entrant import Entrant
-from arena.hosting.incidents import kind_of
 from arena.solver.judging import NOTICEABLE, judge
 from arena.solver.solution import Solution
 from arena.stats.tally import Tally
-from arena.store.games import game_id
-from arena.store.models import StoredBatch, StoredMatch
-from arena.tournament.schedule import rotated
-
-_OUTCOMES = ("winners", "forfeited")
+from arena.store.games import records_of
+from arena.store.models import RunFault, StoredBatch, StoredMatch
 
 
-class Scorekeeper:
-    def __init__(self, rules: Rules, solution: Solution | None, bots: Sequence[Entrant]) -> None:
-        self.rules, self.solution = rules, solution
-        self.profiles = {bot.name: Profile(bot.description, rules) for bot in bots}
-        self._faults: dict[object, dict[str, Any]] = {}
-        self._temptations: dict[tuple[str, ...], Temptations] = {}
-        self._highlights: dict[str, tuple[float, str]] = {}
+@dataclass
+class Findings:
+    """What games show besides their results. They merge across matches."""
 
-    @property
-    def decisions(self) -> int:
-        return sum(int(each.counts[habits.DECISIONS]) for each in self.profiles.values())
+    bots: defaultdict[str, BotSummary] = field(default_factory=lambda: defaultdict(BotSummary))
+    faults: dict[object, RunFault] = field(default_factory=dict)
+    """One for each bot and group of faults."""
+    highlights: dict[str, tuple[float, str]] = field(default_factory=dict)
+    """For each title, the best merit so far and its game."""
+    mistakes: Mistakes = field(default_factory=Mistakes)
+    """Of the bot under review."""
 
-    @property
-    def faults(self) -> list[dict[str, Any]]:
-        """One for each bot and kind of fault: the first, with a count of all."""
-        return list(self._faults.values())
+    def add_fault(self, fault: RunFault) -> None:
+        first = self.faults.get((fault.bot, fault.group), replace(fault, count=0))
+        self.faults[fault.bot, fault.group] = replace(first, count=first.count + fault.count)
 
-    @property
-    def highlights(self) -> dict[str, str]:
-        return {title: game for title, (_, game) in sorted(self._highlights.items())}
+    def nominate(self, title: str, merit: float, game: str) -> None:
+        if merit > self.highlights.get(title, (NOTICEABLE, ""))[0]:
+            self.highlights[title] = merit, game
 
-    def add(self, match: StoredMatch, rotations: Sequence[StoredBatch], tally: Tally) -> None:
+    def merge(self, later: "Findings") -> None:
+        for name, summary in later.bots.items():
+            self.bots[name].merge(summary)
+        for fault in later.faults.values():
+            self.add_fault(fault)
+        for title, (merit, game) in later.highlights.items():
+            self.nominate(title, merit, game)
+        self.mistakes.merge(later.mistakes)
+
+
+@dataclass
+class MatchSummary:
+    """Some deals of one match, in all their rotations."""
+
+    tally: Tally
+    findings: Findings = field(default_factory=Findings)
+    lessons: Lessons = 0.0
+    """What these deals alone teach about mistake luck."""
+
+    def merge(self, later: "MatchSummary") -> None:
+        self.tally.merge(later.tally)
+        self.findings.merge(later.findings)
+        self.lessons = self.lessons + later.lessons
+
+
+@dataclass(frozen=True)
+class Analyser:
+    """With a solution it takes out the luck too. `reviewed` names a bot to look closer at."""
+
+    rules: Rules
+    solution: Solution | None
+    reviewed: str | None = None
+
+    def summarise(
+        self, match: StoredMatch, rotations: Sequence[StoredBatch], earlier: Lessons
+    ) -> MatchSummary:
+        """`earlier` is what the match's earlier deals taught. Raises `DamagedData`."""
+        tally, found = Tally(match.bots), Findings()
+        records = [records_of(match, batch) for batch in rotations]
+        if len(set(map(len, records))) > 1:
+            raise DamagedData("a game's record is damaged")
         for batch in rotations:
-            self._read_notes(match, batch)
-        records = [Records.from_bytes(batch.records) for batch in rotations]
-        games = min(each.handful for each in records)
+            _read_notes(found, match, batch)
+        spared = MistakeLuck(self.rules, earlier) if self.solution else None
+        games = min(each.games_in_part for each in records)
         for parts in zip(*(each.parts(games) for each in records)):
-            replays = [self._replay(match, rotation, part) for rotation, part in enumerate(parts)]
-            leads, forfeited = (_by_bot([_bits(s.trace, of) for s in replays]) for of in _OUTCOMES)
-            tally.add(leads, forfeited)
-            if self.solution:
-                tally.adjust(leads, *self._analyse(self.solution, match, replays))
+            replays = [self._replay(found, match, *each) for each in enumerate(parts)]
+            leads = np.stack([_bits(replay, "winners") for replay in replays])
+            tally.add(leads, np.stack([_bits(replay, "forfeited") for replay in replays]))
+            if self.solution and spared:
+                verdicts, luck, costs = zip(
+                    *(self._judge(found, self.solution, r) for r in replays)
+                )
+                mistake_luck = spared.luck([replay.trace for replay in replays], verdicts)
+                tally.adjust(leads, np.stack(luck) + mistake_luck, np.stack(costs))
+        return MatchSummary(tally, found, spared.lessons() if spared else 0.0)
 
-    def _read_notes(self, match: StoredMatch, batch: StoredBatch) -> None:
-        seated = rotated(match.bots, batch.rotation)
-        for name, seconds, log in zip(seated, batch.notes["seconds"], batch.notes["logs"]):
-            self.profiles[name].add_notes(seconds, log, match)
-        for fault in batch.notes["faults"]:
-            name = seated[fault["seat"]]
-            first = {"bot": name, "game": game_id(match, fault["deal"], batch.rotation), "count": 0}
-            entry = {key: value for key, value in fault.items() if key not in ("seat", "deal")}
-            known = self._faults.setdefault((name, kind_of(fault)), entry | first)
-            known["count"] += fault["count"]
-
-    def _replay(self, match: StoredMatch, rotation: int, part: Records) -> Replay:
-        trace = part.trace(self.rules)
-        replay = Replay(trace, lambda game: game_id(match, part.first_deal + game, rotation))
+    def _replay(self, found: Findings, match: StoredMatch, rotation: int, part: Records) -> Replay:
+        trace, seats = part.trace(self.rules), np.roll(part.seats(rotation), rotation, axis=1)
+        replay = Replay(match, rotation, part.first_deal, trace, seats)
         counted = habits.blank(len(trace.games), part.players)
-        habits.count(sheet_of(self.rules), trace.events, *counted)
+        bots_by_seat = seats.argsort(axis=1).astype(np.uint8)
+        habits.count(sheet_of(self.rules), trace.events, bots_by_seat, *counted)
         counts, charts, examples, deficits, turns = counted
-        for seat, name in enumerate(rotated(match.bots, rotation)):
-            self.profiles[name].add_habits(counts[seat], charts[seat], examples[seat], replay)
+        for bot, name in enumerate(match.bots):
+            found.bots[name].add_habits(counts[bot], charts[bot], examples[bot], replay)
         *_, second, best = np.sort(trace.games["scores"][:, : part.players]).T
         played_out = (trace.games["forfeited"] == 0) & (best > 0)
-        comebacks = (deficits * _bits(trace, "winners")).max(axis=1)
-        self._nominate("closest finish", played_out / (best - second + 1), replay)
-        self._nominate("biggest comeback", played_out * comebacks, replay)
-        self._nominate("longest turn", turns, replay)
+        comebacks = (_by_bot(replay, deficits) * _bits(replay, "winners")).max(axis=1)
+        _nominate(found, "closest finish", played_out / (best - second + 1), replay)
+        _nominate(found, "biggest comeback", played_out * comebacks, replay)
+        _nominate(found, "longest turn", turns, replay)
         return replay
 
-    def _analyse(
-        self, solution: Solution, match: StoredMatch, replays: list[Replay]
-    ) -> tuple[Array, Array]:
-        """Luck and costs, each `[rotation, deal, bot]`."""
-        verdicts, sums = zip(*(judge(solution, replay.trace) for replay in replays))
-        even = np.array([solution.win_probability(), 1 - solution.win_probability()])
-        for rotation, (replay, (_, costs, worst)) in enumerate(zip(replays, sums)):
-            for seat, name in enumerate(rotated(match.bots, rotation)):
-                profile = self.profiles[name]
-                profile.add_verdicts(solution, seat, verdicts[rotation], worst[:, seat], replay)
-            self._nominate("worst blunder", worst.max(axis=1), replay)
-            # A bot that never came to the table gave away the chance that it started with.
-            unplayed = replay.trace.games["round"][:, None] == 0
-            costs += unplayed * _bits(replay.trace, "forfeited") * even
-        if match.bots not in self._temptations:  # The stages of a duel build on each other.
-            self._temptations = {match.bots: Temptations(self.rules)}
-        spared = self._temptations[match.bots].luck([each.trace for each in replays], verdicts)
-        luck, costs = (_by_bot([each[which] for each in sums]) for which in (0, 1))
-        return luck - luck[..., ::-1] + spared, costs
-
-    def _nominate(self, title: str, merits: Array, replay: Replay) -> None:
-        best = int(merits.argmax())
-        if merits[best] > self._highlights.get(title, (NOTICEABLE, ""))[0]:
-            self._highlights[title] = float(merits[best]), replay.name(best)
+    def _judge(
+        self, found: Findings, solution: Solution, replay: Replay
+    ) -> tuple[Array, Array, Array]:
+        """A verdict for each throw; and the net luck and the costs, each `[deal, bot]`."""
+        verdicts, (luck, costs, worst) = judge(solution, replay.trace)
+        for seat, name in enumerate(rotated(replay.match.bots, replay.rotation)):
+            found.bots[name].add_mistakes(seat, verdicts, worst[:, seat], replay)
+            if name == self.reviewed:
+                found.mistakes.add(self.rules, seat, verdicts, replay)
+        _nominate(found, "worst blunder", worst.max(axis=1), replay)
+        # A bot that never came to the table gave away the chance that it started with.
+        start = np.array([solution.win_probability(), 1 - solution.win_probability()])
+        absent = (replay.trace.games["round"][:, None] == 0) * _bits(replay, "forfeited")
+        costs = _by_bot(replay, costs) + absent * start[replay.seats]
+        return verdicts, _by_bot(replay, luck - luck[:, ::-1]), costs
 
 
-def _bits(trace: Trace, field: str) -> Array:
-    """`[game, seat]`, from one bit for each seat."""
-    seats = np.arange(trace.games["players"][0])
-    return np.asarray(trace.games[field][:, None] >> seats & 1 == 1)
+def _read_notes(found: Findings, match: StoredMatch, batch: StoredBatch) -> None:
+    notes, players = batch.notes, rotated(match.bots, batch.rotation)
+    for name, seconds, loading, log in zip(players, notes.seconds, notes.loading, notes.logs):
+        bot = found.bots[name]
+        bot.seconds, bot.loading = bot.seconds + seconds, bot.loading + loading
+        if log:
+            bot.log += f"--- match {match.number}: {' v '.join(match.bots)}\n{log.rstrip()}\n"
+    for fault in notes.faults:
+        shared = {key: value for key, value in vars(fault).items() if key not in ("seat", "deal")}
+        game = match.game_id(fault.deal, batch.rotation)
+        found.add_fault(RunFault(**shared, bot=players[fault.seat], game=game))
 
 
-def _by_bot(by_seat: list[Array]) -> Array:
-    """`[rotation, deal, bot]`, from `[deal, seat]` for each rotation."""
-    return np.stack([np.roll(each, rotation, axis=1) for rotation, each in enumerate(by_seat)])
+def _nominate(found: Findings, title: str, merits: Array, replay: Replay) -> None:
+    best = int(merits.argmax())
+    found.nominate(title, float(merits[best]), replay.game_id(best))
+
+
+def _bits(replay: Replay, field: str) -> Array:
+    """`[game, bot]`, from one bit for each seat."""
+    return np.asarray(replay.trace.games[field][:, None] >> replay.seats & 1 == 1)
+
+
+def _by_bot(replay: Replay, by_seat: Array) -> Array:
+    return np.take_along_axis(by_seat, replay.seats, axis=1)

@@ -1,159 +1,174 @@
-"""Learning which bots a folder holds. Only with isolation `none` do we import them ourselves."""
+"""Learning which bots there are. Only with isolation `none` do we import a submission ourselves."""
 
 import os
+import pkgutil
 import shlex
 import shutil
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from arena import strategies
+from arena.catalog import versions
+from arena.catalog.catalog import Catalog, Found, NotLoaded
+from arena.catalog.copying import Copier, Unreadable
 from arena.catalog.folder import MANIFEST, Contents, named_by, sort_folder
 from arena.errors import InputError
-from arena.hosting.entrant import BAD_NAME, Entrant, NotLoaded, Source, is_name
-from arena.hosting.faults import PROTOCOL, Breakdown, Fault
-from arena.hosting.inside.loading import Workspace, describe
-from arena.hosting.launchers import Host
-from arena.hosting.seats.local import loading_here
-from arena.hosting.seats.python import give_order
-from arena.hosting.snapshot import Snapshots, Unreadable
+from arena.game.faults import KILLED
+from arena.hosting.entrant import BotInfo, Entrant, Source
+from arena.hosting.failures import BotProcessFailed
+from arena.hosting.inside.loading import describe, is_bot
+from arena.hosting.launchers import Launcher
+from arena.hosting.snapshot import Snapshot
 from arena.parsing import read_yaml
+from arena.plugins.manager import Plugins
 
-Found = list[Entrant | NotLoaded]
-
-
-def discover(host: Host, folder: Path, hidden: Collection[Path] = ()) -> Found:
-    """Snapshot the bots folder and list its bots."""
-    folder, hidden = folder.resolve(), {path.resolve() for path in hidden}
-    contents = sort_folder(folder, hidden)
-    return [
-        *contents.strays,
-        *_list(host, Snapshots(host, folder, hidden), contents, contents.submissions),
-    ]
+_AT_ONCE = 8
 
 
-def discover_one(host: Host, path: Path, hidden: Collection[Path], in_bots_folder: bool) -> Found:
-    """The bots of one submission.
+@dataclass(frozen=True)
+class Finder:
+    """Finds bots, and copies their files into the launcher's snapshot."""
 
-    Elsewhere than in the bots folder, as in Downloads, it gets only the neighbours that it names.
-    """
-    folder, hidden = path.parent.resolve(), {path.resolve() for path in hidden}
-    contents = sort_folder(folder, hidden)
-    if not in_bots_folder:
-        contents.shared = named_by(path, contents.shared)
-    found = _list(host, Snapshots(host, folder, hidden), contents, [folder / path.name])
-    return [each for each in found if isinstance(each, Entrant) or each.file == path.name]
+    launcher: Launcher
+    folder: Path | None
+    name_by: str
+    hidden: Collection[Path]
+    """No bot gets these, even if they lie in the bots folder."""
+    workers: int
+    mentions: str | None = None
+    """See `Copier`."""
 
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The bots folder, the built-in bots and the plugins' bots."""
+        found = _installed_bots()
+        if self.folder:
+            contents = sort_folder(self.folder.resolve(), self._hidden)
+            found += contents.strays + self._discover(self.folder.resolve(), contents, None)
+        return Catalog.of(found, self.name_by)
 
-def _list(host: Host, snapshots: Snapshots, contents: Contents, submissions: list[Path]) -> Found:
-    failed: Found = []
-    shared: list[Path] = []
-    sources, wanted = {}, set(submissions)
-    for path in [*contents.shared, *submissions]:
-        try:
-            snapshots.copy(path)
-            if path in wanted:
-                source = Source(
-                    "file", path.name, snapshots.take(path, shared, contents.submissions)
+    def in_file(self, path: Path) -> Found:
+        """The bots of one submission, by its absolute path.
+
+        Outside the bots folder, as in Downloads, it gets only the neighbours that it names.
+        """
+        folder = path.parent.resolve()
+        contents = sort_folder(folder, self._hidden)
+        if not (self.folder and folder == self.folder.resolve()):
+            contents.shared = named_by(path, contents.shared)
+        found = self._discover(folder, contents, only=folder / path.name)
+        return [each for each in found if isinstance(each, Entrant) or each.file == path.name]
+
+    @property
+    def _hidden(self) -> set[Path]:
+        return {path.resolve() for path in self.hidden}
+
+    def _discover(self, folder: Path, contents: Contents, only: Path | None) -> Found:
+        copier = Copier(self.launcher, folder, self._hidden, self.mentions)
+        failed: Found = []
+        classes: dict[Source, tuple[str, ...]] = {}
+        submissions = [only] if only else contents.submissions
+        for path in [*contents.shared, *submissions]:
+            try:
+                copier.copy(path)
+                if path in submissions:
+                    source = copier.source_of(path, contents)
+                    classes[source] = tuple(sorted(copier.names_in(path)[1]))
+            except Unreadable as error:
+                failed.append(NotLoaded(path.name, str(error)))
+                contents.shared = [each for each in contents.shared if each != path]
+        with ThreadPoolExecutor(min(self.workers, _AT_ONCE)) as pool:
+            each_of = map if self.launcher.in_this_process else pool.map
+            try:
+                listings = list(
+                    each_of(partial(_examine, self.launcher), classes, classes.values())
                 )
-                sources[source] = tuple(sorted(snapshots.names_in(path)[1]))
-            else:
-                shared.append(path)
-        except Unreadable as error:
-            failed.append(NotLoaded(path.name, str(error)))
-    pool = ThreadPoolExecutor(host.workers)
-    try:
-        each_of = map if host.workers == 1 else pool.map
-        listings = each_of(partial(_examine, host), sources, sources.values())
+            except BaseException:
+                self.launcher.stopped.set()
+                raise
         return failed + [each for found in listings for each in found]
-    finally:
-        host.dismiss(pool)
 
 
-def entrant_from(source: Source, facts: dict[str, Any]) -> Entrant:
-    """From what `describe` said, which a bot may have tampered with."""
-    name = facts["own_name"]
-    if not is_name(name):
-        raise ValueError(BAD_NAME)
-    return Entrant(
-        name=name.strip(),
-        source=source,
-        own_name=name,
-        description=str(facts["description"])[:1000],
-        takes={str(key): str(kind) for key, kind in facts["takes"].items()},
-        required=tuple(map(str, facts["required"])),
-        batched=bool(facts["batched"]),
-        preload_numpy=bool(facts["preload_numpy"]),
-        needs_solution=bool(facts["needs_solution"]),
-        is_base=bool(facts["is_base"]),
-    )
-
-
-def _examine(host: Host, source: Source, classes: tuple[str, ...]) -> Found:
-    manifest = host.snapshot(source.digest) / source.location / MANIFEST
+def installed_bot(bot: Any, plugin: str = "") -> Entrant:
+    """A class that a bot's process can import by itself, or else through its plugin's hook."""
+    reference = f"{bot.__module__}:{bot.__qualname__}"
     try:
-        if manifest.is_file():
-            return [_program(source, manifest)]
-        return [*_python_bots(host, source)]
+        importable = pkgutil.resolve_name(reference) is bot
+    except (ImportError, AttributeError, ValueError):
+        importable = False
+    source = Source("module", reference if importable else plugin)
+    if not source.built_in:
+        modules = sorted({bot.__module__, source.location.split(":")[0]})
+        source = replace(source, digest=versions.fingerprint(*map(versions.package_of, modules)))
+    return entrant_of(source, describe(bot))
+
+
+def entrant_of(source: Source, info: BotInfo) -> Entrant:
+    """A bot under its own name, with no parameters."""
+    return Entrant(info.name.strip(), source, info)
+
+
+def _installed_bots() -> Found:
+    plugins = Plugins()
+    found: Found = [NotLoaded(f"plugin {name}", error) for name, error in plugins.broken.items()]
+    built_in = [getattr(strategies, name) for name in strategies.__all__]
+    for answer in plugins.collect("arena_bots", built_in):
+        for bot in answer if isinstance(answer, Collection) else [answer]:
+            try:
+                if not is_bot(bot):
+                    raise ValueError(
+                        f"arena_bots must return Bot classes that can play, not {bot!r}"
+                    )
+                found.append(installed_bot(bot, plugins.origin(bot)))
+            except ValueError as error:
+                found.append(NotLoaded(f"plugin {plugins.origin(bot)}", str(error)))
+    return found
+
+
+def _examine(launcher: Launcher, source: Source, classes: tuple[str, ...], tries: int = 2) -> Found:
+    snapshot = launcher.hosting.snapshot
+    try:
+        if f"{source.location}/{MANIFEST}" in snapshot.manifest(source.digest):
+            return [_program(source, snapshot)]
+        return [entrant_of(source, info) for info in launcher.describe(source)]
     except InputError as error:
         return [NotLoaded(source.location, str(error))]
-    except Breakdown as breakdown:
-        fault = breakdown.fault
+    except BotProcessFailed as failure:
+        fault = failure.fault
+        if fault.kind == KILLED and tries > 1:
+            return _examine(launcher, source, classes, tries - 1)
         elsewhere = f"{fault.file}, " if fault.file != source.location else ""
         where = f"{elsewhere}line {fault.line}: " if fault.line else ""
         return [NotLoaded(source.location, where + fault.message, fault.traceback, classes)]
 
 
-def _python_bots(host: Host, source: Source) -> list[Entrant]:
-    if host.isolation == "none":
-        workspace = Workspace(source, host.folder_of(source))
-        with loading_here(workspace):
-            return [entrant_from(source, describe(bot)) for bot in workspace.bots()]
-    channel = host.start(source)
-    try:
-        notes = give_order(host, channel, source, None)
-        bots = [entrant_from(source, facts) for facts in notes["bots"]]
-        return [
-            replace(bot, preload_numpy=bot.preload_numpy or bool(notes["numpy"])) for bot in bots
-        ]
-    except (ValueError, TypeError, KeyError, AttributeError):
-        raise Breakdown(Fault(PROTOCOL, "it wrote rubbish to the referee's channel")) from None
-    finally:
-        channel.close()
-
-
-def _program(source: Source, manifest: Path) -> Entrant:
-    top = read_yaml(manifest, MANIFEST)
+def _program(source: Source, snapshot: Snapshot) -> Entrant:
+    files = snapshot.manifest(source.digest)
+    top = read_yaml(snapshot.path(files[f"{source.location}/{MANIFEST}"]), MANIFEST)
     keys = top.mapping(("name", "command", "description"))
     if "command" not in keys:
         raise top.mistake("There is no command, such as `command: node bot.js`.")
     written = keys["command"]
-    try:
-        words = [w.text() for w in written.items()] if written.is_list else _split(written.text())
-    except InputError:
-        raise
-    except ValueError as error:
-        raise written.mistake(f"The command cannot be read: {error}.") from None
+    words = [word.text() for word in written.items()]
+    if not written.is_list:
+        try:
+            words = shlex.split(words[0], posix=os.name == "posix")
+        except ValueError as error:
+            raise written.mistake(f"The command cannot be read: {error}.") from None
     if not words:
         raise written.mistake("The command is empty.")
-    if os.path.dirname(words[0]):  # noqa: PTH120 (Path would drop the ./ of ./bot.)
-        program = shutil.which(manifest.parent / words[0])
-    else:
-        program = shutil.which(words[0])
-    if not program:
+    own = files.get(Path(os.path.normpath(Path(source.location, words[0]))).as_posix(), "")
+    is_relative = os.path.dirname(words[0]) and not Path(words[0]).is_absolute()  # noqa: PTH120
+    if not (own.endswith("x") if is_relative else shutil.which(words[0])):
         raise written.mistake(f"'{words[0]}' is not installed, or may not be run.")
-    name = keys["name"].name() if "name" in keys else source.location
-    return Entrant(
-        name=name,
-        source=replace(source, kind="program", command=tuple(words)),
-        own_name=name,
+    info = BotInfo(
+        name=keys["name"].name() if "name" in keys else source.location,
         description=keys["description"].text()[:1000] if "description" in keys else "",
         takes={"*": ""},
         batched=True,
     )
-
-
-def _split(command: str) -> list[str]:
-    return shlex.split(command, posix=os.name == "posix")
+    return Entrant(info.name, replace(source, kind="program", command=tuple(words)), info)

@@ -3,15 +3,13 @@
 import ast
 import os
 import re
+import tokenize
 import warnings
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from io import StringIO
 from itertools import pairwise
 from pathlib import Path
-
-from arena.hosting.entrant import NotLoaded
 
 MANIFEST = "bot.yaml"
 
@@ -24,6 +22,17 @@ _STRAYS = {
     ".ipynb": "it is a notebook; export it as a .py file",
     ".pyc": "it is compiled; hand in the .py file",
 }
+
+
+@dataclass(frozen=True)
+class NotLoaded:
+    """Something in the bots folder, or a plugin, that gave no bot."""
+
+    file: str
+    error: str
+    traceback: str = ""
+    names: tuple[str, ...] = ()
+    """The bots that it seems meant to hold."""
 
 
 @dataclass
@@ -39,12 +48,13 @@ def sort_folder(folder: Path, hidden: Collection[Path]) -> Contents:
     contents = Contents()
     for path in sorted(folder.iterdir()):
         name = path.name.lower()
-        is_test = name.endswith(".py") and (name.startswith("test_") or name == "conftest.py")
-        if is_test and "def decide" in (code := _text_of(path)) and "def test" not in code:
-            contents.strays.append(NotLoaded(path.name, "that name is for tests; rename it"))
-        if is_clutter(path) or is_test or name == "__init__.py" or path.resolve() in hidden:
+        if _is_test(name):
+            code = _code_of(path)
+            if "def decide" in code and "def test" not in code:
+                contents.strays.append(NotLoaded(path.name, why_passed_over(path)))
+        elif is_clutter(path) or name == "__init__.py" or path.resolve() in hidden:
             continue
-        if name.startswith("_"):
+        elif name.startswith("_"):
             contents.shared.append(path)
         elif is_submission(path):
             contents.submissions.append(path)
@@ -53,6 +63,15 @@ def sort_folder(folder: Path, hidden: Collection[Path]) -> Contents:
         elif name != "tests":
             contents.shared.append(path)
     return contents
+
+
+def why_passed_over(submission: Path) -> str:
+    """Why its name alone would keep a submission out of a tournament, if it would."""
+    if _is_test(submission.name.lower()):
+        return "that name is for tests; rename it"
+    if submission.name.startswith("_"):
+        return "a name that begins with an underscore is for helpers; rename it"
+    return "files with such names are ignored; rename it" if is_clutter(submission) else ""
 
 
 def is_clutter(path: Path) -> bool:
@@ -69,8 +88,8 @@ def named_by(submission: Path, neighbours: list[Path]) -> list[Path]:
     """The neighbours whose names occur in the submission's code, or in that of one of those."""
     named = [submission]
     for entry in named:
-        files = entry.rglob("*.py") if entry.is_dir() else [entry]
-        code = "".join(_text_of(file) for file in files if file.suffix.lower() == ".py")
+        files = entry.rglob("*") if entry.is_dir() else [entry]
+        code = "".join(_code_of(file) for file in files if file.suffix.lower() == ".py")
         for path in neighbours:
             name = re.escape(path.name.removesuffix(".py"))
             pattern = rf"\b{name}\b" if name.startswith("_") else rf"[\"'/]{name}[\"'/]"
@@ -110,7 +129,14 @@ def _why_stray(path: Path) -> str | None:
     return _ARCHIVE if path.name.lower().endswith(".tar.gz") else _STRAYS.get(path.suffix.lower())
 
 
-def _text_of(file: Path) -> str:
-    with suppress(OSError), file.open(errors="replace") if file.is_file() else StringIO() as text:
-        return text.read(2_000_000)
+def _is_test(name: str) -> bool:
+    return name.endswith(".py") and (name.startswith("test_") or name == "conftest.py")
+
+
+def _code_of(file: Path) -> str:
+    """Decoded as Python would. What Python could not import holds no code."""
+    with suppress(OSError, SyntaxError, ValueError):
+        if file.is_file():
+            with tokenize.open(file) as text:
+                return text.read(2_000_000)
     return ""

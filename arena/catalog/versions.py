@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from site import getsitepackages, getusersitepackages
 
-import arena
 from arena.catalog.folder import is_clutter
+from arena.version import __version__
 
 
 def fingerprint(*parts: object) -> str:
@@ -19,7 +19,7 @@ def fingerprint(*parts: object) -> str:
 @cache
 def engine() -> str:
     """Arena's version and, since a checkout changes without one, its code."""
-    return f"{arena.__version__}+{_hash_files(Path(arena.__file__).parent, '*.py')[:8]}"
+    return f"{__version__}+{_hash_files(Path(__file__).parents[1], '*.py')[:8]}"
 
 
 def python() -> str:

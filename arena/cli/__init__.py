@@ -1,19 +1,20 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
-import gc
 import io
 import os
 import signal
 import sys
 from bdb import BdbQuit
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-import arena
 from arena.cli import authors, odds, organisers, starting, watching
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, InputError, Interrupted
+from arena.events import Event, Progress, listening
 from arena.text import printable_lines
+from arena.version import __version__
 
 _SECTIONS = {
     "Start": [starting.init, starting.new, starting.bots, organisers.run],
@@ -34,10 +35,10 @@ class _Arena(click.Group):
         try:
             return super().invoke(ctx)
         except (KeyboardInterrupt, BdbQuit, click.Abort):
-            resume = " Run the same command to resume." if ctx.invoked_subcommand == "run" else ""
-            status, message = 130, f"\nInterrupted.{resume}"
+            status, message = 130, f"\nInterrupted.{ctx.meta.get('resume', '')}"
         except ArenaError as error:
             status, message = 2 if isinstance(error, InputError) else 1, f"Error: {error}"
+            message += ctx.meta.get("resume", "") if isinstance(error, Interrupted) else ""
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -51,7 +52,7 @@ class _Arena(click.Group):
     commands=[command for commands in _SECTIONS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(arena.__version__, prog_name="arena")
+@click.version_option(__version__, prog_name="arena")
 def cli() -> None:
     """Tournaments for bots that play the dice game 10.000."""
 
@@ -59,12 +60,29 @@ def cli() -> None:
 def main() -> None:
     # Our own matrices are small, and idle BLAS threads would spin on the bots' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    gc.set_threshold(50_000)  # Importing Numba makes many objects and no garbage.
-    try:
+    with listening(_interruptions()):
         cli(prog_name="arena")
-    finally:
-        gc.freeze()  # Nor need they be searched once more on the way out.
+
+
+def _interruptions() -> Callable[[Event], None]:
+    """Make SIGTERM act as Ctrl-C, and return a listener that raises either of them again.
+
+    Python drops an exception that a signal raises in a finaliser or in a callback from C.
+    """
+    received: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    def listen(event: Event) -> None:
+        if received and isinstance(event, Progress):
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, interrupt)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    return listen

@@ -1,8 +1,6 @@
 """Commands for a bot's author."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,35 +8,27 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli import options
+from arena.events import note
 
 if TYPE_CHECKING:
-    from arena.analysis.summary import Scorekeeper
+    from arena.config.spec import Settings
     from arena.store.store import Store
-    from arena.tournament.venue import Venue
+    from arena.tournament.runner import FinishedRun
 
 
-@contextmanager
-def _trial(
-    setting: str | None, store: Path | None, seed: str | None, workers: int | None, **overrides: Any
-) -> Iterator[tuple["Venue", "Store"]]:
-    """Trials are stored as runs are, so that the games that they point to can be replayed."""
-    from arena.config.file import read_setting
-    from arena.store.store import Store
-    from arena.tournament.venue import Venue
+def _settings(
+    setting: str | None, store: Path | None, seed: str | None, workers: int | None, **keys: object
+) -> "Settings":
+    from arena.config.file import read_settings
 
-    tournament = replace(read_setting(setting, **overrides), seed=seed)
-    path = store.absolute() if store else tournament.store_path
-    with Venue(tournament, workers, path) as venue, Store(path, create=True) as stored:
-        yield venue, stored
+    return replace(read_settings(setting, **keys), seed=seed, store=store, workers=workers)
 
 
-def _say_faults_and_logs(scorekeeper: "Scorekeeper", store: "Store", run: int) -> None:
-    from arena.report import summary
-    from arena.report.logs import write_logs
-    from arena.tournament.notes import say_lines
+def _note_faults_and_logs(finished: "FinishedRun", store: "Store") -> None:
+    from arena.report import logs, summary
 
-    say_lines(summary.fault_lines(scorekeeper.faults, run))
-    say_lines(write_logs(scorekeeper.profiles, store, run))
+    note(*summary.fault_lines(finished.outcome.faults, summary.replay_hint(store, finished.run)))
+    note(*logs.write_logs(finished.findings.bots, store, finished.run.id))
 
 
 @click.command()
@@ -55,31 +45,29 @@ def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
     Of several bots in a file, those that need parameters are passed over.
     The exit status is 1 if it forfeits a game, and 2 if it does not load.
     """
-    from arena.config.choices import pick_playable
-    from arena.report import coaching
-    from arena.report.logs import write_logs
-    from arena.workbench.duel import play_check
+    from arena.report import coaching, logs, summary
+    from arena.workbench.check import check
+    from arena.workbench.session import open_session
 
     reports, lines = [], []
-    with _trial(seed=seed or "check", workers=None, **flags) as (venue, store):
-        venue.tournament = replace(venue.tournament, analysis=False)
-        for entrant in pick_playable(venue, bot):
-            scorekeeper, results = play_check(venue, store, entrant)
-            name, profiles = entrant.name, scorekeeper.profiles
-            row, profile = results.standing(name), profiles[name].to_dict()
-            faults = [fault for fault in scorekeeper.faults if fault["bot"] == name]
-            rivals = [other for other in profiles if other != name]
-            lines += coaching.check_lines(row, rivals, profile, faults, results.run)
-            lines += write_logs(profiles, store, results.run)
+    with open_session(_settings(seed=seed or "check", workers=None, **flags)) as session:
+        for found in check(session, bot):
+            run, profiles = found.finished.run, found.finished.outcome.profiles
+            row, profile = found.finished.results.standing(found.bot), profiles[found.bot]
+            rivals = [other for other in profiles if other != found.bot]
+            hint = summary.replay_hint(session.store, run)
+            assert hint
+            lines += coaching.check_lines(row, rivals, profile, found.faults, hint)
+            lines += logs.write_logs(found.finished.findings.bots, session.store, run.id)
             reports.append(
                 {
-                    "bot": name,
-                    "run": results.run,
+                    "bot": found.bot,
+                    "run": run.id,
                     "games": row.games,
                     "win_rate": row.win_rate,
-                    "faults": faults,
-                    "void_stops": profile["void"],
-                    "sure_losses": profile["sure_loss"],
+                    "faults": found.faults,
+                    "void_stops": profile.void,
+                    "sure_losses": profile.sure_loss,
                 }
             )
     options.show(output, reports, lambda: "\n".join(lines))
@@ -110,14 +98,13 @@ def duel(
     """
     from arena.config.choices import pick
     from arena.report import tables
-    from arena.workbench.duel import DUEL_GAMES, DUEL_MARGIN, play_duel
+    from arena.workbench.duel import MARGIN, MAX_GAMES, duel
+    from arena.workbench.session import open_session
 
-    with _trial(games=max_games or DUEL_GAMES, players=2, **flags) as (venue, store):
-        outcome, scorekeeper, results = play_duel(
-            venue, store, pick(venue, a, b), margin or DUEL_MARGIN
-        )
+    with open_session(_settings(games=max_games or MAX_GAMES, **flags)) as session:
+        outcome, finished = duel(session, pick(session.finder, a, b), margin or MARGIN)
         options.show(output, outcome, lambda: tables.paragraph(str(outcome)))
-        _say_faults_and_logs(scorekeeper, store, results.run)
+        _note_faults_and_logs(finished, session.store)
 
 
 @click.command()
@@ -134,11 +121,13 @@ def duel(
 def review(bot: str, against: str, top: int, seed: str | None, output: str, **flags: Any) -> None:
     """Show what a bot's mistakes cost, and the better moves."""
     from arena.config.choices import pick
-    from arena.report import coaching
-    from arena.workbench.duel import play_review
+    from arena.report import coaching, summary
+    from arena.workbench.review import review
+    from arena.workbench.session import open_session
 
-    with _trial(seed=seed or "review", players=2, **flags) as (venue, store):
-        pupil, rival = pick(venue, bot, against)
-        found, scorekeeper, results = play_review(venue, store, pupil, rival, top)
-        options.show(output, found, lambda: coaching.review_text(found))
-        _say_faults_and_logs(scorekeeper, store, results.run)
+    with open_session(_settings(seed=seed or "review", **flags)) as session:
+        reviewed, rival = pick(session.finder, bot, against)
+        found, finished = review(session, reviewed, rival, top)
+        flag = summary.store_flag(session.store.path)
+        options.show(output, found, lambda: coaching.review_text(found, flag))
+        _note_faults_and_logs(finished, session.store)

@@ -7,8 +7,21 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.events import note
+from arena.game.bot import View
+from arena.game.reachable import check_reachable
+from arena.game.rules import Rules
+from arena.game.scoring import SIX_ONES
 
 _setting = click.argument("named", metavar="[PRESET|FILE]", required=False)
+
+
+def _rules_of(named: str | None, setting: str | None) -> Rules:
+    from arena.config.file import read_settings
+
+    if named and setting:
+        note(f"Warning: the rules are given twice. These are {named}, and not {setting}.")
+    return read_settings(named or setting).rules
 
 
 @click.command()
@@ -17,10 +30,9 @@ _setting = click.argument("named", metavar="[PRESET|FILE]", required=False)
 @options.output()
 def rules(named: str | None, setting: str | None, output: str) -> None:
     """Print the scoring table and the rules in force."""
-    from arena.config.file import read_setting
     from arena.report.rules import as_text
 
-    found = read_setting(named or setting).rules
+    found = _rules_of(named, setting)
     options.show(output, asdict(found), lambda: as_text(found))
 
 
@@ -30,11 +42,10 @@ def rules(named: str | None, setting: str | None, output: str) -> None:
 @options.output()
 def solve(named: str | None, setting: str | None, output: str) -> None:
     """Solve the two-player game, and print when to bank."""
-    from arena.config.file import read_setting
     from arena.report import odds
     from arena.solver import cache
 
-    solution = cache.solve(read_setting(named or setting).rules)
+    solution = cache.solve(_rules_of(named, setting))
     options.show(output, odds.overview(solution), lambda: odds.overview_text(solution))
 
 
@@ -54,10 +65,7 @@ def advise(
     output: str,
 ) -> None:
     """Show every legal move for a throw, with its chance to win."""
-    from arena.config.file import read_setting
-    from arena.game.bot import View
-    from arena.game.reachable import check_reachable
-    from arena.game.scoring import SIX_ONES
+    from arena.config.file import read_settings
     from arena.report import odds
     from arena.solver import cache
 
@@ -66,7 +74,7 @@ def advise(
     typed = re.sub(r"[\s,]", "", "".join(dice))
     if not re.fullmatch("[0-9]+", typed):
         raise InputError(f"Give the dice as digits, such as 1 1 5 2 3 4, not '{' '.join(dice)}'.")
-    view = View.of(map(int, typed), turn, score, opponent or (0,), read_setting(setting).rules)
+    view = View.of(map(int, typed), turn, score, opponent or (0,), read_settings(setting).rules)
     check_reachable(view)
     if not view.keeps:
         options.show(output, [], lambda: "Nothing scores: it is a bust, and the turn is over.")

@@ -49,12 +49,19 @@ def output(*more: str) -> Callable[[Any], Any]:
 
 
 def show(output: str, data: object, text: Callable[[], str]) -> None:
-    click.echo(json.dumps(data, default=vars) if output == "json" else text())
+    from msgspec import to_builtins
+
+    click.echo(json.dumps(data, default=to_builtins) if output == "json" else text())
+
+
+def store_path(path: Path | None) -> Path:
+    """What `--store` names, or else the nearest."""
+    from arena.store.store import nearest_store
+
+    return path or nearest_store()
 
 
 def open_store(path: Path | None) -> "Store":
-    """By default, the one in this directory's results, or in those of a directory above."""
     from arena.store.store import Store
 
-    near = [folder / "results" / "arena.db" for folder in (Path.cwd(), *Path.cwd().parents[:2])]
-    return Store(path or next((each for each in near if each.exists()), near[0]))
+    return Store(store_path(path))

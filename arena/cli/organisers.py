@@ -3,16 +3,14 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.events import Event, listening, note
 from arena.text import shorten
-
-if TYPE_CHECKING:
-    from arena.stats.results import Results
 
 
 @click.command()
@@ -30,14 +28,20 @@ if TYPE_CHECKING:
 @click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
 def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
     """Play a tournament file and print the standings."""
-    from arena.api import run_and_show
+    from arena import api
     from arena.report import standings
+    from arena.tournament.events import RunFinished
 
-    def show(results: "Results") -> None:
-        click.echo(standings.OUTPUTS[output](results))
+    def show(event: Event) -> None:
+        """The standings come before anything is written that could fail."""
+        if isinstance(event, RunFinished):
+            context.meta.pop("resume")
+            click.echo(standings.OUTPUTS[output](event.results))
 
-    given = {flag: value for flag, value in flags.items() if value is not None}
-    results = run_and_show(file, show, **given)
+    context, without = click.get_current_context(), " without --fresh" * flags["fresh"]
+    context.meta["resume"] = f" Run the same command{without} to resume."
+    with listening(show):
+        results = api.run(file, **{flag: each for flag, each in flags.items() if each is not None})
     if strict and (results.faults or results.not_loaded):
         sys.exit(1)
 
@@ -53,7 +57,7 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
 
     with options.open_store(store) as stored:
         found = stored.run(run)
-        path = stored.path.parent / page_name(found)
+        path = options.store_path(store).parent / page_name(found)
         later = (each for each in stored.runs() if each.id > found.id and each.finished)
         if any(page_name(each) == path.name for each in later):  # Leave the latest its page.
             path = path.with_stem(f"{path.stem}-run-{found.id}")
@@ -69,10 +73,9 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
     """Print the season's table from a tournament's editions."""
     from arena.config.file import read_tournament
     from arena.report import season
-    from arena.stats.season import editions_of, season_of
-    from arena.tournament.notes import say
+    from arena.store.seasons import editions_of, load_season
 
-    tournament = read_tournament(file) if file else None
+    tournament = read_tournament(file).settings if file else None
     with options.open_store(store or (tournament.store_path if tournament else None)) as stored:
         latest = next((each.file for each in reversed(stored.runs()) if each.edition), "")
         runs = editions_of(stored, tournament.stem if tournament else latest)
@@ -81,13 +84,10 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
                 f"There are no editions{f' of {file}' if file else ''} yet. "
                 f"Play one: arena run {file or 'FILE'} --edition week-1"
             )
-        newest = max(runs, key=lambda each: each.id)
-        table = season_of(
-            stored, runs, tournament.aliases if tournament else newest.setup["aliases"]
-        )
+        table = load_season(stored, runs, tournament.aliases if tournament else None)
     options.show(output, table, lambda: season.OUTPUTS[output](table))
     if table.left_out:
-        say(f"Left out, for other rules or tables than the latest: {', '.join(table.left_out)}.")
+        note(f"Left out, for other rules or tables than the latest: {', '.join(table.left_out)}.")
 
 
 @click.command()
@@ -103,9 +103,12 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
         if doomed:
             stored.delete([stored.run(number) for number in doomed])
             for number in doomed:
-                delete_logs(stored, number)
+                delete_logs(options.store_path(store), number)
                 click.echo(f"Deleted run {number}.", err=True)
         found = stored.runs()
+    for each in found:
+        if not each.is_readable:
+            note(str(each.damaged("its setup cannot be read")))
     keys = ("kind", "name", "edition", "started", "state", "games")
     listed = [
         # A drawn seed stays secret until its run is over.
@@ -140,7 +143,7 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
 def export(run: int | None, store: Path | None, output: str) -> None:
     """Print one row for each game of a run; by default, of the latest."""
     from arena.report.tables import csv_lines
-    from arena.store.export import game_rows
+    from arena.store.games import game_rows
 
     with options.open_store(store) as stored:
         for at, rows in enumerate(game_rows(stored, stored.run(run))):

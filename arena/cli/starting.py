@@ -8,7 +8,8 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
-from arena.text import shorten
+from arena.events import note
+from arena.text import file_name, shorten
 
 _STARTER = Path(__file__).parent / "starter"
 
@@ -49,8 +50,8 @@ def new(name: str) -> None:
         raise InputError(f"{bot} is one of Arena's own classes. Try My{bot}.")
     if stem.startswith("test_") or stem == "conftest":  # These would be taken for tests.
         stem = f"bot_{stem}"
-    folder = read_tournament(None).bots_dir or Path.cwd() / "bots"
-    if not _create(folder / f"{stem}.py", _bot_source(bot)):
+    folder = read_tournament(None).settings.bots_dir or Path.cwd() / "bots"
+    if not _create(folder / file_name(f"{stem}.py"), _bot_source(bot)):
         raise InputError(f"{folder.name}/{stem}.py exists already, and is left as it is.")
     click.echo(f"Wrote {folder.name}/{stem}.py\nNext: edit it, then arena check {bot}")
 
@@ -61,26 +62,30 @@ def new(name: str) -> None:
 @options.output()
 def bots(file: Path | None, isolation: str | None, output: str) -> None:
     """List the bots, or the entrants of a tournament file."""
-    from arena.config.file import read_setting
+    from arena.config.file import read_tournament
     from arena.config.lineup import line_up
+    from arena.config.spec import open_finder
     from arena.report import summary, tables
-    from arena.tournament.notes import say_lines
-    from arena.tournament.venue import Venue
 
-    with Venue(read_setting(file, isolation=isolation)) as venue:
-        field = line_up(venue.tournament, venue.roster) if file else venue.roster
+    tournament = read_tournament(file, {"isolation": isolation} if isolation else {})
+    with open_finder(tournament.settings, tournament.mentions) as finder:
+        field = line_up(tournament, finder.catalog) if file else finder.catalog
     listed = [
         {
             "bot": bot.name,
             "source": "built in" if bot.source.built_in else bot.source.location,
-            "description": bot.description,
-            "parameters": [name for name in bot.takes if name != "*"],
+            "description": bot.info.description,
+            "parameters": [name for name in bot.info.takes if name != "*"],
         }
         for bot in field.bots
     ]
     not_loaded = [{"file": each.file, "error": each.error} for each in field.not_loaded]
     rows = [
-        [shorten(bot.name, 36), shorten(str(row["source"]), 28), bot.description.split("\n")[0]]
+        [
+            shorten(bot.name, 36),
+            shorten(str(row["source"]), 28),
+            bot.info.description.split("\n")[0],
+        ]
         for bot, row in zip(field.bots, listed)
     ]
     options.show(
@@ -88,7 +93,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
         {"bots": listed, "not_loaded": not_loaded},
         lambda: tables.plain(["Bot", "From", "Description"], rows, "lll", squeeze=2),
     )
-    say_lines(summary.not_loaded_lines(not_loaded))
+    note(*summary.not_loaded_lines(not_loaded))
 
 
 def _bot_source(name: str) -> str:

@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from arena.cli import options
+from arena.events import note
+from arena.files import shown, write_file
 
 
 @click.command()
@@ -40,32 +42,28 @@ def replay(
 
     GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
     """
-    from arena.files import shown, write_file
-    from arena.report import replay, report, summary
+    from arena.report import replay, report
     from arena.solver.cache import solution_for
     from arena.store.games import find_game
-    from arena.tournament.notes import say
-    from arena.workbench.replay_bot import as_text, ask_again
+    from arena.workbench.replay_bot import replay_bot
 
+    unused = {"--html": html} if bot else {"--seat": seat, "--isolation": isolation}
+    for flag in (flag for flag, value in unused.items() if value is not None):
+        note(f"Warning: {flag} has no effect {'with' if bot else 'without'} --bot.")
     with options.open_store(store) as stored:
         found = find_game(stored, game)
     if bot:
-        answers = ask_again(found, bot, seat, isolation)
-        options.show(output, answers, lambda: as_text(answers))
+        answers = replay_bot(found, bot, seat, isolation)
+        options.show(output, answers, answers.__str__)
         return
-    solution = solution_for(found.rules, len(found.seated))
-    told = replay.story_of(found.id, found.seated, found.rules, found.trace, solution)
+    rules = found.run.setup.rules
+    solution = solution_for(rules, len(found.seated))
+    told = replay.story_of(found.id, found.seated, rules, found.trace, solution)
     if html is None:
         options.show(output, told, lambda: replay.as_text(told))
-        for place in told["forfeited"]:
-            faults = [fault for fault in found.faults if fault["seat"] == place]
-            own = [fault for fault in faults if fault["deal"] == found.deal]
-            causes = "; or ".join(summary.cause_of(fault) for fault in own or faults)
-            lead = "forfeited" if own else "forfeited, as in other games"
-            if causes:
-                say(f"{found.seated[place]} {lead} {causes}")
+        note(*replay.forfeit_lines(found))
         return
-    page = Path(html) if html else stored.path.parent / f"game-{found.id}.html"
+    page = Path(html) if html else options.store_path(store).parent / f"game-{found.id}.html"
     write_file(page, report.replay_page(told))
     click.echo(shown(page))
 

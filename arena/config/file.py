@@ -1,16 +1,18 @@
 """The tournament file."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from arena.config.spec import Settings
 from arena.errors import InputError
-from arena.game.limits import ISOLATIONS, Limits
-from arena.game.rules import MAX_PLAYERS, MORE_OF_A_KIND, OPTIONS, PRESETS, Rules
+from arena.events import note
+from arena.game.limits import Isolation, Limits
+from arena.game.rules import MAX_PLAYERS, MORE_OF_A_KIND, OPTIONS, PRESETS, SIX_DICE_OPTIONS, Rules
 from arena.parsing import Value, parse_yaml, read_yaml
 from arena.stats.standings import RANK_BY
-from arena.text import fold_key, suggest
+from arena.text import file_name, fold_key, from_file_name, suggest
 
 MAX_GAMES_A_MATCH = 10_000_000
 FORMAT_KEYS = ("challengers", "rounds", "tables", "seeding")
@@ -20,43 +22,23 @@ KEYS = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tournament:
-    """The settings. Those that need the bots to be known wait in `written`."""
+@dataclass(frozen=True)
+class TournamentFile:
+    """A file that has been read as far as it can be without knowing the bots."""
 
-    path: Path | None = None
-    name: str = "Arena"
-    rules: Rules = field(default_factory=Rules)
-    bots_dir: Path | None = None
-    name_by: str = "class"
-    players: int = 2
-    games: int = 1000
-    seed: str | None = None
-    isolation: str = "process"
-    limits: Limits = field(default_factory=Limits)
-    analysis: bool = True
-    rank_by: str = "win_rate"
-    aliases: dict[str, str] = field(default_factory=dict)
-    written: dict[str, Value] = field(default_factory=dict)
-    top: Value = field(default_factory=lambda: Value.of({}, "arena"))
+    settings: Settings
+    written: dict[str, Value]
+    top: Value
 
     @property
-    def stem(self) -> str:
-        return self.path.stem if self.path else ""
-
-    @property
-    def results_dir(self) -> Path:
-        if self.bots_dir:
-            return self.bots_dir.parent / "results"
-        home = self.path.parent if self.path else Path.cwd()
-        return (home.parent if home.name == "tournaments" else home) / "results"
-
-    @property
-    def store_path(self) -> Path:
-        return self.results_dir / "arena.db"
+    def mentions(self) -> str:
+        """The text of its `bots`, where a parameter may name a file."""
+        return self.written["bots"].all_text() if "bots" in self.written else ""
 
 
-def read_tournament(path: Path | None, overrides: Mapping[str, Any] | None = None) -> Tournament:
+def read_tournament(
+    path: Path | None, overrides: Mapping[str, Any] | None = None
+) -> TournamentFile:
     """With no path, the defaults for the current directory. Overrides replace the file's keys."""
     if path and not path.exists():
         near = [
@@ -80,30 +62,30 @@ def read_tournament(path: Path | None, overrides: Mapping[str, Any] | None = Non
         "players": lambda value: value.whole(2, MAX_PLAYERS),
         "games": lambda value: value.whole(1, MAX_GAMES_A_MATCH),
         "seed": Value.name,
-        "isolation": lambda value: value.choice(ISOLATIONS),
+        "isolation": lambda value: Isolation(value.choice([each.value for each in Isolation])),
         "limits": _limits,
         "analysis": Value.truth,
         "rank_by": lambda value: value.choice(RANK_BY),
         "aliases": lambda value: {old.name(): new.name() for old, new in value.pairs()},
     }
     settings = {key: read(written[key]) for key, read in readers.items() if key in written}
-    settings.setdefault("name", path.stem if path else "Arena")
+    settings.setdefault("name", from_file_name(path.stem) if path else "Arena")
     bots_dir = _bots_dir(path, written.get("bots_dir"))
-    return Tournament(path=path, bots_dir=bots_dir, written=written, top=top, **settings)
+    return TournamentFile(Settings(path=path, bots_dir=bots_dir, **settings), written, top)
 
 
-def read_setting(rules: Rules | str | Path | None, **overrides: Any) -> Tournament:
+def read_settings(rules: Rules | str | Path | None, **overrides: object) -> Settings:
     """What `--rules` names: a tournament file, a preset, or `{preset: simple, target: 5000}`."""
-    overrides = {key: value for key, value in overrides.items() if value is not None}
+    given = {key: value for key, value in overrides.items() if value is not None}
     if isinstance(rules, str) and rules.lstrip().startswith("{"):
-        rules = read_rules(parse_yaml(rules, "--rules", has_lines=False))
+        written = read_rules(parse_yaml(rules, "--rules", has_lines=False))
+        return replace(read_tournament(None, given).settings, rules=written)
     if isinstance(rules, str) and (rules.lower().endswith((".yaml", ".yml")) or _is_file(rules)):
         rules = Path(rules)
     if isinstance(rules, Path):
-        return replace(read_tournament(rules, overrides), analysis=True, rank_by="win_rate")
-    return read_tournament(
-        None, overrides | {"rules": Rules.preset(rules) if isinstance(rules, str) else rules}
-    )
+        return replace(read_tournament(rules, given).settings, analysis=True, rank_by="win_rate")
+    preset = Rules.preset(rules) if isinstance(rules, str) else rules
+    return read_tournament(None, given | {"rules": preset}).settings
 
 
 def read_rules(value: Value) -> Rules:
@@ -120,7 +102,18 @@ def read_rules(value: Value) -> Rules:
             turned_off = OPTIONS[key] is int and fold_key(part.text()) in ("off", "no", "false")
             options[key] = 0 if turned_off else readers[OPTIONS[key]](part)
     with value.blamed(parts):
-        return Rules.preset(preset, **options)
+        rules = Rules.preset(preset, **options)
+    for key in SIX_DICE_OPTIONS if rules.dice == 5 else ():
+        # A script's `Rules` lists every option, and those that it has from a preset were not typed.
+        inherited = len(options) == len(OPTIONS) and any(
+            getattr(each, key) == options[key] for each in PRESETS.values()
+        )
+        if options.get(key) and not inherited:
+            hint = " See low_straight and high_straight." if key == "straight" else ""
+            note(
+                f"Warning: {parts[key].mistake(f'{key} needs six dice, and has no effect.{hint}')}"
+            )
+    return rules
 
 
 def _is_file(name: str) -> bool:
@@ -131,7 +124,8 @@ def _keys(top: Value) -> dict[str, Value]:
     """A rule or a limit at the top level is a common slip, and deserves its own advice."""
     homes = dict.fromkeys(OPTIONS, "rules") | {each.name: "limits" for each in fields(Limits)}
     for key, value in top.pairs():
-        if home := homes.get(fold_key(value.key)):
+        home = homes.get(fold_key(value.key))
+        if home:
             raise key.mistake(f"'{value.key}' belongs under `{home}:`. Did you mean to indent it?")
     return top.mapping(KEYS)
 
@@ -150,7 +144,7 @@ def _bots_dir(path: Path | None, written: Value | None) -> Path | None:
     if written is None:
         near = (home, home.parent if path or home.name == "bots" else home, Path.cwd())
         return next((at / "bots" for at in near if (at / "bots").is_dir()), None)
-    folder = home / Path(written.text().replace("\\", "/")).expanduser()
+    folder = home / Path(file_name(written.text()).replace("\\", "/")).expanduser()
     try:
         if folder.is_dir():
             return folder.resolve()

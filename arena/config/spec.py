@@ -1,101 +1,114 @@
-"""The contest that a tournament file describes, checked before anything is played."""
+"""The description of a run. Nothing in it is left to parse."""
 
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Literal
 
-from arena.catalog.catalog import Roster
-from arena.config.file import FORMAT_KEYS, Tournament
-from arena.config.lineup import line_up
+from arena.catalog.catalog import NotLoaded
+from arena.catalog.discovery import Finder
 from arena.errors import InputError
-from arena.formats.base import MAX_MATCHES, Format, check_schedule
-from arena.hosting.entrant import Entrant, NotLoaded
-from arena.parsing import Value
-from arena.plugins import manager as plugins
-from arena.text import count, fold_key, suggest
-from arena.tournament.venue import Venue
+from arena.formats import Format, RoundRobin
+from arena.game.limits import Isolation, Limits
+from arena.game.rules import Rules
+from arena.hosting.entrant import Entrant
+from arena.hosting.launchers import open_launcher
+from arena.hosting.process import usable_cores
+from arena.text import from_file_name
 
-MAX_GAMES = 1_000_000_000
+MAX_WORKERS = 256
+
+Kind = Literal["run", "check", "duel", "review", "play"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Contest:
-    """Who plays and how. A check, a duel and a review are contests too."""
+class Settings:
+    """What is known before the bots are. docs/tournament-file.md explains the keys."""
 
-    bots: Sequence[Entrant]
+    path: Path | None = None
+    """Of the tournament file, if there is one."""
+    name: str = "Arena"
+    rules: Rules = field(default_factory=Rules)
+    bots_dir: Path | None = None
+    name_by: str = "class"
+    players: int = 2
+    games: int = 1000
+    seed: str | None = None
+    isolation: Isolation = Isolation.PROCESS
+    limits: Limits = field(default_factory=Limits)
+    analysis: bool = True
+    rank_by: str = "win_rate"
+    aliases: dict[str, str] = field(default_factory=dict)
+    workers: int | None = None
+    store: Path | None = None
+    """If it is not the usual one."""
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {self.workers}.")
+
+    @property
+    def stem(self) -> str:
+        return from_file_name(self.path.stem) if self.path else ""
+
+    @property
+    def results_dir(self) -> Path:
+        if self.bots_dir:
+            return self.bots_dir.parent / "results"
+        home = self.path.parent if self.path else Path.cwd()
+        return (home.parent if home.name == "tournaments" else home) / "results"
+
+    @property
+    def store_path(self) -> Path:
+        return self.store.absolute() if self.store else self.results_dir / "arena.db"
+
+    @property
+    def worker_count(self) -> int:
+        return self.workers or min(usable_cores(), MAX_WORKERS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSpec(Settings):
+    """The settings, with who plays and how. A check, a duel and a review are runs too."""
+
+    kind: Kind
+    entrants: Sequence[Entrant]
     format_name: str
     make_format: Callable[[random.Random], Format]
-    kind: str = "run"
+    options: Mapping[str, object] = field(default_factory=dict)
+    """The format's."""
     not_loaded: Sequence[NotLoaded] = ()
-    options: dict[str, Any] = field(default_factory=dict)
     edition: str | None = None
     fresh: bool = False
     cluster: str | None = None
+    reviewed: str | None = None
+    """The entrant whose mistakes are sorted into habits."""
+
+    @classmethod
+    def one_table(cls, settings: Settings, kind: Kind, entrants: Sequence[Entrant]) -> "RunSpec":
+        """One match between these entrants, played anew."""
+        names = [bot.name for bot in entrants]
+        return cls(
+            **vars(replace(settings, players=len(names))),
+            kind=kind,
+            entrants=entrants,
+            format_name="round-robin",
+            make_format=partial(RoundRobin, names, len(names), {}),
+            fresh=True,
+        )
 
 
-def contest_of(venue: Venue) -> Contest:
-    tournament = venue.tournament
-    written, known = tournament.written, plugins.formats()
-    name = written["format"].choice(known) if "format" in written else "round-robin"
-    entrants = line_up(tournament, venue.roster)
-    options = _options(tournament, name, known[name], entrants)
-    make = partial(known[name], [bot.name for bot in entrants.bots], tournament.players, options)
-    with tournament.top.blamed(written):
-        if tournament.players not in known[name].table_sizes:
-            sizes = " or ".join(map(str, known[name].table_sizes))
-            message = (
-                f"The format {name} needs {sizes} players at a table, not {tournament.players}."
-            )
-            raise InputError(message, "players")
-        if len(entrants.bots) < tournament.players:
-            broken = "".join(f" {e.file} did not load: {e.error}." for e in entrants.not_loaded[:3])
-            have = count(len(entrants.bots), "bot")
-            raise InputError(
-                f"A table needs {tournament.players} bots, not {have}.{broken}", "bots"
-            )
-        matches = make(random.Random(0)).match_count() or 1
-        check_schedule(matches)
-        if (games := matches * tournament.games) > MAX_GAMES:
-            raise InputError(f"That is {games:,} games, and the limit is {MAX_GAMES:,}.", "games")
-    return Contest(
-        bots=entrants.bots,
-        format_name=name,
-        make_format=make,
-        not_loaded=entrants.not_loaded,
-        options=options,
-    )
-
-
-def _options(
-    tournament: Tournament, name: str, format_: type[Format], entrants: Roster
-) -> dict[str, Any]:
-    written = {key: tournament.written[key] for key in FORMAT_KEYS if key in tournament.written}
-    if "options" in tournament.written:
-        written |= {
-            fold_key(value.key): value for _, value in tournament.written["options"].pairs()
-        }
-    options: dict[str, Any] = {}
-    for key, value in written.items():
-        if key not in format_.takes:
-            owners = [other for other, each in plugins.formats().items() if key in each.takes]
-            hint = (
-                f" Did you mean `format: {owners[0]}`?" if owners else suggest(key, format_.takes)
-            )
-            raise value.mistake(f"The format {name} takes no '{key}'.{hint}")
-        if key == "challengers":
-            options[key] = list(
-                dict.fromkeys(n for each in value.items() for n in _names(each, entrants))
-            )
-        elif key == "seeding":
-            options[key] = value.choice(("listed", "random"))
-        else:
-            options[key] = value.whole(1, MAX_MATCHES) if key in FORMAT_KEYS else value.anything()
-    return options
-
-
-def _names(entry: Value, entrants: Roster) -> list[str]:
-    name = entry.text()
-    with entry.blamed():
-        return [bot.name for bot in entrants.group(name) or entrants.find(name)]
+@contextmanager
+def open_finder(settings: Settings, mentions: str | None = None) -> Iterator[Finder]:
+    """A way to find bots under these settings, with the launcher that can then play them."""
+    store = settings.store_path
+    hidden = [settings.results_dir, store.parent / "logs"]
+    hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm")]
+    hidden += [settings.path] if settings.path else []
+    folder = settings.bots_dir
+    secrets = [*hidden, folder] if folder else hidden
+    with open_launcher(settings.rules, settings.limits, settings.isolation, secrets) as launcher:
+        yield Finder(launcher, folder, settings.name_by, hidden, settings.worker_count, mentions)

@@ -1,13 +1,16 @@
 """Many games between a learner and a bot, on the referee that tournaments use."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from arena.config.choices import BotChoice, pick
-from arena.config.file import read_setting
+from arena.config.file import read_settings
+from arena.config.spec import open_finder
 from arena.errors import ArenaError, InputError
+from arena.events import note
 from arena.game import moves
 from arena.game.batch import Views
 from arena.game.dice import MAX_DEALS, one_way
@@ -16,13 +19,16 @@ from arena.game.play import NOBODY
 from arena.game.referee import Referee
 from arena.game.rules import Rules
 from arena.game.tables import Array
-from arena.hosting.faults import Breakdown
-from arena.hosting.inside.answering import Seating
-from arena.hosting.seats import LocalSeat, ProgramSeat, Seat, take_seat
-from arena.tournament.notes import say
-from arena.tournament.venue import Venue
+from arena.hosting.entrant import SeatSpec
+from arena.hosting.failures import BotProcessFailed
+from arena.hosting.seats.base import Seat
+from arena.hosting.seats.built_in import BuiltInSeat
+from arena.hosting.seats.local import LocalSeat
+from arena.hosting.seats.program import ProgramSeat
 
 _MAX_REDEALS = 200
+_Rival = BuiltInSeat | LocalSeat | ProgramSeat
+"""The seats of isolation `none`, which can forget games."""
 
 
 def codes_of(actions: Any) -> bytes:
@@ -46,35 +52,33 @@ class Games:
     def __init__(self, count: int, opponent: BotChoice, rules: Rules | str, players: int) -> None:
         if count < 1:
             raise InputError("There must be at least one game.")
-        tournament = read_setting(rules, players=players, isolation="none")
-        unhurried = Limits(move_seconds=60, game_seconds=86_400)
-        self._venue = Venue(replace(tournament, limits=unhurried))
-        self.rules, self._players, self._count = tournament.rules, players, count
-        self._rivals: list[LocalSeat | ProgramSeat] = []
+        settings = read_settings(rules, players=players, isolation="none")
+        settings = replace(settings, limits=Limits(move_seconds=60, game_seconds=86_400))
+        self.rules, self._players, self._count = settings.rules, players, count
+        self._rivals: list[_Rival] = []
         self._told = False
-        try:
-            (self._opponent,) = pick(self._venue, opponent)
-        except BaseException:
-            self.close()
-            raise
+        with ExitStack() as resources:
+            finder = resources.enter_context(open_finder(settings))
+            (self._opponent,), self._launcher = pick(finder, opponent), finder.launcher
+            self._resources = resources.pop_all()
 
     def close(self) -> None:
         self._close_rivals()
-        self._venue.host.close()
+        self._resources.close()
 
     def begin(self, seed: int) -> None:
         """New dice, and opponents that remember nothing."""
         self._close_rivals()
         for offset in range(1, self._players):
             own = one_way("bot", seed, offset).hex()
-            seating = Seating(self._opponent, self.rules, self._players, self._count, own)
-            rival = take_seat(self._venue.host, seating)
-            assert isinstance(rival, LocalSeat | ProgramSeat)  # These can forget games.
+            spec = SeatSpec(self._opponent, self.rules, self._players, self._count, own)
+            rival = self._launcher.seat(spec)
+            assert isinstance(rival, _Rival)
             self._rivals.append(rival)
             try:
                 rival.load()
-            except Breakdown as breakdown:
-                raise InputError(f"{self._opponent.name} did not load: {breakdown}") from None
+            except BotProcessFailed as failure:
+                raise InputError(f"{self._opponent.name} did not load: {failure}") from None
         self._referee = Referee(
             self.rules, self._players, one_way("dice", seed), range(self._count)
         )
@@ -127,9 +131,9 @@ class Games:
     def _ask(self, rival: Seat, positions: Array) -> bytes:
         try:
             codes, forfeits = rival.ask(positions)
-        except Breakdown as breakdown:
-            raise ArenaError(f"{self._opponent.name} broke down: {breakdown}") from None
+        except BotProcessFailed as failure:
+            raise ArenaError(f"{self._opponent.name} broke down: {failure}") from None
         if forfeits and not self._told:  # Or the learner would win by forfeit, unnoticed.
             self._told = True
-            say(f"Warning: {self._opponent.name} forfeits games: {forfeits[0][0].message}")
+            note(f"Warning: {self._opponent.name} forfeits games: {forfeits[0][0].message}")
         return codes

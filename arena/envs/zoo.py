@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from arena.config.file import read_setting
+from arena.config.file import read_settings
 from arena.envs.games import codes_of, rewards_of
 from arena.envs.gym import observation_space
 from arena.envs.observation import ACTIONS, action_masks, observe
@@ -23,7 +23,10 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(self, players: int = 2, rules: Rules | str = Rules()) -> None:
         super().__init__()
-        self._rules, self._rng = read_setting(rules, players=players).rules, np.random.default_rng()
+        self._rules, self._rng = (
+            read_settings(rules, players=players).rules,
+            np.random.default_rng(),
+        )
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         mask = spaces.Box(0, 1, (ACTIONS,), np.int8)
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
@@ -63,7 +66,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         referee = self._referee
-        referee.positions(referee.to_move[0])
+        referee.positions(int(referee.to_move[0]))
         referee.play(codes_of(action))
         if not referee.finished:
             self.agent_selection = self.agents[referee.to_move[0]]

@@ -16,15 +16,22 @@ MAX_MATCHES = 50_000
 
 
 class Format(ABC):
-    """Answers from its arguments and `self.rng` alone, so that a run can be resumed and repeated.
+    """A rule for who meets whom next.
 
-    A resumed run builds it anew and asks about every stage again, in order.
+    It must answer from its arguments and `self.rng` alone, so that a run can be repeated. A resumed
+    run builds it anew and asks about every stage again, in order.
+
+    Args:
+        bots: The entrants' names, in the order of the tournament file.
+        players: How many sit at a table.
+        options: The values that the file gives for the keys in `takes`.
+        rng: A generator that depends only on the seed.
     """
 
     table_sizes: ClassVar[Sequence[int]] = range(2, MAX_PLAYERS + 1)
     takes: ClassVar[Sequence[str]] = ()
     """The options that it understands."""
-    same_opponents: ClassVar[bool] = False
+    same_opponents: bool = False
     """Whether win rates can be compared. If not, Elo breaks what `marks` leaves tied."""
 
     def __init__(

@@ -13,7 +13,6 @@ class RoundRobin(Format):
     """Every combination of bots meets once, or a balanced sample of `tables` of them does."""
 
     takes = ("tables",)
-    same_opponents = True
 
     def match_count(self) -> int:
         everything, least = comb(len(self.bots), self.players), -(-len(self.bots) // self.players)
@@ -26,6 +25,7 @@ class RoundRobin(Format):
             return []
         bots, wanted = sorted(self.bots), self.match_count()
         spare = comb(len(bots), self.players) - wanted
+        self.same_opponents = not spare
         if spare >= wanted:
             return self._sample(bots, wanted)
         # What is left when a balanced sample is taken away is balanced too.

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move, View
-from arena.game.rules import Rules
+from arena.game.rules import Rules, may_bank
 from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
 from arena.game.tables import THROW_FACES, Array, sheet_of
 
@@ -57,10 +57,12 @@ class Views:
 
     @cached_property
     def entered(self) -> Array:
+        """Whether the player has banked before, or the rules have no entry."""
         return self.score > (0 if self.rules.entry else -1)
 
     @cached_property
     def last_turn(self) -> Array:
+        """Whether an opponent has reached the target."""
         return self._best_opponent >= self.rules.target
 
     def points(self, keep: ArrayLike | None = None) -> Array:
@@ -77,14 +79,9 @@ class Views:
 
     def can_bank(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would score."""
-        rules, total = self.rules, self.total(keep)
-        allowed: Array = _spread(self.entered, keep) | (total >= rules.entry)
-        allowed &= self.points(keep) > 0
-        if rules.min_bank:
-            allowed &= total >= rules.min_bank
-        if rules.must_roll_hot_dice:
-            allowed &= self.dice_left(keep) != rules.dice
-        return allowed
+        entered = _spread(self.entered, keep)
+        allowed = may_bank(self.rules, entered, self.total(keep), self.dice_left(keep))
+        return np.asarray(allowed & (self.points(keep) > 0))
 
     def would_lead(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would leave me strictly ahead of everyone."""

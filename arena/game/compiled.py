@@ -1,7 +1,9 @@
 """How Arena compiles its hot loops."""
 
+import hashlib
 from collections.abc import Callable
-from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,23 +13,28 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No loop allocates, so reference counting is off; it would cost more than the work itself.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_LEAN_LOADING_CHECKED_WITH = (0, 68)
+
+DEPENDS_ON = {
+    "game": ("game",),
+    "solver": ("game", "solver"),
+    "strategies": ("game", "solver", "strategies"),
+    "analysis": ("game", "solver", "analysis"),
+}
+"""The packages that have compiled code, each with those whose source that code can use."""
 
 
 def compiled(function: Function, **options: Any) -> Function:
     """Compile on first call and keep the result on disk. The code runs without the GIL.
 
-    Numba notices a change only in the function's own file, so after editing anything that it
-    imports, delete the `*.nbi` files.
+    Numba notices a change only in the function's own file. It names its files after the function,
+    so a hash of all the source that the function can use is made part of the name.
     """
+    function.__qualname__ += f"_{_source_hash(function.__module__.split('.')[1])}"
     options |= _OPTIONS | {"nogil": True}
     try:
-        dispatcher = numba.njit(cache=True, **options)(function)
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Nowhere to write.
         return cast(Function, numba.njit(**options)(function))
-    if numba.version_info.short == _LEAN_LOADING_CHECKED_WITH:
-        _load_lean(dispatcher._cache)
-    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
@@ -35,15 +42,10 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def _load_lean(cache: Any) -> None:
-    """Before it loads cached code, Numba imports its whole compiler, and SciPy if it can.
-
-    That is a third of a short command's time, and our loops need none of it. Skipping it uses a
-    private method, so any other version of Numba takes the usual way.
-    """
-
-    def load(signature: Any, context: Any) -> Any:
-        with suppress(OSError):
-            return cache._load_overload(signature, context)
-
-    cache.load_overload = load
+@cache
+def _source_hash(package: str) -> str:
+    root, digest = Path(__file__).parents[1], hashlib.sha256()
+    for used in DEPENDS_ON[package]:
+        for file in sorted((root / used).rglob("*.py")):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]

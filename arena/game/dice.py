@@ -56,7 +56,7 @@ def words_of(key: bytes) -> Key:
 
 
 @inlined
-def place_of(deal: int, seat: int, turn: int, throw: int) -> Any:
+def place_of(deal: Any, seat: Any, turn: Any, throw: Any) -> Any:
     return _U(deal) << _U(36) | _U(seat) << _U(32) | _U(turn) << _U(16) | _U(throw)
 
 

@@ -1,10 +1,17 @@
 """What a bot may use."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from arena.errors import InputError
 
-ISOLATIONS = ("process", "sandbox", "none")
+
+class Isolation(StrEnum):
+    """How bots are kept apart from Arena and from each other."""
+
+    PROCESS = "process"
+    SANDBOX = "sandbox"
+    NONE = "none"
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,6 @@ class Limits:
         return self.move_seconds + (positions - 1) * min(self.move_seconds, self.game_seconds / 20)
 
 
-def patience(seconds: float) -> float:
+def sleep_limit(seconds: float) -> float:
     """How long a bot may sleep or block where it may compute for `seconds`."""
     return 2 * seconds + 2

@@ -20,9 +20,12 @@ from arena.game.moves import (
     WINNING_THROW,
 )
 from arena.game.rules import MAX_PLAYERS
+from arena.game.rules import may_bank as plain_may_bank
 from arena.game.tables import Array
 
 NOBODY = MAX_PLAYERS
+
+may_bank = inlined(plain_may_bank)
 
 # What serves as an index is unsigned, which spares Numba a test for counting from the end.
 GAME_STATE = np.dtype(
@@ -62,9 +65,19 @@ THROW_EVENT = np.dtype(
 
 
 @compiled
+def find_waiting(to_move: Array, seats: Array, waiting: Array) -> int:
+    """List the games in which the given seat is to move, and return how many they are."""
+    count = 0
+    for index in range(len(to_move)):
+        waiting[np.uintp(count)] = index
+        count += to_move[index] == seats[index]
+    return count
+
+
+@compiled
 def ask(games: Array, waiting: Array, positions: Array) -> None:
     """Write down what the player to move sees in each waiting game."""
-    for column in range(len(waiting)):
+    for column in range(positions.shape[1]):
         game = games[waiting[column]]
         positions[GAME, column] = waiting[column]
         positions[THROW, column] = game.throw
@@ -83,7 +96,7 @@ def answer(
     key: Key,
     games: Array,
     waiting: Array,
-    moves: Array,
+    moves: bytes,
     log: Array,
     to_move: Array,
     hashes: Array,
@@ -94,8 +107,8 @@ def answer(
     `waiting` and `hashes` are used as scratch.
     """
     rules, forfeits, longest = sheet[0], 0, 0
-    for column in range(len(waiting)):
-        index, move = waiting[column], moves[column]
+    for column in range(len(moves)):
+        index, move = waiting[column], np.uint8(moves[column])
         game = games[index]
         if move // 2 >= rules.keep_count[game.throw]:
             move, forfeits = np.uint8(FORFEIT), forfeits + 1
@@ -104,7 +117,7 @@ def answer(
         longest = max(longest, game.moves)
         _make_move(rules, game, move)
         hashes[column] = _next_place(game)
-    throwing = len(waiting)
+    throwing = len(moves)
     while throwing:
         for column in range(throwing):  # In a loop of its own, this becomes vector instructions.
             hashes[column] = siphash(key[0], key[1], hashes[column])
@@ -136,7 +149,7 @@ def follow(sheet: Array, key: Key, games: Array, records: Array, events: Array) 
             game.forfeited |= 1 << (records[at] - ABSENT)
             at += 1
         game.seat, game.closer = game.players - 1, NOBODY
-        _pass_the_cup(rules, game)
+        _end_turn(rules, game)
         while game.seat != NOBODY:
             move = _throw(rules, game, siphash(key[0], key[1], _next_place(game)))
             if move == _ASK:
@@ -178,7 +191,7 @@ def _throw(rules: Any, game: Any, hashed: Any) -> int:
 
 
 @inlined
-def _make_move(rules: Any, game: Any, move: int) -> None:
+def _make_move(rules: Any, game: Any, move: Any) -> None:
     if move == WINNING_THROW:
         game.scores[game.seat] += game.turn_points + rules.keep_points[game.throw, 0]
         game.winners, game.seat = 1 << game.seat, NOBODY
@@ -191,23 +204,19 @@ def _make_move(rules: Any, game: Any, move: int) -> None:
         if move % 2 == 0:
             return
         _bank(rules, game)
-    _pass_the_cup(rules, game)
+    _end_turn(rules, game)
 
 
 @inlined
 def _bank(rules: Any, game: Any) -> None:
-    if (
-        game.turn_points >= rules.min_bank
-        and (game.scores[game.seat] > 0 or game.turn_points >= rules.entry)
-        and not (rules.must_roll_hot_dice and game.dice_left == rules.dice)
-    ):
+    if may_bank(rules, game.scores[game.seat] > 0, game.turn_points, game.dice_left):
         game.scores[game.seat] += game.turn_points
         if game.closer == NOBODY and game.scores[game.seat] >= rules.target:
             game.closer = game.seat
 
 
 @inlined
-def _pass_the_cup(rules: Any, game: Any) -> None:
+def _end_turn(rules: Any, game: Any) -> None:
     game.turn_points, game.throws, game.dice_left = 0, 0, rules.dice
     playing = ~game.forfeited & ((1 << game.players) - 1)
     over = playing & (playing - 1) == 0 or (game.closer != NOBODY and not rules.final_round)

@@ -2,8 +2,8 @@
 
 from arena.errors import InputError
 from arena.game.bot import View
-from arena.game.rules import STEP, Rules, least_bank
-from arena.game.scoring import SIX_ONES, keeps_of
+from arena.game.rules import STEP, Rules, keeps_of, least_bank
+from arena.game.scoring import SIX_ONES
 from arena.text import count
 
 _MAX_TURN_POINTS = 1_000_000

@@ -7,13 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from arena.errors import ArenaError
+from arena.errors import DamagedData
 from arena.game import dice, play
 from arena.game.moves import END
-from arena.game.rules import Rules
+from arena.game.rules import MAX_PLAYERS, Rules
+from arena.game.seats import seats_of
 from arena.game.tables import Array, sheet_of
 
-VERSION = 1
+VERSION = 2
+"""Version 1 has the players in their own order round the table, and version 2 shuffled."""
 
 _HEAD = struct.Struct("<BBB16sI")
 _END = bytes([END])
@@ -36,17 +38,20 @@ class Records:
     players: int
     first_deal: int
     moves: bytes
+    shuffled: bool = False
 
     def __len__(self) -> int:
         return int(np.count_nonzero(np.frombuffer(self.moves, dtype=np.uint8) == END))
 
     @property
-    def handful(self) -> int:
+    def games_in_part(self) -> int:
         """How many of these games make a small trace, however long they are."""
         return 1 + _PART_BYTES * len(self) // len(self.moves)
 
     def to_bytes(self) -> bytes:
-        head = _HEAD.pack(VERSION, dice.VERSION, self.players, self.key, self.first_deal)
+        head = _HEAD.pack(
+            2 if self.shuffled else 1, dice.VERSION, self.players, self.key, self.first_deal
+        )
         return head + self.moves
 
     @classmethod
@@ -55,8 +60,15 @@ class Records:
             raise _damaged()
         version, dice_version, players, key, first_deal = _HEAD.unpack_from(data)
         if version > VERSION or dice_version > dice.VERSION:
-            raise ArenaError("These games were recorded by a newer Arena. Upgrade to read them.")
-        return cls(key, players, first_deal, data[_HEAD.size :])
+            raise DamagedData("a game's record is damaged, or was written by a newer Arena")
+        if not (version and 2 <= players <= MAX_PLAYERS):
+            raise _damaged()
+        return cls(key, players, first_deal, data[_HEAD.size :], shuffled=version == 2)
+
+    def seats(self, rotation: int) -> Array:
+        """`[game, player]`: the seat of each player of this rotation."""
+        deals = range(self.first_deal, self.first_deal + len(self))
+        return seats_of(self.key, self.players, deals, rotation, self.shuffled)
 
     def only(self, deal: int) -> "Records":
         """The record of one of the games."""
@@ -64,8 +76,8 @@ class Records:
         return replace(self, first_deal=deal, moves=moves + _END)
 
     def parts(self, games: int | None = None) -> Iterator["Records"]:
-        """The same games, so many at a time; by default `handful` at a time."""
-        games = games or self.handful
+        """The same games, so many at a time; by default `games_in_part` at a time."""
+        games = games or self.games_in_part
         ends = np.flatnonzero(np.frombuffer(self.moves, dtype=np.uint8) == END) + 1
         cuts = [0, *ends[games - 1 : -1 : games].tolist(), len(self.moves)]
         for number, (start, stop) in enumerate(pairwise(cuts)):
@@ -94,5 +106,5 @@ def new_games(players: int, deals: Array) -> Array:
     return games
 
 
-def _damaged() -> ArenaError:
-    return ArenaError("A game's record is damaged: its moves do not fit its dice.")
+def _damaged() -> DamagedData:
+    return DamagedData("a game's record is damaged")

@@ -30,7 +30,7 @@ class Referee:
         self.to_move = np.zeros(len(deals), dtype=np.int8)
         longest = max(map(len, openings), default=0)
         self._log = np.zeros((len(deals), longest + 128), dtype=np.uint8)
-        self._waiting = np.zeros(0, dtype=np.uintp)
+        self._waiting, self._asked = np.zeros(len(deals), dtype=np.uintp), 0
         self._hashes = np.empty(len(deals), dtype=np.uint64)
         self.start(np.arange(len(deals)), np.arange(deals.start, deals.stop), openings)
 
@@ -50,28 +50,28 @@ class Referee:
         return bool(self.to_move.min() == play.NOBODY)
 
     def positions(self, seat: int | Array) -> Array:
-        """A column for each game that waits for this seat, or for its own place in an array."""
-        self._waiting = (self.to_move == seat).nonzero()[0].view(np.uintp)
-        positions = np.empty((OPPONENTS + self.players - 1, len(self._waiting)), dtype=np.int32)
+        """A column for each game that waits for this seat. An int8 array gives one a game."""
+        seats = seat if isinstance(seat, np.ndarray) else np.full_like(self.to_move, seat)
+        self._asked = play.find_waiting(self.to_move, seats, self._waiting)
+        positions = np.empty((OPPONENTS + self.players - 1, self._asked), dtype=np.int32)
         play.ask(self.games, self._waiting, positions)
         return positions
 
     def play(self, moves: bytes) -> int:
         """Answer the last `positions`. An illegal move forfeits; returns how many did."""
-        if len(moves) != len(self._waiting):
-            raise InputError(f"There are {len(moves)} moves for {len(self._waiting)} positions.")
-        codes = np.frombuffer(moves, dtype=np.uint8)
+        if len(moves) != self._asked:
+            raise InputError(f"There are {len(moves)} moves for {self._asked} positions.")
         forfeits, longest = play.answer(
             self._sheet,
             self._key,
             self.games,
             self._waiting,
-            codes,
+            moves,
             self._log,
             self.to_move,
             self._hashes,
         )
-        self._waiting = self._waiting[:0]
+        self._asked = 0
         if longest == self._log.shape[1] - 1:  # The last column is kept free for END.
             self._log = np.hstack([self._log, np.zeros_like(self._log)])
         return forfeits
@@ -80,10 +80,10 @@ class Referee:
         """The moves made so far in one game."""
         return self._log[game, : self.games["moves"][game]].tobytes()
 
-    def records(self) -> Records:
+    def records(self, shuffled: bool = False) -> Records:
+        """The games so far. `shuffled` says how the players were seated; see `seats_of`."""
         lengths = self.games["moves"].astype(np.int32)
         self._log[np.arange(len(lengths)), lengths] = END
         moves = self._log[np.arange(self._log.shape[1], dtype=np.int32) <= lengths[:, None]]
-        return Records(
-            self._key.tobytes(), self.players, int(self.games["deal"][0]), moves.tobytes()
-        )
+        first_deal = int(self.games["deal"][0])
+        return Records(self._key.tobytes(), self.players, first_deal, moves.tobytes(), shuffled)

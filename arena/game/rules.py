@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
+from functools import lru_cache
+from itertools import combinations_with_replacement
 from typing import Any
 
 from arena.errors import InputError
-from arena.game.scoring import Keep, keeps_of
+from arena.game.scoring import FACES, SIX_ONES, Dice, Keep, all_keeps
 from arena.text import fold_key, suggest
 
 STEP = 50
@@ -19,7 +21,10 @@ MORE_OF_A_KIND = ("double", "linear", "flat", "none")
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class Rules:
-    """A set of house rules; `Rules()` is the `danish` preset. 0 turns a combination off."""
+    """A set of house rules; `Rules()` is the `danish` preset. 0 turns a combination off.
+
+    Points are multiples of 50. docs/rules.md explains each option, and lists the presets.
+    """
 
     dice: int = 6
     target: int = 10_000
@@ -43,7 +48,8 @@ class Rules:
         for option, kind in OPTIONS.items():
             value = getattr(self, option)
             if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
-                object.__setattr__(self, option, value := int(value))  # NumPy's integers too.
+                value = int(value)  # NumPy's integers too.
+                object.__setattr__(self, option, value)
             if need := _unmet_need(option, value):
                 raise InputError(f"{option} must be {need}, not {value!r}.", key=option)
 
@@ -52,10 +58,11 @@ class Rules:
         """The built-in or plugin preset of that name, with `options` changed."""
         found = _named(name, PRESETS)
         if found is None:
-            from arena.plugins.manager import rule_presets
+            from arena.plugins.manager import Plugins  # Kept out of a plain bot's start-up.
 
-            known = rule_presets()
-            if (found := _named(name, known)) is None:
+            known = Plugins().named("arena_rule_presets", PRESETS, lambda v: isinstance(v, Rules))
+            found = _named(name, known)
+            if found is None:
                 raise InputError(f"There is no preset '{name}'.{suggest(name, known)}", "preset")
         return cls(**asdict(found) | options)
 
@@ -69,8 +76,9 @@ class Rules:
         return keeps_of(self)[tuple(map(int, throw))]
 
     def points(self, dice: Iterable[int]) -> int:
-        """The points of the best keep from a throw, 0 for a bust."""
-        keeps = self.keeps(dice)
+        """The points of the best keep from a throw, 0 for a bust or for no dice."""
+        throw = tuple(dice)
+        keeps = self.keeps(throw) if throw else ()
         return keeps[0].points if keeps else 0
 
     def __repr__(self) -> str:
@@ -83,6 +91,61 @@ class Rules:
 
 
 OPTIONS: dict[str, type] = {field.name: type(field.default) for field in fields(Rules)}
+
+
+SIX_DICE_OPTIONS = (
+    *("six_ones", "six_ones_wins", "straight"),
+    *("three_pairs", "four_and_pair", "two_triples"),
+)
+"""These have no effect in a game with five dice."""
+
+
+def combinations(rules: Rules) -> dict[Dice, int]:
+    """The sets of dice that score as one, with their points."""
+    table: dict[Dice, int] = {(1,): 100, (5,): 50}
+    for face in FACES:
+        triple = rules.three_ones if face == 1 else 100 * face
+        more = {
+            "double": (2 * triple, 4 * triple, 8 * triple),
+            "linear": (2 * triple, 3 * triple, 4 * triple),
+            "flat": (1000, 2000, 3000),
+            "none": (),
+        }[rules.more_of_a_kind]
+        for size, points in enumerate((triple, *more), start=3):
+            table[(face,) * size] = points
+    if rules.six_ones:
+        table[SIX_ONES] = rules.six_ones
+    table[1, 2, 3, 4, 5] = rules.low_straight
+    table[2, 3, 4, 5, 6] = rules.high_straight
+    shapes = {
+        (1, 1, 1, 1, 1, 1): rules.straight,
+        (2, 2, 2): rules.three_pairs,
+        (2, 4): rules.four_and_pair,
+        (3, 3): rules.two_triples,
+    }
+    for throw in combinations_with_replacement(FACES, 6):
+        if (shape := tuple(sorted(map(throw.count, set(throw))))) in shapes:
+            table[throw] = shapes[shape]
+    return {dice: points for dice, points in table.items() if points and len(dice) <= rules.dice}
+
+
+@lru_cache(maxsize=32)
+def keeps_of(rules: Rules) -> dict[Dice, tuple[Keep, ...]]:
+    """The legal keeps of every throw, in the order of `THROWS`."""
+    return all_keeps(combinations(rules), rules.dice)
+
+
+def may_bank(rules: Any, entered: Any, total: Any, dice_left: Any) -> Any:
+    """Whether stopping scores. It takes numbers or arrays, and compiled code calls it too.
+
+    `View.can_bank` repeats it, to save a plain bot a call.
+    """
+    allowed = entered | (total >= rules.entry)
+    if rules.min_bank:
+        allowed &= total >= rules.min_bank
+    if rules.must_roll_hot_dice:
+        allowed &= dice_left != rules.dice
+    return allowed
 
 
 def least_bank(rules: Rules, entered: bool) -> int:

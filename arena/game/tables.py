@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.game.rules import Rules
-from arena.game.scoring import MAX_KEEPS, SIX_ONES, THROW_NUMBER, THROWS, keeps_of
+from arena.game.rules import Rules, keeps_of
+from arena.game.scoring import MAX_KEEPS, SIX_ONES, THROW_NUMBER, THROWS
 
 Array = NDArray[Any]
 

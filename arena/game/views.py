@@ -6,8 +6,8 @@ from typing import Any
 
 from arena.game import moves
 from arena.game.bot import View
-from arena.game.rules import Rules
-from arena.game.scoring import THROWS, Keep, keeps_of
+from arena.game.rules import Rules, keeps_of
+from arena.game.scoring import THROWS, Keep
 
 
 @lru_cache(maxsize=32)

@@ -1,12 +1,10 @@
 """A batch: the unit of work that is played, stored and resumed whole."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from arena.game.dice import dice_key, one_way
 from arena.game.rules import Rules
-from arena.hosting.entrant import Entrant
-from arena.hosting.inside.answering import Seating
+from arena.hosting.entrant import Entrant, SeatSpec
 
 
 @dataclass(frozen=True)
@@ -15,25 +13,16 @@ class Batch:
 
     seed: str
     stage: int
-    seated: tuple[Entrant, ...]
+    players: tuple[Entrant, ...]
     rotation: int
     deals: range
 
     @property
     def key(self) -> bytes:
         """Of its dice."""
-        return dice_key(self.seed, self.stage, [entrant.name for entrant in self.seated])
+        return dice_key(self.seed, self.stage, [entrant.name for entrant in self.players])
 
-    def seating(self, rules: Rules, seat: int, core: int | None = None) -> Seating:
-        names = [entrant.name for entrant in self.seated]
-        seed = one_way("bot", self.seed, self.stage, names, seat, self.deals.start).hex()
-        return Seating(self.seated[seat], rules, len(names), len(self.deals), seed, core)
-
-
-@dataclass(frozen=True)
-class PlayedBatch:
-    records: bytes
-    notes: dict[str, Any]
-    """Plain data: `seconds` and `logs` by seat, and `faults`, one entry for each kind."""
-    chancy: bool
-    """A time or memory limit was hit, so another machine might get another result."""
+    def seat_spec(self, rules: Rules, player: int) -> SeatSpec:
+        names = [entrant.name for entrant in self.players]
+        seed = one_way("bot", self.seed, self.stage, names, player, self.deals.start).hex()
+        return SeatSpec(self.players[player], rules, len(names), len(self.deals), seed)

@@ -1,22 +1,24 @@
-"""Talking to one bot's process without ever being at its mercy."""
+"""Talking to one bot's process without ever blocking on it."""
 
 import re
 import selectors
 import signal
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, TypeVar
 
+from arena.game.faults import CRASH, KILLED, MAX_MESSAGE, MAX_TRACEBACK, PROTOCOL, TIMEOUT, Fault
 from arena.game.limits import Limits
-from arena.hosting.faults import CRASH, KILLED, PROTOCOL, TIMEOUT, Breakdown, Fault, locate, tidy
-from arena.hosting.inside.answering import NO_GAME
-from arena.hosting.inside.child import MARKER
+from arena.hosting.failures import BotProcessFailed
+from arena.hosting.inside.child import MARKER, NO_GAME
+from arena.hosting.inside.tracebacks import locate, tidy
 from arena.hosting.meter import Meter
-from arena.hosting.monitor import Watch
-from arena.hosting.process import Ending, Farewell, Process
+from arena.hosting.monitor import Monitor
+from arena.hosting.process import Ending, Process, Stop
 
 Reply = TypeVar("Reply")
 
@@ -25,22 +27,30 @@ _MAX_REPLY_BYTES = 2**24
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
+_FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
+"""The signals that people and the system send. A bot's own mistakes raise others."""
+
+
+class Stopped(Exception):
+    """The run is over, and a batch still in play is dropped unscored."""
+
+
 class Channel:
     """Requests and replies under the limits. What the bot prints is always read, and capped."""
 
     def __init__(
         self,
         process: Process,
-        marker: BinaryIO,
         limits: Limits,
         folder: Path | None,
-        check_running: Callable[[], None],
+        stopped: threading.Event,
+        on_close: Callable[[], None] | None = None,
     ) -> None:
-        """`folder` is the bot's, as it sees it. `check_running` raises if the run is over."""
-        self.folder = folder
-        self._process, self._marker, self._check_running = process, marker, check_running
-        self._meter = Meter(process.guardian)
-        self.watch = Watch(self._meter, limits, self._deciding)
+        """`folder` is the bot's, as it sees it. Once `stopped` is set, waiting raises `Stopped`."""
+        self.limits, self.folder = limits, folder
+        self._process, self._stopped, self._on_close = process, stopped, on_close
+        self._meter = Meter(process.supervisor)
+        self.monitor = Monitor(self._meter, limits, self._deciding)
         self._selector = _Selector()
         self._selector.register(process.replies, selectors.EVENT_READ)
         self._selector.register(process.log, selectors.EVENT_READ)
@@ -52,20 +62,24 @@ class Channel:
     ) -> Reply:
         """Send a request, then read until `take` can cut a reply from what has come.
 
-        `take` raises `ValueError` at rubbish. On a `Breakdown`, the process has been ended.
+        `take` raises `ValueError` at rubbish. On a `BotProcessFailed`, the process has been ended.
         """
         try:
-            self.watch.begin_call(seconds)
+            self.monitor.begin_call(seconds)
             return self._exchange(memoryview(request), take)
         except EOFError:
             ending = self.close("wait")
-            raise Breakdown(self._with_stack(self._death(ending)), self._deciding()) from None
+            raise BotProcessFailed(
+                self._with_stack(self._death(ending)), self._deciding()
+            ) from None
         except (ValueError, RecursionError) as error:
             self.close()
-            raise Breakdown(Fault(PROTOCOL, f"broke the protocol: {error}"[:300])) from None
-        except Breakdown as breakdown:
-            self.close("abort" if breakdown.fault.kind == TIMEOUT else "kill")
-            breakdown.fault = self._with_stack(breakdown.fault)
+            raise BotProcessFailed(
+                Fault(PROTOCOL, f"broke the protocol: {error}"[:MAX_MESSAGE])
+            ) from None
+        except BotProcessFailed as failure:
+            self.close("abort" if failure.fault.kind == TIMEOUT else "kill")
+            failure.fault = self._with_stack(failure.fault)
             raise
 
     def note(self, printed: bytes) -> None:
@@ -78,45 +92,49 @@ class Channel:
             text += "\n[the rest of this batch's output was dropped]\n"
         return text
 
-    def close(self, farewell: Farewell = "kill") -> Ending:
+    def close(self, stop: Stop = "kill") -> Ending:
         if self._ending is None:
-            self._ending = self._process.end(farewell)
-            if self._ending.dirty:
+            self._ending = self._process.end(stop)
+            if self._ending.supervisor_lost:
                 self._meter.kill()
             with suppress(OSError):
                 self.note(self._process.log.read(65_536) or b"")
-            self._marker.seek(0)
-            self._last_words = self._marker.read(8192)
-            streams = (self._process.requests, self._process.replies, self._process.log)
-            for stream in (*streams, self._marker, self._selector):
-                stream.close()
-            with suppress(OSError):  # Windows may hold it a moment longer.
-                Path(self._marker.name).unlink()
+            process = self._process
+            self._last_words = process.read_marker()
+            for each in (process.requests, process.replies, process.log, process, self._selector):
+                each.close()
+            if self._on_close:
+                self._on_close()
         return self._ending
 
     def _exchange(self, unsent: memoryview, take: Callable[[bytearray], Reply | None]) -> Reply:
         process = self._process
-        self._check_running()
-        if unsent := self._send(unsent):
+        if self._stopped.is_set():
+            raise Stopped
+        unsent = self._send(unsent)
+        if unsent:
             self._selector.register(process.requests, selectors.EVENT_WRITE)
         while True:
-            for key, _ in self._selector.select(self.watch.due - time.monotonic()):
+            for key, _ in self._selector.select(self.monitor.due - time.monotonic()):
                 if key.fileobj is process.requests:
-                    if not (unsent := self._send(unsent)):
+                    unsent = self._send(unsent)
+                    if not unsent:
                         self._selector.unregister(process.requests)
-                elif (data := self._read(key.fileobj)) and key.fileobj is process.log:
-                    self.note(data)
-                elif data:
-                    self._received += data
-                    if (reply := take(self._received)) is not None:
+                elif key.fileobj is process.log:
+                    self.note(self._read(process.log))
+                else:
+                    self._received += self._read(process.replies)
+                    reply = take(self._received)
+                    if reply is not None:
                         if unsent:
                             raise ValueError("it answered before it had read the question")
                         return reply
                     if len(self._received) > _MAX_REPLY_BYTES:
                         raise ValueError("its reply has no end")
-            if time.monotonic() >= self.watch.due:
-                self._check_running()
-                self.watch.look(waiting=True)
+            if time.monotonic() >= self.monitor.due:
+                if self._stopped.is_set():
+                    raise Stopped
+                self.monitor.look(waiting=True)
 
     def _send(self, unsent: memoryview) -> memoryview:
         try:
@@ -124,7 +142,7 @@ class Channel:
         except OSError:
             raise EOFError from None
 
-    def _read(self, stream: Any) -> bytes | None:
+    def _read(self, stream: Any) -> bytes:
         try:
             data: bytes | None = stream.read(65_536)
         except OSError:
@@ -133,24 +151,25 @@ class Channel:
             if stream is self._process.replies:
                 raise EOFError
             self._selector.unregister(stream)
-        return data
+        return data or b""
 
     def _deciding(self) -> int | None:
-        if self._ending is None:
-            self._marker.seek(0)
-        head = self._last_words if self._ending else self._marker.read(MARKER.size)
+        head = self._last_words if self._ending else self._process.read_marker()
         game = MARKER.unpack_from(head)[0] if len(head) >= MARKER.size else NO_GAME
         return game if game >= 0 else None
 
     def _death(self, ending: Ending) -> Fault:
         status = ending.status
         if status is None:
-            return Fault(KILLED if ending.dirty else CRASH, "its process stopped answering")
-        if status >= 0:
-            said = self.log[-1500:]
-            return Fault(CRASH, f"its process exited with status {status}", traceback=said)
-        name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
-        return Fault(KILLED if name == "SIGKILL" else CRASH, f"its process died of {name}", name)
+            kind = KILLED if ending.supervisor_lost else CRASH
+            return Fault(kind, "its process stopped answering")
+        # A program that handles a signal, as Java does, exits with 128 plus its number.
+        names = (each.name for each in signal.Signals if each in (-status, status - 128))
+        name = next(names, f"signal {-status}")
+        if name in _FROM_OUTSIDE or status < 0:
+            kind = KILLED if name in _FROM_OUTSIDE else CRASH
+            return Fault(kind, f"its process died of {name}", name)
+        return Fault(CRASH, f"its process exited with status {status}", traceback=self.log[-1500:])
 
     def _with_stack(self, fault: Fault) -> Fault:
         """Add where Python said it was when it died."""
@@ -162,7 +181,9 @@ class Channel:
             return fault
         file, line = locate([(name, int(number)) for name, number, _ in own], self.folder)
         stack = "".join(f'  File "{name}", line {n}, in {within}\n' for name, n, within in own)
-        return replace(fault, file=file, line=line, traceback=tidy(stack, self.folder)[-4000:])
+        return replace(
+            fault, file=file, line=line, traceback=tidy(stack, self.folder)[-MAX_TRACEBACK:]
+        )
 
 
 def _unescape(found: re.Match[str]) -> str:

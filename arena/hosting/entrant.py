@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from arena.game.rules import Rules
+
 BAD_NAME = "a bot's name must be text of 1 to 200 characters"
 
 
@@ -18,10 +20,12 @@ class Source:
     location: str
     """A name in the bots folder, or an importable `module` or `module:attribute`."""
     digest: str = ""
-    """Of all the files that the bot can use. It also names their snapshot."""
+    """Of all the files that the bot can use. It also names them in the `Snapshot`."""
     command: tuple[str, ...] = ()
     bot_class: Any = None
     """For an `object`: the class that a script handed us."""
+    digest_with_documents: str = ""
+    """If documents were left out of its files, the digest with them."""
 
     @property
     def in_folder(self) -> bool:
@@ -29,7 +33,30 @@ class Source:
 
     @property
     def built_in(self) -> bool:
-        return self.kind == "module" and self.location.startswith("arena.strategies")
+        return self.kind == "module" and self.location.startswith("arena.strategies.")
+
+
+@dataclass(frozen=True)
+class BotInfo:
+    """What a bot's class or `bot.yaml` says about it."""
+
+    name: str
+    description: str = ""
+    takes: dict[str, str] = field(default_factory=dict)
+    """Its parameters, each with `int`, `float`, `str`, `bool` or an empty type. `*` is anything."""
+    required: tuple[str, ...] = ()
+    batched: bool = False
+    preload_numpy: bool = False
+    """Likely to import NumPy, so it starts from a process that already has."""
+    needs_solution: bool = False
+    is_base: bool = False
+    """Another bot inherits from it."""
+    unused_method: str = ""
+    """`decide` or `decide_batch`, if it defines the one that is never called."""
+
+    def __post_init__(self) -> None:
+        if not is_name(self.name):
+            raise ValueError(BAD_NAME)
 
 
 @dataclass(frozen=True)
@@ -38,32 +65,31 @@ class Entrant:
 
     name: str
     source: Source
-    own_name: str
-    """What its source calls it."""
-    description: str = ""
-    takes: dict[str, str] = field(default_factory=dict)
-    """Its parameters, each with `int`, `float`, `str`, `bool` or an empty type. `*` is anything."""
-    required: tuple[str, ...] = ()
+    info: BotInfo
     params: dict[str, Any] = field(default_factory=dict)
-    batched: bool = False
-    preload_numpy: bool = False
-    """Likely to import NumPy, so it starts from a process that already has."""
-    needs_solution: bool = False
-    is_base: bool = False
-    """Another bot inherits from it."""
 
     @property
     def identity(self) -> str:
         """Changes when the bot's code, files or parameters do."""
-        return repr((self.source.digest, self.own_name, sorted(self.params.items())))
+        return repr((self.source.digest, self.info.name, sorted(self.params.items())))
+
+    @property
+    def origin(self) -> tuple[Source, str]:
+        """The same for all the entrants that are made from one bot."""
+        return self.source, self.info.name
 
 
 @dataclass(frozen=True)
-class NotLoaded:
-    """Something in the bots folder, or a plugin, that gave no bot."""
+class SeatSpec:
+    """One bot's part in one batch."""
 
-    file: str
-    error: str
-    traceback: str = ""
-    names: tuple[str, ...] = ()
-    """The bots that it seems meant to hold."""
+    entrant: Entrant
+    rules: Rules
+    players: int
+    games: int
+    seed: str
+    """The bot's own, from which the dice cannot be worked out."""
+
+    def game_seed(self, game: int, restarts: int) -> str:
+        """For `Bot.rng`. In a learning environment, new games take the places of old ones."""
+        return f"{self.seed}/{game}.{restarts}"

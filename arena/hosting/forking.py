@@ -1,124 +1,181 @@
-"""Starting bots on Linux: a bounded pool of wardens, each of which forks one bot at a time."""
+"""Starting bots on Linux: the referee's end of `inside.fork_server` and `inside.supervisor`."""
 
-import json
+import marshal
 import os
+import select
 import socket
 import subprocess
 import tempfile
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Any
+from typing import IO
 
 from arena.errors import ArenaError
+from arena.hosting.inside.child import MARKER, NO_GAME
 from arena.hosting.meter import children_of, kill_family
-from arena.hosting.process import Ending, Farewell, Process
+from arena.hosting.process import Ending, Process, StartOrder, Stop
+
+_IDLE_SUPERVISORS = 16
 
 
-class Warden:
-    """The referee's end of `inside.warden`."""
+class Service:
+    """A new interpreter, with a socket to us as its standard input. It ends when that closes."""
 
-    def __init__(self, command: list[str], env: dict[str, str], sandboxed: bool) -> None:
-        self._control, theirs = socket.socketpair()
-        with theirs, tempfile.TemporaryFile() as complaints:
+    def __init__(self, command: list[str], env: dict[str, str]) -> None:
+        self.control, theirs = _socket_pair()
+        self._complaints: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
+        self._owner = os.getpid()
+        with theirs:
             # In a session of its own it gets no Ctrl-C, which would look like a bot's crash.
-            self._process = subprocess.Popen(
+            self.process = subprocess.Popen(
                 command,
                 env=env,
                 cwd="/",
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                stderr=complaints,
+                stderr=self._complaints,
                 start_new_session=True,
             )
-            theirs.close()
-            if self._hear(timeout=300) is None:
-                self.close()
-                complaints.seek(0)
-                said = complaints.read().decode(errors="replace").strip()[-1000:]
-                raise ArenaError(f"A process for the bots could not be started: {said}")
-        self.pid = children_of(self._process.pid)[0] if sandboxed else self._process.pid
 
-    def fork(self, order: dict[str, Any], fds: list[int]) -> None:
-        socket.send_fds(self._control, [json.dumps(order).encode()], fds)
-
-    def end(self, farewell: Farewell) -> Ending:
-        with suppress(OSError):
-            self._control.sendall(farewell[0].encode())
-        ending = self._hear(timeout=20)
-        return Ending(**ending) if ending else Ending(dirty=True)
-
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
+    def failure(self) -> ArenaError:
+        self._complaints.seek(0)
+        said = self._complaints.read().decode(errors="replace").strip()[-1000:]
+        return ArenaError(f"A process for the bots could not be started: {said}")
 
     def close(self) -> None:
-        self._control.close()
+        """A forked worker closes only its own copy of the socket."""
+        self.control.close()
+        self._complaints.close()
+        if self._owner == os.getpid():
+            try:
+                self.process.wait(2)
+            except subprocess.TimeoutExpired:
+                kill_family(self.process.pid)
+                self.process.wait()
+
+
+class Supervisor:
+    """It forks one bot at a time, and ends all that the bot started."""
+
+    def __init__(self, control: socket.socket, pid: int, sandbox: Service | None = None) -> None:
+        self._control, self.pid, self._sandbox = control, pid, sandbox
+        control.settimeout(20)
+
+    @classmethod
+    def forked_by(cls, server: Service) -> "Supervisor":
+        control, theirs = _socket_pair()
+        with theirs, suppress(OSError):
+            socket.send_fds(server.control, [b"fork"], [theirs.fileno()])
+        return cls(control, _greeting(control, server))
+
+    @classmethod
+    def in_sandbox(cls, sandbox: Service) -> "Supervisor":
         try:
-            self._process.wait(2)
-        except subprocess.TimeoutExpired:
-            kill_family(self._process.pid)
-            self._process.wait()
+            _greeting(sandbox.control, sandbox)
+        except BaseException:
+            sandbox.close()
+            raise
+        return cls(sandbox.control, children_of(sandbox.process.pid)[0], sandbox)
 
-    def _hear(self, timeout: float) -> Any:
-        self._control.settimeout(timeout)
-        with suppress(OSError, ValueError):
-            return json.loads(self._control.recv(4096))
-        return None
+    @property
+    def is_alive(self) -> bool:
+        """An idle supervisor says nothing, so anything to read is the end of its socket."""
+        waiting = select.poll()
+        waiting.register(self._control, select.POLLIN)
+        return not waiting.poll(0)
+
+    def fork(self, order: StartOrder, fds: list[int]) -> None:
+        with suppress(OSError):  # If it has just died, the bot's pipes will say so.
+            socket.send_fds(self._control, [marshal.dumps(tuple(order))], fds)
+
+    def end(self, stop: Stop) -> tuple[Ending, bool]:
+        """How the bot ended, and whether this supervisor can serve another."""
+        try:
+            self._control.send(stop.encode())
+            status, seconds, is_clean = marshal.loads(self._control.recv(4096))
+        except TimeoutError:
+            kill_family(self.pid)
+        except (OSError, EOFError):
+            pass
+        else:
+            return Ending(status, seconds), is_clean
+        return Ending(supervisor_lost=True), False
+
+    def close(self) -> None:
+        (self._sandbox or self._control).close()
 
 
-class Wardens:
-    """Idle wardens by kind. The one that has been idle longest is the first to go."""
+class Supervisors:
+    """Idle supervisors by kind. The one that has been idle longest is the first to go."""
 
-    def __init__(self, most_idle: int) -> None:
-        self._most_idle = most_idle
-        self._idle: list[tuple[Hashable, Warden]] = []
+    def __init__(self) -> None:
+        self._idle: list[tuple[Hashable, Supervisor]] = []
         self._lock = threading.Lock()
 
-    def start(
-        self, kind: Hashable, new_warden: Callable[[], Warden], order: dict[str, Any], marker: int
-    ) -> Process:
-        """Fork a bot from an idle warden of this kind, or from a new one."""
+    def start(self, kind: Hashable, new: Callable[[], Supervisor], order: StartOrder) -> Process:
+        """Fork a bot from an idle supervisor of this kind, or from a new one."""
         import fcntl
 
-        warden = self._take(kind) or new_warden()
+        supervisor = self._take(kind) or new()
         (stdin, requests), (replies, stdout), (log, stderr) = os.pipe(), os.pipe(), os.pipe()
+        marker = os.memfd_create("marker")
+        os.write(marker, MARKER.pack(NO_GAME))
+        supervisor.fork(order, [stdin, stdout, stderr, marker])
+        for fd in (stdin, stdout, stderr):
+            os.close(fd)
         for fd in (requests, replies, log):
             os.set_blocking(fd, False)
         with suppress(OSError):  # Room for a whole batch's positions in one write.
             fcntl.fcntl(requests, fcntl.F_SETPIPE_SZ, 2**18)
-        warden.fork(order, [stdin, stdout, stderr, marker])
-        for fd in (stdin, stdout, stderr):
-            os.close(fd)
 
-        def end(farewell: Farewell) -> Ending:
-            ending = warden.end(farewell)
-            if ending.dirty:
-                warden.close()
+        def end(stop: Stop) -> Ending:
+            ending, reusable = supervisor.end(stop)
+            if reusable:
+                self._keep(kind, supervisor)
             else:
-                self._keep(kind, warden)
+                supervisor.close()
             return ending
 
         streams = os.fdopen(requests, "wb", 0), os.fdopen(replies, "rb", 0), os.fdopen(log, "rb", 0)
-        return Process(*streams, warden.pid, end)
+        return Process(
+            *streams,
+            supervisor=supervisor.pid,
+            read_marker=lambda: os.pread(marker, 8192, 0),
+            end=end,
+            close=lambda: os.close(marker),
+        )
 
     def close(self) -> None:
-        with self._lock:
-            leaving, self._idle = self._idle, []
-        for _, warden in leaving:
-            warden.close()
+        while self._idle:
+            self._idle.pop()[1].close()
 
-    def _take(self, kind: Hashable) -> Warden | None:
+    def _take(self, kind: Hashable) -> Supervisor | None:
         with self._lock:
             for pair in reversed(self._idle):
-                if pair[0] == kind and pair[1].alive:
+                if pair[0] == kind and pair[1].is_alive:
                     self._idle.remove(pair)
                     return pair[1]
         return None
 
-    def _keep(self, kind: Hashable, warden: Warden) -> None:
+    def _keep(self, kind: Hashable, supervisor: Supervisor) -> None:
         with self._lock:
-            self._idle.append((kind, warden))
-            oldest = self._idle.pop(0) if len(self._idle) > self._most_idle else None
+            self._idle.append((kind, supervisor))
+            oldest = self._idle.pop(0) if len(self._idle) > _IDLE_SUPERVISORS else None
         if oldest:
             oldest[1].close()
+
+
+def _socket_pair() -> tuple[socket.socket, socket.socket]:
+    """It keeps messages apart, so several workers can write to one fork server."""
+    return socket.socketpair(type=socket.SOCK_SEQPACKET)
+
+
+def _greeting(control: socket.socket, service: Service) -> int:
+    """A supervisor's first message is its process id."""
+    control.settimeout(300)
+    try:
+        return int(control.recv(32))
+    except (OSError, ValueError):
+        control.close()
+        raise service.failure() from None

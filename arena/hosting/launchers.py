@@ -1,158 +1,211 @@
-"""The one place that starts bots, under one run's rules, limits and isolation."""
+"""The one place that starts bots. There is a launcher for each isolation."""
 
 import json
+import math
 import os
-import shutil
 import sys
-import tempfile
 import threading
-import time
-from collections.abc import Hashable, Sequence
-from concurrent.futures import Executor
-from contextlib import suppress
-from dataclasses import asdict, replace
-from itertools import count
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from arena.errors import ArenaError
-from arena.game.limits import Limits
+from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
 from arena.hosting import sandbox
-from arena.hosting.channel import Channel
-from arena.hosting.cores import Cores
-from arena.hosting.entrant import Source
-from arena.hosting.faults import MEMORY, Fault
-from arena.hosting.forking import Warden, Wardens
-from arena.hosting.heap import reuse_freed_memory
-from arena.hosting.inside.answering import NO_GAME
-from arena.hosting.inside.child import MARKER
-from arena.hosting.monitor import out_of_memory
-from arena.hosting.process import environment, python_command
+from arena.hosting.channel import Channel, Stopped
+from arena.hosting.entrant import BotInfo, Entrant, SeatSpec, Source
+from arena.hosting.folders import COPIED_BYTES, Folder, Folders
+from arena.hosting.forking import Service, Supervisor, Supervisors
+from arena.hosting.inside.seeding import borrowed_globals
+from arena.hosting.process import StartOrder, can_fork, environment, python_command
+from arena.hosting.seats.base import Seat
+from arena.hosting.seats.built_in import BuiltInSeat, plays_in_arrays
+from arena.hosting.seats.local import LocalSeat, describe_here
+from arena.hosting.seats.program import ProgramSeat
+from arena.hosting.seats.python import PythonSeat, describe_through
+from arena.hosting.snapshot import Snapshot, temporary_snapshot
 from arena.hosting.spawning import spawn
-
-_IDLE_WARDENS_PER_WORKER = 12
-
-
-class Stopped(Exception):
-    """The run is over, and a batch still in play is dropped unscored."""
+from arena.solver.cache import cache_dir
 
 
-class Sitting(NamedTuple):
-    """A bot that meets the same dice again does so at another sitting."""
+@dataclass(frozen=True)
+class Hosting:
+    """All that a launcher is made from, so that a worker can make its own."""
+
+    rules: Rules
+    limits: Limits
+    isolation: Isolation
+    snapshot: Snapshot
+    secrets: tuple[Path, ...] = ()
+    """The sandbox hides these, wherever they lie."""
+
+    def launcher(self) -> "Launcher":
+        return _LAUNCHERS[self.isolation](self)
+
+
+class SandboxKey(NamedTuple):
+    """A bot that meets the same dice again does so under another key, and so in another sandbox."""
 
     rotation: int = 0
-    retry: Hashable = None
+    retry: object = None
 
 
-class Host:
-    """Holds the snapshots of the bots' files and the idle wardens. Threads may share it."""
+class Launcher:
+    """Isolation `process`, and what the others build on. Threads may share a launcher."""
 
-    def __init__(
-        self,
-        rules: Rules,
-        limits: Limits = Limits(),
-        isolation: str = "process",
-        workers: int = 1,
-        cache: Path = Path(os.devnull),
-        secrets: Sequence[Path] = (),
-    ) -> None:
-        """`cache` is the solver's. The sandbox hides `secrets` wherever they lie."""
-        if isolation == "sandbox":
-            sandbox.find_bubblewrap()
-        self.rules, self.limits, self.isolation = rules, limits, isolation
-        self.workers = 1 if isolation == "none" else workers
-        reuse_freed_memory()
-        _clear_abandoned_folders()
-        self._root = Path(tempfile.mkdtemp(prefix=f"arena-run-{os.getpid()}-")).resolve()
-        self._cache, self._secrets = cache, [*secrets, cache, self._root, Path.home(), Path.cwd()]
-        self._wardens = Wardens(_IDLE_WARDENS_PER_WORKER * workers)
-        self.cores = Cores()
-        self._markers = count()
-        self._stopped = threading.Event()
+    in_this_process = False
+    """Whether Python bots run in the caller's process, where a debugger can reach them."""
+    own_files_only = False
+    """Whether a bot is kept from other bots' files, and from links that lead out of its own."""
 
-    def dismiss(self, pool: Executor) -> None:
-        """Shut a pool down, making each of its threads that is talking to a bot raise `Stopped`."""
-        self._stopped.set()
-        pool.shutdown(cancel_futures=True)
-        self._stopped.clear()
+    def __init__(self, hosting: Hosting) -> None:
+        self.hosting = hosting
+        self.stopped = threading.Event()
+        """Once set, every thread that is waiting for a bot raises `Stopped`."""
+        self._folders = Folders(hosting.snapshot, COPIED_BYTES if self._can_share else math.inf)
+        self._supervisors = Supervisors()
+        self._fork_servers: dict[bool, Service] = {}
+        self._lock = threading.Lock()
+
+    def seat(self, spec: SeatSpec, key: SandboxKey | None = None) -> Seat:
+        """A seat for one batch. Nothing runs until it is loaded."""
+        entrant = spec.entrant
+        if plays_in_arrays(entrant):
+            return BuiltInSeat(spec)
+        if self.in_this_process and entrant.source.kind != "program":
+            return LocalSeat(spec, self._folders)
+        start = partial(self._start, entrant.source, entrant.info.preload_numpy, key)
+        return (ProgramSeat if entrant.source.kind == "program" else PythonSeat)(spec, start)
+
+    def describe(self, source: Source) -> list[BotInfo]:
+        """Import a source and list its bots. Raises `BotProcessFailed`."""
+        if self.in_this_process:
+            return describe_here(source, self._folders)
+        return describe_through(self._start(source, False, None), source)
+
+    def shared_generators(self, seed: str) -> AbstractContextManager[None]:
+        """Play within this. Bots in this process need its global generators seeded."""
+        return borrowed_globals(seed) if self.in_this_process else nullcontext()
+
+    def prepare_to_fork(self, entrants: Iterable[Entrant]) -> None:
+        """Start what forked workers can share, and let go of what they cannot."""
+        self._supervisors.close()
+        self._folders.close()
+        for entrant in entrants:
+            if not (plays_in_arrays(entrant) or self.own_files_only):
+                self._fork_server(entrant.info.preload_numpy)
 
     def close(self) -> None:
-        self._stopped.set()
-        self._wardens.close()
-        shutil.rmtree(self._root, ignore_errors=True)
+        self._supervisors.close()
+        while self._fork_servers:
+            self._fork_servers.popitem()[1].close()
 
-    def snapshot(self, digest: str) -> Path:
-        """The folder that stands in for the bots folder, for the bots with this digest."""
-        return self._root / digest / "bots"
+    @property
+    def _can_share(self) -> bool:
+        """Whether a read-only file is safe from a bot. Windows could not delete its links."""
+        if sys.platform == "win32":
+            return False
+        return os.geteuid() != 0 or (sys.platform == "linux" and not self.in_this_process)
 
-    def folder_of(self, source: Source) -> Path | None:
-        return self.snapshot(source.digest) if source.in_folder else None
-
-    def start(
-        self, source: Source, preload_numpy: bool = False, sitting: Sitting = Sitting()
-    ) -> Channel:
-        """A fresh process. In the sandbox, only built-in bots keep a warden between sittings."""
-        self._check_running()
-        folder = self.folder_of(source)
-        if folder and self.isolation == "sandbox":
-            folder = sandbox.FOLDER
-        cwd = folder
-        if folder and (self.snapshot(source.digest) / source.location).is_dir():
-            cwd = folder / source.location
-        memory = self.limits.memory_mb * 2**20
-        order = {"cwd": cwd and str(cwd), "command": source.command, "memory": memory}
-        path = self._root / f"marker-{next(self._markers)}"
-        marker = path.open("a+b", buffering=0)
-        marker.write(MARKER.pack(NO_GAME))
-        if self.isolation == "sandbox" or (sys.platform == "linux" and hasattr(os, "fork")):
-            kind = self._warden_kind(source, preload_numpy, sitting)
-            process = self._wardens.start(
-                kind, lambda: self._new_warden(source, preload_numpy), order, marker.fileno()
-            )
+    def _start(self, source: Source, preload_numpy: bool, key: SandboxKey | None) -> Channel:
+        if self.stopped.is_set():
+            raise Stopped
+        folder = self._folders.take(source.digest) if source.in_folder else None
+        path = folder.path if folder else None
+        order = self._order(source, folder, path)
+        if can_fork():
+            new = partial(self._new_supervisor, preload_numpy)
+            process = self._supervisors.start(preload_numpy, new, order)
         else:
-            process = spawn(order, path)
-        return Channel(process, marker, self.limits, folder, self._check_running)
+            process = spawn(order, self.hosting.snapshot.root)
+        give_back = partial(self._folders.give_back, folder) if folder else None
+        return Channel(process, self.hosting.limits, path, self.stopped, give_back)
 
-    def explain(self, fault: Fault) -> Fault:
-        """A bot's own `MemoryError` does not say that a limit caused it."""
-        limited = fault.kind == MEMORY and self.isolation != "none"
-        return replace(fault, message=out_of_memory(self.limits).message) if limited else fault
+    def _order(self, source: Source, folder: Folder | None, seen_as: Path | None) -> StartOrder:
+        cwd = seen_as
+        if folder and seen_as and source.location not in folder.layout:  # It is a subfolder.
+            cwd = seen_as / source.location
+        memory, shares = self.hosting.limits.memory_mb * 2**20, bool(folder and folder.shares_files)
+        return StartOrder(str(cwd) if cwd else None, source.command, memory, shares)
 
-    def _warden_kind(self, source: Source, preload_numpy: bool, sitting: Sitting) -> Hashable:
-        """Bots of the same kind can be forked from the same warden."""
-        if self.isolation != "sandbox":
-            return preload_numpy, preload_numpy and source.built_in
-        if source.built_in:
-            return preload_numpy, "built-in"
-        return preload_numpy, source, sitting
-
-    def _new_warden(self, source: Source, preload_numpy: bool) -> Warden:
-        sandboxed = self.isolation == "sandbox"
-        setup = {"rules": asdict(self.rules), "preload_numpy": preload_numpy, "sandbox": sandboxed}
-        setup["built_in"] = source.built_in
-        setup["user"] = sandbox.user() if sandboxed else None
-        command = [*python_command("supervisor"), json.dumps(setup)]
-        if not sandboxed:
-            return Warden(command, environment(), sandboxed)
-        walls = sandbox.command(source, self.folder_of(source), self._cache, self._secrets)
+    def _new_supervisor(self, preload_numpy: bool) -> Supervisor:
+        server = self._fork_server(preload_numpy)
         try:
-            return Warden([*walls, *command], sandbox.environment(source), sandboxed)
+            return Supervisor.forked_by(server)
+        except ArenaError:  # Someone may have killed the fork server, so try a new one.
+            self._fork_servers.pop(preload_numpy, None)
+            return Supervisor.forked_by(self._fork_server(preload_numpy))
+
+    def _fork_server(self, preload_numpy: bool) -> Service:
+        with self._lock:
+            if preload_numpy not in self._fork_servers:
+                command = self._server_command(preload_numpy, sandboxed=False)
+                self._fork_servers[preload_numpy] = Service(command, environment())
+            return self._fork_servers[preload_numpy]
+
+    def _server_command(self, preload_numpy: bool, sandboxed: bool) -> list[str]:
+        user = sandbox.user() if sandboxed else None
+        setup = json.dumps([asdict(self.hosting.rules), preload_numpy, sandboxed, user])
+        return [*python_command("hosting.inside.fork_server"), setup]
+
+
+class InProcessLauncher(Launcher):
+    """Isolation `none`. Programs in other languages still get processes of their own."""
+
+    in_this_process = True
+
+
+class SandboxLauncher(Launcher):
+    """Isolation `sandbox`. Each sandbox shows one bot's files, read-only."""
+
+    own_files_only = True
+
+    def __init__(self, hosting: Hosting) -> None:
+        sandbox.find_bubblewrap()
+        super().__init__(hosting)
+        self._folders = Folders(hosting.snapshot, copied_bytes=0)
+        self._shown: dict[str, Folder] = {}
+
+    def _start(self, source: Source, preload_numpy: bool, key: SandboxKey | None) -> Channel:
+        if self.stopped.is_set():
+            raise Stopped
+        with self._lock:
+            if source.in_folder and source.digest not in self._shown:
+                self._shown[source.digest] = self._folders.take(source.digest)
+        folder = self._shown.get(source.digest)
+        seen_as = sandbox.FOLDER if folder else None
+        new = partial(self._new_sandbox, source, folder, preload_numpy)
+        kind = preload_numpy, source, key or SandboxKey()
+        process = self._supervisors.start(kind, new, self._order(source, folder, seen_as))
+        return Channel(process, self.hosting.limits, seen_as, self.stopped)
+
+    def _new_sandbox(self, source: Source, folder: Folder | None, numpy: bool) -> Supervisor:
+        secrets = [*self.hosting.secrets, self.hosting.snapshot.root, Path.home(), Path.cwd()]
+        walls = sandbox.command(source, folder.path if folder else None, secrets)
+        command = [*walls, *self._server_command(numpy, sandboxed=True)]
+        try:
+            return Supervisor.in_sandbox(Service(command, sandbox.environment(source)))
         except ArenaError as error:
             raise ArenaError(f"{error}\n{sandbox.ADVICE}") from None
 
-    def _check_running(self) -> None:
-        if self._stopped.is_set():
-            raise Stopped
+
+_LAUNCHERS = {
+    Isolation.PROCESS: Launcher,
+    Isolation.SANDBOX: SandboxLauncher,
+    Isolation.NONE: InProcessLauncher,
+}
 
 
-def _clear_abandoned_folders() -> None:
-    """A killed run cannot remove its own."""
-    for folder in Path(tempfile.gettempdir()).glob("arena-run-*-*"):
-        with suppress(OSError, ValueError, OverflowError):
-            owner = int(folder.name.split("-")[2])
-            # A run in another container may share this folder, but not our process ids.
-            if not psutil.pid_exists(owner) and folder.stat().st_mtime < time.time() - 3600:
-                shutil.rmtree(folder)
+@contextmanager
+def open_launcher(
+    rules: Rules, limits: Limits, isolation: Isolation, secrets: Iterable[Path] = ()
+) -> Iterator[Launcher]:
+    """A launcher with an empty snapshot. Nothing that it starts or copies outlives the block."""
+    with temporary_snapshot() as snapshot:
+        hosting = Hosting(rules, limits, isolation, snapshot, (*secrets, cache_dir()))
+        with closing(hosting.launcher()) as launcher:
+            yield launcher

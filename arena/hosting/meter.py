@@ -1,26 +1,27 @@
 """Measuring a bot's processes from outside, where the bot cannot tamper with the figures."""
 
+import os
+import re
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-
 
 class Meter:
     """All the descendants of one process."""
 
-    def __init__(self, guardian: int) -> None:
-        self._guardian = guardian
+    def __init__(self, supervisor: int) -> None:
+        self._supervisor = supervisor
         self._family: dict[int, psutil.Process] = {}
 
     def seconds(self) -> float:
         """CPU time so far. This also brings the list of processes up to date."""
         known, self._family, total = self._family, {}, 0.0
-        for pid in _descendants(self._guardian):
+        for pid in _descendants(self._supervisor):
             with suppress(psutil.Error, OSError):
                 self._family[pid] = process = known.get(pid) or psutil.Process(pid)
                 times = process.cpu_times()
@@ -31,34 +32,62 @@ class Meter:
                     total += times.user + times.system
         return total
 
-    def megabytes(self) -> float:
-        total = 0
-        for process in self._family.values():
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
-        return total / 2**20
+    def uses_more_than(self, megabytes: int) -> bool:
+        """Memory that the processes share counts once, and files that they map not at all."""
+        # The quick figure is never too low. The exact one is taken twice, since a process that
+        # ends while it is being taken leaves its share to be counted again.
+        measures = _resident_bytes, _own_bytes, _own_bytes
+        return all(self._total(measure) > megabytes * 2**20 for measure in measures)
 
     def is_busy(self) -> bool:
-        """Whether some process is computing, or would be if the machine let it."""
-        if sys.platform != "linux":  # Elsewhere a sleeping process is also called running.
-            return False
-        for process in self._family.values():
-            with suppress(psutil.Error):
-                if process.status() in _BUSY:
-                    return True
-        return False
+        """Whether some thread is computing, or would be if the machine let it."""
+        # Elsewhere than on Linux, a sleeping process is also called running.
+        return sys.platform == "linux" and self._total(_busy_threads) > 0
 
     def kill(self) -> None:
-        """End the processes last seen, for when their guardian is gone."""
+        """End the processes last seen, for when their supervisor is gone."""
         for process in self._family.values():
             with suppress(psutil.Error):
                 process.kill()
 
+    def _total(self, measure: Callable[[psutil.Process], int]) -> int:
+        total = 0
+        for process in self._family.values():
+            with suppress(psutil.Error, OSError):
+                total += measure(process)
+        return total
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    return int(process.memory_info().rss)
+
+
+def _own_bytes(process: psutil.Process) -> int:
+    with suppress(OSError):
+        rollup = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
+        shares = re.findall(r"Pss_(?:Anon|Shmem): +(\d+)", rollup)
+        if shares:
+            return 1024 * sum(map(int, shares))
+    with suppress(psutil.AccessDenied):
+        return int(process.memory_full_info().uss)
+    return _resident_bytes(process)
+
+
+def _busy_threads(process: psutil.Process) -> int:
+    busy = 0
+    for thread in Path(f"/proc/{process.pid}/task").iterdir():
+        with suppress(OSError):  # Running, or waiting for the disk.
+            busy += (thread / "stat").read_bytes().rpartition(b")")[2][1:2] in (b"R", b"D")
+    return busy
+
 
 def children_of(pid: int) -> list[int]:
     with suppress(OSError):  # Much faster than psutil, which reads every process on the machine.
-        threads = list(Path(f"/proc/{pid}/task").iterdir())
-        return [int(n) for thread in threads for n in (thread / "children").read_text().split()]
+        found: list[int] = []
+        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+            with open(f"/proc/{pid}/task/{thread}/children", "rb", 0) as listing:  # noqa: PTH123
+                found += map(int, listing.read().split())
+        return found
     with suppress(psutil.Error):
         return [child.pid for child in psutil.Process(pid).children()]
     return []

@@ -4,12 +4,13 @@ import math
 import time
 from collections.abc import Callable
 
-from arena.game.limits import Limits, patience
-from arena.hosting.faults import MEMORY, TIMEOUT, Breakdown, Fault
+from arena.game.faults import TIMEOUT, Fault
+from arena.game.limits import Limits, sleep_limit
+from arena.hosting.failures import BotProcessFailed, out_of_memory
 from arena.hosting.meter import Meter
 
 
-class Watch:
+class Monitor:
     """Counts CPU time, and time spent neither computing nor waiting for a core.
 
     A move is timed from when it is first seen, so the doubt always favours the bot.
@@ -35,31 +36,32 @@ class Watch:
         if time.monotonic() >= self.due:
             self.look(waiting=False)
 
-    def thinking(self, total: float) -> float:
-        """The thinking time within a final count of CPU time."""
-        return max(total, self._seconds) - self._loading if self._pool < math.inf else 0.0
+    def split(self, total: float) -> tuple[float, float]:
+        """A final count of CPU time, as loading and thinking."""
+        total = max(total, self._seconds, self._loading)
+        return (self._loading, total - self._loading) if self._pool < math.inf else (total, 0.0)
 
     def look(self, waiting: bool) -> None:
-        """Raise `Breakdown` if a limit is passed. `waiting` means that an answer is due."""
+        """Raise `BotProcessFailed` if a limit is passed. `waiting` means that an answer is due."""
         before, self._seconds = self._seconds, self._meter.seconds()
         # Counting looks, not the clock, keeps a suspended or starved referee from blaming the bot.
         if waiting and not self._meter.is_busy():
             self._asleep += max(self.interval - max(self._seconds - before, 0), 0)
         self.due = time.monotonic() + self.interval
         game = self._deciding()
-        if self._meter.megabytes() > self._limits.memory_mb:
-            raise Breakdown(out_of_memory(self._limits), game)
+        if self._meter.uses_more_than(self._limits.memory_mb):
+            raise BotProcessFailed(out_of_memory(self._limits), game)
         if waiting:
             self._check_move(game)
         self.check_pool(self._seconds)
 
     def check_pool(self, total: float) -> None:
         allowance = f"its game_seconds ({self._limits.game_seconds:g} s for each game)"
-        if self.thinking(total) > self._pool:
-            raise Breakdown(Fault(TIMEOUT, f"used up {allowance}"), final=True)
-        if self._asleep > patience(self._pool):
+        if self.split(total)[1] > self._pool:
+            raise BotProcessFailed(Fault(TIMEOUT, f"used up {allowance}"), final=True)
+        if self._asleep > sleep_limit(self._pool):
             message = f"slept or waited for more than twice {allowance}"
-            raise Breakdown(Fault(TIMEOUT, message), final=True)
+            raise BotProcessFailed(Fault(TIMEOUT, message), final=True)
 
     def _check_move(self, game: int | None) -> None:
         if self._move != (self._calls, game):
@@ -69,12 +71,8 @@ class Watch:
         limit = "load_seconds" if self._pool == math.inf else "move_seconds"
         if self._seconds - self._move_began[0] > self._allowed:
             message = f"computed for more than {self._allowed:g} s ({limit})"
-        elif self._asleep - self._move_began[1] > patience(self._allowed):
-            message = f"slept or waited for more than {patience(self._allowed):g} s ({limit})"
+        elif self._asleep - self._move_began[1] > sleep_limit(self._allowed):
+            message = f"slept or waited for more than {sleep_limit(self._allowed):g} s ({limit})"
         else:
             return
-        raise Breakdown(Fault(TIMEOUT, message), game)
-
-
-def out_of_memory(limits: Limits) -> Fault:
-    return Fault(MEMORY, f"needed more than {limits.memory_mb:,} MB (memory_mb)")
+        raise BotProcessFailed(Fault(TIMEOUT, message), game)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 PINNED = {
     "PYTHONHASHSEED": "0",
@@ -17,8 +17,18 @@ PINNED = {
 }
 """Repeatable sets and dictionaries, and one core for each bot."""
 
-Farewell = Literal["kill", "wait", "abort"]
+Stop = Literal["kill", "wait", "abort"]
 """End a process at once, after a moment to finish dying, or after asking where it is."""
+
+
+class StartOrder(NamedTuple):
+    """All that a supervisor learns about a bot. It never sees a seed."""
+
+    cwd: str | None
+    command: tuple[str, ...]
+    """Empty for a Python bot."""
+    memory_bytes: int
+    shares_files: bool
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,7 @@ class Ending:
     status: int | None = None
     """The exit status, or minus the signal; None if it was we who ended it."""
     seconds: float = 0.0
-    dirty: bool = False
+    supervisor_lost: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,26 +46,41 @@ class Process:
     requests: Any
     replies: Any
     log: Any
-    guardian: int
+    supervisor: int
     """The process whose descendants are the bot's."""
-    end: Callable[[Farewell], Ending]
+    read_marker: Callable[[], bytes]
+    """See `child.MARKER`. It can still be read after `end`."""
+    end: Callable[[Stop], Ending]
     """Ends them all and waits for that."""
+    close: Callable[[], None]
+
+
+def can_fork() -> bool:
+    """macOS has `fork` too, but its system libraries do not survive it."""
+    return sys.platform == "linux" and hasattr(os, "fork")
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def python_command(module: str) -> list[str]:
-    """Run a module of `inside` in a new interpreter, whatever script or folder we run from."""
+    """Run a module's `main` in a new interpreter, whatever script or folder we run from."""
     code = (
-        f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); "
-        f"from arena.hosting.inside.{module} import main; main()"
+        f"import sys; sys.path.append({str(Path(__file__).parents[2])!a}); "
+        f"from arena.{module} import main; main()"
     )
     return [sys.executable, "-P", "-c", code]
 
 
 def environment() -> dict[str, str]:
     inherited = dict(os.environ)
-    if paths := inherited.get("PYTHONPATH"):  # Bots run in another folder.
-        absolute = (str(Path(path).absolute()) for path in paths.split(os.pathsep))
-        inherited["PYTHONPATH"] = os.pathsep.join(absolute)
-    if cache := inherited.get("ARENA_CACHE_DIR"):
-        inherited["ARENA_CACHE_DIR"] = str(Path(cache).expanduser().absolute())
+    if inherited.get("PYTHONPATH"):  # Bots run in another folder.
+        paths = inherited["PYTHONPATH"].split(os.pathsep)
+        inherited["PYTHONPATH"] = os.pathsep.join(str(Path(path).absolute()) for path in paths)
+    if inherited.get("ARENA_CACHE_DIR"):
+        cache = Path(inherited["ARENA_CACHE_DIR"]).expanduser().absolute()
+        inherited["ARENA_CACHE_DIR"] = str(cache)
     return inherited | PINNED

@@ -20,13 +20,13 @@ ADVICE = (
     "create user namespaces. To play without the sandbox, ask for `--isolation process`."
 )
 
-_CACHE = Path("/arena/cache")
 _SCRATCH_BYTES = 64 * 2**20
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 
 
 def find_bubblewrap() -> str:
-    if sys.platform != "linux" or not (program := shutil.which("bwrap")):
+    program = shutil.which("bwrap") if sys.platform == "linux" else None
+    if not program:
         raise ArenaError(f"The sandbox is not available here. {ADVICE}")
     return program
 
@@ -36,11 +36,11 @@ def user() -> int | None:
     return 0x5000_0000 + int.from_bytes(os.urandom(3)) if os.geteuid() == 0 else None
 
 
-def command(source: Source, folder: Path | None, cache: Path, secrets: Iterable[Path]) -> list[str]:
-    """The words that go before the warden's own command."""
+def command(source: Source, folder: Path | None, secrets: Iterable[Path]) -> list[str]:
+    """The words that go before the supervisor's own command."""
     words = [find_bubblewrap(), "--as-pid-1", "--new-session", "--cap-drop", "ALL"]
     words += [f"--unshare-{space}" for space in ("ipc", "pid", "net", "uts", "cgroup-try")]
-    if os.geteuid() == 0:  # The warden uses these to give up root, and with it them.
+    if os.geteuid() == 0:  # The supervisor uses these to give up root, and with it them.
         for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP"):
             words += ["--cap-add", capability]
     else:
@@ -51,8 +51,6 @@ def command(source: Source, folder: Path | None, cache: Path, secrets: Iterable[
     shown = {path: path for path in _libraries(source)}
     if folder:
         shown[FOLDER] = folder
-    if source.built_in and cache.is_dir():
-        shown[_CACHE] = cache
     words += [*scratch, "/tmp", *_mounts(shown, secrets)]
     return [*words, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp", "--"]
 
@@ -64,7 +62,7 @@ def environment(source: Source) -> dict[str, str]:
         "HOME": "/tmp",
         "LANG": "C.UTF-8",
         "PYTHONUSERBASE": site.getuserbase(),
-        "ARENA_CACHE_DIR": str(_CACHE) if source.built_in else "/tmp/cache",
+        "ARENA_CACHE_DIR": "/tmp/cache",
     }
 
 

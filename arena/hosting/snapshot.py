@@ -1,129 +1,110 @@
-"""Copying the bots' files at the start of a run, so that what is hashed is what plays."""
+"""The bots' files as they were at the start of a run, so that what is hashed is what plays."""
 
 import hashlib
+import io
+import json
 import os
 import shutil
 import sys
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
-from arena.catalog.folder import MANIFEST, is_clutter, read_names
+import psutil
+
 from arena.errors import ArenaError
-from arena.hosting.launchers import Host
 
-MAX_FILES = 20_000
-MAX_BYTES = 4 * 10**9
-
-_LINKED_FROM_BYTES = 2**20
+Manifest = Mapping[str, str]
+"""Each file's hash, by its path in the bots folder. The hash of a program ends in `x`."""
 
 
-class Unreadable(Exception):
-    """A submission cannot be copied. The message says why."""
+@dataclass(frozen=True)
+class Snapshot:
+    """A temporary folder with each file once, under its hash, and a manifest for each bot."""
 
+    root: Path
 
-class Snapshots:
-    """Gives each submission a folder with its own files, the shared ones and what it imports."""
+    def path(self, file_hash: str) -> Path:
+        return self.root / file_hash
 
-    def __init__(self, host: Host, folder: Path, hidden: Collection[Path]) -> None:
-        self._host, self._folder, self._hidden = host, folder, hidden
-        self._staging = host.snapshot(f"staging-{os.urandom(4).hex()}")
-        self._copied: dict[Path, dict[str, str]] = {}
-        self._names: dict[Path, tuple[set[str], set[str]]] = {}
+    def add_file(self, original: BinaryIO, runnable: bool) -> str:
+        """Copy a file in, and return its hash."""
+        try:
+            with tempfile.NamedTemporaryFile(dir=self.root, delete=False) as copy:
+                shutil.copyfileobj(original, copy)
+            file_hash = hash_of(Path(copy.name)) + "x" * runnable
+            Path(copy.name).replace(self.path(file_hash))
+        except OSError as error:  # Our trouble, and no reason to leave a bot out.
+            raise ArenaError(f"The bots cannot be copied to {self.root}: {error}.") from None
+        stamp(self.path(file_hash), file_hash, writable=sys.platform == "win32")
+        return file_hash
 
-    def copy(self, entry: Path) -> dict[str, str]:
-        """Stage one entry of the bots folder, once. Returns its files with their hashes."""
-        if entry not in self._copied:
-            hashes: dict[str, str] = {}
-            size = 0
-            try:
-                for file in self._files(entry, entry):
-                    size += file.stat().st_size
-                    if len(hashes) >= MAX_FILES or size > MAX_BYTES:
-                        raise Unreadable(f"it holds more than {MAX_FILES:,} files or 4 GB")
-                    name = file.relative_to(self._folder).as_posix()
-                    hashes[name] = self._stage(file, name)
-            except OSError as error:
-                raise Unreadable(f"it cannot be read: {error.strerror}") from None
-            self._copied[entry] = hashes
-        return self._copied[entry]
-
-    def names_in(self, entry: Path) -> tuple[set[str], set[str]]:
-        """The modules that an entry imports and the classes that it defines."""
-        if entry not in self._names:
-            files = (name for name in self.copy(entry) if name.lower().endswith(".py"))
-            found = [read_names((self._staging / name).read_bytes()) for name in files]
-            self._names[entry] = (
-                {name for imported, _ in found for name in imported},
-                {name for _, classes in found for name in classes},
-            )
-        return self._names[entry]
-
-    def take(self, submission: Path, shared: list[Path], others: Iterable[Path]) -> str:
-        """Build the submission's snapshot and return its digest."""
-        entries = [submission]
-        if f"{submission.name}/{MANIFEST}" not in self.copy(submission):
-            entries += shared
-            if self._host.isolation != "sandbox":
-                self._add_imported(entries, {path.stem: path for path in others})
-        hashes = {name: sha for entry in entries for name, sha in self.copy(entry).items()}
-        digest = hashlib.sha256(ascii(sorted(hashes.items())).encode()).hexdigest()[:32]
-        if not (snapshot := self._host.snapshot(digest)).exists():
-            for name in hashes:
-                _share(self._staging / name, place(snapshot, name))
+    def add_manifest(self, manifest: Manifest) -> str:
+        """Keep a list of files that are already here, and return its digest."""
+        digest = digest_of(manifest)
+        (self.root / f"{digest}.json").write_text(json.dumps(manifest), encoding="ascii")
         return digest
 
-    def _add_imported(self, entries: list[Path], others: dict[str, Path]) -> None:
-        for entry in entries:
-            for name in sorted(self.names_in(entry)[0] - sys.stdlib_module_names):
-                if name in others and others[name] not in entries:
-                    entries.append(others[name])
+    def manifest(self, digest: str) -> Manifest:
+        return dict(json.loads((self.root / f"{digest}.json").read_bytes()))
 
-    def _files(self, path: Path, entry: Path) -> Iterator[Path]:
-        real = path.resolve()
-        if real in self._hidden:
-            return
-        if self._host.isolation == "sandbox" and not real.is_relative_to(entry):
-            link = path.relative_to(self._folder).as_posix()
-            raise Unreadable(f"{link} is a link that leads out of it; the sandbox needs a copy")
-        if path.is_dir() and not path.parent.resolve().is_relative_to(real):  # Or it is a loop.
-            for inner in sorted(path.iterdir()):
-                if not is_clutter(inner):
-                    yield from self._files(inner, entry)
-        elif path.is_file() or path == entry:
-            yield path
+    def parts_of(self, digest: str) -> list[tuple[str, ...]]:
+        """A bot's files in groups for sending. A large file goes alone, so it is sent only once."""
+        hashes = sorted(set(self.manifest(digest).values()))
+        large = [each for each in hashes if self.path(each).stat().st_size > 100_000]
+        return [(f"{digest}.json", *sorted(set(hashes) - set(large))), *zip(large)]
 
-    def _stage(self, file: Path, name: str) -> str:
-        if not file.is_file():
-            raise Unreadable("it is not an ordinary file")
-        copy, runnable = self._staging / name, bool(file.stat().st_mode & 0o100)
-        with file.open("rb") as original:
-            try:
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                with copy.open("wb") as duplicate:
-                    shutil.copyfileobj(original, duplicate)
-            except OSError as error:  # Our trouble, and no reason to leave a bot out.
-                raise ArenaError(
-                    f"The bots cannot be copied to {copy}: {error.strerror}."
-                ) from None
-        if sys.platform != "win32":  # Windows could not delete it afterwards.
-            copy.chmod(0o555 if runnable else 0o444)
-        with copy.open("rb") as duplicate:
-            return hashlib.file_digest(duplicate, "sha256").hexdigest() + ("x" if runnable else "")
+    def pack(self, names: Iterable[str]) -> bytes:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name in names:
+                archive.write(self.root / name, name)
+        return packed.getvalue()
+
+    def unpack(self, packed: bytes) -> None:
+        """Add what another machine's snapshot packed."""
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            for name in archive.namelist():
+                if not self.path(name).exists():
+                    stamp(Path(archive.extract(name, self.root)), name, sys.platform == "win32")
 
 
-def place(snapshot: Path, name: str) -> Path:
-    """The path for a file, in folders that the sandbox's user can enter whatever the umask."""
-    file = snapshot / name
-    file.parent.mkdir(parents=True, exist_ok=True)
-    for folder in file.parents[: len(Path(name).parts)]:
-        folder.chmod(0o755)
-    return file
+def digest_of(manifest: Manifest) -> str:
+    """Seasons know a bot's version by this, so the formula stays as it is."""
+    return hashlib.sha256(ascii(sorted(manifest.items())).encode()).hexdigest()[:32]
 
 
-def _share(staged: Path, file: Path) -> None:
-    if staged.stat().st_size >= _LINKED_FROM_BYTES:  # 500 bots need not mean 500 copies of a table.
-        with suppress(OSError):
-            file.hardlink_to(staged)
-            return
-    shutil.copy(staged, file)
+def hash_of(file: Path) -> str:
+    with file.open("rb") as contents:
+        return hashlib.file_digest(contents, "sha256").hexdigest()
+
+
+def stamp(file: Path, file_hash: str, writable: bool) -> None:
+    """Give a file its mode, and a time in the past, so that any writing to it shows."""
+    file.chmod((0o555 if file_hash.endswith("x") else 0o444) | 0o200 * writable)
+    os.utime(file, (10**9 + int(file_hash[:7], 16),) * 2)
+
+
+@contextmanager
+def temporary_snapshot() -> Iterator[Snapshot]:
+    """An empty snapshot, removed afterwards with all that was made in its folder."""
+    _clear_abandoned_folders()
+    with tempfile.TemporaryDirectory(
+        prefix=f"arena-run-{os.getpid()}-", ignore_cleanup_errors=True
+    ) as folder:
+        yield Snapshot(Path(folder).resolve())
+
+
+def _clear_abandoned_folders() -> None:
+    """A killed run cannot remove its own."""
+    for folder in Path(tempfile.gettempdir()).glob("arena-run-*-*"):
+        with suppress(OSError, ValueError, OverflowError):
+            owner = int(folder.name.split("-")[2])
+            # A run in another container may share this folder, but not our process ids.
+            if not psutil.pid_exists(owner) and folder.stat().st_mtime < time.time() - 3600:
+                shutil.rmtree(folder)

@@ -12,18 +12,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
+from arena.hosting.inside.child import MARKER, NO_GAME
 from arena.hosting.meter import Meter, kill_family
-from arena.hosting.process import Ending, Farewell, Process, environment, python_command
+from arena.hosting.process import Ending, Process, StartOrder, Stop, environment, python_command
 
 
-def spawn(order: dict[str, Any], marker: Path) -> Process:
-    command = order["command"] or [*python_command("child"), str(marker)]
-    order = order | {"command": command, "referee": os.getpid()}
+def spawn(order: StartOrder, scratch: Path) -> Process:
+    """Start a bot under a supervisor of its own. Its marker file goes in `scratch`."""
+    marker = scratch / f"marker-{os.urandom(8).hex()}"
+    marker.write_bytes(MARKER.pack(NO_GAME))
+    python = (*python_command("hosting.inside.child"), str(marker))
+    order = order._replace(command=order.command or python)
     apart: dict[str, Any] = {"start_new_session": True}  # Out of reach of Ctrl-C.
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    minder = subprocess.Popen(
-        [*python_command("spawned_supervisor"), json.dumps(order)],
+    supervisor = subprocess.Popen(
+        [*python_command("hosting.inside.spawned_supervisor"), json.dumps([os.getpid(), *order])],
         env=environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -32,22 +36,34 @@ def spawn(order: dict[str, Any], marker: Path) -> Process:
         **apart,
     )
 
-    def end(farewell: Farewell) -> Ending:
-        seconds = Meter(minder.pid).seconds()
+    def end(stop: Stop) -> Ending:
+        seconds = Meter(supervisor.pid).seconds()
         with suppress(subprocess.TimeoutExpired):
-            minder.wait(2 if farewell == "wait" else 0)
-        status = minder.poll()
+            supervisor.wait(2 if stop == "wait" else 0)
+        status = supervisor.poll()
         if status is None:
-            kill_family(minder.pid)
+            kill_family(supervisor.pid)
         if sys.platform != "win32":
             with suppress(OSError):
-                os.killpg(minder.pid, signal.SIGKILL)
+                os.killpg(supervisor.pid, signal.SIGKILL)
             status = 128 - status if status and 128 < status < 160 else status
-        minder.wait()
+        supervisor.wait()
         return Ending(status, seconds)
 
-    streams = _relay(minder.stdin, "wb"), _relay(minder.stdout, "rb"), _relay(minder.stderr, "rb")
-    return Process(*streams, minder.pid, end)
+    def read_marker() -> bytes:
+        with marker.open("rb") as file:
+            return file.read(8192)
+
+    def close() -> None:
+        with suppress(OSError):  # Windows may hold it a moment longer.
+            marker.unlink()
+
+    streams = (
+        _relay(supervisor.stdin, "wb"),
+        _relay(supervisor.stdout, "rb"),
+        _relay(supervisor.stderr, "rb"),
+    )
+    return Process(*streams, supervisor.pid, read_marker, end, close)
 
 
 def _relay(pipe: Any, mode: Literal["rb", "wb"]) -> Any:

@@ -1,164 +1,219 @@
 """Playing one batch of games to its end, whatever the bots do."""
 
-from contextlib import ExitStack, nullcontext
-from dataclasses import replace
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from arena.game import moves
+from arena.game.faults import BATCH, ILLEGAL_MOVE, KILLED, MEMORY, Fault
 from arena.game.referee import Referee
+from arena.game.seats import seats_of
 from arena.game.tables import Array
 from arena.game.views import view_at
-from arena.hosting.batches import Batch, PlayedBatch
-from arena.hosting.faults import BATCH, ILLEGAL_MOVE, MEMORY, Breakdown, Fault
-from arena.hosting.incidents import Incident, summarise
+from arena.hosting.batches import Batch
+from arena.hosting.failures import BotProcessFailed
 from arena.hosting.inside.answering import Forfeits
-from arena.hosting.inside.pinning import Pin
-from arena.hosting.inside.seeding import borrowed_globals, seed_globals
-from arena.hosting.launchers import Host, Sitting
-from arena.hosting.seats import Seat, take_seat
+from arena.hosting.launchers import Launcher, SandboxKey
+from arena.hosting.seats.base import Seat
+from arena.store.models import BatchFault, BatchNotes, StoredBatch, pack
 
 STRIKES = 3
 
 _UNEXPLAINED = Fault(ILLEGAL_MOVE, "it sent a move that the position does not allow")
 
 
-def play_batch(host: Host, batch: Batch) -> PlayedBatch:
+def play_batch(launcher: Launcher, batch: Batch) -> StoredBatch:
     """After a death or an overrun, the batch starts again in fresh processes without that game."""
-    here = host.isolation == "none"
-    with borrowed_globals() if here else nullcontext(), host.cores.reserve() as core:
-        table = _Table(host, batch, core)
-        while (played := table.attempt()) is None:
-            pass
+    table, played = _Table(launcher, batch), None
+    while played is None:
+        played = table.attempt()
     return played
+
+
+@dataclass(frozen=True)
+class _Forfeit:
+    player: int
+    fault: Fault
+    games: list[int]
+    """Those that it cost, by their places in the batch."""
+    position: str = ""
+    among: int = 1
 
 
 class _Table:
     """What carries over from one attempt at a batch to the next."""
 
-    def __init__(self, host: Host, batch: Batch, core: int | None) -> None:
-        self._host, self._batch, self._core = host, batch, core
-        self._players = len(batch.seated)
-        self._settled: dict[int, bytes] = {}  # The moves of games in which a process broke down.
-        self._strikes = [0] * self._players
+    def __init__(self, launcher: Launcher, batch: Batch) -> None:
+        self._launcher, self._batch, self._rules = launcher, batch, launcher.hosting.rules
+        self._players = players = len(batch.players)
+        seats = seats_of(batch.key, players, batch.deals, batch.rotation, shuffled=players > 2)
+        self._seats = list(np.ascontiguousarray(seats.T, dtype=np.int8))
+        self._failed_games: dict[int, bytes] = {}  # The moves of games in which a process failed.
+        self._strikes = [0] * players
         self._absent: dict[int, Fault] = {}
-        self._incidents: list[Incident] = []
-        self._seconds, self._logs = [0.0] * self._players, [""] * self._players
-        self._chancy = False
+        self._forfeits: list[_Forfeit] = []
+        self._notes = BatchNotes([0.0] * players, [0.0] * players, [""] * players)
+        self._attempts, self._excused, self._machine_dependent = 0, set[int](), False
 
-    def attempt(self) -> PlayedBatch | None:
-        host, batch = self._host, self._batch
-        absence = bytes(moves.ABSENT + seat for seat in self._absent)
-        openings = []
-        if absence or self._settled:
-            openings = [self._settled.get(game, absence) for game in range(len(batch.deals))]
-        referee = Referee(host.rules, self._players, batch.key, batch.deals, openings)
+    def attempt(self) -> StoredBatch | None:
+        batch, rules = self._batch, self._rules
+        referee = Referee(rules, self._players, batch.key, batch.deals, self._openings())
         # A sandbox that has seen these dice, in another rotation or attempt, is not used again.
-        retry = (batch.key, batch.deals.start, sum(self._strikes)) if openings else None
-        sitting = Sitting(batch.rotation, retry)
-        seats = {
-            seat: take_seat(host, batch.seating(host.rules, seat, self._core), sitting)
-            for seat in range(self._players)
-            if seat not in self._absent
+        retry = (batch.key, batch.deals.start, self._attempts) if self._attempts else None
+        self._attempts += 1
+        specs = [batch.seat_spec(rules, player) for player in range(self._players)]
+        bots = {
+            player: self._launcher.seat(spec, SandboxKey(batch.rotation, retry))
+            for player, spec in enumerate(specs)
+            if player not in self._absent
         }
-        if host.isolation == "none":
-            seed_globals(batch.seating(host.rules, 0).seed)
-        with ExitStack() as stack:
-            for seat, bot in seats.items():
-                stack.callback(self._close, seat, bot)
-            if not self._load(seats):
-                return None
-            with Pin(self._core):
-                incidents = self._play(referee, seats)
-        return None if incidents is None else self._report(referee, incidents)
+        with self._launcher.shared_generators(specs[0].seed), ExitStack() as stack:
+            for player, bot in bots.items():
+                stack.callback(self._close, player, bot)
+            forfeits = self._play(referee, bots) if self._load(bots) else None
+        return None if forfeits is None else self._report(referee, forfeits)
 
-    def _load(self, seats: dict[int, Seat]) -> bool:
-        for seat, bot in seats.items():
+    def _openings(self) -> list[bytes]:
+        if not (self._absent or self._failed_games):
+            return []
+        return [
+            self._failed_games.get(game)
+            or bytes(moves.ABSENT + int(self._seats[player][game]) for player in self._absent)
+            for game in range(len(self._batch.deals))
+        ]
+
+    def _load(self, bots: dict[int, Seat]) -> bool:
+        for player, bot in bots.items():
             try:
                 bot.load()
-            except Breakdown as breakdown:
-                self._strikes[seat] += 1
-                self._dismiss(seat, breakdown.fault, "while loading")
+            except BotProcessFailed as failure:
+                if not self._excuse(player, failure):
+                    self._dismiss(player, failure.fault, "while loading")
                 return False
         return True
 
-    def _play(self, referee: Referee, seats: dict[int, Seat]) -> list[Incident] | None:
-        incidents: list[Incident] = []
+    def _play(self, referee: Referee, bots: dict[int, Seat]) -> list[_Forfeit] | None:
+        forfeits: list[_Forfeit] = []
         try:
-            while not referee.finished:
-                for seat in range(self._players):
-                    positions = referee.positions(seat)
-                    if positions.size and seat in seats:
-                        incidents += self._step(referee, seat, seats[seat], positions)
-                    elif positions.size:
+            playing = True
+            while playing:
+                playing = False
+                for player, seats in enumerate(self._seats):
+                    positions = referee.positions(seats)
+                    if not positions.size:
+                        continue
+                    playing = True
+                    if player not in bots:
                         referee.play(bytes([moves.FORFEIT]) * positions.shape[1])
-            for seat in seats:
-                seats[seat].settle()
-        except Breakdown as breakdown:
-            self._strike(referee, seat, breakdown, incidents)
+                        continue
+                    codes, reasons = bots[player].ask(positions)
+                    if reasons:
+                        self._check_memory(player, reasons)
+                    if referee.play(codes):
+                        forfeits += self._explain(referee, player, positions, reasons)
+            for player in bots:
+                bots[player].finish()
+        except BotProcessFailed as failure:
+            if not self._excuse(player, failure):
+                self._strike(referee, player, failure, forfeits)
             return None
-        return incidents
+        return forfeits
 
-    def _step(self, referee: Referee, seat: int, bot: Seat, positions: Array) -> list[Incident]:
-        codes, forfeits = bot.ask(positions)
-        for fault, games in forfeits:
+    def _check_memory(self, player: int, reasons: Forfeits) -> None:
+        for fault, games in reasons:
             if fault.kind == MEMORY:
-                game = None if self._batch.seated[seat].batched else games[0]
-                raise Breakdown(self._host.explain(fault), game)
-        if not referee.play(codes):
-            return []
-        # The referee's count decides; what the bot says only explains it.
+                batched = self._batch.players[player].info.batched
+                raise BotProcessFailed(fault, None if batched else games[0])
+
+    def _explain(
+        self, referee: Referee, player: int, positions: Array, reasons: Forfeits
+    ) -> list[_Forfeit]:
+        """The referee's count decides; what the bot says only explains it."""
         asked = positions[moves.GAME]
-        lost = set(asked[referee.games["forfeited"][asked] >> seat & 1 == 1].tolist())
-        incidents = []
-        explained: Forfeits = [*forfeits, (_UNEXPLAINED, sorted(lost))]
-        for fault, games in explained:
-            if games := [game for game in dict.fromkeys(games) if game in lost]:
+        lost, forfeits = set(asked[self._has_forfeited(referee, player)[asked]].tolist()), []
+        batched = self._batch.players[player].info.batched
+        for fault, named in [*reasons, (_UNEXPLAINED, sorted(lost))]:
+            games = [game for game in dict.fromkeys(named) if game in lost]
+            if games:
                 lost.difference_update(games)
-                incidents.append(self._incident(seat, fault, games, positions))
-        return incidents
+                whole_call = batched and len(games) == len(asked)
+                forfeits.append(self._forfeit(player, fault, games, positions, whole_call))
+        return forfeits
+
+    def _excuse(self, player: int, failure: BotProcessFailed) -> bool:
+        """A process that is killed from outside gets one more try, at no cost."""
+        excused = failure.fault.kind == KILLED and player not in self._excused
+        if excused:
+            self._excused.add(player)
+        return excused
 
     def _strike(
-        self, referee: Referee, seat: int, breakdown: Breakdown, incidents: list[Incident]
+        self, referee: Referee, player: int, failure: BotProcessFailed, forfeits: list[_Forfeit]
     ) -> None:
-        self._strikes[seat] += 1
-        self._chancy |= breakdown.fault.chancy
-        if breakdown.final:
-            self._dismiss(seat, breakdown.fault, "")
+        if failure.final:
+            self._dismiss(player, failure.fault, "")
             return
-        positions = referee.positions(seat)
+        self._strikes[player] += 1
+        self._machine_dependent |= failure.fault.machine_dependent
+        positions = referee.positions(self._seats[player])
         asked = positions[moves.GAME].tolist()
-        games = [game for game in asked if game == breakdown.game] or asked
+        games = [game for game in asked if game == failure.game] or asked
         for game in games:
-            self._settled[game] = referee.moves_of(game) + bytes([moves.FORFEIT])
-        for earlier in incidents:  # At a larger table, those games may hold other forfeits.
-            if kept := sorted(set(earlier.games).intersection(games)):
-                self._incidents.append(replace(earlier, games=kept))
-        self._incidents.append(self._incident(seat, breakdown.fault, games, positions))
-        if self._strikes[seat] == STRIKES:
-            self._dismiss(seat, breakdown.fault, "for the third time")
+            self._failed_games[game] = referee.moves_of(game) + bytes([moves.FORFEIT])
+        for earlier in forfeits:  # At a larger table, those games may hold other forfeits.
+            kept = sorted(set(earlier.games).intersection(games))
+            self._forfeits += [replace(earlier, games=kept)] if kept else []
+        self._forfeits.append(self._forfeit(player, failure.fault, games, positions, True))
+        if self._strikes[player] == STRIKES:
+            self._dismiss(player, failure.fault, "for the third time")
 
-    def _dismiss(self, seat: int, cause: Fault, when: str) -> None:
+    def _dismiss(self, player: int, cause: Fault, when: str) -> None:
         message = f"{cause.message} {when}".strip()
-        self._absent[seat] = replace(cause, kind=BATCH, error=cause.kind, message=message)
-        self._chancy |= cause.chancy
+        self._absent[player] = replace(cause, kind=BATCH, error=cause.kind, message=message)
+        self._machine_dependent |= cause.machine_dependent
 
-    def _incident(self, seat: int, fault: Fault, games: list[int], positions: Array) -> Incident:
+    def _forfeit(
+        self, player: int, fault: Fault, games: list[int], positions: Array, in_doubt: bool
+    ) -> _Forfeit:
+        """`in_doubt` means that any of the games' positions may be the cause."""
         column = int(np.searchsorted(positions[moves.GAME], games[0]))
-        view = view_at(positions[:, column : column + 1].tolist(), self._host.rules)
-        return Incident(seat, fault, games, repr(view))
+        view = view_at(positions[:, column : column + 1].tolist(), self._rules)
+        return _Forfeit(player, fault, games, repr(view), len(games) if in_doubt else 1)
 
-    def _close(self, seat: int, bot: Seat) -> None:
+    def _has_forfeited(self, referee: Referee, player: int) -> Array:
+        return np.asarray(referee.games["forfeited"] >> self._seats[player] & 1 == 1)
+
+    def _close(self, player: int, bot: Seat) -> None:
         bot.close()
-        self._seconds[seat] += bot.seconds
-        self._logs[seat] += bot.log
+        self._notes.seconds[player] += bot.seconds
+        self._notes.loading[player] += bot.loading
+        self._notes.logs[player] += bot.log
 
-    def _report(self, referee: Referee, incidents: list[Incident]) -> PlayedBatch:
-        incidents = self._incidents + incidents
-        for seat, fault in self._absent.items():
-            lost = set(np.flatnonzero(referee.games["forfeited"] >> seat & 1).tolist())
-            lost -= {game for each in incidents if each.seat == seat for game in each.games}
-            incidents += [Incident(seat, fault, sorted(lost))] if lost else []
-        faults = summarise(incidents, self._batch.deals)
-        notes = {"seconds": self._seconds, "logs": self._logs, "faults": faults}
-        return PlayedBatch(referee.records().to_bytes(), notes, self._chancy)
+    def _report(self, referee: Referee, forfeits: list[_Forfeit]) -> StoredBatch:
+        batch, forfeits = self._batch, self._forfeits + forfeits
+        for player, fault in self._absent.items():
+            lost = set(np.flatnonzero(self._has_forfeited(referee, player)).tolist())
+            lost -= {game for each in forfeits if each.player == player for game in each.games}
+            forfeits += [_Forfeit(player, fault, sorted(lost))] if lost else []
+        groups: dict[object, list[_Forfeit]] = {}
+        for each in forfeits:
+            groups.setdefault((each.player, each.fault.group), []).append(each)
+        self._notes.faults = [_counted(group, batch.deals) for group in groups.values()]
+        records = referee.records(shuffled=self._players > 2).to_bytes()
+        notes = pack(self._notes)
+        return StoredBatch(
+            batch.deals.start, batch.rotation, self._machine_dependent, notes, records
+        )
+
+
+def _counted(group: list[_Forfeit], deals: range) -> BatchFault:
+    first = group[0]
+    return BatchFault(
+        **vars(first.fault),
+        count=sum(len(each.games) for each in group),
+        position=first.position,
+        among=first.among,
+        seat=first.player,
+        deal=deals[first.games[0]],
+    )

@@ -1,9 +1,9 @@
 """From a file's bytes to a tree of YAML nodes, within limits."""
 
-import codecs
 import re
 from pathlib import Path
 
+import chardet
 import yaml
 
 from arena.errors import InputError
@@ -13,12 +13,7 @@ MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
 MAX_DEPTH = 30
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -31,7 +26,8 @@ def read_yaml(path: Path, label: str) -> Value:
         raise InputError(f"{label} cannot be read: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{label} is larger than the limit of {MAX_BYTES:,} bytes.")
-    return parse_yaml(_decode(data), label)
+    encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    return parse_yaml(data.decode(encoding or "utf-8", errors="replace"), label)
 
 
 def parse_yaml(text: str, label: str, has_lines: bool = True) -> Value:
@@ -49,16 +45,6 @@ def parse_yaml(text: str, label: str, has_lines: bool = True) -> Value:
     if len(filled) > 1:
         raise filled[1].mistake("A second document begins here. Remove the --- above it.")
     return filled[0] if filled else Value(yaml.MappingNode("", []), label, has_lines=False)
-
-
-def _decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and 0 in data[:2]:  # UTF-16 without its mark.
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:  # What an older Windows editor saves.
-        return data.decode("cp1252", errors="replace")
 
 
 def _as_meant(text: str) -> str:

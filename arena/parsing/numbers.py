@@ -5,7 +5,7 @@ import re
 _SPACES = "_ '’\u00a0\u2009\u202f"
 _GROUPED = re.compile(rf"[-+]?[1-9]\d{{0,2}}([.,{_SPACES}])\d{{3}}(\1\d{{3}})*", re.ASCII)
 _PLAIN = re.compile(r"[-+]?\d+(_\d+)*", re.ASCII)
-_DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", re.ASCII)
+_DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 
 
 class Ambiguous(ValueError):

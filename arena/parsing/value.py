@@ -1,12 +1,13 @@
 """One value of a YAML file, which knows its line and can be read as the type that is wanted."""
 
+import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -55,16 +56,24 @@ class Value:
 
     @property
     def is_empty(self) -> bool:
-        return self._is_bare and self.node.value in ("", "~", "null", "Null", "NULL")
+        return self.is_bare and self.node.value in ("", "~", "null", "Null", "NULL")
 
     def text(self) -> str:
         if not isinstance(self.node, yaml.ScalarNode):
             raise self.mistake(f"{self.key} must be a single value, not a list or a mapping.")
         text = unicodedata.normalize("NFC", self.node.value).strip()
-        return text[1:-1] if self._is_bare and text[:1] + text[-1:] in _CURLY else text
+        return text[1:-1] if self.is_bare and text[:1] + text[-1:] in _CURLY else text
+
+    def all_text(self) -> str:
+        """Every single value within this one, a line each."""
+        if isinstance(self.node, yaml.ScalarNode):
+            return self.text()
+        nodes = self.node.value if self.is_list else [node for _, node in self.node.value]
+        return "\n".join(replace(self, node=node).all_text() for node in nodes)
 
     def name(self) -> str:
-        if not 0 < len(text := self.text()) <= 200:
+        text = self.text()
+        if not 0 < len(text) <= 200:
             raise self.mistake(f"{self.key} must be text of 1 to 200 characters.")
         return text
 
@@ -80,15 +89,16 @@ class Value:
         return _TRUTH[fold(self.text())]
 
     def whole(self, least: int | None = None, most: int | None = None) -> int:
-        number = self._number(whole=True)
-        if number is None or number != int(number):
+        number = self.number(whole=True)
+        if number is None or number % 1 != 0:
             raise self.mistake(f"{self.key} must be a whole number, not '{self.text()}'.")
         if least is not None and most is not None and not least <= number <= most:
             raise self.mistake(f"{self.key} must be from {least} to {most:,}, not {self.text()}.")
         return int(number)
 
     def decimal(self) -> float:
-        if (number := self._number(whole=False)) is None:
+        number = self.number(whole=False)
+        if number is None:
             raise self.mistake(f"{self.key} must be a number, not '{self.text()}'.")
         return float(number)
 
@@ -135,39 +145,15 @@ class Value:
                 found[spelling[fold_key(value.key)]] = value
         return found
 
-    def anything(self, kind: str = "") -> Any:
-        """A bot's parameter. `kind` is the type that the bot expects, where it says."""
-        if self.is_list:
-            return [item.anything(kind) for item in self.items()]
-        if self.is_mapping:
-            return {key._as_key(): value.anything() for key, value in self.pairs()}
-        if self.is_empty:
-            return None
-        text = self.text()
-        if kind == "str" or not (kind or self._is_bare):
-            return text
-        if kind == "bool" or (not kind and fold(text) in ("true", "false")):
-            return self.truth()
-        if not kind and fold(text) in ("yes", "no", "on", "off"):
-            raise self.mistake(
-                f"'{text}' can be a word or a truth. Write true or false, or quote it."
-            )
-        # Nobody writes one as 1.000 for a parameter of no stated type, but 1.500 may be either.
-        number = self._number(whole=kind == "int" or (not kind and text.endswith("000")))
-        if number is None and kind:
-            raise self.mistake(f"{self.key} must be a number, not '{text}'.")
-        if kind == "int" and number is not None and number == int(number):
-            return int(number)
-        return text if number is None else number
-
     @property
-    def _is_bare(self) -> bool:
+    def is_bare(self) -> bool:
+        """Whether it is a single value without quotes."""
         return _is_bare(self.node)
 
-    def _as_key(self) -> str | int:
-        return int(self.text()) if self._is_bare and self.text().isdecimal() else self.text()
-
-    def _number(self, whole: bool) -> int | float | None:
+    def number(self, whole: bool) -> int | float | None:
+        """The number, if it is one. `whole` settles 1.500 as fifteen hundred."""
+        if isinstance(self.node, ScriptNode) and type(self.node.data) in (int, float):
+            return cast(float, self.node.data)
         try:
             return read_number(self.text(), whole)
         except Ambiguous as error:
@@ -211,17 +197,22 @@ def _rejoined(pairs: list[tuple[yaml.Node, yaml.Node]]) -> list[tuple[yaml.Node,
     return joined
 
 
+class ScriptNode(yaml.ScalarNode):
+    """A single value from a script: the object itself, beside its text."""
+
+    def __init__(self, data: object) -> None:
+        super().__init__("", "" if data is None else str(data), style='"' * isinstance(data, str))
+        self.data = data
+
+
 def _node_of(data: Any) -> yaml.Node:
-    if isinstance(data, dict):
+    data = data.tolist() if hasattr(data, "tolist") else data  # NumPy's arrays and numbers.
+    if isinstance(data, Mapping):
         return yaml.MappingNode("", [(_node_of(key), _node_of(data[key])) for key in data])
     if isinstance(data, list | tuple | range):
-        return yaml.SequenceNode("", [_node_of(item) for item in data])
-    if isinstance(data, float):  # The extra zero keeps 1.125 from looking like a thousand and more.
-        return yaml.ScalarNode("", re.sub(r"\.\d{3}$", r"\g<0>0", repr(float(data))))
-    if isinstance(data, str):
-        return yaml.ScalarNode("", data, style='"')
-    if isinstance(data, type) or str(data).startswith("<"):
+        return yaml.SequenceNode("tuple" * isinstance(data, tuple), list(map(_node_of, data)))
+    if isinstance(data, type) or (not isinstance(data, str) and str(data).startswith("<")):
         raise InputError(
             f"{data!r} cannot stand in a tournament's settings. Give a bot by its name."
         )
-    return yaml.ScalarNode("", "" if data is None else str(data))
+    return ScriptNode(os.fspath(data) if isinstance(data, os.PathLike) else data)

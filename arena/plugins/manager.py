@@ -1,101 +1,122 @@
-"""The plugin manager. The built-in bots, presets and formats come in as any plugin's do."""
+"""Calling the installed plugins. One that fails is named and passed over."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Any, TypeVar
 
 import pluggy
 
-from arena import strategies
-from arena.formats import FORMATS
-from arena.formats.base import Format
-from arena.game.bot import Bot
-from arena.game.rules import PRESETS, Rules
-from arena.hosting.entrant import NotLoaded
+from arena.events import note
 from arena.plugins import hooks
 from arena.text import fold_key
-from arena.tournament.notes import say
 
-BUILT_IN = "arena.strategies"
-
-
-class _BuiltIn:
-    @hooks.hookimpl
-    def arena_bots(self) -> list[type[Bot]]:
-        return [getattr(strategies, name) for name in strategies.__all__]
-
-    @hooks.hookimpl
-    def arena_rule_presets(self) -> dict[str, Rules]:
-        return PRESETS
-
-    @hooks.hookimpl
-    def arena_formats(self) -> dict[str, type[Format]]:
-        return FORMATS
+Item = TypeVar("Item")
 
 
 class Plugins:
-    """A plugin that fails is named and passed over; it never stops a tournament."""
+    """The installed plugins. `broken` holds the error of each that did not load, by name."""
 
     def __init__(self) -> None:
-        self._manager = pluggy.PluginManager("arena")
-        self._manager.add_hookspecs(hooks)
-        self.register(_BuiltIn(), BUILT_IN)
+        self._manager = _new_manager()
+        self._origins: dict[int, str] = {}
         installed, self.broken = _installed()
         for reference, plugin in installed.items():
-            self.register(plugin, reference)
+            self._manager.register(plugin, reference)
+            for hook in self._manager.get_hookcallers(plugin) or ():
+                for each in hook.get_hookimpls():
+                    if each.plugin is plugin:
+                        guard = _guard_wrapper if each.wrapper or each.hookwrapper else self._guard
+                        each.function = guard(each.function, reference, hook.name)  # type: ignore[misc]
 
-    def register(self, plugin: object, name: str) -> None:
-        self._manager.register(plugin, name)
+    def notify(self, hook: str, **arguments: object) -> None:
+        """Call a hook that returns nothing."""
+        getattr(self._manager.hook, hook)(**arguments)
 
-    def ask(self, hook: str, **arguments: Any) -> Iterator[tuple[str, Any]]:
-        """Each plugin's name and answer, the built-ins first."""
-        plugins = dict(self._manager.list_name_plugin())
-        for each in getattr(self._manager.hook, hook).get_hookimpls():
-            others = [plugin for plugin in plugins.values() if plugin is not each.plugin]
+    def collect(self, hook: str, built_in: object) -> list[Any]:
+        """Arena's own answer, then each plugin's. Wrappers see them all, and may change them."""
+        answers = getattr(self._manager.hook, hook).call_extra([lambda: built_in], {})
+        if not isinstance(answers, list | tuple):
+            note(f"A plugin's wrapper of {hook} must return the list of answers.")
+            return [built_in]
+        oldest_first = answers[::-1]  # pluggy calls the newest plugin first.
+        return sorted(oldest_first, key=lambda answer: answer is not built_in)
+
+    def named(
+        self, hook: str, built_in: Mapping[str, Item], is_valid: Callable[[object], bool]
+    ) -> dict[str, Item]:
+        """The answers of a hook that returns things by name. No name can be taken twice."""
+        found: dict[str, Item] = {}
+        for answer in self.collect(hook, dict(built_in)):
+            for name, value in (answer if isinstance(answer, Mapping) else {"?": answer}).items():
+                plugin = f"The plugin {self.origin(answer)}"
+                if not isinstance(name, str) or not is_valid(value):
+                    note(f"{plugin} gave {hook} a wrong kind of value for '{name}'.")
+                elif fold_key(name) in map(fold_key, found):
+                    note(f"{plugin} cannot supply '{name}': that name is taken.")
+                else:
+                    found[name] = value
+        return found
+
+    def origin(self, thing: object) -> str:
+        """The plugin that gave an answer, or an item of a list."""
+        return self._origins.get(id(thing), "that wraps the hook")
+
+    def _guard(self, function: Callable[..., Any], plugin: str, hook: str) -> Callable[..., Any]:
+        def call(*arguments: object) -> object:
             try:
-                for answer in self._manager.subset_hook_caller(hook, others)(**arguments):
-                    yield each.plugin_name, answer if isinstance(answer, Mapping) else list(answer)
+                answer = function(*arguments)
+                if answer is not None and not isinstance(answer, Mapping):
+                    answer = list(answer) if isinstance(answer, Iterable) else [answer]
             except Exception as error:
-                say(f"The plugin {each.plugin_name} failed in {hook}: {error!r}")
+                _report(plugin, hook, error)
+                return None
+            self._origins |= dict.fromkeys(map(id, [answer, *(answer or ())]), plugin)
+            return answer
 
-    def announce(self, hook: str, **arguments: Any) -> None:
-        for _ in self.ask(hook, **arguments):
-            pass
-
-
-def rule_presets() -> dict[str, Rules]:
-    return _named("arena_rule_presets", lambda value: isinstance(value, Rules))
+        return call
 
 
-def formats() -> dict[str, type[Format]]:
-    return _named("arena_formats", lambda v: isinstance(v, type) and issubclass(v, Format))
+def _guard_wrapper(function: Callable[..., Any], plugin: str, hook: str) -> Callable[..., Any]:
+    def wrap(*arguments: object) -> Generator[None, object, object]:
+        try:
+            wrapper = function(*arguments)
+            next(wrapper)
+        except Exception as error:
+            _report(plugin, hook, error)
+            return (yield)
+        answers = yield
+        try:
+            wrapper.send(answers)
+        except StopIteration as finished:
+            return finished.value
+        except Exception as error:
+            _report(plugin, hook, error)
+        return answers
+
+    return wrap
 
 
-def _named(hook: str, is_sound: Callable[[object], bool]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for plugin, answer in Plugins().ask(hook):
-        for name, value in (answer if isinstance(answer, Mapping) else {"?": None}).items():
-            if not isinstance(name, str) or not is_sound(value):
-                say(f"The plugin {plugin} gave {hook} a wrong kind of value for '{name}'.")
-            elif fold_key(name) in map(fold_key, found):
-                say(f"The plugin {plugin} cannot supply '{name}': that name is taken.")
-            else:
-                found[name] = value
-    return found
+def _report(plugin: str, hook: str, error: Exception) -> None:
+    note(f"The plugin {plugin} failed in {hook}: {error!r}")
+
+
+def _new_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("arena")
+    manager.add_hookspecs(hooks)
+    return manager
 
 
 @cache
-def _installed() -> tuple[dict[str, object], list[NotLoaded]]:
+def _installed() -> tuple[dict[str, object], dict[str, str]]:
     """Each is tried alone, since pluggy would stop at the first broken one."""
-    sound, broken = {}, []
+    sound, broken = {}, {}
     for point in sorted(entry_points(group="arena"), key=lambda point: point.name):
         try:
-            trial = pluggy.PluginManager("arena")
-            trial.add_hookspecs(hooks)
-            trial.register(plugin := point.load(), point.name)
+            plugin, trial = point.load(), _new_manager()
+            trial.register(plugin, point.name)
             trial.check_pending()  # Or a misspelt hook would be ignored.
             sound[point.value] = plugin
         except Exception as error:
-            broken.append(NotLoaded(f"plugin {point.name}", f"{type(error).__name__}: {error}"))
+            broken[point.name] = f"{type(error).__name__}: {error}"
     return sound, broken

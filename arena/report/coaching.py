@@ -1,10 +1,11 @@
 """What `arena check` and `arena review` tell a bot's author."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from arena.analysis.review import Review
 from arena.report import summary, tables
 from arena.stats.results import Standing
+from arena.store.models import Profile, RunFault
 from arena.text import count, printable
 
 _HABITS = {
@@ -16,53 +17,52 @@ _HABITS = {
 def check_lines(
     row: Standing,
     rivals: Sequence[str],
-    profile: Mapping[str, Any],
-    faults: Sequence[Mapping[str, Any]],
-    run: int,
+    profile: Profile,
+    faults: Sequence[RunFault],
+    hint: summary.ReplayHint,
 ) -> list[str]:
     verdict = count(row.faults, "fault") if row.faults else "no faults"
-    speed = 1000 * profile["seconds"] / max(profile["decisions"], 1)
+    speed = 1000 * profile.seconds / max(profile.decisions, 1)
     opening = (
         f"{row.bot}: {verdict} in {count(row.games, 'game')} against {', '.join(rivals)}. "
         f"It won {row.win_rate:.0%}, thinking {speed:.3f} ms a move."
     )
-    troubles = summary.fault_lines(faults, run, tracebacks=True)
-    return [printable(opening), *troubles, *_warnings(row.bot, profile, run)]
+    troubles = summary.fault_lines(faults, hint, tracebacks=True)
+    return [printable(opening), *troubles, *_warnings(row.bot, profile, hint)]
 
 
-def _warnings(bot: str, profile: Mapping[str, Any], run: int) -> list[str]:
+def _warnings(bot: str, profile: Profile, hint: summary.ReplayHint) -> list[str]:
     lines = []
-    if profile["decisions"] > profile["turns"] and profile["banked"] < profile["turns"]:
+    if profile.decisions > profile.turns and profile.banked < profile.turns:
         lines.append(printable(f"Warning: {bot} all but never banks. Use `Move(keep, bank=True)`."))
-    for habit, example in profile["examples"].items():
-        lines.append(
-            printable(f"Warning: {bot} {_HABITS[habit].format(count(profile[habit], 'time'))}")
-        )
-        lines += [f"    at {example['position']}", f"    see: arena replay {run}.{example['game']}"]
+    for habit, example in profile.examples.items():
+        times = count(getattr(profile, habit), "time")
+        lines.append(printable(f"Warning: {bot} {_HABITS[habit].format(times)}"))
+        lines += [f"    at {example.position}", f"    see: {hint(example.game)}"]
     return lines
 
 
-def review_text(review: Mapping[str, Any]) -> str:
-    games, total = review["games"], review["given_away"]
+def review_text(review: Review, store_flag: str) -> str:
+    games, total = review.games, review.given_away
     opening = (
-        f"In {count(games, 'game')} against {review['against']}, {review['bot']} won "
-        f"{review['win_rate']:.1%}, or {review['adjusted_win_rate']:.1%} without luck. "
+        f"In {count(games, 'game')} against {review.against}, {review.bot} won "
+        f"{review.win_rate:.1%}, or {review.adjusted_win_rate:.1%} without luck. "
         "Its mistakes gave away "
         f"{total:.2%} of a win in each game."
     )
-    if not review["positions"] and total < 1e-4:
+    if not review.positions and total < 1e-4:
         return tables.paragraph(f"{opening} There is nothing to improve.")
-    kinds = sorted(review["kinds"].items(), key=lambda item: -item[1])
+    kinds = sorted(review.kinds.items(), key=lambda item: -item[1])
     rows = [[kind, f"{cost:.2%}", "#" * round(40 * cost / total)] for kind, cost in kinds]
     lines = [tables.paragraph(opening), "", tables.plain(["Mistake", "A game", ""], rows, "lrl")]
-    lines += ["", "The habits that cost most:"] if review["positions"] else []
-    for rank, each in enumerate(review["positions"], start=1):
-        often = f"{count(each['times'], 'time')}, {each['total'] / games:.2%} a game"
+    lines += ["", "The habits that cost most:"] if review.positions else []
+    for rank, each in enumerate(review.positions, start=1):
+        often = f"{count(each.times, 'time')}, {each.total / games:.2%} a game"
         lines += [
             "",
-            f"{rank}. {each['kind'].capitalize()}: {often}. See: arena replay {each['game']}",
-            f"   {each['position']}",
-            f"   played: {each['played']}",
-            f"   better: {each['better']} (+{each['cost']:.2%})",
+            f"{rank}. {each.kind.capitalize()}: {often}. See: arena replay {each.game}{store_flag}",
+            f"   {each.position}",
+            f"   played: {each.played}",
+            f"   better: {each.better} (+{each.cost:.2%})",
         ]
     return "\n".join(lines)

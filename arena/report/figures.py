@@ -21,6 +21,8 @@ class Pairing:
     bots: tuple[str, ...]
     match: Match | None
     through: str | None
+    adjusted: bool
+    """Whether the match was decided by the win rates without luck."""
 
     @property
     def level(self) -> bool:
@@ -29,14 +31,21 @@ class Pairing:
 
     @property
     def rates(self) -> list[str]:
+        """The figures that decided it, with enough digits to show who won."""
         match = self.match
-        return [
-            f"{match.win_rates[match.bots.index(b)]:.1%}" if match else "bye" for b in self.bots
-        ]
+        if match is None:
+            return ["bye"] * len(self.bots)
+        deciding = (match.adjusted_win_rates if self.adjusted else None) or match.win_rates
+        rates = [deciding[match.bots.index(bot)] for bot in self.bots]
+        best, second = sorted(rates, reverse=True)[:2]
+        digits = next((n for n in range(1, 5) if f"{best:.{n}%}" != f"{second:.{n}%}"), 1)
+        return [f"{rate:.{digits}%}" for rate in rates]
 
 
 def ranked_by(results: Results) -> str:
     rule = RANKED_BY.get(results.format, "the format's own order")
+    if results.format == "round-robin" and results.by_elo:
+        rule = "{}Elo, since the bots meet different opponents"
     kind = "" if results.rank_by == "win_rate" else "luck-adjusted "
     return f"Ranked by {rule.format(kind)}."
 
@@ -72,13 +81,15 @@ def pairings(results: Results) -> list[list[Pairing]]:
             match = matches.get((stage, tuple(sorted(table))))
             through = match.winner if match else table[0]
             bots = tuple(sorted(table, key=branches.index)) if branches else table
-            stages[-1].append(Pairing(bots, match, through or (table[0] if knockout else None)))
+            through = through or (table[0] if knockout else None)
+            stages[-1].append(Pairing(bots, match, through, results.rank_by != "win_rate"))
     return stages
 
 
 def round_name(number: int, rounds: int) -> str:
     names = ("Winner", "Final", "Semi-final", "Quarter-final")
-    return names[left] if (left := rounds + 1 - number) < len(names) else f"Round {number}"
+    left = rounds + 1 - number
+    return names[left] if left < len(names) else f"Round {number}"
 
 
 def marks_of(results: Results, row: Standing) -> dict[str, str]:

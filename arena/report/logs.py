@@ -4,31 +4,33 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from arena.analysis.profile import Profile
+from arena.analysis.profile import BotSummary
 from arena.files import shown, write_file
 from arena.store.store import Store
 from arena.text import count, printable, printable_lines, slug
 
 
-def write_logs(profiles: Mapping[str, Profile], store: Store, run: int) -> list[str]:
+def write_logs(bots: Mapping[str, BotSummary], store: Store, run: int) -> list[str]:
     """Returns a line that says where, if any bot printed."""
-    delete_logs(store, run)
-    folder = _folder_of(store, run)
+    if store.path is None:
+        return []
+    delete_logs(store.path, run)
+    folder = _folder_of(store.path, run)
     files: list[Path] = []
-    for at, (name, profile) in enumerate(profiles.items()):
-        if profile.log:
+    for at, (name, bot) in enumerate(sorted(bots.items())):
+        if bot.log:
             taken = any(file.stem.lower() == slug(name).lower() for file in files)
             files.append(folder / (f"{slug(name)}-{at}.log" if taken else f"{slug(name)}.log"))
-            write_file(files[-1], printable_lines(profile.log) + "\n")
+            write_file(files[-1], printable_lines(bot.log) + "\n")
     if not files:
         return []
     place = files[0] if len(files) == 1 else folder
     return [printable(f"What {count(len(files), 'bot')} printed is in {shown(place)}")]
 
 
-def delete_logs(store: Store, run: int) -> None:
+def delete_logs(store: Path, run: int) -> None:
     shutil.rmtree(_folder_of(store, run), ignore_errors=True)
 
 
-def _folder_of(store: Store, run: int) -> Path:
-    return store.path.parent / "logs" / f"{store.path.stem}-run-{run}"
+def _folder_of(store: Path, run: int) -> Path:
+    return store.parent / "logs" / f"{store.stem}-run-{run}"

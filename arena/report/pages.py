@@ -1,57 +1,56 @@
 """Gathering from the store what a page shows, and writing it."""
 
+import shlex
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from arena.errors import InputError
+from arena.errors import DamagedData, InputError
+from arena.events import note
 from arena.files import write_file
-from arena.game.rules import Rules
 from arena.report.replay import story_of
 from arena.report.report import report_page
 from arena.solver.cache import solution_for
 from arena.solver.solution import Solution
-from arena.stats.results import Results
-from arena.stats.season import editions_of, season_of
 from arena.store.games import find_game
 from arena.store.models import Run
+from arena.store.seasons import editions_of, load_season
 from arena.store.store import Store
-from arena.text import fold, slug
-from arena.tournament.notes import say
+from arena.text import file_name, fold, slug
 
 MAX_FAULTY_GAMES = 4
 
 
 def page_name(run: Run) -> str:
-    stem = run.file if run.kind == "run" else f"{run.kind}-{run.id}"
+    stem = file_name(run.file) if run.kind == "run" else f"{run.kind}-{run.id}"
     return f"{stem}-{slug(fold(run.edition))}.html" if run.edition else f"{stem}.html"
 
 
 def write_report(store: Store, run: Run, path: Path) -> None:
     outcome = store.outcome(run)
-    if "results" not in outcome:
-        raise InputError(
-            f"Run {run.id} is one game. See it with `arena replay {run.id}.1.1 --html`."
-        )
-    results = Results._from_dict(outcome["results"], run.id)
-    solution = solution_for(Rules(**results.rules), results.players) if results.analysed else None
-    first_faults = {fault["bot"]: fault for fault in reversed(outcome["faults"])}
-    titled = list(outcome["highlights"].items())
-    titled += [(f["kind"], f["game"]) for f in reversed(first_faults.values())][:MAX_FAULTY_GAMES]
-    games = [_chosen(store, f"{run.id}.{game}", title, solution) for title, game in titled]
-    season = None
+    results = store.results(run, outcome)
+    solution = solution_for(run.setup.rules) if results.analysed else None
+    first_faults = {fault.bot: fault for fault in reversed(outcome.faults)}
+    faulty = [(fault.kind, fault.game) for fault in reversed(first_faults.values())]
+    games, season = [], None
+    for title, game in [*outcome.highlights.items(), *faulty[:MAX_FAULTY_GAMES]]:
+        try:
+            games.append(_chosen(store, f"{run.id}.{game}", title, solution))
+        except DamagedData as error:
+            note(f"The page lacks a game. {error}")
     if run.edition:
         try:
-            season = season_of(store, editions_of(store, run.file, run.id), run.setup["aliases"])
+            season = load_season(store, editions_of(store, run.file, run.id), run.setup.aliases)
         except InputError as error:
-            say(f"The page shows no season. {error}")
-    write_file(path, report_page(results, outcome, games, solution, season, run.edition))
+            note(f"The page shows no season. {error}")
+    kept_in = shlex.quote(store.path.name) if store.path else ""
+    write_file(path, report_page(results, outcome, games, solution, season, run.edition, kept_in))
 
 
 def _chosen(store: Store, name: str, title: str, solution: Solution | None) -> dict[str, Any]:
     """A game for the viewer, opening at the moment that it was chosen for."""
     game = find_game(store, name)
-    told = story_of(game.id, game.seated, game.rules, game.trace, solution)
+    told = story_of(game.id, game.seated, game.run.setup.rules, game.trace, solution)
     throws, start = told["throws"], 0
     if title == "worst blunder":
         start = max(range(len(throws)), key=lambda at: throws[at].get("cost", 0))

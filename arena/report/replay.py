@@ -1,6 +1,6 @@
 """One game told throw by throw, for the terminal and for the page's viewer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from arena.game import moves
@@ -9,8 +9,10 @@ from arena.game.rules import Rules
 from arena.game.scoring import spell
 from arena.game.story import seats_in, throws_of
 from arena.report import tables
+from arena.report.summary import cause_of
 from arena.solver.judging import judge
 from arena.solver.solution import Solution
+from arena.store.games import StoredGame
 from arena.text import shorten
 
 WORTH_TELLING = 0.001
@@ -66,6 +68,18 @@ def result_of(seated: Sequence[str], end: Any) -> str:
         for at, n in enumerate(seated)
     )
     return f"{verdict}. Final score: {', '.join(scores)}."
+
+
+def forfeit_lines(game: StoredGame) -> Iterator[str]:
+    """Why each bot that forfeited did so, as far as its batch recorded that."""
+    for seat in seats_in(game.trace.games["forfeited"][0]):
+        faults = game.faults_of(seat)
+        own = [fault for fault in faults if fault.deal == game.deal]
+        causes = "; or ".join(map(cause_of, own or faults))
+        if causes:
+            yield f"{game.seated[seat]} forfeited{'' if own else ', as in other games'} {causes}"
+        if any(fault.among > 1 for fault in own or faults):
+            yield "Its last position here was one of many in the call, and may not be the cause."
 
 
 def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:

@@ -1,6 +1,6 @@
 """The web page: one file with its styles, script and data inside."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from arena.game.rules import Rules
@@ -10,6 +10,7 @@ from arena.report.templates import render
 from arena.solver.solution import Solution
 from arena.stats.results import Results
 from arena.stats.season import Season
+from arena.store.models import Outcome, RunFault
 
 MAX_IN_HEAT_MAP = 100
 MAX_FAULTS_A_BOT = 5
@@ -19,24 +20,27 @@ MAX_THROWS = 2000
 
 def report_page(
     results: Results,
-    outcome: Mapping[str, Any],
+    outcome: Outcome,
     games: Sequence[dict[str, Any]],
     solution: Solution | None,
     season: Season | None,
     edition: str | None,
+    store: str,
 ) -> str:
+    """`store` is the name of the store's file, if the games are kept."""
     rows = results.standings
     bounds = [x for row in rows for x in (*row.win_rate_ci, *(row.adjusted_win_rate_ci or ()))]
-    faults: dict[str, list[Any]] = {row.bot: [] for row in rows}
-    for fault in outcome["faults"]:
-        faults[fault["bot"]].append(fault)
+    faults: dict[str, list[RunFault]] = {row.bot: [] for row in rows}
+    for fault in outcome.faults:
+        faults[fault.bot].append(fault)
     ratings = [w.elo for row in season.standings for w in row.weeks if w] if season else [1500]
     return render(
         "report.html",
         results=results,
         edition=edition,
+        store=store,
         rules=Rules(**results.rules),
-        profiles=outcome["profiles"],
+        profiles=outcome.profiles,
         faults=faults,
         games=[game for game in games if len(game["throws"]) <= MAX_THROWS],
         line={row.bot: line for line, row in enumerate(rows, start=1)},

@@ -1,7 +1,7 @@
 """The rules in force, in words that people at a table can agree on."""
 
-from arena.game.rules import Rules
-from arena.game.scoring import FACES, combinations
+from arena.game.rules import Rules, combinations
+from arena.game.scoring import FACES
 from arena.report import tables
 
 _WORDS = {3: "Three", 4: "Four", 5: "Five", 6: "Six"}

@@ -1,38 +1,67 @@
-"""What a run has to say besides its standings: faults, files left out, and thinking time."""
+"""What a run has to say besides its standings: faults, files left out, and time spent."""
 
-from collections.abc import Iterable, Mapping
-from textwrap import indent
-from typing import Any
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 
+from arena.files import shown
+from arena.game.faults import Fault
 from arena.report.figures import duration
 from arena.report.tables import paragraph
+from arena.store.models import Profile, Run, RunFault
+from arena.store.store import Store, nearest_store
 from arena.text import count, printable, printable_lines
 
+ReplayHint = Callable[[str], str]
+"""Gives the command that shows a game of some run."""
+
 _MAX_THINKERS = 15
+_MAX_LOADERS = 5
 
 
-def place_of(fault: Mapping[str, Any]) -> str:
-    return ", ".join(filter(None, [fault["file"], fault["line"] and f"line {fault['line']}"]))
+def store_flag(store: Path | None) -> str:
+    """The words that another command needs to open this store, if it would open another."""
+    if store is None or store.resolve() == nearest_store().resolve():
+        return ""
+    return f" --store {shlex.quote(str(shown(store)))}"
 
 
-def cause_of(fault: Mapping[str, Any]) -> str:
-    place = f" in {place_of(fault)}" if fault["file"] else ""
-    return f"({fault['kind']}{place}): {fault['message']}"
+def replay_hint(store: Store, run: Run) -> ReplayHint | None:
+    """None if the games are not kept."""
+    flag = store_flag(store.path)
+    return (lambda game: f"arena replay {run.id}.{game}{flag}") if store.path else None
+
+
+def place_of(fault: Fault) -> str:
+    return ", ".join(filter(None, [fault.file, f"line {fault.line}" * bool(fault.line)]))
+
+
+def cause_of(fault: Fault) -> str:
+    place = f" in {place_of(fault)}" if fault.file else ""
+    return f"({fault.kind}{place}): {fault.message}"
 
 
 def fault_lines(
-    faults: Iterable[Mapping[str, Any]], run: int | None, tracebacks: bool = False
+    faults: Iterable[RunFault], hint: ReplayHint | None, tracebacks: bool = False
 ) -> list[str]:
     lines = []
     for fault in faults:
-        cost = f"{fault['bot']} forfeited {count(fault['count'], 'game')}"
+        cost = f"{fault.bot} forfeited {count(fault.count, 'game')}"
         lines.append(printable(f"{cost} {cause_of(fault)}"))
-        if fault["position"]:
-            lines.append(f"    at {fault['position']}")
-        if fault["position"] and run:  # Or the bot never came to the table, and nothing was thrown.
-            lines.append(f"    see: arena replay {run}.{fault['game']}")
-        if tracebacks and fault["traceback"]:
-            lines.append(indent(printable_lines(fault["traceback"]), "    "))
+        if fault.position:  # Or the bot never came to the table, and nothing was thrown.
+            lines.append(f"    at {fault.position}")
+            if fault.among > 1:
+                lines.append(
+                    f"    which is only one of {fault.among:,} positions in the call that failed; "
+                    + (
+                        "none of them fails alone"
+                        if tracebacks
+                        else "`arena check` finds the cause"
+                    )
+                )
+            lines += [f"    see: {hint(fault.game)}"] if hint else []
+        if tracebacks:
+            lines += [f"    {line}" for line in printable_lines(fault.traceback).splitlines()]
     return lines
 
 
@@ -40,9 +69,17 @@ def not_loaded_lines(not_loaded: Iterable[Mapping[str, str]]) -> list[str]:
     return [printable(f"Left out: {each['file']}: {each['error']}") for each in not_loaded]
 
 
-def thinking_line(seconds: Mapping[str, float]) -> str:
-    slowest = sorted(seconds, key=lambda name: -seconds[name])
-    times = [f"{name} {duration(seconds[name])}" for name in slowest[:_MAX_THINKERS]]
-    rest = "; the report has the rest" if len(slowest) > _MAX_THINKERS else ""
-    kept_together = (each.replace(" ", "\u00a0") for each in times)
-    return paragraph(f"Thinking time: {', '.join(kept_together)}{rest}.").replace("\u00a0", " ")
+def time_lines(profiles: Mapping[str, Profile]) -> list[str]:
+    """The CPU time of the slowest bots. The built-in ones have nothing to load."""
+    thinking = {name: profile.seconds for name, profile in profiles.items()}
+    loading = {name: profile.loading for name, profile in profiles.items() if profile.loading}
+    lines = _slowest("Thinking time", thinking, _MAX_THINKERS, "; the report has the rest")
+    return lines + _slowest("Loading time", loading, _MAX_LOADERS, "; the rest took less")
+
+
+def _slowest(title: str, seconds: Mapping[str, float], most: int, rest: str) -> list[str]:
+    names = sorted(seconds, key=lambda name: -seconds[name])
+    # No line breaks within a bot's entry.
+    times = [f"{name} {duration(seconds[name])}".replace(" ", "\u00a0") for name in names[:most]]
+    text = paragraph(f"{title}: {', '.join(times)}{rest * (len(names) > most)}.")
+    return text.replace("\u00a0", " ").splitlines() if names else []

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from arena.events import note, task
 from arena.game.rules import Rules
 from arena.game.tables import Array
 from arena.solver.layout import TooLarge, lay_out
@@ -35,7 +36,13 @@ def cache_dir() -> Path:
 def solve(rules: Rules | str = Rules()) -> Solution:
     """The exact two-player solution of some rules or a preset, which assumes no round cap.
 
-    Raises `InputError` where the rules are too large to solve.
+    The first call for some rules takes seconds; the solution is then kept in the cache folder.
+
+    Args:
+        rules: A `Rules`, or the name of a preset.
+
+    Raises:
+        InputError: The rules are too large to solve.
     """
     with _ONE_AT_A_TIME:
         return _solve(Rules.preset(rules) if isinstance(rules, str) else rules, cache_dir())
@@ -72,7 +79,7 @@ def _solve(rules: Rules, folder: Path) -> Solution:
                     _write(path, values)
                     values = _open(path, layout, check=False) or values
     except OSError as error:
-        print(f"The solution cannot be kept in {folder}: {error.strerror}.", file=sys.stderr)
+        note(f"The solution cannot be kept in {folder}: {error.strerror}.")
     return Solution(rules, values or _compute(rules, layout))
 
 
@@ -83,16 +90,14 @@ def _path(rules: Rules, folder: Path) -> Path:
 
 
 def _compute(rules: Rules, layout: Values) -> Values:
-    from tqdm import tqdm
+    from arena.solver.pairs import solve_pairs  # Reading a solution needs no Numba.
 
     pairs = layout.target**2
     values = layout._replace(
         starts=np.zeros(pairs), throws=np.zeros(layout.offsets[-1], dtype=np.float32)
     )
-    with tqdm(desc="Solving the rules, once", total=pairs, disable=None, leave=False) as bar:
-        from arena.solver.pairs import solve_pairs
-
-        solve_pairs(rules, values, min(os.cpu_count() or 1, 8), bar.update)
+    with task("Solving the rules, once", "pairs", pairs):
+        solve_pairs(rules, values, min(os.cpu_count() or 1, 8))
     return values
 
 

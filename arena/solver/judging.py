@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.game.moves import FORFEIT
 from arena.game.records import Trace
+from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
 from arena.solver import kernels
 from arena.solver.solution import Solution
@@ -44,13 +45,13 @@ def judge(solution: Solution, trace: Trace) -> tuple[Array, Array]:
     return verdicts, sums
 
 
-def blame(solution: Solution, events: Array, verdicts: Array) -> Array:
+def blame(rules: Rules, events: Array, verdicts: Array) -> Array:
     """`[mistake, kind]`: the cost of some mistakes, split among `KINDS`.
 
     The endgame begins when the opponent's score, or mine with the best keep, is within a tenth
     of the target.
     """
-    rules, move = solution.rules, events["move"]
+    move = events["move"]
     most = sheet_of(rules)[0]["keep_points"][events["throw"], 0]
     reach = np.maximum(events["rival"], events["score"] + events["turn_points"] + most)
     stopped = move % 2 == 1

@@ -6,12 +6,12 @@ secant steps, each one sweep through a turn, settle those two values together.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
 from arena.errors import ArenaError
+from arena.events import Progress, emit
 from arena.game.rules import Rules
 from arena.game.scoring import MAX_KEEPS
 from arena.game.tables import Array
@@ -23,8 +23,8 @@ _TOLERANCE = 1e-9
 _MAX_SWEEPS = 400
 
 
-def solve_pairs(rules: Rules, values: Values, threads: int, done: Callable[[int], object]) -> None:
-    """Fill `values.starts` and `values.throws`, telling `done` how many pairs each step solved."""
+def solve_pairs(rules: Rules, values: Values, threads: int) -> None:
+    """Fill `values.starts` and `values.throws`, emitting the pairs solved as `Progress`."""
     target = values.target
     turns = [_Turns(rules, values) for _ in range(0, target, LANES)]
     starts = values.starts.reshape(target, target)
@@ -40,7 +40,7 @@ def solve_pairs(rules: Rules, values: Values, threads: int, done: Callable[[int]
             starts[scores, rivals], slopes[scores] = _settle(pool, busy, guess, slopes[scores])
             for turn in busy:
                 turn.store()
-            done(len(scores))
+            emit(Progress(len(scores)))
 
 
 def _guess(starts: Array, scores: Array, rivals: Array) -> Array:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.game.rules import STEP, Rules
-from arena.game.scoring import SIX_ONES, Dice, keeps_of
+from arena.game.rules import STEP, Rules, keeps_of
+from arena.game.scoring import SIX_ONES, Dice
 from arena.game.tables import Array
 
 Choice = tuple[int, int]

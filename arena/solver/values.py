@@ -1,7 +1,7 @@
 """Reading a solved game. Every value is the mover's chance to win, a draw counting half.
 
-The functions are plain Python, which is how `Optimal` runs them, and `kernels` compiles the very
-same ones for the solver and the analysis. Scores and points are in steps of 50.
+The functions are plain Python, which is how a bot's own process runs them, and `kernels` compiles
+the very same ones. Scores and points are in steps of 50.
 """
 
 from typing import Any, NamedTuple

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from arena.errors import InputError
 from arena.text import fold, suggest
@@ -36,7 +36,7 @@ class Standing:
     faults: int
     close_to_next: bool = False
     """Its difference from the bot below it is not significant."""
-    marks: dict[str, float] = field(default_factory=dict)
+    marks: dict[str, int | float | bool] = field(default_factory=dict)
     """What the format ranks by before anything else, such as match points."""
     note: str | None = None
 
@@ -60,6 +60,8 @@ class Match:
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
+    """A finished tournament. docs/commands.md explains the fields, which are those of its JSON."""
+
     name: str
     seed: str
     rules: dict[str, Any]
@@ -75,11 +77,17 @@ class Results:
     stages: tuple[tuple[tuple[str, ...], ...], ...]
     """Where there are several stages, the tables of each in order. A table of one is a bye."""
     run: int = field(default=0, compare=False)
+    """Its number in the store."""
     reused: int = field(default=0, compare=False)
+    """How many matches were taken from the store, and not played."""
     report: Path | None = field(default=None, compare=False)
+    """The page, if one was written."""
+    by_elo: bool = field(default=False, compare=False)
+    """Whether Elo ranks the bots in place of win rate, since they met different opponents."""
 
     @property
     def analysed(self) -> bool:
+        """Whether the standings have figures with the luck taken out."""
         return any(row.adjusted_win_rate is not None for row in self.standings)
 
     def standing(self, bot: str) -> Standing:
@@ -91,6 +99,7 @@ class Results:
         return rows[fold(bot)]
 
     def to_dict(self) -> dict[str, Any]:
+        """The JSON as dicts and lists."""
         data: dict[str, Any] = json.loads(self.to_json())
         return data
 
@@ -98,13 +107,6 @@ class Results:
         """What `arena run --output json` prints."""
         data = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
         return json.dumps({"version": JSON_VERSION} | data, default=vars, allow_nan=False)
-
-    @classmethod
-    def _from_dict(cls, data: dict[str, Any], run: int) -> Self:
-        data = _frozen({key: value for key, value in data.items() if key != "version"})
-        data["standings"] = tuple(Standing(**row) for row in data["standings"])
-        data["matches"] = tuple(Match(**row) for row in data["matches"])
-        return cls(**data, run=run)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,9 +150,3 @@ class Duel:
         else:
             verdict = f"The games ran out before {first} and {second} could be told apart"
         return f"{verdict}: {first} wins {figures}."
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _frozen(inner) for key, inner in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+StoredMoments = tuple[int, list[float], list[list[float]]]
 
 
 class Moments:
@@ -22,6 +23,11 @@ class Moments:
         self.sums += shares.sum(axis=0)
         self.products += np.einsum("di,dj->ij", shares, shares)
 
+    def merge(self, other: "Moments") -> None:
+        self.deals += other.deals
+        self.sums += other.sums
+        self.products += other.products
+
     @property
     def means(self) -> Array:
         return self.sums / self.deals
@@ -35,11 +41,11 @@ class Moments:
         spread = self.products - np.outer(self.sums, self.means)
         return np.asarray(spread * self.deals / (self.deals - 1))
 
-    def to_list(self) -> list[Any]:
-        return [self.deals, self.sums.tolist(), self.products.tolist()]
+    def stored(self) -> StoredMoments:
+        return self.deals, self.sums.tolist(), self.products.tolist()
 
     @classmethod
-    def from_list(cls, data: list[Any]) -> "Moments":
+    def from_stored(cls, data: StoredMoments) -> "Moments":
         moments = cls(len(data[1]))
         moments.deals, moments.sums, moments.products = data[0], *map(np.array, data[1:])
         return moments
@@ -81,6 +87,16 @@ class Tally:
         """The analysis of the same games."""
         self.adjusted.add((_shares(leads) - luck).mean(axis=0))
         self.given_away += costs.sum(axis=(0, 1))
+
+    def merge(self, other: "Tally") -> None:
+        """Add other deals of the same match."""
+        self.draws += other.draws
+        self.wins += other.wins
+        self.drawn += other.drawn
+        self.faults += other.faults
+        self.given_away += other.given_away
+        self.raw.merge(other.raw)
+        self.adjusted.merge(other.adjusted)
 
 
 def _shares(leads: Array) -> Array:

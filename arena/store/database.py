@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError
+from arena.text import from_file_name
 
 SCHEMA_VERSION = 1
 APPLICATION_ID = 0x41313030
@@ -48,7 +49,7 @@ CREATE TABLE batches (
     match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE,
     first_deal INTEGER NOT NULL,
     rotation INTEGER NOT NULL,
-    chancy INTEGER NOT NULL,   -- a time or memory limit was hit
+    chancy INTEGER NOT NULL,   -- it has a fault that depends on the machine
     notes BLOB NOT NULL,       -- zlib JSON: faults, thinking time and logs
     records BLOB NOT NULL,
     PRIMARY KEY (match, first_deal, rotation)
@@ -58,7 +59,7 @@ _WAIT_SECONDS = 120
 
 
 class Database:
-    """A connection for one thread. With no path, the data lives in memory."""
+    """A connection for one thread. With no path, the data is gone when it closes."""
 
     def __init__(self, path: Path | None, create: bool) -> None:
         self.path = path
@@ -69,6 +70,7 @@ class Database:
                 path.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(_address(path, create), timeout=_WAIT_SECONDS, uri=True)
             self._db.isolation_level, self._db.row_factory = None, sqlite3.Row
+            self._db.text_factory = lambda data: data.decode(errors="replace")
             try:
                 self._prepare(create)
             except BaseException:
@@ -79,6 +81,8 @@ class Database:
         self._db.close()
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        # A file's name or a flag may hold bytes that the locale could not decode.
+        values = tuple(from_file_name(v) if isinstance(v, str) else v for v in values)
         with self._explained(), closing(self._db.execute(query, values)) as cursor:
             return cursor.fetchall()
 
@@ -162,7 +166,7 @@ class Database:
 
 def _address(path: Path | None, create: bool) -> str:
     if path is None:
-        return ":memory:"
+        return ""  # SQLite keeps it in memory, or in a nameless file once it grows.
     # In a read-only folder SQLite cannot make its side files, and reads only if told to do without.
     frozen = not create and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
     return path.absolute().as_uri() + ("?immutable=1" if frozen else "")

@@ -1,20 +1,21 @@
-"""Short names for games: `7.12.305` is game 305 of match 12 of run 7."""
+"""Stored games: finding one by its id, and listing all of a run.
+
+The id `7.12.305` is game 305 of match 12 of run 7.
+"""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from arena.errors import InputError
+from arena.errors import DamagedData, InputError
 from arena.game.records import Records, Trace
-from arena.game.rules import Rules
-from arena.store.models import Run, StoredMatch
+from arena.game.seats import rotated
+from arena.game.story import seats_in
+from arena.game.tables import Array
+from arena.store.models import BatchFault, Run, StoredBatch, StoredMatch
 from arena.store.store import Store
-from arena.tournament.schedule import rotated
-
-
-def game_id(match: StoredMatch, deal: int, rotation: int) -> str:
-    """Within its run, so that it is the same in every run of the same file and seed."""
-    return f"{match.number}.{deal * len(match.bots) + rotation + 1}"
 
 
 @dataclass(frozen=True)
@@ -23,30 +24,100 @@ class StoredGame:
     run: Run
     match: StoredMatch
     deal: int
-    rotation: int
-    rules: Rules
+    batch: StoredBatch
+    deals: range
+    """Those of its batch."""
+    seated: tuple[str, ...]
     trace: Trace
-    faults: list[dict[str, Any]]
-    """Of its batch, the first of each kind."""
 
     @property
-    def seated(self) -> tuple[str, ...]:
-        return rotated(self.match.bots, self.rotation)
+    def players(self) -> tuple[str, ...]:
+        """The bots as its batch numbers them."""
+        return rotated(self.match.bots, self.batch.rotation)
+
+    def faults_of(self, seat: int) -> list[BatchFault]:
+        """The first of each kind that this seat's bot had in the batch."""
+        player = self.players.index(self.seated[seat])
+        with _naming(self.run, self.match):
+            return [fault for fault in self.batch.notes.faults if fault.seat == player]
 
 
 def find_game(store: Store, name: str) -> StoredGame:
     """Without its run, an id means a game of the latest tournament."""
-    if not (parts := re.fullmatch(r"(?:([0-9]{1,9})\.)?([0-9]{1,9})\.([0-9]{1,9})", name.strip())):
+    parts = re.fullmatch(r"(?:([0-9]{1,9})\.)?([0-9]{1,9})\.([0-9]{1,9})", name.strip())
+    if not parts:
         raise InputError(f"'{name}' is not a game id. One looks like 7.12.305: run, match, game.")
     run = store.run(int(parts[1]) if parts[1] else None)
-    if not (matches := store.matches(run, int(parts[2]))):
+    matches = store.matches(run, int(parts[2]))
+    if not matches:
         raise InputError(f"Run {run.id} has no match {parts[2]}.")
-    (match,), rules = matches, Rules(**run.setup["rules"])
+    (match,), rules = matches, run.setup.rules
     deal, rotation = divmod(int(parts[3]) - 1, len(match.bots))
     for batch in store.rotations(match.id, deal):
-        records = Records.from_bytes(batch.records)
-        if batch.rotation == rotation and deal < records.first_deal + len(records):
-            full = f"{run.id}.{game_id(match, deal, rotation)}"
-            trace, faults = records.only(deal).trace(rules), batch.notes.get("faults", [])
-            return StoredGame(full, run, match, deal, rotation, rules, trace, faults)
+        if batch.rotation == rotation:
+            with _naming(run, match):
+                records = records_of(match, batch)
+                deals = range(records.first_deal, records.first_deal + len(records))
+                if deal in deals:
+                    own = records.only(deal)
+                    seated = _seated(match, rotation, own.seats(rotation)[0])
+                    full = f"{run.id}.{match.game_id(deal, rotation)}"
+                    return StoredGame(
+                        full, run, match, deal, batch, deals, seated, own.trace(rules)
+                    )
     raise InputError(f"Match {match.number} of run {run.id} has no game {parts[3]}.")
+
+
+def game_rows(store: Store, run: Run) -> Iterator[list[dict[str, Any]]]:
+    """A few thousand at a time, in the order of their ids. Seats count from 1, the first player."""
+    rules = run.setup.rules
+    for match in store.matches(run):
+        for rotations in store.batches(match.id):
+            with _naming(run, match):
+                rows = [
+                    _row(run, match, batch.rotation, game, seats)
+                    for batch in rotations
+                    for part in records_of(match, batch).parts()
+                    for game, seats in zip(part.trace(rules).games, part.seats(batch.rotation))
+                ]
+            yield sorted(rows, key=lambda row: row["deal"])
+
+
+def records_of(match: StoredMatch, batch: StoredBatch) -> Records:
+    """A batch's games, checked against the row that holds them."""
+    records = Records.from_bytes(batch.records)
+    if (records.players, records.first_deal) != (len(match.bots), batch.first_deal):
+        raise DamagedData("a game's record is damaged")
+    return records
+
+
+@contextmanager
+def _naming(run: Run, match: StoredMatch) -> Iterator[None]:
+    try:
+        yield
+    except DamagedData as error:
+        raise DamagedData(
+            f"In run {run.id}, {match} cannot be read: {error}. Its standings are unharmed. "
+            "To have its games again, play the tournament with --fresh and the same seed."
+        ) from None
+
+
+def _seated(match: StoredMatch, rotation: int, seats: Array) -> tuple[str, ...]:
+    return tuple(name for _, name in sorted(zip(seats.tolist(), rotated(match.bots, rotation))))
+
+
+def _row(run: Run, match: StoredMatch, rotation: int, game: Any, seats: Array) -> dict[str, Any]:
+    seated, winners = _seated(match, rotation, seats), seats_in(game["winners"])
+    row = {
+        "game": f"{run.id}.{match.game_id(int(game['deal']), rotation)}",
+        "match": match.number,
+        "stage": match.stage,
+        "deal": int(game["deal"]) + 1,
+        "rounds": int(game["round"]),
+        "winner": seated[winners[0]] if len(winners) == 1 else None,
+    }
+    for seat, bot in enumerate(seated):
+        result = "lost" if seat not in winners else "won" if len(winners) == 1 else "drawn"
+        row[f"bot_{seat + 1}"], row[f"score_{seat + 1}"] = bot, int(game["scores"][seat])
+        row[f"result_{seat + 1}"] = "forfeited" if game["forfeited"] >> seat & 1 else result
+    return row

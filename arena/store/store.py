@@ -1,33 +1,31 @@
 """Runs, matches and batches on disk. A batch is stored whole or not at all."""
 
 import json
-import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, DamagedData, InputError
+from arena.stats.results import Results
 from arena.store.database import Database
-from arena.store.models import Run, StoredBatch, StoredMatch
+from arena.store.models import Outcome, Run, StoredBatch, StoredMatch, from_json, pack, unpack
 from arena.store.owner import this_process
 from arena.text import fold
 
 KEPT_SIDE_RUNS = 20
 """Of checks, duels, reviews and people's games, only the latest are kept."""
 
-_RUN = "id, kind, file, name, edition, plan, seed, owner, started, finished, games, setup"
+_RUN = "id, kind, file, name, edition, plan, seed, owner, started, finished, games"
 
 
 class Store:
-    def __init__(self, path: Path | None, create: bool = False) -> None:
-        """With no path, the data lives in memory."""
-        self._db = Database(path, create)
+    """One SQLite file, for one thread. With no path, nothing is kept once it closes."""
 
-    @property
-    def path(self) -> Path:
-        assert self._db.path, "This store lives in memory."
-        return self._db.path
+    def __init__(self, path: Path | None, create: bool = False) -> None:
+        self.path = path
+        self._db = Database(path, create)
 
     def __enter__(self) -> Self:
         return self
@@ -49,11 +47,22 @@ class Store:
             raise InputError(f"There is {lack} in {self.path}. See `arena runs`.")
         return found[-1]
 
-    def outcome(self, run: Run) -> dict[str, Any]:
+    def outcome(self, run: Run) -> Outcome:
         ((packed,),) = self._db.rows("SELECT outcome FROM runs WHERE id = ?", run.id)
         if packed is None:
             raise InputError(f"Run {run.id} is not finished. Run its file again to resume it.")
-        return _unpack(packed)
+        try:
+            return unpack(packed, Outcome)
+        except DamagedData as error:
+            raise run.damaged(error) from None
+
+    def results(self, run: Run, outcome: Outcome) -> Results:
+        """The results within a run's outcome."""
+        if outcome.results is None:
+            raise InputError(
+                f"Run {run.id} is one game. See it with `arena replay {run.id}.1.1 --html`."
+            )
+        return replace(outcome.results, run=run.id, by_elo=outcome.by_elo)
 
     def begin(self, new: Run, resume: bool, seed_is_drawn: bool) -> tuple[Run, bool]:
         """Take over the interrupted run of this plan, or start `new`. Says which it was."""
@@ -74,7 +83,7 @@ class Store:
                 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
                 " ON CONFLICT (id) DO UPDATE SET owner = excluded.owner, setup = excluded.setup"
                 " RETURNING id",
-                *(number, *fields, _now(), json.dumps(new.setup)),
+                *(number, *fields, _now(), new.setup_json.decode()),
             )
         return self.run(number), resumed
 
@@ -96,10 +105,10 @@ class Store:
         query = "SELECT first_deal, rotation FROM batches WHERE match = ?"
         return {(first, rotation) for first, rotation in self._db.rows(query, match)}
 
-    def add_batch(self, match: int, batch: StoredBatch, chancy: bool, of: int) -> None:
+    def add_batch(self, match: int, batch: StoredBatch, of: int) -> None:
         """`of` is how many batches finish the match."""
         with self._db.transaction():
-            values = (batch.first_deal, batch.rotation, chancy, _pack(batch.notes), batch.records)
+            values = astuple(batch)
             self._db.rows("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?, ?, ?)", match, *values)
             self._db.rows(
                 "UPDATE matches SET reusable ="
@@ -111,13 +120,13 @@ class Store:
     def rotations(self, match: int, deal: int) -> list[StoredBatch]:
         """The batches that hold this deal, if any can."""
         rows = self._db.rows(
-            "SELECT first_deal, rotation, records, notes FROM batches WHERE match = ? AND"
-            " first_deal ="
+            "SELECT first_deal, rotation, chancy, CAST(notes AS BLOB), CAST(records AS BLOB)"
+            " FROM batches WHERE match = ? AND first_deal ="
             " (SELECT max(first_deal) FROM batches WHERE match = ? AND first_deal <= ?)"
             " ORDER BY rotation",
             *(match, match, deal),
         )
-        return [StoredBatch(row[0], row[1], row[2], _unpack(row[3])) for row in rows]
+        return [StoredBatch(*row) for row in rows]
 
     def batches(self, match: int) -> Iterator[list[StoredBatch]]:
         for first_deal in sorted({first for first, _ in self.stored_batches(match)}):
@@ -125,18 +134,36 @@ class Store:
 
     def matches(self, run: Run, number: int | None = None) -> list[StoredMatch]:
         rows = self._db.rows(
-            "SELECT id, number, bots, stage, deals FROM schedule JOIN matches ON match = id"
+            "SELECT id, number, CAST(bots AS BLOB), stage, deals"
+            " FROM schedule JOIN matches ON match = id"
             " WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number",
             *(run.id, number or 0, 2**62 if number is None else number),
         )
-        return [StoredMatch(row[0], row[1], tuple(json.loads(row[2])), *row[3:]) for row in rows]
+        try:
+            return [
+                StoredMatch(row[0], row[1], from_json(row[2], tuple[str, ...]), *row[3:])
+                for row in rows
+            ]
+        except DamagedData as error:
+            raise run.damaged(error) from None
 
-    def finish(self, run: Run, matches: int, games: int, outcome: dict[str, Any]) -> None:
+    def has_unreusable_match(self, run: Run) -> bool:
+        """In a finished run, that is one with a fault that depends on the machine, or damage."""
+        query = "SELECT 1 FROM schedule JOIN matches ON match = id WHERE run = ? AND NOT reusable"
+        return bool(self._db.rows(query, run.id))
+
+    def give_up_match(self, run: Run, match: int) -> None:
+        """Have a damaged match played anew. Earlier runs keep what is left of it."""
+        with self._db.transaction():
+            self._db.rows("UPDATE matches SET reusable = 0 WHERE id = ?", match)
+            self._db.rows("DELETE FROM schedule WHERE run = ? AND match = ?", run.id, match)
+
+    def finish(self, run: Run, matches: int, games: int, outcome: Outcome) -> None:
         with self._db.transaction():
             self._db.rows("DELETE FROM schedule WHERE run = ? AND number > ?", run.id, matches)
             self._db.rows(
                 "UPDATE runs SET finished = ?, games = ?, outcome = ? WHERE id = ?",
-                *(_now(), games, _pack(outcome), run.id),
+                *(_now(), games, pack(outcome), run.id),
             )
             side_runs = self._runs("kind != 'run'")[:-KEPT_SIDE_RUNS]
             self._delete([old for old in side_runs if old.state != "running"])
@@ -159,9 +186,9 @@ class Store:
         found = self._db.rows(
             "SELECT id, reusable FROM (SELECT id, reusable,"
             "  EXISTS (SELECT 1 FROM schedule WHERE match = id AND run = ?) AS ours"
-            "  FROM matches WHERE key = ?)"
+            "  FROM matches WHERE key = ? AND bots = ?)"
             " WHERE ours OR (reusable AND ?) ORDER BY ours DESC, id DESC LIMIT 1",
-            *(run.id, key, reuse),
+            *(run.id, key, json.dumps(match.bots), reuse),
         ) or self._db.rows(
             "INSERT INTO matches (key, bots, stage, deals) VALUES (?, ?, ?, ?) RETURNING id, 0",
             *(key, json.dumps(match.bots), match.stage, match.deals),
@@ -171,19 +198,15 @@ class Store:
         return found[0][0], bool(found[0][1])
 
     def _runs(self, condition: str, *values: object) -> list[Run]:
-        rows = self._db.rows(f"SELECT {_RUN} FROM runs WHERE {condition} ORDER BY id", *values)
-        return [Run(**dict(row) | {"setup": json.loads(row["setup"])}) for row in rows]
+        columns = f"{_RUN}, CAST(setup AS BLOB) AS setup_json"
+        rows = self._db.rows(f"SELECT {columns} FROM runs WHERE {condition} ORDER BY id", *values)
+        return [Run(**row) for row in rows]
 
 
-def _pack(data: dict[str, Any]) -> bytes:
-    return zlib.compress(json.dumps(data, separators=(",", ":")).encode(), 1)
-
-
-def _unpack(packed: bytes) -> dict[str, Any]:
-    try:
-        return dict(json.loads(zlib.decompress(packed)))
-    except (zlib.error, ValueError):
-        raise ArenaError("The store is damaged. Run with --fresh, or use --store.") from None
+def nearest_store() -> Path:
+    """The one in this directory's results, or in those of a directory above."""
+    near = [folder / "results" / "arena.db" for folder in (Path.cwd(), *Path.cwd().parents[:2])]
+    return next((each for each in near if each.exists()), near[0])
 
 
 def _now() -> str:

@@ -1,7 +1,7 @@
 """Bots that play by a rule of thumb."""
 
 from arena.game.bot import Bot, Move, View
-from arena.game.scoring import Keep
+from arena.game.scoring import Dice, Keep
 
 
 def settle(view: View, keep: Keep, content: bool) -> Move:
@@ -12,6 +12,11 @@ def settle(view: View, keep: Keep, content: bool) -> Move:
     elif not rules.final_round and view.score + view.total(keep) >= rules.target:
         content = True
     return Move(keep, content and view.can_bank(keep))
+
+
+def smallest_keep(dice: Dice, keeps: tuple[Keep, ...]) -> Keep:
+    """The keep with fewest dice among those that take every 1."""
+    return min(keeps, key=lambda keep: (keep.dice.count(1) < dice.count(1), len(keep.dice)))
 
 
 class Random(Bot):
@@ -67,8 +72,7 @@ class Grandma(Bot):
         most = view.keeps[0]
         if most.dice_left == view.rules.dice:
             return settle(view, most, False)
-        ones = view.dice.count(1)
-        little = min(view.keeps, key=lambda keep: (keep.dice.count(1) < ones, len(keep.dice)))
+        little = smallest_keep(view.dice, view.keeps)
         far_behind = view.score + view.total(most) + view.rules.target // 4 < max(
             view.opponent_scores
         )

@@ -1,18 +1,19 @@
-"""Sending batches to a Dask cluster. The bots' files travel with them."""
+"""Sending tasks to a Dask cluster. The bots' files travel with them."""
 
 import logging
 import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
 from arena.catalog import versions
-from arena.errors import ArenaError, InputError
-from arena.hosting.batches import Batch, PlayedBatch
-from arena.hosting.launchers import Host
+from arena.errors import ArenaError, InputError, Interrupted
+from arena.hosting.batches import Batch
 from arena.tournament import remote
-from arena.tournament.executors import Executor
+from arena.tournament.executors import Executor, Result
+from arena.tournament.worker import Worker
 
 _CONNECT_SECONDS = 10
 _DESERTED_SECONDS = 60
@@ -22,9 +23,9 @@ _QUESTION = "__import__('arena.tournament.remote', fromlist=['']).introduce()"
 
 
 class Cluster(Executor):
-    def __init__(self, host: Host, address: str) -> None:
-        super().__init__(host)
-        if host.isolation == "none":
+    def __init__(self, worker: Worker, address: str) -> None:
+        super().__init__(worker)
+        if worker.launcher.in_this_process:
             raise InputError("--cluster needs isolation process or sandbox.")
         try:
             from distributed import Client
@@ -32,51 +33,56 @@ class Cluster(Executor):
             raise ArenaError(
                 "--cluster needs Dask: install Arena with the extra [cluster]."
             ) from None
-        self._address, self._bundles = address, dict[str, Any]()
-        self._job = remote.Job(
-            uuid4().hex, remote.version(), host.rules, host.limits, host.isolation
-        )
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self._address, self._bundles = address, dict[tuple[str, ...], Any]()
+        hosting = worker.launcher.hosting
+        settings = hosting.rules, hosting.limits, hosting.isolation, worker.analysis
+        self._job = remote.Job(uuid4().hex, remote.version(), *settings)
+        for name in list(logging.root.manager.loggerDict):  # They would print tracebacks.
+            if name.startswith(("distributed", "tornado")):
+                logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             unset = "ssl_context" in str(error)
             cause = "the DASK_DISTRIBUTED__COMM__TLS settings are missing" if unset else error
             raise ArenaError(f"No Dask scheduler can be reached at {address}: {cause}") from None
-        with ExitStack() as undo:
-            undo.callback(self._client.close)
+        with ExitStack() as undo, self._explained():
+            undo.callback(self.close)
             self._meet_workers()
             undo.pop_all()
         self._executor = self._client.get_executor(pure=False)
-        self._last_staffed = time.monotonic()
 
-    def submit(self, batch: Batch) -> Future[PlayedBatch]:
-        digests = sorted({bot.source.digest for bot in batch.seated if bot.source.in_folder})
-        for digest in digests:
-            if digest not in self._bundles:
-                # As a task's result, not scattered data, so that it outlives a dead worker.
-                packed = remote.pack(self._host.snapshot(digest))
-                self._bundles[digest] = self._client.submit(bytes, packed, pure=False)
-        bundles = [self._bundles[digest] for digest in digests]
-        sent = self._executor.submit(
-            remote.play, remote.Parcel(self._job, batch, digests), *bundles
-        )
-        result: Future[PlayedBatch] = Future()
+    def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
+        bots = arguments[0].players if isinstance(arguments[0], Batch) else ()
+        request = remote.Request(self._job, (method, arguments), bots)
+        digests = sorted({bot.source.digest for bot in bots if bot.source.in_folder})
+        result: Future[Result] = Future()
+        with self._explained():
+            bundles = [bundle for digest in digests for bundle in self._bundles_of(digest)]
+            sent = self._executor.submit(remote.do, request, *bundles)
         sent.add_done_callback(lambda done: self._relay(done, result))
         return result
 
     def check(self) -> None:
-        try:
-            threads = sum(self._client.nthreads().values()) if self._client.scheduler else 0
-        except (OSError, RuntimeError):
-            threads = 0
+        with self._explained():
+            threads = sum(self._client.nthreads().values())
         if threads:
-            self.capacity, self._last_staffed = 2 * threads + 2, time.monotonic()
+            self.size, self.capacity = threads, 2 * threads + 2
+            self._last_staffed = time.monotonic()
         elif time.monotonic() - self._last_staffed > _DESERTED_SECONDS:
-            raise ArenaError(f"The cluster at {self._address} has no workers. Run again to resume.")
+            raise Interrupted(f"The cluster at {self._address} has no workers.")
 
     def close(self) -> None:
-        self._client.close()
+        with suppress(Exception):  # The scheduler may be gone.
+            self._client.close(timeout=_CONNECT_SECONDS)
+
+    def _bundles_of(self, digest: str) -> Iterator[Any]:
+        snapshot = self._worker.launcher.hosting.snapshot
+        for names in snapshot.parts_of(digest):
+            if names not in self._bundles:
+                # As a task's result, not scattered data, so that it outlives a dead worker.
+                self._bundles[names] = self._client.submit(bytes, snapshot.pack(names), pure=False)
+            yield self._bundles[names]
 
     def _meet_workers(self) -> None:
         try:
@@ -87,16 +93,27 @@ class Cluster(Executor):
         for worker, answer in answers.items():
             theirs = answer[0] if isinstance(answer, tuple | list) else "no such Arena"
             remote.check_version(f"The worker {worker}", theirs, self._job.version)
-        self.environment = tuple(
-            sorted({each[1] for each in answers.values()} - {versions.packages()})
-        )
+        installed = {each[1] for each in answers.values()}
+        self.environment = tuple(sorted(installed - {versions.packages()}))
+        self._last_staffed = time.monotonic()
         self.check()
 
-    def _relay(self, done: Future[PlayedBatch], result: Future[PlayedBatch]) -> None:
+    def _relay(self, done: Future[Result], result: Future[Result]) -> None:
         try:
-            result.set_result(done.result())
+            with self._explained():
+                result.set_result(done.result())
         except ArenaError as error:
             result.set_exception(error)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Dask raises all kinds of error when it loses its scheduler."""
+        try:
+            yield
+        except (ArenaError, KeyboardInterrupt):
+            raise
         except BaseException as error:
-            message = f"The cluster at {self._address} failed: {error!r}. Run again to resume."
-            result.set_exception(ArenaError(message))
+            cause = f"{type(error).__name__}: {error}".splitlines()[0].removesuffix(": ")
+            raise Interrupted(
+                f"The cluster at {self._address} failed, or its scheduler is gone ({cause})."
+            ) from None

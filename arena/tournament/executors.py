@@ -1,26 +1,51 @@
-"""Where batches are played on this machine."""
+"""Where a run's tasks are done on this machine."""
 
+import gc
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Any, TypeVar
 
-from arena.hosting.batches import Batch, PlayedBatch
-from arena.hosting.launchers import Host
-from arena.hosting.table import play_batch
+import psutil
+
+from arena.errors import ArenaError, Interrupted
+from arena.events import note
+from arena.hosting.entrant import Entrant
+from arena.hosting.process import can_fork, environment, python_command
+from arena.tournament.worker import Task, Worker, serve
+
+Result = TypeVar("Result")
+
+_SPARE_FILES = 64
 
 
 class Executor:
-    """Plays each batch at once, in the calling thread, where a debugger can reach it."""
+    """Does each task at once, in the calling thread, where a debugger can reach it."""
 
+    size = 1
+    """How many tasks can be under way at the same time."""
     capacity = 1
-    """How many batches are worth having under way."""
+    """How many are worth having submitted."""
     environment: tuple[str, ...] = ()
     """Whatever else decides a match, besides what this machine has installed."""
 
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
 
-    def submit(self, batch: Batch) -> Future[PlayedBatch]:
-        future: Future[PlayedBatch] = Future()
-        future.set_result(play_batch(self._host, batch))
+    def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
+        """Have some worker call one of `Worker`'s methods."""
+        future: Future[Result] = Future()
+        try:
+            future.set_result(method(self._worker, *arguments))
+        except ArenaError as error:
+            future.set_exception(error)
         return future
 
     def check(self) -> None:
@@ -30,24 +55,111 @@ class Executor:
         """Drop what is under way."""
 
 
-class Threads(Executor):
-    """A worker is a thread: bots think in their own processes, and the referee frees the GIL."""
+@dataclass(frozen=True)
+class _WorkerProcess:
+    tasks: IO[bytes]
+    results: IO[bytes]
+    process: psutil.Process
 
-    def __init__(self, host: Host) -> None:
-        super().__init__(host)
-        self.capacity = 2 * host.workers + 2
-        self._pool = ThreadPoolExecutor(host.workers)
 
-    def submit(self, batch: Batch) -> Future[PlayedBatch]:
-        return self._pool.submit(play_batch, self._host, batch)
+class Processes(Executor):
+    """A process for each worker, and a thread here that waits for it.
+
+    On Linux they are forked, and so share the libraries and compiled code that are loaded already.
+    Forking is not safe beside other threads, so then, and elsewhere, each is a new interpreter.
+    """
+
+    def __init__(self, worker: Worker, size: int, entrants: Sequence[Entrant]) -> None:
+        super().__init__(worker)
+        self.size = _within_file_limit(size)
+        self.capacity = 2 * self.size + 2
+        self._started: list[_WorkerProcess] = []
+        self._idle: queue.SimpleQueue[_WorkerProcess] = queue.SimpleQueue()
+        self._threads, self._lock = ThreadPoolExecutor(self.size), threading.Lock()
+        self._closed = False
+        forks = can_fork() and threading.active_count() == 1
+        if forks:
+            worker.launcher.prepare_to_fork(entrants)
+        worker.warm_up(entrants)
+        for _ in range(self.size if forks else 0):
+            self._idle.put(self._fork())
+
+    def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
+        return self._threads.submit(self._call, (method, arguments))
 
     def close(self) -> None:
-        self._host.dismiss(self._pool)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        with self._lock:
+            self._closed = True
+        for each in self._started:
+            with suppress(OSError):
+                each.tasks.close()
+        processes = [each.process for each in self._started]
+        for process in psutil.wait_procs(processes, timeout=5)[1]:
+            process.kill()
+            process.wait()
+        self._threads.shutdown()
+        for each in self._started:
+            each.results.close()
+
+    def _call(self, task: Task) -> Any:
+        try:
+            worker = self._idle.get_nowait()
+        except queue.Empty:
+            worker = self._spawn()
+        try:
+            _send(worker, task)
+            result = pickle.load(worker.results)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise Interrupted("A worker's process was killed.") from None
+        self._idle.put(worker)
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    def _fork(self) -> _WorkerProcess:
+        (their_tasks, tasks), (results, their_results) = os.pipe(), os.pipe()
+        pid = os.fork()
+        if pid == 0:
+            gc.freeze()  # Or the collector would touch, and so copy, every page.
+            others = (pipe.fileno() for w in self._started for pipe in (w.tasks, w.results))
+            for fd in (tasks, results, *others):
+                os.close(fd)
+            serve(self._worker, os.fdopen(their_tasks, "rb"), os.fdopen(their_results, "wb"))
+        os.close(their_tasks)
+        os.close(their_results)
+        pipes = os.fdopen(tasks, "wb"), os.fdopen(results, "rb")
+        self._started.append(_WorkerProcess(*pipes, psutil.Process(pid)))
+        return self._started[-1]
+
+    def _spawn(self) -> _WorkerProcess:
+        command, pipe = python_command("tournament.worker"), subprocess.PIPE
+        with self._lock:
+            if self._closed:
+                raise ArenaError("The run is over.")
+            process = psutil.Popen(
+                command, env=environment(), stdin=pipe, stdout=pipe, start_new_session=True
+            )
+            started = _WorkerProcess(process.stdin, process.stdout, process)
+            self._started.append(started)
+        worker = self._worker
+        _send(started, (worker.launcher.hosting, worker.analysis, worker.reviewed))
+        return started
 
 
-def executor_for(host: Host, cluster: str | None) -> Executor:
-    if cluster:
-        from arena.tournament.cluster import Cluster
+def _send(worker: _WorkerProcess, message: object) -> None:
+    worker.tasks.write(pickle.dumps(message))
+    worker.tasks.flush()
 
-        return Cluster(host, cluster)
-    return Executor(host) if host.isolation == "none" else Threads(host)
+
+def _within_file_limit(workers: int) -> int:
+    """Each worker takes two of this process's open files."""
+    if sys.platform == "win32":
+        return workers
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    most = max((limit - _SPARE_FILES) // 2, 1) if limit > 0 else workers
+    if workers > most:
+        note(f"The limit of {limit} open files allows {most} workers. `ulimit -n` raises it.")
+    return min(workers, most)

@@ -1,59 +1,60 @@
-"""What runs on a cluster's worker. It plays batches and stores nothing."""
+"""What runs on a cluster's worker. It stores nothing."""
 
-import io
-import os
 import shutil
 import sys
-import tarfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy
 
 from arena.catalog import versions
 from arena.errors import ArenaError
-from arena.game.limits import Limits
+from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
-from arena.hosting.batches import Batch, PlayedBatch
-from arena.hosting.launchers import Host
-from arena.hosting.snapshot import place
-from arena.hosting.table import play_batch
-from arena.solver.cache import cache_dir, solution_for
+from arena.hosting.entrant import Entrant
+from arena.hosting.launchers import open_launcher
+from arena.solver.cache import solution_for
+from arena.tournament.worker import Task, Worker
 
 _IDLE_SECONDS = 10
+_OPEN_FILES = 10_240
 
 
 @dataclass(frozen=True)
 class Job:
+    """What is the same for all the tasks of a run."""
+
     id: str
     version: str
     rules: Rules
     limits: Limits
-    isolation: str
+    isolation: Isolation
+    analysis: bool
 
 
-class Parcel:
+class Request:
     """A task's arguments. Dask would search a dataclass or a list for tasks of its own."""
 
-    def __init__(self, job: Job, batch: Batch, digests: list[str]) -> None:
-        self.job, self.batch, self.digests = job, batch, digests
+    def __init__(self, job: Job, task: Task, bots: tuple[Entrant, ...]) -> None:
+        self.job, self.task, self.bots = job, task, bots
 
 
-@dataclass
-class _Visit:
-    """One run's use of this worker."""
+class _OpenJob:
+    """One run's use of this machine."""
 
-    host: Host
-    batches: int = 0
-    unpacked: set[str] = field(default_factory=set)
-    timer: threading.Timer | None = None
+    def __init__(self, job: Job) -> None:
+        _raise_file_limit()
+        self.resources = ExitStack()
+        launcher = self.resources.enter_context(open_launcher(job.rules, job.limits, job.isolation))
+        self.worker = Worker(launcher, job.analysis, reviewed=None)
+        self.tasks = 0
+        self.timer: threading.Timer | None = None
 
 
-_visits: dict[str, _Visit] = {}
+_open_jobs: dict[str, _OpenJob] = {}
 _lock = threading.Lock()
 
 
@@ -72,75 +73,63 @@ def check_version(who: str, theirs: str, wanted: str) -> None:
         raise ArenaError(f"{who} has {theirs}, but the run needs {wanted}. Install the same.")
 
 
-def pack(snapshot: Path) -> bytes:
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w", dereference=True) as archive:
-        for file in sorted(snapshot.rglob("*")):
-            if file.is_file():
-                archive.add(file, file.relative_to(snapshot).as_posix())
-    return packed.getvalue()
-
-
-def play(parcel: Parcel, *bundles: bytes) -> PlayedBatch:
-    job = parcel.job
-    check_version("A worker that joined late", version(), job.version)
-    for bot in parcel.batch.seated:
-        if bot.source.kind == "module" and not bot.source.built_in:
-            _check_plugin(bot.name, bot.source.location)
-        if bot.needs_solution:
-            solution_for(job.rules)  # Under a lock on the cache, so once for each machine.
-    with _visiting(job) as visit:
+def do(request: Request, *bundles: bytes) -> object:
+    """Do a task. The bundles hold the files of its bots."""
+    check_version("A worker that joined late", version(), request.job.version)
+    for bot in request.bots:
+        _check_needs(bot, request.job.rules)
+    with _opened(request.job) as worker:
         with _lock:
-            for digest, bundle in zip(parcel.digests, bundles):
-                if digest not in visit.unpacked:
-                    _unpack(bundle, visit.host.snapshot(digest))
-                    visit.unpacked.add(digest)
-        for bot in parcel.batch.seated:
-            _check_program(bot.name, bot.source.command)
-        return play_batch(visit.host, parcel.batch)
+            for bundle in bundles:
+                worker.launcher.hosting.snapshot.unpack(bundle)
+        method, arguments = request.task
+        return method(worker, *arguments)
 
 
-def _check_plugin(name: str, location: str) -> None:
-    if find_spec(location.split(":")[0].split(".")[0]) is None:
-        raise ArenaError(f"A worker lacks the plugin that {name} comes from, {location}.")
-
-
-def _check_program(name: str, command: tuple[str, ...]) -> None:
-    if command and "/" not in command[0] and not shutil.which(command[0]):
-        raise ArenaError(f"A worker lacks {command[0]}, which {name} needs.")
-
-
-def _unpack(bundle: bytes, snapshot: Path) -> None:
-    with tarfile.open(fileobj=io.BytesIO(bundle)) as archive:
-        for member in archive:
-            if contents := archive.extractfile(member):
-                file = place(snapshot, member.name)
-                file.write_bytes(contents.read())
-                file.chmod(member.mode)
+def _check_needs(bot: Entrant, rules: Rules) -> None:
+    source = bot.source
+    if source.kind == "module" and not find_spec(source.location.split(":")[0].split(".")[0]):
+        raise ArenaError(
+            f"A worker lacks the plugin that {bot.name} comes from, {source.location}."
+        )
+    if source.command and "/" not in source.command[0] and not shutil.which(source.command[0]):
+        raise ArenaError(f"A worker lacks {source.command[0]}, which {bot.name} needs.")
+    if bot.info.needs_solution:
+        solution_for(rules)  # Under a lock on the cache, so once for each machine.
 
 
 @contextmanager
-def _visiting(job: Job) -> Iterator[_Visit]:
-    """One host for each run. It closes when idle, so a dead coordinator leaves nothing behind."""
+def _opened(job: Job) -> Iterator[Worker]:
+    """It closes when idle, so a dead coordinator leaves nothing behind."""
     with _lock:
-        if job.id not in _visits:
-            host = Host(job.rules, job.limits, job.isolation, os.cpu_count() or 1, cache_dir())
-            _visits[job.id] = _Visit(host)
-        visit = _visits[job.id]
-        visit.batches += 1
+        if job.id not in _open_jobs:
+            _open_jobs[job.id] = _OpenJob(job)
+        opened = _open_jobs[job.id]
+        opened.tasks += 1
     try:
-        yield visit
+        yield opened.worker
     finally:
         with _lock:
-            visit.batches -= 1
-            if visit.timer:
-                visit.timer.cancel()
-            visit.timer = threading.Timer(_IDLE_SECONDS, _leave, [job.id])
-            visit.timer.daemon = True
-            visit.timer.start()
+            opened.tasks -= 1
+            if opened.timer:
+                opened.timer.cancel()
+            opened.timer = threading.Timer(_IDLE_SECONDS, _close, [job.id])
+            opened.timer.daemon = True
+            opened.timer.start()
 
 
-def _leave(job: str) -> None:
+def _close(job: str) -> None:
     with _lock:
-        if job in _visits and not _visits[job].batches:
-            _visits.pop(job).host.close()
+        if job in _open_jobs and not _open_jobs[job].tasks:
+            _open_jobs.pop(job).resources.close()
+
+
+def _raise_file_limit() -> None:
+    """All of a Dask worker's threads talk to their bots from one process."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = min(_OPEN_FILES, hard) if hard > 0 else _OPEN_FILES
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

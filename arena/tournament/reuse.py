@@ -3,68 +3,96 @@
 import json
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from arena.catalog import versions
 from arena.catalog.versions import fingerprint
-from arena.config.file import Tournament
-from arena.config.spec import Contest
+from arena.config.spec import RunSpec
 from arena.hosting.entrant import Entrant
-from arena.store.models import StoredMatch
+from arena.store.models import Recipe, Run, Setup, StoredMatch, to_json
+from arena.store.store import Store
+from arena.text import fold, listed
 
 
-def plan_of(tournament: Tournament, contest: Contest) -> str:
-    """An interrupted run is resumed by a later one with the same plan."""
-    format_ = contest.format_name, sorted(contest.options.items())
-    settings = _settings(tournament)
-    return fingerprint(contest.kind, settings, format_, tournament.games, tournament.seed)
+def new_run(spec: RunSpec, seed: str, elsewhere: Sequence[str] = ()) -> Run:
+    """A run as it is first stored. `elsewhere` is what other machines have installed."""
+    setup = Setup(
+        options=asdict(spec.rules),
+        players=spec.players,
+        limits=spec.limits,
+        isolation=spec.isolation,
+        engine=versions.engine(),
+        aliases=spec.aliases,
+        bots_dir=str(spec.bots_dir) if spec.bots_dir else None,
+        bots={bot.name: fingerprint(bot.identity) for bot in spec.entrants},
+        made_from={bot.name: _recipe(bot) for bot in spec.entrants},
+        with_documents={
+            bot.name: _with_documents(bot)
+            for bot in spec.entrants
+            if bot.source.digest_with_documents
+        },
+        libraries=fingerprint(versions.python(), versions.packages(), *elsewhere),
+    )
+    # An interrupted run is resumed by a later one with the same plan, also after an upgrade.
+    settings = {"rules": setup.options, "players": spec.players, "limits": asdict(spec.limits)}
+    settings["isolation"] = spec.isolation.value
+    format_ = spec.format_name, sorted(spec.options.items())
+    plan = fingerprint(spec.kind, settings, format_, spec.games, spec.seed)
+    return Run(spec.kind, spec.stem, spec.name, spec.edition, plan, seed, to_json(setup).encode())
 
 
-def setup_of(tournament: Tournament, bots: Sequence[Entrant]) -> dict[str, Any]:
-    """What is stored with a run, to replay its games and to know its bots again."""
-    return _settings(tournament) | {
-        "engine": versions.engine(),
-        "aliases": tournament.aliases,
-        "bots_dir": tournament.bots_dir and str(tournament.bots_dir),
-        "bots": {bot.name: fingerprint(bot.identity) for bot in bots},
-        "made_from": {bot.name: _recipe(bot) for bot in bots},
-    }
-
-
-def environment_of(tournament: Tournament, elsewhere: tuple[str, ...]) -> str:
-    """All but the bots and the dice. `elsewhere` is what other machines have installed."""
-    code = versions.engine(), versions.python(), versions.packages(), elsewhere
-    return fingerprint(code, tournament.rules, tournament.limits, tournament.isolation)
-
-
-def meeting_of(match: StoredMatch, seed: str, bots: Mapping[str, Entrant]) -> str:
-    """The same bots on the same dice."""
-    seated = [(name, bots[name].identity) for name in match.bots]
-    return fingerprint(seated, seed, match.stage, match.deals)
-
-
-def key_of(match: StoredMatch, seed: str, bots: Mapping[str, Entrant], environment: str) -> str:
+def match_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
     """Everything that decides a match."""
-    programs = [_interpreter(bots[name]) for name in match.bots]
-    return fingerprint(environment, programs, meeting_of(match, seed, bots))
+    setup, programs = run.setup, [_interpreter(bots[name]) for name in match.bots]
+    environment = setup.engine, setup.libraries, setup.options, setup.limits, setup.isolation
+    return fingerprint(environment, programs, match.deals, meeting_key(match, run, bots))
 
 
-def _settings(tournament: Tournament) -> dict[str, Any]:
-    return {
-        "rules": asdict(tournament.rules),
-        "players": tournament.players,
-        "limits": asdict(tournament.limits),
-        "isolation": tournament.isolation,
+def meeting_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
+    """The same bots on the same dice, which a season counts once. The formula stays as it is."""
+    seated = [(name, bots[name].identity) for name in match.bots]
+    return fingerprint(seated, run.seed, match.stage, 0)
+
+
+def why_not_reused(store: Store, run: Run) -> str:
+    """A sentence on what is different from the file's last run, if there was one."""
+    earlier = [each for each in store.runs() if each.id < run.id and each.finished]
+    earlier = [e for e in earlier if (e.kind, e.file) == (run.kind, run.file) and e.is_readable]
+    if not earlier:
+        return ""
+    last = ([e for e in earlier if fold(e.edition or "") == fold(run.edition or "")] or earlier)[-1]
+    old, new = last.setup, run.setup
+    changed = [name for name, code in new.bots.items() if old.bots.get(name, code) != code]
+    added = [name for name in new.bots if name not in old.bots]
+    deals = [{match.deals for match in store.matches(each, 1)} for each in (last, run)]
+    reasons = {
+        "the seed is different": last.seed != run.seed,
+        "the rules changed": old.rules != new.rules,
+        "the size of the tables changed": old.players != new.players,
+        "the number of games changed": old.players == new.players and deals[0] != deals[1],
+        "the limits changed": old.limits != new.limits,
+        "the isolation changed": old.isolation != new.isolation,
+        "Arena changed": old.engine != new.engine,
+        "Python or an installed package changed": old.libraries not in ("", new.libraries),
+        f"the code, files or parameters of {listed(changed)} changed": changed,
+        f"{listed(added)} joined": added,
+        "a match with a time or memory fault, a killed process or a damaged record is always "
+        "played again": store.has_unreusable_match(last),
     }
+    found = [reason for reason, holds in reasons.items() if holds]
+    found = found or ["other tables met, or a program's interpreter changed"]
+    return f"Not reused from run {last.id}: {'; '.join(found)}."
 
 
-def _recipe(bot: Entrant) -> dict[str, Any]:
-    """Enough to find today's version of a bot again."""
-    source, params = bot.source, json.loads(json.dumps(bot.params, default=repr, skipkeys=True))
-    place = {"location": source.location, "built_in": source.built_in}
-    return place | {"bot": bot.own_name, "params": params}
+def _with_documents(bot: Entrant) -> str:
+    source = replace(bot.source, digest=bot.source.digest_with_documents)
+    return fingerprint(replace(bot, source=source).identity)
+
+
+def _recipe(bot: Entrant) -> Recipe:
+    params = json.loads(json.dumps(bot.params, default=repr, skipkeys=True))
+    return Recipe(bot.source.location, bot.source.built_in, bot.info.name, params)
 
 
 def _interpreter(bot: Entrant) -> object:

@@ -1,198 +1,197 @@
-"""Running a contest from its first stage to its stored results."""
+"""Playing a `RunSpec` from its first stage to its stored results."""
 
 import random
 import secrets
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from dataclasses import asdict, replace
-from typing import Any
+from contextlib import closing, nullcontext, suppress
+from dataclasses import asdict, dataclass, replace
 
-from tqdm import tqdm
-
-from arena.analysis.summary import Scorekeeper
-from arena.config.spec import Contest
+from arena.analysis.summary import Findings
+from arena.config.spec import RunSpec
 from arena.errors import ArenaError
+from arena.events import emit, note, task
 from arena.formats.base import Table, check_schedule
 from arena.game.dice import one_way
-from arena.plugins.manager import Plugins
+from arena.hosting.launchers import Launcher
 from arena.solver.cache import solve
 from arena.solver.layout import TooLarge
-from arena.solver.solution import Solution
 from arena.stats.results import Match, Results
 from arena.stats.standings import match_of, standings_of
 from arena.stats.tally import Tally
-from arena.store.models import Run, StoredMatch
+from arena.store.models import Outcome, Run, StoredMatch
 from arena.store.store import Store
-from arena.tournament import reuse as identity
-from arena.tournament.executors import executor_for
-from arena.tournament.notes import say
-from arena.tournament.schedule import Dispatcher
-from arena.tournament.spent_seeds import warn_of_spent_seed
-from arena.tournament.venue import Venue
+from arena.tournament import cautions, reuse
+from arena.tournament.events import MatchFinished, RunFinished
+from arena.tournament.executors import Executor, Processes
+from arena.tournament.schedule import MAX_DEALS_A_BATCH, Scheduler
+from arena.tournament.worker import Worker
 
 _PUBLIC_OF_A_FAULT = ("bot", "kind", "error", "file", "line", "count", "game")
 
 
-class Runner:
-    """Plays the stages that the format asks for. Stored matches with the same key are reused."""
+@dataclass(frozen=True)
+class FinishedRun:
+    run: Run
+    results: Results
+    outcome: Outcome
+    findings: Findings
+    """With what is not stored in the outcome: the bots' logs, and a review's mistakes."""
 
-    def __init__(self, venue: Venue, store: Store, contest: Contest) -> None:
-        self._venue, self._store, self._contest = venue, store, contest
-        self._tournament = venue.tournament
-        self._bots = {bot.name: bot for bot in contest.bots}
-        self._plugins = Plugins() if contest.kind == "run" else None
-        self._stages: list[Sequence[Table]] = []
+
+def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
+    """Play the stages that the format asks for. Stored matches with the same key are reused."""
+    cautions.warn_of_settings(spec)
+    cautions.warn_of_bots(spec)
+    spec, too_large = _solve(spec)
+    with closing(_executor(spec, launcher)) as executor:
+        seed = secrets.token_hex(16) if spec.seed is None else spec.seed
+        new = reuse.new_run(spec, seed, executor.environment)
+        run, resumed = store.begin(new, resume=not spec.fresh, seed_is_drawn=spec.seed is None)
+        try:
+            if resumed:
+                note(f"Resuming run {run.id}, which was interrupted.")
+            if spec.kind == "run":
+                cautions.warn_of_seed(store, run, spec)
+            stages = _Stages(spec, store, run)
+            stages.play(executor, with_progress=not launcher.in_this_process)
+            finished = stages.finish(too_large)
+        except BaseException:
+            with suppress(ArenaError):
+                store.release(run)
+            raise
+    emit(RunFinished(finished.results))
+    return finished
+
+
+def _solve(spec: RunSpec) -> tuple[RunSpec, bool]:
+    """The spec as it can be played, and whether the rules are too large to solve.
+
+    This comes before any bot's clock runs, whether for the analysis or for a bot that reads it.
+    """
+    analysis, too_large = spec.analysis and spec.players == 2, False
+    if analysis or any(bot.info.needs_solution for bot in spec.entrants):
+        try:
+            solve(spec.rules)
+        except TooLarge as error:
+            analysis, too_large = False, True
+            note(f"{error} Playing without analysis.")
+    if not analysis and spec.rank_by != "win_rate":
+        note("There is no analysis, so the standings are ranked by win_rate.")
+        spec = replace(spec, rank_by="win_rate")
+    return replace(spec, analysis=analysis), too_large
+
+
+def _executor(spec: RunSpec, launcher: Launcher) -> Executor:
+    worker = Worker(launcher, spec.analysis, spec.reviewed)
+    if spec.cluster:
+        from arena.tournament.cluster import Cluster  # It needs an extra.
+
+        return Cluster(worker, spec.cluster)
+    if launcher.in_this_process:
+        return Executor(worker)
+    matches = spec.make_format(random.Random(0)).match_count() or spec.worker_count
+    batches = matches * (spec.players + spec.games // MAX_DEALS_A_BATCH)
+    return Processes(worker, min(spec.worker_count, batches), spec.entrants)
+
+
+class _Stages:
+    """A run so far."""
+
+    def __init__(self, spec: RunSpec, store: Store, run: Run) -> None:
+        self._spec, self._store, self._run = spec, store, run
+        self._bots = {bot.name: bot for bot in spec.entrants}
+        self._format = spec.make_format(random.Random(one_way("draw", run.seed)))
+        self._tables: list[Sequence[Table]] = []
         self._played: list[list[Match]] = []
-        self._reused, self._unsolved = 0, False
-        self.tallies: list[Tally] = []
-        self.scorekeeper = Scorekeeper(self._tournament.rules, self._solve(), contest.bots)
+        self._tallies: dict[StoredMatch, Tally] = {}
+        self._findings, self._reused = Findings(), 0
 
-    def play(self) -> Results:
-        with closing(executor_for(self._venue.host, self._contest.cluster)) as executor:
-            run = self._begin()
-            try:
-                self._format = self._contest.make_format(random.Random(one_way("draw", run.seed)))
-                self._environment = identity.environment_of(self._tournament, executor.environment)
-                self._play_stages(run, Dispatcher(self._store, executor, run.seed, self._bots))
-                results = self._results(run)
-                self._store.finish(run, len(self.tallies), results.games, self._outcome(results))
-            except BaseException:
-                with suppress(ArenaError):
-                    self._store.release(run)
-                raise
-        if self._plugins:
-            self._plugins.announce("arena_tournament_finished", results=results)
-        return results
-
-    def _solve(self) -> Solution | None:
-        """Before any bot's clock runs, whether for the analysis or for a bot that reads it."""
-        tournament = self._tournament
-        analyse = tournament.analysis and tournament.players == 2
-        solution = None
-        if analyse or any(bot.needs_solution for bot in self._bots.values()):
-            try:
-                solution = solve(tournament.rules)
-            except TooLarge as error:
-                self._unsolved = True
-                say(f"{error} Playing without analysis.")
-        if not (analyse and solution) and tournament.rank_by != "win_rate":
-            say("There is no analysis, so the standings are ranked by win_rate.")
-            self._tournament = replace(tournament, rank_by="win_rate")
-        return solution if analyse else None
-
-    def _begin(self) -> Run:
-        tournament, contest = self._tournament, self._contest
-        plan = identity.plan_of(tournament, contest)
-        setup = identity.setup_of(tournament, contest.bots)
-        seed = secrets.token_hex(16) if tournament.seed is None else tournament.seed
-        new = Run(
-            contest.kind, tournament.stem, tournament.name, contest.edition, plan, seed, setup
-        )
-        run, resumed = self._store.begin(new, not contest.fresh, tournament.seed is None)
-        if resumed:
-            say(f"Resuming run {run.id}, which was interrupted.")
-        if contest.kind == "run":
-            warn_of_spent_seed(self._store, run, tournament)
-        return run
-
-    def _play_stages(self, run: Run, dispatcher: Dispatcher) -> None:
-        players, matches = self._tournament.players, self._format.match_count()
-        usual = -(-self._tournament.games // players)
-        total = matches * usual * players if matches else None
-        hidden = True if self._tournament.isolation == "none" else None  # It would cover pdb.
-        with tqdm(total=total, unit=" games", unit_scale=True, disable=hidden, leave=False) as bar:
+    def play(self, executor: Executor, with_progress: bool) -> None:
+        """A progress bar would cover a debugger's prompt."""
+        spec, matches = self._spec, self._format.match_count()
+        scheduler = Scheduler(self._store, self._run, executor, self._bots, spec.analysis)
+        usual = -(-spec.games // spec.players)
+        games = matches * usual * spec.players if matches else None
+        with task("", "games", games) if with_progress else nullcontext():
             while tables := list(self._format.next_stage(self._played)):
-                scheduled = self._schedule(run, tables, self._format.deals(self._played, usual))
-                self._stages.append(tables)
+                scheduled = self._schedule(tables, self._format.deals(self._played, usual))
+                self._tables.append(tables)
                 self._played.append([])
-                for block in dispatcher.play(scheduled):
-                    match = block.match
-                    if block.deals.start == 0:
-                        self.tallies.append(Tally(match.bots))
-                    rotations = self._store.rotations(match.id, block.deals.start)
-                    self.scorekeeper.add(match, rotations, self.tallies[-1])
-                    bar.update(len(block.deals) * players)
-                    if block.deals.stop == match.deals:
-                        self._finish_match(match)
+                for match, summary in scheduler.play(scheduled):
+                    result = match_of(summary.tally, match.number, match.stage, spec.rank_by)
+                    self._played[-1].append(result)
+                    self._tallies[match] = summary.tally
+                    self._findings.merge(summary.findings)
+                    emit(MatchFinished(result, summary.tally))
 
-    def _schedule(self, run: Run, tables: Sequence[Table], deals: int) -> list[StoredMatch]:
-        stage, first = len(self._played) + 1, len(self.tallies) + 1
+    def finish(self, too_large: bool) -> FinishedRun:
+        spec, found, results = self._spec, self._findings, self._results(too_large)
+        outcome = Outcome(
+            results=results,
+            by_elo=results.by_elo,
+            profiles={
+                name: found.bots[name].profile(bot.info.description, spec.rules)
+                for name, bot in self._bots.items()
+            },
+            faults=list(found.faults.values()),
+            highlights={title: game for title, (_, game) in sorted(found.highlights.items())},
+            evidence=[
+                (reuse.meeting_key(match, self._run, self._bots), match.bots, tally.raw.stored())
+                for match, tally in self._tallies.items()
+                if spec.edition
+            ],
+        )
+        self._store.finish(self._run, len(self._tallies), results.games, outcome)
+        return FinishedRun(self._run, results, outcome, found)
+
+    def _schedule(self, tables: Sequence[Table], deals: int) -> list[StoredMatch]:
+        stage, first = len(self._played) + 1, len(self._tallies) + 1
         seated = [tuple(sorted(table)) for table in tables if len(table) != 1]
-        self._check_tables(tables, seated)
-        wanted = []
-        for number, names in enumerate(seated, start=first):
-            match = StoredMatch(0, number, names, stage, deals)
-            wanted.append((identity.key_of(match, run.seed, self._bots, self._environment), match))
-        found = self._store.schedule(run, wanted, reuse=not self._contest.fresh)
-        self._reused += sum(finished for _, finished in found)
-        return [replace(match, id=number) for (_, match), (number, _) in zip(wanted, found)]
-
-    def _check_tables(self, tables: Sequence[Table], seated: list[Table]) -> None:
-        check_schedule(len(self.tallies) + len(seated))
+        check_schedule(len(self._tallies) + len(seated))
         known = self._bots.keys() >= {name for table in tables for name in table}
-        full = all(len(set(table)) == len(table) == self._tournament.players for table in seated)
-        if not (seated and known and full and len(set(seated)) == len(seated)):
+        full = all(len(set(table)) == len(table) == self._spec.players for table in seated)
+        if not (seated and known and full and len(set(seated)) == len(seated) and deals > 0):
             raise ArenaError(
-                f"The format {self._contest.format_name} must give each stage different tables "
-                f"of {self._tournament.players} different entrants."
+                f"The format {self._spec.format_name} must give each stage different tables "
+                f"of {self._spec.players} different entrants, and at least one deal."
             )
+        matches = [StoredMatch(0, n, names, stage, deals) for n, names in enumerate(seated, first)]
+        keyed = [(reuse.match_key(match, self._run, self._bots), match) for match in matches]
+        found = self._store.schedule(self._run, keyed, reuse=not self._spec.fresh)
+        self._reused += sum(finished for _, finished in found)
+        return [replace(match, id=number) for match, (number, _) in zip(matches, found)]
 
-    def _finish_match(self, match: StoredMatch) -> None:
-        result = match_of(self.tallies[-1], match.number, match.stage, self._tournament.rank_by)
-        self._played[-1].append(result)
-        if self._plugins:
-            self._plugins.announce("arena_match_finished", match=result)
-
-    def _results(self, run: Run) -> Results:
-        tournament, format_, contest = self._tournament, self._format, self._contest
-        if not self.tallies:
-            raise ArenaError(f"The format {contest.format_name} scheduled no match.")
-        marks, by_elo = format_.marks(self._played), not format_.same_opponents
-        rows = standings_of(list(self._bots), self.tallies, tournament.rank_by, marks, by_elo)
-        has_stages = len(self._stages) > 1 or bool(marks)
+    def _results(self, too_large: bool) -> Results:
+        spec, tallies = self._spec, list(self._tallies.values())
+        if not tallies:
+            raise ArenaError(f"The format {spec.format_name} scheduled no match.")
+        marks, by_elo = self._format.marks(self._played), not self._format.same_opponents
+        rows = standings_of(list(self._bots), tallies, spec.rank_by, marks, by_elo)
+        has_stages = len(self._tables) > 1 or bool(marks)
+        faults = self._findings.faults.values()
         return Results(
-            name=tournament.name,
-            seed=run.seed,
-            rules=asdict(tournament.rules),
-            games=sum(tally.games for tally in self.tallies),
-            decisions=self.scorekeeper.decisions,
-            standings=tuple(replace(row, note=self._caveat(row.bot)) for row in rows),
+            name=spec.name,
+            seed=self._run.seed,
+            rules=asdict(spec.rules),
+            games=sum(tally.games for tally in tallies),
+            decisions=sum(bot.decisions for bot in self._findings.bots.values()),
+            standings=tuple(replace(row, note=self._caveat(row.bot, too_large)) for row in rows),
             matches=tuple(match for stage in self._played for match in stage),
-            not_loaded=tuple({"file": e.file, "error": e.error} for e in contest.not_loaded),
-            faults=tuple(
-                {key: f[key] for key in _PUBLIC_OF_A_FAULT} for f in self.scorekeeper.faults
-            ),
-            format=contest.format_name,
-            players=tournament.players,
-            rank_by=tournament.rank_by,
-            stages=tuple(tuple(map(tuple, stage)) for stage in self._stages if has_stages),
-            run=run.id,
+            not_loaded=tuple({"file": each.file, "error": each.error} for each in spec.not_loaded),
+            faults=tuple({key: getattr(f, key) for key in _PUBLIC_OF_A_FAULT} for f in faults),
+            format=spec.format_name,
+            players=spec.players,
+            rank_by=spec.rank_by,
+            stages=tuple(tuple(map(tuple, stage)) for stage in self._tables if has_stages),
+            run=self._run.id,
             reused=self._reused,
+            by_elo=by_elo,
         )
 
-    def _caveat(self, name: str) -> str | None:
-        if not self._bots[name].needs_solution:
+    def _caveat(self, name: str, too_large: bool) -> str | None:
+        if not self._bots[name].info.needs_solution:
             return None
-        if self._unsolved:
+        if too_large:
             return "an approximation: these rules are too large to solve, so it plays as MaxScore"
-        many = self._tournament.players > 2
+        many = self._spec.players > 2
         return "an approximation: it plays against the leading opponent only" if many else None
-
-    def _outcome(self, results: Results) -> dict[str, Any]:
-        outcome: dict[str, Any] = {
-            "results": results.to_dict(),
-            "profiles": {name: each.to_dict() for name, each in self.scorekeeper.profiles.items()},
-            "faults": self.scorekeeper.faults,
-            "highlights": self.scorekeeper.highlights,
-        }
-        if self._contest.edition:
-            run = self._store.run(results.run)
-            outcome["evidence"] = [
-                (
-                    identity.meeting_of(replace(match, deals=0), run.seed, self._bots),
-                    match.bots,
-                    tally.raw.to_list(),
-                )
-                for match, tally in zip(self._store.matches(run), self.tallies)
-            ]
-        return outcome

@@ -1,89 +1,172 @@
-"""Getting a stage's batches played and stored, and handing them on in the schedule's order."""
+"""Getting matches played, stored and summarised, and handing them on in the schedule's order."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any
 
-from arena.hosting.batches import Batch, PlayedBatch
+from arena.analysis.mistake_luck import Lessons
+from arena.analysis.summary import MatchSummary
+from arena.errors import DamagedData
+from arena.events import Progress, emit
+from arena.game.seats import rotated
+from arena.hosting.batches import Batch
 from arena.hosting.entrant import Entrant
-from arena.store.models import StoredBatch, StoredMatch
+from arena.store.models import Run, StoredBatch, StoredMatch
 from arena.store.store import Store
 from arena.tournament.executors import Executor
+from arena.tournament.worker import Worker
 
 MAX_DEALS_A_BATCH = 5000
 
+_MAX_WAITING = 500
+"""How many blocks may be held behind a slow one."""
+
 
 @dataclass
-class Block:
-    """Some deals of a match: one batch for each rotation of the seats."""
+class _Block:
+    """Some deals of a match: one batch for each rotation of the seats, and then one summary."""
 
     match: StoredMatch
     deals: range
-    of: int
-    """How many blocks the match has."""
-    missing: int = 0
+    unplayed: set[int]
+    next: "_Block | None"
+    earlier: Lessons | None = None
+    """What the match's earlier deals taught, once that is known."""
+    own: Lessons | None = None
+    is_summarising: bool = False
+    is_learning: bool = False
+    summary: MatchSummary | None = None
 
 
-def blocks_of(match: StoredMatch) -> list[Block]:
-    """They depend on the number of deals alone, never on the workers."""
-    parts = -(-match.deals // MAX_DEALS_A_BATCH)
-    cuts = [match.deals * part // parts for part in range(parts + 1)]
-    return [Block(match, range(start, stop), parts) for start, stop in pairwise(cuts)]
-
-
-def batch_of(block: Block, rotation: int, seed: str, bots: dict[str, Entrant]) -> Batch:
-    seated = tuple(bots[name] for name in rotated(block.match.bots, rotation))
-    return Batch(seed, block.match.stage, seated, rotation, block.deals)
-
-
-def rotated(names: tuple[str, ...], rotation: int) -> tuple[str, ...]:
-    """Who sits in each seat."""
-    return names[rotation:] + names[:rotation]
-
-
-class Dispatcher:
+class Scheduler:
     """Only this, in the calling thread, writes batches to the store."""
 
     def __init__(
-        self, store: Store, executor: Executor, seed: str, bots: dict[str, Entrant]
+        self, store: Store, run: Run, executor: Executor, bots: Mapping[str, Entrant], learns: bool
     ) -> None:
-        self._store, self._executor, self._seed, self._bots = store, executor, seed, bots
-        self._under_way: dict[Future[PlayedBatch], tuple[Block, int]] = {}
+        """`learns` says that each summary needs the lessons of the match's earlier deals."""
+        self._store, self._run, self._executor = store, run, executor
+        self._bots, self._learns = bots, learns
+        self._finished: SimpleQueue[tuple[Future[Any], _Block, Callable[[Any], None]]]
+        self._finished, self._pending = SimpleQueue(), 0
+        self._last: tuple[tuple[str, ...], Lessons] = ((), 0.0)
 
-    def play(self, matches: Iterable[StoredMatch]) -> Iterator[Block]:
-        """Each block once it and all before it are stored. Stored batches are not replayed."""
-        waiting: deque[Block] = deque()
-        for match in matches:
-            stored = self._store.stored_batches(match.id)
-            for block in blocks_of(match):
-                for rotation in range(len(match.bots)):
-                    if (block.deals.start, rotation) not in stored:
-                        self._submit(block, rotation)
-                waiting.append(block)
-                while waiting and not waiting[0].missing:
-                    yield waiting.popleft()
-        while waiting:
-            while waiting[0].missing:
+    def play(self, matches: Iterable[StoredMatch]) -> Iterator[tuple[StoredMatch, MatchSummary]]:
+        """Each match of a stage, with its summary. Stored batches are not played again."""
+        whole = None
+        for block, summary in self._summaries(matches):
+            emit(Progress(len(block.deals) * len(block.match.bots)))
+            if whole:
+                whole.merge(summary)
+            whole = whole or summary
+            if block.next is None:
+                assert block.earlier is not None
+                self._last = block.match.bots, block.earlier + summary.lessons
+                yield block.match, whole
+                whole = None
+
+    def _summaries(self, matches: Iterable[StoredMatch]) -> Iterator[tuple[_Block, MatchSummary]]:
+        waiting: deque[_Block] = deque()
+        steps, exhausted = self._submissions(matches, waiting), False
+        while waiting or not exhausted:
+            is_full = self._pending >= self._executor.capacity or len(waiting) >= _MAX_WAITING
+            if exhausted or is_full:
                 self._collect()
-            yield waiting.popleft()
+            else:
+                exhausted = not next(steps, False)
+            while waiting and waiting[0].summary:
+                yield waiting[0], waiting[0].summary
+                waiting.popleft()
 
-    def _submit(self, block: Block, rotation: int) -> None:
-        block.missing += 1
-        future = self._executor.submit(batch_of(block, rotation, self._seed, self._bots))
-        self._under_way[future] = block, rotation
-        while len(self._under_way) >= self._executor.capacity:
-            self._collect()
+    def _submissions(
+        self, matches: Iterable[StoredMatch], waiting: deque[_Block]
+    ) -> Iterator[bool]:
+        """Submit one more task each time that it is asked."""
+        for number, match in enumerate(matches):
+            # The stages of a duel build on each other.
+            continues = number == 0 and match.bots == self._last[0]
+            block: _Block | None
+            block, batches = self._blocks_of(match, self._last[1] if continues else 0.0)
+            while block:
+                waiting.append(block)
+                self._advance(block)
+                for rotation in sorted(block.unplayed):
+                    players = tuple(self._bots[name] for name in rotated(match.bots, rotation))
+                    batch = Batch(self._run.seed, match.stage, players, rotation, block.deals)
+                    self._submit(block, partial(self._keep, block, batches), Worker.play, batch)
+                    yield True
+                yield True
+                block = block.next
+
+    def _blocks_of(self, match: StoredMatch, earlier: Lessons) -> tuple[_Block, int]:
+        """The first block, and the number of batches. They never depend on the workers."""
+        stored, block = self._store.stored_batches(match.id), None
+        parts = -(-match.deals // MAX_DEALS_A_BATCH)
+        for part in reversed(range(parts)):
+            deals = range(match.deals * part // parts, match.deals * (part + 1) // parts)
+            unplayed = {
+                each for each in range(len(match.bots)) if (deals.start, each) not in stored
+            }
+            block = _Block(match, deals, unplayed, block, None if self._learns else 0.0)
+        assert block
+        block.earlier = earlier
+        return block, parts * len(match.bots)
+
+    def _keep(self, block: _Block, batches: int, played: StoredBatch) -> None:
+        self._store.add_batch(block.match.id, played, batches)
+        block.unplayed.remove(played.rotation)
+        self._advance(block)
+
+    def _advance(self, block: _Block) -> None:
+        """Have a block summarised as soon as it can be."""
+        if block.unplayed or block.is_summarising:
+            return
+        if block.earlier is not None:
+            block.is_summarising = True
+            self._summarise(block, block.earlier, partial(self._conclude, block))
+        elif block.next and not block.is_learning and self._executor.size > 2:
+            # Summaries that wait for each other would leave many workers idle. A first pass finds
+            # the block's own lessons, which are all that the next block waits for.
+            block.is_learning = True
+            self._summarise(block, 0.0, partial(self._learn, block))
+
+    def _summarise(self, block: _Block, earlier: Lessons, then: Callable[[Any], None]) -> None:
+        rotations = self._store.rotations(block.match.id, block.deals.start)
+        self._submit(block, then, Worker.summarise, block.match, rotations, earlier)
+
+    def _conclude(self, block: _Block, summary: MatchSummary) -> None:
+        self._learn(block, summary)
+        block.summary = summary
+
+    def _learn(self, block: _Block, summary: MatchSummary) -> None:
+        block.own = summary.lessons
+        while block.next and block.earlier is not None and block.own is not None:
+            if block.next.earlier is not None:
+                break
+            block.next.earlier, block = block.earlier + block.own, block.next
+            self._advance(block)
+
+    def _submit(self, block: _Block, then: Callable[[Any], None], *task: Any) -> None:
+        self._pending += 1
+        future = self._executor.submit(*task)
+        future.add_done_callback(lambda done: self._finished.put((done, block, then)))
 
     def _collect(self) -> None:
-        done, _ = wait(self._under_way, timeout=1, return_when=FIRST_COMPLETED)
-        if not done:
+        try:
+            future, block, then = self._finished.get(timeout=1)
+        except Empty:
             self._executor.check()
-        for future in done:
-            (block, rotation), played = self._under_way.pop(future), future.result()
-            batch = StoredBatch(block.deals.start, rotation, played.records, played.notes)
-            self._store.add_batch(
-                block.match.id, batch, played.chancy, block.of * len(block.match.bots)
-            )
-            block.missing -= 1
+            return
+        self._pending -= 1
+        try:
+            then(future.result())
+        except DamagedData as error:
+            self._store.give_up_match(self._run, block.match.id)
+            raise DamagedData(
+                f"The stored {block.match} cannot be reused: {error}. Run again to play that "
+                "match anew, or with --fresh to play them all."
+            ) from None

@@ -1,130 +1,74 @@
-"""Small contests for a bot's author: a check, a review and a duel."""
+"""Playing two bots until it is clear which is better."""
 
 import random
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
-from arena import strategies
-from arena.analysis.review import Coach
-from arena.analysis.summary import Scorekeeper
-from arena.catalog.catalog import installed_bot, numbered
-from arena.config.spec import Contest
+from arena.config.spec import RunSpec
+from arena.events import Event, listening
 from arena.formats.base import Format, Played, Table
-from arena.formats.round_robin import RoundRobin
 from arena.hosting.entrant import Entrant
 from arena.parsing import Value
-from arena.solver.cache import solve
-from arena.solver.judging import KINDS
-from arena.stats.results import Duel, Results
+from arena.stats.results import Duel, Interval
 from arena.stats.sequential import confidence_sequence
-from arena.stats.tally import Tally
-from arena.store.store import Store
-from arena.tournament.runner import Runner
-from arena.tournament.venue import Venue
+from arena.stats.tally import Moments
+from arena.tournament.events import MatchFinished
+from arena.tournament.runner import FinishedRun
+from arena.workbench.session import Session
 
-DUEL_MARGIN = 0.005
-DUEL_GAMES = 1_000_000
+MARGIN = 0.005
+MAX_GAMES = 1_000_000
 
-_SPARRING = ("Threshold", "Grandma", "Chaser", "Timid", "Daredevil", "Random", "MaxScore")
 _FIRST_DEALS, _MAX_DEALS = 100, 10_000
-
-
-def one_table(venue: Venue, store: Store, bots: Sequence[Entrant], kind: str) -> Runner:
-    make = partial(RoundRobin, [bot.name for bot in bots], len(bots), {})
-    contest = Contest(bots=bots, format_name="round-robin", make_format=make, kind=kind, fresh=True)
-    return Runner(venue, store, contest)
-
-
-def play_check(venue: Venue, store: Store, bot: Entrant) -> tuple[Scorekeeper, Results]:
-    """Built-in bots fill the table."""
-    names = _SPARRING[: venue.tournament.players - 1]
-    rivals = [installed_bot(getattr(strategies, name)) for name in names]
-    runner = one_table(venue, store, numbered([bot, *rivals]), "check")
-    return runner.scorekeeper, runner.play()
-
-
-def play_review(
-    venue: Venue, store: Store, pupil: Entrant, rival: Entrant, top: int
-) -> tuple[dict[str, Any], Scorekeeper, Results]:
-    """The review is plain data, with the `top` costliest habits."""
-    solve(venue.tournament.rules)  # Without a solution there is nothing to say.
-    runner = one_table(venue, store, [pupil, rival], "review")
-    coach = Coach(pupil.description, venue.tournament.rules)
-    runner.scorekeeper.profiles[pupil.name] = coach
-    results = runner.play()
-    row = results.standing(pupil.name)
-    kinds = dict(zip(KINDS, (coach.costs / row.games).tolist()))
-    # What is left over was lost in games that the bot never came to.
-    played = sum(cost for kind, cost in kinds.items() if kind != "forfeits")
-    kinds["forfeits"] = max((row.given_away or 0) - played, 0)
-    review = {
-        "bot": pupil.name,
-        "against": rival.name,
-        "games": row.games,
-        "win_rate": row.win_rate,
-        "adjusted_win_rate": row.adjusted_win_rate,
-        "given_away": row.given_away,
-        "kinds": {k: round(cost, 6) for k, cost in kinds.items() if k != "forfeits" or row.faults},
-        "positions": [p | {"game": f"{results.run}.{p['game']}"} for p in coach.costliest(top)],
-    }
-    return review, runner.scorekeeper, results
 
 
 class _UntilDecided(Format):
     """The same table again and again, with ever more deals, until the evidence is enough."""
 
     same_opponents = True
-    tallies: Sequence[Tally] = ()
-    """The runner's own list, which grows as it plays. Finished matches say too little."""
+
+    def __init__(self, bots: Sequence[str], margin: float, max_deals: int) -> None:
+        super().__init__(bots, 2, {}, random.Random(0))
+        self._margin, self._max_deals = margin, max_deals
+        self._stages: list[Moments] = []
+
+    def listen(self, event: Event) -> None:
+        """A finished `Match` says too little about the spread of its deals."""
+        if isinstance(event, MatchFinished):
+            self._stages.append(event.tally.adjusted if event.tally.analysed else event.tally.raw)
 
     def next_stage(self, played: Played) -> Sequence[Table]:
-        return [] if played and (self.verdict()[2] or self._deals_left() <= 0) else [self.bots]
+        return [] if played and (self.verdict()[2] or not self.deals(played, 0)) else [self.bots]
 
     def deals(self, played: Played, usual: int) -> int:
-        so_far = sum(tally.raw.deals for tally in self.tallies)
-        return min(max(_FIRST_DEALS, so_far // 2), _MAX_DEALS, self._deals_left())
+        so_far = sum(stage.deals for stage in self._stages)
+        return min(max(_FIRST_DEALS, so_far // 2), _MAX_DEALS, self._max_deals - so_far)
 
-    def verdict(self) -> tuple[float, tuple[float, float], bool]:
+    def verdict(self) -> tuple[float, Interval, bool]:
         """The win rate of the bot that sorts first, its interval, and whether that will do."""
-        rate, (low, high) = confidence_sequence(
-            tally.adjusted if tally.analysed else tally.raw for tally in self.tallies
-        )
-        margin = self.options["margin"]
-        return (
-            rate,
-            (low, high),
-            low > 0.5 or high < 0.5 or 0.5 - margin < low < high < 0.5 + margin,
-        )
-
-    def _deals_left(self) -> int:
-        return int(self.options["deals"]) - sum(tally.raw.deals for tally in self.tallies)
+        rate, (low, high) = confidence_sequence(self._stages)
+        is_even = 0.5 - self._margin < low < high < 0.5 + self._margin
+        return rate, (low, high), low > 0.5 or high < 0.5 or is_even
 
 
-def play_duel(
-    venue: Venue, store: Store, bots: Sequence[Entrant], margin: float | str
-) -> tuple[Duel, Scorekeeper, Results]:
-    """The tournament's `games` is the most that may be played."""
-    written = Value.of(margin, "margin")
-    if isinstance(margin, str) and margin.endswith("%"):
-        margin = Value.of(margin[:-1], "margin").decimal() / 100
-    else:
-        margin = written.decimal()
-    if not 0 < margin < 0.5:
-        raise written.mistake("Give a share of the games, above 0 and below half: 0.005 or 0.5%.")
+def duel(
+    session: Session, bots: Sequence[Entrant], margin: float | str
+) -> tuple[Duel, FinishedRun]:
+    """The settings' `games` is the most that may be played."""
+    settings, share = session.settings, _read_margin(margin)
     a, b = (bot.name for bot in bots)
-    options = {"margin": margin, "deals": -(-venue.tournament.games // 2)}
-    format_ = _UntilDecided((a, b), 2, options, random.Random(0))
-    contest = Contest(
-        bots=bots, format_name="duel", make_format=lambda _: format_, kind="duel", fresh=True
+    format_ = _UntilDecided((a, b), share, -(-settings.games // 2))
+    spec = replace(
+        RunSpec.one_table(settings, "duel", bots),
+        format_name="duel",
+        make_format=lambda _: format_,
     )
-    runner = Runner(venue, store, contest)
-    format_.tallies = runner.tallies
-    results = runner.play()
-    rate, (low, high), decided = format_.verdict()
+    with listening(format_.listen):
+        finished = session.play(spec)
+    results, (rate, (low, high), decided) = finished.results, format_.verdict()
     if b < a:
         rate, low, high = (round(1 - each, 6) for each in (rate, high, low))
-    duel = Duel(
+    outcome = Duel(
         a=a,
         b=b,
         winner=a if low > 0.5 else b if high < 0.5 else None,
@@ -132,10 +76,21 @@ def play_duel(
         win_rate=rate,
         win_rate_ci=(low, high),
         adjusted=results.analysed,
-        margin=margin,
+        margin=share,
         games=results.games,
         wins=(results.standing(a).wins, results.standing(b).wins),
         faults=(results.standing(a).faults, results.standing(b).faults),
         seed=results.seed,
     )
-    return duel, runner.scorekeeper, results
+    return outcome, finished
+
+
+def _read_margin(margin: float | str) -> float:
+    written = Value.of(margin, "margin")
+    if isinstance(margin, str) and margin.endswith("%"):
+        share = Value.of(margin[:-1], "margin").decimal() / 100
+    else:
+        share = written.decimal()
+    if not 0 < share < 0.5:
+        raise written.mistake("Give a share of the games, above 0 and below half: 0.005 or 0.5%.")
+    return share

@@ -1,112 +1,114 @@
 """Asking today's version of a bot about the positions of a stored game."""
 
-from dataclasses import replace
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import indent
-from typing import Any
 
-from arena.config.choices import pick, pick_all
-from arena.config.file import read_tournament
+from arena.catalog.discovery import Finder
+from arena.config.choices import bots_in, pick
+from arena.config.file import read_settings
+from arena.config.spec import open_finder
 from arena.errors import InputError
+from arena.events import note
 from arena.game import moves
 from arena.game.batch import positions_of
-from arena.game.story import throws_of
+from arena.game.limits import Isolation
+from arena.game.story import Throw, throws_of
 from arena.hosting.batches import Batch
 from arena.hosting.entrant import Entrant
-from arena.hosting.faults import Breakdown
-from arena.hosting.inside.seeding import seed_globals
-from arena.hosting.seats import take_seat
+from arena.hosting.failures import BotProcessFailed
+from arena.hosting.seats.base import Seat
 from arena.store.games import StoredGame
 from arena.text import count, fold, printable, printable_lines
-from arena.tournament.notes import say
-from arena.tournament.schedule import blocks_of
-from arena.tournament.venue import Venue
 
 
-def ask_again(
-    game: StoredGame, choice: str, seat: int | None, isolation: str | None
-) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Answer:
+    position: str
+    then: str
+    now: str
+    fault: str | None
+
+
+@dataclass(frozen=True)
+class Answers:
+    game: str
+    bot: str
+    seat: int
+    """From 1."""
+    answers: list[Answer]
+
+    def __str__(self) -> str:
+        lines = []
+        for each in self.answers:
+            if each.now != each.then or each.fault:
+                lines += [each.position, f"    then: {each.then}", f"    now:  {each.now}"]
+                lines += [indent(printable_lines(each.fault), "    ")] if each.fault else []
+        changed = sum(each.now != each.then for each in self.answers)
+        faults = count(sum(bool(each.fault) for each in self.answers), "fault")
+        where = f"{count(len(self.answers), 'position')} of game {self.game}"
+        lines.append(printable(f"{self.bot} was asked about {where}: {changed} changed, {faults}."))
+        if changed:
+            lines.append(
+                "Answers also change if the bot uses the global `random` or module-level state."
+            )
+        return "\n".join(lines)
+
+
+def replay_bot(game: StoredGame, choice: str, seat: int | None, isolation: str | None) -> Answers:
     """The game goes on as recorded, whatever the bot answers now. Its `rng` is what it was."""
-    if isolation is None and game.run.setup.get("isolation") == "sandbox":
-        say("Warning: this game was sandboxed. Without `--isolation sandbox`, the bot is not.")
-    tournament, then = read_tournament(None), game.run.setup["bots_dir"]
-    folder = Path(then) if then and Path(then).is_dir() else tournament.bots_dir
-    with Venue(
-        replace(tournament, rules=game.rules, bots_dir=folder, isolation=isolation or "none")
-    ) as venue:
-        bot = _today(venue, game, choice)
+    setup, settings = game.run.setup, read_settings(None, isolation=isolation or "none")
+    if isolation is None and setup.isolation is Isolation.SANDBOX:
+        note("Warning: this game was sandboxed. Without `--isolation sandbox`, the bot is not.")
+    then = Path(setup.bots_dir) if setup.bots_dir else None
+    folder = then if then and then.is_dir() else settings.bots_dir
+    with open_finder(replace(settings, rules=setup.rules, bots_dir=folder)) as finder:
+        bot = _today(finder, game, choice)
         place = _seat(game, bot, seat)
-        deals = next(block.deals for block in blocks_of(game.match) if game.deal in block.deals)
-        seated = tuple(replace(bot, name=name) for name in game.seated)
-        batch = Batch(game.run.seed, game.match.stage, seated, game.rotation, deals)
-        seating = batch.seating(game.rules, place)
-        seed_globals(seating.seed)
-        player, answers = take_seat(venue.host, seating), []
-        try:
-            player.load()
-            for throw in throws_of(game.trace, game.rules):
-                if throw.seat == place and throw.asked:
-                    codes, forfeits = player.ask(
-                        positions_of([throw.view], [game.deal - deals.start])
-                    )
-                    fault = forfeits[0][0] if forfeits else None
-                    answers.append(
-                        {
-                            "position": repr(throw.view),
-                            "then": throw.words(),
-                            "now": "forfeit" if fault else moves.describe(throw.view, codes[0]),
-                            "fault": fault and (fault.traceback or fault.message),
-                        }
-                    )
-        except Breakdown as breakdown:
-            fault = breakdown.fault
-            raise InputError(f"{bot.name} failed: {fault.message}\n{fault.traceback}") from None
-        finally:
-            player.close()
-    return {"game": game.id, "bot": bot.name, "seat": place + 1, "answers": answers}
+        players = tuple(replace(bot, name=name) for name in game.players)
+        batch = Batch(game.run.seed, game.match.stage, players, game.batch.rotation, game.deals)
+        spec = batch.seat_spec(setup.rules, game.players.index(game.seated[place]))
+        asked = [t for t in throws_of(game.trace, setup.rules) if t.seat == place and t.asked]
+        launcher = finder.launcher
+        with launcher.shared_generators(spec.seed), closing(launcher.seat(spec)) as player:
+            try:
+                player.load()
+                answers = [_ask(player, throw, game.deals.index(game.deal)) for throw in asked]
+            except BotProcessFailed as failure:
+                fault = failure.fault
+                raise InputError(f"{bot.name} failed: {fault.message}\n{fault.traceback}") from None
+    return Answers(game.id, bot.name, place + 1, answers)
 
 
-def as_text(asked: dict[str, Any]) -> str:
-    answers = asked["answers"]
-    changed = [each for each in answers if each["now"] != each["then"]]
-    lines = []
-    for each in answers:
-        if each in changed or each["fault"]:
-            lines += [each["position"], f"    then: {each['then']}", f"    now:  {each['now']}"]
-            lines += [indent(printable_lines(each["fault"]), "    ")] if each["fault"] else []
-    faults = sum(bool(each["fault"]) for each in answers)
-    where = f"{count(len(answers), 'position')} of game {asked['game']}"
-    summary = (
-        f"{asked['bot']} was asked about {where}: {len(changed)} changed, {count(faults, 'fault')}."
-    )
-    lines.append(printable(summary))
-    if changed:
-        lines.append(
-            "Answers also change if the bot uses the global `random` or module-level state."
-        )
-    return "\n".join(lines)
+def _ask(player: Seat, throw: Throw, game: int) -> Answer:
+    codes, forfeits = player.ask(positions_of([throw.view], [game]))
+    for fault, _ in forfeits:
+        return Answer(repr(throw.view), throw.words(), "forfeit", fault.traceback or fault.message)
+    return Answer(repr(throw.view), throw.words(), moves.describe(throw.view, codes[0]), None)
 
 
-def _today(venue: Venue, game: StoredGame, choice: str) -> Entrant:
+def _today(finder: Finder, game: StoredGame, choice: str) -> Entrant:
     """An entrant of the game is rebuilt with the parameters that it had."""
-    name = next((name for name in game.seated if fold(name) == fold(choice)), None)
-    if not (recipe := game.run.setup["made_from"].get(name)) or choice.lower().endswith(".py"):
-        return pick(venue, choice)[0]
-    file = (venue.tournament.bots_dir or Path()) / recipe["location"]
-    candidates = pick_all(venue, str(file)) if file.exists() else venue.roster.find(recipe["bot"])
-    same = [bot for bot in candidates if bot.source.location == recipe["location"]] or candidates
-    bot = next((bot for bot in same if bot.own_name == recipe["bot"]), same[0])
-    return replace(bot, name=str(name), params=recipe["params"])
+    name = next((name for name in game.seated if fold(name) == fold(choice)), "")
+    recipe = game.run.setup.made_from.get(name)
+    if not recipe or choice.lower().endswith(".py"):
+        return pick(finder, choice)[0]
+    file = (finder.folder or Path.cwd()) / recipe.location
+    candidates = bots_in(finder, file) if file.exists() else finder.catalog.find(recipe.bot)
+    same = [bot for bot in candidates if bot.source.location == recipe.location] or candidates
+    bot = next((bot for bot in same if bot.info.name == recipe.bot), same[0])
+    return replace(bot, name=name, params=recipe.params)
 
 
 def _seat(game: StoredGame, bot: Entrant, seat: int | None) -> int:
     if seat is not None and 1 <= seat <= len(game.seated):
         return seat - 1
-    recipes = [game.run.setup["made_from"].get(name, {}) for name in game.seated]
+    recipes = [game.run.setup.made_from.get(name) for name in game.seated]
     for fits in (
         [name == bot.name for name in game.seated],
-        [recipe.get("location") == bot.source.location for recipe in recipes],
-        [recipe.get("bot") == bot.own_name for recipe in recipes],
+        [each is not None and each.location == bot.source.location for each in recipes],
+        [each is not None and each.bot == bot.info.name for each in recipes],
     ):
         if seat is None and fits.count(True) == 1:
             return fits.index(True)

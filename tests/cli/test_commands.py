@@ -308,4 +308,5 @@ def test_a_seed_shown_by_a_game_at_the_keyboard_is_spent_only_for_other_bots(clu
     club.bot("Met")
     club.cli("play", "Met", "--seed", 1, "--rules", SHORT_FLAG, input="allb\n" * 500)
     club.bot("New")
-    assert "could know the dice: New." in club.cli("run", club.tournament(seed=1)).stderr
+    said = club.cli("run", club.tournament(seed=1), "--edition", "final").stderr
+    assert "could know the dice: New." in said

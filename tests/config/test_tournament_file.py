@@ -4,11 +4,11 @@ import arena
 from arena import InputError, Rules
 from arena.config.file import read_tournament
 from arena.config.lineup import line_up
-from arena.tournament.venue import Venue
+from arena.config.spec import open_finder
 
 
 def read(club, text):
-    return read_tournament(club.write("cup.yaml", text))
+    return read_tournament(club.write("cup.yaml", text)).settings
 
 
 @pytest.mark.parametrize(
@@ -162,9 +162,10 @@ def test_the_command_line_exits_with_2_and_no_traceback(club):
     assert "--games" in club.cli("run", club.tournament(), "--games", "0", status=2).stderr
 
 
-def entrants(club, text):
-    with Venue(read(club, "isolation: none\n" + text)) as venue:
-        return {bot.name: bot.params for bot in line_up(venue.tournament, venue.roster).bots}
+def entrants(club, text, **overrides):
+    file = read_tournament(club.write("cup.yaml", "isolation: none\n" + text), overrides)
+    with open_finder(file.settings) as finder:
+        return {bot.name: bot.params for bot in line_up(file, finder.catalog).bots}
 
 
 def test_params_sweeps_groups_and_exclusions(club):
@@ -218,4 +219,4 @@ def test_the_bots_folder_is_found_beside_the_file_then_its_folder_then_here(club
     file = club.write("a/b/cup.yaml", "")
     for home in ("", "a", "a/b"):
         (club.root / home / "bots").mkdir(exist_ok=True)
-        assert read_tournament(file).results_dir == club.root / home / "results"
+        assert read_tournament(file).settings.results_dir == club.root / home / "results"

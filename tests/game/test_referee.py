@@ -117,7 +117,7 @@ def test_damaged_and_newer_records_are_refused():
         with pytest.raises(ArenaError, match="damaged"):
             Records.from_bytes(damaged).trace(Rules())
     with pytest.raises(ArenaError, match="newer"):
-        Records.from_bytes(b"\x02" + data[1:])
+        Records.from_bytes(b"\x03" + data[1:])
 
 
 def test_the_exact_threshold_results(club):

@@ -95,3 +95,7 @@ def test_presets_take_any_case_and_changes():
     assert Rules.preset("danish") == Rules()
     with pytest.raises(InputError, match="Did you mean 'farkle'"):
         Rules.preset("farkel")
+
+
+def test_no_dice_are_worth_nothing():
+    assert Rules().points([]) == 0

@@ -68,7 +68,7 @@ def test_what_a_bot_can_reach(club, monkeypatch, tmp_path):
             "own folder": "open('note', 'w').write('x')",
             "root": "open('/note', 'w').write('x')",
             "dev": "open('/dev/note', 'w').write('x')",
-            "warden": "len(open('/proc/1/mem', 'rb').name)",
+            "supervisor": "len(open('/proc/1/mem', 'rb').name)",
         }
         allowed = {
             "helper": "__import__('_helper').X == 1",
@@ -127,7 +127,7 @@ def test_a_project_inside_a_shown_folder_is_covered():
     secret = Path(sys.base_prefix, "lib", f"python3.{sys.version_info.minor}", "wsgiref")
     source = Source("module", "arena.strategies")
     for secrets, visible in (([], True), ([secret], False)):
-        walls = sandbox.command(source, None, Path(os.devnull), secrets)
+        walls = sandbox.command(source, None, secrets)
         assert bool(subprocess.check_output([*walls, "ls", secret])) == visible
 
 

@@ -6,7 +6,6 @@ import re
 import pytest
 from playwright.sync_api import sync_playwright
 
-from arena.report import templates
 from tests.club import needs
 
 EVIL = "</script><img src=x onerror=alert(1)>"
@@ -163,19 +162,3 @@ def test_a_past_runs_page_is_rebuilt_the_same(club):
         == first
         != latest.read_text()
     )
-
-
-def test_kept_templates_may_be_missing_or_damaged(club, monkeypatch):
-    def page():
-        templates._environment.cache_clear()
-        club.cli("report")
-        return path.read_text(encoding="utf-8")
-
-    path, kept = club.run(bots=["Timid", "Grandma"]).report, club.root / "kept"
-    monkeypatch.setattr(templates, "_KEPT", kept)
-    without = page()
-    assert page() == without and any(kept.iterdir())
-    for file in kept.iterdir():
-        file.write_bytes(file.read_bytes()[:30])
-    assert page() == without
-    templates._environment.cache_clear()

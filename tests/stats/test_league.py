@@ -4,7 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.club import REPOSITORY
+import pytest
+
+from arena.config.file import TournamentFile
+from tests.club import REPOSITORY, needs, query
 
 
 def season(club):
@@ -59,8 +62,6 @@ def test_editions_under_other_rules_are_left_out(club):
 
 
 def test_the_manuals_weekly_recipe_publishes_the_page(club, monkeypatch):
-    from tests.club import needs
-
     needs("bwrap")
     (recipe,) = re.findall(
         r"```sh\n(#!/bin/sh\n.*?)```", (REPOSITORY / "docs/organisers.md").read_text(), re.S
@@ -70,3 +71,51 @@ def test_the_manuals_weekly_recipe_publishes_the_page(club, monkeypatch):
     subprocess.run(["sh", club.write("weekly.sh", recipe), club.root / "www"], check=True, cwd="/")
     assert "The season" in (club.root / "www/index.html").read_text()
     assert "Timid" in (club.root / "www/season.md").read_text()
+
+
+def test_a_crash_in_one_week_does_not_lift_those_who_met_it(club):
+    club.bot("Frail", "return Move(view.keeps[0], view.total(view.keeps[0]) >= 400)")
+    club.run(bots=["Frail", "Random", "Timid"], games=400, seed=1, edition="week-1")
+    club.bot("Frail", "1 / 0")
+    for week in (2, 3):
+        club.run(bots=["Frail", "Random"], games=400, seed=week, edition=f"week-{week}")
+    _, rows = season(club)
+    assert {week["elo"] for week in rows["Random"]["weeks"]} == {rows["Random"]["elo"]}
+    assert rows["Timid"]["rank"] < rows["Random"]["rank"]
+    first, *_, last = rows["Frail"]["weeks"]
+    assert rows["Frail"]["elo"] == pytest.approx((first["elo"] + last["elo"]) / 2, abs=1)
+
+
+def test_an_edition_from_before_an_option_existed_still_counts(club):
+    club.run(bots=["Timid", "Random"], edition="old")
+    query(club, "UPDATE runs SET setup = json_remove(setup, '$.rules.two_triples')")
+    club.run(bots=["Timid", "Random"], edition="new", seed=2)
+    assert season(club)[0]["editions"] == ["old", "new"]
+
+
+def test_a_document_changes_only_the_bots_that_could_read_it(club):
+    club.bot("Plain", top="open('weights.txt')")
+    club.bot("Reads", top="open('READ' + 'ME.md')")
+    club.bot("Told", members="def __init__(self, file): open(file)")
+    for name in ("weights.txt", "README.md", "notes.pdf"):
+        club.write(f"bots/{name}", "first")
+    told = {"bot": "Told", "name": "Told", "params": {"file": "README.md"}}
+    keys = {"bots": ["Plain", "Reads", told, "Timid"], "games": 2}
+    assert not club.run(edition="1", **keys).faults
+    for name in ("notes.pdf", "README.txt", "docs/Rules.DOCX"):
+        club.write(f"bots/{name}", "second")
+    assert club.run(edition="2", **keys).reused >= 3
+    assert not season(club)[1]["Plain"]["weeks"][1]["changed"]
+    club.write("bots/README.md", "third")
+    club.run(edition="3", **keys)
+    assert all(season(club)[1][bot]["weeks"][2]["changed"] for bot in ("Reads", "Told"))
+
+
+def test_a_season_goes_on_from_runs_that_counted_every_document(club, monkeypatch):
+    club.bot("Plain")
+    club.write("bots/README.md", "Hello")
+    with monkeypatch.context() as older:
+        older.setattr(TournamentFile, "mentions", None)
+        club.run(bots=["Plain", "Timid"], edition="old")
+    club.run(bots=["Plain", "Timid"], edition="new", seed=2)
+    assert not season(club)[1]["Plain"]["weeks"][1]["changed"]

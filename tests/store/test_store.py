@@ -1,9 +1,7 @@
-import contextlib
 import csv
 import json
 import random
 import shutil
-import sqlite3
 import time
 from pathlib import Path
 
@@ -12,23 +10,9 @@ import pytest
 import arena
 from arena import ArenaError
 from arena.catalog import versions
-from tests.club import REPOSITORY, SHORT, eventually, needs
+from tests.club import REPOSITORY, SHORT, eventually, needs, query, stored_batches
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
-
-
-def query(club, sql):
-    with contextlib.closing(sqlite3.connect(club.root / "results/arena.db")) as db, db:
-        return db.execute(sql).fetchall()
-
-
-def stored_batches(club):
-    if not (club.root / "results/arena.db").exists():
-        return 0
-    try:
-        return query(club, "SELECT count(*) FROM batches")[0][0]
-    except sqlite3.OperationalError:
-        return 0
 
 
 def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
@@ -39,9 +23,8 @@ def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
     club.bot("Bot3", "return Move(view.keeps[-1], True)")
     edited = club.run(games=2)
     said = capsys.readouterr().err
-    assert (
-        edited.reused == 36 and "reused 36 of 45" in said and "could know the dice: Bot3." in said
-    )
+    assert edited.reused == 36 and "reused 36 of 45" in said and "Warning" not in said
+    assert "Not reused from run 1: the code, files or parameters of Bot3 changed." in said
     fresh = club.run(games=2, fresh=True)
     assert fresh.reused == 0 and fresh.to_json() == edited.to_json()
 

@@ -24,12 +24,12 @@ def test_every_built_in_plays_sensibly(club, rules, players):
         bots="builtin", rules=asdict(rules), players=players, isolation="none", games=24, tables=14
     )
     with Store(club.root / "results/arena.db") as store:
-        profiles = store.outcome(store.run())["profiles"]
+        profiles = store.outcome(store.run()).profiles
     assert set(profiles) == set(strategies.__all__)
     for row in results.standings:
         profile = profiles[row.bot]
-        assert row.faults == profile["void"] == profile["sure_loss"] == 0, row.bot
-        assert row.wins > 0 and profile["description"]
+        assert row.faults == profile.void == profile.sure_loss == 0, row.bot
+        assert row.wins > 0 and profile.description
     assert bool(results.standing("optimal").note) == (players > 2)
 
 

@@ -14,8 +14,7 @@ import pytest
 import arena
 from arena import ArenaError
 from arena.tournament import cluster as coordinator
-from tests.club import REPOSITORY, eventually, needs
-from tests.store.test_store import stored_batches
+from tests.club import REPOSITORY, eventually, needs, stored_batches
 
 
 class Cluster:
@@ -90,7 +89,7 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_dies(club, cluster):
 
 def test_a_worker_with_another_version_is_named(club, cluster, tmp_path):
     shutil.copytree(REPOSITORY / "arena", tmp_path / "other/arena")
-    with (tmp_path / "other/arena/__init__.py").open("a") as file:
+    with (tmp_path / "other/arena/version.py").open("a") as file:
         file.write('__version__ = "0.0.1"\n')
     cluster.hire(1, PYTHONPATH=str(tmp_path / "other"))
     with pytest.raises(ArenaError, match=r"The worker tcp://.* has Arena 0\.0\.1"):
@@ -106,3 +105,14 @@ def test_an_unreachable_scheduler_is_named(club, monkeypatch):
             "run", club.tournament(bots=["Timid", "Random"]), "--cluster", address, status=1
         )
     assert f"No Dask scheduler can be reached at {address}" in said.stderr
+
+
+def test_a_killed_scheduler_ends_in_a_sentence_and_the_run_resumes(club, cluster):
+    cluster.hire(1)
+    file = club.tournament(bots={"bot": "Threshold", "sweep": {"points": list(range(25))}}, games=2)
+    process = club.start("run", file, "--cluster", cluster.address)
+    eventually(lambda: stored_batches(club) > 5)
+    cluster.processes[0].kill()
+    _, err = process.communicate()
+    assert process.returncode == 1 and "Traceback" not in err and "to resume" in err
+    assert "Resuming" in club.cli("run", file).stderr

@@ -1,12 +1,9 @@
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
 
 import pytest
 
-from arena.hosting.cores import Cores
-from arena.hosting.inside.pinning import Pin
 from tests.club import SHORT, match_between
 
 COIN = "return Move(view.keeps[0], bank={} < 0.4 and view.can_bank(view.keeps[0]))"
@@ -39,20 +36,6 @@ def test_the_same_bytes_for_any_number_of_workers(club):
     outputs = {club.run(workers=n, fresh=True, analysis=True).to_json() for n in (1, 2, 5)}
     assert len(outputs) == 1
     assert club.run(seed=2, analysis=True).to_json() not in outputs
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets us choose cores")
-def test_a_table_keeps_to_a_core_only_on_a_full_machine():
-    cores, usable = Cores(), os.sched_getaffinity(0)
-    if len(usable) < 2:
-        pytest.skip("there is only one core")
-    with ExitStack() as tables:
-        *early, last = [tables.enter_context(cores.reserve()) for _ in usable]
-        assert set(early) == {None} and last in usable
-        with Pin(last):
-            assert os.sched_getaffinity(0) == {last}
-    with cores.reserve() as core, Pin(core), Pin(100_000):
-        assert os.sched_getaffinity(0) == usable
 
 
 def test_the_same_bytes_in_one_process_for_bots_that_use_their_own_rng(club):

@@ -4,17 +4,16 @@ import inspect
 from array import array
 from collections.abc import MutableSequence, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move
-from arena.game.rules import Rules
+from arena.game.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault
 from arena.game.views import views_of
-from arena.hosting.entrant import Entrant
-from arena.hosting.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault, fault_of, locate
+from arena.hosting.entrant import SeatSpec
 from arena.hosting.inside.loading import NoBot, Workspace, is_batched
+from arena.hosting.inside.tracebacks import fault_of, locate
 
 Forfeits = list[tuple[Fault, list[int]]]
 """Faults, each with the games that it cost."""
@@ -22,42 +21,28 @@ Forfeits = list[tuple[Fault, list[int]]]
 NO_GAME = -1
 
 
-@dataclass(frozen=True)
-class Seating:
-    """One bot's part in one batch."""
-
-    entrant: Entrant
-    rules: Rules
-    players: int
-    games: int
-    seed: str
-    """The bot's own, from which the dice cannot be worked out."""
-    core: int | None = None
-    """Where the referee stays, and so the best place to wait for it."""
-
-
 class Answerer:
     """A loaded bot, with an instance for each game that it has been asked about."""
 
     def __init__(
         self,
-        seating: Seating,
+        spec: SeatSpec,
         workspace: Workspace,
         marker: MutableSequence[int] | None = None,
         let_through: tuple[type[BaseException], ...] = (),
     ) -> None:
         """`marker[0]` shows the game being decided, for whoever finds this process dead."""
-        self._seating, self._folder = seating, workspace.folder
+        self._spec, self._folder = spec, workspace.folder
         self._marker = [NO_GAME] if marker is None else marker
         self._let_through = let_through
-        self._arguments = ((), seating.entrant.params)
-        values = seating.entrant.params.values()
+        self._arguments = ((), spec.entrant.params)
+        values = spec.entrant.params.values()
         self._params_can_change = any(isinstance(value, list | dict) for value in values)
-        self._class = workspace.bot(seating.entrant.own_name)
-        self._class.load(seating.rules)
-        self._instances: list[Any] = [None] * seating.games
-        self._restarts = [0] * seating.games
-        self._batch_bot: Any = self._build("all") if is_batched(self._class) else None
+        self._class = workspace.bot(spec.entrant.info.name)
+        self._class.load(spec.rules)
+        self._instances: list[Any] = [None] * spec.games
+        self._restarts = [0] * spec.games
+        self._batch_bot: Any = self._build(f"{spec.seed}/all") if is_batched(self._class) else None
         self._known: dict[object, Fault] = {}
 
     def forget(self, games: Sequence[int]) -> None:
@@ -66,13 +51,12 @@ class Answerer:
             self._instances[game] = None
             self._restarts[game] += 1
 
-    def answer(self, positions: memoryview) -> tuple[bytes, Forfeits]:
+    def answer(self, positions: bytes) -> tuple[bytes, Forfeits]:
         """A move for each column of the referee's positions, given as their bytes."""
-        rows = moves.OPPONENTS + self._seating.players - 1
+        rows = moves.OPPONENTS + self._spec.players - 1
         if self._batch_bot is not None:
             return self._answer_all(positions, rows)
-        numbers = array("i")  # Quicker to go through than a memoryview.
-        numbers.frombytes(positions)
+        numbers = array("i", positions)
         width = len(numbers) // rows
         return self._answer_each([numbers[width * n : width * (n + 1)] for n in range(rows)])
 
@@ -80,11 +64,13 @@ class Answerer:
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
         instances, marker = self._instances, self._marker
-        for game, view in zip(positions[moves.GAME], views_of(positions, self._seating.rules)):
+        for game, view in zip(positions[moves.GAME], views_of(positions, self._spec.rules)):
             marker[0] = game
             try:
-                if (bot := instances[game]) is None:
-                    bot = instances[game] = self._build(f"{game}.{self._restarts[game]}")
+                bot = instances[game]
+                if bot is None:
+                    seed = self._spec.game_seed(game, self._restarts[game])
+                    bot = instances[game] = self._build(seed)
                 move = bot.decide(view)
                 # Most moves take the first keep, and need no search.
                 if type(move) is Move and move.keep is view.keeps[0] and type(move.bank) is bool:
@@ -103,13 +89,13 @@ class Answerer:
         marker[0] = NO_GAME
         return bytes(codes), list(forfeits.items())
 
-    def _answer_all(self, data: memoryview, rows: int) -> tuple[bytes, Forfeits]:
+    def _answer_all(self, data: bytes, rows: int) -> tuple[bytes, Forfeits]:
         import numpy as np
 
         from arena.game.batch import NO_SUCH_KEEP, Views, encode_all
 
-        positions = np.frombuffer(data.toreadonly(), dtype=np.int32).reshape(rows, -1)
-        games, views = positions[moves.GAME], Views(positions, self._seating.rules)
+        positions = np.frombuffer(data, dtype=np.int32).reshape(rows, -1)
+        games, views = positions[moves.GAME], Views(positions, self._spec.rules)
         try:
             codes = encode_all(views, self._batch_bot.decide_batch(views))
         except self._let_through:
@@ -122,14 +108,14 @@ class Answerer:
         lost = games[codes == moves.FORFEIT].tolist()
         return answer, [(self._fault(IllegalMove(NO_SUCH_KEEP)), lost)]
 
-    def _build(self, game: str) -> Bot:
-        params = self._seating.entrant.params
+    def _build(self, seed: str) -> Bot:
+        params = self._spec.entrant.params
         if self._params_can_change:
             params = deepcopy(params)  # What one game does to a list must not reach the next.
         bot = self._class.__new__(self._class, **params)
         # This frees the copy that `__new__` made, so that more instances fit in the CPU's cache.
         object.__setattr__(bot, "_arena_arguments", self._arguments)
-        object.__setattr__(bot, "_arena_seed", f"{self._seating.seed}/{game}")
+        object.__setattr__(bot, "_arena_seed", seed)
         self._class.__init__(bot, **params)
         return bot
 

@@ -9,67 +9,65 @@ import json
 import mmap
 import os
 import pickle
+import signal
 import struct
 import sys
-from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, BinaryIO
 
+from arena.hosting.inside.answering import NO_GAME as NO_GAME
 from arena.hosting.inside.answering import Answerer, loading_fault
 from arena.hosting.inside.loading import Workspace, describe
-from arena.hosting.inside.pinning import Pin
 from arena.hosting.inside.seeding import seed_globals
 
 LENGTH = struct.Struct("<I")
 REPLY = struct.Struct("<8sII")
 MAGIC = b"\xffarena\x00\x01"
 MARKER = struct.Struct("=i")
-"""The head of the marker file. If the process dies of a signal, its stack is written after it."""
+"""The head of a small file: the game being decided. After a deadly signal, the stack follows."""
 
 
 def main() -> None:
-    """In a new interpreter, where there is no warden to fork from."""
+    """In a new interpreter, where there is no fork server."""
+    prepare()
     serve(os.open(sys.argv[1], os.O_RDWR | os.O_APPEND))
     os._exit(0)
 
 
-def serve(marker_file: int) -> None:
-    requests, replies = _take_over_stdio()
-    marker: Any = memoryview(mmap.mmap(marker_file, MARKER.size)).cast("i")
-    faulthandler.enable(marker_file, all_threads=False)
-    source, folder, seating = pickle.loads(_read(requests))
-    seed_globals(seating.seed if seating else "")
-    workspace = Workspace(source, folder)
-    workspace.enter()
-    try:
-        if seating is None:
-            bots = [describe(bot) for bot in workspace.bots()]
-            _reply(replies, b"", {"bots": bots, "numpy": "numpy" in sys.modules})
-            return
-        answerer = Answerer(seating, workspace, marker)
-    except BaseException as error:
-        _reply(replies, b"", {"failed": asdict(loading_fault(error, folder))})
-        return
-    _reply(replies, b"", None)
-    beside_referee = Pin(seating.core)
-    while True:
-        with beside_referee:
-            positions = _read(requests)
-        if not positions:
-            return
-        codes, forfeits = answerer.answer(memoryview(positions))
-        _reply(replies, codes, [(vars(fault), games) for fault, games in forfeits])
-
-
-def _take_over_stdio() -> tuple[BinaryIO, BinaryIO]:
-    """Move the protocol out of the way: `input` finds nothing, and `print` goes to the log."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+def prepare() -> None:
+    """What is the same for every bot, and so can be done before forking."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or it would look like the bot's own exception.
     sys.stdout = sys.stderr = os.fdopen(
         2, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False
     )
-    return requests, replies
+
+
+def serve(marker_file: int) -> None:
+    # Move the protocol out of the way: `input` finds nothing, and all output goes to the log.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    marker: Any = memoryview(mmap.mmap(marker_file, MARKER.size)).cast("i")
+    faulthandler.enable(marker_file, all_threads=False)
+    source, folder, spec = pickle.loads(_read(requests))
+    seed_globals(spec.seed if spec else "")
+    workspace = Workspace(source, Path(os.fsdecode(folder)) if folder else None)
+    workspace.enter()
+    try:
+        if spec is None:
+            bots = [describe(bot) for bot in workspace.bots()]
+            if "numpy" in sys.modules:
+                bots = [replace(bot, preload_numpy=True) for bot in bots]
+            _reply(replies, b"", {"bots": bots})
+            return
+        answerer = Answerer(spec, workspace, marker)
+    except BaseException as error:
+        _reply(replies, b"", {"failed": loading_fault(error, workspace.folder)})
+        return
+    _reply(replies, b"", None)
+    while positions := _read(requests):
+        _reply(replies, *answerer.answer(positions))
 
 
 def _read(requests: BinaryIO) -> bytes:
@@ -78,8 +76,10 @@ def _read(requests: BinaryIO) -> bytes:
 
 
 def _reply(replies: BinaryIO, codes: bytes, notes: object) -> None:
-    with suppress(Exception):  # The bot may have closed or replaced it.
+    try:  # noqa: SIM105 (`suppress` would cost every message two calls.)
         sys.stdout.flush()
-    text = json.dumps(notes).encode() if notes else b""
+    except Exception:  # The bot may have closed or replaced it.
+        pass
+    text = json.dumps(notes, default=vars).encode() if notes else b""
     replies.write(REPLY.pack(MAGIC, len(codes), len(text)) + codes + text)
     replies.flush()

@@ -1,6 +1,7 @@
 """Importing a bot's code and finding the bots in it."""
 
 import inspect
+import os
 import pkgutil
 import re
 import sys
@@ -14,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.game.bot import Bot
-from arena.hosting.entrant import BAD_NAME, Source, is_name
+from arena.hosting.entrant import BAD_NAME, BotInfo, Source, is_name
 
 _PACKAGE = "bots"
 
@@ -24,7 +25,7 @@ class NoBot(Exception):
 
 
 class Workspace:
-    """A bot's snapshot as the package `bots`.
+    """A bot's files as the package `bots`.
 
     Its folders come last on `sys.path`, so helpers can be imported and `random.py` shadows
     nothing. Several workspaces can take turns in one process, each with modules of its own.
@@ -32,11 +33,14 @@ class Workspace:
 
     def __init__(self, source: Source, folder: Path | None) -> None:
         self.source, self.folder = source, folder
+        # A bot's process reads file names as UTF-8, whatever the referee's locale is.
+        self._location = os.fsdecode(os.fsencode(source.location))
         self._modules: dict[str, ModuleType] = {}
         self._paths: list[Path] = []
         if folder:
-            own = folder / source.location
-            self._paths = [own, folder] if own.is_dir() else [folder]
+            own = folder / self._location
+            # By the last, a process that the bot starts with `spawn` finds the package too.
+            self._paths = [own] * own.is_dir() + [folder, folder.parent]
             self._modules[_PACKAGE] = module_from_spec(ModuleSpec(_PACKAGE, None, is_package=True))
             self._modules[_PACKAGE].__path__ = [str(folder)]
 
@@ -74,8 +78,9 @@ class Workspace:
         if self.folder is None:
             found = pkgutil.resolve_name(self.source.location)
             return [found] if is_bot(found) else _listed(found)
-        module = _import(self.folder / self.source.location)
-        if hooks := [n for n in vars(module) if n != "arena_bots" and _is_hook(module, n)]:
+        module = _import(self.folder / self._location)
+        hooks = [name for name in vars(module) if name != "arena_bots" and _is_hook(module, name)]
+        if hooks:
             raise NoBot(f"files in the bots folder can only supply bots, not the hook {hooks[0]}")
         bots = _listed(module) if hasattr(module, "arena_bots") else self._defined(module)
         names = [bot.name for bot in bots]
@@ -93,14 +98,15 @@ class Workspace:
 
     def _defined(self, module: ModuleType) -> list[type[Bot]]:
         assert self.folder
-        own = self.folder / self.source.location
+        own = self.folder / self._location
         classes = {
             value: name
             for name, value in reversed(vars(module).items())
             if isinstance(value, type) and Path(_file_of(value.__module__)).is_relative_to(own)
         }
         public = [cls for cls, name in reversed(classes.items()) if not name.startswith("_")]
-        if bots := [cls for cls in public if is_bot(cls)]:
+        bots = [cls for cls in public if is_bot(cls)]
+        if bots:
             return bots
         for cls, name in classes.items():
             if is_bot(cls):
@@ -127,22 +133,30 @@ def is_batched(bot: type[Bot]) -> bool:
     return batch is not None and issubclass(bot, batch.BatchBot)
 
 
-def describe(bot: type[Bot]) -> dict[str, Any]:
-    """What the referee needs to know of a bot: fields of an `Entrant`."""
+def describe(bot: type[Bot]) -> BotInfo:
+    """What the referee needs to know of a bot."""
     takes = [] if bot.__init__ is object.__init__ else _parameters(bot)
     named = [each for each in takes if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
     anything = {"*": ""} if any(each.kind is each.VAR_KEYWORD for each in takes) else {}
     loads = inspect.getattr_static(bot, "load") is not vars(Bot)["load"]
-    return {
-        "own_name": bot.name,
-        "description": inspect.cleandoc(str(vars(bot).get("__doc__") or ""))[:1000],
-        "takes": {each.name: _type_of(each) for each in named} | anything,
-        "required": [each.name for each in named if each.default is each.empty],
-        "batched": is_batched(bot),
-        "preload_numpy": is_batched(bot) or loads,
-        "needs_solution": bool(bot._arena_needs_solution),
-        "is_base": any(map(is_bot, bot.__subclasses__())),
-    }
+    return BotInfo(
+        name=bot.name,
+        description=inspect.cleandoc(str(vars(bot).get("__doc__") or ""))[:1000],
+        takes={each.name: _type_of(each) for each in named} | anything,
+        required=tuple(each.name for each in named if each.default is each.empty),
+        batched=is_batched(bot),
+        preload_numpy=is_batched(bot) or loads,
+        needs_solution=bool(bot._arena_needs_solution),
+        is_base=any(map(is_bot, bot.__subclasses__())),
+        unused_method=_unused_method(bot),
+    )
+
+
+def _unused_method(bot: type[Bot]) -> str:
+    if not is_batched(bot):
+        return "decide_batch" if hasattr(bot, "decide_batch") else ""
+    defines = (vars(each).keys() & {"decide", "decide_batch"} for each in bot.__mro__)
+    return "decide" if next(filter(None, defines)) == {"decide"} else ""
 
 
 def _parameters(bot: type[Bot]) -> list[inspect.Parameter]:

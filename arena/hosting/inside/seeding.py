@@ -20,12 +20,13 @@ def seed_globals(seed: str) -> None:
 
 
 @contextmanager
-def borrowed_globals() -> Iterator[None]:
-    """Give a script its generators back as they were, after bots have run in its process."""
+def borrowed_globals(seed: str) -> Iterator[None]:
+    """Seed the generators for bots in a script's process, and then put them back as they were."""
     import numpy.random
 
     python, numbers = random.getstate(), numpy.random.get_state()
     try:
+        seed_globals(seed)
         yield
     finally:
         random.setstate(python)
@@ -37,7 +38,8 @@ class _SeedOnImport:
         self._words = words
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name != "numpy.random" or not (spec := PathFinder.find_spec(name, path)):
+        spec = PathFinder.find_spec(name, path) if name == "numpy.random" else None
+        if spec is None:
             return None
         loader: Any = spec.loader
         execute = loader.exec_module

@@ -1,4 +1,4 @@
-"""Where there is no warden to fork from: start one bot, and end it if the referee dies."""
+"""Where there is no fork server: start one bot, and end it if the referee dies."""
 
 import json
 import subprocess
@@ -9,15 +9,19 @@ from contextlib import suppress
 def main() -> None:
     import psutil
 
-    order = json.loads(sys.argv[1])
+    referee_pid, cwd, command, memory_bytes, shares_files = json.loads(sys.argv[1])
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError, OSError):  # macOS refuses; the referee measures memory as well.
-            resource.setrlimit(resource.RLIMIT_DATA, (order["memory"], order["memory"]))
-    referee = psutil.Process(order["referee"])
-    bot = subprocess.Popen(order["command"], cwd=order["cwd"], stdin=0, stdout=1, stderr=2)
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
+    if sys.platform == "linux" and shares_files:
+        from arena.hosting.inside import linux
+
+        linux.obey_file_modes()
+    referee = psutil.Process(referee_pid)
+    bot = subprocess.Popen(command, cwd=cwd, stdin=0, stdout=1, stderr=2)
     family: set[psutil.Process] = set()
     with suppress(psutil.Error):
         while bot.poll() is None and referee.is_running() and referee.status() != "zombie":

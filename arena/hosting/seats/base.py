@@ -1,25 +1,28 @@
-"""A bot at the table, wherever its code runs."""
+"""What every seat can do, and what those in a process of their own share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from arena.game.tables import Array
 from arena.hosting.channel import Channel
-from arena.hosting.inside.answering import Forfeits, Seating
-from arena.hosting.launchers import Host, Sitting
+from arena.hosting.entrant import SeatSpec
+from arena.hosting.inside.answering import Forfeits
 
 
 class Seat(ABC):
-    """`load`, `ask` and `settle` raise `Breakdown` when the bot cannot go on."""
+    """`load`, `ask` and `finish` raise `BotProcessFailed` when the bot cannot go on."""
 
     seconds = 0.0
-    """Thinking time, known after `close`."""
+    """CPU time spent thinking. This and the next two are known after `close`."""
+    loading = 0.0
     log = ""
 
-    def __init__(self, host: Host, seating: Seating, sitting: Sitting = Sitting()) -> None:
-        self._host, self._seating, self._sitting = host, seating, sitting
+    def __init__(self, spec: SeatSpec) -> None:
+        self._spec = spec
 
     @abstractmethod
-    def load(self) -> None: ...
+    def load(self) -> None:
+        """Get ready to play."""
 
     @abstractmethod
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
@@ -28,7 +31,7 @@ class Seat(ABC):
     def close(self) -> None:  # noqa: B027
         """End whatever the bot has running."""
 
-    def settle(self) -> None:
+    def finish(self) -> None:
         """Close, and make the last check of the limits."""
         self.close()
 
@@ -38,27 +41,30 @@ class RemoteSeat(Seat):
 
     _channel: Channel | None = None
 
+    def __init__(self, spec: SeatSpec, start: Callable[[], Channel]) -> None:
+        super().__init__(spec)
+        self._start = start
+
     def load(self) -> None:
-        entrant = self._seating.entrant
-        self._channel = self._host.start(entrant.source, entrant.preload_numpy, self._sitting)
+        self._channel = self._start()
         self._greet(self._channel)
-        self._channel.watch.loaded(self._seating.games)
+        self._channel.monitor.loaded(self._spec.games)
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
         assert self._channel
-        limits, batched = self._host.limits, self._seating.entrant.batched
+        limits, batched = self._channel.limits, self._spec.entrant.info.batched
         seconds = limits.call_seconds(positions.shape[1]) if batched else limits.move_seconds
         return self._ask(self._channel, positions, seconds)
 
     def close(self) -> None:
         if self._channel:
-            self.seconds = self._channel.watch.thinking(self._channel.close().seconds)
+            self.loading, self.seconds = self._channel.monitor.split(self._channel.close().seconds)
             self.log = self._channel.log
 
-    def settle(self) -> None:
+    def finish(self) -> None:
         assert self._channel
         self.close()
-        self._channel.watch.check_pool(self._channel.close().seconds)
+        self._channel.monitor.check_pool(self._channel.close().seconds)
 
     @abstractmethod
     def _greet(self, channel: Channel) -> None: ...

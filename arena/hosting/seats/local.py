@@ -4,12 +4,15 @@ import sys
 import time
 from bdb import BdbQuit
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from importlib import invalidate_caches
 
 from arena.game.tables import Array
-from arena.hosting.faults import Breakdown
+from arena.hosting.entrant import BotInfo, SeatSpec, Source
+from arena.hosting.failures import BotProcessFailed
+from arena.hosting.folders import Folders
 from arena.hosting.inside.answering import Answerer, Forfeits, loading_fault
-from arena.hosting.inside.loading import Workspace
+from arena.hosting.inside.loading import Workspace, describe
 from arena.hosting.seats.base import Seat
 
 _INTERRUPTIONS = (KeyboardInterrupt, BdbQuit)
@@ -19,16 +22,21 @@ _INTERRUPTIONS = (KeyboardInterrupt, BdbQuit)
 class LocalSeat(Seat):
     """It has no limits, and prints to standard error."""
 
+    def __init__(self, spec: SeatSpec, folders: Folders) -> None:
+        super().__init__(spec)
+        self._folders, self._held = folders, ExitStack()
+
     def load(self) -> None:
-        source = self._seating.entrant.source
-        self._workspace = Workspace(source, self._host.folder_of(source))
-        with loading_here(self._workspace):
-            self._answerer = Answerer(self._seating, self._workspace, None, _INTERRUPTIONS)
+        began, source = time.thread_time(), self._spec.entrant.source
+        self._workspace = self._held.enter_context(_workspace(source, self._folders))
+        with _loading(self._workspace):
+            self._answerer = Answerer(self._spec, self._workspace, None, _INTERRUPTIONS)
+        self.loading = time.thread_time() - began
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
         began = time.thread_time()
-        with _running_here(self._workspace):
-            answer = self._answerer.answer(positions.data.cast("B"))
+        with self._workspace.active(), redirect_stdout(sys.stderr):
+            answer = self._answerer.answer(positions.tobytes())
         self.seconds += time.thread_time() - began
         return answer
 
@@ -36,20 +44,35 @@ class LocalSeat(Seat):
         """New games take the places of these."""
         self._answerer.forget(games)
 
+    def close(self) -> None:
+        self._held.close()
+
+
+def describe_here(source: Source, folders: Folders) -> list[BotInfo]:
+    """The bots of a source, imported in this process."""
+    with _workspace(source, folders) as workspace, _loading(workspace):
+        return [describe(bot) for bot in workspace.bots()]
+
 
 @contextmanager
-def loading_here(workspace: Workspace) -> Iterator[None]:
-    """Whatever the bot's code raises becomes a `Breakdown`."""
+def _workspace(source: Source, folders: Folders) -> Iterator[Workspace]:
+    if not source.in_folder:
+        yield Workspace(source, None)
+        return
+    folder = folders.take(source.digest)
+    invalidate_caches()  # The folder may have held another bot's files.
     try:
-        with _running_here(workspace):
+        yield Workspace(source, folder.path)
+    finally:
+        folders.give_back(folder)
+
+
+@contextmanager
+def _loading(workspace: Workspace) -> Iterator[None]:
+    try:
+        with workspace.active(), redirect_stdout(sys.stderr):
             yield
     except _INTERRUPTIONS:
         raise
     except BaseException as error:
-        raise Breakdown(loading_fault(error, workspace.folder)) from None
-
-
-@contextmanager
-def _running_here(workspace: Workspace) -> Iterator[None]:
-    with workspace.active(), redirect_stdout(sys.stderr):
-        yield
+        raise BotProcessFailed(loading_fault(error, workspace.folder)) from None

@@ -9,10 +9,10 @@ from typing import Any
 
 from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
+from arena.game.faults import ILLEGAL_MOVE, MAX_MESSAGE, Fault
 from arena.game.tables import Array
 from arena.game.views import views_of
 from arena.hosting.channel import Channel
-from arena.hosting.faults import ILLEGAL_MOVE, Fault
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.seats.base import RemoteSeat
 
@@ -29,24 +29,24 @@ class ProgramSeat(RemoteSeat):
 
     @cached_property
     def _ids(self) -> list[str]:
-        return [_short_hash(f"{self._seating.seed}/{n}") for n in range(self._seating.games)]
+        return [_short_hash(f"{self._spec.seed}/{n}") for n in range(self._spec.games)]
 
     def _greet(self, channel: Channel) -> None:
-        seating = self._seating
+        spec = self._spec
         start = {
             "type": "start",
             "protocol": VERSION,
-            "rules": asdict(seating.rules),
-            "players": seating.players,
-            "params": seating.entrant.params,
-            "seed": int(_short_hash(seating.seed)[:8], 16),
+            "rules": asdict(spec.rules),
+            "players": spec.players,
+            "params": spec.entrant.params,
+            "seed": int(_short_hash(spec.seed)[:8], 16),
         }
         take = partial(_take_line, channel, "ready")
-        channel.exchange(_line(start), take, self._host.limits.load_seconds)
+        channel.exchange(_line(start), take, channel.limits.load_seconds)
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
         columns = positions.tolist()
-        games, views = columns[moves.GAME], list(views_of(columns, self._seating.rules))
+        games, views = columns[moves.GAME], list(views_of(columns, self._spec.rules))
         shown = [_position(self._ids[game], view) for game, view in zip(games, views)]
         request = _line({"type": "decide", "positions": shown})
         answers = channel.exchange(request, partial(_take_line, channel, "moves"), seconds)["moves"]
@@ -63,7 +63,7 @@ class ProgramSeat(RemoteSeat):
         return bytes(codes), forfeits
 
     def _illegal(self, why: str) -> Fault:
-        return Fault(ILLEGAL_MOVE, why[:300], file=self._seating.entrant.source.location)
+        return Fault(ILLEGAL_MOVE, why[:MAX_MESSAGE], file=self._spec.entrant.source.location)
 
 
 def _position(game: str, view: View) -> dict[str, Any]:

@@ -1,71 +1,100 @@
 """A Python bot in a process of its own: the referee's end of `inside.child`."""
 
 import json
+import os
 import pickle
-from typing import Any
+from dataclasses import replace
+from typing import TypeVar
 
-from arena.game import moves
+import msgspec
+
+from arena.game import faults, moves
+from arena.game.faults import Fault
 from arena.game.tables import Array
 from arena.hosting.channel import Channel
-from arena.hosting.entrant import Source
-from arena.hosting.faults import PROTOCOL, Breakdown, Fault
-from arena.hosting.inside.answering import Forfeits, Seating
+from arena.hosting.entrant import BotInfo, SeatSpec, Source
+from arena.hosting.failures import BotProcessFailed, out_of_memory
+from arena.hosting.inside.answering import Forfeits
 from arena.hosting.inside.child import LENGTH, MAGIC, REPLY
-from arena.hosting.launchers import Host
 from arena.hosting.seats.base import RemoteSeat
+
+Notes = TypeVar("Notes")
+
+_RUBBISH = Fault(faults.PROTOCOL, "broke the protocol: it wrote rubbish to the referee's channel")
+
+
+class _Loaded(msgspec.Struct):
+    """The answer to an order."""
+
+    failed: Fault | None = None
+    bots: list[BotInfo] = []
 
 
 class PythonSeat(RemoteSeat):
     def _greet(self, channel: Channel) -> None:
-        give_order(self._host, channel, self._seating.entrant.source, self._seating)
+        _give_order(channel, self._spec.entrant.source, self._spec)
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
-        codes, notes = channel.exchange(_frame(positions.tobytes()), _take_frame, seconds)
-        try:
-            if len(codes) != positions.shape[1]:
-                raise ValueError
-            return codes, _forfeits(notes, positions) if notes else []
-        except (ValueError, TypeError):
-            raise Breakdown(_RUBBISH) from None
+        request = LENGTH.pack(positions.nbytes) + positions.data
+        codes, notes = channel.exchange(request, _take_frame, seconds)
+        if len(codes) != positions.shape[1]:
+            raise BotProcessFailed(_RUBBISH)
+        if not notes:
+            return codes, []
+        forfeits, asked = _read(notes, Forfeits), set(positions[moves.GAME].tolist())
+        if not all(games and asked.issuperset(games) for _, games in forfeits):
+            raise BotProcessFailed(_RUBBISH)
+        return codes, [(_checked(fault, channel), games) for fault, games in forfeits]
 
 
-_RUBBISH = Fault(PROTOCOL, "broke the protocol: it wrote rubbish to the referee's channel")
+def describe_through(channel: Channel, source: Source) -> list[BotInfo]:
+    """Have a new process list the bots of a source, and end it."""
+    try:
+        bots = _give_order(channel, source, None).bots
+    finally:
+        channel.close()
+    if not bots:
+        raise BotProcessFailed(_RUBBISH)
+    return [replace(bot, description=bot.description[:1000]) for bot in bots]
 
 
-def give_order(host: Host, channel: Channel, source: Source, seating: Seating | None) -> Any:
-    """Have a new process load a bot or, with no seating, list the bots of a source."""
-    order = _frame(pickle.dumps((source, channel.folder, seating)))
-    _, notes = channel.exchange(order, _take_frame, host.limits.load_seconds)
-    if isinstance(notes, dict) and "failed" in notes:
-        try:
-            fault = Fault.from_bot(notes["failed"])
-        except ValueError:
-            fault = _RUBBISH
-        raise Breakdown(host.explain(fault))
-    return notes
+def _give_order(channel: Channel, source: Source, spec: SeatSpec | None) -> _Loaded:
+    order = pickle.dumps((source, os.fsencode(channel.folder or ""), spec))
+    request, seconds = LENGTH.pack(len(order)) + order, channel.limits.load_seconds
+    _, notes = channel.exchange(request, _take_frame, seconds)
+    loaded = _read(notes, _Loaded) if notes else _Loaded()
+    if loaded.failed:
+        raise BotProcessFailed(_checked(loaded.failed, channel))
+    return loaded
 
 
-def _forfeits(notes: Any, positions: Array) -> Forfeits:
-    asked = set(positions[moves.GAME].tolist())
-    forfeits = [(Fault.from_bot(note), [int(game) for game in games]) for note, games in notes]
-    if not all(games and asked.issuperset(games) for _, games in forfeits):
-        raise ValueError
-    return forfeits
+def _read(notes: bytes, kind: type[Notes]) -> Notes:
+    try:
+        return msgspec.convert(json.loads(notes), kind)
+    except (ValueError, msgspec.ValidationError, RecursionError):
+        raise BotProcessFailed(_RUBBISH) from None
 
 
-def _frame(payload: bytes) -> bytes:
-    return LENGTH.pack(len(payload)) + payload
+def _checked(fault: Fault, channel: Channel) -> Fault:
+    """A fault as a bot's process reported it, cut to size. Only we can find the other kinds."""
+    if fault.kind not in (faults.EXCEPTION, faults.ILLEGAL_MOVE, faults.MEMORY):
+        raise BotProcessFailed(_RUBBISH)
+    # A bot's own `MemoryError` does not say that a limit caused it.
+    cause = out_of_memory(channel.limits) if fault.kind == faults.MEMORY else fault
+    place = fault.file[:200], abs(fault.line) % 10**7
+    message, traceback = cause.message[: faults.MAX_MESSAGE], fault.traceback
+    return Fault(fault.kind, message, fault.error[:200], *place, traceback[: faults.MAX_TRACEBACK])
 
 
-def _take_frame(received: bytearray) -> tuple[bytes, Any] | None:
+def _take_frame(received: bytearray) -> tuple[bytes, bytes] | None:
     if not MAGIC.startswith(received[: len(MAGIC)]):
-        raise Breakdown(_RUBBISH)
+        raise BotProcessFailed(_RUBBISH)
     if len(received) < REPLY.size:
         return None
     _, codes, notes = REPLY.unpack_from(received)
-    middle = REPLY.size + codes
-    if len(received) < middle + notes:
+    end = REPLY.size + codes + notes
+    if len(received) < end:
         return None
-    frame = bytes(received[: middle + notes])
-    del received[: middle + notes]
-    return frame[REPLY.size : middle], json.loads(frame[middle:]) if notes else None
+    frame = bytes(received[REPLY.size : end])
+    del received[:end]
+    return frame[:codes], frame[codes:]

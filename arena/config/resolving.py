@@ -1,0 +1,95 @@
+"""Completing a tournament file into a `RunSpec`, once the bots are known."""
+
+import random
+from contextlib import suppress
+from functools import partial
+
+from arena.catalog.catalog import Catalog
+from arena.config.file import FORMAT_KEYS, TournamentFile
+from arena.config.lineup import line_up
+from arena.config.spec import RunSpec, Settings
+from arena.errors import InputError
+from arena.formats import FORMATS, Format
+from arena.formats.base import MAX_MATCHES, check_schedule
+from arena.parsing import ParamReader, Value
+from arena.plugins.manager import Plugins
+from arena.text import count, fold_key, suggest
+
+MAX_GAMES = 1_000_000_000
+
+
+def resolve(file: TournamentFile, settings: Settings, catalog: Catalog) -> RunSpec:
+    """Every mistake is found here, before anything is played or stored."""
+    written, players = file.written, settings.players
+    formats = Plugins().named(
+        "arena_formats",
+        FORMATS,
+        lambda value: isinstance(value, type) and issubclass(value, Format),
+    )
+    name = written["format"].choice(formats) if "format" in written else "round-robin"
+    field = line_up(file, catalog, least=players)
+    options = _options(file, name, formats, field)
+    make = partial(formats[name], [bot.name for bot in field.bots], players, options)
+    with file.top.blamed(written):
+        if players not in formats[name].table_sizes:
+            sizes = " or ".join(map(str, formats[name].table_sizes))
+            message = f"The format {name} needs {sizes} players at a table, not {players}."
+            raise InputError(message, "players")
+        if len(field.bots) < players:
+            broken = "".join(f" {e.file} did not load: {e.error}." for e in field.not_loaded[:3])
+            have = count(len(field.bots), "bot")
+            raise InputError(f"A table needs {players} bots, not {have}.{broken}", "bots")
+        matches = make(random.Random(0)).match_count() or 1
+        check_schedule(matches)
+        games = matches * settings.games
+        if games > MAX_GAMES:
+            raise InputError(f"That is {games:,} games, and the limit is {MAX_GAMES:,}.", "games")
+    return RunSpec(
+        **vars(settings),
+        kind="run",
+        entrants=field.bots,
+        not_loaded=field.not_loaded,
+        format_name=name,
+        make_format=make,
+        options=options,
+    )
+
+
+def _options(
+    file: TournamentFile, name: str, formats: dict[str, type[Format]], field: Catalog
+) -> dict[str, object]:
+    written = {key: file.written[key] for key in FORMAT_KEYS if key in file.written}
+    if "options" in file.written:
+        written |= {fold_key(value.key): value for _, value in file.written["options"].pairs()}
+    takes = {fold_key(key): key for key in formats[name].takes}
+    options: dict[str, object] = {}
+    for key, value in written.items():
+        if key not in takes:
+            owners = [other for other, each in formats.items() if key in each.takes]
+            hint = f" Did you mean `format: {owners[0]}`?" if owners else suggest(key, takes)
+            raise value.mistake(f"The format {name} takes no '{key}'.{hint}")
+        if name in FORMATS:
+            options[key] = _built_in_option(key, value, field)
+        else:
+            options[takes[key]] = _plugin_option(key, value, field)
+    return options
+
+
+def _plugin_option(key: str, value: Value, field: Catalog) -> object:
+    """A plugin may use one of Arena's keys in Arena's sense, or in its own."""
+    if key in FORMAT_KEYS:
+        with suppress(InputError):
+            return _built_in_option(key, value, field)
+    return ParamReader().read(value, key)
+
+
+def _built_in_option(key: str, value: Value, field: Catalog) -> object:
+    if key == "challengers":
+        return list(dict.fromkeys(name for each in value.items() for name in _names(each, field)))
+    return value.choice(("listed", "random")) if key == "seeding" else value.whole(1, MAX_MATCHES)
+
+
+def _names(entry: Value, field: Catalog) -> list[str]:
+    name = entry.text()
+    with entry.blamed():
+        return [bot.name for bot in field.group(name) or field.find(name)]

@@ -1,0 +1,39 @@
+"""The reasons for which a bot forfeits a game."""
+
+from dataclasses import dataclass
+
+EXCEPTION = "exception"
+ILLEGAL_MOVE = "illegal move"
+TIMEOUT = "timeout"
+MEMORY = "memory"
+CRASH = "crash"
+KILLED = "killed"
+PROTOCOL = "protocol"
+BATCH = "forfeited batch"
+
+MAX_MESSAGE = 300
+MAX_TRACEBACK = 4000
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What a bot did wrong, and where in its code."""
+
+    kind: str
+    message: str
+    error: str = ""
+    """The exception's class or the signal; for a forfeited batch, the kind that led to it."""
+    file: str = ""
+    line: int = 0
+    traceback: str = ""
+
+    @property
+    def machine_dependent(self) -> bool:
+        """Whether it might not happen again, so that its match must not be reused."""
+        return (self.error if self.kind == BATCH else self.kind) in (TIMEOUT, MEMORY, KILLED)
+
+    @property
+    def group(self) -> tuple[object, ...]:
+        """Faults that agree in this are reported once. A timeout stops at a line by chance."""
+        place = (self.file, self.line) if self.kind == EXCEPTION else ()
+        return (self.kind, self.error, *place)

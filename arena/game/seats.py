@@ -1,0 +1,35 @@
+"""Who sits where. Stored games replay through this, so it is part of the records' format."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from arena.game.dice import place_of, siphash, words_of
+from arena.game.tables import Array
+
+Item = TypeVar("Item")
+
+_UNUSED_SEAT = 15
+"""No throw is hashed with this seat, so the order says nothing about the dice."""
+
+
+def rotated(bots: Sequence[Item], rotation: int) -> tuple[Item, ...]:
+    """A match's bots as the players of one rotation."""
+    return (*bots[rotation:], *bots[:rotation])
+
+
+def seats_of(key: bytes, players: int, deals: range, rotation: int, shuffled: bool) -> Array:
+    """`[game, player]`: each player's seat. Unless `shuffled`, that is the player's own number.
+
+    It matters who plays before whom, so with `shuffled` the order round the table is drawn for
+    each even deal and reversed for the next. Over a deal's rotations, each bot has every seat.
+    """
+    if not shuffled:
+        return np.tile(np.arange(players), (len(deals), 1))
+    numbers = np.arange(deals.start, deals.stop)[:, None]
+    places = place_of(numbers // 2, _UNUSED_SEAT, 0, np.arange(players))
+    low, high = (np.full_like(places, word) for word in words_of(key))
+    order = siphash(low, high, places).argsort(axis=1, kind="stable")
+    by_bot = (np.where(numbers % 2, -order, order) - rotation) % players
+    return np.asarray(np.roll(by_bot, -rotation, axis=1))

@@ -1,0 +1,135 @@
+"""The folders that bots run in. What a bot writes in one reaches no other batch."""
+
+import os
+import shutil
+import stat
+import tempfile
+import threading
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.hosting.snapshot import Snapshot, hash_of, stamp
+
+COPIED_BYTES = 4_000_000
+"""A bot's smallest files, up to this much, are its own copies. The rest are shared, read-only."""
+
+Layout = dict[str, tuple[str, bool]]
+"""For each file's path: its hash, and whether it is shared."""
+
+
+class Folder:
+    """It stands in for the bots folder, and changes its files as little as it can between bots."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.path = Path(tempfile.mkdtemp(dir=snapshot.root), "bots")
+        self.layout: Layout = {}
+        self._listing: dict[str, object] = {}
+
+    @property
+    def shares_files(self) -> bool:
+        return any(shared for _, shared in self.layout.values())
+
+    def fill(self, layout: Layout) -> None:
+        if layout == self.layout:
+            return
+        try:
+            for name, _ in self.layout.items() - layout.items():
+                (self.path / name).unlink()
+                if "/" in name:
+                    with suppress(OSError):  # It stops at a folder that is not empty.
+                        os.removedirs((self.path / name).parent)
+            for name, (file_hash, shared) in sorted(layout.items() - self.layout.items()):
+                self._add(name, file_hash, shared)
+        except OSError as error:
+            raise ArenaError(f"The bots cannot be copied to {self.path}: {error}.") from None
+        self.layout, self._listing = layout, _listing(self.path.parent)
+
+    def is_untouched(self) -> bool:
+        try:
+            return _listing(self.path.parent) == self._listing
+        except OSError:
+            return False
+
+    def discard(self) -> None:
+        """Remove a folder that a bot wrote in. Raises if it got at a shared file."""
+        shutil.rmtree(self.path.parent, ignore_errors=True)
+        for name, (file_hash, shared) in self.layout.items():
+            original = self._snapshot.path(file_hash)
+            if shared and _state(original.stat()) != self._listing[str(self.path / name)]:
+                stamp(original, file_hash, writable=False)
+                if not file_hash.startswith(hash_of(original)):
+                    raise ArenaError(
+                        f"A bot made the shared file {name} writable and changed it. Nothing that "
+                        "was played with it is kept. Run such bots with `isolation: sandbox`."
+                    )
+
+    def _add(self, name: str, file_hash: str, shared: bool) -> None:
+        file, original = self.path / name, self._snapshot.path(file_hash)
+        if not file.parent.is_dir():
+            file.parent.mkdir(parents=True)
+            for folder in file.parents[: name.count("/") + 1]:
+                folder.chmod(0o755)  # The sandbox's user must get in, whatever our umask.
+        if shared:
+            with suppress(OSError):  # Some file systems have no links.
+                file.hardlink_to(original)
+                return
+        shutil.copyfile(original, file)
+        stamp(file, file_hash, writable=not shared)
+
+
+class Folders:
+    """There are only as many as there are bots playing at once. Threads may share it."""
+
+    def __init__(self, snapshot: Snapshot, copied_bytes: float) -> None:
+        self._snapshot, self._copied_bytes = snapshot, copied_bytes
+        self._idle: list[Folder] = []
+        self._lock = threading.Lock()
+        self.layout_of = lru_cache(maxsize=64)(self._layout_of)
+
+    def take(self, digest: str) -> Folder:
+        """A folder with that bot's files, which nobody else uses until it is given back."""
+        layout = self.layout_of(digest)
+        with self._lock:
+            self._idle.sort(key=lambda folder: folder.layout == layout, reverse=True)
+            folder = self._idle.pop(0) if self._idle else Folder(self._snapshot)
+        folder.fill(layout)
+        return folder
+
+    def give_back(self, folder: Folder) -> None:
+        if folder.is_untouched():
+            with self._lock:
+                self._idle.append(folder)
+        else:
+            folder.discard()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().discard()
+
+    def _layout_of(self, digest: str) -> Layout:
+        files = self._snapshot.manifest(digest).items()
+        by_size = sorted((self._snapshot.path(h).stat().st_size, name, h) for name, h in files)
+        layout, total = {}, 0
+        for size, name, file_hash in by_size:
+            total += max(size, 4096)
+            layout[name] = file_hash, total > self._copied_bytes
+        return layout
+
+
+def _listing(folder: Path | str) -> dict[str, object]:
+    found: dict[str, object] = {}
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            status = entry.stat(follow_symlinks=False)
+            if stat.S_ISDIR(status.st_mode):
+                found |= {entry.path: status.st_mode} | _listing(entry.path)
+            else:
+                found[entry.path] = _state(status)
+    return found
+
+
+def _state(status: os.stat_result) -> object:
+    return status.st_mode, status.st_size, status.st_mtime_ns

@@ -1,0 +1,51 @@
+"""Describing what a bot's code raised, in the same words on every run."""
+
+import errno
+import re
+import traceback
+from pathlib import Path
+
+from arena.game.faults import EXCEPTION, MAX_MESSAGE, MAX_TRACEBACK, MEMORY, Fault
+
+_HOSTING = Path(__file__).parents[1]
+
+
+def fault_of(error: BaseException, folder: Path | None) -> Fault:
+    """Describe an exception by the deepest line of the bot's own that it passed."""
+    # The innermost frames only: describing an endless recursion whole would take a move's time.
+    report = traceback.TracebackException.from_exception(error, limit=-30)
+    report.stack[:] = [frame for frame in report.stack if not _is_ours(frame.filename)]
+    places = [(frame.filename, frame.lineno or 0) for frame in report.stack]
+    name = type(error).__name__
+    message = f"{name}: {report}".removesuffix(": ")
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno or 0))
+        message = error.msg
+    if isinstance(error, OSError) and error.errno == errno.EROFS:
+        message += " (in the sandbox, only /tmp can be written to)"
+    denied = error.filename if isinstance(error, PermissionError) else None
+    if folder and denied and (folder / str(denied)).is_relative_to(folder):
+        message += " (large files in bots/ are shared, and can only be read)"
+    file, line = locate(places, folder)
+    text = tidy("".join(report.format()), folder)[-MAX_TRACEBACK:]
+    kind = MEMORY if isinstance(error, MemoryError) else EXCEPTION
+    return Fault(kind, tidy(message, folder)[:MAX_MESSAGE], name, file, line, text)
+
+
+def locate(places: list[tuple[str, int]], folder: Path | None) -> tuple[str, int]:
+    """The last place that is in the bot's folder, or else the last of all."""
+    for file, line in reversed(places):
+        if folder and Path(file).is_relative_to(folder):
+            return Path(file).relative_to(folder).as_posix(), line
+    return (Path(places[-1][0]).name, places[-1][1]) if places else ("", 0)
+
+
+def tidy(text: str, folder: Path | None) -> str:
+    """Without the folder's path and objects' addresses, which differ from run to run."""
+    text = text.replace(str(folder), "bots") if folder else text
+    return re.sub(r" at 0x[0-9a-fA-F]+>", ">", text)
+
+
+def _is_ours(file: str) -> bool:
+    plumbing = file.startswith("<frozen importlib") or Path(file).parent.name == "importlib"
+    return plumbing or Path(file).is_relative_to(_HOSTING)

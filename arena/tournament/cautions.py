@@ -1,0 +1,64 @@
+"""What the person should know before a run is played."""
+
+from arena.config.spec import RunSpec
+from arena.events import note
+from arena.game.limits import Isolation, Limits
+from arena.store.models import Run
+from arena.store.store import Store
+from arena.text import listed
+
+_UNUSED = {
+    "decide_batch": "is not a BatchBot, so its decide_batch is never called. It plays by decide",
+    "decide": "is a BatchBot, so its own decide is never called. It plays by decide_batch",
+}
+
+
+def warn_of_bots(spec: RunSpec) -> None:
+    """Of code that is not used, and of a bot that will slow the run down."""
+    for bot in {bot.origin: bot for bot in spec.entrants}.values():
+        if bot.info.unused_method:
+            note(f"Warning: {bot.name} {_UNUSED[bot.info.unused_method]}.")
+        solves = bot.info.needs_solution and not bot.source.built_in
+        if solves and spec.isolation is Isolation.SANDBOX:
+            note(
+                f"Warning: {bot.name} inherits from Optimal. The sandbox hides the solved game, so "
+                "it solves the game again for every batch, within load_seconds. That is slow; "
+                "`exclude` leaves it out."
+            )
+
+
+def warn_of_settings(spec: RunSpec) -> None:
+    """Of settings that have no effect in this run."""
+    if spec.isolation is Isolation.NONE:
+        if spec.limits != Limits():
+            note("With isolation none, Python bots have no limits.")
+        if (spec.workers or 1) > 1:
+            note("With isolation none, there is one worker.")
+    if spec.cluster and spec.workers:
+        note("On a cluster, --workers applies only to finding the bots.")
+
+
+def warn_of_seed(store: Store, run: Run, spec: RunSpec) -> None:
+    """In a contest, a known seed matters: a bot written afterwards could work out every throw."""
+    sandboxed = spec.isolation is Isolation.SANDBOX
+    if sandboxed and spec.seed is not None:
+        note(
+            "Warning: this sandboxed tournament fixes its seed, and whoever knows the seed can "
+            "work out every throw. For a real contest, leave `seed` out."
+        )
+    if not (sandboxed or spec.edition):
+        return
+    reported = (old for old in store.runs() if old.finished and old.seed == run.seed)
+    first = next((old for old in reported if old.is_readable), run)
+    known = {*first.setup.bots.values(), *first.setup.with_documents.values()}
+    changed = [
+        name
+        for name, code in run.setup.bots.items()
+        if not known & {code, run.setup.with_documents.get(name)}
+        and not run.setup.made_from[name].built_in
+    ]
+    if changed:
+        note(
+            f"Warning: run {first.id} reported this seed, so code that is new or changed since "
+            f"then could know the dice: {listed(changed)}. That matters in a contest."
+        )

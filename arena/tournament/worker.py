@@ -1,0 +1,97 @@
+"""The two things that a worker does: play a batch, and summarise stored ones."""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, BinaryIO, NoReturn
+
+from arena.analysis.mistake_luck import Lessons
+from arena.analysis.summary import Analyser, MatchSummary
+from arena.hosting.batches import Batch
+from arena.hosting.entrant import BotInfo, Entrant, Source
+from arena.hosting.launchers import Hosting, Launcher
+from arena.hosting.seats.built_in import plays_in_arrays
+from arena.hosting.table import play_batch
+from arena.solver.cache import solution_for
+from arena.store.models import StoredBatch, StoredMatch
+
+Task = tuple[Callable[..., Any], tuple[Any, ...]]
+"""A method of `Worker`, and its arguments."""
+
+
+@dataclass
+class Worker:
+    """It stores nothing. With `analysis`, its summaries take out the luck."""
+
+    launcher: Launcher
+    analysis: bool
+    reviewed: str | None
+
+    def play(self, batch: Batch) -> StoredBatch:
+        return play_batch(self.launcher, batch)
+
+    def summarise(
+        self, match: StoredMatch, rotations: Sequence[StoredBatch], earlier: Lessons
+    ) -> MatchSummary:
+        return self._analyser.summarise(match, rotations, earlier)
+
+    def warm_up(self, entrants: Iterable[Entrant]) -> None:
+        """Load the compiled code by playing a deal, so that not every worker has to."""
+        timid = Entrant("", Source("module", "arena.strategies.folk:Timid"), BotInfo("Timid"))
+        for bot in {bot.origin: bot for bot in entrants if plays_in_arrays(bot)}.values():
+            self.play(Batch("", 1, (bot, timid), 0, range(1)))
+        played = [self.play(Batch("", 1, (timid, timid), turn, range(1))) for turn in (0, 1)]
+        self.summarise(StoredMatch(0, 0, ("a", "b"), 1, 1), played, 0.0)
+
+    @cached_property
+    def _analyser(self) -> Analyser:
+        rules = self.launcher.hosting.rules
+        return Analyser(rules, solution_for(rules) if self.analysis else None, self.reviewed)
+
+
+def main() -> None:
+    """A worker in a new interpreter. It never imports the script that started it."""
+    tasks, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    hosting: Hosting
+    hosting, analysis, reviewed = pickle.load(tasks)
+    serve(Worker(hosting.launcher(), analysis, reviewed), tasks, results)
+
+
+def serve(worker: Worker, tasks: BinaryIO, results: BinaryIO) -> NoReturn:
+    """Answer each task with its result or its error, until the coordinator hangs up or dies."""
+    inbox: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
+
+    def listen() -> None:
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                inbox.put(pickle.load(tasks))
+        worker.launcher.stopped.set()
+        inbox.put(None)
+
+    try:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the coordinator.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        threading.Thread(target=listen, daemon=True).start()
+        with closing(worker.launcher), suppress(OSError):
+            for method, arguments in iter(inbox.get, None):
+                try:
+                    result = method(worker, *arguments)
+                except Exception as error:
+                    error.add_note(f"In a worker:\n{traceback.format_exc()}")
+                    result = error
+                pickle.dump(result, results)
+                results.flush()
+    except Exception:
+        traceback.print_exc()
+        sys.stderr.flush()
+    finally:
+        os._exit(0)

@@ -1,0 +1,43 @@
+"""Pricing a bot's mistakes."""
+
+from dataclasses import replace
+
+from msgspec.structs import asdict
+
+from arena.analysis.review import CostlyHabit, Review
+from arena.config.spec import RunSpec
+from arena.hosting.entrant import Entrant
+from arena.solver.cache import solve
+from arena.solver.judging import KINDS
+from arena.tournament.runner import FinishedRun
+from arena.workbench.session import Session
+
+
+def review(session: Session, bot: Entrant, rival: Entrant, top: int) -> tuple[Review, FinishedRun]:
+    """Play the two, and list the `top` habits that cost the first one most."""
+    rules = session.settings.rules
+    solve(rules)  # Without a solution there is nothing to say.
+    spec = RunSpec.one_table(session.settings, "review", [bot, rival])
+    finished = session.play(replace(spec, reviewed=bot.name))
+    row, mistakes = finished.results.standing(bot.name), finished.findings.mistakes
+    kinds = dict(zip(KINDS, (mistakes.costs / row.games).tolist()))
+    # What is left over was lost in games that the bot never came to.
+    played = sum(cost for kind, cost in kinds.items() if kind != "forfeits")
+    kinds["forfeits"] = max((row.given_away or 0) - played, 0)
+    positions = []
+    for habit in sorted(mistakes.habits.values(), key=lambda each: -each.total)[:top]:
+        first = replace(habit.first, game=f"{finished.run.id}.{habit.first.game}").example(rules)
+        positions.append(
+            CostlyHabit(**asdict(first), kind=habit.kind, times=habit.times, total=habit.total)
+        )
+    found = Review(
+        bot=bot.name,
+        against=rival.name,
+        games=row.games,
+        win_rate=row.win_rate,
+        adjusted_win_rate=row.adjusted_win_rate or 0.0,
+        given_away=row.given_away or 0.0,
+        kinds={k: round(cost, 6) for k, cost in kinds.items() if k != "forfeits" or row.faults},
+        positions=positions,
+    )
+    return found, finished

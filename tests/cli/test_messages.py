@@ -1,0 +1,93 @@
+"""What a message tells people to do must work."""
+
+import re
+import shlex
+import signal
+
+import pytest
+
+from tests.club import SHORT, SHORT_FLAG, eventually, stored_batches
+
+ASCII = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+
+
+@pytest.mark.parametrize("command", ["run tournaments/cup.yaml", "check Buggy", "review Buggy"])
+def test_a_replay_hint_opens_the_store_that_was_used(club, command):
+    club.bot("Buggy", "assert view.round < 2")
+    club.run(bots=["Timid", "Random"])
+    club.tournament(bots=["Buggy", "Timid"])
+    flags = [] if "run" in command else ["--rules", SHORT_FLAG, "--games", 20]
+    words = (*command.split(), *flags, "--store", "my other.db")
+    hints = re.findall(r"arena (replay .*)", club.cli(*words, status="check" in command).output)
+    assert hints and all("Buggy" in club.cli(*shlex.split(hint)).stdout for hint in hints)
+
+
+def test_the_hint_for_a_tournament_elsewhere_names_its_store(club):
+    club.bot("Buggy", "assert view.round < 2", file="../other/bots/buggy.py")
+    file = club.write("other/cup.yaml", f"bots: [Buggy, Timid]\ngames: 20\nrules: {SHORT_FLAG}")
+    assert "--store other/results/arena.db" in club.cli("run", file).stderr
+
+
+def test_a_bracket_shows_the_rates_that_decided(club):
+    bots = {"bot": "Threshold", "sweep": {"points": list(range(250, 650, 50))}}
+    file = club.tournament(bots=bots, format="knockout", analysis=True, rank_by="adjusted_win_rate")
+    bracket = club.cli("run", file).stdout.split("The bracket")[1]
+    results = club.run(bots=bots, format="knockout", analysis=True, rank_by="adjusted_win_rate")
+    assert any(m.winner and m.win_rates[m.bots.index(m.winner)] < 0.5 for m in results.matches)
+    assert "luck-adjusted" in bracket
+    shown = sorted(float(rate) for rate in re.findall(r"([\d.]+)%", bracket))
+    decided = sorted(100 * rate for m in results.matches for rate in m.adjusted_win_rates)
+    assert shown == pytest.approx(decided, abs=0.051)
+    winners = re.findall(r"class=through>.*?([\d.]+)%", results.report.read_text())
+    assert len(winners) == 7 and min(map(float, winners)) >= 50
+
+
+@pytest.mark.slow
+def test_an_interrupted_fresh_run_says_how_to_resume(club):
+    gate = club.write("wait", "")
+    club.bot("Waits", f"while os.path.exists({str(gate)!r}): time.sleep(0.01)", "import os, time")
+    file = club.tournament(bots=["Random", "Timid", "Waits"], limits={"move_seconds": 99})
+    process = club.start("run", file, "--fresh")
+    eventually(lambda: stored_batches(club) == 2)
+    process.send_signal(signal.SIGINT)
+    assert "Run the same command without --fresh to resume." in process.communicate()[1]
+    gate.unlink()
+    assert "Resuming run 1" in club.cli("run", file).stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"seed": None}, "the seed is different"),
+        ({"games": 4}, "the number of games changed"),
+        ({"rules": SHORT | {"entry": 50}}, "the rules changed"),
+        ({"limits": {"move_seconds": 2}}, "the limits changed"),
+        ({"isolation": "none"}, "the isolation changed"),
+        ({"bots": ["Timid", "Random", "Chaser"]}, "Chaser joined"),
+    ],
+)
+def test_a_run_says_why_it_reused_less(club, change, reason):
+    def said(**keys):
+        return club.cli("run", club.tournament(**{"bots": ["Timid", "Random"]} | keys)).stderr
+
+    assert "Not reused" not in said() + said()
+    assert f"Not reused from run 2: {reason}.\n" in said(**change)
+
+
+@pytest.mark.slow
+def test_danish_names_work_in_an_ascii_locale(club):
+    club.bot("Søren", "print('blåbær')", file="søren.py")
+    file = club.tournament(bots=["Søren", "Timid"], name="Påske").rename("tournaments/påske.yaml")
+    for words in (["run", file, "--edition", "uge-æ"], ["league"], ["check", "bots/søren.py"]):
+        process = club.start(*words, env=ASCII, encoding="utf-8")
+        out, err = process.communicate()
+        assert process.returncode == 0 and "Søren" in out, err
+    assert "blåbær" in (club.root / "results/logs/arena-run-1/Søren.log").read_text()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_a_bots_source_is_read_as_python_reads_it(club, encoding):
+    club.write("downloads/blåbær.txt", "")
+    source = club.bot("Mine", top="open('blåbær.txt')", file="../downloads/mine.py")
+    source.write_bytes(f"# coding: {encoding}\n{source.read_text()}".encode(encoding))
+    assert "no faults" in club.cli("check", "downloads/mine.py", "--games", 2).stdout

@@ -1,0 +1,36 @@
+"""The built-in bots choose the same in arrays as one position at a time."""
+
+from dataclasses import asdict
+
+import pytest
+
+from arena import Rules, strategies
+from tests.club import query
+
+RULES = [
+    Rules(target=3000),
+    Rules(target=1500, dice=5, entry=500, min_bank=350, must_roll_hot_dice=True, max_rounds=4),
+    Rules.preset("kingdom-come", target=1500),
+    Rules.preset("farkle", target=30_000, max_rounds=12),
+]
+
+
+@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("rules", RULES, ids=["danish", "five dice", "no final round", "unsolved"])
+def test_a_subclass_makes_the_very_same_moves(club, rules, players):
+    def records(prefix, store):
+        bots = [{"bot": f"{prefix}{name}", "name": name} for name in strategies.__all__]
+        club.run(bots=bots, rules=asdict(rules), players=players, games=200, tables=4, isolation="none")  # fmt: skip
+        found = query(club, "SELECT records FROM batches ORDER BY match, rotation")
+        (club.root / "results").rename(store)
+        return found
+
+    classes = (f"class Plain{name}(strategies.{name}): pass" for name in strategies.__all__)
+    club.write("bots/plain.py", "\n".join(["from arena import strategies", *classes]))
+    in_arrays = records("", "arrays")
+    assert len(in_arrays) == 4 * players and in_arrays == records("Plain", "plain")
+
+
+def test_a_built_in_with_a_parameter_that_is_no_number_forfeits(club):
+    results = club.run(bots=[{"bot": "Threshold", "params": {"points": None}}, "Timid"])
+    assert results.faults[0]["error"] == "TypeError"

@@ -1,0 +1,66 @@
+"""Worker processes, and the events of a run."""
+
+import threading
+
+import psutil
+import pytest
+
+import arena
+from arena.events import Note, Progress, listening
+from arena.tournament import schedule
+from arena.tournament.events import MatchFinished, RunFinished
+from tests.club import eventually, stored_batches
+
+
+def test_a_long_match_is_summarised_the_same_however_it_is_split(club, monkeypatch):
+    """The learnt part of luck sees all earlier deals and no later one, whoever summarises them."""
+    keys = {"bots": ["Threshold", "Chaser"], "games": 1200, "analysis": True, "fresh": True}
+    whole = club.run(**keys).to_json()
+    monkeypatch.setattr(schedule, "MAX_DEALS_A_BATCH", 50)
+    assert {club.run(workers=n, **keys).to_json() for n in (1, 2, 5)} == {whole}
+
+
+@pytest.mark.slow
+def test_a_script_with_threads_gets_the_same_results(club):
+    club.example("moody")
+    keys = {"bots": ["Moody", "Optimal", "Random"], "analysis": True, "fresh": True}
+    found = []
+    thread = threading.Thread(target=lambda: found.append(club.run(**keys)))
+    thread.start()
+    thread.join()
+    assert found == [club.run(**keys)]
+
+
+def test_a_listener_hears_progress_notes_and_matches_in_order(club):
+    heard = []
+    with listening(heard.append):
+        results = club.run(bots=["Timid", "Random", "Grandma"])
+    assert sum(event.amount for event in heard if isinstance(event, Progress)) == results.games
+    assert tuple(e.match for e in heard if isinstance(e, MatchFinished)) == results.matches
+    assert [e.results for e in heard if isinstance(e, RunFinished)] == [results]
+    assert heard[-1] == Note("Report: results/cup.html")
+
+
+def test_a_run_leaves_no_process_or_open_file_behind(club):
+    club.example("moody", "actuary")
+    club.run()
+    us = psutil.Process()
+    before = us.children(recursive=True), us.num_fds()
+    club.run(fresh=True)
+    assert (us.children(recursive=True), us.num_fds()) == before
+
+
+@pytest.mark.slow
+def test_a_killed_worker_stops_the_run_and_blames_nobody(club):
+    gate = club.write("wait", "")
+    club.bot("Waits", f"while os.path.exists({str(gate)!r}): time.sleep(0.01)", "import os, time")
+    file = club.tournament(bots=["Random", "Timid", "Waits"], limits={"move_seconds": 99})
+    process = club.start("run", file, "--workers", 2)
+    eventually(lambda: stored_batches(club) == 2)
+    coordinator = psutil.Process(process.pid)
+    next(each for each in coordinator.children() if each.cmdline() == coordinator.cmdline()).kill()
+    _, err = process.communicate()
+    assert process.returncode == 1 and "worker's process was killed. Run the same command" in err
+    eventually(lambda: not club.survivors())
+    gate.unlink()
+    assert not arena.run(file).faults
