@@ -16,7 +16,7 @@ from arena.analysis.moments import Replay
 from arena.analysis.profile import BotSummary
 from arena.analysis.review import Mistakes
 from arena.errors import DamagedData
-from arena.game.records import Records
+from arena.game.records import Records, Trace
 from arena.game.rules import Rules
 from arena.game.seats import rotated
 from arena.game.tables import Array, sheet_of
@@ -92,8 +92,13 @@ class Analyser:
             _read_notes(found, match, batch)
         spared = MistakeLuck(self.rules, earlier) if self.solution else None
         games = min(each.games_in_part for each in records)
+        traces: list[Trace | None] = [None] * len(records)
         for parts in zip(*(each.parts(games) for each in records)):
-            replays = [self._replay(found, match, *each) for each in enumerate(parts)]
+            replays = [
+                self._replay(found, match, rotation, part, part.trace(self.rules, spent=spent))
+                for rotation, (part, spent) in enumerate(zip(parts, traces))
+            ]
+            traces = [replay.trace for replay in replays]
             leads = np.stack([_bits(replay, "winners") for replay in replays])
             tally.add(leads, np.stack([_bits(replay, "forfeited") for replay in replays]))
             if self.solution and spared:
@@ -104,8 +109,10 @@ class Analyser:
                 tally.adjust(leads, np.stack(luck) + mistake_luck, np.stack(costs))
         return MatchSummary(tally, found, spared.lessons() if spared else 0.0)
 
-    def _replay(self, found: Findings, match: StoredMatch, rotation: int, part: Records) -> Replay:
-        trace, seats = part.trace(self.rules), np.roll(part.seats(rotation), rotation, axis=1)
+    def _replay(
+        self, found: Findings, match: StoredMatch, rotation: int, part: Records, trace: Trace
+    ) -> Replay:
+        seats = np.roll(part.seats(rotation), rotation, axis=1)
         replay = Replay(match, rotation, part.first_deal, trace, seats)
         counted = habits.blank(len(trace.games), part.players)
         bots_by_seat = seats.argsort(axis=1).astype(np.uint8)

@@ -80,7 +80,8 @@ class Views:
     def can_bank(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would score."""
         entered = _spread(self.entered, keep)
-        allowed = may_bank(self.rules, entered, self.total(keep), self.dice_left(keep))
+        dice_left = self.dice_left(keep) if self.rules.must_roll_hot_dice else None
+        allowed = may_bank(self.rules, entered, self.total(keep), dice_left)
         return np.asarray(allowed & (self.points(keep) > 0))
 
     def would_lead(self, keep: ArrayLike | None = None) -> Array:
@@ -93,14 +94,15 @@ class Views:
         return np.asarray(reduce(np.maximum, self.opponent_scores.T))
 
     def _look_up(self, column: str, keep: ArrayLike | None) -> Array:
-        table: Array = self._sheet[column]
         if not (keep is None or isinstance(keep, int)):
-            return np.asarray(table[self._throw, np.asarray(keep)])
-        if (column, keep) not in self._looked_up:
+            return np.asarray(self._sheet[column][self._throw, np.asarray(keep)])
+        found = self._looked_up.get((column, keep))
+        if found is None:
+            table = self._sheet[column]
             found = (table if keep is None else table[:, keep]).take(self._throw, axis=0)
             found.flags.writeable = False
             self._looked_up[column, keep] = found
-        return self._looked_up[column, keep]
+        return found
 
 
 def positions_of(views: Iterable[View], games: Iterable[int]) -> Array:

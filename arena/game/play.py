@@ -25,6 +25,10 @@ from arena.game.tables import Array
 
 NOBODY = MAX_PLAYERS
 
+_U: Any = np.uint64
+_TURNS, _THROWS = _U(8), _U(4)
+HASHED_AHEAD = int(_TURNS * _THROWS)
+
 may_bank = inlined(plain_may_bank)
 
 # What serves as an index is unsigned, which spares Numba a test for counting from the end.
@@ -136,40 +140,67 @@ def answer(
 
 
 @compiled
-def follow(sheet: Array, key: Key, games: Array, records: Array, events: Array) -> int:
+def follow(
+    sheet: Array, key: Key, games: Array, records: Array, events: Array, hashes: Array
+) -> Any:
     """Start each game and play its record, as far as that goes, noting throws in `events`.
 
     Returns the number of throws, which may be more than `events` holds, or -1 for a bad record.
+    `hashes` is scratch, of size `HASHED_AHEAD`.
     """
-    rules, at, throws = sheet[0], 0, 0
+    rules, at, throws = sheet[0], _U(0), _U(0)
     for index in range(len(games)):
         game = games[index]
-        start = at
+        start, hashed_from, rival = at, _U(0), 0
         while ABSENT <= records[at] < ABSENT + MAX_PLAYERS:
             game.forfeited |= 1 << (records[at] - ABSENT)
-            at += 1
+            at += _U(1)
         game.seat, game.closer = game.players - 1, NOBODY
         _end_turn(rules, game)
         while game.seat != NOBODY:
-            move = _throw(rules, game, siphash(key[0], key[1], _next_place(game)))
+            turn = _U(game.round) * _U(game.players) + _U(game.seat)
+            if game.throws == 0:
+                rival = _best_score(game, game.seat)
+                if not hashed_from or turn - hashed_from >= _TURNS:
+                    hashed_from = turn
+                    _hash_ahead(key, game, hashes)
+            if game.throws < _THROWS:
+                hashed = hashes[(turn - hashed_from) * _THROWS + _U(game.throws)]
+            else:
+                hashed = siphash(key[0], key[1], _next_place(game))
+            move = _throw(rules, game, hashed)
             if move == _ASK:
                 move = records[at]
                 if move == END:
                     break
                 if move != FORFEIT and move // 2 >= rules.keep_count[game.throw]:
                     return -1
-                at += 1
-            event = events[min(throws, len(events) - 1)]
+                at += _U(1)
+            event = events[min(throws, _U(len(events) - 1))]
             _note(game, move, event)
-            event.game = index
+            event.game, event.rival = index, rival
             _make_move(rules, game, move)
             event.banked = game.scores[event.seat] - event.score
-            throws += 1
+            throws += _U(1)
         if records[at] != END:
             return -1
         game.moves = at - start
-        at += 1
-    return throws
+        at += _U(1)
+    return np.int64(throws)
+
+
+@inlined
+def _hash_ahead(key: Key, game: Any, hashes: Array) -> None:
+    """The first throws of the next turns. Hashed together, each takes a fifth of the time."""
+    seat, round_ = game.seat, game.round
+    for turn in range(_TURNS):
+        for throw in range(_THROWS):
+            hashes[turn * _THROWS + throw] = place_of(game.deal, seat, round_, throw)
+        seat = _after(game, seat)
+        round_ += seat == 0
+    low, high = key[0], key[1]
+    for at in range(len(hashes)):
+        hashes[at] = siphash(low, high, hashes[at])
 
 
 _ASK = 0
@@ -238,7 +269,7 @@ def _end_turn(rules: Any, game: Any) -> None:
 def _note(game: Any, move: int, event: Any) -> None:
     event.seat, event.round, event.move = game.seat, game.round, move
     event.dice, event.throw, event.turn_points = game.dice_left, game.throw, game.turn_points
-    event.score, event.rival = game.scores[game.seat], _best_score(game, game.seat)
+    event.score = game.scores[game.seat]
 
 
 @inlined

@@ -84,19 +84,29 @@ class Records:
             deal = self.first_deal + number * games
             yield replace(self, first_deal=deal, moves=self.moves[start:stop])
 
-    def trace(self, rules: Rules, finished: bool = True) -> Trace:
-        """Play the games again, to their end or, unless `finished`, as far as they have come."""
-        moves = np.frombuffer(self.moves, dtype=np.uint8)
-        room = 2 * len(moves) + 16
+    def trace(self, rules: Rules, finished: bool = True, spent: Trace | None = None) -> Trace:
+        """Play the games again, to their end or, unless `finished`, as far as they have come.
+
+        The memory of a `spent` trace is used again, which saves a page fault for every 150 throws.
+        """
+        room = 2 * len(self.moves) + 16
         while True:
             games = new_games(self.players, self.first_deal + np.arange(len(self)))
-            events = np.empty(room, play.THROW_EVENT)
-            throws = play.follow(sheet_of(rules), dice.words_of(self.key), games, moves, events)
+            events = spent.events.base if spent else None
+            if events is None or len(events) < room:
+                events = np.empty(room + room // 8, play.THROW_EVENT)
+            throws = follow(rules, self.key, games, self.moves, events)
             if throws < 0 or (finished and (games["seat"] != play.NOBODY).any()):
                 raise _damaged()
-            if throws <= room:
+            if throws <= len(events):
                 return Trace(games, events[:throws])
             room = throws
+
+
+def follow(rules: Rules, key: bytes, games: Array, moves: bytes, events: Array) -> int:
+    """See `play.follow`."""
+    records, scratch = np.frombuffer(moves, dtype=np.uint8), np.empty(play.HASHED_AHEAD, np.uint64)
+    return int(play.follow(sheet_of(rules), dice.words_of(key), games, records, events, scratch))
 
 
 def new_games(players: int, deals: Array) -> Array:

@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.game import play
 from arena.game.dice import words_of
 from arena.game.moves import END, OPPONENTS
-from arena.game.records import Records, new_games
+from arena.game.records import Records, follow, new_games
 from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
 
@@ -39,8 +39,7 @@ class Referee:
         fresh = new_games(self.players, deals)
         end = bytes([END])
         records = end.join(openings) + end if openings else end * len(games)
-        unread = np.empty(1, play.THROW_EVENT)
-        play.follow(self._sheet, self._key, fresh, np.frombuffer(records, dtype=np.uint8), unread)
+        follow(self.rules, self._key.tobytes(), fresh, records, np.empty(1, play.THROW_EVENT))
         self.games[games], self.to_move[games] = fresh, fresh["seat"]
         for game, opening in zip(games, openings):
             self._log[game, : len(opening)] = list(opening)

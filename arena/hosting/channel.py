@@ -1,14 +1,12 @@
 """Talking to one bot's process without ever blocking on it."""
 
 import re
-import selectors
 import signal
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.game.faults import CRASH, KILLED, MAX_MESSAGE, MAX_TRACEBACK, PROTOCOL, TIMEOUT, Fault
@@ -18,13 +16,13 @@ from arena.hosting.inside.child import MARKER, NO_GAME
 from arena.hosting.inside.tracebacks import locate, tidy
 from arena.hosting.meter import Meter
 from arena.hosting.monitor import Monitor
+from arena.hosting.polling import READABLE, WRITABLE, new_poll
 from arena.hosting.process import Ending, Process, Stop
 
 Reply = TypeVar("Reply")
 
 MAX_LOG_BYTES = 16_384
 _MAX_REPLY_BYTES = 2**24
-_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 _FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
@@ -42,7 +40,7 @@ class Channel:
         self,
         process: Process,
         limits: Limits,
-        folder: Path | None,
+        folder: str,
         stopped: threading.Event,
         on_close: Callable[[], None] | None = None,
     ) -> None:
@@ -51,9 +49,9 @@ class Channel:
         self._process, self._stopped, self._on_close = process, stopped, on_close
         self._meter = Meter(process.supervisor)
         self.monitor = Monitor(self._meter, limits, self._deciding)
-        self._selector = _Selector()
-        self._selector.register(process.replies, selectors.EVENT_READ)
-        self._selector.register(process.log, selectors.EVENT_READ)
+        self._poll, self._replies_fd = new_poll(), process.replies.fileno()
+        self._poll.register(process.replies, READABLE)
+        self._poll.register(process.log, READABLE)
         self._received, self._log = bytearray(), bytearray()
         self._ending: Ending | None = None
 
@@ -66,7 +64,7 @@ class Channel:
         """
         try:
             self.monitor.begin_call(seconds)
-            return self._exchange(memoryview(request), take)
+            return self._exchange(request, take)
         except EOFError:
             ending = self.close("wait")
             raise BotProcessFailed(
@@ -101,28 +99,21 @@ class Channel:
                 self.note(self._process.log.read(65_536) or b"")
             process = self._process
             self._last_words = process.read_marker()
-            for each in (process.requests, process.replies, process.log, process, self._selector):
+            for each in (process.requests, process.replies, process.log, process):
                 each.close()
             if self._on_close:
                 self._on_close()
         return self._ending
 
-    def _exchange(self, unsent: memoryview, take: Callable[[bytearray], Reply | None]) -> Reply:
-        process = self._process
-        if self._stopped.is_set():
-            raise Stopped
+    def _exchange(self, unsent: bytes, take: Callable[[bytearray], Reply | None]) -> Reply:
+        """A small batch makes some 200 of these, so the usual way through is kept short."""
+        process, monitor = self._process, self.monitor
         unsent = self._send(unsent)
         if unsent:
-            self._selector.register(process.requests, selectors.EVENT_WRITE)
-        while True:
-            for key, _ in self._selector.select(self.monitor.due - time.monotonic()):
-                if key.fileobj is process.requests:
-                    unsent = self._send(unsent)
-                    if not unsent:
-                        self._selector.unregister(process.requests)
-                elif key.fileobj is process.log:
-                    self.note(self._read(process.log))
-                else:
+            self._poll.register(process.requests, WRITABLE)
+        while not self._stopped.is_set():
+            for fd, _ in self._poll.poll(max(monitor.due - time.monotonic(), 0) * 1000):
+                if fd == self._replies_fd:
                     self._received += self._read(process.replies)
                     reply = take(self._received)
                     if reply is not None:
@@ -131,12 +122,17 @@ class Channel:
                         return reply
                     if len(self._received) > _MAX_REPLY_BYTES:
                         raise ValueError("its reply has no end")
-            if time.monotonic() >= self.monitor.due:
-                if self._stopped.is_set():
-                    raise Stopped
-                self.monitor.look(waiting=True)
+                elif fd == process.log.fileno():
+                    self.note(self._read(process.log))
+                else:
+                    unsent = self._send(unsent)
+                    if not unsent:
+                        self._poll.unregister(process.requests)
+            if time.monotonic() >= monitor.due:
+                monitor.look(waiting=True)
+        raise Stopped
 
-    def _send(self, unsent: memoryview) -> memoryview:
+    def _send(self, unsent: bytes) -> bytes:
         try:
             return unsent[self._process.requests.write(unsent) or 0 :]
         except OSError:
@@ -150,7 +146,7 @@ class Channel:
         if data == b"":
             if stream is self._process.replies:
                 raise EOFError
-            self._selector.unregister(stream)
+            self._poll.unregister(stream)
         return data or b""
 
     def _deciding(self) -> int | None:
@@ -176,7 +172,7 @@ class Channel:
         text = self._last_words[MARKER.size :].decode(errors="replace")
         text = re.sub(r"\\x(\w\w)|\\u(\w{4})", _unescape, text)
         frames = re.findall(r'File "(.*)", line (\d{1,7}) in (.*)', text)[::-1]
-        own = [frame for frame in frames if self.folder and frame[0].startswith(str(self.folder))]
+        own = [frame for frame in frames if self.folder and frame[0].startswith(self.folder)]
         if not own:
             return fault
         file, line = locate([(name, int(number)) for name, number, _ in own], self.folder)

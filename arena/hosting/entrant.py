@@ -1,7 +1,7 @@
 """A bot as the referee's process knows it: by description, never by its code."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from arena.game.rules import Rules
 
@@ -89,6 +89,21 @@ class SeatSpec:
     games: int
     seed: str
     """The bot's own, from which the dice cannot be worked out."""
+
+    def order(self) -> "PlayOrder":
+        return PlayOrder(
+            self.entrant.info.name, self.entrant.params, self.players, self.games, self.seed
+        )
+
+
+class PlayOrder(NamedTuple):
+    """What a Python bot's process needs of a `SeatSpec`."""
+
+    bot: str
+    params: dict[str, Any]
+    players: int
+    games: int
+    seed: str
 
     def game_seed(self, game: int, restarts: int) -> str:
         """For `Bot.rng`. In a learning environment, new games take the places of old ones."""

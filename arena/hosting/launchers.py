@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import asdict, dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ from arena.hosting.seats.base import Seat
 from arena.hosting.seats.built_in import BuiltInSeat, plays_in_arrays
 from arena.hosting.seats.local import LocalSeat, describe_here
 from arena.hosting.seats.program import ProgramSeat
-from arena.hosting.seats.python import PythonSeat, describe_through
+from arena.hosting.seats.python import PythonSeat, compile_main_file, describe_through
 from arena.hosting.snapshot import Snapshot, temporary_snapshot
 from arena.hosting.spawning import spawn
 from arena.solver.cache import cache_dir
@@ -70,6 +70,7 @@ class Launcher:
         self._supervisors = Supervisors()
         self._fork_servers: dict[bool, Service] = {}
         self._lock = threading.Lock()
+        self._bytecode = lru_cache(maxsize=256)(partial(compile_main_file, hosting.snapshot))
 
     def seat(self, spec: SeatSpec, key: SandboxKey | None = None) -> Seat:
         """A seat for one batch. Nothing runs until it is loaded."""
@@ -79,7 +80,9 @@ class Launcher:
         if self.in_this_process and entrant.source.kind != "program":
             return LocalSeat(spec, self._folders)
         start = partial(self._start, entrant.source, entrant.info.preload_numpy, key)
-        return (ProgramSeat if entrant.source.kind == "program" else PythonSeat)(spec, start)
+        if entrant.source.kind == "program":
+            return ProgramSeat(spec, start)
+        return PythonSeat(spec, start, self._bytecode)
 
     def describe(self, source: Source) -> list[BotInfo]:
         """Import a source and list its bots. Raises `BotProcessFailed`."""
@@ -121,9 +124,9 @@ class Launcher:
             new = partial(self._new_supervisor, preload_numpy)
             process = self._supervisors.start(preload_numpy, new, order)
         else:
-            process = spawn(order, self.hosting.snapshot.root)
+            process = spawn(order, self.hosting.rules, self.hosting.snapshot.root)
         give_back = partial(self._folders.give_back, folder) if folder else None
-        return Channel(process, self.hosting.limits, path, self.stopped, give_back)
+        return Channel(process, self.hosting.limits, str(path or ""), self.stopped, give_back)
 
     def _order(self, source: Source, folder: Folder | None, seen_as: Path | None) -> StartOrder:
         cwd = seen_as
@@ -181,7 +184,7 @@ class SandboxLauncher(Launcher):
         new = partial(self._new_sandbox, source, folder, preload_numpy)
         kind = preload_numpy, source, key or SandboxKey()
         process = self._supervisors.start(kind, new, self._order(source, folder, seen_as))
-        return Channel(process, self.hosting.limits, seen_as, self.stopped)
+        return Channel(process, self.hosting.limits, str(seen_as or ""), self.stopped)
 
     def _new_sandbox(self, source: Source, folder: Folder | None, numpy: bool) -> Supervisor:
         secrets = [*self.hosting.secrets, self.hosting.snapshot.root, Path.home(), Path.cwd()]

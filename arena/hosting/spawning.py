@@ -9,19 +9,21 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
+from arena.game.rules import Rules
 from arena.hosting.inside.child import MARKER, NO_GAME
 from arena.hosting.meter import Meter, kill_family
 from arena.hosting.process import Ending, Process, StartOrder, Stop, environment, python_command
 
 
-def spawn(order: StartOrder, scratch: Path) -> Process:
+def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
     """Start a bot under a supervisor of its own. Its marker file goes in `scratch`."""
     marker = scratch / f"marker-{os.urandom(8).hex()}"
     marker.write_bytes(MARKER.pack(NO_GAME))
-    python = (*python_command("hosting.inside.child"), str(marker))
+    python = (*python_command("hosting.inside.child"), json.dumps(asdict(rules)), str(marker))
     order = order._replace(command=order.command or python)
     apart: dict[str, Any] = {"start_new_session": True}  # Out of reach of Ctrl-C.
     if sys.platform == "win32":

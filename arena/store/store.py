@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
@@ -108,7 +108,7 @@ class Store:
     def add_batch(self, match: int, batch: StoredBatch, of: int) -> None:
         """`of` is how many batches finish the match."""
         with self._db.transaction():
-            values = astuple(batch)
+            values = vars(batch).values()
             self._db.rows("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?, ?, ?)", match, *values)
             self._db.rows(
                 "UPDATE matches SET reusable ="

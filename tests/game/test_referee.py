@@ -12,7 +12,7 @@ from arena.game.records import Records
 from arena.game.referee import Referee
 from arena.game.scoring import SIX_ONES, THROWS
 from arena.game.story import seats_in, throws_of
-from arena.game.views import views_of
+from arena.game.views import view_maker
 from tests import plain
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow")  # The hash, uncompiled, wraps loudly.
@@ -43,7 +43,7 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
     while not referee.finished:
         for seat in range(players):
             columns, codes = referee.positions(seat).tolist(), []
-            for game, v in zip(columns[moves.GAME], views_of(columns, rules)):
+            for game, v in zip(columns[moves.GAME], view_maker(rules)(columns)):
                 position = v.dice, v.turn_points, v.score, v.opponent_scores, v.round, v.last_turn
                 asked[game].append((seat, position, move := choose(seat, position)))
                 codes.append(moves.FORFEIT if move is None else 2 * move[0] + move[1])

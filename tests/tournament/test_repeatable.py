@@ -49,6 +49,9 @@ def test_the_same_bytes_without_fork(club, monkeypatch):
     club.bot("Dies", "if view.dice[:3] == (1, 1, 1) and view.round == 1: import os; os._exit(7)")
     forked = club.run(games=40)
     monkeypatch.delattr(os, "fork")
+    # The workers are new interpreters, and they too must do without, as on Windows.
+    club.write("site/sitecustomize.py", "import os, select; del os.fork, select.poll")
+    monkeypatch.setenv("PYTHONPATH", "site")
     assert club.run(games=40, fresh=True).to_json() == forked.to_json()
     assert forked.faults
 

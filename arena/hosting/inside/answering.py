@@ -1,17 +1,16 @@
 """Asking a Python bot about positions. Every way of running one goes through here."""
 
 import inspect
-from array import array
 from collections.abc import MutableSequence, Sequence
 from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move
 from arena.game.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault
-from arena.game.views import views_of
-from arena.hosting.entrant import SeatSpec
+from arena.game.rules import Rules
+from arena.game.views import view_maker
+from arena.hosting.entrant import PlayOrder
 from arena.hosting.inside.loading import NoBot, Workspace, is_batched
 from arena.hosting.inside.tracebacks import fault_of, locate
 
@@ -26,23 +25,26 @@ class Answerer:
 
     def __init__(
         self,
-        spec: SeatSpec,
+        order: PlayOrder,
+        rules: Rules,
         workspace: Workspace,
         marker: MutableSequence[int] | None = None,
         let_through: tuple[type[BaseException], ...] = (),
     ) -> None:
         """`marker[0]` shows the game being decided, for whoever finds this process dead."""
-        self._spec, self._folder = spec, workspace.folder
+        self._order, self._rules, self._folder = order, rules, workspace.folder
         self._marker = [NO_GAME] if marker is None else marker
         self._let_through = let_through
-        self._arguments = ((), spec.entrant.params)
-        values = spec.entrant.params.values()
-        self._params_can_change = any(isinstance(value, list | dict) for value in values)
-        self._class = workspace.bot(spec.entrant.info.name)
-        self._class.load(spec.rules)
-        self._instances: list[Any] = [None] * spec.games
-        self._restarts = [0] * spec.games
-        self._batch_bot: Any = self._build(f"{spec.seed}/all") if is_batched(self._class) else None
+        self._rows, self._views_of = moves.OPPONENTS + order.players - 1, view_maker(rules)
+        self._arguments = ((), order.params)
+        self._params_can_change = any(
+            isinstance(v, list | dict | tuple) for v in order.params.values()
+        )
+        self._class = workspace.bot(order.bot)
+        self._class.load(rules)
+        self._instances: list[Any] = [None] * order.games
+        self._restarts = [0] * order.games
+        self._batch_bot: Any = self._build(f"{order.seed}/all") if is_batched(self._class) else None
         self._known: dict[object, Fault] = {}
 
     def forget(self, games: Sequence[int]) -> None:
@@ -53,23 +55,19 @@ class Answerer:
 
     def answer(self, positions: bytes) -> tuple[bytes, Forfeits]:
         """A move for each column of the referee's positions, given as their bytes."""
-        rows = moves.OPPONENTS + self._spec.players - 1
         if self._batch_bot is not None:
-            return self._answer_all(positions, rows)
-        numbers = array("i", positions)
-        width = len(numbers) // rows
-        return self._answer_each([numbers[width * n : width * (n + 1)] for n in range(rows)])
-
-    def _answer_each(self, positions: Sequence[Sequence[int]]) -> tuple[bytes, Forfeits]:
+            return self._answer_all(positions)
+        numbers = memoryview(positions).cast("i", (self._rows, len(positions) // self._rows // 4))
+        rows: Any = numbers.tolist()
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
         instances, marker = self._instances, self._marker
-        for game, view in zip(positions[moves.GAME], views_of(positions, self._spec.rules)):
+        for game, view in zip(rows[moves.GAME], self._views_of(rows)):
             marker[0] = game
             try:
                 bot = instances[game]
                 if bot is None:
-                    seed = self._spec.game_seed(game, self._restarts[game])
+                    seed = self._order.game_seed(game, self._restarts[game])
                     bot = instances[game] = self._build(seed)
                 move = bot.decide(view)
                 # Most moves take the first keep, and need no search.
@@ -84,18 +82,18 @@ class Answerer:
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
                 if fault.kind == MEMORY:  # The other games need not pay for this one's hoard.
-                    codes += [moves.FORFEIT] * (len(positions[0]) - len(codes))
+                    codes += [moves.FORFEIT] * (len(rows[0]) - len(codes))
                     return bytes(codes), [(fault, [game])]
         marker[0] = NO_GAME
         return bytes(codes), list(forfeits.items())
 
-    def _answer_all(self, data: bytes, rows: int) -> tuple[bytes, Forfeits]:
+    def _answer_all(self, data: bytes) -> tuple[bytes, Forfeits]:
         import numpy as np
 
         from arena.game.batch import NO_SUCH_KEEP, Views, encode_all
 
-        positions = np.frombuffer(data, dtype=np.int32).reshape(rows, -1)
-        games, views = positions[moves.GAME], Views(positions, self._spec.rules)
+        positions = np.frombuffer(data, dtype=np.int32).reshape(self._rows, -1)
+        games, views = positions[moves.GAME], Views(positions, self._rules)
         try:
             codes = encode_all(views, self._batch_bot.decide_batch(views))
         except self._let_through:
@@ -109,7 +107,7 @@ class Answerer:
         return answer, [(self._fault(IllegalMove(NO_SUCH_KEEP)), lost)]
 
     def _build(self, seed: str) -> Bot:
-        params = self._spec.entrant.params
+        params = self._order.params
         if self._params_can_change:
             params = deepcopy(params)  # What one game does to a list must not reach the next.
         bot = self._class.__new__(self._class, **params)
@@ -144,5 +142,5 @@ class Answerer:
         return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
 
 
-def loading_fault(error: BaseException, folder: Path | None) -> Fault:
+def loading_fault(error: BaseException, folder: str) -> Fault:
     return Fault(EXCEPTION, str(error)) if isinstance(error, NoBot) else fault_of(error, folder)

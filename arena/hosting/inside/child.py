@@ -13,9 +13,11 @@ import signal
 import struct
 import sys
 from dataclasses import replace
-from pathlib import Path
+from io import BufferedReader, FileIO
 from typing import Any, BinaryIO
 
+from arena.game.rules import Rules
+from arena.hosting.entrant import PlayOrder
 from arena.hosting.inside.answering import NO_GAME as NO_GAME
 from arena.hosting.inside.answering import Answerer, loading_fault
 from arena.hosting.inside.loading import Workspace, describe
@@ -31,7 +33,7 @@ MARKER = struct.Struct("=i")
 def main() -> None:
     """In a new interpreter, where there is no fork server."""
     prepare()
-    serve(os.open(sys.argv[1], os.O_RDWR | os.O_APPEND))
+    serve(Rules(**json.loads(sys.argv[1])), os.open(sys.argv[2], os.O_RDWR | os.O_APPEND))
     os._exit(0)
 
 
@@ -43,43 +45,45 @@ def prepare() -> None:
     )
 
 
-def serve(marker_file: int) -> None:
+def serve(rules: Rules, marker_file: int) -> None:
     # Move the protocol out of the way: `input` finds nothing, and all output goes to the log.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests, replies = BufferedReader(FileIO(os.dup(0), "r")), FileIO(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     marker: Any = memoryview(mmap.mmap(marker_file, MARKER.size)).cast("i")
     faulthandler.enable(marker_file, all_threads=False)
-    source, folder, spec = pickle.loads(_read(requests))
-    seed_globals(spec.seed if spec else "")
-    workspace = Workspace(source, Path(os.fsdecode(folder)) if folder else None)
+    location, folder, bytecode, fields = pickle.loads(_read(requests))
+    order = PlayOrder(*fields) if fields else None
+    seed_globals(order.seed if order else "")
+    workspace = Workspace(os.fsdecode(location), os.fsdecode(folder), bytecode)
     workspace.enter()
     try:
-        if spec is None:
+        if order is None:
             bots = [describe(bot) for bot in workspace.bots()]
             if "numpy" in sys.modules:
                 bots = [replace(bot, preload_numpy=True) for bot in bots]
             _reply(replies, b"", {"bots": bots})
             return
-        answerer = Answerer(spec, workspace, marker)
+        answerer = Answerer(order, rules, workspace, marker)
     except BaseException as error:
         _reply(replies, b"", {"failed": loading_fault(error, workspace.folder)})
         return
     _reply(replies, b"", None)
     while positions := _read(requests):
-        _reply(replies, *answerer.answer(positions))
+        codes, forfeits = answerer.answer(positions)
+        _reply(replies, codes, forfeits)
 
 
 def _read(requests: BinaryIO) -> bytes:
-    head = requests.read(LENGTH.size)
-    return requests.read(LENGTH.unpack(head)[0]) if head else b""
+    return requests.read(int.from_bytes(requests.read(LENGTH.size), "little"))
 
 
-def _reply(replies: BinaryIO, codes: bytes, notes: object) -> None:
+def _reply(replies: FileIO, codes: bytes, notes: object) -> None:
     try:  # noqa: SIM105 (`suppress` would cost every message two calls.)
         sys.stdout.flush()
     except Exception:  # The bot may have closed or replaced it.
         pass
     text = json.dumps(notes, default=vars).encode() if notes else b""
-    replies.write(REPLY.pack(MAGIC, len(codes), len(text)) + codes + text)
-    replies.flush()
+    unsent = REPLY.pack(MAGIC, len(codes), len(text)) + codes + text
+    while unsent:
+        unsent = unsent[replies.write(unsent) :]

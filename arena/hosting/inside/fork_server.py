@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from arena.game.rules import Rules
-from arena.game.views import keeps_by_number
+from arena.game.views import view_maker
 from arena.hosting.inside import child, supervisor
 
 
@@ -21,15 +21,16 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     child.prepare()
-    _preload(Rules(**options), preload_numpy)
+    rules = Rules(**options)
+    _preload(rules, preload_numpy)
     gc.freeze()  # Or each child's collector would touch, and so copy, every page.
     if sandboxed:
         supervisor.lock_down(user)
-        supervisor.serve(control, sandboxed=True)
+        supervisor.serve(control, rules, sandboxed=True)
     while fds := socket.recv_fds(control, 16, 1)[1]:
         if os.fork() == 0:
             control.close()
-            supervisor.serve(socket.socket(fileno=fds[0]), sandboxed=False)
+            supervisor.serve(socket.socket(fileno=fds[0]), rules, sandboxed=False)
         os.close(fds[0])
         os.waitpid(-1, os.WNOHANG)
     with suppress(ChildProcessError):
@@ -40,7 +41,7 @@ def main() -> None:
 
 def _preload(rules: Rules, preload_numpy: bool) -> None:
     """Only Arena and libraries: a bot's own code must run after its process is seeded."""
-    keeps_by_number(rules)
+    view_maker(rules)
     import_module("arena.strategies")
     arena = import_module("arena")
     for name in ("Bot", "Keep", "Move", "Rules", "View"):

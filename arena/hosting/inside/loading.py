@@ -1,21 +1,23 @@
-"""Importing a bot's code and finding the bots in it."""
+"""Importing a bot's code and finding the bots in it.
+
+Every batch runs this in a new process, where each page of code that is touched costs a page fault.
+So paths are plain strings here, and the usual case skips the import system's search.
+"""
 
 import inspect
+import marshal
 import os
 import pkgutil
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
-from importlib import import_module
-from importlib.machinery import ModuleSpec
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
-from types import ModuleType
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from types import FunctionType, ModuleType
 from typing import Any
 
 from arena.game.bot import Bot
-from arena.hosting.entrant import BAD_NAME, BotInfo, Source, is_name
+from arena.hosting.entrant import BAD_NAME, BotInfo, is_name
 
 _PACKAGE = "bots"
 
@@ -31,18 +33,20 @@ class Workspace:
     nothing. Several workspaces can take turns in one process, each with modules of its own.
     """
 
-    def __init__(self, source: Source, folder: Path | None) -> None:
-        self.source, self.folder = source, folder
-        # A bot's process reads file names as UTF-8, whatever the referee's locale is.
-        self._location = os.fsdecode(os.fsencode(source.location))
+    def __init__(self, location: str | type[Bot], folder: str = "", bytecode: bytes = b"") -> None:
+        """`location` is a name in `folder`, or else a module or a class.
+
+        `bytecode` is that of the submission's main file, if it has been compiled already.
+        """
+        self.folder, self._location, self._bytecode = folder, location, bytecode
+        self._own = f"{folder}{os.sep}{location}"
         self._modules: dict[str, ModuleType] = {}
-        self._paths: list[Path] = []
+        self._paths: list[str] = []
         if folder:
-            own = folder / self._location
+            self._is_package = os.path.isdir(self._own)
             # By the last, a process that the bot starts with `spawn` finds the package too.
-            self._paths = [own] * own.is_dir() + [folder, folder.parent]
-            self._modules[_PACKAGE] = module_from_spec(ModuleSpec(_PACKAGE, None, is_package=True))
-            self._modules[_PACKAGE].__path__ = [str(folder)]
+            self._paths = [self._own] * self._is_package + [folder, folder.rpartition(os.sep)[0]]
+            self._modules[_PACKAGE] = _new_module(ModuleSpec(_PACKAGE, None), folder)
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -68,17 +72,17 @@ class Workspace:
     def enter(self) -> None:
         """Make the bot's files importable for good."""
         sys.modules.update(self._modules)
-        sys.path += map(str, self._paths)
+        sys.path += self._paths
         sys.dont_write_bytecode = True
 
     def bots(self) -> list[type[Bot]]:
         """Run the source's code and return its bots."""
-        if self.source.kind == "object":
-            return [self.source.bot_class]
-        if self.folder is None:
-            found = pkgutil.resolve_name(self.source.location)
+        if isinstance(self._location, type):
+            return [self._location]
+        if not self.folder:
+            found = pkgutil.resolve_name(self._location)
             return [found] if is_bot(found) else _listed(found)
-        module = _import(self.folder / self._location)
+        module = self._import(self._location)
         hooks = [name for name in vars(module) if name != "arena_bots" and _is_hook(module, name)]
         if hooks:
             raise NoBot(f"files in the bots folder can only supply bots, not the hook {hooks[0]}")
@@ -96,13 +100,24 @@ class Workspace:
                 return bot
         raise NoBot(f"it no longer holds a bot called {own_name}")
 
+    def _import(self, location: str) -> ModuleType:
+        # It may have a name such as `my.bot.py` or `Bot.PY`, which no import statement can find.
+        stem = (location if self._is_package else location[:-3]).replace(".", "_")
+        name, file = f"{_PACKAGE}.{stem}", main_file(self._own, self._is_package)
+        loader = SourceFileLoader(name, file)
+        spec = ModuleSpec(name, loader, origin=file)
+        module = sys.modules[name] = _new_module(spec, self._own if self._is_package else None)
+        module.__file__, spec.has_location = file, True
+        setattr(sys.modules[_PACKAGE], stem, module)
+        code: Any = marshal.loads(self._bytecode) if self._bytecode else loader.get_code(name)
+        exec(code, vars(module))
+        return module
+
     def _defined(self, module: ModuleType) -> list[type[Bot]]:
-        assert self.folder
-        own = self.folder / self._location
         classes = {
             value: name
             for name, value in reversed(vars(module).items())
-            if isinstance(value, type) and Path(_file_of(value.__module__)).is_relative_to(own)
+            if isinstance(value, type) and _lies_in(value.__module__, self._own)
         }
         public = [cls for cls, name in reversed(classes.items()) if not name.startswith("_")]
         bots = [cls for cls in public if is_bot(cls)]
@@ -115,17 +130,21 @@ class Workspace:
                 raise NoBot(f"{name} has no method called {min(cls.__abstractmethods__)}")
             if hasattr(cls, "decide"):
                 raise NoBot(f"{name} must inherit from Bot: write class {name}(Bot)")
-        if own.is_dir():
+        if self._is_package:
             raise NoBot("its __init__.py gives no bot; import one, as in `from .bot import MyBot`")
         raise NoBot("it defines no Bot subclass; a helper's name must begin with an underscore")
 
     def _holds(self, name: str) -> bool:
-        assert self.folder
-        return name.split(".")[0] == _PACKAGE or Path(_file_of(name)).is_relative_to(self.folder)
+        return name.split(".")[0] == _PACKAGE or _lies_in(name, self.folder)
+
+
+def main_file(submission: str, is_package: bool) -> str:
+    """The file that is run first."""
+    return f"{submission}{os.sep}__init__.py" if is_package else submission
 
 
 def is_bot(value: object) -> bool:
-    return isinstance(value, type) and issubclass(value, Bot) and not inspect.isabstract(value)
+    return isinstance(value, type) and issubclass(value, Bot) and not value.__abstractmethods__
 
 
 def is_batched(bot: type[Bot]) -> bool:
@@ -174,19 +193,11 @@ def _type_of(parameter: inspect.Parameter) -> str:
     return type(default).__name__ if type(default) in (int, float, str, bool) else ""
 
 
-def _import(path: Path) -> ModuleType:
-    stem = path.name if path.is_dir() else path.stem
-    if "." not in stem and path.suffix in ("", ".py"):
-        return import_module(f"{_PACKAGE}.{stem}")
-    # Such as `my.bot.py` or `Bot.PY`, which no import statement can name.
-    from importlib.machinery import SourceFileLoader
-
-    name = f"{_PACKAGE}.{stem.replace('.', '_')}"
-    file = str(path / "__init__.py" if path.is_dir() else path)
-    spec = spec_from_file_location(name, file, loader=SourceFileLoader(name, file))
-    assert spec and spec.loader
-    sys.modules[name] = module = module_from_spec(spec)
-    spec.loader.exec_module(module)
+def _new_module(spec: ModuleSpec, package_folder: str | None) -> ModuleType:
+    module = ModuleType(spec.name)
+    if package_folder:
+        module.__path__ = spec.submodule_search_locations = [package_folder]
+    module.__spec__, module.__loader__, module.__package__ = spec, spec.loader, spec.parent
     return module
 
 
@@ -199,8 +210,9 @@ def _listed(plugin: Any) -> list[type[Bot]]:
 
 def _is_hook(module: ModuleType, name: str) -> bool:
     value = getattr(module, name)
-    return inspect.isfunction(value) and hasattr(value, "arena_impl")
+    return isinstance(value, FunctionType) and hasattr(value, "arena_impl")
 
 
-def _file_of(module_name: str) -> str:
-    return getattr(sys.modules.get(module_name), "__dict__", {}).get("__file__") or ""
+def _lies_in(module: str, place: str) -> bool:
+    file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+    return f"{file}{os.sep}".startswith(place + os.sep)

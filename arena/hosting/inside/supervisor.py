@@ -16,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from arena.game.rules import Rules
 from arena.hosting.inside import child, linux
 
 MAX_PROCESSES = 64
@@ -23,7 +24,7 @@ MAX_FILE_BYTES = 64 * 2**20
 SCRATCH = ("/tmp", "/dev/shm")
 
 
-def serve(control: socket.socket, sandboxed: bool) -> NoReturn:
+def serve(control: socket.socket, rules: Rules, sandboxed: bool) -> NoReturn:
     """Each order is answered, after the word to stop, with how the bot ended."""
     try:
         control.set_inheritable(False)
@@ -36,7 +37,7 @@ def serve(control: socket.socket, sandboxed: bool) -> NoReturn:
             pid = os.fork()
             if pid == 0:
                 os.close(control.fileno())
-                _become_bot(message[0], message[1], sandboxed)
+                _become_bot(message[0], message[1], rules, sandboxed)
             for fd in message[1]:
                 os.close(fd)
             while not waiting.poll(100) and not _has_died(pid):
@@ -64,7 +65,7 @@ def lock_down(user: int | None) -> None:
     resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_FILE_BYTES, MAX_FILE_BYTES))
 
 
-def _become_bot(order: bytes, fds: list[int], sandboxed: bool) -> NoReturn:
+def _become_bot(order: bytes, fds: list[int], rules: Rules, sandboxed: bool) -> NoReturn:
     try:
         cwd, command, memory_bytes, shares_files = marshal.loads(order)
         os.setpgid(0, 0)
@@ -84,7 +85,7 @@ def _become_bot(order: bytes, fds: list[int], sandboxed: bool) -> NoReturn:
             os.close(fds[3])
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)
             os.execvp(command[0], command)
-        child.serve(fds[3])
+        child.serve(rules, fds[3])
         os._exit(0)
     except BaseException:
         traceback.print_exc()

@@ -10,7 +10,7 @@ from arena.game.faults import EXCEPTION, MAX_MESSAGE, MAX_TRACEBACK, MEMORY, Fau
 _HOSTING = Path(__file__).parents[1]
 
 
-def fault_of(error: BaseException, folder: Path | None) -> Fault:
+def fault_of(error: BaseException, folder: str) -> Fault:
     """Describe an exception by the deepest line of the bot's own that it passed."""
     # The innermost frames only: describing an endless recursion whole would take a move's time.
     report = traceback.TracebackException.from_exception(error, limit=-30)
@@ -24,7 +24,7 @@ def fault_of(error: BaseException, folder: Path | None) -> Fault:
     if isinstance(error, OSError) and error.errno == errno.EROFS:
         message += " (in the sandbox, only /tmp can be written to)"
     denied = error.filename if isinstance(error, PermissionError) else None
-    if folder and denied and (folder / str(denied)).is_relative_to(folder):
+    if folder and denied and Path(folder, str(denied)).is_relative_to(folder):
         message += " (large files in bots/ are shared, and can only be read)"
     file, line = locate(places, folder)
     text = tidy("".join(report.format()), folder)[-MAX_TRACEBACK:]
@@ -32,7 +32,7 @@ def fault_of(error: BaseException, folder: Path | None) -> Fault:
     return Fault(kind, tidy(message, folder)[:MAX_MESSAGE], name, file, line, text)
 
 
-def locate(places: list[tuple[str, int]], folder: Path | None) -> tuple[str, int]:
+def locate(places: list[tuple[str, int]], folder: str) -> tuple[str, int]:
     """The last place that is in the bot's folder, or else the last of all."""
     for file, line in reversed(places):
         if folder and Path(file).is_relative_to(folder):
@@ -40,9 +40,9 @@ def locate(places: list[tuple[str, int]], folder: Path | None) -> tuple[str, int
     return (Path(places[-1][0]).name, places[-1][1]) if places else ("", 0)
 
 
-def tidy(text: str, folder: Path | None) -> str:
+def tidy(text: str, folder: str) -> str:
     """Without the folder's path and objects' addresses, which differ from run to run."""
-    text = text.replace(str(folder), "bots") if folder else text
+    text = text.replace(folder, "bots") if folder else text
     return re.sub(r" at 0x[0-9a-fA-F]+>", ">", text)
 
 

@@ -11,7 +11,6 @@ from arena.game.tables import Array
 from arena.hosting.entrant import Entrant
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.seats.base import Seat
-from arena.strategies.arrays import array_player
 
 
 def plays_in_arrays(entrant: Entrant) -> bool:
@@ -23,7 +22,9 @@ def plays_in_arrays(entrant: Entrant) -> bool:
 
 class BuiltInSeat(Seat):
     def load(self) -> None:
-        entrant = self._spec.entrant
+        from arena.strategies.arrays import array_player  # Listing the bots needs no Numba.
+
+        entrant, self._order = self._spec.entrant, self._spec.order()
         self._rngs: dict[int, random.Random] = {}
         self._restarts = Counter[int]()
         self._decide = array_player(entrant.info.name, entrant.params, self._spec.rules, self._rng)
@@ -42,5 +43,5 @@ class BuiltInSeat(Seat):
 
     def _rng(self, game: int) -> random.Random:
         if game not in self._rngs:
-            self._rngs[game] = random.Random(self._spec.game_seed(game, self._restarts[game]))
+            self._rngs[game] = random.Random(self._order.game_seed(game, self._restarts[game]))
         return self._rngs[game]

@@ -30,7 +30,9 @@ class LocalSeat(Seat):
         began, source = time.thread_time(), self._spec.entrant.source
         self._workspace = self._held.enter_context(_workspace(source, self._folders))
         with _loading(self._workspace):
-            self._answerer = Answerer(self._spec, self._workspace, None, _INTERRUPTIONS)
+            self._answerer = Answerer(
+                self._spec.order(), self._spec.rules, self._workspace, None, _INTERRUPTIONS
+            )
         self.loading = time.thread_time() - began
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
@@ -57,12 +59,12 @@ def describe_here(source: Source, folders: Folders) -> list[BotInfo]:
 @contextmanager
 def _workspace(source: Source, folders: Folders) -> Iterator[Workspace]:
     if not source.in_folder:
-        yield Workspace(source, None)
+        yield Workspace(source.bot_class or source.location)
         return
     folder = folders.take(source.digest)
     invalidate_caches()  # The folder may have held another bot's files.
     try:
-        yield Workspace(source, folder.path)
+        yield Workspace(source.location, str(folder.path))
     finally:
         folders.give_back(folder)
 

@@ -11,7 +11,7 @@ from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
 from arena.game.faults import ILLEGAL_MOVE, MAX_MESSAGE, Fault
 from arena.game.tables import Array
-from arena.game.views import views_of
+from arena.game.views import view_maker
 from arena.hosting.channel import Channel
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.seats.base import RemoteSeat
@@ -46,7 +46,7 @@ class ProgramSeat(RemoteSeat):
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
         columns = positions.tolist()
-        games, views = columns[moves.GAME], list(views_of(columns, self._spec.rules))
+        games, views = columns[moves.GAME], list(view_maker(self._spec.rules)(columns))
         shown = [_position(self._ids[game], view) for game, view in zip(games, views)]
         request = _line({"type": "decide", "positions": shown})
         answers = channel.exchange(request, partial(_take_line, channel, "moves"), seconds)["moves"]

@@ -1,8 +1,12 @@
 """A Python bot in a process of its own: the referee's end of `inside.child`."""
 
 import json
+import marshal
 import os
 import pickle
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -16,10 +20,14 @@ from arena.hosting.entrant import BotInfo, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed, out_of_memory
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.inside.child import LENGTH, MAGIC, REPLY
+from arena.hosting.inside.loading import main_file
 from arena.hosting.seats.base import RemoteSeat
+from arena.hosting.snapshot import Snapshot
+from arena.text import from_file_name
 
 Notes = TypeVar("Notes")
 
+_MAX_COMPILED_BYTES = 200_000
 _RUBBISH = Fault(faults.PROTOCOL, "broke the protocol: it wrote rubbish to the referee's channel")
 
 
@@ -31,11 +39,19 @@ class _Loaded(msgspec.Struct):
 
 
 class PythonSeat(RemoteSeat):
+    def __init__(
+        self, spec: SeatSpec, start: Callable[[], Channel], bytecode: Callable[[Source, str], bytes]
+    ) -> None:
+        super().__init__(spec, start)
+        self._bytecode = bytecode
+
     def _greet(self, channel: Channel) -> None:
-        _give_order(channel, self._spec.entrant.source, self._spec)
+        source = self._spec.entrant.source
+        bytecode = self._bytecode(source, channel.folder) if source.in_folder else b""
+        _give_order(channel, source, bytecode, tuple(self._spec.order()))
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
-        request = LENGTH.pack(positions.nbytes) + positions.data
+        request = LENGTH.pack(positions.nbytes) + positions.tobytes()
         codes, notes = channel.exchange(request, _take_frame, seconds)
         if len(codes) != positions.shape[1]:
             raise BotProcessFailed(_RUBBISH)
@@ -50,7 +66,7 @@ class PythonSeat(RemoteSeat):
 def describe_through(channel: Channel, source: Source) -> list[BotInfo]:
     """Have a new process list the bots of a source, and end it."""
     try:
-        bots = _give_order(channel, source, None).bots
+        bots = _give_order(channel, source, b"", ()).bots
     finally:
         channel.close()
     if not bots:
@@ -58,8 +74,23 @@ def describe_through(channel: Channel, source: Source) -> list[BotInfo]:
     return [replace(bot, description=bot.description[:1000]) for bot in bots]
 
 
-def _give_order(channel: Channel, source: Source, spec: SeatSpec | None) -> _Loaded:
-    order = pickle.dumps((source, os.fsencode(channel.folder or ""), spec))
+def compile_main_file(snapshot: Snapshot, source: Source, folder: str) -> bytes:
+    """Spares each batch's process the work. Where this gives nothing, the process compiles."""
+    files = snapshot.manifest(source.digest)
+    is_package = source.location not in files
+    file = snapshot.path(files.get(source.location + "/__init__.py" * is_package, "missing"))
+    path = from_file_name(main_file(f"{folder}{os.sep}{source.location}", is_package))
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        if file.stat().st_size <= _MAX_COMPILED_BYTES:
+            code = compile(file.read_bytes(), path, "exec", dont_inherit=True, optimize=0)
+            return marshal.dumps(code)
+    return b""
+
+
+def _give_order(channel: Channel, source: Source, bytecode: bytes, play: object) -> _Loaded:
+    # As bytes, since the process reads file names as UTF-8 whatever our locale is.
+    names = os.fsencode(source.location), os.fsencode(channel.folder)
+    order = pickle.dumps((*names, bytecode, play))
     request, seconds = LENGTH.pack(len(order)) + order, channel.limits.load_seconds
     _, notes = channel.exchange(request, _take_frame, seconds)
     loaded = _read(notes, _Loaded) if notes else _Loaded()
@@ -87,7 +118,7 @@ def _checked(fault: Fault, channel: Channel) -> Fault:
 
 
 def _take_frame(received: bytearray) -> tuple[bytes, bytes] | None:
-    if not MAGIC.startswith(received[: len(MAGIC)]):
+    if not (received.startswith(MAGIC) or MAGIC.startswith(received)):
         raise BotProcessFailed(_RUBBISH)
     if len(received) < REPLY.size:
         return None
