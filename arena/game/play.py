@@ -116,7 +116,7 @@ def answer(
         game = games[index]
         if move // 2 >= rules.keep_count[game.throw]:
             move, forfeits = np.uint8(FORFEIT), forfeits + 1
-        log[index, game.moves] = move
+        log[game.moves, index] = move
         game.moves += 1
         longest = max(longest, game.moves)
         _make_move(rules, game, move)
@@ -137,6 +137,18 @@ def answer(
             to_move[index] = game.seat
         throwing = again
     return forfeits, longest
+
+
+@compiled
+def write_records(games: Array, log: Array, records: Array) -> None:
+    """Each game's moves from the log, followed by `END`."""
+    at = _U(0)
+    for index in range(len(games)):
+        for number in range(games[index].moves):
+            records[at] = log[number, index]
+            at += _U(1)
+        records[at] = END
+        at += _U(1)
 
 
 @compiled

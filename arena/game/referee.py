@@ -29,7 +29,7 @@ class Referee:
         self.games = np.zeros(len(deals), play.GAME_STATE)
         self.to_move = np.zeros(len(deals), dtype=np.int8)
         longest = max(map(len, openings), default=0)
-        self._log = np.zeros((len(deals), longest + 128), dtype=np.uint8)
+        self._log = np.zeros((longest + 128, len(deals)), dtype=np.uint8)
         self._waiting, self._asked = np.zeros(len(deals), dtype=np.uintp), 0
         self._hashes = np.empty(len(deals), dtype=np.uint64)
         self.start(np.arange(len(deals)), np.arange(deals.start, deals.stop), openings)
@@ -42,7 +42,7 @@ class Referee:
         follow(self.rules, self._key.tobytes(), fresh, records, np.empty(1, play.THROW_EVENT))
         self.games[games], self.to_move[games] = fresh, fresh["seat"]
         for game, opening in zip(games, openings):
-            self._log[game, : len(opening)] = list(opening)
+            self._log[: len(opening), game] = list(opening)
 
     @property
     def finished(self) -> bool:
@@ -71,18 +71,17 @@ class Referee:
             self._hashes,
         )
         self._asked = 0
-        if longest == self._log.shape[1] - 1:  # The last column is kept free for END.
-            self._log = np.hstack([self._log, np.zeros_like(self._log)])
+        if longest == len(self._log):
+            self._log = np.vstack([self._log, np.zeros_like(self._log)])
         return forfeits
 
     def moves_of(self, game: int) -> bytes:
         """The moves made so far in one game."""
-        return self._log[game, : self.games["moves"][game]].tobytes()
+        return self._log[: self.games["moves"][game], game].tobytes()
 
     def records(self, shuffled: bool = False) -> Records:
         """The games so far. `shuffled` says how the players were seated; see `seats_of`."""
-        lengths = self.games["moves"].astype(np.int32)
-        self._log[np.arange(len(lengths)), lengths] = END
-        moves = self._log[np.arange(self._log.shape[1], dtype=np.int32) <= lengths[:, None]]
+        moves = np.empty(self.games["moves"].sum() + len(self.games), dtype=np.uint8)
+        play.write_records(self.games, self._log, moves)
         first_deal = int(self.games["deal"][0])
         return Records(self._key.tobytes(), self.players, first_deal, moves.tobytes(), shuffled)

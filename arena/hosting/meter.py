@@ -1,93 +1,63 @@
 """Measuring a bot's processes from outside, where the bot cannot tamper with the figures."""
 
+import mmap
 import os
 import re
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from io import FileIO
+from typing import NamedTuple
 
 import psutil
 
 
+class _Sample(NamedTuple):
+    seconds: float
+    resident_bytes: int
+    started: float
+    """Tells a process from a later one with the same id."""
+
+
 class Meter:
-    """All the descendants of one process."""
+    """All the descendants of one process, as they were at the last call of `seconds`."""
 
     def __init__(self, supervisor: int) -> None:
         self._supervisor = supervisor
-        self._family: dict[int, psutil.Process] = {}
+        self._family: dict[int, _Sample] = {}
 
     def seconds(self) -> float:
-        """CPU time so far. This also brings the list of processes up to date."""
-        known, self._family, total = self._family, {}, 0.0
+        """CPU time so far."""
+        self._family = {}
         for pid in _descendants(self._supervisor):
             with suppress(psutil.Error, OSError):
-                self._family[pid] = process = known.get(pid) or psutil.Process(pid)
-                times = process.cpu_times()
-                total += times.children_user + times.children_system
-                if sys.platform == "linux":  # Its CPU clock: nanoseconds, not hundredths.
-                    total += time.clock_gettime(~pid << 3 | 2)
-                else:
-                    total += times.user + times.system
-        return total
+                self._family[pid] = _sample(pid)
+        return sum(sample.seconds for sample in self._family.values())
 
     def uses_more_than(self, megabytes: int) -> bool:
         """Memory that the processes share counts once, and files that they map not at all."""
-        # The quick figure is never too low. The exact one is taken twice, since a process that
-        # ends while it is being taken leaves its share to be counted again.
-        measures = _resident_bytes, _own_bytes, _own_bytes
-        return all(self._total(measure) > megabytes * 2**20 for measure in measures)
+        limit = megabytes * 2**20
+        if sum(sample.resident_bytes for sample in self._family.values()) <= limit:
+            return False
+        # Twice, since a process that ends meanwhile leaves its share to be counted again.
+        return all(sum(map(_own_bytes, self._family)) > limit for _ in range(2))
 
     def is_busy(self) -> bool:
         """Whether some thread is computing, or would be if the machine let it."""
         # Elsewhere than on Linux, a sleeping process is also called running.
-        return sys.platform == "linux" and self._total(_busy_threads) > 0
+        return sys.platform == "linux" and any(map(_has_busy_thread, self._family))
 
     def kill(self) -> None:
         """End the processes last seen, for when their supervisor is gone."""
-        for process in self._family.values():
-            with suppress(psutil.Error):
-                process.kill()
-
-    def _total(self, measure: Callable[[psutil.Process], int]) -> int:
-        total = 0
-        for process in self._family.values():
+        for pid, seen in self._family.items():
             with suppress(psutil.Error, OSError):
-                total += measure(process)
-        return total
-
-
-def _resident_bytes(process: psutil.Process) -> int:
-    return int(process.memory_info().rss)
-
-
-def _own_bytes(process: psutil.Process) -> int:
-    with suppress(OSError):
-        rollup = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
-        shares = re.findall(r"Pss_(?:Anon|Shmem): +(\d+)", rollup)
-        if shares:
-            return 1024 * sum(map(int, shares))
-    with suppress(psutil.AccessDenied):
-        return int(process.memory_full_info().uss)
-    return _resident_bytes(process)
-
-
-def _busy_threads(process: psutil.Process) -> int:
-    busy = 0
-    for thread in Path(f"/proc/{process.pid}/task").iterdir():
-        with suppress(OSError):  # Running, or waiting for the disk.
-            busy += (thread / "stat").read_bytes().rpartition(b")")[2][1:2] in (b"R", b"D")
-    return busy
+                if _sample(pid).started == seen.started:
+                    psutil.Process(pid).kill()
 
 
 def children_of(pid: int) -> list[int]:
     with suppress(OSError):  # Much faster than psutil, which reads every process on the machine.
-        found: list[int] = []
-        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
-            with open(f"/proc/{pid}/task/{thread}/children", "rb", 0) as listing:  # noqa: PTH123
-                found += map(int, listing.read().split())
-        return found
+        return [int(n) for thread in _threads(pid) for n in _read(f"{thread}/children").split()]
     with suppress(psutil.Error):
         return [child.pid for child in psutil.Process(pid).children()]
     return []
@@ -104,3 +74,46 @@ def _descendants(pid: int) -> list[int]:
     for member in family:
         family += children_of(member)
     return family
+
+
+def _sample(pid: int) -> _Sample:
+    if sys.platform != "linux":
+        process = psutil.Process(pid)
+        seconds = sum(process.cpu_times()[:4])
+        return _Sample(seconds, process.memory_info().rss, process.create_time())
+    fields = _status(f"/proc/{pid}")
+    ended_children = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    own = time.clock_gettime(~pid << 3 | 2)  # Its CPU clock counts nanoseconds, not hundredths.
+    return _Sample(own + ended_children, int(fields[21]) * mmap.PAGESIZE, int(fields[19]))
+
+
+def _own_bytes(pid: int) -> int:
+    with suppress(OSError):
+        shares = re.findall(rb"Pss_(?:Anon|Shmem): +(\d+)", _read(f"/proc/{pid}/smaps_rollup"))
+        if shares:
+            return 1024 * sum(map(int, shares))
+    with suppress(psutil.Error):
+        return int(psutil.Process(pid).memory_full_info().uss)
+    with suppress(psutil.Error, OSError):  # It has shut us out of the details.
+        return _sample(pid).resident_bytes
+    return 0
+
+
+def _has_busy_thread(pid: int) -> bool:
+    with suppress(OSError):  # Running, or waiting for the disk.
+        return any(_status(thread)[0] in (b"R", b"D") for thread in _threads(pid))
+    return True  # A thread ended as we looked, and the doubt favours the bot.
+
+
+def _threads(pid: int) -> list[str]:
+    return [entry.path for entry in os.scandir(f"/proc/{pid}/task")]
+
+
+def _status(folder: str) -> list[bytes]:
+    """The fields of a `stat` file from the third on; `man proc` lists them."""
+    return _read(f"{folder}/stat").rpartition(b")")[2].split()
+
+
+def _read(path: str) -> bytes:
+    with FileIO(path) as file:
+        return file.readall()
