@@ -9,6 +9,7 @@ from tests.club import query
 BOTS = ["Timid", "Random", "Grandma"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [

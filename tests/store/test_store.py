@@ -15,6 +15,7 @@ from tests.club import REPOSITORY, SHORT, eventually, needs, query, stored_batch
 FIXTURES = REPOSITORY / "tests" / "fixtures"
 
 
+@pytest.mark.slow
 def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
     for n in range(10):
         club.bot(f"Bot{n}")
@@ -29,6 +30,7 @@ def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
     assert fresh.reused == 0 and fresh.to_json() == edited.to_json()
 
 
+@pytest.mark.slow
 def test_whatever_decides_a_match_replays_it(club, monkeypatch):
     club.bot("Base")
     club.bot("Mine", top="import base", members="def __init__(self, x=0): pass")
@@ -72,6 +74,7 @@ def test_bots_run_from_a_snapshot(club):
     assert victim.read_text() == "broken("
 
 
+@pytest.mark.slow
 def test_twenty_kills_change_nothing(club):
     club.bot("Global", "return Move(view.keeps[0], random.random() < 0.5)", top="import random")
     bots = [
@@ -112,6 +115,7 @@ def test_an_interrupted_script_resumes_and_keeps_its_seed_secret(club):
     assert (resumed.run, resumed.reused, resumed.faults) == (1, 1, ())
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_both_finish(club):
     file = club.tournament(bots="builtin", exclude="Optimal")
     both = [club.start("run", file, "--output", "json") for _ in "ab"]
@@ -143,6 +147,7 @@ def with_results_on(club, *mount):
     return [needs("bwrap"), "--dev-bind", "/", "/", *mount, club.root / "results"]
 
 
+@pytest.mark.slow
 def test_a_read_only_folder_can_be_read_and_gives_a_clear_error(club):
     club.run(bots=["Timid", "Random"])
     read_only = with_results_on(club, "--ro-bind", club.root / "results")
@@ -152,6 +157,7 @@ def test_a_read_only_folder_can_be_read_and_gives_a_clear_error(club):
     assert "finished" in club.start("runs", before=read_only).communicate()[0]
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_a_clear_error_and_the_run_resumes(club):
     file = club.tournament(bots="builtin", exclude="Optimal", games=200)
     keep = '"$@"; status=$?; cp -r results rescued; exit $status'
@@ -187,12 +193,23 @@ def test_export_has_a_row_for_each_game(club):
     assert sum(row["winner"] == "=1+1" for row in lines) == results.standing("=1+1").wins
 
 
-def test_a_store_of_version_1_opens_whole(club):
-    """The fixture is never made anew: it holds the dice, the records and the schema to account."""
-    shutil.copytree(FIXTURES / "store-1", club.root / "results")
+@pytest.mark.parametrize("fixture", ["store-1", "store-2"])
+def test_a_released_store_opens_whole(club, fixture):
+    """A fixture is never made anew: it holds the dice, the records and the schema to account."""
+    shutil.copytree(FIXTURES / fixture, club.root / "results")
     expected = (club.root / "results/games.csv").read_text()
     assert club.cli("export", 1).stdout + club.cli("export", 2).stdout == expected
     assert "Final score" in club.cli("replay", "1.1.1").stdout
     assert "week-1" in club.cli("league").stdout
     for run in (1, 2):
         assert "Standings" in Path(club.cli("report", run).stdout.strip()).read_text()
+
+
+def test_the_season_of_the_first_release_goes_on(club):
+    shutil.copytree(FIXTURES / "store-1", club.root / "results")
+    ((stem,),) = query(club, "SELECT file FROM runs WHERE id = 1")
+    file = club.tournament(bots=["Random", "Optimal"], seed=9).rename(f"tournaments/{stem}.yaml")
+    club.cli("run", file, "--edition", "week-2")
+    found = json.loads(club.cli("league", file, "--output", "json").stdout)
+    weeks = next(row["weeks"] for row in found["standings"] if row["bot"] == "Random")
+    assert found["editions"] == ["week-1", "week-2"] and not weeks[1]["changed"]
