@@ -5,13 +5,16 @@ BIN = $(VENV)/bin
 # Bots start in fresh interpreters, which would otherwise compile Arena again each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint bench
+.PHONY: run test quick lint bench
 
 run: $(VENV)/has-arena
 	@$(BIN)/arena run tournaments/weekly.yaml
 
 test: $(VENV)/has-test
 	$(BIN)/pytest -q -n 3 --dist worksteal
+
+quick: $(VENV)/has-test
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
 
 lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -11,6 +11,8 @@ import pytest
 
 from tests.club import REPOSITORY, needs
 
+pytestmark = pytest.mark.slow
+
 SMALL = ("--games", "2", "--output", "json")
 
 

@@ -15,13 +15,14 @@ from arena.config.file import KEYS
 from arena.game.rules import OPTIONS, PRESETS
 from tests.club import REPOSITORY
 
-PAGES = {p.name: p.read_text() for p in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]}
+PAGES = {p.name: p.read_text() for p in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]}
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.S | re.M)
 
 
+@pytest.mark.slow
 def test_the_tutorial(club):
     """A `console` block's commands are run, and the lines under each must be in its output."""
     steps = re.findall(
@@ -52,6 +53,7 @@ def test_the_python_examples(club, page):
     assert tried and not failed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", sorted(page for page in PAGES if blocks(page, "yaml")))
 def test_the_tournament_examples(club, page):
     club.example("steady", "moody")
@@ -66,6 +68,7 @@ def test_the_tournament_examples(club, page):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["weekly", "house-rules", "four-players"])
 def test_the_shipped_tournaments(club, file):
     places = ("--store", "a.db", "--report", "a.html", "--output", "json")
@@ -96,7 +99,7 @@ def test_every_key_and_command_is_in_the_manual():
 
 @pytest.mark.parametrize("page", sorted(PAGES))
 def test_links_lead_somewhere(page):
-    folder = REPOSITORY if page == "README.md" else REPOSITORY / "docs"
+    folder = REPOSITORY if (REPOSITORY / page).exists() else REPOSITORY / "docs"
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", PAGES[page]):
         target = folder / (file or page)
         assert target.exists(), file

@@ -6,7 +6,7 @@ from arena.stats.season import Season, Week
 from arena.text import count, printable
 
 _LEGEND = (
-    "Season Elo pools all of a bot's matches; the first edition's field averages 1500. For each "
+    "Season Elo is the mean over a bot's games; the first edition's field averages 1500. For each "
     "edition: the rank there and, in brackets, the rating of that version. * marks changed code, "
     "and - absence."
 )

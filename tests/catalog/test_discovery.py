@@ -15,6 +15,7 @@ def listing(club, *words):
     return names, {each["file"]: each["error"] for each in found["not_loaded"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ISOLATIONS)
 def test_what_counts_as_a_bot(club, isolation):
     club.bot(

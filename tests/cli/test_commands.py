@@ -33,6 +33,7 @@ def test_check_shows_the_traceback_and_the_position(club):
     assert "line 1" in club.cli("check", "bots/buggy.py", status=2).stderr
 
 
+@pytest.mark.slow
 def test_check_warns_of_void_stops_and_sure_losses(club):
     club.bot("Hasty", "return Move(view.keeps[0], True)")
     club.bot("Careless")
@@ -100,6 +101,7 @@ def test_names_stay_text_and_tables_fit(club):
     assert len(cells) == 5 and "'=cmd|' /C calc'!A0" in cells
 
 
+@pytest.mark.slow
 def test_the_progress_bar_is_for_terminals_only(club):
     file = club.tournament(bots=["Timid", "Random"])
     on_terminal = pexpect.spawn(
@@ -120,6 +122,7 @@ def test_a_page_that_cannot_be_written_does_not_cost_the_standings(club):
     assert "Timid" in result.stdout and "cannot be written" in result.stderr
 
 
+@pytest.mark.slow
 def test_solve_prints_a_chart_that_optimal_follows(club):
     found = json.loads(club.cli("solve", "--output", "json").stdout)
     level = next(row for row in found["chart"] if row["situation"] == "Level")
@@ -161,6 +164,7 @@ def test_advise_refuses_impossible_positions(club, words, why):
     assert why in club.cli("advise", *words.split(), status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("decide", "kind"),
     [
@@ -222,6 +226,7 @@ def sit_down(*words):
     return pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=90)
 
 
+@pytest.mark.slow
 def test_a_whole_game_on_a_real_terminal(club):
     terminal = sit_down("Timid")
     for typed, answer in (
@@ -251,6 +256,7 @@ def test_a_whole_game_on_a_real_terminal(club):
     assert ending.splitlines()[0] in replayed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("key", "status"), [("c", 130), ("d", 0)])
 def test_leaving_the_table(club, key, status):
     terminal = sit_down()
@@ -261,6 +267,7 @@ def test_leaving_the_table(club, key, status):
     assert terminal.exitstatus == status and "Traceback" not in said
 
 
+@pytest.mark.slow
 def test_several_people_and_a_bot_and_a_bank_that_is_too_small(club):
     words = (
         "play",

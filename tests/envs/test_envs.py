@@ -59,6 +59,7 @@ def test_a_learner_that_copies_its_opponent_gets_an_even_share(club, players):
     assert np.mean(np.array(rewards) == 1) == pytest.approx(1 / players, abs=0.025)
 
 
+@pytest.mark.slow
 def test_the_example_learns_to_beat_timid(club):
     script = REPOSITORY / "examples/learning/train.py"
     subprocess.run([sys.executable, script, "--steps", "600"], check=True)

@@ -26,6 +26,7 @@ def names(count):
     return [f"{n:03}" for n in range(count)]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.integers(2, 21), st.data())
 def test_swiss_has_no_rematch_and_no_second_bye(bots, data):
@@ -79,6 +80,7 @@ def test_a_sample_spreads_the_opponents():
     assert max(Counter(pair for table in tables for pair in combinations(table, 2)).values()) <= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "matches", "shown"),
     [

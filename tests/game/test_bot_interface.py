@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from arena import BatchBot, Bot, InputError, Move, Rules, View, Views
 from arena.game.bot import IllegalMove
 from arena.game.moves import encode
+from arena.game.referee import Referee
 from arena.game.scoring import THROWS
 from arena.strategies import Threshold
 from tests import plain
@@ -122,8 +123,28 @@ def test_a_batch_bot_can_be_asked_about_one_view():
 
 def test_plain_bots_and_help_need_nothing_heavy():
     code = (
-        "import sys, arena.cli, arena.strategies, arena.hosting.inside.child;"
+        "import sys, arena.cli, arena.strategies, arena.hosting.inside.fork_server;"
         "from arena import Bot, Move, View;"
-        "print({'numpy', 'numba', 'yaml', 'pluggy'} & set(sys.modules))"
+        "print({'numpy', 'numba', 'yaml', 'pluggy', 'msgspec'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@settings(max_examples=25)
+@given(plain.random_rules(2000, 2000), st.data())
+def test_plain_array_and_compiled_code_agree_on_who_may_bank(rules, data):
+    throws = [t for t in THROWS if len(t) <= rules.dice and rules.points(t)]
+    stakes = st.sampled_from(range(0, 1050, 50))
+    view = View.of(
+        data.draw(st.sampled_from(throws)), data.draw(stakes), data.draw(SCORES), rules=rules
+    )
+    referee = Referee(rules, 2, bytes(16), range(1))
+    for place, keep in enumerate(view.keeps):
+        wanted = plain.may_bank(rules, view.score, view.total(keep), keep.dice_left)
+        game = referee.games[0]
+        game["seat"], game["scores"][0], referee.to_move[0] = 0, view.score, 0
+        game["throw"], game["turn_points"] = THROWS.index(view.dice), view.turn_points
+        game["round"], game["closer"] = rules.max_rounds, 1  # The game ends with this move.
+        referee.positions(0), referee.play(bytes([2 * place + 1]))
+        banked = game["scores"][0] > view.score
+        assert view.can_bank(keep) == Views.of(view).can_bank(place)[0] == banked == wanted

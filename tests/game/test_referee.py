@@ -51,6 +51,7 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
     return referee, asked
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(plain.random_rules(2500, 2000), st.integers(2, 8), st.integers(), st.sampled_from([0, 0.03]))
 def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
@@ -120,6 +121,7 @@ def test_damaged_and_newer_records_are_refused():
         Records.from_bytes(b"\x03" + data[1:])
 
 
+@pytest.mark.slow
 def test_the_exact_threshold_results(club):
     """The first player's score, with each bot first in turn."""
     club.example("steady")

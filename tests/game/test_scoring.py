@@ -24,6 +24,7 @@ def test_every_throw_of_every_preset(preset):
     assert_scores_like_brute_force(Rules.preset(preset))
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(plain.random_rules(1000, 3000))
 def test_every_throw_under_random_rules(rules):

@@ -51,6 +51,7 @@ def with_pool(club, work):
     return club.run(bots=["Pooled", "Timid"], games=2, limits={"memory_mb": 300})
 
 
+@pytest.mark.slow
 def test_shared_memory_counts_once_and_private_memory_adds_up(club):
     assert not with_pool(club, "pass").faults
     assert with_pool(club, "KEPT.append(b'y' * 80_000_000)").faults[0]["error"] == "memory"
@@ -64,6 +65,7 @@ def test_optimal_and_its_heirs_play_within_the_least_memory(club):
     ).faults
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGKILL"])
 def test_one_signal_from_outside_changes_nothing(club, name):
     once = club.root / "signalled"

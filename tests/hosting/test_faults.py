@@ -33,6 +33,7 @@ def invite_the_hostile(club, ending=""):
         club.write(f"bots/{file.name}", file.read_text() + extra)
 
 
+@pytest.mark.slow
 def test_all_the_hostile_bots_and_two_honest_ones(club, monkeypatch):
     invite_the_hostile(club)
     monkeypatch.setenv("ARENA_TEST_CLUB", str(club.root))
@@ -56,6 +57,7 @@ def test_all_the_hostile_bots_and_two_honest_ones(club, monkeypatch):
     assert match_between(alone, "Grandma", "Chaser") == match_between(results, "Grandma", "Chaser")
 
 
+@pytest.mark.slow
 def test_the_same_while_being_imported(club):
     invite_the_hostile(club, "\nBOT.act()\n")
     results = club.run(workers=6, games=2, limits=LIMITS)
@@ -66,6 +68,7 @@ def test_the_same_while_being_imported(club):
     assert "memory_mb" in errors["eats_memory.py"]
 
 
+@pytest.mark.slow
 def test_the_same_in_load(club):
     invite_the_hostile(club, "\nBOT.load = classmethod(lambda cls, rules: cls.act())\n")
     keys = {"format": "gauntlet", "challengers": "Timid", "limits": LIMITS, "games": 4}
@@ -133,6 +136,7 @@ def test_an_empty_pool_forfeits_the_batch(club, capsys):
     assert "game_seconds" in said and "Thinking time: Ponders" in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "kind"),
     [("1 / 0", "exception"), ("os._exit(1)", "crash"), ("return [0] * 99, True", "illegal move")],
@@ -157,6 +161,7 @@ def test_patching_what_it_is_handed_gains_a_bot_nothing(club):
     assert {row.win_rate for row in club.run().standings} == {0.5}
 
 
+@pytest.mark.slow
 def test_a_slow_import_and_a_large_table_are_fine(club):
     top = "import time, numpy\ntime.sleep(0.5); sum(range(10**7))"
     members = "@classmethod\ndef load(cls, rules): cls.table = numpy.ones(25_000_000)"
@@ -164,6 +169,7 @@ def test_a_slow_import_and_a_large_table_are_fine(club):
     assert not club.run(bots=["Heavy", "Timid"], limits={"move_seconds": 0.05}).faults
 
 
+@pytest.mark.slow
 def test_a_busy_machine_makes_no_honest_bot_late(club):
     """The bot gets a sliver of one core, so that its move takes longer than any backstop."""
     core = min(os.sched_getaffinity(0))
@@ -196,6 +202,7 @@ def test_a_bot_that_kills_its_parent_only_loses(club):
     }
 
 
+@pytest.mark.slow
 def test_limits_hold_without_fork(club, monkeypatch):
     monkeypatch.delattr(os, "fork")
     for name in ("_hostile", "loops", "segfaults"):
@@ -208,6 +215,7 @@ def test_limits_hold_without_fork(club, monkeypatch):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fork", [True, False])
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_process_survives_the_run(club, how, fork):
@@ -236,6 +244,7 @@ def test_no_process_survives_the_run(club, how, fork):
     assert club.cli("export", 1).stdout == ""
 
 
+@pytest.mark.slow
 def test_a_bot_that_naps_at_every_move_is_told_so(club):
     club.bot("Napper", "time.sleep(0.5)", top="import time")
     file = club.tournament(bots=["Napper", "Timid"], games=10, limits={"game_seconds": 0.02})

@@ -15,6 +15,7 @@ COUNTER = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["process", "none"])
 def test_a_file_beside_a_bot_lasts_for_one_batch(club, isolation):
     club.bot("Counter", "assert COUNT == 0", top=COUNTER)
@@ -30,6 +31,7 @@ def test_a_file_beside_a_bot_lasts_for_one_batch(club, isolation):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1_200_000, 9_000_000])
 @pytest.mark.parametrize("mode", ["process", "none", "no fork"])
 def test_a_shared_table_cannot_be_emptied_for_others(club, monkeypatch, mode, size):

@@ -13,6 +13,7 @@ TWIN = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["process", "sandbox", "none"])
 def test_the_javascript_example_plays_like_its_python_twin(club, isolation):
     needs("node"), needs("bwrap" if isolation == "sandbox" else "node")

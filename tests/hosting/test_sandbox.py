@@ -13,6 +13,8 @@ from arena.hosting.entrant import Source
 from arena.solver.cache import cache_dir, solve
 from tests.club import REPOSITORY, SHORT, eventually, needs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _bubblewrap():

@@ -8,6 +8,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.club import needs
 
+pytestmark = pytest.mark.slow
+
 EVIL = "</script><img src=x onerror=alert(1)>"
 
 

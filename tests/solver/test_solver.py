@@ -18,6 +18,7 @@ def close(value):
     return pytest.approx(value, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_known_values_of_the_simple_game():
     solution = solve("simple")
     assert solution.win_probability(0, 0) == close(0.536953)
@@ -54,6 +55,7 @@ def seeded_rules(seed):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_the_solver_agrees_with_value_iteration(seed):
     rules = seeded_rules(seed)
@@ -137,6 +139,7 @@ def test_the_cache_drops_the_least_recently_used(folder, monkeypatch):
     assert not oldest.exists() and len(list(folder.glob("*.solution"))) == 2
 
 
+@pytest.mark.slow
 def test_two_processes_solve_at_once(folder):
     code = "import arena; print(arena.solve(arena.Rules(target=1500)).win_probability())"
     both = [subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) for _ in "ab"]

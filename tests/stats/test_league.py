@@ -34,6 +34,7 @@ def test_a_match_that_editions_share_counts_once(club):
     assert (found["matches"], rows["Timid"]["games"]) == (1, 20)
 
 
+@pytest.mark.slow
 def test_renames_changes_and_absences(club):
     club.bot("Draft", "return Move(view.keeps[0], view.total(view.keeps[0]) > 1800)")
     club.run(bots=["Draft", "Timid", "Random"], games=400, seed=1, edition="week-1")
@@ -61,6 +62,7 @@ def test_editions_under_other_rules_are_left_out(club):
     assert season(club)[0]["left_out"] == ["old"]
 
 
+@pytest.mark.slow
 def test_the_manuals_weekly_recipe_publishes_the_page(club, monkeypatch):
     needs("bwrap")
     (recipe,) = re.findall(
@@ -73,6 +75,7 @@ def test_the_manuals_weekly_recipe_publishes_the_page(club, monkeypatch):
     assert "Timid" in (club.root / "www/season.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_crash_in_one_week_does_not_lift_those_who_met_it(club):
     club.bot("Frail", "return Move(view.keeps[0], view.total(view.keeps[0]) >= 400)")
     club.run(bots=["Frail", "Random", "Timid"], games=400, seed=1, edition="week-1")

@@ -89,6 +89,7 @@ def test_odd_matches_give_finite_sensible_figures(club, rival, games):
     assert results.standing("Plain").win_rate == (0.5 if rival == "Twin" else 1)
 
 
+@pytest.mark.slow
 def test_adjusting_is_unbiased_with_forfeits_void_stops_and_a_round_cap(club):
     """The luck that is taken out must average nothing, however oddly the games end."""
     club.bot(
@@ -100,6 +101,8 @@ def test_adjusting_is_unbiased_with_forfeits_void_stops_and_a_round_cap(club):
     row = results.standing("Erratic")
     assert row.faults > 1000 and row.draws > 1000
     assert abs(row.adjusted_win_rate - row.win_rate) < 0.008
+    # Taking out no luck at all would be unbiased too.
+    assert np.diff(row.adjusted_win_rate_ci) < 0.9 * np.diff(row.win_rate_ci)
 
 
 def test_adjusting_saves_thirty_times_the_games(club):
@@ -132,6 +135,7 @@ def test_a_duel_takes_names_instances_classes_and_params(club):
         arena.duel(("Threshold", {"pints": 3}), "Timid")
 
 
+@pytest.mark.slow
 def test_two_versions_of_one_class_meet(club):
     club.bot("Mine", "return Move(view.keeps[0])", file="../old/mine.py")
     club.bot("Mine")

@@ -15,6 +15,7 @@ RULES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 @pytest.mark.parametrize("rules", RULES, ids=["danish", "five dice", "no final round", "unsolved"])
 def test_a_subclass_makes_the_very_same_moves(club, rules, players):

@@ -69,6 +69,7 @@ def test_optimal_plays_on_where_the_rules_are_too_large(club, capsys):
     assert Optimal().decide(View.of([1, 2, 3], 900, 1000, rules=Rules(target=50_000))).bank
 
 
+@pytest.mark.slow
 def test_the_example_bots_pass_their_check(club):
     club.example(*EXAMPLES)
     for name in EXAMPLES:

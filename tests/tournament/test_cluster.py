@@ -16,6 +16,8 @@ from arena import ArenaError
 from arena.tournament import cluster as coordinator
 from tests.club import REPOSITORY, eventually, needs, stored_batches
 
+pytestmark = pytest.mark.slow
+
 
 class Cluster:
     def __init__(self, folder):

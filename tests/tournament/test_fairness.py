@@ -16,6 +16,7 @@ def twins(count):
     return [{"bot": "Threshold", "name": name} for name in "ABCDEFG"[:count]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 4])
 def test_identical_bots_tie_whatever_their_names(club, players):
     bots = [*twins(3), "Daredevil"]

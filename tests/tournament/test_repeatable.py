@@ -31,6 +31,7 @@ def unruly(club):
         )
 
 
+@pytest.mark.slow
 def test_the_same_bytes_for_any_number_of_workers(club):
     unruly(club)
     outputs = {club.run(workers=n, fresh=True, analysis=True).to_json() for n in (1, 2, 5)}
@@ -38,12 +39,14 @@ def test_the_same_bytes_for_any_number_of_workers(club):
     assert club.run(seed=2, analysis=True).to_json() not in outputs
 
 
+@pytest.mark.slow
 def test_the_same_bytes_in_one_process_for_bots_that_use_their_own_rng(club):
     club.example("moody", "actuary")
     keys = {"bots": ["folder", "Random", "Optimal"], "players": 3}
     assert club.run(**keys).to_json() == club.run(isolation="none", **keys).to_json()
 
 
+@pytest.mark.slow
 def test_the_same_bytes_without_fork(club, monkeypatch):
     club.bot("Global", COIN.format("random.random()"), top="import random")
     club.bot("Dies", "if view.dice[:3] == (1, 1, 1) and view.round == 1: import os; os._exit(7)")
@@ -91,6 +94,7 @@ def test_a_drawn_seed_is_reported_and_repeats_the_run(club):
     assert club.run(bots=["Random", "Timid"], seed=first.seed, fresh=True) == first
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard(club):
     club.example("steady")
     club.tournament(bots=["Steady", "Timid"])
@@ -108,6 +112,7 @@ def test_a_script_needs_no_main_guard(club):
     assert run.stdout == "6\nTrue\n", run.stderr
 
 
+@pytest.mark.slow
 def test_print_and_breakpoint_work_without_isolation(club):
     club.bot("Curious", "print('thinking', view.round); breakpoint()")
     process = club.start(
@@ -120,3 +125,11 @@ def test_print_and_breakpoint_work_without_isolation(club):
     out, err = process.communicate("p 6 * 7 * view.round\nquit\n")
     assert "thinking 1" in err and "42" in err and process.returncode == 130
     assert not out
+
+
+def test_two_players_play_the_games_of_the_first_release(club):
+    """The figures are that release's. The order of positions shows in a bot's global `random`."""
+    club.bot("Global", COIN.format("random.random()"), top="import random")
+    results = club.run(bots=["Global", "builtin"], games=100, analysis=True)
+    assert (results.decisions, results.standing("Global").wins) == (65768, 280)
+    assert results.standing("Random").adjusted_win_rate == pytest.approx(0.276928, abs=2e-6)

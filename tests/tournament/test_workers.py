@@ -41,6 +41,7 @@ def test_a_listener_hears_progress_notes_and_matches_in_order(club):
     assert heard[-1] == Note("Report: results/cup.html")
 
 
+@pytest.mark.slow
 def test_a_run_leaves_no_process_or_open_file_behind(club):
     club.example("moody", "actuary")
     club.run()

@@ -8,6 +8,7 @@ def left_out(club):
     return {each["file"]: each["error"] for each in results.not_loaded}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "top"), [("two.py", "class Two(Bot): decide = One.decide"), ("test_x.py", "")]
 )
