@@ -21,7 +21,13 @@ def observation_space(players: int) -> gymnasium.spaces.Box:
 
 
 class GymEnv(gymnasium.Env[Array, Any]):
-    """One game at a time. `info["action_mask"]` marks the legal actions; any other forfeits."""
+    """One game at a time. `info["action_mask"]` marks the legal actions; any other forfeits.
+
+    Args:
+        opponent: Any bot that `arena.duel` takes. It fills all the other seats.
+        rules: A `Rules`, a preset's name or a tournament file.
+        players: How many sit at the table, 2 to 8.
+    """
 
     def __init__(
         self, opponent: BotChoice = "Threshold", rules: Rules | str = Rules(), players: int = 2
@@ -47,6 +53,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
         return observation, float(rewards[0]), bool(over[0]), False, info
 
     def action_masks(self) -> Array:
+        """Which actions are legal now."""
         return action_masks(self._views)[0] if self._views else np.zeros(ACTIONS, dtype=bool)
 
     def close(self) -> None:
@@ -63,6 +70,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
     """Many games in lockstep. A game that ends is replaced in the same step.
 
     `views` holds the current positions, as a `BatchBot` would get them.
+
+    Args:
+        num_envs: How many games are played at once. The other arguments are those of `GymEnv`.
     """
 
     views: Views

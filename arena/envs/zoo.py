@@ -17,7 +17,12 @@ from arena.game.tables import Array
 
 
 class ZooEnv(AECEnv):  # type: ignore[misc]
-    """An agent moves several times in a row while its turn lasts, and sees zeros while it waits."""
+    """An agent moves several times in a row while its turn lasts, and sees zeros while it waits.
+
+    Args:
+        players: How many agents sit at the table, 2 to 8.
+        rules: A `Rules`, a preset's name or a tournament file.
+    """
 
     metadata: ClassVar = {"name": "arena_10000_v0", "render_modes": [], "is_parallelizable": False}
 

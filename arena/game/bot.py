@@ -37,7 +37,16 @@ class View:
         *,
         round: int = 1,
     ) -> "View":
-        """A position for a bot's own tests. The other fields follow from these."""
+        """A position for a bot's own tests. The other fields follow from these.
+
+        Args:
+            dice: The throw, in any order.
+            turn_points: What was at stake before it.
+            score: The player's banked score.
+            opponent_scores: The others', the next player first.
+            rules: The rules in force.
+            round: Counted from 1.
+        """
         if not isinstance(opponent_scores, Iterable):
             raise InputError(f"opponent_scores is a tuple: write ({opponent_scores},).")
         dice, opponents = tuple(sorted(dice)), tuple(opponent_scores)
@@ -80,7 +89,12 @@ _POSITION = ("turn_points", "score", "opponent_scores")
 
 
 class Move:
-    """Keep these dice, then bank or throw the rest. `keep` is a `Keep` or faces in any order."""
+    """A bot's answer.
+
+    Args:
+        keep: One of `view.keeps`, or the faces to keep in any order.
+        bank: Whether to stop and bank. If not, the remaining dice are thrown.
+    """
 
     __slots__ = ("bank", "keep")
 

@@ -55,7 +55,12 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str, **options: Any) -> "Rules":
-        """The built-in or plugin preset of that name, with `options` changed."""
+        """The built-in or plugin preset of that name, with some options changed.
+
+        Args:
+            name: Such as `danish` or `farkle`, in any letter case.
+            options: Any fields of `Rules`.
+        """
         found = _named(name, PRESETS)
         if found is None:
             from arena.plugins.manager import Plugins  # Kept out of a plain bot's start-up.

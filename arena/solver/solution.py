@@ -19,11 +19,16 @@ class Solution:
         self._values = Values._make(getattr(field, "data", field) for field in values)
 
     def win_probability(self, score: int = 0, opponent_score: int = 0) -> float:
-        """For the player about to start a turn. A score above 0 has entered."""
+        """The chance of the player who is about to start a turn.
+
+        Args:
+            score: That player's banked score. Any score above 0 has entered.
+            opponent_score: The other's. At or over the target, this is the last turn.
+        """
         return start_value(self._values, *self._steps(score, opponent_score))
 
     def move_values(self, view: View) -> dict[Move, float]:
-        """Every legal move with the chance to win after it, best first."""
+        """Every legal move at `view`, with the chance to win after it, best first."""
         if view.rules != self.rules:
             raise InputError("This position is under other rules than the solution.")
         if len(view.opponent_scores) != 1:
@@ -48,7 +53,14 @@ class Solution:
     def should_bank(
         self, turn_points: int, dice_left: int, score: int, opponent_score: int
     ) -> bool:
-        """Whether stopping with these points, the keep included, is better than throwing."""
+        """Whether stopping is better than throwing.
+
+        Args:
+            turn_points: What is at stake, the keep included.
+            dice_left: How many dice would be thrown.
+            score: The player's banked score.
+            opponent_score: The other's.
+        """
         if not 1 <= dice_left <= self.rules.dice or turn_points < 0 or turn_points % STEP:
             raise InputError(f"No turn holds {turn_points} points with {dice_left} dice left.")
         place = (*self._steps(score, opponent_score), turn_points // STEP, dice_left)

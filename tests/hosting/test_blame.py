@@ -169,3 +169,12 @@ def test_check_says_so_when_no_position_fails_alone(club):
     """
     club.write("bots/bulk.py", source)
     assert "none of them fails alone" in club.cli("check", "Bulk", status=1).stdout
+
+
+def test_a_bot_can_still_interrupt_its_own_search(club):
+    search = """
+        try: _thread.interrupt_main(); time.sleep(0.01); 1 / 0
+        except KeyboardInterrupt: pass
+    """
+    club.bot("Timed", search, top="import _thread, time")
+    assert not club.run(bots=["Timed", "Timid"], games=2).faults

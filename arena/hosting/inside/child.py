@@ -30,6 +30,10 @@ MARKER = struct.Struct("=i")
 """The head of a small file: the game being decided. After a deadly signal, the stack follows."""
 
 
+class Interrupt(KeyboardInterrupt):
+    """SIGINT. A bot may catch it, as it can in any Python. If it does not, it is not its fault."""
+
+
 def main() -> None:
     """In a new interpreter, where there is no fork server."""
     prepare()
@@ -39,13 +43,24 @@ def main() -> None:
 
 def prepare() -> None:
     """What is the same for every bot, and so can be done before forking."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or it would look like the bot's own exception.
+    signal.signal(signal.SIGINT, _interrupt)
     sys.stdout = sys.stderr = os.fdopen(
         2, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False
     )
 
 
 def serve(rules: Rules, marker_file: int) -> None:
+    try:
+        _serve(rules, marker_file)
+    except Interrupt:
+        os._exit(128 + signal.SIGINT)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    raise Interrupt
+
+
+def _serve(rules: Rules, marker_file: int) -> None:
     # Move the protocol out of the way: `input` finds nothing, and all output goes to the log.
     requests, replies = BufferedReader(FileIO(os.dup(0), "r")), FileIO(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -64,7 +79,9 @@ def serve(rules: Rules, marker_file: int) -> None:
                 bots = [replace(bot, preload_numpy=True) for bot in bots]
             _reply(replies, b"", {"bots": bots})
             return
-        answerer = Answerer(order, rules, workspace, marker)
+        answerer = Answerer(order, rules, workspace, marker, let_through=(Interrupt,))
+    except Interrupt:
+        raise
     except BaseException as error:
         _reply(replies, b"", {"failed": loading_fault(error, workspace.folder)})
         return

@@ -61,6 +61,7 @@ def lock_down(user: int | None) -> None:
     if user is not None:  # Root is exempt from the limit on processes, even with no capabilities.
         linux.become_user(user)
     linux.prctl(linux.DUMPABLE, 0)  # A bot cannot trace us or write to our memory.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Process 1 gets only the signals it handles.
     resource.setrlimit(resource.RLIMIT_NPROC, (MAX_PROCESSES, MAX_PROCESSES))
     resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_FILE_BYTES, MAX_FILE_BYTES))
 
