@@ -189,10 +189,10 @@ def _path(location: Location | bool | None) -> Path | None:
 
 def _sum_up(finished: FinishedRun, store: Store, fresh: bool) -> None:
     results, run = finished.results, finished.run
-    note("", *summary.not_loaded_lines(results.not_loaded))
+    note(*[""] * bool(store.path), *summary.not_loaded_lines(results.not_loaded))
     note(*summary.fault_lines(finished.outcome.faults, summary.replay_hint(store, run)))
-    note(*summary.time_lines(finished.outcome.profiles))
     if store.path:
+        note(*summary.time_lines(finished.outcome.profiles))
         reuse = f"Run {run.id}: reused {results.reused} of {count(len(results.matches), 'match')}"
         note(reuse + ("; --fresh plays them all again." if results.reused else "."))
         if not fresh and results.reused < len(results.matches):

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from arena import strategies
-from arena.catalog.folder import NotLoaded as NotLoaded
+from arena.catalog.folder import NotLoaded
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant
 from arena.text import fold, from_file_name, suggest

@@ -73,10 +73,12 @@ class Copier:
             text = file.read(_SEARCHED_BYTES)
         if b"\0" in text:  # Weights and the like hold any three letters by chance.
             return False
-        suffix = document.suffix if document.suffix != ".txt" else "*.txt"
-        signs = filter(None, [document.name, f'"{document.stem}', f"'{document.stem}", suffix])
-        named = any(sign.encode(errors="surrogateescape") in text for sign in signs)
-        return named or bool(_LISTS_A_FOLDER.search(text))
+        # Much data is in .txt files, so that suffix alone does not point to README.txt.
+        suffix = document.suffix[1:] if document.suffix != ".txt" else ""
+        name, stem, suffix = map(re.escape, (document.name, document.stem, suffix))
+        signs = f"{name}|['\"]{stem}" + f"|[.'\"]{suffix}['\"]" * bool(suffix)
+        named = re.search(signs.encode(errors="surrogateescape"), text)
+        return bool(named or _LISTS_A_FOLDER.search(text))
 
     def _copy(self, entry: Path) -> Manifest:
         hashes: dict[str, str] = {}

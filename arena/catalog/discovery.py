@@ -13,9 +13,9 @@ from typing import Any
 
 from arena import strategies
 from arena.catalog import versions
-from arena.catalog.catalog import Catalog, Found, NotLoaded
+from arena.catalog.catalog import Catalog, Found
 from arena.catalog.copying import Copier, Unreadable
-from arena.catalog.folder import MANIFEST, Contents, named_by, sort_folder
+from arena.catalog.folder import MANIFEST, Contents, NotLoaded, named_by, sort_folder
 from arena.errors import InputError
 from arena.game.faults import KILLED
 from arena.hosting.entrant import BotInfo, Entrant, Source
@@ -89,6 +89,7 @@ class Finder:
                 )
             except BaseException:
                 self.launcher.stopped.set()
+                pool.shutdown(cancel_futures=True)
                 raise
         return failed + [each for found in listings for each in found]
 

@@ -50,7 +50,9 @@ def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
     from arena.workbench.session import open_session
 
     reports, lines = [], []
-    with open_session(_settings(seed=seed or "check", workers=None, **flags)) as session:
+    settings = _settings(seed=seed or "check", workers=None, **flags)
+    # Under a tournament file, the bot gets the documents that it would get there.
+    with open_session(settings, mentions=bot if settings.path else None) as session:
         for found in check(session, bot):
             run, profiles = found.finished.run, found.finished.outcome.profiles
             row, profile = found.finished.results.standing(found.bot), profiles[found.bot]

@@ -23,6 +23,8 @@ BotChoice = str | os.PathLike[str] | Bot | type[Bot] | dict[str, Any] | tuple[An
 """A name or a file, perhaps as `Threshold(points=300)`; a class; an instance; or one of those
 with parameters, as `(bot, params)` or as an entry of a tournament file's `bots`."""
 
+_NOT_A_BOT = f"is not a .py file, or a folder with __init__.py or {MANIFEST}."
+
 
 def pick(finder: Finder, *choices: BotChoice) -> list[Entrant]:
     """One entrant for each choice, under different names."""
@@ -71,7 +73,7 @@ def submission_at(finder: Finder, text: str) -> Path:
         raise InputError(f"There is no file {path}.")
     if not is_submission(path):
         _refuse_other_files(text)
-        raise InputError(f"{path} is not a .py file, or a folder with __init__.py or {MANIFEST}.")
+        raise InputError(f"{path} {_NOT_A_BOT}")
     return Path(os.path.abspath(path))  # noqa: PTH100 (A link keeps its own name.)
 
 
@@ -92,7 +94,7 @@ def _refuse_other_files(text: str) -> None:
             f"{text} is not a bot. Name a bot, and give the tournament as `--tournament {text}`."
         )
     if path.suffix.lower() not in ("", ".py") and os.path.isfile(text):  # noqa: PTH113
-        raise InputError(f"{text} is not a .py file, or a folder with __init__.py or {MANIFEST}.")
+        raise InputError(f"{text} {_NOT_A_BOT}")
 
 
 def _with_its_params(finder: Finder, choice: BotChoice, reader: ParamReader) -> Entrant:

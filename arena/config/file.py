@@ -53,7 +53,8 @@ def read_tournament(
         written.pop(key, None)
         if value is not None:
             plain = asdict(value) if is_dataclass(value) and not isinstance(value, type) else value
-            written[key] = replace(Value.of(plain, f"--{key.replace('_', '-')}"), key=key)
+            label = f"--{key}" if key in ("games", "seed", "isolation") else f"{key}="
+            written[key] = replace(Value.of(plain, label), key=key)
     path = path and path.absolute()
     readers: dict[str, Any] = {
         "name": Value.name,

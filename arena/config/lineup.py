@@ -7,7 +7,8 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from arena.catalog.catalog import Catalog, NoSuchBot, NotLoaded
+from arena.catalog.catalog import Catalog, NoSuchBot
+from arena.catalog.folder import NotLoaded
 from arena.config.file import TournamentFile
 from arena.errors import InputError
 from arena.events import note
@@ -30,6 +31,8 @@ def line_up(file: TournamentFile, catalog: Catalog, least: int = 0) -> Catalog:
     named: set[str] = set()
     repeats: list[InputError] = []
     for entry in entries.items():
+        if entry.is_list:
+            raise entry.mistake("An entry is a name, or has `bot` and `params` as keys.")
         group = None if entry.is_mapping else catalog.group(entry.text())
         for bot in _entrants(entry, catalog, reader) if group is None else group:
             if missing_params(bot):

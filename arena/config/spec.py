@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from arena.catalog.catalog import NotLoaded
 from arena.catalog.discovery import Finder
+from arena.catalog.folder import NotLoaded
 from arena.errors import InputError
 from arena.formats import Format, RoundRobin
 from arena.game.limits import Isolation, Limits

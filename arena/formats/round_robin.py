@@ -7,6 +7,9 @@ from math import comb
 
 from arena.errors import InputError
 from arena.formats.base import Format, Played, Table
+from arena.stats.standings import count_groups
+
+_DRAWS = 20
 
 
 class RoundRobin(Format):
@@ -27,7 +30,14 @@ class RoundRobin(Format):
         spare = comb(len(bots), self.players) - wanted
         self.same_opponents = not spare
         if spare >= wanted:
-            return self._sample(bots, wanted)
+            # Ratings compare only bots that some chain of tables connects. A two-player draw is
+            # never repeated, since a seed must keep giving the same games.
+            can_connect = self.players > 2 and wanted * (self.players - 1) >= len(bots) - 1
+            samples = (self._sample(bots, wanted) for _ in range(_DRAWS if can_connect else 1))
+            for tables in samples:
+                if count_groups(tables) == 1:
+                    break
+            return tables
         # What is left when a balanced sample is taken away is balanced too.
         left_out = set(self._sample(bots, spare))
         return [table for table in combinations(bots, self.players) if table not in left_out]

@@ -11,6 +11,9 @@ KILLED = "killed"
 PROTOCOL = "protocol"
 BATCH = "forfeited batch"
 
+OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
+"""Those that people and the system send. A bot's own mistakes raise others."""
+
 MAX_MESSAGE = 300
 MAX_TRACEBACK = 4000
 

@@ -9,10 +9,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from arena.game.faults import CRASH, KILLED, MAX_MESSAGE, MAX_TRACEBACK, PROTOCOL, TIMEOUT, Fault
+from arena.game.faults import (
+    CRASH,
+    KILLED,
+    MAX_MESSAGE,
+    MAX_TRACEBACK,
+    OUTSIDE_SIGNALS,
+    PROTOCOL,
+    TIMEOUT,
+    Fault,
+)
 from arena.game.limits import Limits
 from arena.hosting.failures import BotProcessFailed
-from arena.hosting.inside.child import MARKER, NO_GAME
+from arena.hosting.inside.answering import NO_GAME
+from arena.hosting.inside.child import MARKER
 from arena.hosting.inside.tracebacks import locate, tidy
 from arena.hosting.meter import Meter
 from arena.hosting.monitor import Monitor
@@ -23,10 +33,6 @@ Reply = TypeVar("Reply")
 
 MAX_LOG_BYTES = 16_384
 _MAX_REPLY_BYTES = 2**24
-
-
-_FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
-"""The signals that people and the system send. A bot's own mistakes raise others."""
 
 
 class Stopped(Exception):
@@ -162,8 +168,8 @@ class Channel:
         # A program that handles a signal, as Java does, exits with 128 plus its number.
         names = (each.name for each in signal.Signals if each in (-status, status - 128))
         name = next(names, f"signal {-status}")
-        if name in _FROM_OUTSIDE or status < 0:
-            kind = KILLED if name in _FROM_OUTSIDE else CRASH
+        if name in OUTSIDE_SIGNALS or status < 0:
+            kind = KILLED if name in OUTSIDE_SIGNALS else CRASH
             return Fault(kind, f"its process died of {name}", name)
         return Fault(CRASH, f"its process exited with status {status}", traceback=self.log[-1500:])
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.hosting.snapshot import Snapshot, hash_of, stamp
+from arena.hosting.snapshot import Snapshot, has_stamp, hash_of, stamp
 
 COPIED_BYTES = 4_000_000
 """A bot's smallest files, up to this much, are its own copies. The rest are shared, read-only."""
@@ -53,18 +53,20 @@ class Folder:
         except OSError:
             return False
 
-    def discard(self) -> None:
-        """Remove a folder that a bot wrote in. Raises if it got at a shared file."""
-        shutil.rmtree(self.path.parent, ignore_errors=True)
+    def check_shared_files(self) -> None:
+        """Raise if some bot, in any folder, has forced its way into one of them."""
         for name, (file_hash, shared) in self.layout.items():
-            original = self._snapshot.path(file_hash)
-            if shared and _state(original.stat()) != self._listing[str(self.path / name)]:
-                stamp(original, file_hash, writable=False)
+            original = self._snapshot.path(file_hash) if shared else None
+            if original and not has_stamp(original, file_hash):
                 if not file_hash.startswith(hash_of(original)):
                     raise ArenaError(
                         f"A bot made the shared file {name} writable and changed it. Nothing that "
                         "was played with it is kept. Run such bots with `isolation: sandbox`."
                     )
+                stamp(original, file_hash, writable=False)
+
+    def discard(self) -> None:
+        shutil.rmtree(self.path.parent, ignore_errors=True)
 
     def _add(self, name: str, file_hash: str, shared: bool) -> None:
         file, original = self.path / name, self._snapshot.path(file_hash)
@@ -99,6 +101,7 @@ class Folders:
         return folder
 
     def give_back(self, folder: Folder) -> None:
+        folder.check_shared_files()
         if folder.is_untouched():
             with self._lock:
                 self._idle.append(folder)
@@ -127,9 +130,5 @@ def _listing(folder: Path | str) -> dict[str, object]:
             if stat.S_ISDIR(status.st_mode):
                 found |= {entry.path: status.st_mode} | _listing(entry.path)
             else:
-                found[entry.path] = _state(status)
+                found[entry.path] = status.st_mode, status.st_size, status.st_mtime_ns
     return found
-
-
-def _state(status: os.stat_result) -> object:
-    return status.st_mode, status.st_size, status.st_mtime_ns

@@ -12,7 +12,8 @@ from contextlib import suppress
 from typing import IO
 
 from arena.errors import ArenaError
-from arena.hosting.inside.child import MARKER, NO_GAME
+from arena.hosting.inside.answering import NO_GAME
+from arena.hosting.inside.child import MARKER
 from arena.hosting.meter import children_of, kill_family
 from arena.hosting.process import Ending, Process, StartOrder, Stop
 

@@ -16,7 +16,7 @@ from arena.errors import ArenaError
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
 from arena.hosting import sandbox
-from arena.hosting.channel import Channel, Stopped
+from arena.hosting.channel import Channel
 from arena.hosting.entrant import BotInfo, Entrant, SeatSpec, Source
 from arena.hosting.folders import COPIED_BYTES, Folder, Folders
 from arena.hosting.forking import Service, Supervisor, Supervisors
@@ -66,7 +66,7 @@ class Launcher:
         self.hosting = hosting
         self.stopped = threading.Event()
         """Once set, every thread that is waiting for a bot raises `Stopped`."""
-        self._folders = Folders(hosting.snapshot, COPIED_BYTES if self._can_share else math.inf)
+        self._folders = Folders(hosting.snapshot, self._copied_bytes())
         self._supervisors = Supervisors()
         self._fork_servers: dict[bool, Service] = {}
         self._lock = threading.Lock()
@@ -107,16 +107,14 @@ class Launcher:
         while self._fork_servers:
             self._fork_servers.popitem()[1].close()
 
-    @property
-    def _can_share(self) -> bool:
-        """Whether a read-only file is safe from a bot. Windows could not delete its links."""
+    def _copied_bytes(self) -> float:
+        """All, if a read-only file is not safe from a bot. Windows could not delete its links."""
         if sys.platform == "win32":
-            return False
-        return os.geteuid() != 0 or (sys.platform == "linux" and not self.in_this_process)
+            return math.inf
+        is_safe = os.geteuid() != 0 or (sys.platform == "linux" and not self.in_this_process)
+        return COPIED_BYTES if is_safe else math.inf
 
     def _start(self, source: Source, preload_numpy: bool, key: SandboxKey | None) -> Channel:
-        if self.stopped.is_set():
-            raise Stopped
         folder = self._folders.take(source.digest) if source.in_folder else None
         path = folder.path if folder else None
         order = self._order(source, folder, path)
@@ -170,12 +168,12 @@ class SandboxLauncher(Launcher):
     def __init__(self, hosting: Hosting) -> None:
         sandbox.find_bubblewrap()
         super().__init__(hosting)
-        self._folders = Folders(hosting.snapshot, copied_bytes=0)
         self._shown: dict[str, Folder] = {}
 
+    def _copied_bytes(self) -> float:
+        return 0
+
     def _start(self, source: Source, preload_numpy: bool, key: SandboxKey | None) -> Channel:
-        if self.stopped.is_set():
-            raise Stopped
         with self._lock:
             if source.in_folder and source.digest not in self._shown:
                 self._shown[source.digest] = self._folders.take(source.digest)

@@ -87,7 +87,17 @@ def hash_of(file: Path) -> str:
 def stamp(file: Path, file_hash: str, writable: bool) -> None:
     """Give a file its mode, and a time in the past, so that any writing to it shows."""
     file.chmod((0o555 if file_hash.endswith("x") else 0o444) | 0o200 * writable)
-    os.utime(file, (10**9 + int(file_hash[:7], 16),) * 2)
+    os.utime(file, (_time_of(file_hash),) * 2)
+
+
+def has_stamp(file: Path, file_hash: str) -> bool:
+    """Whether a read-only file is as `stamp` left it."""
+    status = file.stat()
+    return status.st_mtime == _time_of(file_hash) and not status.st_mode & 0o222
+
+
+def _time_of(file_hash: str) -> int:
+    return 10**9 + 2 * int(file_hash[:7], 16)
 
 
 @contextmanager

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from arena.game.rules import Rules
-from arena.hosting.inside.child import MARKER, NO_GAME
+from arena.hosting.inside.answering import NO_GAME
+from arena.hosting.inside.child import MARKER
 from arena.hosting.meter import Meter, kill_family
 from arena.hosting.process import Ending, Process, StartOrder, Stop, environment, python_command
 

@@ -109,7 +109,7 @@ class _Table:
                         continue
                     codes, reasons = bots[player].ask(positions)
                     if reasons:
-                        self._check_memory(player, reasons)
+                        self._check_process(player, reasons)
                     if referee.play(codes):
                         forfeits += self._explain(referee, player, positions, reasons)
             for player in bots:
@@ -120,9 +120,10 @@ class _Table:
             return None
         return forfeits
 
-    def _check_memory(self, player: int, reasons: Forfeits) -> None:
+    def _check_process(self, player: int, reasons: Forfeits) -> None:
+        """After some exceptions, the bot needs a new process."""
         for fault, games in reasons:
-            if fault.kind == MEMORY:
+            if fault.kind in (MEMORY, KILLED):
                 batched = self._batch.players[player].info.batched
                 raise BotProcessFailed(fault, None if batched else games[0])
 

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Hashable
+from datetime import date
 from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
 from typing import Any
 
@@ -33,9 +35,10 @@ class ParamReader:
         self._compare(value, found, parameter)
         return found
 
-    def _compare(self, value: Value, found: object, parameter: Hashable) -> None:
+    def _compare(self, value: Value, found: Any, parameter: Hashable) -> None:
         marks = value.text().count(".") + value.text().count(",")
-        if isinstance(found, float) and found % 1:
+        is_number = type(found) in (int, float) and any(map(str.isdigit, value.text()))
+        if is_number and isinstance(value.number(whole=True), float) and (marks or found % 1):
             self._fractions.setdefault(parameter, value)
         elif type(found) is int and abs(found) >= 1000 and marks == 1 and value.text()[-4] in ".,":
             self._thousands.setdefault(parameter, value)
@@ -59,10 +62,12 @@ def _key(key: Value) -> Any:
 
 
 def _from_script(value: Value, data: object, kind: str) -> object:
+    data = data.value if isinstance(data, Enum) else data
     data = float(data) if isinstance(data, Decimal | Fraction) else data
+    data = str(data) if isinstance(data, date) else data
     if not isinstance(data, str | int | float | None):
         raise value.mistake(
-            f"{value.key} can hold numbers, text, lists and dicts, but not a {type(data).__name__}."
+            f"{value.key} can hold numbers, text, lists, tuples and dicts, not {type(data)}."
         )
     return int(data) if kind == "int" and isinstance(data, float) and data.is_integer() else data
 

@@ -213,6 +213,7 @@ def _node_of(data: Any) -> yaml.Node:
         return yaml.SequenceNode("tuple" * isinstance(data, tuple), list(map(_node_of, data)))
     if isinstance(data, type) or (not isinstance(data, str) and str(data).startswith("<")):
         raise InputError(
-            f"{data!r} cannot stand in a tournament's settings. Give a bot by its name."
+            f"{data!r} cannot stand in a tournament's settings. Give a bot by its name, and "
+            "parameters as numbers, text, lists, tuples or dicts."
         )
     return ScriptNode(os.fspath(data) if isinstance(data, os.PathLike) else data)

@@ -38,7 +38,7 @@ def _warnings(bot: str, profile: Profile, hint: summary.ReplayHint) -> list[str]
     for habit, example in profile.examples.items():
         times = count(getattr(profile, habit), "time")
         lines.append(printable(f"Warning: {bot} {_HABITS[habit].format(times)}"))
-        lines += [f"    at {example.position}", f"    see: {hint(example.game)}"]
+        lines += [f"    at {example.position}", f"    see: {hint(example.game, '')}"]
     return lines
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena.stats.results import Match, Results, Standing
+from arena.stats.standings import count_groups
 
 RANKED_BY = {
     "swiss": "match points, then Buchholz (the sum of the opponents' points), then {}Elo",
@@ -46,6 +47,12 @@ def ranked_by(results: Results) -> str:
     rule = RANKED_BY.get(results.format, "the format's own order")
     if results.format == "round-robin" and results.by_elo:
         rule = "{}Elo, since the bots meet different opponents"
+        groups = count_groups(match.bots for match in results.matches)
+        if groups > 1:
+            rule += (
+                f". Warning: they form {groups} groups that never met, and ranks cannot be "
+                "compared between groups. Play more tables"
+            )
     kind = "" if results.rank_by == "win_rate" else "luck-adjusted "
     return f"Ranked by {rule.format(kind)}."
 

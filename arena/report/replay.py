@@ -79,7 +79,7 @@ def forfeit_lines(game: StoredGame) -> Iterator[str]:
         if causes:
             yield f"{game.seated[seat]} forfeited{'' if own else ', as in other games'} {causes}"
         if any(fault.among > 1 for fault in own or faults):
-            yield "Its last position here was one of many in the call, and may not be the cause."
+            yield "Its last position was one of many in that call. --bot finds the one that fails."
 
 
 def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:

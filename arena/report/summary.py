@@ -12,8 +12,8 @@ from arena.store.models import Profile, Run, RunFault
 from arena.store.store import Store, nearest_store
 from arena.text import count, printable, printable_lines
 
-ReplayHint = Callable[[str], str]
-"""Gives the command that shows a game of some run."""
+ReplayHint = Callable[[str, str], str]
+"""Gives the command that shows a game of some run or, given a bot, asks it about the game."""
 
 _MAX_THINKERS = 15
 _MAX_LOADERS = 5
@@ -28,8 +28,12 @@ def store_flag(store: Path | None) -> str:
 
 def replay_hint(store: Store, run: Run) -> ReplayHint | None:
     """None if the games are not kept."""
-    flag = store_flag(store.path)
-    return (lambda game: f"arena replay {run.id}.{game}{flag}") if store.path else None
+
+    def hint(game: str, bot: str) -> str:
+        asks = f" --bot {shlex.quote(printable(bot))} --isolation {run.setup.isolation}"
+        return f"arena replay {run.id}.{game}{asks if bot else ''}{store_flag(store.path)}"
+
+    return hint if store.path else None
 
 
 def place_of(fault: Fault) -> str:
@@ -50,16 +54,11 @@ def fault_lines(
         lines.append(printable(f"{cost} {cause_of(fault)}"))
         if fault.position:  # Or the bot never came to the table, and nothing was thrown.
             lines.append(f"    at {fault.position}")
+            asked = fault.bot if fault.among > 1 and not tracebacks else ""
             if fault.among > 1:
-                lines.append(
-                    f"    which is only one of {fault.among:,} positions in the call that failed; "
-                    + (
-                        "none of them fails alone"
-                        if tracebacks
-                        else "`arena check` finds the cause"
-                    )
-                )
-            lines += [f"    see: {hint(fault.game)}"] if hint else []
+                many = f"    which is only one of {fault.among:,} positions in the call that failed"
+                lines.append(many + "; none of them fails alone" * tracebacks)
+            lines += [f"    see: {hint(fault.game, asked)}"] if hint else []
         if tracebacks:
             lines += [f"    {line}" for line in printable_lines(fault.traceback).splitlines()]
     return lines

@@ -1,6 +1,6 @@
 """From the tallies of matches to ranked standings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -114,3 +114,14 @@ def _ranked(rows: list[Standing], by: Estimate) -> list[Standing]:
 
 def _rate(value: float) -> float:
     return round(min(max(float(value), 0.0), 1.0), 6) + 0.0
+
+
+def count_groups(tables: Iterable[Sequence[str]]) -> int:
+    """Into how many groups the bots fall, if no bot of one group has met one of another."""
+    group_of: dict[str, set[str]] = {}
+    for table in tables:
+        largest, *others = sorted((group_of.get(b, {b}) for b in table), key=len, reverse=True)
+        joining = {*table}.union(*(each for each in others if each is not largest))
+        largest |= joining
+        group_of |= dict.fromkeys(joining, largest)
+    return len(set(map(id, group_of.values())))

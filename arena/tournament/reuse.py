@@ -9,6 +9,7 @@ from pathlib import Path
 from arena.catalog import versions
 from arena.catalog.versions import fingerprint
 from arena.config.spec import RunSpec
+from arena.errors import DamagedData
 from arena.hosting.entrant import Entrant
 from arena.store.models import Recipe, Run, Setup, StoredMatch, to_json
 from arena.store.store import Store
@@ -63,9 +64,16 @@ def why_not_reused(store: Store, run: Run) -> str:
         return ""
     last = ([e for e in earlier if fold(e.edition or "") == fold(run.edition or "")] or earlier)[-1]
     old, new = last.setup, run.setup
-    changed = [name for name, code in new.bots.items() if old.bots.get(name, code) != code]
+    changed = [
+        name
+        for name, code in new.bots.items()
+        if old.bots.get(name, code) not in (code, new.with_documents.get(name))
+    ]
     added = [name for name in new.bots if name not in old.bots]
-    deals = [{match.deals for match in store.matches(each, 1)} for each in (last, run)]
+    try:
+        deals = [{match.deals for match in store.matches(each, 1)} for each in (last, run)]
+    except DamagedData:
+        return f"Not reused from run {last.id}, which is damaged."
     reasons = {
         "the seed is different": last.seed != run.seed,
         "the rules changed": old.rules != new.rules,

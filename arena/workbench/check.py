@@ -1,7 +1,6 @@
 """Trying a bot against the built-in ones, to see what breaks it."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 from arena import strategies
@@ -13,17 +12,11 @@ from arena.config.lineup import missing_params
 from arena.config.spec import RunSpec
 from arena.errors import InputError
 from arena.events import note
-from arena.game import moves
-from arena.game.batch import positions_of
-from arena.game.bot import View
-from arena.game.story import throws_of
-from arena.hosting.batches import Batch
-from arena.hosting.entrant import Entrant, SeatSpec
-from arena.hosting.failures import BotProcessFailed
-from arena.hosting.launchers import Launcher
-from arena.store.games import StoredGame, find_game, records_of
+from arena.hosting.entrant import Entrant
+from arena.store.games import find_game
 from arena.store.models import RunFault
 from arena.tournament.runner import FinishedRun
+from arena.workbench.failed_call import guilty_position, seat_spec_in
 from arena.workbench.session import Session
 
 _RIVALS = ("Threshold", "Grandma", "Chaser", "Timid", "Daredevil", "Random", "MaxScore")
@@ -44,7 +37,7 @@ def check(session: Session, choice: str) -> Iterator[Check]:
         spec = RunSpec.one_table(settings, "check", numbered([bot, *rivals]))
         finished = session.play(spec)
         own = [fault for fault in finished.outcome.faults if fault.bot == bot.name]
-        yield Check(bot.name, finished, [_narrowed(session, spec, finished, f) for f in own])
+        yield Check(bot.name, finished, [_narrowed(session, bot, finished.run.id, f) for f in own])
 
 
 def _bots_named(session: Session, choice: str) -> list[Entrant]:
@@ -61,45 +54,11 @@ def _bots_named(session: Session, choice: str) -> list[Entrant]:
     return [bot for bot in bots if not missing_params(bot)] or [complete(bots[0])]
 
 
-def _narrowed(session: Session, spec: RunSpec, finished: FinishedRun, fault: RunFault) -> RunFault:
-    """Of a call that failed, the one position that fails alone. It halves them until it is left."""
+def _narrowed(session: Session, bot: Entrant, run: int, fault: RunFault) -> RunFault:
+    """For a call that failed, the position that fails alone."""
     if fault.among == 1:
         return fault
-    game = find_game(session.store, f"{finished.run.id}.{fault.game}")
-    bots, player = {bot.name: bot for bot in spec.entrants}, game.players.index(fault.bot)
-    players = tuple(bots[name] for name in game.players)
-    batch = Batch(game.run.seed, game.match.stage, players, game.batch.rotation, game.deals)
-    seat, suspects = batch.seat_spec(spec.rules, player), list(_forfeited_at(game, player))
-    while len(suspects) > 1:
-        halves = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-        launcher = session.finder.launcher
-        suspects = next((half for half in halves if _fails(launcher, seat, half, fault)), [])
-    if not suspects:  # It takes several positions together, or the bot's earlier calls.
-        return fault
-    ((place, view),) = suspects
-    guilty = game.match.game_id(game.deals[place], game.batch.rotation)
-    return replace(fault, position=repr(view), game=guilty, among=1)
-
-
-def _forfeited_at(game: StoredGame, player: int) -> Iterator[tuple[int, View]]:
-    """For each game of the same batch that the player forfeited: its place, and the position."""
-    rules, records = game.run.setup.rules, records_of(game.match, game.batch)
-    seats = records.seats(game.batch.rotation)[:, player]
-    for place, one in enumerate(records.parts(1)):
-        throws = throws_of(one.trace(rules), rules) if moves.FORFEIT in one.moves else []
-        for throw in throws:
-            if throw.move == moves.FORFEIT and throw.seat == seats[place]:
-                yield place, throw.view
-
-
-def _fails(
-    launcher: Launcher, spec: SeatSpec, asked: list[tuple[int, View]], fault: RunFault
-) -> bool:
-    places, views = zip(*asked)
-    with launcher.shared_generators(spec.seed), closing(launcher.seat(spec)) as seat:
-        try:
-            seat.load()
-            found = [each for each, _ in seat.ask(positions_of(views, places))[1]]
-        except BotProcessFailed as failure:
-            found = [failure.fault]
-    return any(each.group == fault.group for each in found)
+    game = find_game(session.store, f"{run}.{fault.game}")
+    spec = seat_spec_in(game, bot.name, bot)
+    guilty = guilty_position(session.finder.launcher, game, spec, fault)
+    return replace(fault, game=guilty[0], position=repr(guilty[1]), among=1) if guilty else fault

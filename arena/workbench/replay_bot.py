@@ -14,13 +14,14 @@ from arena.events import note
 from arena.game import moves
 from arena.game.batch import positions_of
 from arena.game.limits import Isolation
-from arena.game.story import Throw, throws_of
-from arena.hosting.batches import Batch
-from arena.hosting.entrant import Entrant
+from arena.game.story import Throw, seats_in, throws_of
+from arena.hosting.entrant import Entrant, SeatSpec
 from arena.hosting.failures import BotProcessFailed
+from arena.hosting.launchers import Launcher
 from arena.hosting.seats.base import Seat
 from arena.store.games import StoredGame
 from arena.text import count, fold, printable, printable_lines
+from arena.workbench.failed_call import guilty_position, seat_spec_in
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Answers:
         faults = count(sum(bool(each.fault) for each in self.answers), "fault")
         where = f"{count(len(self.answers), 'position')} of game {self.game}"
         lines.append(printable(f"{self.bot} was asked about {where}: {changed} changed, {faults}."))
-        if changed:
+        if any(each.then not in (each.now, "forfeit") for each in self.answers):
             lines.append(
                 "Answers also change if the bot uses the global `random` or module-level state."
             )
@@ -66,9 +67,7 @@ def replay_bot(game: StoredGame, choice: str, seat: int | None, isolation: str |
     with open_finder(replace(settings, rules=setup.rules, bots_dir=folder)) as finder:
         bot = _today(finder, game, choice)
         place = _seat(game, bot, seat)
-        players = tuple(replace(bot, name=name) for name in game.players)
-        batch = Batch(game.run.seed, game.match.stage, players, game.batch.rotation, game.deals)
-        spec = batch.seat_spec(setup.rules, game.players.index(game.seated[place]))
+        spec = seat_spec_in(game, game.seated[place], bot)
         asked = [t for t in throws_of(game.trace, setup.rules) if t.seat == place and t.asked]
         launcher = finder.launcher
         with launcher.shared_generators(spec.seed), closing(launcher.seat(spec)) as player:
@@ -78,7 +77,22 @@ def replay_bot(game: StoredGame, choice: str, seat: int | None, isolation: str |
             except BotProcessFailed as failure:
                 fault = failure.fault
                 raise InputError(f"{bot.name} failed: {fault.message}\n{fault.traceback}") from None
+        if not any(answer.fault for answer in answers):
+            answers += _elsewhere_in_the_call(launcher, game, place, spec)
     return Answers(game.id, bot.name, place + 1, answers)
+
+
+def _elsewhere_in_the_call(
+    launcher: Launcher, game: StoredGame, seat: int, spec: SeatSpec
+) -> list[Answer]:
+    """If this game was forfeited with many others, the position that still fails, if one does."""
+    forfeited = seat in seats_in(game.trace.games["forfeited"][0])
+    for fault in game.faults_of(seat) if forfeited else ():
+        guilty = guilty_position(launcher, game, spec, fault) if fault.among > 1 else None
+        if guilty:
+            place = f"{guilty[1]!r}  # In game {game.run.id}.{guilty[0]}, in the same batch."
+            return [Answer(place, "forfeit", "forfeit", fault.traceback or fault.message)]
+    return []
 
 
 def _ask(player: Seat, throw: Throw, game: int) -> Answer:

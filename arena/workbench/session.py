@@ -21,8 +21,10 @@ class Session:
 
 
 @contextmanager
-def open_session(settings: Settings, stored: bool = True) -> Iterator[Session]:
+def open_session(
+    settings: Settings, stored: bool = True, mentions: str | None = None
+) -> Iterator[Session]:
     """If `stored`, its runs are kept, so that the games that they point to can be replayed."""
     path = settings.store_path if stored else None
-    with open_finder(settings) as finder, Store(path, create=True) as store:
+    with open_finder(settings, mentions) as finder, Store(path, create=True) as store:
         yield Session(settings, finder, store)

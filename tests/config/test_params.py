@@ -21,6 +21,7 @@ def weighted(club):
     [
         "- {bot: W, sweep: {weight: [0.500, 1.000, 2.000]}}",
         "- {bot: W, sweep: {points: [1.000, 0.25]}}",
+        "- {bot: W, sweep: {weight: [0.000, 1.000]}}",
         "- {bot: W, params: {weight: [0.5, 1.000]}}",
         "- {bot: W, params: {weight: {a: 1.000, b: 0.5}}}",
         "- {bot: W, params: {weight: 0.5}}\n- {bot: W, params: {weight: 1.000}}",
@@ -42,6 +43,7 @@ def test_a_thousand_stays_a_thousand_among_whole_numbers(weighted):
     text = "bots: {bot: W, sweep: {weight: [0.5, 1000, 2.000.000, .inf, 1e-100]}}"
     found = [each["weight"] for each in entrants(weighted, text).values()]
     assert found == [0.5, 1000, 2_000_000, math.inf, 1e-100]
+    assert len(entrants(weighted, "bots: {bot: W, sweep: {points: [1.000, .inf]}}")) == 2
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,7 @@ def test_a_scripts_values_arrive_as_they_are(weighted, value):
 def test_numpy_values_become_plain_and_other_objects_are_refused(weighted):
     swept = {"bot": "W", "sweep": {"weight": np.array([0.5, 1000])}}
     assert list(entrants(weighted, "", bots=swept)) == ["W(weight=0.5)", "W(weight=1000.0)"]
-    with pytest.raises(InputError, match="but not a set"):
+    with pytest.raises(InputError, match="not <class 'set'>"):
         entrants(weighted, "", bots={"bot": "W", "params": {"weight": {1}}})
 
 

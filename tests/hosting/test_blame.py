@@ -156,7 +156,10 @@ def test_check_finds_the_one_position_that_breaks_a_call(club, act):
     assert json.loads(game)["throws"][-1]["dice"] == list(guilty.dice)
     said = club.cli("run", club.tournament(bots=["Bulk", "Timid"], games=200)).stderr
     assert re.search(r"only one of \d+ positions", said)
-    assert "one of many" in club.cli("replay", re.search(r"replay (\S+)", said)[1]).stderr
+    hint = re.search(r"arena (replay .*)", said)[1].split()
+    assert "one of many" in club.cli(*hint[:2]).stderr
+    guilty = eval(re.findall(r"View.of.*", club.cli(*hint).stdout)[-1])
+    assert guilty.dice[0] == 5 and guilty.turn_points
 
 
 def test_check_says_so_when_no_position_fails_alone(club):
@@ -178,3 +181,15 @@ def test_a_bot_can_still_interrupt_its_own_search(club):
     """
     club.bot("Timed", search, top="import _thread, time")
     assert not club.run(bots=["Timed", "Timid"], games=2).faults
+
+
+def test_a_signal_to_a_bots_own_child_changes_nothing(club):
+    once = club.root / "signalled"
+    top = f"""
+        import concurrent.futures, os
+        def work():
+            if not os.path.exists({str(once)!r}): open({str(once)!r}, "w"); os.kill(os.getpid(), 15)
+        POOL = concurrent.futures.ProcessPoolExecutor(1)
+    """
+    club.bot("Pooled", "POOL.submit(work).result()", top=top)
+    assert not club.run(bots=["Pooled", "Timid"], games=2).faults and once.exists()

@@ -19,7 +19,8 @@ COUNTER = """
 @pytest.mark.parametrize("isolation", ["process", "none"])
 def test_a_file_beside_a_bot_lasts_for_one_batch(club, isolation):
     club.bot("Counter", "assert COUNT == 0", top=COUNTER)
-    club.bot("Editor", "assert SEEN == 'a'", top="f = open('a.txt', 'r+'); SEEN = f.read(); f.write('b'); f.close()")  # fmt: skip
+    edit = "f = open('a.txt', 'r+'); SEEN = f.read(); f.write('b'); f.close()"
+    club.bot("Editor", "assert SEEN == 'a'", top=edit)
     club.write("bots/a.txt", "a")
     keys = {"bots": ["folder", "Timid", "Grandma"], "isolation": isolation, "fresh": True}
     one, four = (club.run(workers=workers, **keys) for workers in (1, 4))

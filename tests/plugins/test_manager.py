@@ -9,7 +9,10 @@ def install(monkeypatch):
     """Stands in for pip. tests/test_installing.py installs a plugin for real."""
 
     def install(**plugins):
-        modules = {name: type(name, (), {f.__name__: staticmethod(f) for f in hooks}) for name, hooks in plugins.items()}  # fmt: skip
+        modules = {
+            name: type(name, (), {f.__name__: staticmethod(f) for f in hooks})
+            for name, hooks in plugins.items()
+        }
         monkeypatch.setattr(manager, "_installed", lambda: (modules, {}))
 
     return install

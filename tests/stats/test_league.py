@@ -97,17 +97,18 @@ def test_an_edition_from_before_an_option_existed_still_counts(club):
 
 
 def test_a_document_changes_only_the_bots_that_could_read_it(club):
-    club.bot("Plain", top="open('weights.txt')")
+    club.bot("Plain", top="import hashlib; hashlib.md5(open('weights.txt', 'rb').read())")
+    club.bot("Built", top="KIND = 'pdf'; open(f'not{\"es\"}.{KIND}')")
     club.bot("Reads", top="open('READ' + 'ME.md')")
     club.bot("Told", members="def __init__(self, file): open(file)")
     for name in ("weights.txt", "README.md", "notes.pdf"):
         club.write(f"bots/{name}", "first")
     told = {"bot": "Told", "name": "Told", "params": {"file": "README.md"}}
-    keys = {"bots": ["Plain", "Reads", told, "Timid"], "games": 2}
+    keys = {"bots": ["Plain", "Built", "Reads", told, "Timid"], "games": 2}
     assert not club.run(edition="1", **keys).faults
-    for name in ("notes.pdf", "README.txt", "docs/Rules.DOCX"):
+    for name in ("notes.pdf", "TODO.md", "README.txt", "docs/Rules.DOCX"):
         club.write(f"bots/{name}", "second")
-    assert club.run(edition="2", **keys).reused >= 3
+    assert club.run(edition="2", **keys).reused == 3
     assert not season(club)[1]["Plain"]["weeks"][1]["changed"]
     club.write("bots/README.md", "third")
     club.run(edition="3", **keys)

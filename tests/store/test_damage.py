@@ -55,3 +55,9 @@ def test_a_damaged_record_names_its_match_and_its_cure(club, damage, isolation):
     assert "match 2 (Grandma v Timid)" in said and "Run again" in said
     again = club.run(bots=BOTS, isolation=isolation)
     assert again == first and again.reused == 2
+
+
+def test_a_damaged_match_of_the_last_run_does_not_stop_the_next(club):
+    club.run(bots=BOTS)
+    query(club, "UPDATE matches SET bots = substr(bots, 2) WHERE id = 1")
+    assert club.run(bots=BOTS).reused == 2

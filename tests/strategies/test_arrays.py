@@ -21,7 +21,9 @@ RULES = [
 def test_a_subclass_makes_the_very_same_moves(club, rules, players):
     def records(prefix, store):
         bots = [{"bot": f"{prefix}{name}", "name": name} for name in strategies.__all__]
-        club.run(bots=bots, rules=asdict(rules), players=players, games=200, tables=4, isolation="none")  # fmt: skip
+        club.run(
+            bots=bots, rules=asdict(rules), players=players, games=200, tables=4, isolation="none"
+        )
         found = query(club, "SELECT records FROM batches ORDER BY match, rotation")
         (club.root / "results").rename(store)
         return found

@@ -1,13 +1,16 @@
 """Neither a name nor the draw may decide a rank."""
 
 import json
+import random
 from collections import Counter
 
 import numpy as np
 import pytest
 
+from arena.formats import RoundRobin
 from arena.game.seats import seats_of
 from arena.report.standings import as_table
+from arena.stats.standings import count_groups
 
 QUICK = {"target": 2000, "entry": 0}
 
@@ -74,3 +77,12 @@ def test_a_sample_of_tables_is_ranked_by_a_figure_that_allows_for_opponents(club
 
 def test_all_the_tables_are_still_ranked_by_win_rate(club):
     assert "Ranked by win rate" in as_table(club.run(bots=twins(4), players=3, tables=4))
+
+
+def test_groups_that_never_meet_are_avoided_or_warned_of(club):
+    for seed in range(30):
+        tables = RoundRobin("ABCDEFGHI", 3, {"tables": 4}, random.Random(seed)).next_stage([])
+        assert count_groups(tables) == 1
+    assert count_groups(["ab", "cd", "ef", "bc", "ag"]) == 2
+    said = as_table(club.run(bots="builtin", players=4, tables=2))
+    assert "2 groups that never met" in " ".join(said.split())

@@ -18,7 +18,6 @@ from typing import Any, BinaryIO
 
 from arena.game.rules import Rules
 from arena.hosting.entrant import PlayOrder
-from arena.hosting.inside.answering import NO_GAME as NO_GAME
 from arena.hosting.inside.answering import Answerer, loading_fault
 from arena.hosting.inside.loading import Workspace, describe
 from arena.hosting.inside.seeding import seed_globals

@@ -5,7 +5,15 @@ import re
 import traceback
 from pathlib import Path
 
-from arena.game.faults import EXCEPTION, MAX_MESSAGE, MAX_TRACEBACK, MEMORY, Fault
+from arena.game.faults import (
+    EXCEPTION,
+    KILLED,
+    MAX_MESSAGE,
+    MAX_TRACEBACK,
+    MEMORY,
+    OUTSIDE_SIGNALS,
+    Fault,
+)
 
 _HOSTING = Path(__file__).parents[1]
 
@@ -29,6 +37,10 @@ def fault_of(error: BaseException, folder: str) -> Fault:
     file, line = locate(places, folder)
     text = tidy("".join(report.format()), folder)[-MAX_TRACEBACK:]
     kind = MEMORY if isinstance(error, MemoryError) else EXCEPTION
+    if name == "BrokenProcessPool" or (
+        name == "CalledProcessError" and any(signal in str(error) for signal in OUTSIDE_SIGNALS)
+    ):
+        kind = KILLED  # One of the bot's own processes was.
     return Fault(kind, tidy(message, folder)[:MAX_MESSAGE], name, file, line, text)
 
 

@@ -108,7 +108,7 @@ def _read(notes: bytes, kind: type[Notes]) -> Notes:
 
 def _checked(fault: Fault, channel: Channel) -> Fault:
     """A fault as a bot's process reported it, cut to size. Only we can find the other kinds."""
-    if fault.kind not in (faults.EXCEPTION, faults.ILLEGAL_MOVE, faults.MEMORY):
+    if fault.kind not in (faults.EXCEPTION, faults.ILLEGAL_MOVE, faults.MEMORY, faults.KILLED):
         raise BotProcessFailed(_RUBBISH)
     # A bot's own `MemoryError` does not say that a limit caused it.
     cause = out_of_memory(channel.limits) if fault.kind == faults.MEMORY else fault
