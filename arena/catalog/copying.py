@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from arena.catalog.folder import MANIFEST, Contents, is_clutter, read_names
+from arena.catalog.folder import MANIFEST, Contents, Names, is_clutter, read_names
 from arena.hosting.entrant import Source
 from arena.hosting.launchers import Launcher
 from arena.hosting.snapshot import Manifest, digest_of
@@ -98,8 +98,7 @@ class Copier:
             raise Unreadable(f"it cannot be read: {error.strerror}") from None
         return hashes
 
-    def _names_in(self, entry: Path) -> tuple[set[str], set[str]]:
-        """The modules that an entry imports and the classes that it defines."""
+    def _names_in(self, entry: Path) -> Names:
         code = (sha for name, sha in self.copy(entry).items() if name.lower().endswith(".py"))
         found = [read_names(self._snapshot.path(sha).read_bytes()) for sha in code]
         return (

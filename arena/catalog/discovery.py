@@ -15,7 +15,7 @@ from arena import strategies
 from arena.catalog import versions
 from arena.catalog.catalog import Catalog, Found
 from arena.catalog.copying import Copier, Unreadable
-from arena.catalog.folder import MANIFEST, Contents, NotLoaded, named_by, sort_folder
+from arena.catalog.folder import MANIFEST, Contents, Names, NotLoaded, named_by, sort_folder
 from arena.errors import InputError
 from arena.game.faults import KILLED
 from arena.hosting.entrant import BotInfo, Entrant, Source
@@ -70,23 +70,20 @@ class Finder:
     def _discover(self, folder: Path, contents: Contents, only: Path | None) -> Found:
         copier = Copier(self.launcher, folder, self._hidden, self.mentions)
         failed: Found = []
-        classes: dict[Source, tuple[str, ...]] = {}
+        names: dict[Source, Names] = {}
         submissions = [only] if only else contents.submissions
         for path in [*contents.shared, *submissions]:
             try:
                 copier.copy(path)
                 if path in submissions:
-                    source = copier.source_of(path, contents)
-                    classes[source] = tuple(sorted(copier.names_in(path)[1]))
+                    names[copier.source_of(path, contents)] = copier.names_in(path)
             except Unreadable as error:
                 failed.append(NotLoaded(path.name, str(error)))
                 contents.shared = [each for each in contents.shared if each != path]
         with ThreadPoolExecutor(min(self.workers, _AT_ONCE)) as pool:
             each_of = map if self.launcher.in_this_process else pool.map
             try:
-                listings = list(
-                    each_of(partial(_examine, self.launcher), classes, classes.values())
-                )
+                listings = list(each_of(partial(_examine, self.launcher), names, names.values()))
             except BaseException:
                 self.launcher.stopped.set()
                 pool.shutdown(cancel_futures=True)
@@ -130,21 +127,21 @@ def _installed_bots() -> Found:
     return found
 
 
-def _examine(launcher: Launcher, source: Source, classes: tuple[str, ...], tries: int = 2) -> Found:
-    snapshot = launcher.hosting.snapshot
+def _examine(launcher: Launcher, source: Source, names: Names, tries: int = 2) -> Found:
+    snapshot, (imports, classes) = launcher.hosting.snapshot, names
     try:
         if f"{source.location}/{MANIFEST}" in snapshot.manifest(source.digest):
             return [_program(source, snapshot)]
-        return [entrant_of(source, info) for info in launcher.describe(source)]
+        return [entrant_of(source, info) for info in launcher.describe(source, "numpy" in imports)]
     except InputError as error:
         return [NotLoaded(source.location, str(error))]
     except BotProcessFailed as failure:
         fault = failure.fault
         if fault.kind == KILLED and tries > 1:
-            return _examine(launcher, source, classes, tries - 1)
+            return _examine(launcher, source, names, tries - 1)
         elsewhere = f"{fault.file}, " if fault.file != source.location else ""
         where = f"{elsewhere}line {fault.line}: " if fault.line else ""
-        return [NotLoaded(source.location, where + fault.message, fault.traceback, classes)]
+        return [NotLoaded(source.location, where + fault.message, fault.traceback, (*classes,))]
 
 
 def _program(source: Source, snapshot: Snapshot) -> Entrant:

@@ -13,6 +13,9 @@ from pathlib import Path
 
 MANIFEST = "bot.yaml"
 
+Names = tuple[set[str], set[str]]
+"""The modules that some code imports, and the classes that it defines."""
+
 _CLUTTER = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
 _ARCHIVE = "it is an archive; unpack it in the bots folder"
 _FOREIGN = f"a program in another language needs a subfolder with a {MANIFEST}"
@@ -98,8 +101,8 @@ def named_by(submission: Path, neighbours: list[Path]) -> list[Path]:
     return named[1:]
 
 
-def read_names(code: bytes) -> tuple[set[str], set[str]]:
-    """The modules that some code seems to import, and the classes that it seems to define."""
+def read_names(code: bytes) -> Names:
+    """As far as they can be seen without running the code."""
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(code[:2_000_000])))

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,7 +29,7 @@ class Views:
         self.round: Array = positions[moves.ROUND]
         self.opponent_scores: Array = positions[moves.OPPONENTS :].T
         self._throw = positions[moves.THROW].astype(np.intp)
-        self._sheet = sheet_of(rules)[0]
+        self._tables = _tables_of(rules)
         self._looked_up: dict[tuple[str, int | None], Array] = {}
 
     @classmethod
@@ -48,7 +48,7 @@ class Views:
     @cached_property
     def keep_count(self) -> Array:
         """How many legal keeps each position has."""
-        return np.asarray(self._sheet["keep_count"].take(self._throw))
+        return np.asarray(self._tables["keep_count", None].take(self._throw))
 
     @cached_property
     def legal(self) -> Array:
@@ -95,14 +95,28 @@ class Views:
 
     def _look_up(self, column: str, keep: ArrayLike | None) -> Array:
         if not (keep is None or isinstance(keep, int)):
-            return np.asarray(self._sheet[column][self._throw, np.asarray(keep)])
+            return np.asarray(self._tables[column, None][self._throw, np.asarray(keep)])
         found = self._looked_up.get((column, keep))
         if found is None:
-            table = self._sheet[column]
-            found = (table if keep is None else table[:, keep]).take(self._throw, axis=0)
-            found.flags.writeable = False
+            found = self._tables[column, keep].take(self._throw, axis=0)
+            found.setflags(write=False)
             self._looked_up[column, keep] = found
         return found
+
+
+class _Tables(dict[tuple[str, int | None], Array]):
+    """The columns of some rules' sheet, whole or for one keep, made as they are asked for."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._sheet = sheet_of(rules)[0]
+
+    def __missing__(self, key: tuple[str, int | None]) -> Array:
+        table = self._sheet[key[0]]
+        self[key] = np.ascontiguousarray(table if key[1] is None else table[:, key[1]])
+        return self[key]
+
+
+_tables_of = lru_cache(maxsize=32)(_Tables)
 
 
 def positions_of(views: Iterable[View], games: Iterable[int]) -> Array:

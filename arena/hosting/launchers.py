@@ -84,11 +84,11 @@ class Launcher:
             return ProgramSeat(spec, start)
         return PythonSeat(spec, start, self._bytecode)
 
-    def describe(self, source: Source) -> list[BotInfo]:
+    def describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
         """Import a source and list its bots. Raises `BotProcessFailed`."""
         if self.in_this_process:
             return describe_here(source, self._folders)
-        return describe_through(self._start(source, False, None), source)
+        return describe_through(self._start(source, preload_numpy, None), source)
 
     def shared_generators(self, seed: str) -> AbstractContextManager[None]:
         """Play within this. Bots in this process need its global generators seeded."""

@@ -44,7 +44,8 @@ def _preload(rules: Rules, preload_numpy: bool) -> None:
     view_maker(rules)
     import_module("arena.strategies")
     arena = import_module("arena")
-    for name in ("Bot", "Keep", "Move", "Rules", "View"):
+    for name in ("Bot", "Keep", "Move", "Rules", "View", *["BatchBot"] * preload_numpy):
         getattr(arena, name)
     if preload_numpy:
-        import_module("arena.game.batch").sheet_of(rules)
+        # Use `Views` once, so that no bot's process has to build its tables.
+        arena.Views.of(arena.View.of([1], rules=rules)).would_lead(0)

@@ -51,7 +51,7 @@ class PythonSeat(RemoteSeat):
         _give_order(channel, source, bytecode, tuple(self._spec.order()))
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
-        request = LENGTH.pack(positions.nbytes) + positions.tobytes()
+        request = LENGTH.pack(positions.nbytes) + positions.data
         codes, notes = channel.exchange(request, _take_frame, seconds)
         if len(codes) != positions.shape[1]:
             raise BotProcessFailed(_RUBBISH)
