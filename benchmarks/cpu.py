@@ -1,6 +1,8 @@
 """CPU time: beside another commit's, and how it is shared among a run's processes."""
 
+import json
 import subprocess
+import sys
 import tarfile
 from collections.abc import Callable
 from io import BytesIO
@@ -23,12 +25,12 @@ def baseline(bench: Bench) -> Rows:
     archive = subprocess.check_output(["git", "archive", bench.baseline, "arena"], cwd=ROOT)
     with tarfile.open(fileobj=BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
-    with bench.importing_from(folder):
+    with bench.using(PYTHONPATH=str(folder)):
         bench.warm_up()
     for name, play in _CASES.items():
         pairs = []
         for _ in range(bench.rounds):
-            with bench.importing_from(folder):
+            with bench.using(PYTHONPATH=str(folder)):
                 before = play(bench, False)
             pairs.append((before, play(bench, False)))
         if any(before.output != now.output for before, now in pairs):
@@ -39,16 +41,20 @@ def baseline(bench: Bench) -> Rows:
 
 
 def shares(bench: Bench) -> Rows:
-    """With analysis. Start-up is what a run of two games takes, and is left out."""
+    """With analysis. The coordinator's start-up, and its page and exit, are counted apart."""
     for name, play in _CASES.items():
-        start, whole = bench.match("Plain", games=2, analysis=True), play(bench, True)
+        with bench.using(command=(sys.executable, str(ROOT / "benchmarks/coordinator.py"))):
+            whole = play(bench, True)
+        own = json.loads((bench.folder / "coordinator.json").read_text())
         with Store(bench.store) as store:
             profiles = store.outcome(store.run()).profiles.values()
         parts = {
-            "coordinator": whole.own_cpu - start.own_cpu,
+            "coordinator": own["playing"],
             "bots thinking": sum(profile.seconds for profile in profiles),
             "bots loading": sum(profile.loading for profile in profiles),
         }
-        total = whole.cpu - start.cpu
+        total = whole.cpu - whole.own_cpu + own["playing"]
         parts["workers and supervisors"] = total - sum(parts.values())
-        yield name, "; ".join(f"{part} {seconds / total:.1%}" for part, seconds in parts.items())
+        shown = "; ".join(f"{part} {seconds / total:.1%}" for part, seconds in parts.items())
+        ending = whole.own_cpu - own["start-up"] - own["playing"]
+        yield name, f"{total:.1f} s: {shown}. Start-up {own['start-up']:.1f} s, end {ending:.1f} s"

@@ -53,6 +53,7 @@ class Bench:
     def __init__(self, folder: Path, rounds: int, baseline: str) -> None:
         self.folder, self.rounds, self.baseline = folder, rounds, baseline
         self.store, self._env = folder / "results/arena.db", dict[str, str]()
+        self._command: Sequence[str] = (ARENA,)
         shutil.copytree(ROOT / "benchmarks/bots", folder / "bots")
         for part in ("bots", "tournaments"):
             shutil.copytree(ROOT / part, folder / "weekly" / part)
@@ -64,11 +65,11 @@ class Bench:
         self.weekly("--games", "2")
 
     @contextmanager
-    def importing_from(self, folder: Path) -> Iterator[None]:
-        """Run the Arena in that folder, and not the installed one."""
-        self._env = {"PYTHONPATH": str(folder)}
+    def using(self, command: Sequence[str] = (ARENA,), **env: str) -> Iterator[None]:
+        """Run Arena by another command, or with other environment variables."""
+        self._command, self._env = command, env
         yield
-        self._env = {}
+        self._command, self._env = (ARENA,), {}
 
     def match(
         self,
@@ -84,11 +85,13 @@ class Bench:
         settings["bots"] = [{"bot": bot, "sweep": {"points": list(points)}}]
         (self.folder / "match.yaml").write_text(json.dumps(settings))
         shutil.rmtree(self.folder / "results", ignore_errors=True)
-        return self.run(ARENA, "run", "match.yaml", "--output", "json", cores=cores, sample=sample)
+        return self.run(
+            *self._command, "run", "match.yaml", "--output", "json", cores=cores, sample=sample
+        )
 
     def weekly(self, *flags: str, **env: str) -> Measured:
         words = ("run", "weekly/tournaments/weekly.yaml", "--fresh", "--store", str(self.store))
-        return self.run(ARENA, *words, "--output", "json", *flags, env=env)
+        return self.run(*self._command, *words, "--output", "json", *flags, env=env)
 
     def run(
         self, *command: str, cores: int = 0, sample: bool = False, env: dict[str, str] | None = None

@@ -25,3 +25,15 @@ def club(tmp_path, monkeypatch):
     (tmp_path / "club").mkdir()
     monkeypatch.chdir(tmp_path / "club")
     return Club(tmp_path / "club")
+
+
+@pytest.fixture
+def remove_fork(club, monkeypatch):
+    """Call it to have this process, and every Python that it starts, do as on Windows."""
+
+    def remove():
+        monkeypatch.delattr(os, "fork")
+        site = club.write("site/sitecustomize.py", "import os, select; del os.fork, select.poll")
+        monkeypatch.setenv("PYTHONPATH", str(site.parent))
+
+    return remove

@@ -26,7 +26,7 @@ _MAX_WAITING = 500
 """How many blocks may be held behind a slow one."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _Block:
     """Some deals of a match: one batch for each rotation of the seats, and then one summary."""
 
@@ -53,6 +53,7 @@ class Scheduler:
         self._bots, self._learns = bots, learns
         self._finished: SimpleQueue[tuple[Future[Any], _Block, Callable[[Any], None]]]
         self._finished, self._pending = SimpleQueue(), 0
+        self._held: set[_Block] = set()  # Stored, and waiting for the block before.
         self._last: tuple[tuple[str, ...], Lessons] = ((), 0.0)
 
     def play(self, matches: Iterable[StoredMatch]) -> Iterator[tuple[StoredMatch, MatchSummary]]:
@@ -73,8 +74,8 @@ class Scheduler:
         waiting: deque[_Block] = deque()
         steps, exhausted = self._submissions(matches, waiting), False
         while waiting or not exhausted:
-            is_full = self._pending >= self._executor.capacity or len(waiting) >= _MAX_WAITING
-            if exhausted or is_full:
+            is_full = self._pending + len(self._held) >= self._executor.capacity
+            if exhausted or is_full or len(waiting) >= _MAX_WAITING:
                 self._collect()
             else:
                 exhausted = not next(steps, False)
@@ -127,8 +128,11 @@ class Scheduler:
             return
         if block.earlier is not None:
             block.is_summarising = True
+            self._held.discard(block)
             self._summarise(block, block.earlier, partial(self._conclude, block))
-        elif block.next and not block.is_learning and self._executor.size > 2:
+        elif self._executor.size <= 2:
+            self._held.add(block)
+        elif block.next and not block.is_learning:
             # Summaries that wait for each other would leave many workers idle. A first pass finds
             # the block's own lessons, which are all that the next block waits for.
             block.is_learning = True

@@ -24,26 +24,6 @@ def test_init_and_new_make_working_bots_and_overwrite_nothing(club):
         club.cli("new", name, status=2)
 
 
-def test_check_shows_the_traceback_and_the_position(club):
-    club.bot("Buggy", "if view.round == 3: [][0]")
-    said = club.cli("check", "bots/buggy.py", status=1).stdout
-    assert 'File "bots/buggy.py", line 4, in decide' in said and "IndexError" in said
-    assert eval(re.search(r"at (View.of.*)", said)[1]).round == 3
-    club.write("bots/buggy.py", "\nimport nothing")
-    assert "line 1" in club.cli("check", "bots/buggy.py", status=2).stderr
-
-
-@pytest.mark.slow
-def test_check_warns_of_void_stops_and_sure_losses(club):
-    club.bot("Hasty", "return Move(view.keeps[0], True)")
-    club.bot("Careless")
-    club.bot("Never", "return Move(view.keeps[0])")
-    assert "never banks" in club.cli("check", "Never", "--games", 20).stdout
-    assert "a void stop" in club.cli("check", "Hasty").stdout
-    said = club.cli("check", "Careless", "--tournament", club.tournament(players=3)).stdout
-    assert "banked a sure loss" in said and "void" not in said and "Threshold, Grandma" in said
-
-
 def test_rules_are_spelt_out(club):
     danish, farkle = club.cli("rules").stdout, club.cli("rules", "FARKLE").stdout
     for point in ("exactly that", "no final round", "not three pairs", "part of a set", "a draw"):
@@ -164,37 +144,6 @@ def test_advise_refuses_impossible_positions(club, words, why):
     assert why in club.cli("advise", *words.split(), status=2).stderr
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("decide", "kind"),
-    [
-        (
-            "return Move(view.keeps[0], view.total(view.keeps[0]) > 2000)",
-            "threw too long",
-        ),
-        ("", "banked too early"),
-        ("return Move(view.keeps[0], True)", "void stops"),
-        (
-            "k = view.keeps[-1]; return Move(k, view.can_bank(k) and k.dice_left < 3)",
-            "kept the wrong dice",
-        ),
-    ],
-)
-def test_review_finds_the_weakness(club, decide, kind):
-    club.bot("Pupil", decide)
-    review = json.loads(club.cli("review", "Pupil", "--games", 200, "--output", "json").stdout)
-    assert max(review["kinds"], key=review["kinds"].get) == kind
-    assert sum(review["kinds"].values()) == pytest.approx(review["given_away"], abs=1e-4)
-    worst = review["positions"][0]
-    values = solve().move_values(eval(worst["position"]))
-    assert worst["cost"] in [round(max(values.values()) - value, 6) for value in values.values()]
-    assert f"better: {worst['better']}" in club.cli("replay", worst["game"]).stdout
-
-
-def test_review_has_nothing_to_teach_optimal(club):
-    assert "nothing to improve" in " ".join(club.cli("review", "Optimal", *QUICK).stdout.split())
-
-
 def test_replay_needs_no_code_and_agrees_with_the_export(club):
     club.bot("Gone")
     club.run(bots=["Gone", "Random", "Timid"], players=3)
@@ -284,25 +233,6 @@ def test_several_people_and_a_bot_and_a_bank_that_is_too_small(club):
     said = club.cli(*words, input="hint\nall b\nall t\nall b\n" * 300).stdout
     assert "not enough to bank" in said and "Approximately" in said and "B to throw" in said
     assert "Final score" in said
-
-
-def test_check_tries_every_bot_of_a_file(club):
-    club.bot("One", top="class Two(One): pass")
-    assert club.cli("check", "bots/one.py", "--games", 4).stdout.count("no faults") == 2
-
-
-def test_check_asks_for_a_missing_parameter_unless_the_file_has_a_bot_that_plays(club):
-    needs = "def __init__(self, points): pass"
-    club.bot("Needy", members=needs)
-    assert "needs a value for points" in club.cli("check", "bots/needy.py", status=2).stderr
-    club.bot("Needy", members=needs, top="class Content(Needy):\n    def __init__(self): pass")
-    assert club.cli("check", "bots/needy.py", "--games", 2).stdout.startswith("Content: no faults")
-
-
-def test_a_review_keeps_what_the_bot_prints(club):
-    club.bot("Chatty", "print('hello')")
-    said = club.cli("review", "Chatty", "--games", 2, "--rules", SHORT_FLAG).stderr
-    assert "hello" in (club.root / re.search(r"printed is in (.*)", said)[1]).read_text()
 
 
 def test_a_narrow_win_is_not_rounded_to_a_half():

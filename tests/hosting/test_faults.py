@@ -203,8 +203,8 @@ def test_a_bot_that_kills_its_parent_only_loses(club):
 
 
 @pytest.mark.slow
-def test_limits_hold_without_fork(club, monkeypatch):
-    monkeypatch.delattr(os, "fork")
+def test_limits_hold_without_fork(club, remove_fork):
+    remove_fork()
     for name in ("_hostile", "loops", "segfaults"):
         shutil.copy(HOSTILE / f"{name}.py", club.root / "bots")
     keys = {"format": "gauntlet", "challengers": "Timid", "games": 2}

@@ -1,7 +1,5 @@
 """What a bot writes reaches nobody else."""
 
-import os
-
 import pytest
 
 from arena import ArenaError
@@ -35,9 +33,9 @@ def test_a_file_beside_a_bot_lasts_for_one_batch(club, isolation):
 @pytest.mark.slow
 @pytest.mark.parametrize("size", [1_200_000, 9_000_000])
 @pytest.mark.parametrize("mode", ["process", "none", "no fork"])
-def test_a_shared_table_cannot_be_emptied_for_others(club, monkeypatch, mode, size):
+def test_a_shared_table_cannot_be_emptied_for_others(club, remove_fork, mode, size):
     if mode == "no fork":
-        monkeypatch.delattr(os, "fork")
+        remove_fork()
     club.write("bots/table.bin", bytes(size))
     club.bot("Reader", f"assert os.path.getsize('table.bin') == {size}", top="import os")
     club.bot("Careless", top="open('table.bin', 'wb').close()")

@@ -47,15 +47,12 @@ def test_the_same_bytes_in_one_process_for_bots_that_use_their_own_rng(club):
 
 
 @pytest.mark.slow
-def test_the_same_bytes_without_fork(club, monkeypatch):
+def test_the_same_bytes_without_fork(club, remove_fork):
     club.bot("Global", COIN.format("random.random()"), top="import random")
     club.bot("Dies", "if view.dice[:3] == (1, 1, 1) and view.round == 1: import os; os._exit(7)")
-    forked = club.run(games=40)
-    monkeypatch.delattr(os, "fork")
-    # The workers are new interpreters, and they too must do without, as on Windows.
-    club.write("site/sitecustomize.py", "import os, select; del os.fork, select.poll")
-    monkeypatch.setenv("PYTHONPATH", "site")
-    assert club.run(games=40, fresh=True).to_json() == forked.to_json()
+    forked = club.run(games=40, analysis=True)
+    remove_fork()
+    assert club.run(games=40, analysis=True, fresh=True).to_json() == forked.to_json()
     assert forked.faults
 
 

@@ -1,6 +1,10 @@
 """`check` gives the verdict that the tournament would."""
 
+import re
+
 import pytest
+
+from arena import View  # noqa: F401 (Positions are evaluated.)
 
 
 def left_out(club):
@@ -45,3 +49,36 @@ def test_a_file_that_is_no_bot_is_refused_before_any_code_runs(club, words):
     said = club.cli(*words.split(), status=2).stderr
     assert ("--tournament cup.yaml" if "yaml" in words else "not a .py file") in said
     assert not (club.root / "ran").exists()
+
+
+def test_check_shows_the_traceback_and_the_position(club):
+    club.bot("Buggy", "if view.round == 3: [][0]")
+    said = club.cli("check", "bots/buggy.py", status=1).stdout
+    assert 'File "bots/buggy.py", line 4, in decide' in said and "IndexError" in said
+    assert eval(re.search(r"at (View.of.*)", said)[1]).round == 3
+    club.write("bots/buggy.py", "\nimport nothing")
+    assert "line 1" in club.cli("check", "bots/buggy.py", status=2).stderr
+
+
+@pytest.mark.slow
+def test_check_warns_of_void_stops_and_sure_losses(club):
+    club.bot("Hasty", "return Move(view.keeps[0], True)")
+    club.bot("Careless")
+    club.bot("Never", "return Move(view.keeps[0])")
+    assert "never banks" in club.cli("check", "Never", "--games", 20).stdout
+    assert "a void stop" in club.cli("check", "Hasty").stdout
+    said = club.cli("check", "Careless", "--tournament", club.tournament(players=3)).stdout
+    assert "banked a sure loss" in said and "void" not in said and "Threshold, Grandma" in said
+
+
+def test_check_tries_every_bot_of_a_file(club):
+    club.bot("One", top="class Two(One): pass")
+    assert club.cli("check", "bots/one.py", "--games", 4).stdout.count("no faults") == 2
+
+
+def test_check_asks_for_a_missing_parameter_unless_the_file_has_a_bot_that_plays(club):
+    needs = "def __init__(self, points): pass"
+    club.bot("Needy", members=needs)
+    assert "needs a value for points" in club.cli("check", "bots/needy.py", status=2).stderr
+    club.bot("Needy", members=needs, top="class Content(Needy):\n    def __init__(self): pass")
+    assert club.cli("check", "bots/needy.py", "--games", 2).stdout.startswith("Content: no faults")

@@ -1,0 +1,23 @@
+"""The `arena` command, noting its own CPU time when play begins and when the results are stored."""
+
+import json
+import time
+from pathlib import Path
+
+from arena.cli import main
+from arena.events import Event, TaskStarted, listening
+
+_seconds: dict[str, float] = {}
+
+
+def _listen(event: Event) -> None:
+    if isinstance(event, TaskStarted):
+        _seconds["start-up"] = time.process_time()
+    elif type(event).__name__ == "RunFinished":  # Importing it would load NumPy before `main`.
+        _seconds["playing"] = time.process_time() - _seconds["start-up"]
+        Path("coordinator.json").write_text(json.dumps(_seconds))
+
+
+if __name__ == "__main__":
+    with listening(_listen):
+        main()
