@@ -11,7 +11,7 @@ from arena.strategies import Threshold
 from benchmarks import peers
 from benchmarks.bots.bulk import Bulk
 from benchmarks.bots.plain import Plain
-from benchmarks.measure import ARENA, FIFTY, Bench, Rows, spread
+from benchmarks.measure import ARENA, Bench, Rows, spread
 
 
 def rates(bench: Bench) -> Rows:
@@ -39,15 +39,13 @@ def rates(bench: Bench) -> Rows:
 
 
 def scaling(bench: Bench) -> Rows:
-    workers, busy, field = [], [], []
+    workers, busy = [], []
     for _ in range(bench.rounds):
         one, two = bench.match("Plain", cores=1), bench.match("Plain", cores=2)
         workers.append(one.seconds / two.seconds)
         busy.append(two.cpu / two.seconds)
-        field.append(bench.match("Plain", FIFTY, cores=2, games=200).rate / two.rate)
     yield "2 workers on 2 cores ÷ 1 on 1, speed", spread(workers, ".2f")
     yield "cores that the 2 workers keep busy", spread(busy, ".2f")
-    yield "50 bots × 200 games ÷ the long match, rate", spread(field, ".2f")
 
 
 def everyday(bench: Bench) -> Rows:
