@@ -189,7 +189,9 @@ def _path(location: Location | bool | None) -> Path | None:
 
 def _sum_up(finished: FinishedRun, store: Store, fresh: bool) -> None:
     results, run = finished.results, finished.run
-    note(*[""] * bool(store.path), *summary.not_loaded_lines(results.not_loaded))
+    if store.path:
+        note("")
+    note(*summary.not_loaded_lines(results.not_loaded))
     note(*summary.fault_lines(finished.outcome.faults, summary.replay_hint(store, run)))
     if store.path:
         note(*summary.time_lines(finished.outcome.profiles))

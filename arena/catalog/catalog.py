@@ -125,9 +125,9 @@ def _told_apart(bots: list[Entrant]) -> list[Entrant]:
 
 def _family(bot: Entrant) -> str:
     """The file, subfolder or package that a bot comes from."""
-    place = from_file_name(bot.source.location)
     if not bot.source.in_folder:
-        return place.split(":")[0].split(".")[0]
+        return bot.source.package
+    place = from_file_name(bot.source.location)
     return place[:-3] if place.lower().endswith(".py") else place
 
 

@@ -72,10 +72,11 @@ class Finder:
         failed: Found = []
         names: dict[Source, Names] = {}
         submissions = [only] if only else contents.submissions
+        wanted = set(submissions)
         for path in [*contents.shared, *submissions]:
             try:
                 copier.copy(path)
-                if path in submissions:
+                if path in wanted:
                     names[copier.source_of(path, contents)] = copier.names_in(path)
             except Unreadable as error:
                 failed.append(NotLoaded(path.name, str(error)))

@@ -32,6 +32,11 @@ class Source:
         return self.kind in ("file", "program")
 
     @property
+    def package(self) -> str:
+        """For a `module`: the top-level package that it is in."""
+        return self.location.split(":")[0].split(".")[0]
+
+    @property
     def built_in(self) -> bool:
         return self.kind == "module" and self.location.startswith("arena.strategies.")
 

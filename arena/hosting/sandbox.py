@@ -72,7 +72,7 @@ def _libraries(source: Source) -> set[Path]:
     for prefix in (sys.prefix, sys.base_prefix, Path(sys.executable).resolve().parents[1]):
         paths |= {Path(prefix, part) for part in ("bin", "lib", "lib64", "pyvenv.cfg")}
     paths |= {Path(entry) for entry in sys.path if entry.endswith("-packages")}
-    if source.kind == "module" and (spec := find_spec(source.location.split(":")[0].split(".")[0])):
+    if source.kind == "module" and (spec := find_spec(source.package)):
         paths |= set(map(Path, spec.submodule_search_locations or [spec.origin or ""]))
     return {path for path in paths | set(_program(source)) if path.exists()}
 

@@ -88,7 +88,7 @@ def do(request: Request, *bundles: bytes) -> object:
 
 def _check_needs(bot: Entrant, rules: Rules) -> None:
     source = bot.source
-    if source.kind == "module" and not find_spec(source.location.split(":")[0].split(".")[0]):
+    if source.kind == "module" and not find_spec(source.package):
         raise ArenaError(
             f"A worker lacks the plugin that {bot.name} comes from, {source.location}."
         )
