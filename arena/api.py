@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, Never
 
-from arena.config.choices import BotChoice, needs_our_process, pick
+from arena.config.choices import BotChoice, needs_our_process
 from arena.config.file import KEYS, read_settings, read_tournament
 from arena.config.resolving import resolve
 from arena.config.spec import open_finder
@@ -144,6 +144,8 @@ def duel(
     b: BotChoice,
     rules: Rules | Location = Rules(),
     *,
+    players: int | None = None,
+    against: BotChoice | list[BotChoice] | None = None,
     margin: float | str = dueling.MARGIN,
     max_games: int = dueling.MAX_GAMES,
     seed: int | str | None = None,
@@ -158,6 +160,8 @@ def duel(
         a: A bot's name, file, class or instance, or `(bot, params)`.
         b: The other bot, likewise.
         rules: A `Rules`, a preset's name, or a tournament file for its rules, limits and bots.
+        players: How many sit at the table. By default 2, or what the tournament file says.
+        against: A bot or a list of bots, repeated to fill the other seats. By default `Optimal`.
         margin: An edge over an even win rate that counts as none, such as 0.005 or "0.5%".
         max_games: Give up after this many.
         seed: The same seed gives the same dice. Without one, it is drawn.
@@ -168,17 +172,18 @@ def duel(
     Raises:
         InputError: A bot cannot be found or does not load, or an argument is wrong.
     """
-    if needs_our_process(a) or needs_our_process(b):
+    against = against if isinstance(against, list) else [against] if against else []
+    if any(map(needs_our_process, (a, b, *against))):
         if isolation not in (None, "none"):
             raise InputError(
                 "A script's own class can only play with isolation none. Name its file."
             )
         isolation = "none"
     setting = Path(rules) if isinstance(rules, os.PathLike) else rules
-    settings = read_settings(setting, games=max_games, isolation=isolation)
+    settings = read_settings(setting, games=max_games, players=players, isolation=isolation)
     settings = replace(settings, seed=None if seed is None else str(seed), workers=workers)
     with open_session(settings, stored=False) as session:
-        outcome, finished = dueling.duel(session, pick(session.finder, a, b), margin)
+        outcome, finished = dueling.duel(session, (a, b), against, margin)
     note(*summary.fault_lines(finished.outcome.faults, None))
     return outcome
 

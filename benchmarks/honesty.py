@@ -22,27 +22,31 @@ EXACT = (0.685767 + 1 - 0.351557) / 2
 
 def honesty(bench: Bench) -> Rows:
     row = bench.match("Threshold", games=20_000, analysis=True).results["standings"][0]
-    (low, high), rate = row["adjusted_win_rate_ci"], row["win_rate"]
-    saving = rate * (1 - rate) * (2 * 1.96 / (high - low)) ** 2 / 20_000
     yield (
         "games saved by adjusting, `Threshold` at 350 v 500, 20,000 games",
-        f"{saving:.0f} ×",
+        f"{saving_of(row):.0f} ×",
     )
     # A bot that lapses in 1% of its games differs from the other in 2% of the deals.
     for label, lapse, games in (("350 v 1,000", 1.0, 200), ("2% of deals differ", 0.01, 400)):
-        raw, adjusted = map(sum, zip(*_for_each_seed(partial(_covers, lapse, games))))
+        raw, adjusted = map(sum, zip(*for_each_seed(partial(_covers, lapse, games))))
         yield (
             f"of 400 raw and adjusted intervals, covering: {label}, {games} games",
             f"{raw}, {adjusted}",
         )
-    false = sum(_for_each_seed(_names_a_winner))
+    false = sum(for_each_seed(_names_a_winner))
     yield (
         "of 400 duels between equal bots with their own `rng`, naming a winner in 2,000 games",
         str(false),
     )
 
 
-def _for_each_seed(trial: Callable[[int], Any]) -> list[Any]:
+def saving_of(row: dict[str, Any]) -> float:
+    """How many independent, unadjusted games say as much as one adjusted game of this standing."""
+    (low, high), rate = row["adjusted_win_rate_ci"], row["win_rate"]
+    return float(rate * (1 - rate) * (2 * 1.96 / (high - low)) ** 2 / row["games"])
+
+
+def for_each_seed(trial: Callable[[int], Any]) -> list[Any]:
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         return list(pool.map(trial, SEEDS, chunksize=10))
 

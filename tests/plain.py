@@ -7,12 +7,19 @@ from itertools import combinations, product
 import numpy as np
 from hypothesis import strategies as st
 
-from arena import Rules
+from arena import InputError, Rules
+from arena.game.throws import check_playable
 
 
 def combination(dice, rules):
     """The points of these dice as one combination, or 0."""
     shape, face = sorted(Counter(dice).values()), dice[0]
+    for pattern, points in rules.combinations.items():
+        if sorted(pattern) == list(map(str, dice)):
+            return points
+    for pattern, points in rules.combinations.items():
+        if pattern.isalpha() and sorted(Counter(pattern).values()) == shape:
+            return points
     if dice == (1,) * 6 and rules.six_ones:
         return rules.six_ones
     if len(dice) == 1:
@@ -20,6 +27,7 @@ def combination(dice, rules):
     if len(shape) == 1 and len(dice) >= 3:
         triple, extra = rules.three_ones if face == 1 else 100 * face, len(dice) - 3
         kinds = {"double": triple * 2**extra, "linear": triple * (1 + extra), "flat": 1000 * extra}
+        kinds["step"] = triple + extra * rules.extra_die
         return kinds.get(rules.more_of_a_kind, 0) if extra else triple
     return (
         rules.straight * (dice == (1, 2, 3, 4, 5, 6))
@@ -52,13 +60,15 @@ def keeps(throw, rules):
     found = [
         (part, worth(part, rules), len(throw) - len(part) or rules.dice) for part in subsets(throw)
     ]
+    if rules.no_score and len(throw) == rules.dice and not any(k[1] > 0 for k in found):
+        return [(throw, rules.no_score, rules.dice)]
     return sorted((k for k in found if k[1] > 0), key=lambda k: (-k[1], len(k[0]), k[0]))
 
 
-def may_bank(rules, score, total, left):
+def may_bank(rules, entered, total, left):
     return (
         (total >= rules.min_bank)
-        & ((score > 0) | (total >= rules.entry))
+        & (entered | (total >= rules.entry))
         & (not (rules.must_roll_hot_dice and left == rules.dice))
     )
 
@@ -66,6 +76,7 @@ def may_bank(rules, score, total, left):
 def play(rules, players, throw_dice, choose):
     """One game. `choose(seat, position)` gives (keep's place, bank), or None to forfeit."""
     scores, out, closer, moves = [0] * players, set(), None, []
+    busts, entered = [0] * players, [not rules.entry] * players
 
     def leaders():
         playing = [seat for seat in range(players) if seat not in out]
@@ -78,14 +89,18 @@ def play(rules, players, throw_dice, choose):
         while seat not in out:
             throw = throw_dice(seat, round_, throws, left)
             offer, throws = keeps(throw, rules), throws + 1
-            if not offer:
-                break
             if throw == (1,) * 6 and rules.six_ones_wins:
-                scores[seat] += total + offer[0][1]
+                scores[seat] += total + (offer[0][1] if offer else 0)
                 return scores, [seat], moves
+            if not offer:
+                busts[seat] += 1
+                if rules.bust_penalty and busts[seat] == 3:
+                    scores[seat], busts[seat] = max(0, scores[seat] - rules.bust_penalty), 0
+                break
             others = [(seat + step) % players for step in range(1, players)]
             rivals = tuple(0 if other in out else scores[other] for other in others)
             position = throw, total, scores[seat], rivals, round_, closer is not None
+            position += entered[seat], busts[seat], tuple(busts[o] * (o not in out) for o in others)
             moves.append((seat, position, move := choose(seat, position)))
             if move is None:
                 out.add(seat)
@@ -93,7 +108,8 @@ def play(rules, players, throw_dice, choose):
             _, points, left = offer[move[0]]
             total += points
             if move[1]:
-                scores[seat] += total if may_bank(rules, scores[seat], total, left) else 0
+                if may_bank(rules, entered[seat], total, left):
+                    scores[seat], busts[seat], entered[seat] = scores[seat] + total, 0, True
                 break
         if closer is None and scores[seat] >= rules.target:
             closer = seat
@@ -125,7 +141,7 @@ def improve(rules, offers, scores, endings, throwing):
     after = {}
     for steps, left in set().union(*(choices or () for _, choices in offers)):
         total = np.minimum(stakes + steps, stakes[-1])
-        banked = total * may_bank(rules, scores, 50 * total, left)
+        banked = total * may_bank(rules, scores > 0, 50 * total, left)
         after[steps, left] = np.maximum(throwing[:, total, left], endings[cases, scores + banked])
     better = np.zeros_like(throwing)
     for (size, choices), chance in offers.items():
@@ -179,14 +195,28 @@ def random_rules(most_target, most_points):
         entry=points(1000),
         min_bank=points(400),
         three_ones=points(1000),
-        more_of_a_kind=st.sampled_from(["double", "linear", "flat", "none"]),
+        more_of_a_kind=st.sampled_from(["double", "linear", "flat", "step", "none"]),
+        extra_die=points(1000),
+        no_score=points(500),
+        bust_penalty=points(1500),
+        combinations=st.dictionaries(st.sampled_from(PATTERNS), points(most_points), max_size=4),
         six_ones_wins=st.booleans(),
         must_roll_hot_dice=st.booleans(),
         final_round=st.booleans(),
         max_rounds=st.sampled_from([1000, 1, 3]),
         **dict.fromkeys(COMBINATIONS, points(most_points)),
-    )
+    ).filter(turns_end)
 
+
+def turns_end(rules):
+    try:
+        check_playable(rules)
+    except InputError:
+        return False
+    return True
+
+
+PATTERNS = ("aaabb", "aaaaa", "aaa", "aabb", "abcde", "1111", "222", "1", "2", "66", "234", "11155")
 
 COMBINATIONS = (
     *("six_ones", "straight", "low_straight", "high_straight"),

@@ -1,4 +1,4 @@
-# Every group of four shares a table. The game is solved only for two, so there is no analysis.
+# Every group of four shares a table. The luck is taken out by estimated chances.
 name: Four at a table
 players: 4
 bots: [folder, Chaser, Grandma, MaxScore, Optimal]

@@ -5,7 +5,7 @@ import numpy as np
 from arena.game.compiled import compiled
 from arena.game.moves import BUST, FORFEIT, MOVES
 from arena.game.play import may_bank
-from arena.game.rules import STEP
+from arena.game.rules import PENALTY_BUSTS, STEP
 from arena.game.tables import Array
 
 COUNTS = ("decisions", "turns", "busts", "banked", "turns_to_enter", "entries", "void", "sure_loss")
@@ -61,18 +61,20 @@ def count(
         counts[bot, TURNS] += ends_turn
         counts[bot, BUSTS] += move == BUST
         counts[bot, BANKED] += event.banked
-        if (event.score == 0) & (event.banked > 0):
+        if (event.score == 0) & (event.banked > 0) & ((event.entered == 0) | (rules.entry == 0)):
             counts[bot, ENTRIES] += 1
             counts[bot, TURNS_TO_ENTER] += event.round
         last_turn = event.rival >= rules.target
         void = stops & (event.banked == 0)
+        # Before a third bust, stopping for nothing can be right.
+        void &= (rules.bust_penalty == 0) | (event.busts < PENALTY_BUSTS - 1)
         if void | (stops & last_turn & (event.score + event.banked < event.rival)):
             counts[bot, VOID if void else SURE_LOSS] += 1
             examples[bot, VOID if void else SURE_LOSS] = at
         keep = np.uint32(decided * (move // 2))
         total = event.turn_points + rules.keep_points[event.throw, keep]
         left = rules.keep_dice_left[event.throw, keep]
-        entered = (event.score > 0) | (rules.entry == 0)
+        entered = event.entered > 0
         free = decided & entered & (not last_turn) & may_bank(rules, entered, total, left)
         column = min(max(total // STEP, 1), CHART_STEPS) - 1
         charts[bot, max(left - 1, 0), column, int(stops)] += free

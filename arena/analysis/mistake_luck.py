@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from arena.analysis.moments import Replay
 from arena.game.compiled import compiled, inlined
 from arena.game.moves import FORFEIT
-from arena.game.records import Trace
 from arena.game.rules import STEP, Rules
 from arena.game.scoring import THROWS
 from arena.game.tables import Array, sheet_of
-from arena.solver.turn import chance_of
+from arena.game.throws import chance_of
 
 _STEPS = 10
 """Stakes and keeps of more steps than this are not told apart."""
@@ -36,22 +36,27 @@ Lessons = Array | float
 
 
 class MistakeLuck:
-    """Goes through some deals between two bots, knowing the lessons of all the earlier ones."""
+    """Goes through some deals of a match, knowing the lessons of all the earlier ones."""
 
-    def __init__(self, rules: Rules, earlier: Lessons) -> None:
+    def __init__(self, rules: Rules, players: int, earlier: Lessons) -> None:
         self._kinds, by_dice = _kinds_of(rules)
-        self._table = table = np.zeros((2, 2 * (_STEPS + 1), len(by_dice)), _LESSON)
+        self._table = table = np.zeros((players, 2 * (_STEPS + 1), len(by_dice)), _LESSON)
         table["known_costs"], table["known_weight"] = earlier + self.lessons()
         table["known_weight"] += _DOUBT
         table["mean"] = table["known_costs"] / table["known_weight"]
         self._usual = np.einsum("bsk,kd->bsd", table["mean"], by_dice)
 
-    def luck(self, traces: Sequence[Trace], verdicts: Sequence[Array]) -> Array:
-        """`[rotation, deal, bot]`, for both rotations of the next deals."""
-        spared = np.zeros((2, len(traces[0].games), 2))
-        events = traces[0].events, traces[1].events
-        _go_through(events, tuple(verdicts), self._kinds, self._table, self._usual, spared)
-        return np.asarray(spared - spared[..., ::-1])
+    def luck(self, replays: Sequence[Replay], verdicts: Sequence[Array]) -> Array:
+        """`[rotation, deal, bot]`, for all rotations of the next deals.
+
+        What one bot is spared, the others lose in equal parts.
+        """
+        bots = np.stack([replay.bots for replay in replays])
+        spared, places = np.zeros(bots.shape), np.zeros(len(replays), dtype=np.int64)
+        events, learnt = tuple(replay.trace.events for replay in replays), self._table
+        _go_through(events, tuple(verdicts), bots, self._kinds, learnt, self._usual, places, spared)
+        others = spared.sum(axis=2, keepdims=True) - spared
+        return np.asarray(spared - others / (len(replays) - 1))
 
     def lessons(self) -> Array:
         """What these deals alone have taught."""
@@ -77,23 +82,29 @@ def _kinds_of(rules: Rules) -> tuple[Array, Array]:
 
 @compiled
 def _go_through(
-    events: Any, verdicts: Any, kinds: Array, lessons: Array, usual: Array, spared: Array
+    events: Any,
+    verdicts: Any,
+    bots: Array,
+    kinds: Array,
+    lessons: Array,
+    usual: Array,
+    start: Array,
+    spared: Array,
 ) -> None:
-    start = (0, 0)
     for deal in range(spared.shape[1]):
-        stop = _end_of(events[0], start[0], deal), _end_of(events[1], start[1], deal)
-        for rotation in range(2):
-            for at in range(start[rotation], stop[rotation]):
+        for rotation in range(len(events)):
+            for at in range(start[rotation], _end_of(events[rotation], start[rotation], deal)):
                 event = events[rotation][at]
-                bot, situation = event.seat ^ rotation, _situation(event)
+                bot, situation = bots[rotation, deal, event.seat], _situation(event)
                 mean = lessons[bot, situation, kinds[event.throw].number].mean
                 surprise = usual[bot, situation, event.dice] - mean
                 spared[rotation, deal, bot] += _stakes(verdicts[rotation][at]) * surprise
-        for rotation in range(2):
-            cost = 0.0
-            for at in range(stop[rotation] - 1, start[rotation] - 1, -1):
+        for rotation in range(len(events)):
+            cost, stop = 0.0, _end_of(events[rotation], start[rotation], deal)
+            for at in range(stop - 1, start[rotation] - 1, -1):
                 event, verdict = events[rotation][at], verdicts[rotation][at]
-                bot, situation, kind = event.seat ^ rotation, _situation(event), kinds[event.throw]
+                bot, situation = bots[rotation, deal, event.seat], _situation(event)
+                kind = kinds[event.throw]
                 lesson, stakes = lessons[bot, situation, kind.number], _stakes(verdict)
                 cost += verdict.cost * (event.move != FORFEIT)
                 lesson.costs += stakes * cost
@@ -102,7 +113,7 @@ def _go_through(
                 usual[bot, situation, event.dice] += kind.chance * (mean - lesson.mean)
                 lesson.mean = mean
                 cost *= event.turn_points > 0  # Going backwards, the turn ends at its first throw.
-        start = stop
+            start[rotation] = stop
 
 
 @inlined

@@ -1,13 +1,17 @@
 """Single moves that are worth showing, such as a bot's costliest mistakes."""
 
-from dataclasses import dataclass
-from typing import Any
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
 
 from arena.game import moves
+from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
-from arena.game.story import view_of
 from arena.game.tables import Array
+from arena.game.views import view_at
 from arena.store.models import Example, StoredMatch
 
 
@@ -16,21 +20,22 @@ class Moment:
     """Most are soon displaced by better ones, so it is put into words only when it is shown."""
 
     game: str
-    event: dict[str, Any]
-    """The fields of a `THROW_EVENT`."""
+    position: list[list[int]]
+    """As the referee hands it out."""
+    move: int
     best_move: int | None = None
     cost: float = 0.0
 
     def example(self, rules: Rules) -> Example:
-        view, judged = view_of(self.event, rules), self.best_move is not None
+        view, judged = view_at(self.position, rules), self.best_move is not None
         return Example(
             game=self.game,
             position=repr(view),
             dice=view.dice,
             turn_points=view.turn_points,
             score=view.score,
-            opponent_score=view.opponent_scores[0],
-            played=moves.describe(view, self.event["move"]),
+            opponent_score=max(view.opponent_scores),
+            played=moves.describe(view, self.move),
             better=moves.describe(view, self.best_move or 0) if judged else "",
             cost=self.cost if judged else None,
         )
@@ -47,14 +52,22 @@ class Replay:
     seats: Array
     """`[game, bot]`, with the bots in the match's order."""
 
+    @cached_property
+    def bots(self) -> Array:
+        """`[game, seat]`: who sits there."""
+        return self.seats.argsort(axis=1).astype(np.uint8)
+
     def game_id(self, game: int) -> str:
         return self.match.game_id(self.first_deal + game, self.rotation)
 
     def moment(self, at: int, verdicts: Array | None = None) -> Moment:
         """The move at one throw."""
-        events = self.trace.events
-        event = dict(zip(events.dtype.names or (), events[at].item()))
+        events, game = self.trace.events, int(self.trace.events["game"][at])
+        first, stop = (bisect_left(events["game"], number) for number in (game, game + 1))
+        positions = positions_in(Trace(self.trace.games, events[first:stop]))
+        position = positions[:, at - first, None].tolist()
+        moment = Moment(self.game_id(game), position, int(events["move"][at]))
         if verdicts is None:
-            return Moment(self.game_id(event["game"]), event)
+            return moment
         best_move, cost = int(verdicts["best_move"][at]), round(float(verdicts["cost"][at]), 6)
-        return Moment(self.game_id(event["game"]), event, best_move, cost)
+        return replace(moment, best_move=best_move, cost=cost)

@@ -36,16 +36,17 @@ class BotSummary:
         self.counts += counts
         self.chart += chart
         for kind in (habits.VOID, habits.SURE_LOSS):
-            if examples[kind] >= 0:
-                self.examples.setdefault(habits.COUNTS[kind], replay.moment(examples[kind]))
+            if examples[kind] >= 0 and habits.COUNTS[kind] not in self.examples:
+                self.examples[habits.COUNTS[kind]] = replay.moment(examples[kind])
 
-    def add_mistakes(self, seat: int, verdicts: Array, worst: Array, replay: Replay) -> None:
-        """`worst` is the cost of the seat's costliest move in each game."""
+    def add_mistakes(self, bot: int, verdicts: Array, worst: Array, replay: Replay) -> None:
+        """`worst` is the cost of the bot's costliest move in each game."""
         events = replay.trace.events
         for game in np.argsort(-worst, kind="stable")[:KEPT_MISTAKES]:
             full = len(self.mistakes) == KEPT_MISTAKES
             if worst[game] > NOTICEABLE + (self.mistakes[-1].cost if full else 0):
                 same = np.flatnonzero(verdicts["cost"] == worst[game])
+                seat = replay.seats[game, bot]
                 own = same[(events["game"][same] == game) & (events["seat"][same] == seat)]
                 self._keep_costliest([replay.moment(own[0], verdicts)])
 

@@ -29,9 +29,10 @@ class Mistakes:
     """In all, for each of `KINDS`."""
     habits: dict[tuple[int, ...], Habit] = field(default_factory=dict)
 
-    def add(self, rules: Rules, seat: int, verdicts: Array, replay: Replay) -> None:
+    def add(self, rules: Rules, bot: int, verdicts: Array, replay: Replay) -> None:
         events, dice_left = replay.trace.events, sheet_of(rules)[0]["keep_dice_left"]
-        places = np.flatnonzero((events["seat"] == seat) & (verdicts["cost"] > NOTICEABLE))
+        is_own = events["seat"] == replay.seats[events["game"], bot]
+        places = np.flatnonzero(is_own & (verdicts["cost"] > NOTICEABLE))
         costs = blame(rules, events[places], verdicts[places])
         self.costs += costs.sum(axis=0)
         chosen = events["move"][places] != moves.FORFEIT
@@ -75,3 +76,5 @@ class Review(Struct):
     kinds: dict[str, float]
     """The cost in a game of each kind of mistake."""
     positions: list[CostlyHabit]
+    players: int
+    estimated: bool

@@ -16,6 +16,7 @@ from arena.analysis.moments import Replay
 from arena.analysis.profile import BotSummary
 from arena.analysis.review import Mistakes
 from arena.errors import DamagedData
+from arena.game.moves import FORFEIT
 from arena.game.records import Records, Trace
 from arena.game.rules import Rules
 from arena.game.seats import rotated
@@ -90,7 +91,7 @@ class Analyser:
             raise DamagedData("a game's record is damaged")
         for batch in rotations:
             _read_notes(found, match, batch)
-        spared = MistakeLuck(self.rules, earlier) if self.solution else None
+        spared = MistakeLuck(self.rules, len(match.bots), earlier) if self.solution else None
         games = min(each.games_in_part for each in records)
         traces: list[Trace | None] = [None] * len(records)
         for parts in zip(*(each.parts(games) for each in records)):
@@ -105,7 +106,7 @@ class Analyser:
                 verdicts, luck, costs = zip(
                     *(self._judge(found, self.solution, r) for r in replays)
                 )
-                mistake_luck = spared.luck([replay.trace for replay in replays], verdicts)
+                mistake_luck = spared.luck(replays, verdicts)
                 tally.adjust(leads, np.stack(luck) + mistake_luck, np.stack(costs))
         return MatchSummary(tally, found, spared.lessons() if spared else 0.0)
 
@@ -115,8 +116,7 @@ class Analyser:
         seats = np.roll(part.seats(rotation), rotation, axis=1)
         replay = Replay(match, rotation, part.first_deal, trace, seats)
         counted = habits.blank(len(trace.games), part.players)
-        bots_by_seat = seats.argsort(axis=1).astype(np.uint8)
-        habits.count(sheet_of(self.rules), trace.events, bots_by_seat, *counted)
+        habits.count(sheet_of(self.rules), trace.events, replay.bots, *counted)
         counts, charts, examples, deficits, turns = counted
         for bot, name in enumerate(match.bots):
             found.bots[name].add_habits(counts[bot], charts[bot], examples[bot], replay)
@@ -132,17 +132,20 @@ class Analyser:
         self, found: Findings, solution: Solution, replay: Replay
     ) -> tuple[Array, Array, Array]:
         """A verdict for each throw; and the net luck and the costs, each `[deal, bot]`."""
-        verdicts, (luck, costs, worst) = judge(solution, replay.trace)
-        for seat, name in enumerate(rotated(replay.match.bots, replay.rotation)):
-            found.bots[name].add_mistakes(seat, verdicts, worst[:, seat], replay)
+        judged, names = judge(solution, replay.trace), replay.match.bots
+        luck, costs, worst = (_by_bot(replay, each) for each in judged[1:4])
+        for bot, name in enumerate(names):
+            found.bots[name].add_mistakes(bot, judged.verdicts, worst[:, bot], replay)
             if name == self.reviewed:
-                found.mistakes.add(self.rules, seat, verdicts, replay)
+                found.mistakes.add(self.rules, bot, judged.verdicts, replay)
         _nominate(found, "worst blunder", worst.max(axis=1), replay)
         # A bot that never came to the table gave away the chance that it started with.
-        start = np.array([solution.win_probability(), 1 - solution.win_probability()])
-        absent = (replay.trace.games["round"][:, None] == 0) * _bits(replay, "forfeited")
-        costs = _by_bot(replay, costs) + absent * start[replay.seats]
-        return verdicts, _by_bot(replay, luck - luck[:, ::-1]), costs
+        absent, events = _bits(replay, "forfeited"), replay.trace.events
+        if absent.any():
+            played = events[events["move"] == FORFEIT]
+            absent[played["game"], replay.bots[played["game"], played["seat"]]] = False
+            costs += absent * np.array(solution.win_probabilities([0] * len(names)))[replay.seats]
+        return judged.verdicts, luck, costs
 
 
 def _read_notes(found: Findings, match: StoredMatch, batch: StoredBatch) -> None:

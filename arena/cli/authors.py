@@ -34,6 +34,7 @@ def _note_faults_and_logs(finished: "FinishedRun", store: "Store") -> None:
 @click.command()
 @click.argument("bot", metavar="BOT|FILE")
 @options.rules
+@options.players
 @click.option("--games", default="400", metavar="NUMBER", help="Default: 400.")
 @options.seed
 @options.isolation
@@ -79,7 +80,9 @@ def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
 @click.command()
 @click.argument("a")
 @click.argument("b")
+@options.against
 @options.rules
+@options.players
 @click.option(
     "--margin",
     metavar="SHARE",
@@ -92,27 +95,34 @@ def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
 @options.store
 @options.output()
 def duel(
-    a: str, b: str, margin: str | None, max_games: str | None, output: str, **flags: Any
+    a: str,
+    b: str,
+    against: tuple[str, ...],
+    margin: str | None,
+    max_games: str | None,
+    output: str,
+    **flags: Any,
 ) -> None:
     """Play until it is clear which of two bots is better.
 
     A and B are names or files, and may carry parameters: 'Threshold(points=300)'.
+    At a larger table they sit together, and the bots of --against take the other seats.
     """
-    from arena.config.choices import pick
     from arena.report import tables
     from arena.workbench.duel import MARGIN, MAX_GAMES, duel
     from arena.workbench.session import open_session
 
     with open_session(_settings(games=max_games or MAX_GAMES, **flags)) as session:
-        outcome, finished = duel(session, pick(session.finder, a, b), margin or MARGIN)
+        outcome, finished = duel(session, (a, b), against, margin or MARGIN)
         options.show(output, outcome, lambda: tables.paragraph(str(outcome)))
         _note_faults_and_logs(finished, session.store)
 
 
 @click.command()
 @click.argument("bot", metavar="BOT|FILE")
-@click.option("--against", default="Optimal", metavar="BOT", help="Default: Optimal.")
+@options.against
 @options.rules
+@options.players
 @click.option("--games", default="2000", metavar="NUMBER", help="Default: 2,000.")
 @click.option("--top", default=5, type=click.IntRange(0), help="How many positions. Default: 5.")
 @options.seed
@@ -120,16 +130,16 @@ def duel(
 @options.isolation
 @options.store
 @options.output()
-def review(bot: str, against: str, top: int, seed: str | None, output: str, **flags: Any) -> None:
+def review(
+    bot: str, against: tuple[str, ...], top: int, seed: str | None, output: str, **flags: Any
+) -> None:
     """Show what a bot's mistakes cost, and the better moves."""
-    from arena.config.choices import pick
     from arena.report import coaching, summary
     from arena.workbench.review import review
     from arena.workbench.session import open_session
 
     with open_session(_settings(seed=seed or "review", **flags)) as session:
-        reviewed, rival = pick(session.finder, bot, against)
-        found, finished = review(session, reviewed, rival, top)
+        found, finished = review(session, bot, against, top)
         flag = summary.store_flag(session.store.path)
         options.show(output, found, lambda: coaching.review_text(found, flag))
         _note_faults_and_logs(finished, session.store)

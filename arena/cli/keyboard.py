@@ -15,8 +15,9 @@ from arena.config.file import read_settings
 from arena.config.spec import RunSpec, open_finder
 from arena.errors import ArenaError, InputError
 from arena.game import moves
+from arena.game.bot import View
 from arena.game.referee import Referee
-from arena.game.rules import MAX_PLAYERS, Rules
+from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, Rules
 from arena.game.scoring import spell
 from arena.game.story import throws_of
 from arena.game.views import view_at
@@ -100,16 +101,17 @@ class _Game:
 
     def sum_up(self, closing: str) -> None:
         trace = self.referee.records().trace(self._rules)
-        if solution := solution_for(self._rules, len(self._names)):
-            for seat in sorted({0, 1} - self.bots.keys()):
+        solution = solution_for(self._rules)
+        if solution:
+            for seat in sorted(range(len(self._names)) - self.bots.keys()):
                 click.echo(game_verdict(self._names[seat], seat, trace, solution))
         else:
-            click.echo("Luck and mistakes are known only for two players, under solvable rules.")
+            click.echo("Luck and mistakes cannot be worked out under these rules.")
         click.echo(closing)
 
     def _own_move(self, seat: int) -> bytes:
         view = view_at(self.referee.positions(seat).tolist(), self._rules)
-        self._announce(seat, view.round, self.referee.games[0]["scores"].tolist(), view.last_turn)
+        self._announce(seat, view, self.referee.games[0]["scores"].tolist())
         stake = f"  ({view.turn_points:,} at stake)" if view.turn_points else ""
         click.echo(f"  {click.style(spell(view.dice), bold=True)}{stake}")
         return bytes([ask_person(view)])
@@ -128,14 +130,16 @@ class _Game:
         story = throws_of(self.referee.records().trace(self._rules, finished=False), self._rules)
         for at, throw in enumerate(story[self._told :], start=self._told):
             before = story[at - 1].scores if at else [0] * len(self._names)
-            self._announce(throw.seat, throw.view.round, before, throw.view.last_turn)
+            self._announce(throw.seat, throw.view, before)
             if throw.seat in self.bots or not throw.asked:
                 click.echo(f"  {spell(throw.view.dice):<13}{throw.words()}")
         self._told = len(story)
 
-    def _announce(self, seat: int, round_: int, scores: Sequence[int], last_turn: bool) -> None:
-        if (round_, seat) != self._turn:
-            self._turn = round_, seat
+    def _announce(self, seat: int, view: View, scores: Sequence[int]) -> None:
+        if (view.round, seat) != self._turn:
+            self._turn = view.round, seat
             standing = ", ".join(f"{name} {score:,}" for name, score in zip(self._names, scores))
-            last = " Last turn!" if last_turn else ""
-            click.echo(f"\nRound {round_}: {self._names[seat]} to throw ({standing}).{last}")
+            last = " Last turn!" if view.last_turn else ""
+            if view.rules.bust_penalty and view.busts == PENALTY_BUSTS - 1 and not last:
+                last = f" One more bust costs {view.rules.bust_penalty:,}."
+            click.echo(f"\nRound {view.round}: {self._names[seat]} to throw ({standing}).{last}")

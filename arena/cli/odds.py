@@ -2,84 +2,148 @@
 
 import re
 from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from arena.cli import options
 from arena.errors import InputError
 from arena.events import note
+from arena.files import shown, write_file
 from arena.game.bot import View
-from arena.game.reachable import check_reachable
-from arena.game.rules import Rules
+from arena.game.reachable import check_reachable, check_scores
 from arena.game.scoring import SIX_ONES
+
+if TYPE_CHECKING:
+    from arena.config.spec import Settings
 
 _setting = click.argument("named", metavar="[PRESET|FILE]", required=False)
 
 
-def _rules_of(named: str | None, setting: str | None) -> Rules:
+def _settings_of(named: str | None, setting: str | None, players: str | None) -> "Settings":
     from arena.config.file import read_settings
 
     if named and setting:
         note(f"Warning: the rules are given twice. These are {named}, and not {setting}.")
-    return read_settings(named or setting).rules
+    return read_settings(named or setting, players=players)
 
 
 @click.command()
 @_setting
 @options.rules
+@click.option(
+    "--html",
+    is_flag=False,
+    flag_value="",
+    metavar="[PATH]",
+    help="Write one page to print, with when to bank; by default results/rules.html.",
+)
+@options.players
 @options.output()
-def rules(named: str | None, setting: str | None, output: str) -> None:
+def rules(
+    named: str | None, setting: str | None, html: str | None, players: str | None, output: str
+) -> None:
     """Print the scoring table and the rules in force."""
     from arena.report.rules import as_text
 
-    found = _rules_of(named, setting)
-    options.show(output, asdict(found), lambda: as_text(found))
+    if html and not (named or setting or html.lower().endswith((".html", ".htm", "/stdout"))):
+        named, html = html, ""  # As in `arena rules --html zilch`.
+    settings = _settings_of(named, setting, players)
+    if html is None:
+        if players:
+            raise InputError("--players is for the chart on the page, so it needs --html.")
+        options.show(output, asdict(settings.rules), lambda: as_text(settings.rules))
+        return
+    if output != "table":
+        raise InputError("Give --html or --output, and not both.")
+    from arena.report.sheet import sheet_page
+
+    page = Path(html) if html else settings.results_dir / "rules.html"
+    write_file(page, sheet_page(settings.rules, settings.players))
+    click.echo(shown(page))
 
 
 @click.command()
 @_setting
 @options.rules
+@options.players
 @options.output()
-def solve(named: str | None, setting: str | None, output: str) -> None:
-    """Solve the two-player game, and print when to bank."""
+def solve(named: str | None, setting: str | None, players: str | None, output: str) -> None:
+    """Solve the game, and print when to bank."""
     from arena.report import odds
     from arena.solver import cache
 
-    solution = cache.solve(_rules_of(named, setting))
-    options.show(output, odds.overview(solution), lambda: odds.overview_text(solution))
+    settings = _settings_of(named, setting, players)
+    solution = cache.solve(settings.rules, estimate=True)
+    facts = odds.overview(solution, settings.players)
+    options.show(output, facts, lambda: odds.overview_text(solution, facts))
 
 
 @click.command()
-@click.argument("dice", nargs=-1, required=True)
-@click.option("--turn", type=options.WHOLE, default=0, help="The turn's points before this throw.")
+@click.argument("dice", nargs=-1)
+@click.option("--turn", type=options.WHOLE, default=0, help="The turn's points kept so far.")
+@click.option(
+    "--dice-left",
+    "--left",
+    "left",
+    type=options.WHOLE,
+    help="In place of DICE: stop, or throw so many?",
+)
 @click.option("--score", type=options.WHOLE, default=0, help="Your banked score.")
-@click.option("--opponent", type=options.WHOLE, multiple=True, help="Your opponent's banked score.")
+@click.option(
+    "--opponent",
+    type=options.WHOLE,
+    multiple=True,
+    help="One for each opponent's score, the next player first.",
+)
+@click.option(
+    "--busts", type=options.WHOLE, default=0, help="Your busts in a row, under a penalty."
+)
+@click.option("--opponent-busts", type=options.WHOLE, multiple=True, help="Theirs, one for each.")
+@click.option("--entered", is_flag=True, help="You have entered, and penalties took you back to 0.")
 @options.rules
 @options.output()
 def advise(
     dice: tuple[str, ...],
     turn: int,
+    left: int | None,
     score: int,
     opponent: tuple[int, ...],
     setting: str | None,
     output: str,
+    **penalties: Any,
 ) -> None:
-    """Show every legal move for a throw, with its chance to win."""
+    """Show every legal move for a throw, with its chance to win.
+
+    With 350 in hand and 3 dice left, ask whether to stop: arena advise --turn 350 --dice-left 3
+    """
     from arena.config.file import read_settings
     from arena.report import odds
     from arena.solver import cache
 
-    if len(opponent) > 1:
-        raise InputError("The game is solved for one opponent. For a guide, give the leader alone.")
-    typed = re.sub(r"[\s,]", "", "".join(dice))
+    if bool(dice) == (left is not None):
+        raise InputError("Give the dice that you threw, or else --turn and --dice-left.")
+    typed = re.sub(r"[\s,]", "", "".join(dice or "1"))
     if not re.fullmatch("[0-9]+", typed):
         raise InputError(f"Give the dice as digits, such as 1 1 5 2 3 4, not '{' '.join(dice)}'.")
-    view = View.of(map(int, typed), turn, score, opponent or (0,), read_settings(setting).rules)
-    check_reachable(view)
-    if not view.keeps:
-        options.show(output, [], lambda: "Nothing scores: it is a bust, and the turn is over.")
-    elif view.rules.six_ones_wins and view.dice == SIX_ONES:
+    settings = read_settings(setting)
+    if any(penalties.values()) and not settings.rules.bust_penalty:
+        raise InputError("--busts, --opponent-busts and --entered need rules with a bust_penalty.")
+    if opponent and settings.players not in (2, 1 + len(opponent)):
+        note(
+            f"Warning: {setting} seats {settings.players}; this is for {1 + len(opponent)} players."
+        )
+    opponents = opponent or (0,) * (settings.players - 1)
+    view = View.of(map(int, typed), turn, score, opponents, settings.rules, **penalties)
+    if left is not None and not (turn and 1 <= left <= view.rules.dice):
+        raise InputError(f"--dice-left is 1 to {view.rules.dice}, and needs the points as --turn.")
+    (check_reachable if dice else check_scores)(view)
+    if view.rules.six_ones_wins and view.dice == SIX_ONES:
         options.show(output, [], lambda: "Six 1s win the game on the spot.")
+    elif dice and not view.keeps:
+        options.show(output, [], lambda: "Nothing scores: it is a bust, and the turn is over.")
     else:
-        solution = cache.solve(view.rules)
-        options.show(output, odds.advice(solution, view), lambda: odds.advice_text(solution, view))
+        solution = cache.solve(view.rules, estimate=True)
+        ranked = odds.stop_advice(solution, view, left) if left else odds.advice(solution, view)
+        options.show(output, ranked, lambda: odds.advice_text(ranked))

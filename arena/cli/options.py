@@ -33,6 +33,15 @@ rules = click.option(
     metavar="PRESET|FILE",
     help="A preset, a tournament file (its rules, limits and bots), or {preset: ..., entry: ...}.",
 )
+players = click.option(
+    "--players", metavar="NUMBER", help="At the table, 2 to 8. Default: 2, or the tournament's."
+)
+against = click.option(
+    "--against",
+    multiple=True,
+    metavar="BOT",
+    help="For the other seats; repeatable. Default: Optimal.",
+)
 seed = click.option("--seed", help="Any number or text. The same seed gives the same dice.")
 workers = click.option("--workers", type=WHOLE, help="Batches played at once. Default: all cores.")
 isolation = click.option(

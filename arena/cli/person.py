@@ -1,7 +1,6 @@
 """Asking a person at the keyboard for a move."""
 
 import re
-from dataclasses import replace
 
 import click
 
@@ -9,7 +8,7 @@ from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
 from arena.game.rules import least_bank
 from arena.game.scoring import Keep, spell
-from arena.report.odds import advice_text
+from arena.report.odds import advice, advice_text
 from arena.solver.cache import solution_for
 from arena.text import fold
 
@@ -78,10 +77,8 @@ def _why_no_bank(view: View, keep: Keep) -> str:
 
 
 def _hint(view: View) -> str:
-    if solution := solution_for(view.rules, 2):
-        if len(view.opponent_scores) == 1:
-            return advice_text(solution, view, most=8)
-        duel = replace(view, opponent_scores=(max(view.opponent_scores),))
-        return f"Approximately, as if the leader were alone:\n{advice_text(solution, duel, most=8)}"
+    solution = solution_for(view.rules)
+    if solution:
+        return advice_text(advice(solution, view)[:8])
     keeps = (f"  {spell(keep.dice)}: {keep.points:,} points" for keep in view.keeps)
     return "\n".join(["These rules are too large to solve. You may keep:", *keeps])

@@ -57,7 +57,7 @@ def replay(
         options.show(output, answers, answers.__str__)
         return
     rules = found.run.setup.rules
-    solution = solution_for(rules, len(found.seated))
+    solution = solution_for(rules)
     told = replay.story_of(found.id, found.seated, rules, found.trace, solution)
     if html is None:
         options.show(output, told, lambda: replay.as_text(told))

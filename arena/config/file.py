@@ -1,15 +1,15 @@
 """The tournament file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from arena.config.rules import read_rules, refuse_uncovered
 from arena.config.spec import Settings
 from arena.errors import InputError
-from arena.events import note
 from arena.game.limits import Isolation, Limits
-from arena.game.rules import MAX_PLAYERS, MORE_OF_A_KIND, OPTIONS, PRESETS, SIX_DICE_OPTIONS, Rules
+from arena.game.rules import MAX_PLAYERS, OPTIONS, PRESETS, Rules
 from arena.parsing import Value, parse_yaml, read_yaml
 from arena.stats.standings import RANK_BY
 from arena.text import file_name, fold_key, from_file_name, suggest
@@ -53,7 +53,7 @@ def read_tournament(
         written.pop(key, None)
         if value is not None:
             plain = asdict(value) if is_dataclass(value) and not isinstance(value, type) else value
-            label = f"--{key}" if key in ("games", "seed", "isolation") else f"{key}="
+            label = f"--{key}" if key in ("games", "seed", "isolation", "players") else f"{key}="
             written[key] = replace(Value.of(plain, label), key=key)
     path = path and path.absolute()
     readers: dict[str, Any] = {
@@ -89,34 +89,6 @@ def read_settings(rules: Rules | str | Path | None, **overrides: object) -> Sett
     return read_tournament(None, given | {"rules": preset}).settings
 
 
-def read_rules(value: Value) -> Rules:
-    parts = value.mapping(("preset", *OPTIONS)) if value.is_mapping else {"preset": value}
-    preset = parts["preset"].text() if "preset" in parts else "danish"
-    readers: dict[type, Callable[[Value], object]] = {
-        int: Value.whole,
-        bool: Value.truth,
-        str: lambda each: each.choice(MORE_OF_A_KIND),
-    }
-    options: dict[str, Any] = {}
-    for key, part in parts.items():
-        if key != "preset":
-            turned_off = OPTIONS[key] is int and fold_key(part.text()) in ("off", "no", "false")
-            options[key] = 0 if turned_off else readers[OPTIONS[key]](part)
-    with value.blamed(parts):
-        rules = Rules.preset(preset, **options)
-    for key in SIX_DICE_OPTIONS if rules.dice == 5 else ():
-        # A script's `Rules` lists every option, and those that it has from a preset were not typed.
-        inherited = len(options) == len(OPTIONS) and any(
-            getattr(each, key) == options[key] for each in PRESETS.values()
-        )
-        if options.get(key) and not inherited:
-            hint = " See low_straight and high_straight." if key == "straight" else ""
-            note(
-                f"Warning: {parts[key].mistake(f'{key} needs six dice, and has no effect.{hint}')}"
-            )
-    return rules
-
-
 def _is_file(name: str) -> bool:
     return name not in PRESETS and len(name) < 250 and Path(name).is_file()
 
@@ -125,6 +97,7 @@ def _keys(top: Value) -> dict[str, Value]:
     """A rule or a limit at the top level is a common slip, and deserves its own advice."""
     homes = dict.fromkeys(OPTIONS, "rules") | {each.name: "limits" for each in fields(Limits)}
     for key, value in top.pairs():
+        refuse_uncovered(key)
         home = homes.get(fold_key(value.key))
         if home:
             raise key.mistake(f"'{value.key}' belongs under `{home}:`. Did you mean to indent it?")

@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from arena.envs.observation import ACTIONS, action_masks, observe
+from arena.envs.observation import ACTIONS, action_count, action_masks, observe
 
 if TYPE_CHECKING:
     from arena.envs.gym import GymEnv, VectorEnv
     from arena.envs.zoo import ZooEnv
 
-__all__ = ["ACTIONS", "GymEnv", "VectorEnv", "ZooEnv", "action_masks", "observe"]
+__all__ = ["ACTIONS", "GymEnv", "VectorEnv", "ZooEnv", "action_count", "action_masks", "observe"]
 
 if not TYPE_CHECKING:
 

@@ -8,7 +8,7 @@ from gymnasium.vector.utils import batch_space
 
 from arena.config.choices import BotChoice
 from arena.envs.games import Games
-from arena.envs.observation import ACTIONS, HIGHEST, action_masks, observation_size, observe
+from arena.envs.observation import HIGHEST, action_count, action_masks, observation_size, observe
 from arena.game.batch import Views
 from arena.game.rules import Rules
 from arena.game.tables import Array
@@ -16,8 +16,8 @@ from arena.game.tables import Array
 Info = dict[str, Any]
 
 
-def observation_space(players: int) -> gymnasium.spaces.Box:
-    return gymnasium.spaces.Box(0, HIGHEST, (observation_size(players),), np.float32)
+def observation_space(rules: Rules, players: int) -> gymnasium.spaces.Box:
+    return gymnasium.spaces.Box(0, HIGHEST, (observation_size(rules, players),), np.float32)
 
 
 class GymEnv(gymnasium.Env[Array, Any]):
@@ -33,8 +33,8 @@ class GymEnv(gymnasium.Env[Array, Any]):
         self, opponent: BotChoice = "Threshold", rules: Rules | str = Rules(), players: int = 2
     ) -> None:
         self._games = Games(1, opponent, rules, players)
-        self.observation_space = observation_space(players)
-        self.action_space = gymnasium.spaces.Discrete(ACTIONS)
+        self.observation_space = observation_space(self._games.rules, players)
+        self.action_space = gymnasium.spaces.Discrete(action_count(self._games.rules))
         self._views: Views | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
@@ -54,7 +54,9 @@ class GymEnv(gymnasium.Env[Array, Any]):
 
     def action_masks(self) -> Array:
         """Which actions are legal now."""
-        return action_masks(self._views)[0] if self._views else np.zeros(ACTIONS, dtype=bool)
+        if self._views:
+            return np.asarray(action_masks(self._views)[0])
+        return np.zeros(action_count(self._games.rules), dtype=bool)
 
     def close(self) -> None:
         self._games.close()
@@ -86,8 +88,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
     ) -> None:
         self._games, self.num_envs = Games(num_envs, opponent, rules, players), num_envs
         self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.SAME_STEP}
-        self.single_observation_space = observation_space(players)
-        self.single_action_space = gymnasium.spaces.Discrete(ACTIONS)
+        self.single_observation_space = observation_space(self._games.rules, players)
+        self.single_action_space = gymnasium.spaces.Discrete(action_count(self._games.rules))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 

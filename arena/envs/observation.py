@@ -4,23 +4,25 @@ from functools import lru_cache
 
 import numpy as np
 
-from arena.game import moves
 from arena.game.batch import Views
-from arena.game.rules import Rules
-from arena.game.scoring import MAX_KEEPS
+from arena.game.rules import PENALTY_BUSTS, Rules, keep_width
+from arena.game.scoring import USUAL_KEEPS
 from arena.game.tables import THROW_FACES, Array, sheet_of
 
-ACTIONS = moves.MOVES
-"""An action is twice a keep's place, plus one for banking."""
+ACTIONS = 2 * USUAL_KEEPS
+"""An action is twice a keep's place, plus one for banking. See also `action_count`."""
 
 HIGHEST = 1000.0
 """No feature is larger."""
 
-_OF_THE_THROW = 6 + 2 * MAX_KEEPS
+
+def action_count(rules: Rules) -> int:
+    """`ACTIONS`, or more if the rules' own combinations allow more than 15 keeps."""
+    return 2 * keep_width(rules)
 
 
-def observation_size(players: int) -> int:
-    return _OF_THE_THROW + 3 + players
+def observation_size(rules: Rules, players: int) -> int:
+    return 6 + action_count(rules) + 3 + players * (2 if rules.bust_penalty else 1)
 
 
 def observe(views: Views) -> Array:
@@ -28,8 +30,11 @@ def observe(views: Views) -> Array:
     rules, players = views.rules, views.opponent_scores.shape[1] + 1
     rows: Array = _throw_features(rules, players).take(views._throw, axis=0)
     own = [views.turn_points / 1000, views.entered, views.last_turn, views.score / rules.target]
-    for column, values in enumerate([*own, *views.opponent_scores.T / rules.target]):
-        rows[:, _OF_THE_THROW + column] = np.minimum(values, HIGHEST)
+    columns = [*own, *views.opponent_scores.T / rules.target]
+    if rules.bust_penalty:
+        columns += [busts / PENALTY_BUSTS for busts in (views.busts, *views.opponent_busts.T)]
+    for column, values in enumerate(columns, start=-len(columns)):
+        rows[:, column] = np.minimum(values, HIGHEST)
     return rows
 
 
@@ -40,13 +45,14 @@ def action_masks(views: Views) -> Array:
 
 @lru_cache(maxsize=8)
 def _throw_features(rules: Rules, players: int) -> Array:
-    sheet = sheet_of(rules)[0]
+    sheet, width = sheet_of(rules)[0], keep_width(rules)
     counts = (THROW_FACES[:, :, None] == np.arange(1, 7)).sum(axis=1)
-    later = np.zeros((len(THROW_FACES), observation_size(players) - _OF_THE_THROW))
-    columns = [counts / 6, sheet["keep_points"] / 1000, sheet["keep_dice_left"] / 6, later]
-    return np.hstack(columns).clip(0, HIGHEST).astype(np.float32)
+    keeps = sheet["keep_points"][:, :width] / 1000, sheet["keep_dice_left"][:, :width] / 6
+    known = np.hstack([counts / 6, *keeps]).clip(0, HIGHEST).astype(np.float32)
+    return np.pad(known, [(0, 0), (0, observation_size(rules, players) - known.shape[1])])
 
 
 @lru_cache(maxsize=8)
 def _masks(rules: Rules) -> Array:
-    return np.asarray(np.arange(ACTIONS) // 2 < sheet_of(rules)[0]["keep_count"][:, None])
+    keeps = np.arange(action_count(rules)) // 2
+    return np.asarray(keeps < sheet_of(rules)[0]["keep_count"][:, None])

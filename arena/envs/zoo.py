@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 from arena.config.file import read_settings
 from arena.envs.games import codes_of, rewards_of
 from arena.envs.gym import observation_space
-from arena.envs.observation import ACTIONS, action_masks, observe
+from arena.envs.observation import action_count, action_masks, observe
 from arena.game.batch import Views
 from arena.game.referee import Referee
 from arena.game.rules import Rules
@@ -33,10 +33,13 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
             np.random.default_rng(),
         )
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
-        mask = spaces.Box(0, 1, (ACTIONS,), np.int8)
-        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
+        actions = action_count(self._rules)
+        mask = spaces.Box(0, 1, (actions,), np.int8)
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: spaces.Dict(observation=observation_space(players), action_mask=mask)
+            agent: spaces.Dict(
+                observation=observation_space(self._rules, players), action_mask=mask
+            )
             for agent in self.possible_agents
         }
 

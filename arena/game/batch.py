@@ -3,13 +3,14 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from functools import cached_property, lru_cache, reduce
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move, View
-from arena.game.rules import Rules, may_bank
+from arena.game.rules import Rules, keep_width, may_bank
 from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
 from arena.game.tables import THROW_FACES, Array, sheet_of
 
@@ -18,7 +19,8 @@ class Views:
     """Many positions: the fields of `View` as arrays, with one row for each position.
 
     A keep is named by its place in `View.keeps`, so 0 is the keep with most points. The methods
-    take one place for all rows, one for each row, or none to answer for all 15 places at once.
+    take one place for all rows, one for each row, or none to answer for all places at once.
+    There are 15 places, or more if the rules' own combinations allow more keeps.
     """
 
     def __init__(self, positions: Array, rules: Rules) -> None:
@@ -27,7 +29,10 @@ class Views:
         self.turn_points: Array = positions[moves.TURN_POINTS]
         self.score: Array = positions[moves.SCORE]
         self.round: Array = positions[moves.ROUND]
-        self.opponent_scores: Array = positions[moves.OPPONENTS :].T
+        self.opponent_scores: Array = positions[moves.OPPONENTS :: 2].T
+        self.busts: Array = positions[moves.BUSTS]
+        self.opponent_busts: Array = positions[moves.OPPONENTS + 1 :: 2].T
+        self._entered = positions[moves.ENTERED]
         self._throw = positions[moves.THROW].astype(np.intp)
         self._tables = _tables_of(rules)
         self._looked_up: dict[tuple[str, int | None], Array] = {}
@@ -52,13 +57,13 @@ class Views:
 
     @cached_property
     def legal(self) -> Array:
-        """Shape (n, 15): which places hold a keep."""
+        """Shape (n, places): which places hold a keep."""
         return self.points() > 0
 
     @cached_property
     def entered(self) -> Array:
         """Whether the player has banked before, or the rules have no entry."""
-        return self.score > (0 if self.rules.entry else -1)
+        return np.asarray(self._entered > 0)
 
     @cached_property
     def last_turn(self) -> Array:
@@ -108,10 +113,11 @@ class _Tables(dict[tuple[str, int | None], Array]):
     """The columns of some rules' sheet, whole or for one keep, made as they are asked for."""
 
     def __init__(self, rules: Rules) -> None:
-        self._sheet = sheet_of(rules)[0]
+        self._sheet, self._width = sheet_of(rules)[0], keep_width(rules)
 
     def __missing__(self, key: tuple[str, int | None]) -> Array:
         table = self._sheet[key[0]]
+        table = table[:, : self._width] if table.ndim == 2 else table
         self[key] = np.ascontiguousarray(table if key[1] is None else table[:, key[1]])
         return self[key]
 
@@ -122,7 +128,8 @@ _tables_of = lru_cache(maxsize=32)(_Tables)
 def positions_of(views: Iterable[View], games: Iterable[int]) -> Array:
     """Views in the form that the referee hands out."""
     columns = [
-        (game, THROW_NUMBER[v.dice], v.turn_points, v.score, v.round, *v.opponent_scores)
+        (game, THROW_NUMBER[v.dice], v.turn_points, v.round, v.entered, v.score, v.busts)
+        + tuple(chain(*zip(v.opponent_scores, v.opponent_busts)))
         for game, v in zip(games, views)
     ]
     return np.array(columns, dtype=np.int32).T.copy()

@@ -2,17 +2,17 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from arena.errors import InputError
-from arena.game.rules import MAX_PLAYERS, STEP, Rules
+from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, STEP, Rules
 from arena.game.scoring import Dice, Keep, spell
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
 class View:
     """A position, as the player who has just thrown sees it."""
 
@@ -25,6 +25,12 @@ class View:
     entered: bool
     last_turn: bool
     rules: Rules
+    busts: int = 0
+    opponent_busts: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.opponent_busts) != len(self.opponent_scores):
+            object.__setattr__(self, "opponent_busts", (0,) * len(self.opponent_scores))
 
     @classmethod
     def of(
@@ -36,6 +42,9 @@ class View:
         rules: Rules = Rules(),
         *,
         round: int = 1,
+        busts: int = 0,
+        opponent_busts: Iterable[int] = (),
+        entered: bool = False,
     ) -> "View":
         """A position for a bot's own tests. The other fields follow from these.
 
@@ -46,6 +55,9 @@ class View:
             opponent_scores: The others', the next player first.
             rules: The rules in force.
             round: Counted from 1.
+            busts: The player's busts in a row so far.
+            opponent_busts: The others', in the same order as their scores.
+            entered: True for a player who has entered, and whom penalties took back to 0.
         """
         if not isinstance(opponent_scores, Iterable):
             raise InputError(f"opponent_scores is a tuple: write ({opponent_scores},).")
@@ -55,9 +67,11 @@ class View:
         for points in (turn_points, score, *opponents):
             if points < 0 or points % STEP:
                 raise InputError(f"Points are multiples of {STEP} from 0 up, so not {points}.")
-        keeps = rules.keeps(dice)
-        entered, last_turn = score > 0 or not rules.entry, max(opponents) >= rules.target
-        return cls(dice, keeps, turn_points, score, opponents, round, entered, last_turn, rules)
+        theirs = tuple(opponent_busts) or (0,) * len(opponents)
+        check_busts(rules, (busts, *theirs), 1 + len(opponents))
+        entered, last_turn = entered or score > 0 or not rules.entry, max(opponents) >= rules.target
+        position = turn_points, score, opponents, round, entered, last_turn
+        return cls(dice, rules.keeps(dice), *position, rules, busts, theirs)
 
     def total(self, keep: Keep) -> int:
         """The turn's points with this keep."""
@@ -77,15 +91,39 @@ class View:
         banked = self.turn_points + keep.points if self.can_bank(keep) else 0
         return self.score + banked > max(self.opponent_scores)
 
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, View) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        """Busts tell positions apart only under a penalty."""
+        busts = (self.busts, self.opponent_busts) if self.rules.bust_penalty else ()
+        scores = self.turn_points, self.score, self.opponent_scores
+        stage = self.round, self.entered, self.last_turn
+        return self.dice, self.keeps, scores, stage, self.rules, busts
+
     def __repr__(self) -> str:
         parts = [str(list(self.dice))]
         parts += [f"{name}={getattr(self, name)}" for name in _POSITION]
         parts += [f"rules={self.rules!r}"] if self.rules != Rules() else []
         parts += [f"round={self.round}"] if self.round != 1 else []
+        parts += [f"busts={self.busts}"] if self.busts else []
+        parts += [f"opponent_busts={self.opponent_busts}"] if any(self.opponent_busts) else []
+        parts += ["entered=True"] if self.entered and self.rules.entry and not self.score else []
         return f"View.of({', '.join(parts)})"
 
 
 _POSITION = ("turn_points", "score", "opponent_scores")
+
+
+def check_busts(rules: Rules, busts: Sequence[int], players: int) -> None:
+    """Raise `InputError` unless these can be the players' busts in a row."""
+    if len(busts) != players:
+        raise InputError("Give one count of busts for each score, or none.")
+    if min(busts) < 0 or (rules.bust_penalty and max(busts) >= PENALTY_BUSTS):
+        raise InputError("Busts in a row count from 0, and under a bust penalty up to 2.")
 
 
 class Move:

@@ -4,7 +4,7 @@ A move is twice the keep's place in `View.keeps`, plus one for banking.
 """
 
 from arena.game.bot import IllegalMove, Move, View, why_illegal
-from arena.game.scoring import MAX_KEEPS, spell
+from arena.game.scoring import MAX_KEEPS, Keep, spell
 
 MOVES = 2 * MAX_KEEPS
 ABSENT = 240
@@ -16,8 +16,13 @@ END = 254
 """Closes each game in a batch's records."""
 FORFEIT = 255
 
-# The rows of the positions that the referee hands out; each further row is one more opponent.
-GAME, THROW, TURN_POINTS, SCORE, ROUND, OPPONENTS = range(6)
+# The rows of the positions that the referee hands out. From `SCORE` on, each player has a row for
+# the score and one for the busts in a row: the mover first, and then the others in turn.
+GAME, THROW, TURN_POINTS, ROUND, ENTERED, SCORE, BUSTS, OPPONENTS = range(8)
+
+
+def row_count(players: int) -> int:
+    return SCORE + 2 * players
 
 
 def encode(view: View, move: object) -> int:
@@ -52,8 +57,11 @@ def decode(view: View, code: int) -> Move:
 def describe(view: View, code: int) -> str:
     """A move in words: `keep 1 5 and bank 450`."""
     keep = view.keeps[code // 2]
-    if code % 2 == 0:
-        then = f"throw {keep.dice_left} {'die' if keep.dice_left == 1 else 'dice'}"
-    else:
-        then = f"bank {view.total(keep):,}" if view.can_bank(keep) else "stop for nothing"
-    return f"keep {spell(keep.dice)} and {then}"
+    return f"keep {spell(keep.dice)} and {describe_end(view, keep, bank=code % 2 == 1)}"
+
+
+def describe_end(view: View, keep: Keep, bank: bool) -> str:
+    """What follows a keep, in words."""
+    if not bank:
+        return f"throw {keep.dice_left} {'die' if keep.dice_left == 1 else 'dice'}"
+    return f"bank {view.total(keep):,}" if view.can_bank(keep) else "stop for nothing"

@@ -10,16 +10,16 @@ from arena.game.moves import (
     ABSENT,
     BUST,
     END,
+    ENTERED,
     FORFEIT,
     GAME,
-    OPPONENTS,
     ROUND,
     SCORE,
     THROW,
     TURN_POINTS,
     WINNING_THROW,
 )
-from arena.game.rules import MAX_PLAYERS
+from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS
 from arena.game.rules import may_bank as plain_may_bank
 from arena.game.tables import Array
 
@@ -37,6 +37,8 @@ GAME_STATE = np.dtype(
         ("deal", "u4"),
         ("players", "u4"),
         ("scores", "i4", MAX_PLAYERS),
+        ("busts", "u2", MAX_PLAYERS),  # In a row.
+        ("entered", "i4"),  # One bit for each seat.
         ("round", "i4"),
         ("seat", "u4"),  # Who is to move; NOBODY when the game is over.
         ("turn_points", "i4"),
@@ -57,12 +59,14 @@ THROW_EVENT = np.dtype(
         ("turn_points", "i4"),  # Before the throw, as are the scores.
         ("score", "i4"),
         ("rival", "i4"),  # The best score among the opponents.
-        ("banked", "i4"),
+        ("banked", "i4"),  # Below 0 for a penalty.
         ("round", "i2"),
+        ("busts", "u2"),  # After the move.
         ("throw", "u2"),
         ("seat", "u1"),
         ("dice", "u1"),
         ("move", "u1"),
+        ("entered", "u1"),
     ],
     align=True,
 )
@@ -86,12 +90,14 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
         positions[GAME, column] = waiting[column]
         positions[THROW, column] = game.throw
         positions[TURN_POINTS, column] = game.turn_points
-        positions[SCORE, column] = game.scores[game.seat]
         positions[ROUND, column] = game.round
+        positions[ENTERED, column] = _has_entered(game)
         seat = game.seat
-        for row in range(OPPONENTS, len(positions)):
+        for row in range(SCORE, len(positions), 2):
+            is_in = not _is_out(game, seat)
+            positions[row, column] = game.scores[seat] * is_in
+            positions[row + 1, column] = game.busts[seat] * is_in
             seat = _after(game, seat)
-            positions[row, column] = 0 if _is_out(game, seat) else game.scores[seat]
 
 
 @compiled
@@ -168,6 +174,7 @@ def follow(
             game.forfeited |= 1 << (records[at] - ABSENT)
             at += _U(1)
         game.seat, game.closer = game.players - 1, NOBODY
+        game.entered = 0 if rules.entry else -1
         _end_turn(rules, game)
         while game.seat != NOBODY:
             turn = _U(game.round) * _U(game.players) + _U(game.seat)
@@ -193,6 +200,7 @@ def follow(
             event.game, event.rival = index, rival
             _make_move(rules, game, move)
             event.banked = game.scores[event.seat] - event.score
+            event.busts = game.busts[event.seat]
             throws += _U(1)
         if records[at] != END:
             return -1
@@ -241,7 +249,9 @@ def _make_move(rules: Any, game: Any, move: Any) -> None:
         return
     if move == FORFEIT:
         game.forfeited |= 1 << game.seat
-    elif move != BUST:
+    elif move == BUST:
+        _bust(rules, game)
+    else:
         game.turn_points += rules.keep_points[game.throw, move // 2]
         game.dice_left = rules.keep_dice_left[game.throw, move // 2]
         if move % 2 == 0:
@@ -251,9 +261,19 @@ def _make_move(rules: Any, game: Any, move: Any) -> None:
 
 
 @inlined
+def _bust(rules: Any, game: Any) -> None:
+    game.busts[game.seat] += 1
+    if rules.bust_penalty and game.busts[game.seat] == PENALTY_BUSTS:
+        game.scores[game.seat] = max(game.scores[game.seat] - rules.bust_penalty, 0)
+        game.busts[game.seat] = 0
+
+
+@inlined
 def _bank(rules: Any, game: Any) -> None:
-    if may_bank(rules, game.scores[game.seat] > 0, game.turn_points, game.dice_left):
+    if may_bank(rules, _has_entered(game), game.turn_points, game.dice_left):
         game.scores[game.seat] += game.turn_points
+        game.busts[game.seat] = 0
+        game.entered |= 1 << game.seat
         if game.closer == NOBODY and game.scores[game.seat] >= rules.target:
             game.closer = game.seat
 
@@ -281,7 +301,7 @@ def _end_turn(rules: Any, game: Any) -> None:
 def _note(game: Any, move: int, event: Any) -> None:
     event.seat, event.round, event.move = game.seat, game.round, move
     event.dice, event.throw, event.turn_points = game.dice_left, game.throw, game.turn_points
-    event.score = game.scores[game.seat]
+    event.score, event.entered = game.scores[game.seat], _has_entered(game)
 
 
 @inlined
@@ -296,6 +316,11 @@ def _best_score(game: Any, but: int) -> int:
 @inlined
 def _after(game: Any, seat: int) -> Any:
     return np.uint32(seat + 1 if seat + 1 < game.players else 0)
+
+
+@inlined
+def _has_entered(game: Any) -> bool:
+    return bool(game.entered >> game.seat & 1)
 
 
 @inlined

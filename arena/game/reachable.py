@@ -11,23 +11,26 @@ _MAX_TURN_POINTS = 1_000_000
 
 def check_reachable(view: View) -> None:
     """Raise `InputError` with the reason if it cannot."""
+    check_scores(view)
+    points, dice = view.turn_points, len(view.dice)
+    steps = points // STEP
+    if points > _MAX_TURN_POINTS or not _turn_points(view.rules, steps)[dice] >> steps & 1:
+        hint = " Give the points kept so far with --turn." if not points else ""
+        raise InputError(f"No turn holds {count(points, 'point')} with {dice} dice to throw.{hint}")
+
+
+def check_scores(view: View) -> None:
+    """As `check_reachable`, for the banked scores alone."""
     rules, first_bank = view.rules, least_bank(view.rules, entered=False)
     if view.score >= rules.target:
         raise InputError(f"A player who has reached {rules.target:,} takes no more turns.")
     if view.last_turn and not rules.final_round:
-        raise InputError(f"The opponent has reached {rules.target:,}, so the game is over.")
+        raise InputError(f"An opponent has reached {rules.target:,}, so the game is over.")
     for score in (view.score, *view.opponent_scores):
-        if 0 < score < first_bank:
+        if 0 < score < first_bank and not rules.bust_penalty:
             raise InputError(
                 f"Nobody has {score:,} points: a first bank is {first_bank:,} or more."
             )
-    points, dice = view.turn_points, len(view.dice)
-    if (
-        points > _MAX_TURN_POINTS
-        or not _turn_points(rules, points // STEP)[dice] >> points // STEP & 1
-    ):
-        hint = " Give the points kept so far with --turn." if not points else ""
-        raise InputError(f"No turn holds {count(points, 'point')} with {dice} dice to throw.{hint}")
 
 
 def _turn_points(rules: Rules, most_steps: int) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 from arena.errors import InputError
 from arena.game import play
 from arena.game.dice import words_of
-from arena.game.moves import END, OPPONENTS
+from arena.game.moves import END, row_count
 from arena.game.records import Records, follow, new_games
 from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
@@ -52,7 +52,7 @@ class Referee:
         """A column for each game that waits for this seat. An int8 array gives one a game."""
         seats = seat if isinstance(seat, np.ndarray) else np.full_like(self.to_move, seat)
         self._asked = play.find_waiting(self.to_move, seats, self._waiting)
-        positions = np.empty((OPPONENTS + self.players - 1, self._asked), dtype=np.int32)
+        positions = np.empty((row_count(self.players), self._asked), dtype=np.int32)
         play.ask(self.games, self._waiting, positions)
         return positions
 

@@ -1,13 +1,13 @@
 """The options that families disagree about, and the named sets of them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import lru_cache
-from itertools import combinations_with_replacement
 from typing import Any
 
 from arena.errors import InputError
-from arena.game.scoring import FACES, SIX_ONES, Dice, Keep, all_keeps
+from arena.game.patterns import Combinations, dice_of, read_pattern
+from arena.game.scoring import FACES, SIX_ONES, USUAL_KEEPS, Dice, Keep, all_keeps
 from arena.text import fold_key, suggest
 
 STEP = 50
@@ -16,7 +16,9 @@ STEP = 50
 MAX_POINTS = 1_000_000
 MAX_ROUNDS = 10_000
 MAX_PLAYERS = 8
-MORE_OF_A_KIND = ("double", "linear", "flat", "none")
+MORE_OF_A_KIND = ("double", "linear", "flat", "step", "none")
+PENALTY_BUSTS = 3
+"""So many busts in a row cost the `bust_penalty`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -43,15 +45,19 @@ class Rules:
     must_roll_hot_dice: bool = False
     final_round: bool = True
     max_rounds: int = 1000
+    extra_die: int = 1000
+    combinations: Mapping[str, int] = field(default=Combinations())
+    no_score: int = 0
+    bust_penalty: int = 0
 
     def __post_init__(self) -> None:
         for option, kind in OPTIONS.items():
             value = getattr(self, option)
-            if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
-                value = int(value)  # NumPy's integers too.
-                object.__setattr__(self, option, value)
-            if need := _unmet_need(option, value):
-                raise InputError(f"{option} must be {need}, not {value!r}.", key=option)
+            if kind is Combinations:
+                value = read_combinations(value, self.dice)
+            else:
+                value = _checked(option, kind, value)
+            object.__setattr__(self, option, value)
 
     @classmethod
     def preset(cls, name: str, **options: Any) -> "Rules":
@@ -86,23 +92,51 @@ class Rules:
         keeps = self.keeps(throw) if throw else ()
         return keeps[0].points if keeps else 0
 
+    def __deepcopy__(self, _: object) -> "Rules":
+        return self
+
     def __repr__(self) -> str:
-        changed = (
-            f"{field.name}={getattr(self, field.name)!r}"
-            for field in fields(self)
-            if getattr(self, field.name) != field.default
-        )
+        changed = (f"{option}={value!r}" for option, value in changed_options(self).items())
         return f"Rules({', '.join(changed)})"
 
 
-OPTIONS: dict[str, type] = {field.name: type(field.default) for field in fields(Rules)}
+OPTIONS: dict[str, type] = {each.name: type(each.default) for each in fields(Rules)}
 
+LATER_OPTIONS = ("extra_die", "combinations", "no_score", "bust_penalty")
+"""The first release had none of these, so at their defaults they are left out of hashes."""
 
 SIX_DICE_OPTIONS = (
     *("six_ones", "six_ones_wins", "straight"),
     *("three_pairs", "four_and_pair", "two_triples"),
 )
 """These have no effect in a game with five dice."""
+
+
+def changed_options(rules: Rules) -> dict[str, Any]:
+    """The options that differ from `danish`."""
+    options = ((each, getattr(rules, each.name)) for each in fields(rules))
+    return {each.name: value for each, value in options if value != each.default}
+
+
+def options_to_hash(rules: Rules) -> dict[str, Any]:
+    """The same for the same game in every release."""
+    changed = changed_options(rules)
+    return {
+        key: v for key, v in asdict(rules).items() if key in changed or key not in LATER_OPTIONS
+    }
+
+
+def read_combinations(written: object, cup: int) -> Combinations:
+    """Checked points, by checked patterns in their one spelling."""
+    if not isinstance(written, Mapping):
+        raise InputError("combinations must give points by pattern: {aaabb: 1500}.", "combinations")
+    found: dict[str, int] = {}
+    for key, points in written.items():
+        pattern = read_pattern(key, cup)
+        if pattern in found:
+            raise InputError(f"The pattern '{key}' is given twice, as {pattern}.", "combinations")
+        found[pattern] = _checked(str(key), int, points)
+    return Combinations(found)
 
 
 def combinations(rules: Rules) -> dict[Dice, int]:
@@ -114,6 +148,7 @@ def combinations(rules: Rules) -> dict[Dice, int]:
             "double": (2 * triple, 4 * triple, 8 * triple),
             "linear": (2 * triple, 3 * triple, 4 * triple),
             "flat": (1000, 2000, 3000),
+            "step": tuple(triple + extra * rules.extra_die for extra in (1, 2, 3)),
             "none": (),
         }[rules.more_of_a_kind]
         for size, points in enumerate((triple, *more), start=3):
@@ -123,21 +158,26 @@ def combinations(rules: Rules) -> dict[Dice, int]:
     table[1, 2, 3, 4, 5] = rules.low_straight
     table[2, 3, 4, 5, 6] = rules.high_straight
     shapes = {
-        (1, 1, 1, 1, 1, 1): rules.straight,
-        (2, 2, 2): rules.three_pairs,
-        (2, 4): rules.four_and_pair,
-        (3, 3): rules.two_triples,
+        "abcdef": rules.straight,
+        "aabbcc": rules.three_pairs,
+        "aaaabb": rules.four_and_pair,
+        "aaabbb": rules.two_triples,
     }
-    for throw in combinations_with_replacement(FACES, 6):
-        if (shape := tuple(sorted(map(throw.count, set(throw))))) in shapes:
-            table[throw] = shapes[shape]
+    table |= dice_of(shapes) | dice_of(rules.combinations)
     return {dice: points for dice, points in table.items() if points and len(dice) <= rules.dice}
 
 
 @lru_cache(maxsize=32)
 def keeps_of(rules: Rules) -> dict[Dice, tuple[Keep, ...]]:
     """The legal keeps of every throw, in the order of `THROWS`."""
-    return all_keeps(combinations(rules), rules.dice)
+    return all_keeps(combinations(rules), rules.dice, rules.no_score)
+
+
+@lru_cache(maxsize=32)
+def keep_width(rules: Rules) -> int:
+    """How many places for keeps the arrays of bots and learners have."""
+    offers = keeps_of(rules).items()
+    return max(USUAL_KEEPS, *(len(keeps) for throw, keeps in offers if len(throw) <= rules.dice))
 
 
 def may_bank(rules: Any, entered: Any, total: Any, dice_left: Any) -> Any:
@@ -162,8 +202,17 @@ def _named(name: str, presets: Mapping[str, Rules]) -> Rules | None:
     return next((rules for key, rules in presets.items() if fold_key(key) == fold_key(name)), None)
 
 
-def _unmet_need(option: str, value: Any) -> str | None:
-    if OPTIONS[option] is bool:
+def _checked(option: str, kind: type, value: Any) -> Any:
+    if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
+        value = int(value)  # NumPy's integers too.
+    need = _unmet_need(option, kind, value)
+    if need:
+        raise InputError(f"{option} must be {need}, not {value!r}.", key=option)
+    return value
+
+
+def _unmet_need(option: str, kind: type, value: Any) -> str | None:
+    if kind is bool:
         return None if isinstance(value, bool) else "true or false"
     if option == "more_of_a_kind":
         return None if value in MORE_OF_A_KIND else f"one of {', '.join(MORE_OF_A_KIND)}"
@@ -208,5 +257,15 @@ PRESETS = {
         high_straight=750,
         three_pairs=0,
         final_round=False,
+    ),
+    "zilch": Rules(
+        entry=0,
+        min_bank=300,
+        six_ones=0,
+        six_ones_wins=False,
+        straight=1500,
+        four_and_pair=1500,
+        no_score=500,
+        bust_penalty=500,
     ),
 }

@@ -14,8 +14,10 @@ THROWS: tuple[Dice, ...] = tuple(
 
 THROW_NUMBER = {throw: number for number, throw in enumerate(THROWS)}
 SIX_ONES = (1,) * 6
-MAX_KEEPS = 15
-"""No throw offers more keeps than 1 1 1 5 5 5, under any rules."""
+USUAL_KEEPS = 15
+"""Those of 1 1 1 5 5 5. Only a family's own combinations can give a throw more."""
+MAX_KEEPS = 63
+"""Every choice from six different faces."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +34,9 @@ def spell(dice: Dice) -> str:
     return " ".join(map(str, dice))
 
 
-def all_keeps(combinations: dict[Dice, int], cup: int) -> dict[Dice, tuple[Keep, ...]]:
+def all_keeps(
+    combinations: dict[Dice, int], cup: int, no_score: int
+) -> dict[Dice, tuple[Keep, ...]]:
     """The legal keeps of every throw in `THROWS`, in that order, for a game with `cup` dice.
 
     Records name a keep by its place here, so the order of keeps is part of the record format.
@@ -42,6 +46,9 @@ def all_keeps(combinations: dict[Dice, int], cup: int) -> dict[Dice, tuple[Keep,
     for throw in THROWS:  # Smaller throws come first.
         smaller = (inside[throw[:at] + throw[at + 1 :]] for at in range(len(throw)))
         inside[throw] = {throw}.intersection(worth).union(*smaller)
+    for throw in THROWS if no_score else ():
+        if len(throw) == cup and not inside[throw]:
+            inside[throw], worth[throw] = {throw}, no_score
 
     # Throws share their equal keeps, so that a bot's process has few of them to hold in its cache.
     @cache

@@ -1,13 +1,13 @@
 """One game, throw by throw, for people to read."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from arena.game import moves
 from arena.game.bot import View
+from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
-from arena.game.scoring import THROWS
+from arena.game.views import view_maker
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Throw:
     move: int
     scores: tuple[int, ...]
     """By seat, after the move."""
+    banked: int
+    """Below 0 for a penalty."""
 
     @property
     def decided(self) -> bool:
@@ -29,7 +31,8 @@ class Throw:
     def words(self) -> str:
         if self.move == moves.BUST:
             lost = self.view.turn_points
-            return f"bust, losing {lost:,}" if lost else "bust"
+            said = f"bust, losing {lost:,}" if lost else "bust"
+            return f"{said}; the third in a row costs {-self.banked:,}" if self.banked else said
         if self.move == moves.WINNING_THROW:
             return "six 1s win the game"
         return moves.describe(self.view, self.move) if self.decided else "forfeit"
@@ -37,25 +40,12 @@ class Throw:
 
 def throws_of(trace: Trace, rules: Rules) -> list[Throw]:
     """The throws of a trace that holds one game."""
-    players = int(trace.games["players"][0])
-    scores, out, story = [0] * players, set(), []
-    for event in trace.events:
-        seat, move = int(event["seat"]), int(event["move"])
-        others = [(seat + step) % players for step in range(1, players)]
-        view = view_of(
-            event, rules, tuple(0 if other in out else scores[other] for other in others)
-        )
-        scores[seat] += int(event["banked"])
-        if move == moves.FORFEIT:
-            out.add(seat)
-        story.append(Throw(seat, view, move, tuple(scores)))
+    scores, story = [0] * int(trace.games["players"][0]), []
+    for event, view in zip(trace.events, view_maker(rules)(positions_in(trace).tolist())):
+        seat, banked = int(event["seat"]), int(event["banked"])
+        scores[seat] += banked
+        story.append(Throw(seat, view, int(event["move"]), tuple(scores), banked))
     return story
-
-
-def view_of(event: Any, rules: Rules, opponents: tuple[int, ...] = ()) -> View:
-    """What the player saw at a `THROW_EVENT`. By default, of the opponents only the leader."""
-    position = int(event["turn_points"]), int(event["score"]), opponents or (int(event["rival"]),)
-    return View.of(THROWS[event["throw"]], *position, rules, round=int(event["round"]))
 
 
 def seats_in(mask: int) -> list[int]:

@@ -19,6 +19,7 @@ _OPTIONS = (
     "must_roll_hot_dice",
     "final_round",
     "max_rounds",
+    "bust_penalty",
 )
 _SHEET = np.dtype(
     [

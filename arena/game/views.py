@@ -24,23 +24,27 @@ class _Draft(View):
 @lru_cache(maxsize=32)
 def view_maker(rules: Rules) -> Callable[[Positions], Iterator[View]]:
     """A function that gives one view for each column."""
-    keeps, target, no_entry = list(keeps_of(rules).values()), rules.target, not rules.entry
+    keeps, target = list(keeps_of(rules).values()), rules.target
 
     def views_of(positions: Positions) -> Iterator[View]:
-        opponents = positions[moves.OPPONENTS :]
-        leaders = opponents[0] if len(opponents) == 1 else map(max, *opponents)
-        columns = zip(*positions[moves.THROW : moves.OPPONENTS], zip(*opponents), leaders)
-        for throw, turn_points, score, round_, opponent_scores, leader in columns:
+        scores, busts = positions[moves.OPPONENTS :: 2], positions[moves.OPPONENTS + 1 :: 2]
+        leaders = scores[0] if len(scores) == 1 else map(max, *scores)
+        own = positions[moves.THROW : moves.OPPONENTS]
+        for throw, stake, round_, entered, score, busted, leader, others, others_busts in zip(
+            *own, leaders, zip(*scores), zip(*busts)
+        ):
             view: Any = _Draft()
             view.dice = THROWS[throw]
             view.keeps = keeps[throw]
-            view.turn_points = turn_points
+            view.turn_points = stake
             view.score = score
-            view.opponent_scores = opponent_scores
+            view.opponent_scores = others
             view.round = round_
-            view.entered = score > 0 or no_entry
+            view.entered = entered == 1
             view.last_turn = leader >= target
             view.rules = rules
+            view.busts = busted
+            view.opponent_busts = others_busts
             view.__class__ = View
             yield view
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from arena.analysis.habits import CHART_STEPS
 from arena.game.rules import STEP
-from arena.report.odds import quarters
+from arena.report.odds import banks, quarters
 from arena.solver.solution import Solution
 
 
@@ -41,12 +41,12 @@ def banking_runs(chart: Sequence[Sequence[int]]) -> list[tuple[int, int, int, in
     return runs
 
 
-def optimal_banking(solution: Solution) -> list[list[int]]:
-    """In the form of a profile's `banking`, with both players a quarter of the way."""
+def optimal_banking(solution: Solution, players: int) -> list[list[int]]:
+    """In the form of a profile's `banking`, with all the players a quarter of the way."""
     level = quarters(solution, 1)
     stakes = range(STEP, STEP * (CHART_STEPS + 1), STEP)
     return [
-        [100 * solution.should_bank(stake, left, level, level) for stake in stakes]
+        [100 * banks(solution, stake, left, level, [level] * (players - 1)) for stake in stakes]
         for left in range(1, solution.rules.dice + 1)
     ]
 

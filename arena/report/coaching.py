@@ -44,12 +44,13 @@ def _warnings(bot: str, profile: Profile, hint: summary.ReplayHint) -> list[str]
 
 def review_text(review: Review, store_flag: str) -> str:
     games, total = review.games, review.given_away
+    table = f" at a table of {review.players}" * (review.players > 2)
     opening = (
-        f"In {count(games, 'game')} against {review.against}, {review.bot} won "
+        f"In {count(games, 'game')}{table} against {review.against}, {review.bot} won "
         f"{review.win_rate:.1%}, or {review.adjusted_win_rate:.1%} without luck. "
         "Its mistakes gave away "
         f"{total:.2%} of a win in each game."
-    )
+    ) + " The chances behind these figures are estimates." * review.estimated
     if not review.positions and total < 1e-4:
         return tables.paragraph(f"{opening} There is nothing to improve.")
     kinds = sorted(review.kinds.items(), key=lambda item: -item[1])

@@ -10,7 +10,7 @@ from arena.game.scoring import spell
 from arena.game.story import seats_in, throws_of
 from arena.report import tables
 from arena.report.summary import cause_of
-from arena.solver.judging import judge
+from arena.solver.judging import is_estimated, judge
 from arena.solver.solution import Solution
 from arena.store.games import StoredGame
 from arena.text import shorten
@@ -22,8 +22,8 @@ WORTH_TELLING = 0.001
 def story_of(
     game: str, seated: Sequence[str], rules: Rules, trace: Trace, solution: Solution | None
 ) -> dict[str, Any]:
-    """Plain data. `chance` is the first player's, after the move."""
-    verdicts = judge(solution, trace)[0] if solution else None
+    """Plain data. `chances` are by seat, after the move, and `chance` is the first of them."""
+    judged = judge(solution, trace) if solution else None
     throws = []
     for at, throw in enumerate(throws_of(trace, rules)):
         view, move = throw.view, throw.move
@@ -38,9 +38,10 @@ def story_of(
             "ends_turn": not keep or move % 2 == 1,
             "scores": throw.scores,
         }
-        if verdicts is not None:
-            value, cost = float(verdicts["value"][at]), float(verdicts["cost"][at])
-            told["chance"] = round(1 - value if throw.seat else value, 4)
+        if judged:
+            verdicts, chances = judged.verdicts, judged.chances_after(at, throw.seat)
+            told["chances"] = [round(min(max(chance, 0.0), 1.0), 4) for chance in chances]
+            told["chance"], cost = told["chances"][0], float(verdicts["cost"][at])
             if cost >= WORTH_TELLING:
                 told["better"] = moves.describe(view, int(verdicts["best_move"][at]))
                 told["cost"] = round(cost, 4)
@@ -53,6 +54,7 @@ def story_of(
         "winners": seats_in(end["winners"]),
         "forfeited": seats_in(end["forfeited"]),
         "result": result_of(seated, end),
+        "estimated": solution is not None and is_estimated(solution, len(seated)),
         "throws": throws,
     }
 
@@ -83,12 +85,12 @@ def forfeit_lines(game: StoredGame) -> Iterator[str]:
 
 
 def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:
-    """For one of two players: how lucky they were, and their worst move."""
-    verdicts, (luck, costs, worst) = judge(solution, trace)
-    net = luck[0, seat] - luck[0, 1 - seat]
+    """How lucky a player was, and their worst move."""
+    verdicts, luck, costs, worst, _ = judge(solution, trace)
+    net, guessed = luck[0, seat], " (estimates)" * is_estimated(solution, luck.shape[1])
     opening = (
         f"{name}: {'lucky' if net >= 0 else 'unlucky'}. The dice were worth {net:+.0%} of a win, "
-        f"and mistakes cost {costs[0, seat]:.1%}."
+        f"and mistakes cost {costs[0, seat]:.1%}{guessed}."
     )
     if worst[0, seat] < WORTH_TELLING:
         return f"{opening}\n  Worst move: none worth mentioning. Well played."
@@ -103,13 +105,14 @@ def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:
 
 
 def as_text(game: dict[str, Any]) -> str:
-    rows, turn_begins = [], True
+    rows, turn_begins, is_table = [], True, len(game["bots"]) > 2
     for throw in game["throws"]:
         who = (
             [throw["round"], shorten(game["bots"][throw["seat"]], 24)] if turn_begins else ["", ""]
         )
         score = f"{throw['scores'][throw['seat']]:,}" if throw["ends_turn"] else ""
-        chance = f"{throw['chance']:.1%}" if "chance" in throw else ""
+        whose = throw["seat"] if is_table else 0
+        chance = f"{throw['chances'][whose]:.1%}" if "chances" in throw else ""
         rows.append([*who, spell(throw["dice"]), throw["move"], score, chance])
         if "better" in throw:
             rows.append(["", "", "", f"? better: {throw['better']}", "", f"({throw['cost']:.1%})"])
@@ -117,7 +120,9 @@ def as_text(game: dict[str, Any]) -> str:
     title = f"Game {game['game']}: {' v '.join(game['bots'])}."
     analysed = any("chance" in throw for throw in game["throws"])
     if analysed:
-        title += f" Chance is {game['bots'][0]}'s; a mistake's cost is in brackets."
+        owner = "the mover" if is_table else game["bots"][0]
+        guessed = ", as estimated" * game["estimated"]
+        title += f" Chance is {owner}'s{guessed}; a mistake's cost is in brackets."
     headers = ["Round", "Player", "Throw", "Move", "Score", "Chance" if analysed else ""]
     table = [tables.plain(headers, rows, "rlllrr", squeeze=3)] if rows else []
     return "\n\n".join([tables.paragraph(title), *table, tables.paragraph(game["result"])])

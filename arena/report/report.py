@@ -47,7 +47,7 @@ def report_page(
         scale=charts.Scale.covering([*bounds, 1 / results.players], (0.01, 0.02, 0.05, 0.1, 0.2)),
         rates=figures.head_to_head(results),
         stages=figures.pairings(results),
-        optimal=solution and charts.optimal_banking(solution),
+        optimal=solution and charts.optimal_banking(solution, results.players),
         level=solution and quarters(solution, 1),
         season=season,
         season_scale=charts.Scale.covering(ratings, (10, 25, 50, 100, 250, 1000)),

@@ -1,10 +1,18 @@
 """The rules in force, in words that people at a table can agree on."""
 
+from arena.game.patterns import shape_of
 from arena.game.rules import Rules, combinations
 from arena.game.scoring import FACES
 from arena.report import tables
 
-_WORDS = {3: "Three", 4: "Four", 5: "Five", 6: "Six"}
+_WORDS = {1: "One", 2: "Two", 3: "Three", 4: "Four", 5: "Five", 6: "Six"}
+_NAMES = {
+    "12345": "Straight 1 to 5",
+    "23456": "Straight 2 to 6",
+    "abcdef": "Straight 1 to 6",
+    "aabbcc": "Three pairs",
+    "aaabbb": "Two triples",
+}
 
 
 def sets_table(rules: Rules) -> tuple[list[str], list[list[str]]]:
@@ -13,22 +21,53 @@ def sets_table(rules: Rules) -> tuple[list[str], list[list[str]]]:
     rows = [
         [f"{word} alike", *(_points(worth.get((face,) * size, 0)) for face in FACES)]
         for size, word in _WORDS.items()
-        if size <= rules.dice
+        if 2 < size <= rules.dice or (size == 2 and any((face, face) in worth for face in FACES))
     ]
     lone = ["One", *(_points(worth.get((face,), 0)) for face in FACES)]
     return ["Dice", *(f"{face}s" for face in FACES)], [lone, *rows]
 
 
 def other_combinations(rules: Rules) -> list[list[str]]:
-    five = {"Straight 1 to 5": rules.low_straight, "Straight 2 to 6": rules.high_straight}
-    six = {
-        "Straight 1 to 6": rules.straight,
-        "Three pairs": rules.three_pairs,
-        "Four alike and a pair": rules.four_and_pair,
-        "Two triples": rules.two_triples,
+    """All but the sets of one face, as a name and its points."""
+    named = {
+        "12345": rules.low_straight,
+        "23456": rules.high_straight,
+        "abcdef": rules.straight,
+        "aabbcc": rules.three_pairs,
+        "aaaabb": rules.four_and_pair,
+        "aaabbb": rules.two_triples,
     }
-    scoring = five | six if rules.dice == 6 else five
-    return [[name, f"{points:,}"] for name, points in scoring.items() if points]
+    own = {"abcdef" if key == "123456" else key: n for key, n in rules.combinations.items()}
+    if "abcde" in own:
+        named["12345"] = named["23456"] = 0
+    shown = {
+        pattern: points
+        for pattern, points in (named | own).items()
+        if len(pattern) <= rules.dice and len(set(pattern)) > 1
+    }
+    # Exact dice that are worth nothing are an exception to a pattern of letters, if one fits them.
+    shapes = {
+        shape_of(pattern) for pattern, points in shown.items() if pattern.isalpha() and points
+    }
+    rows = [
+        [_NAMES.get(pattern) or _name_of(pattern), f"{points:,}"]
+        for pattern, points in shown.items()
+        if points or (pattern in own and pattern.isdigit() and shape_of(pattern) in shapes)
+    ]
+    return rows + [["A full cup with nothing", f"{rules.no_score:,}"]] * bool(rules.no_score)
+
+
+def _name_of(pattern: str) -> str:
+    if pattern.isdigit():
+        return " ".join(pattern)
+    sizes = shape_of(pattern)
+    sets = [f"{_WORDS[size].lower()} alike" for size in sizes if size > 2]
+    sets += {0: [], 1: ["a pair"], 2: ["two pairs"]}[sizes.count(2)]
+    lone = sizes.count(1)
+    if lone:
+        others = f"{_WORDS[lone].lower()} {'other' if sets else 'different'} face"
+        sets.append(others + "s" * (lone > 1))
+    return " and ".join(sets).capitalize()
 
 
 def sentences(rules: Rules) -> list[str]:
@@ -37,6 +76,10 @@ def sentences(rules: Rules) -> list[str]:
     said = [
         f"Play with {rules.dice} dice. Every kept die must score, and part of a set may be kept.",
         "A throw in which nothing scores loses the turn's points.",
+        f"But a full cup in which nothing scores is worth {rules.no_score:,}, and is kept whole."
+        * bool(rules.no_score),
+        f"The third bust in a row costs {rules.bust_penalty:,}, down to a score of 0. A bank or "
+        "the penalty starts the count again." * bool(rules.bust_penalty),
         "When all the dice are kept, they "
         + ("must all be thrown again." if rules.must_roll_hot_dice else "may all be thrown again."),
         f"A player's first bank must be at least {rules.entry:,}." if rules.entry else "",
@@ -47,7 +90,8 @@ def sentences(rules: Rules) -> list[str]:
     if rules.dice == 6:
         wins = "win on the spot, with no final round" if rules.six_ones_wins else "are only points"
         said.append(f"Six 1s in one throw {wins}.")
-        pairs = "score as shown" if rules.four_and_pair else "are not three pairs"
+        scores = rules.combinations.get("aaaabb", rules.four_and_pair)
+        pairs = "score as shown" if scores else "are not three pairs"
         said.append(f"Four alike and a pair {pairs}.")
     said.append(f"A game ends after {rules.max_rounds:,} rounds at the latest.")
     return [sentence for sentence in said if sentence]

@@ -77,7 +77,7 @@ def as_csv(results: Results) -> str:
                 row |= dict(zip((f"{name[:-3]}_low", f"{name[:-3]}_high"), value or (None, None)))
             else:
                 row |= value if name == "marks" else {name: value}
-        rows.append(row)
+        rows.append(row | {"estimated": results.estimated})
     return tables.csv_lines([list(rows[0]), *(list(row.values()) for row in rows)]).rstrip("\n")
 
 
@@ -114,6 +114,8 @@ def _legend(results: Results) -> list[str]:
         lines.append(
             "Adjusted: with the dice's luck taken out. "
             "Given away: win chance lost to mistakes, a game."
+            + " Both rest on estimated chances."
+            * results.estimated
         )
     return lines + [f"* {row.bot} is {row.note}." for row in results.standings if row.note]
 

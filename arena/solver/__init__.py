@@ -1,1 +1,1 @@
-"""Exact two-player values, their cache, and the luck and mistakes that they reveal."""
+"""Exact two-player values, estimates for any table, and the luck and mistakes that they reveal."""

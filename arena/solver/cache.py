@@ -5,16 +5,17 @@ import os
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from arena.events import note, task
-from arena.game.rules import Rules
+from arena.game.rules import LATER_OPTIONS, Rules, options_to_hash
 from arena.game.tables import Array
-from arena.solver.layout import TooLarge, lay_out
+from arena.solver.layout import NotSolvable, lay_out
+from arena.solver.model import solvable_rules
 from arena.solver.solution import Solution
 from arena.solver.values import Values
 
@@ -33,37 +34,50 @@ def cache_dir() -> Path:
     return user_cache_path("arena-10000", appauthor=False)
 
 
-def solve(rules: Rules | str = Rules()) -> Solution:
-    """The exact two-player solution of some rules or a preset, which assumes no round cap.
+def solve(rules: Rules | str = Rules(), *, estimate: bool = False) -> Solution:
+    """The solution of some rules or a preset: exact for two players, and estimated for more.
 
-    The first call for some rules takes seconds; the solution is then kept in the cache folder.
+    The first call for some rules takes seconds; the solution is then kept in the cache folder. It
+    assumes no round cap.
 
     Args:
         rules: A `Rules`, or the name of a preset.
+        estimate: Accept estimates for two players too, where the rules cannot be solved exactly.
 
     Raises:
-        InputError: The rules are too large to solve.
+        InputError: The rules cannot be solved, or with `estimate`, not even estimated.
     """
+    rules = Rules.preset(rules) if isinstance(rules, str) else rules
+    if not estimate:
+        lay_out(rules)
     with _ONE_AT_A_TIME:
-        return _solve(Rules.preset(rules) if isinstance(rules, str) else rules, cache_dir())
+        return _solution(rules, cache_dir())
 
 
-def solution_for(rules: Rules, players: int = 2) -> Solution | None:
-    """As `solve`, with None where the solver does not cover the rules or the table."""
+def solution_for(rules: Rules) -> Solution | None:
+    """As `solve` with estimates, and None where there are none."""
     try:
-        return solve(rules) if players == 2 else None
-    except TooLarge:
+        return solve(rules, estimate=True)
+    except NotSolvable:
         return None
 
 
-def solved_already(rules: Rules) -> Solution:
-    """As `solve`, trusting a cached file: for the bots of a run that has just checked it."""
-    values = _open(_path(rules, cache_dir()), lay_out(rules), check=False)
-    return Solution(rules, values) if values else solve(rules)
+def solved_already(rules: Rules) -> Solution | None:
+    """As `solution_for`, trusting a cached file: for the bots of a run that has just checked it."""
+    try:
+        solved = solvable_rules(rules)
+    except NotSolvable:
+        return None
+    values = _open(_path(solved, cache_dir()), lay_out(solved), check=False)
+    return Solution(rules, values) if values else solution_for(rules)
 
 
 @lru_cache(maxsize=2)
-def _solve(rules: Rules, folder: Path) -> Solution:
+def _solution(rules: Rules, folder: Path) -> Solution:
+    return Solution(rules, _solve(solvable_rules(rules), folder))
+
+
+def _solve(rules: Rules, folder: Path) -> Values:
     from filelock import FileLock
 
     layout, path = lay_out(rules), _path(rules, folder)
@@ -80,11 +94,12 @@ def _solve(rules: Rules, folder: Path) -> Solution:
                     values = _open(path, layout, check=False) or values
     except OSError as error:
         note(f"The solution cannot be kept in {folder}: {error.strerror}.")
-    return Solution(rules, values or _compute(rules, layout))
+    return values or _compute(rules, layout)
 
 
 def _path(rules: Rules, folder: Path) -> Path:
-    options = astuple(replace(rules, max_rounds=1))
+    hashed = options_to_hash(replace(rules, max_rounds=1))
+    options = tuple((key, v) if key in LATER_OPTIONS else v for key, v in hashed.items())
     name = hashlib.sha256(repr((VERSION, sys.byteorder, options)).encode()).hexdigest()[:24]
     return folder / f"{name}.solution"
 

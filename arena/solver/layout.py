@@ -5,27 +5,42 @@ from functools import lru_cache
 import numpy as np
 
 from arena.errors import InputError
-from arena.game.rules import STEP, Rules, least_bank
+from arena.game.rules import STEP, Rules, changed_options, least_bank
 from arena.solver.turn import chase, odds_of
 from arena.solver.values import Values
 
 MAX_BYTES = 1_600_000_000
 _LONGEST_LEAD = 4000
 _RAREST_BANK = 1e-4
+_SAFEST_THROW = 1e-3
+"""Stands in for the risk of a throw that cannot bust."""
+
+COVERED = frozenset(
+    (
+        *("dice", "target", "entry", "min_bank", "must_roll_hot_dice", "final_round", "max_rounds"),
+        *("three_ones", "more_of_a_kind", "extra_die", "six_ones", "six_ones_wins", "straight"),
+        *("low_straight", "high_straight", "three_pairs", "four_and_pair", "two_triples"),
+        *("combinations", "no_score"),
+    )
+)
+"""The options that the exact solver accounts for, but that it assumes no round cap. Rules that
+change any other are only estimated."""
 
 
-class TooLarge(InputError):
-    """The solver does not cover these rules."""
+class NotSolvable(InputError):
+    """The solver has no exact values for these rules."""
 
 
 @lru_cache(maxsize=4)
 def lay_out(rules: Rules) -> Values:
     """Everything in a solution but its two large tables, which are left empty."""
+    for option in sorted(changed_options(rules).keys() - COVERED):
+        raise NotSolvable(f"Rules with {option} cannot be solved exactly.")
     target, dice = rules.target // STEP, rules.dice
     entry, min_bank = least_bank(rules, entered=False) // STEP, rules.min_bank // STEP
     _check_size(target * target * (target + 1) // 2 * dice)
     if entry > _LONGEST_LEAD or chase(rules, entry, can_draw=False)[entry, -1] < _RAREST_BANK:
-        raise TooLarge("These rules are too large to solve: almost no turn can be banked.")
+        raise NotSolvable("These rules are too large to solve: almost no turn can be banked.")
     past = _past_the_target(rules) if rules.final_round else 0
     scores = np.arange(target)
     depths = np.maximum(target - scores, np.where(scores, min_bank, entry)) + past
@@ -52,17 +67,17 @@ def _past_the_target(rules: Rules) -> int:
     """A lead so safe that risking even a full cup to add to it cannot pay."""
     odds = odds_of(rules, rules.six_ones_wins)
     # Hot dice that must be thrown carry a player past the edge unasked, so it lies further out.
-    negligible = odds.bust[-1] / (100 if rules.must_roll_hot_dice else 10)
+    negligible = max(odds.bust.min(), _SAFEST_THROW) / (100 if rules.must_roll_hot_dice else 10)
     for longest in (_LONGEST_LEAD // 10, _LONGEST_LEAD):
         safe = np.flatnonzero(chase(rules, longest, can_draw=False)[:, -1] < negligible)
         if len(safe):
             return int(safe[0])
-    raise TooLarge("These rules are too large to solve: no lead is safe in the final round.")
+    raise NotSolvable("These rules are too large to solve: no lead is safe in the final round.")
 
 
 def _check_size(values: int) -> None:
     if 4 * values > MAX_BYTES:
-        raise TooLarge(
+        raise NotSolvable(
             f"These rules are too large to solve: the table would take {4 * values / 1e9:,.1f} GB "
             f"or more, and the limit is {MAX_BYTES / 1e9} GB (a target of about 20,000)."
         )

@@ -82,13 +82,13 @@ class _Turns:
     def __init__(self, rules: Rules, values: Values) -> None:
         odds, dice = odds_of(rules, rules.six_ones_wins), rules.dice
         self._values, self._may_stop = values, may_stop(rules)
-        self._nodes, self._chances = _tree(odds)
+        self._nodes, self._chances = tree_of(odds)
         self._odds = np.stack([odds.bust, odds.win, values.chases[:dice]])
         self._reach = odds.longest_jump + 1
         self._stops = np.zeros((values.longest, LANES))
-        self._worth = _aligned(values.longest * dice * LANES)
-        self._throws = _aligned(len(self._worth)).reshape(-1, dice, LANES)
-        self._best = _aligned((MAX_KEEPS + 1) * LANES)
+        self._worth = aligned(values.longest * dice * LANES)
+        self._throws = aligned(len(self._worth)).reshape(-1, dice, LANES)
+        self._best = aligned((MAX_KEEPS + 1) * LANES)
 
     def prepare(self, scores: Array, rivals: Array) -> None:
         self._scores, self._rivals = scores, rivals
@@ -119,7 +119,7 @@ class _Turns:
             values.throws[start : start + turn.size].reshape(turn.shape)[:] = turn
 
 
-def _tree(odds: Odds) -> tuple[Array, Array]:
+def tree_of(odds: Odds) -> tuple[Array, Array]:
     """The classes of throws as `sweep` takes them, with common choices near the root.
 
     A node is three offsets: of its parent in `best`, its choice in `worth`, its dice in `throws`.
@@ -140,8 +140,8 @@ def _tree(odds: Odds) -> tuple[Array, Array]:
     return np.array(nodes, dtype=np.uint64) * LANES, np.array(weights)
 
 
-def _aligned(size: int) -> Array:
+def aligned(size: int, kind: type = np.float64) -> Array:
     """Zeros that begin on a cache line, so that no vector straddles two."""
-    block = np.zeros(size + 8)
-    start = -block.ctypes.data % 64 // 8
+    block: Array = np.zeros(size + 16, kind)
+    start = -block.ctypes.data % 64 // block.itemsize
     return block[start : start + size]

@@ -4,16 +4,15 @@ Throughout the solver, points are counted in steps of 50, and an axis of dice co
 one die.
 """
 
-from collections import Counter
 from functools import lru_cache
-from math import factorial, prod
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.game.rules import STEP, Rules, keeps_of
-from arena.game.scoring import SIX_ONES, Dice
+from arena.game.rules import PENALTY_BUSTS, STEP, Rules, keeps_of, least_bank
+from arena.game.scoring import SIX_ONES, Keep
 from arena.game.tables import Array
+from arena.game.throws import chance_of, check_playable
 
 Choice = tuple[int, int]
 """All that matters about a keep: its steps, and its place on the axis of dice left."""
@@ -35,24 +34,23 @@ class Odds(NamedTuple):
 
 @lru_cache(maxsize=8)
 def odds_of(rules: Rules, six_ones_wins: bool) -> Odds:
+    check_playable(rules)
     odds = Odds(np.zeros(rules.dice), np.zeros(rules.dice), {})
     for throw, keeps in keeps_of(rules).items():
         if (size := len(throw)) > rules.dice:
             break
-        if not keeps:
-            chances = odds.bust
-        elif six_ones_wins and throw == SIX_ONES:
+        if six_ones_wins and throw == SIX_ONES:
             chances = odds.win
+        elif not keeps:
+            chances = odds.bust
         else:
-            choices = tuple(sorted({(keep.points // STEP, keep.dice_left - 1) for keep in keeps}))
-            chances = odds.offers.setdefault(choices, np.zeros(rules.dice))
+            chances = odds.offers.setdefault(choices_of(keeps), np.zeros(rules.dice))
         chances[size - 1] += chance_of(throw)
     return odds
 
 
-def chance_of(throw: Dice) -> float:
-    orders = factorial(len(throw)) // prod(map(factorial, Counter(throw).values()))
-    return float(orders / 6 ** len(throw))
+def choices_of(keeps: tuple[Keep, ...]) -> tuple[Choice, ...]:
+    return tuple(sorted({(keep.points // STEP, keep.dice_left - 1) for keep in keeps}))
 
 
 class _Throw:
@@ -75,24 +73,58 @@ def may_stop(rules: Rules) -> Array:
     return np.arange(1, rules.dice + 1) < rules.dice + (not rules.must_roll_hot_dice)
 
 
-@lru_cache(maxsize=8)
-def mean_turns(rules: Rules, least: int) -> Array:
+@lru_cache(maxsize=16)
+def mean_turns(rules: Rules, least: int, bust: float = 0.0) -> Array:
     """`[steps at stake, dice]`: the best mean of throwing on, if a bank needs `least` points.
 
-    Six 1s count as points only. Past the end of the table it is best to stop as soon as allowed.
+    `bust` is what a bust is worth. Six 1s count as points only. Past the end of the table it is
+    best to stop as soon as allowed.
     """
     odds = odds_of(rules, six_ones_wins=False)
     throw, allowed = _Throw(odds, rules.dice), may_stop(rules)
-    # Even a full cup is not worth throwing once a bust costs more than the throw brings.
+    # Even a full cup is not worth throwing once a bust costs more than the throw brings. A cup that
+    # is all but safe is always thrown, and what ends the turn is the risk of fewer dice.
     gain = sum(chances[-1] * max(choices)[0] for choices, chances in odds.offers.items())
-    top = min(max(int(1.5 * gain / odds.bust[-1]), least // STEP) + 200, _MAX_STEPS)
+    risk = odds.bust[-1] if odds.bust[-1] > 0.02 else 0.1
+    top = min(max(int(1.5 * gain / risk), least // STEP) + 200, _MAX_STEPS)
     points = STEP * np.arange(top + throw.reach)[:, None]
+    stops = np.where(allowed & (points >= least), points, -np.inf)
     values = np.where(allowed, points, points * (1 - odds.bust)) * (points >= least)
     throwing = np.zeros((top, rules.dice))
     for steps in reversed(range(top)):
-        throwing[steps] = throw(values[steps : steps + throw.reach])
-        values[steps] = np.maximum(throwing[steps], values[steps] * allowed)
+        throwing[steps] = throw(values[steps : steps + throw.reach]) + odds.bust * bust
+        values[steps] = np.maximum(throwing[steps], stops[steps])
     return throwing
+
+
+class LongRun(NamedTuple):
+    """Playing for points alone, entered and far from a score of 0."""
+
+    mean_turn: float
+    debts: tuple[float, ...]
+    """How many points worse off a player is for 0, 1 and 2 busts in a row; then the penalty."""
+
+
+@lru_cache(maxsize=8)
+def long_run(rules: Rules) -> LongRun:
+    """By relative value iteration over the count of busts in a row."""
+    debts = [0.0] * PENALTY_BUSTS + [float(rules.bust_penalty)]
+    for _ in range(200):
+        turns = [mean_turns(rules, rules.min_bank, -after)[0, -1] for after in debts[1:]]
+        before, debts = debts, [float(turns[0] - turn) for turn in turns] + debts[-1:]
+        if np.allclose(before, debts, rtol=0, atol=1e-4):
+            break
+    return LongRun(float(turns[0]), tuple(debts))
+
+
+@lru_cache(maxsize=8)
+def best_means(rules: Rules, entered: bool) -> Array:
+    """`[busts in a row with this turn's, steps at stake, dice]`: `mean_turns` in the long run.
+
+    The first table, for a player with nothing to lose, is the only one without a penalty.
+    """
+    debts = long_run(rules).debts if rules.bust_penalty else (0.0,)
+    return np.stack([mean_turns(rules, least_bank(rules, entered), -debt) for debt in debts])
 
 
 _MAX_STEPS = 25_000

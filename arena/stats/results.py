@@ -76,6 +76,8 @@ class Results:
     rank_by: str
     stages: tuple[tuple[tuple[str, ...], ...], ...]
     """Where there are several stages, the tables of each in order. A table of one is a bye."""
+    estimated: bool = False
+    """Whether the analysis rests on estimated chances, and not on exact ones."""
     run: int = field(default=0, compare=False)
     """Its number in the store."""
     reused: int = field(default=0, compare=False)
@@ -119,7 +121,7 @@ class Duel:
     decided: bool
     """False if the games ran out before a winner, or a difference below the margin, was shown."""
     win_rate: float
-    """Of `a`, luck-adjusted if `adjusted`."""
+    """Of `a`, luck-adjusted if `adjusted`. At a larger table, its share of the two bots' wins."""
     win_rate_ci: Interval
     adjusted: bool
     margin: float
@@ -127,6 +129,9 @@ class Duel:
     wins: tuple[int, int]
     faults: tuple[int, int]
     seed: str
+    players: int = 2
+    estimated: bool = False
+    """Whether the luck was taken out by estimated chances."""
 
     def __str__(self) -> str:
         flip = self.winner == self.b
@@ -134,7 +139,11 @@ class Duel:
         rate, low, high = (1 - rate, 1 - high, 1 - low) if flip else (rate, low, high)
         first, second = (self.b, self.a) if flip else (self.a, self.b)
         real = f"{self.wins[flip]:,} of {self.games:,} games won"
-        how = " without luck" if self.adjusted else ""
+        how = f" of the games that either wins at a table of {self.players}" * (self.players > 2)
+        if self.players > 2:
+            real = f"{self.wins[flip]:,} wins to {self.wins[not flip]:,} in {self.games:,} games"
+        if self.adjusted:
+            how += "," * bool(how) + " without luck" + " as estimated" * self.estimated
         digits = 1
         while low > 0.5 and round(100 * low, digits) == 50:  # It must not seem to touch a half.
             digits += 1

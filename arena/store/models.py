@@ -32,7 +32,7 @@ class Recipe(Struct):
 class Setup(Struct):
     """What a run was played with, to replay its games and to know its bots again."""
 
-    options: dict[str, int | bool | str] = msgspec.field(name="rules")
+    options: dict[str, int | bool | str | dict[str, int]] = msgspec.field(name="rules")
     players: int
     limits: Limits
     isolation: Isolation
@@ -99,6 +99,7 @@ class Example(Struct, omit_defaults=True):
     turn_points: int
     score: int
     opponent_score: int
+    """The leading opponent's."""
     played: str
     better: str = ""
     cost: float | None = None

@@ -12,15 +12,18 @@ from typing import Any
 import numpy as np
 
 from arena.game.compiled import compiled, inlined
-from arena.game.moves import GAME, OPPONENTS, ROUND, SCORE, THROW, TURN_POINTS
+from arena.game.moves import BUSTS, ENTERED, GAME, OPPONENTS, ROUND, SCORE, THROW, TURN_POINTS
 from arena.game.play import may_bank
-from arena.game.rules import STEP, Rules, keeps_of, least_bank
+from arena.game.rules import STEP, Rules, keeps_of
 from arena.game.tables import Array, sheet_of
-from arena.solver.cache import solution_for
+from arena.solver.cache import solve
+from arena.solver.estimates import Model
 from arena.solver.kernels import stop_value, throw_value
-from arena.solver.turn import mean_turns
+from arena.solver.prices import price
+from arena.solver.turn import best_means
 from arena.solver.values import Values
 from arena.strategies.folk import Threshold, smallest_keep
+from arena.strategies.solved import plays_for_points
 
 Decide = Callable[[Array, Array], None]
 """Takes the referee's positions, and writes a move for each into the second array."""
@@ -30,7 +33,11 @@ _FIRST_KEEP = {"Timid": _TIMID, "Threshold": _THRESHOLD, "Daredevil": _DAREDEVIL
 
 
 def array_player(
-    name: str, params: Mapping[str, Any], rules: Rules, rng_of: Callable[[int], random.Random]
+    name: str,
+    params: Mapping[str, Any],
+    rules: Rules,
+    players: int,
+    rng_of: Callable[[int], random.Random],
 ) -> Decide:
     """The built-in bot of that name. `rng_of` gives the generator of a game."""
     sheet = sheet_of(rules)
@@ -40,17 +47,18 @@ def array_player(
         return partial(_random, sheet, rng_of)
     if name == "Grandma":
         return partial(_grandma, sheet, _fewest_with_all_ones(rules))
-    solution = solution_for(rules) if name == "Optimal" else None
-    if solution:
+    if name == "MaxScore" or plays_for_points(rules, players):
+        return partial(_max_score, sheet, best_means(rules, False), best_means(rules, True))
+    solution = solve(rules, estimate=True)
+    if solution.exact and players == 2:
         return partial(_optimal, sheet, solution._arrays)
-    means = (mean_turns(rules, least_bank(rules, entered)) for entered in (False, True))
-    return partial(_max_score, sheet, *means)
+    return partial(_by_estimates, rules, solution._model)
 
 
 @inlined
 def _rival(positions: Array, at: int) -> Any:
     best = positions[OPPONENTS, at]
-    for row in range(OPPONENTS + 1, len(positions)):
+    for row in range(OPPONENTS + 2, len(positions), 2):
         best = max(best, positions[row, at])
     return best
 
@@ -61,7 +69,7 @@ def _after(rules: Any, positions: Array, at: int, keep: int) -> tuple[Any, Any, 
     throw = positions[THROW, at]
     total = positions[TURN_POINTS, at] + rules.keep_points[throw, keep]
     left = rules.keep_dice_left[throw, keep]
-    return total, left, may_bank(rules, positions[SCORE, at] > 0, total, left)
+    return total, left, may_bank(rules, positions[ENTERED, at] > 0, total, left)
 
 
 @inlined
@@ -97,7 +105,7 @@ def _random(
 ) -> None:
     """Each game has its own Python generator, so only the drawing is done one at a time."""
     counts = sheet["keep_count"][0].take(positions[THROW]).tolist()
-    last_turns = (positions[OPPONENTS:].max(axis=0) >= sheet["target"]).tolist()
+    last_turns = (positions[OPPONENTS::2].max(axis=0) >= sheet["target"]).tolist()
     moves[:] = [
         (0 if last_turn else 2 * rng.choice(range(count))) + (rng.random() < 0.5)
         for rng, count, last_turn in zip(map(rng_of, positions[GAME].tolist()), counts, last_turns)
@@ -134,8 +142,9 @@ def _grandma(sheet: Array, smallest: Array, positions: Array, moves: Array) -> N
 def _max_score(sheet: Array, before: Array, entered: Array, positions: Array, moves: Array) -> None:
     rules = sheet[0]
     for at in range(len(moves)):
-        means = entered if positions[SCORE, at] > 0 else before
-        throw, most, stop, banked = 0, -1.0, -1, 0
+        owed = positions[BUSTS, at] + 1 if rules.bust_penalty and positions[SCORE, at] else 0
+        means = entered[owed] if positions[ENTERED, at] else before[owed]
+        throw, most, stop, banked = 0, -np.inf, -1, 0
         for keep in range(rules.keep_count[positions[THROW, at]]):
             total, left, allowed = _after(rules, positions, at, keep)
             if allowed and stop < 0:
@@ -144,6 +153,11 @@ def _max_score(sheet: Array, before: Array, entered: Array, positions: Array, mo
                 throw, most = keep, means[total // STEP, left - 1]
         move = _settle(rules, positions, at, stop, banked >= most) if stop >= 0 else 0
         moves[at] = move if move % 2 else 2 * throw
+
+
+def _by_estimates(rules: Rules, model: Model, positions: Array, moves: Array) -> None:
+    moves[:] = 0
+    moves[:] = price(rules, model, positions, moves, 1, np.float64).best_move
 
 
 @compiled

@@ -1,10 +1,13 @@
 """Bots that work out their play from the rules in force."""
 
+import math
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from arena.game.bot import Bot, Move, View
-from arena.game.rules import STEP, Rules, least_bank
+from arena.game.moves import decode
+from arena.game.rules import STEP, Rules
+from arena.solver.estimates import CLEARLY, rank_of
 from arena.strategies.folk import settle
 
 if TYPE_CHECKING:
@@ -23,8 +26,9 @@ class MaxScore(Bot):
     def decide(self, view: View) -> Move:
         if view.rules is not self._rules:
             self._rules, self._means = view.rules, _mean_turns(view.rules)
-        means = self._means[view.entered]
-        throw, most = view.keeps[0], -1.0
+        owed = view.busts + 1 if view.rules.bust_penalty and view.score else 0
+        means = self._means[view.entered][owed]
+        throw, most = view.keeps[0], -math.inf
         stop = next((keep for keep in view.keeps if view.can_bank(keep)), None)
         for keep in view.keeps:
             steps = view.total(keep) // STEP
@@ -36,25 +40,32 @@ class MaxScore(Bot):
 
 
 class Optimal(Bot):
-    """Plays perfectly against one opponent.
+    """Plays for its best chance: perfectly against one opponent, and by estimates against more.
 
-    At a larger table it is an approximation: it plays as if the leading opponent were the only
-    one. Under rules too large to solve, it plays as MaxScore does.
+    Against one opponent, with a target too large to solve, it plays as MaxScore does.
     """
 
     _arena_needs_solution = True
     _rules: Rules | None = None
+    _players = 0
 
     @classmethod
     def load(cls, rules: Rules) -> None:
         _solution(rules)
 
     def decide(self, view: View) -> Move:
-        if view.rules is not self._rules:
-            self._rules, self._solution = view.rules, _solution(view.rules)
+        players = 1 + len(view.opponent_scores)
+        if view.rules is not self._rules or players != self._players:
+            self._rules, self._players = view.rules, players
+            self._solution = (
+                None if plays_for_points(view.rules, players) else _solution(view.rules)
+            )
         if self._solution is None:
             return MaxScore().decide(view)
-        values = self._solution._values_by_code(view)
+        choices = [(view.total(keep), keep.dice_left) for keep in view.keeps]
+        values = self._solution._values_of(view, choices, exact_final_round=False)
+        if players > 2 or not self._solution.exact:
+            return decode(view, _best_estimate(values))
         best = values.index(max(values))
         keep = view.keeps[best // 2]
         # Rounding can make a void stop look a hair better than a throw that has nothing to lose.
@@ -64,19 +75,40 @@ class Optimal(Bot):
 
 
 @lru_cache(maxsize=8)
-def _mean_turns(rules: Rules) -> list[list[list[float]]]:
-    """`[entered][steps at stake][dice left - 1]`: the mean points of throwing on."""
-    from arena.solver.turn import mean_turns
+def plays_for_points(rules: Rules, players: int) -> bool:
+    """Whether `Optimal` plays as `MaxScore`.
 
-    return [mean_turns(rules, least_bank(rules, entered)).tolist() for entered in (False, True)]
+    Against one opponent it does so also where there are estimates for a large target, since a seed
+    must give two players the same games in every release.
+    """
+    from arena.solver.layout import NotSolvable
+    from arena.solver.model import solvable_rules
+
+    try:
+        return solvable_rules(rules).target < rules.target and players == 2
+    except NotSolvable:
+        return True
+
+
+def _best_estimate(values: list[float]) -> int:
+    best, best_rank = 0, -1.0
+    for code, value in enumerate(values):
+        rank = rank_of(value, stops=code % 2 == 1)
+        if rank > best_rank * CLEARLY:
+            best, best_rank = code, rank
+    return best
+
+
+@lru_cache(maxsize=8)
+def _mean_turns(rules: Rules) -> list[list[list[list[float]]]]:
+    """`best_means`, before and after entering."""
+    from arena.solver.turn import best_means
+
+    return [best_means(rules, entered).tolist() for entered in (False, True)]
 
 
 @lru_cache(maxsize=2)
 def _solution(rules: Rules) -> "Solution | None":
     from arena.solver.cache import solved_already
-    from arena.solver.layout import TooLarge
 
-    try:
-        return solved_already(rules)
-    except TooLarge:
-        return None
+    return solved_already(rules)

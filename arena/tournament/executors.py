@@ -69,7 +69,9 @@ class Processes(Executor):
     Forking is not safe beside other threads, so then, and elsewhere, each is a new interpreter.
     """
 
-    def __init__(self, worker: Worker, size: int, entrants: Sequence[Entrant]) -> None:
+    def __init__(
+        self, worker: Worker, size: int, entrants: Sequence[Entrant], players: int
+    ) -> None:
         super().__init__(worker)
         self.size = _within_file_limit(size)
         self.capacity = 2 * self.size + 2
@@ -80,7 +82,7 @@ class Processes(Executor):
         forks = can_fork() and threading.active_count() == 1
         if forks:
             worker.launcher.prepare_to_fork(entrants)
-        worker.warm_up(entrants)
+        worker.warm_up(entrants, players)
         for _ in range(self.size if forks else 0):
             self._idle.put(self._fork())
 

@@ -10,6 +10,7 @@ from arena.catalog import versions
 from arena.catalog.versions import fingerprint
 from arena.config.spec import RunSpec
 from arena.errors import DamagedData
+from arena.game.rules import options_to_hash
 from arena.hosting.entrant import Entrant
 from arena.store.models import Recipe, Run, Setup, StoredMatch, to_json
 from arena.store.store import Store
@@ -36,8 +37,8 @@ def new_run(spec: RunSpec, seed: str, elsewhere: Sequence[str] = ()) -> Run:
         libraries=fingerprint(versions.python(), versions.packages(), *elsewhere),
     )
     # An interrupted run is resumed by a later one with the same plan, also after an upgrade.
-    settings = {"rules": setup.options, "players": spec.players, "limits": asdict(spec.limits)}
-    settings["isolation"] = spec.isolation.value
+    settings = {"rules": options_to_hash(spec.rules), "players": spec.players}
+    settings |= {"limits": asdict(spec.limits), "isolation": spec.isolation.value}
     format_ = spec.format_name, sorted(spec.options.items())
     plan = fingerprint(spec.kind, settings, format_, spec.games, spec.seed)
     return Run(spec.kind, spec.stem, spec.name, spec.edition, plan, seed, to_json(setup).encode())

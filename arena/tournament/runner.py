@@ -14,12 +14,14 @@ from arena.formats.base import Table, check_schedule
 from arena.game.dice import one_way
 from arena.hosting.launchers import Launcher
 from arena.solver.cache import solve
-from arena.solver.layout import TooLarge
+from arena.solver.judging import is_estimated
+from arena.solver.layout import NotSolvable
 from arena.stats.results import Match, Results
 from arena.stats.standings import match_of, standings_of
 from arena.stats.tally import Tally
 from arena.store.models import Outcome, Run, StoredMatch
 from arena.store.store import Store
+from arena.strategies.solved import plays_for_points
 from arena.tournament import cautions, reuse
 from arena.tournament.events import MatchFinished, RunFinished
 from arena.tournament.executors import Executor, Processes
@@ -42,7 +44,7 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
     """Play the stages that the format asks for. Stored matches with the same key are reused."""
     cautions.warn_of_settings(spec)
     cautions.warn_of_bots(spec)
-    spec, too_large = _solve(spec)
+    spec, estimated = _solve(spec)
     with closing(_executor(spec, launcher)) as executor:
         seed = secrets.token_hex(16) if spec.seed is None else spec.seed
         new = reuse.new_run(spec, seed, executor.environment)
@@ -54,7 +56,7 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
                 cautions.warn_of_seed(store, run, spec)
             stages = _Stages(spec, store, run)
             stages.play(executor, with_progress=not launcher.in_this_process)
-            finished = stages.finish(too_large)
+            finished = stages.finish(estimated)
         except BaseException:
             with suppress(ArenaError):
                 store.release(run)
@@ -64,21 +66,21 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
 
 
 def _solve(spec: RunSpec) -> tuple[RunSpec, bool]:
-    """The spec as it can be played, and whether the rules are too large to solve.
+    """The spec as it can be played, and whether values at its table are estimates.
 
     This comes before any bot's clock runs, whether for the analysis or for a bot that reads it.
     """
-    analysis, too_large = spec.analysis and spec.players == 2, False
+    analysis, estimated = spec.analysis, True
     if analysis or any(bot.info.needs_solution for bot in spec.entrants):
         try:
-            solve(spec.rules)
-        except TooLarge as error:
-            analysis, too_large = False, True
+            estimated = is_estimated(solve(spec.rules, estimate=True), spec.players)
+        except NotSolvable as error:
+            analysis = False
             note(f"{error} Playing without analysis.")
     if not analysis and spec.rank_by != "win_rate":
         note("There is no analysis, so the standings are ranked by win_rate.")
         spec = replace(spec, rank_by="win_rate")
-    return replace(spec, analysis=analysis), too_large
+    return replace(spec, analysis=analysis), estimated
 
 
 def _executor(spec: RunSpec, launcher: Launcher) -> Executor:
@@ -91,7 +93,7 @@ def _executor(spec: RunSpec, launcher: Launcher) -> Executor:
         return Executor(worker)
     matches = spec.make_format(random.Random(0)).match_count() or spec.worker_count
     batches = matches * (spec.players + spec.games // MAX_DEALS_A_BATCH)
-    return Processes(worker, min(spec.worker_count, batches), spec.entrants)
+    return Processes(worker, min(spec.worker_count, batches), spec.entrants, spec.players)
 
 
 class _Stages:
@@ -124,8 +126,8 @@ class _Stages:
                     self._findings.merge(summary.findings)
                     emit(MatchFinished(result, summary.tally))
 
-    def finish(self, too_large: bool) -> FinishedRun:
-        spec, found, results = self._spec, self._findings, self._results(too_large)
+    def finish(self, estimated: bool) -> FinishedRun:
+        spec, found, results = self._spec, self._findings, self._results(estimated)
         outcome = Outcome(
             results=results,
             by_elo=results.by_elo,
@@ -161,7 +163,7 @@ class _Stages:
         self._reused += sum(finished for _, finished in found)
         return [replace(match, id=number) for match, (number, _) in zip(matches, found)]
 
-    def _results(self, too_large: bool) -> Results:
+    def _results(self, estimated: bool) -> Results:
         spec, tallies = self._spec, list(self._tallies.values())
         if not tallies:
             raise ArenaError(f"The format {spec.format_name} scheduled no match.")
@@ -175,7 +177,7 @@ class _Stages:
             rules=asdict(spec.rules),
             games=sum(tally.games for tally in tallies),
             decisions=sum(bot.decisions for bot in self._findings.bots.values()),
-            standings=tuple(replace(row, note=self._caveat(row.bot, too_large)) for row in rows),
+            standings=tuple(replace(row, note=self._caveat(row.bot, estimated)) for row in rows),
             matches=tuple(match for stage in self._played for match in stage),
             not_loaded=tuple({"file": each.file, "error": each.error} for each in spec.not_loaded),
             faults=tuple({key: getattr(f, key) for key in _PUBLIC_OF_A_FAULT} for f in faults),
@@ -183,15 +185,15 @@ class _Stages:
             players=spec.players,
             rank_by=spec.rank_by,
             stages=tuple(tuple(map(tuple, stage)) for stage in self._tables if has_stages),
+            estimated=estimated and spec.analysis,
             run=self._run.id,
             reused=self._reused,
             by_elo=by_elo,
         )
 
-    def _caveat(self, name: str, too_large: bool) -> str | None:
-        if not self._bots[name].info.needs_solution:
+    def _caveat(self, name: str, estimated: bool) -> str | None:
+        if not (self._bots[name].info.needs_solution and estimated):
             return None
-        if too_large:
+        if plays_for_points(self._spec.rules, self._spec.players):
             return "an approximation: these rules are too large to solve, so it plays as MaxScore"
-        many = self._spec.players > 2
-        return "an approximation: it plays against the leading opponent only" if many else None
+        return "an approximation: it plays by estimated chances"

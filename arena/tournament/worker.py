@@ -43,13 +43,14 @@ class Worker:
     ) -> MatchSummary:
         return self._analyser.summarise(match, rotations, earlier)
 
-    def warm_up(self, entrants: Iterable[Entrant]) -> None:
+    def warm_up(self, entrants: Iterable[Entrant], players: int) -> None:
         """Load the compiled code by playing a deal, so that not every worker has to."""
         timid = Entrant("", Source("module", "arena.strategies.folk:Timid"), BotInfo("Timid"))
+        others = [timid] * (players - 1)
         for bot in {bot.origin: bot for bot in entrants if plays_in_arrays(bot)}.values():
-            self.play(Batch("", 1, (bot, timid), 0, range(1)))
-        played = [self.play(Batch("", 1, (timid, timid), turn, range(1))) for turn in (0, 1)]
-        self.summarise(StoredMatch(0, 0, ("a", "b"), 1, 1), played, 0.0)
+            self.play(Batch("", 1, (bot, *others), 0, range(1)))
+        played = [self.play(Batch("", 1, (timid, *others), n, range(1))) for n in range(players)]
+        self.summarise(StoredMatch(0, 0, tuple(map(str, range(players))), 1, 1), played, 0.0)
 
     @cached_property
     def _analyser(self) -> Analyser:

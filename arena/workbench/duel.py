@@ -4,10 +4,10 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
+from arena.config.choices import BotChoice
 from arena.config.spec import RunSpec
 from arena.events import Event, listening
 from arena.formats.base import Format, Played, Table
-from arena.hosting.entrant import Entrant
 from arena.parsing import Value
 from arena.stats.results import Duel, Interval
 from arena.stats.sequential import confidence_sequence
@@ -28,7 +28,7 @@ class _UntilDecided(Format):
     same_opponents = True
 
     def __init__(self, bots: Sequence[str], margin: float, max_deals: int) -> None:
-        super().__init__(bots, 2, {}, random.Random(0))
+        super().__init__(bots, len(bots), {}, random.Random(0))
         self._margin, self._max_deals = margin, max_deals
         self._stages: list[Moments] = []
 
@@ -45,19 +45,24 @@ class _UntilDecided(Format):
         return min(max(_FIRST_DEALS, so_far // 2), _MAX_DEALS, self._max_deals - so_far)
 
     def verdict(self) -> tuple[float, Interval, bool]:
-        """The win rate of the bot that sorts first, its interval, and whether that will do."""
-        rate, (low, high) = confidence_sequence(self._stages)
+        """The first bot's win rate against the second, its interval, and whether that will do."""
+        places = map(sorted(self.bots).index, self.bots[:2])
+        rate, (low, high) = confidence_sequence(self._stages, *places)
         is_even = 0.5 - self._margin < low < high < 0.5 + self._margin
         return rate, (low, high), low > 0.5 or high < 0.5 or is_even
 
 
 def duel(
-    session: Session, bots: Sequence[Entrant], margin: float | str
+    session: Session,
+    choices: tuple[BotChoice, BotChoice],
+    against: Sequence[BotChoice],
+    margin: float | str,
 ) -> tuple[Duel, FinishedRun]:
-    """The settings' `games` is the most that may be played."""
+    """The settings' `games` is the most that may be played. `against` fills a larger table."""
     settings, share = session.settings, _read_margin(margin)
-    a, b = (bot.name for bot in bots)
-    format_ = _UntilDecided((a, b), share, -(-settings.games // 2))
+    bots = session.fill_table(choices, against)
+    a, b, *_ = names = [bot.name for bot in bots]
+    format_ = _UntilDecided(names, share, -(-settings.games // len(bots)))
     spec = replace(
         RunSpec.one_table(settings, "duel", bots),
         format_name="duel",
@@ -66,8 +71,6 @@ def duel(
     with listening(format_.listen):
         finished = session.play(spec)
     results, (rate, (low, high), decided) = finished.results, format_.verdict()
-    if b < a:
-        rate, low, high = (round(1 - each, 6) for each in (rate, high, low))
     outcome = Duel(
         a=a,
         b=b,
@@ -81,6 +84,8 @@ def duel(
         wins=(results.standing(a).wins, results.standing(b).wins),
         faults=(results.standing(a).faults, results.standing(b).faults),
         seed=results.seed,
+        players=len(bots),
+        estimated=results.estimated,
     )
     return outcome, finished
 

@@ -1,23 +1,26 @@
 """Pricing a bot's mistakes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from msgspec.structs import asdict
 
 from arena.analysis.review import CostlyHabit, Review
+from arena.config.choices import BotChoice
 from arena.config.spec import RunSpec
-from arena.hosting.entrant import Entrant
 from arena.solver.cache import solve
 from arena.solver.judging import KINDS
 from arena.tournament.runner import FinishedRun
 from arena.workbench.session import Session
 
 
-def review(session: Session, bot: Entrant, rival: Entrant, top: int) -> tuple[Review, FinishedRun]:
-    """Play the two, and list the `top` habits that cost the first one most."""
-    rules = session.settings.rules
-    solve(rules)  # Without a solution there is nothing to say.
-    spec = RunSpec.one_table(session.settings, "review", [bot, rival])
+def review(
+    session: Session, choice: BotChoice, against: Sequence[BotChoice], top: int
+) -> tuple[Review, FinishedRun]:
+    """Play the bot at a table filled by `against`, and list the `top` habits that cost it most."""
+    rules, (bot, *rivals) = session.settings.rules, session.fill_table([choice], against)
+    solve(rules, estimate=True)  # Without values there is nothing to say.
+    spec = RunSpec.one_table(session.settings, "review", [bot, *rivals])
     finished = session.play(replace(spec, reviewed=bot.name))
     row, mistakes = finished.results.standing(bot.name), finished.findings.mistakes
     kinds = dict(zip(KINDS, (mistakes.costs / row.games).tolist()))
@@ -32,12 +35,14 @@ def review(session: Session, bot: Entrant, rival: Entrant, top: int) -> tuple[Re
         )
     found = Review(
         bot=bot.name,
-        against=rival.name,
+        against=", ".join(rival.name for rival in rivals),
         games=row.games,
         win_rate=row.win_rate,
         adjusted_win_rate=row.adjusted_win_rate or 0.0,
         given_away=row.given_away or 0.0,
         kinds={k: round(cost, 6) for k, cost in kinds.items() if k != "forfeits" or row.faults},
         positions=positions,
+        players=spec.players,
+        estimated=finished.results.estimated,
     )
     return found, finished

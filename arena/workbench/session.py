@@ -1,12 +1,18 @@
 """What the workbench's commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle, islice
 
+from arena.catalog.catalog import numbered
 from arena.catalog.discovery import Finder
+from arena.config.choices import BotChoice, pick
 from arena.config.spec import RunSpec, Settings, open_finder
+from arena.errors import InputError
+from arena.hosting.entrant import Entrant
 from arena.store.store import Store
+from arena.text import count
 from arena.tournament.runner import FinishedRun, play
 
 
@@ -18,6 +24,18 @@ class Session:
 
     def play(self, spec: RunSpec) -> FinishedRun:
         return play(spec, self.store, self.finder.launcher)
+
+    def fill_table(self, bots: Sequence[BotChoice], against: Sequence[BotChoice]) -> list[Entrant]:
+        """These bots, then `against`, repeated until the table is full. By default `Optimal`."""
+        players = self.settings.players
+        free = players - len(bots)
+        if len(against) > free:
+            raise InputError(
+                f"A table of {players} has {count(free, 'seat')} for opponents, not "
+                f"{len(against)}. Give --players {len(bots) + len(against)}."
+            )
+        named = pick(self.finder, *bots, *(against or ["Optimal"][:free]))
+        return numbered([*named[: len(bots)], *islice(cycle(named[len(bots) :]), free)])
 
 
 @contextmanager

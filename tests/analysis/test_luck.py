@@ -45,3 +45,32 @@ def test_adjusting_saves_thirty_times_the_games(club):
     low, high = row.adjusted_win_rate_ci
     independent_games = row.win_rate * (1 - row.win_rate) * (2 * 1.96 / (high - low)) ** 2
     assert independent_games > 30 * 4000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("players", "rules"), [(4, {}), (2, {"preset": "zilch", "target": 5000})])
+def test_estimates_save_twenty_five_times_the_games_among_good_bots(club, players, rules):
+    bots = ["MaxScore", "Optimal", *({"bot": "MaxScore", "name": name} for name in "AB")]
+    results = club.run(bots=bots[:players], players=players, rules=rules, games=2000, analysis=True)
+    best = results.standing("Optimal")
+    assert best.given_away < 1e-5 and best.adjusted_win_rate_ci[0] > 1 / players
+    for row in results.standings:
+        error = np.diff(row.adjusted_win_rate_ci)[0] / 2 / 1.96
+        assert row.win_rate * (1 - row.win_rate) / error**2 > 25 * 2000
+        assert row.win_rate_ci[0] - 0.01 < row.adjusted_win_rate < row.win_rate_ci[1] + 0.01
+
+
+@pytest.mark.slow
+def test_at_a_table_adjusting_is_unbiased_with_forfeits_and_penalties(club):
+    club.bot(
+        "Erratic",
+        "assert self.rng.random() > 0.02; return Move(view.keeps[-1], self.rng.random() < 0.4)",
+    )
+    club.bot("Absent", members="@classmethod\ndef load(cls, rules): 1 / 0")
+    rules = SHORT | {"entry": 300, "max_rounds": 5, "bust_penalty": 500}
+    bots = ["Erratic", "Absent", "Daredevil", "Timid"]
+    results = club.run(bots=bots, players=4, rules=rules, games=40_000, analysis=True)
+    for row in results.standings:
+        assert abs(row.adjusted_win_rate - row.win_rate) < 0.008
+    absent = results.standing("Absent")
+    assert absent.adjusted_win_rate < 0.002 and absent.given_away == pytest.approx(0.25, abs=0.001)

@@ -50,7 +50,7 @@ def test_json_has_the_documented_shape(club):
         "matches",
         "not_loaded",
     ]
-    assert (found["version"], found["seed"], len(found["rules"])) == (1, "1", 17)
+    assert (found["version"], found["seed"], len(found["rules"])) == (1, "1", 21)
     row, (match,) = found["standings"][0], found["matches"]
     assert (
         row["wins"] + row["draws"] + row["losses"]
@@ -133,7 +133,7 @@ def test_advise_lists_every_move(club):
         ("1 5", "with --turn"),
         ("1 5 --turn 50", "No turn holds 50 points with 2 dice"),
         ("115234 --turn 100", "No turn holds"),
-        ("115234 --opponent 1000 --opponent 2000", "one opponent"),
+        ("115234 --opponent 1000 --opponent 250", "first bank"),
         ("115234 --score 525", "multiples of 50"),
         ("115234 --score 500", "first bank"),
         ("115234 --score 10000", "no more turns"),
@@ -231,7 +231,7 @@ def test_several_people_and_a_bot_and_a_bank_that_is_too_small(club):
         "{target: 1000}",
     )
     said = club.cli(*words, input="hint\nall b\nall t\nall b\n" * 300).stdout
-    assert "not enough to bank" in said and "Approximately" in said and "B to throw" in said
+    assert "not enough to bank" in said and "marks an estimate" in said and "B to throw" in said
     assert "Final score" in said
 
 

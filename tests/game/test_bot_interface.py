@@ -140,9 +140,10 @@ def test_plain_array_and_compiled_code_agree_on_who_may_bank(rules, data):
     )
     referee = Referee(rules, 2, bytes(16), range(1))
     for place, keep in enumerate(view.keeps):
-        wanted = plain.may_bank(rules, view.score, view.total(keep), keep.dice_left)
+        wanted = plain.may_bank(rules, view.score > 0, view.total(keep), keep.dice_left)
         game = referee.games[0]
         game["seat"], game["scores"][0], referee.to_move[0] = 0, view.score, 0
+        game["entered"] = view.entered
         game["throw"], game["turn_points"] = THROWS.index(view.dice), view.turn_points
         game["round"], game["closer"] = rules.max_rounds, 1  # The game ends with this move.
         referee.positions(0), referee.play(bytes([2 * place + 1]))

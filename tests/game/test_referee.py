@@ -45,6 +45,7 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
             columns, codes = referee.positions(seat).tolist(), []
             for game, v in zip(columns[moves.GAME], view_maker(rules)(columns)):
                 position = v.dice, v.turn_points, v.score, v.opponent_scores, v.round, v.last_turn
+                position += v.entered, v.busts, v.opponent_busts
                 asked[game].append((seat, position, move := choose(seat, position)))
                 codes.append(moves.FORFEIT if move is None else 2 * move[0] + move[1])
             referee.play(bytes(codes))
@@ -64,8 +65,9 @@ def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
         trace = records.only(deal).trace(rules)
         for end in (referee.games[game], trace.games[0]):
             assert (end["scores"][:players].tolist(), seats_in(end["winners"])) == (scores, winners)
-        told = [throw.view.opponent_scores for throw in throws_of(trace, rules) if throw.asked]
-        assert told == [position[3] for _, position, _ in played]
+        views = [throw.view for throw in throws_of(trace, rules) if throw.asked]
+        told = [(v.opponent_scores, v.entered, v.busts, v.opponent_busts) for v in views]
+        assert told == [(position[3], *position[6:]) for _, position, _ in played]
 
 
 @pytest.mark.parametrize("wins", [True, False])

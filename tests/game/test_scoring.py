@@ -16,7 +16,7 @@ def assert_scores_like_brute_force(rules):
         if len(throw) <= rules.dice:
             found = [(keep.dice, keep.points, keep.dice_left) for keep in rules.keeps(throw)]
             assert found == plain.keeps(throw, rules), throw
-            assert len(found) <= MAX_KEEPS
+            assert len(found) <= (MAX_KEEPS if rules.combinations else 15)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -25,7 +25,7 @@ def test_every_throw_of_every_preset(preset):
 
 
 @pytest.mark.slow
-@settings(max_examples=10)
+@settings(max_examples=20)
 @given(plain.random_rules(1000, 3000))
 def test_every_throw_under_random_rules(rules):
     assert_scores_like_brute_force(rules)

@@ -52,11 +52,13 @@ def seeded_rules(seed):
         must_roll_hot_dice=bool(seed & 1),
         final_round=seed not in (2, 3),
         **{option: rng.choice([0, 400, 750]) for option in plain.COMBINATIONS},
+        no_score=300 * (seed in (2, 6)),
+        combinations={"aaabb": 600, "222": 0, "66": 50} if seed in (3, 6) else {},
     )
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(7))
 def test_the_solver_agrees_with_value_iteration(seed):
     rules = seeded_rules(seed)
     expected = plain.value_iteration(rules, 9000 if rules.final_round else 1000)[:, :, :16, 1:]
@@ -113,7 +115,7 @@ def test_a_damaged_solution_is_rebuilt(folder, damage):
     solve(SMALL)
     (file,) = folder.glob("*.solution")
     sound = file.read_bytes()
-    cache._solve.cache_clear()
+    cache._solution.cache_clear()
     file.unlink()
     flipped = sound[:-5000] + bytes([sound[-5000] ^ 1]) + sound[-4999:]
     file.write_bytes({"flip": flipped, "cut": sound[:-4], "empty": b""}[damage])

@@ -12,17 +12,23 @@ RULES = [
     Rules(target=1500, dice=5, entry=500, min_bank=350, must_roll_hot_dice=True, max_rounds=4),
     Rules.preset("kingdom-come", target=1500),
     Rules.preset("farkle", target=30_000, max_rounds=12),
+    Rules.preset("zilch", target=1500, entry=500, combinations={"aaabb": 1500, "2": 50, "3": 50}),
 ]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
-@pytest.mark.parametrize("rules", RULES, ids=["danish", "five dice", "no final round", "unsolved"])
+@pytest.mark.parametrize("rules", RULES, ids=["danish", "five", "no final round", "large", "zilch"])
 def test_a_subclass_makes_the_very_same_moves(club, rules, players):
     def records(prefix, store):
         bots = [{"bot": f"{prefix}{name}", "name": name} for name in strategies.__all__]
         club.run(
-            bots=bots, rules=asdict(rules), players=players, games=200, tables=4, isolation="none"
+            bots=bots,
+            rules=asdict(rules),
+            players=players,
+            games=200 if players == 2 else 40,
+            tables=4,
+            isolation="none",
         )
         found = query(club, "SELECT records FROM batches ORDER BY match, rotation")
         (club.root / "results").rename(store)

@@ -62,10 +62,18 @@ def test_characters():
 
 
 def test_optimal_plays_on_where_the_rules_are_too_large(club, capsys):
-    results = club.run(bots=["Optimal", "Timid"], rules={"target": 50_000}, games=4, analysis=True)
+    results = club.run(
+        bots=["Optimal", "Timid"], rules={"entry": 50_000, "max_rounds": 5}, games=4, analysis=True
+    )
     assert "too large to solve" in capsys.readouterr().err
     assert results.standing("Optimal").note and not results.faults
     assert results.standings[0].adjusted_win_rate is None
+
+
+def test_two_players_keep_their_games_under_a_large_target(club):
+    results = club.run(bots=["Optimal", "MaxScore"], rules={"target": 50_000})
+    assert "plays as MaxScore" in results.standing("Optimal").note
+    assert results.standings[0].win_rate == 0.5
     assert Optimal().decide(View.of([1, 2, 3], 900, 1000, rules=Rules(target=50_000))).bank
 
 

@@ -35,7 +35,7 @@ class Answerer:
         self._order, self._rules, self._folder = order, rules, workspace.folder
         self._marker = [NO_GAME] if marker is None else marker
         self._let_through = let_through
-        self._rows, self._views_of = moves.OPPONENTS + order.players - 1, view_maker(rules)
+        self._rows, self._views_of = moves.row_count(order.players), view_maker(rules)
         self._arguments = ((), order.params)
         self._params_can_change = any(
             isinstance(v, list | dict | tuple) for v in order.params.values()

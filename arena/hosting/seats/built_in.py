@@ -27,7 +27,8 @@ class BuiltInSeat(Seat):
         entrant, self._order = self._spec.entrant, self._spec.order()
         self._rngs: dict[int, random.Random] = {}
         self._restarts = Counter[int]()
-        self._decide = array_player(entrant.info.name, entrant.params, self._spec.rules, self._rng)
+        table = self._spec.rules, self._spec.players
+        self._decide = array_player(entrant.info.name, entrant.params, *table, self._rng)
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
         began, moves = time.thread_time(), np.empty(positions.shape[1], dtype=np.uint8)

@@ -18,7 +18,10 @@ from arena.hosting.seats.base import RemoteSeat
 
 VERSION = 1
 
-_FIELDS = ("dice", "turn_points", "score", "opponent_scores", "round", "entered", "last_turn")
+_FIELDS = (
+    *("dice", "turn_points", "score", "opponent_scores", "round", "entered", "last_turn"),
+    *("busts", "opponent_busts"),
+)
 
 
 class ProgramSeat(RemoteSeat):

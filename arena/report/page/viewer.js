@@ -29,6 +29,10 @@
 
   const last = () => Math.max(game.throws.length - 1, 0);
   const across = (step) => (100 * step) / Math.max(last(), 1);
+  // Of two players, one line says it all.
+  const isTable = () => game.bots.length > 2;
+  const charted = () => (isTable() ? [...game.bots.keys()] : [0]);
+  const colourOf = (seat) => (isTable() ? `seat seat-${seat}` : "");
 
   function choose(number) {
     game = games[number];
@@ -47,13 +51,19 @@
     find(".curve").hidden = find("[data-do=mistake]").hidden = !analysed;
     find("[data-do=mistake]").disabled = !game.throws.some((step) => step.better);
     if (!analysed) return;
-    const line = game.throws.map((step, n) => `${across(n)} ${100 - 100 * step.chance}`).join("L");
-    find(".line").setAttribute("d", `M${line}`);
-    find(".area").setAttribute("d", `M0 50L${line}V50z`);
+    const lineOf = (seat) => game.throws.map((step, n) => `${across(n)} ${100 - 100 * step.chances[seat]}`).join("L");
+    find(".lines").replaceChildren(...charted().map((seat) => {
+      const path = document.createElementNS(find(".lines").namespaceURI, "path");
+      path.setAttribute("class", `line ${colourOf(seat)}`);
+      path.setAttribute("d", `M${lineOf(seat)}`);
+      return path;
+    }));
+    find(".area").setAttribute("d", isTable() ? "M0 0" : `M0 50L${lineOf(0)}V50z`);
+    find(".even").setAttribute("d", `M0 ${100 - 100 / game.bots.length}H100`);
     const slips = game.throws.flatMap((step, n) => {
       if (!(step.cost >= 0.02)) return [];
       const mark = make("i");
-      mark.style.cssText = `left:${across(n)}%;top:${100 - 100 * step.chance}%`;
+      mark.style.cssText = `left:${across(n)}%;top:${100 - 100 * step.chances[isTable() ? step.seat : 0]}%`;
       return [mark];
     });
     find(".slips").replaceChildren(...slips);
@@ -80,8 +90,11 @@
     find("#where").textContent = `Game ${game.game} · throw ${Math.min(at + 1, game.throws.length)} of ${game.throws.length}`;
     if ("chance" in step) {
       find(".now").setAttribute("d", `M${across(at)} 0V100`);
+      const title = `${game.estimated ? "estimated " : ""}chance to win`;
+      const labelOf = (seat) => (isTable() ? `${game.bots[seat]} ` : `${game.bots[seat]}’s ${title}: `);
       find("figcaption").replaceChildren(
-        make("span", "", `${game.bots[0]}’s chance to win: `, make("b", "", percent(step.chance))),
+        ...(isTable() ? [make("span", "", `Each player’s ${title}:`)] : []),
+        ...charted().map((seat) => make("span", colourOf(seat), labelOf(seat), make("b", "", percent(step.chances[seat])))),
         make("span", "slip-key", "mistake of 2% or more"));
     }
     writePad(step);
@@ -94,7 +107,7 @@
     for (const step of game.throws.slice(0, at + 1)) {
       if (!step.ends_turn) continue;
       const score = step.scores[step.seat];
-      rounds[step.round - 1][step.seat] = score > before[step.seat] ? points(score) : "–";
+      rounds[step.round - 1][step.seat] = score !== before[step.seat] ? points(score) : "–";
       before[step.seat] = score;
     }
     const row = (cells, n) => make("tr", "", make("th", "", n + 1), ...cells.map((cell) => make("td", "", cell)));

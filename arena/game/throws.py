@@ -1,0 +1,37 @@
+"""The chances of throws, and whether a turn under some rules ever ends."""
+
+from collections import Counter
+from functools import lru_cache
+from math import factorial, prod
+
+from arena.errors import InputError
+from arena.game.rules import Rules, keeps_of
+from arena.game.scoring import Dice
+
+_MAX_HOT_CHANCE = 0.95
+
+
+def chance_of(throw: Dice) -> float:
+    """Of throwing these faces, in any order."""
+    orders = factorial(len(throw)) // prod(map(factorial, Counter(throw).values()))
+    return float(orders / 6 ** len(throw))
+
+
+@lru_cache(maxsize=32)
+def check_playable(rules: Rules) -> None:
+    """Refuse a table under which nothing scores, or a turn could go on almost for ever."""
+    if not rules.combinations:
+        return
+    if not any(keeps_of(rules).values()):
+        raise InputError("Nothing scores with these combinations.", "combinations")
+    hot = [0.0] * (rules.dice + 1)  # By dice thrown, the best chance of keeping them all.
+    for throw, keeps in keeps_of(rules).items():
+        if keeps and len(throw) <= rules.dice:
+            chances = (1 if keep.dice_left == rules.dice else hot[keep.dice_left] for keep in keeps)
+            hot[len(throw)] += chance_of(throw) * max(chances)
+    if hot[-1] > _MAX_HOT_CHANCE:
+        raise InputError(
+            f"With these combinations a player gets hot dice from {hot[-1]:.0%} of full cups, so a "
+            f"turn might never end. The limit is {_MAX_HOT_CHANCE:.0%}.",
+            "combinations",
+        )
