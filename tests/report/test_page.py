@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import combinations_with_replacement
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -164,3 +165,24 @@ def test_a_past_runs_page_is_rebuilt_the_same(club):
         == first
         != latest.read_text()
     )
+
+
+def test_a_larger_table_has_a_win_curve_for_each_player(club, visit):
+    page = visit(club.run(bots="builtin", players=3, tables=3, games=6, analysis=True).report)
+    assert page.locator(".curve .line").count() == 3
+    assert "estimated" in page.locator(".curve figcaption").inner_text()
+    shares = [numbers(each)[0] for each in page.locator(".curve figcaption b").all_inner_texts()]
+    assert sum(shares) == pytest.approx(100, abs=0.2)
+
+
+@pytest.mark.parametrize("own", [0, 30])
+def test_the_rules_and_when_to_bank_print_on_one_a4_page(club, visit, own):
+    patterns = ["".join(dice) for dice in combinations_with_replacement("2346", 5)][:own]
+    rules = {"preset": "zilch", "target": 2000, "combinations": dict.fromkeys(patterns, 700)}
+    written = club.cli("rules", club.tournament(rules=rules, players=3), "--html").stdout.strip()
+    page = visit(club.root / written)
+    text = page.inner_text("body")
+    assert all(part in text for part in ("Three pairs", "Far behind", "Estimated for 3 players"))
+    printed = page.pdf(prefer_css_page_size=True)
+    assert len(re.findall(rb"/Type /Page\b", printed)) == 1
+    assert re.search(rb"/MediaBox \[0 0 59[45][\d.]* 84[12]", printed)
