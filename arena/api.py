@@ -1,16 +1,21 @@
 """The functions for scripts."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from typing import Any, Never
 
+from arena.catalog.discovery import Finder
+from arena.config.attendance import DISQUALIFIED
 from arena.config.choices import BotChoice, needs_our_process
-from arena.config.file import KEYS, read_settings, read_tournament
+from arena.config.file import KEYS, TournamentFile, read_settings, read_tournament
+from arena.config.lineup import line_up
 from arena.config.resolving import resolve
-from arena.config.spec import open_finder
+from arena.config.spec import RunSpec, open_finder
+from arena.config.stored import earlier_runs, history_of
 from arena.errors import InputError
 from arena.events import listening, note
 from arena.files import shown
@@ -21,6 +26,7 @@ from arena.report.pages import page_name, write_report
 from arena.stats.results import Duel, Results
 from arena.store.store import Store
 from arena.text import count
+from arena.tournament import editions
 from arena.tournament.events import plugin_listener
 from arena.tournament.reuse import why_not_reused
 from arena.tournament.runner import FinishedRun, play
@@ -53,6 +59,7 @@ def run(
     edition: str | None = None,
     fresh: bool = False,
     cluster: str | None = None,
+    update: Names = (),
     name: str | _FromFile | None = _FILE,
     rules: Rules | str | Mapping[str, Any] | _FromFile | None = _FILE,
     bots: Entries | _FromFile | None = _FILE,
@@ -73,6 +80,10 @@ def run(
     rounds: int | _FromFile | None = _FILE,
     tables: int | _FromFile | None = _FILE,
     seeding: str | _FromFile | None = _FILE,
+    tiebreaks: int | _FromFile | None = _FILE,
+    roster: Location | _FromFile | None = _FILE,
+    disqualified: Names | _FromFile | None = _FILE,
+    best_editions: int | _FromFile | None = _FILE,
     **unknown: Never,
 ) -> Results:
     """Play a tournament file, store it, write its page and return its results.
@@ -88,9 +99,12 @@ def run(
         edition: Count the run for the file's season, under this name.
         fresh: Reuse no stored match, and resume no interrupted run.
         cluster: The address of a Dask scheduler to play on.
+        update: In an edition that a later one has followed, the entrants to play with today's code
+            and not with what they had; or `all`, for all of today's code and settings.
         name: The title.
         rules: A `Rules`, a preset's name, or a dict with `preset` and options.
-        bots: Names, groups, and dicts with `bot` and any of `name`, `params` and `sweep`.
+        bots: Names, groups, dicts with `bot` and any of `name`, `params` and `sweep`, and
+            dicts with `top` and `of`.
         exclude: Entrants, bots or groups to leave out.
         bots_dir: The bots folder, relative to the file.
         name_by: `class`, or `file` to make each file one entrant.
@@ -102,12 +116,16 @@ def run(
         limits: Any of `move_seconds`, `game_seconds`, `load_seconds` and `memory_mb`.
         analysis: Whether to take out the luck.
         rank_by: `win_rate` or `adjusted_win_rate`.
-        aliases: Bots' new names by their old ones, for the season.
+        aliases: Bots' new names, or people's ids, by their old names, for the season.
         options: For a plugin's format.
         challengers: The bots that run a gauntlet.
         rounds: Of a Swiss tournament.
         tables: Play only this many of a round robin's tables.
         seeding: Of a knockout: `listed` or `random`.
+        tiebreaks: How often a knockout's drawn match may be played again.
+        roster: A CSV file of people, with the columns `id`, `name` and perhaps `alias`.
+        disqualified: Ids or names to take out of this run and of the season.
+        best_editions: Rank the season by each entrant's best so many editions.
         unknown: Any other keyword is refused, with the nearest known one.
 
     Raises:
@@ -123,18 +141,21 @@ def run(
         if store is False:
             raise InputError("An edition counts only if it is stored, so store cannot be False.")
     file = read_tournament(Path(path), keys | unknown)
-    settings = replace(file.settings, workers=workers, store=_path(store))
-    with open_finder(settings, file.mentions) as finder:
-        spec = resolve(file, settings, finder.catalog)
+    file = replace(file, settings=replace(file.settings, workers=workers, store=_path(store)))
+    update = [update] if isinstance(update, str) else list(update)
+    with ExitStack() as stack:
+        spec, finder = _plan(file, keys, edition, update, store is not False, stack)
         spec = replace(spec, edition=edition, fresh=fresh, cluster=cluster)
-        with Store(None if store is False else spec.store_path, create=True) as stored:
-            with listening(plugin_listener()):
-                finished = play(spec, stored, finder.launcher)
-            _sum_up(finished, stored, fresh)
-            if report is False:
-                return finished.results
-            page = _path(report) or spec.results_dir / page_name(finished.run)
-            write_report(stored, finished.run, page)
+        stored = stack.enter_context(
+            Store(None if store is False else spec.store_path, create=True)
+        )
+        with listening(plugin_listener()):
+            finished = play(spec, stored, finder.launcher)
+        _sum_up(finished, stored, fresh)
+        if report is False:
+            return finished.results
+        page = _path(report) or spec.results_dir / page_name(finished.run)
+        write_report(history_of(spec, stored), finished.run, page)
     note(f"Report: {shown(page)}")
     return replace(finished.results, report=page)
 
@@ -188,6 +209,36 @@ def duel(
     return outcome
 
 
+def _plan(
+    file: TournamentFile,
+    given: Collection[str],
+    edition: str | None,
+    update: list[str],
+    stored: bool,
+    stack: ExitStack,
+) -> tuple[RunSpec, Finder]:
+    """What to play, and the finder that holds its bots' files until the stack is closed."""
+    with earlier_runs(file.settings, stored) as history:
+        followed = editions.followed_run(history, edition, update)
+        if followed:
+            file = editions.settings_then(history, followed, file, given)
+        finder = stack.enter_context(open_finder(file.settings, file.mentions))
+        catalog, snapshot = finder.catalog, finder.launcher.hosting.snapshot
+        if followed:
+            field = editions.field_then(history, followed, file, catalog, snapshot, update)
+        else:
+            field = line_up(file, catalog, least=file.settings.players)
+        spec = resolve(file, field, catalog, history)
+    if followed:  # Whoever was absent then has the same reason.
+        then = followed.setup.absent
+        absent = {
+            id_: why if why == DISQUALIFIED else then.get(id_, "joined later")
+            for id_, why in spec.absent.items()
+        }
+        spec = replace(spec, absent=absent)
+    return spec, finder
+
+
 def _path(location: Location | bool | None) -> Path | None:
     return Path(location) if location and location is not True else None
 
@@ -196,7 +247,7 @@ def _sum_up(finished: FinishedRun, store: Store, fresh: bool) -> None:
     results, run = finished.results, finished.run
     if store.path:
         note("")
-    note(*summary.not_loaded_lines(results.not_loaded))
+    note(*summary.not_loaded_lines(results.not_loaded), *summary.absence_lines(run))
     note(*summary.fault_lines(finished.outcome.faults, summary.replay_hint(store, run)))
     if store.path:
         note(*summary.time_lines(finished.outcome.profiles))

@@ -13,7 +13,8 @@ import pytest
 from arena.cli import cli
 from arena.config.file import KEYS
 from arena.game.rules import OPTIONS, PRESETS
-from tests.club import REPOSITORY
+from tests.club import REPOSITORY, needs
+from tests.contest.course import bot, canvas
 
 PAGES = {p.name: p.read_text() for p in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]}
 
@@ -24,13 +25,27 @@ def blocks(page, language):
 
 @pytest.mark.slow
 def test_the_tutorial(club):
+    follow(club, "tutorial.md")
+
+
+@pytest.mark.slow
+def test_the_organisers_guide(club):
+    needs("bwrap")
+    own = {("student", 4101 + at): {"bot.py": bot(300 + 100 * at)} for at in range(5)}
+    first = own | {("student", 4102): {"bot.py": bot("1 / 0")}}
+    club.write("week-1.zip", canvas(dict(list(first.items())[:4])))
+    club.write("week-2.zip", canvas(own, again=True))
+    follow(club, "organisers.md")
+
+
+def follow(club, page):
     """A `console` block's commands are run, and the lines under each must be in its output."""
     steps = re.findall(
-        r'^```(?:console|python title="(.*?)")\n(.*?)^```', PAGES["tutorial.md"], re.S | re.M
+        r'^```(?:console|\w+ title="([^"]*)"( append)?)\n(.*?)^```', PAGES[page], re.S | re.M
     )
-    for file, text in steps:
+    for file, appends, text in steps:
         if file:
-            club.write(file, text)
+            club.write(file, (club.root / file).read_text() + text if appends else text)
             continue
         for command, *expected in map(str.splitlines, text.split("$ ")[1:]):
             program, *words = shlex.split(command)

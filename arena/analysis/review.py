@@ -1,9 +1,10 @@
 """A closer look at one bot's mistakes: of what kind they are, and which keep coming back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from arena.analysis.moments import Moment, Replay
 from arena.game import moves
@@ -54,6 +55,23 @@ class Mistakes:
             known = self.habits.setdefault(key, Habit(habit.first, habit.kind))
             known.times += habit.times
             known.total += habit.total
+
+    def by_kind(self, games: int, given_away: float, has_faults: bool) -> dict[str, float]:
+        """The cost in a game of each of `KINDS`."""
+        kinds = dict(zip(KINDS, (self.costs / games).tolist()))
+        del kinds["forfeits"]
+        if has_faults:  # Also of games that the bot never came to, which hold no move.
+            kinds["forfeits"] = max(given_away - sum(kinds.values()), 0)
+        return {kind: round(float(cost), 6) for kind, cost in kinds.items()}
+
+    def costliest(self, rules: Rules, top: int, run: int) -> list["CostlyHabit"]:
+        found = []
+        for habit in sorted(self.habits.values(), key=lambda each: -each.total)[:top]:
+            first = asdict(replace(habit.first, game=f"{run}.{habit.first.game}").example(rules))
+            found.append(
+                CostlyHabit(**first, kind=habit.kind, times=habit.times, total=habit.total)
+            )
+        return found
 
 
 class CostlyHabit(Example, kw_only=True):

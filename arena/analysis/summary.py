@@ -26,6 +26,7 @@ from arena.solver.solution import Solution
 from arena.stats.tally import Tally
 from arena.store.games import records_of
 from arena.store.models import RunFault, StoredBatch, StoredMatch
+from arena.store.store import Store
 
 
 @dataclass
@@ -173,3 +174,11 @@ def _bits(replay: Replay, field: str) -> Array:
 
 def _by_bot(replay: Replay, by_seat: Array) -> Array:
     return np.take_along_axis(by_seat, replay.seats, axis=1)
+
+
+def summarise_stored(analyser: Analyser, store: Store, match: StoredMatch) -> MatchSummary:
+    """A whole match, in this process."""
+    whole = MatchSummary(Tally(match.bots))
+    for rotations in store.batches(match.id):
+        whole.merge(analyser.summarise(match, rotations, whole.lessons))
+    return whole

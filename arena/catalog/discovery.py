@@ -6,7 +6,7 @@ import shlex
 import shutil
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,9 @@ from arena.catalog import versions
 from arena.catalog.catalog import Catalog, Found
 from arena.catalog.copying import Copier, Unreadable
 from arena.catalog.folder import MANIFEST, Contents, Names, NotLoaded, named_by, sort_folder
+from arena.catalog.people import People
 from arena.errors import InputError
-from arena.game.faults import KILLED
+from arena.game.faults import KILLED, Fault
 from arena.hosting.entrant import BotInfo, Entrant, Source
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.inside.loading import describe, is_bot
@@ -41,6 +42,7 @@ class Finder:
     workers: int
     mentions: str | None = None
     """See `Copier`."""
+    people: People = field(default_factory=People)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -49,7 +51,7 @@ class Finder:
         if self.folder:
             contents = sort_folder(self.folder.resolve(), self._hidden)
             found += contents.strays + self._discover(self.folder.resolve(), contents, None)
-        return Catalog.of(found, self.name_by)
+        return Catalog.of(found, self.name_by, self.people)
 
     def in_file(self, path: Path) -> Found:
         """The bots of one submission, by its absolute path.
@@ -142,7 +144,23 @@ def _examine(launcher: Launcher, source: Source, names: Names, tries: int = 2) -
             return _examine(launcher, source, names, tries - 1)
         elsewhere = f"{fault.file}, " if fault.file != source.location else ""
         where = f"{elsewhere}line {fault.line}: " if fault.line else ""
-        return [NotLoaded(source.location, where + fault.message, fault.traceback, (*classes,))]
+        cause = where + fault.message + _advice(fault)
+        return [NotLoaded(source.location, cause, fault.traceback, (*classes,))]
+
+
+def _advice(fault: Fault) -> str:
+    """For the commonest failures, what to do about them."""
+    if fault.error == "ModuleNotFoundError":
+        return (
+            ". That library is not installed where the tournament runs, and no file of that name "
+            "was handed in. Hand the file in too, do without it, or ask the organiser to install it"
+        )
+    if fault.error == "EOFError" and "reading a line" in fault.message:
+        return (
+            ". It calls input() as soon as it is loaded, and in a tournament nobody is there to "
+            'type. Remove the call, or indent it under `if __name__ == "__main__":`'
+        )
+    return ""
 
 
 def _program(source: Source, snapshot: Snapshot) -> Entrant:

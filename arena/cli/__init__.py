@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from arena.cli import authors, odds, organisers, starting, watching
+from arena.cli import authors, courses, odds, organisers, starting, watching
 from arena.errors import ArenaError, InputError, Interrupted
 from arena.events import Event, Progress, listening
 from arena.text import printable_lines
@@ -21,6 +21,13 @@ _SECTIONS = {
     "Improve a bot": [authors.check, authors.duel, authors.review, watching.replay],
     "Play": [odds.rules, odds.solve, odds.advise, watching.play],
     "Results": [organisers.report, organisers.league, organisers.runs, organisers.export],
+    "Run a course": [
+        courses.import_,
+        courses.site,
+        courses.feedback,
+        courses.grades,
+        courses.verify,
+    ],
 }
 
 
@@ -28,7 +35,7 @@ class _Arena(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{c.name:<7}", c.get_short_help_str(80)) for c in commands])
+                formatter.write_dl([(f"{c.name:<8}", c.get_short_help_str(80)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         """Every expected failure ends here, as a sentence and an exit status."""

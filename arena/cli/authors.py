@@ -1,13 +1,14 @@
 """Commands for a bot's author."""
 
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 from arena.cli import options
+from arena.errors import InputError
 from arena.events import note
 
 if TYPE_CHECKING:
@@ -27,31 +28,42 @@ def _settings(
 def _note_faults_and_logs(finished: "FinishedRun", store: "Store") -> None:
     from arena.report import logs, summary
 
+    caveats = {row.note: row.bot for row in finished.results.standings if row.note}
+    note(*(f"{bot} is {caveat}." for caveat, bot in caveats.items()))
     note(*summary.fault_lines(finished.outcome.faults, summary.replay_hint(store, finished.run)))
     note(*logs.write_logs(finished.findings.bots, store, finished.run.id))
 
 
 @click.command()
-@click.argument("bot", metavar="BOT|FILE")
+@click.argument("bot", metavar="BOT|FILE", required=False)
+@click.option(
+    "--all", "everyone", is_flag=True, help="One verdict for each of the tournament's entrants."
+)
 @options.rules
 @options.players
 @click.option("--games", default="400", metavar="NUMBER", help="Default: 400.")
 @options.seed
 @options.isolation
 @options.store
-@options.output()
-def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
+@options.output("csv")
+def check(bot: str | None, everyone: bool, seed: str | None, output: str, **flags: Any) -> None:
     """Try a bot for a few hundred games, and show what breaks it.
 
     Of several bots in a file, those that need parameters are passed over.
-    The exit status is 1 if it forfeits a game, and 2 if it does not load.
+    The exit status is 1 if it forfeits a game, and 2 if it does not load; with --all, 1 for either.
     """
     from arena.report import coaching, logs, summary
     from arena.workbench.check import check
     from arena.workbench.session import open_session
 
-    reports, lines = [], []
+    if bool(bot) == everyone:
+        raise InputError("Name one bot to check, or else give --all.")
     settings = _settings(seed=seed or "check", workers=None, **flags)
+    if bot is None:
+        _check_all(settings, output)
+    if output == "csv":
+        raise InputError("--output csv is for --all.")
+    reports, lines = [], []
     # Under a tournament file, the bot gets the documents that it would get there.
     with open_session(settings, mentions=bot if settings.path else None) as session:
         for found in check(session, bot):
@@ -75,6 +87,20 @@ def check(bot: str, seed: str | None, output: str, **flags: Any) -> None:
             )
     options.show(output, reports, lambda: "\n".join(lines))
     sys.exit(any(report["faults"] for report in reports))
+
+
+def _check_all(settings: "Settings", output: str) -> NoReturn:
+    from arena.config.file import read_tournament
+    from arena.contest.checking import check_all
+    from arena.report import contest
+    from arena.workbench.session import open_session
+
+    file = replace(read_tournament(settings.path), settings=settings)
+    with open_session(settings, mentions=file.mentions) as session:
+        rows = list(map(asdict, check_all(session, file)))
+    as_csv = contest.rows_as_csv(rows, ["id", "name", "verdict"])
+    options.show(output, rows, lambda: as_csv if output == "csv" else contest.verdicts_text(rows))
+    sys.exit(any(row["verdict"] in ("faults", "not loaded") for row in rows))
 
 
 @click.command()

@@ -95,7 +95,7 @@ def solve(named: str | None, setting: str | None, players: str | None, output: s
     "--opponent",
     type=options.WHOLE,
     multiple=True,
-    help="One for each opponent's score, the next player first.",
+    help="One for each opponent's score, the next player first. Default: all on 0.",
 )
 @click.option(
     "--busts", type=options.WHOLE, default=0, help="Your busts in a row, under a penalty."
@@ -123,7 +123,8 @@ def advise(
     from arena.solver import cache
 
     if bool(dice) == (left is not None):
-        raise InputError("Give the dice that you threw, or else --turn and --dice-left.")
+        many = " Each opponent needs an --opponent of its own." * bool(dice and opponent)
+        raise InputError(f"Give the dice that you threw or --dice-left, and not both.{many}")
     typed = re.sub(r"[\s,]", "", "".join(dice or "1"))
     if not re.fullmatch("[0-9]+", typed):
         raise InputError(f"Give the dice as digits, such as 1 1 5 2 3 4, not '{' '.join(dice)}'.")
@@ -146,4 +147,6 @@ def advise(
     else:
         solution = cache.solve(view.rules, estimate=True)
         ranked = odds.stop_advice(solution, view, left) if left else odds.advice(solution, view)
+        if output == "table":
+            note(odds.position_line(view))
         options.show(output, ranked, lambda: odds.advice_text(ranked))

@@ -1,13 +1,15 @@
 """Options and output that several commands share."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
+    from arena.history.history import History
     from arena.store.store import Store
 
 FILE = click.Path(path_type=Path)
@@ -74,3 +76,17 @@ def open_store(path: Path | None) -> "Store":
     from arena.store.store import Store
 
     return Store(store_path(path))
+
+
+@contextmanager
+def open_history(file: Path, store: Path | None) -> Iterator["History"]:
+    """The stored runs of a tournament file."""
+    from arena.config.attendance import warn_of_unknown_disqualified
+    from arena.config.file import read_tournament
+    from arena.config.stored import history_of
+
+    settings = read_tournament(file).settings
+    with open_store(store or settings.store_path) as stored:
+        history = history_of(settings, stored)
+        warn_of_unknown_disqualified(history)
+        yield history

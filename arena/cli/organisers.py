@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,12 @@ from arena.text import shorten
 @options.store
 @click.option("--report", type=options.FILE, help="The page. Default: results/<file's stem>.html.")
 @click.option("--edition", metavar="NAME", help="Count this run for the season, under this name.")
+@click.option(
+    "--update",
+    multiple=True,
+    metavar="BOT",
+    help="In an edition that a later one has followed, take this entrant's current code; or `all`.",
+)
 @click.option("--fresh", is_flag=True, help="Reuse no match, and resume no run.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if a bot misbehaved or did not load.")
 @click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
@@ -52,6 +59,7 @@ def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
 @click.option("--report", "page", type=options.FILE, help="Where to write the page.")
 def report(run: int | None, store: Path | None, page: Path | None) -> None:
     """Write the page of a stored run again; by default, of the latest."""
+    from arena.config.stored import history_around
     from arena.files import shown
     from arena.report.pages import page_name, write_report
 
@@ -61,7 +69,7 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
         later = (each for each in stored.runs() if each.id > found.id and each.finished)
         if any(page_name(each) == path.name for each in later):  # Leave the latest its page.
             path = path.with_stem(f"{path.stem}-run-{found.id}")
-        write_report(stored, found, page or path)
+        write_report(history_around(stored, found), found, page or path)
     click.echo(shown(page or path))
 
 
@@ -71,23 +79,28 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
 @options.output("csv", "markdown")
 def league(file: Path | None, store: Path | None, output: str) -> None:
     """Print the season's table from a tournament's editions."""
-    from arena.config.file import read_tournament
+    from arena.config.stored import history_around
+    from arena.history.history import History
+    from arena.history.seasons import counted_editions, load_season
     from arena.report import season
-    from arena.store.seasons import editions_of, load_season
 
-    tournament = read_tournament(file).settings if file else None
-    with options.open_store(store or (tournament.store_path if tournament else None)) as stored:
-        latest = next((each.file for each in reversed(stored.runs()) if each.edition), "")
-        runs = editions_of(stored, tournament.stem if tournament else latest)
-        if not runs:
+    with ExitStack() as stack:
+        history: History | None
+        if file:
+            history = stack.enter_context(options.open_history(file, store))
+        else:
+            stored = stack.enter_context(options.open_store(store))
+            runs = [run for run in stored.runs() if run.edition and run.is_readable]
+            history = history_around(stored, runs[-1]) if runs else None
+        if not (history and history.editions()):
             raise InputError(
                 f"There are no editions{f' of {file}' if file else ''} yet. "
                 f"Play one: arena run {file or 'FILE'} --edition week-1"
             )
-        table = load_season(stored, runs, tournament.aliases if tournament else None)
+        table = load_season(history, counted_editions(history))
     options.show(output, table, lambda: season.OUTPUTS[output](table))
-    if table.left_out:
-        note(f"Left out, for other rules or tables than the latest: {', '.join(table.left_out)}.")
+    if table.left_out and output in ("csv", "json"):
+        note(season.left_out_line(table))
 
 
 @click.command()

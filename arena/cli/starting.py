@@ -62,14 +62,21 @@ def new(name: str) -> None:
 @options.output()
 def bots(file: Path | None, isolation: str | None, output: str) -> None:
     """List the bots, or the entrants of a tournament file."""
+    from arena.config.attendance import without_disqualified
     from arena.config.file import read_tournament
     from arena.config.lineup import line_up
     from arena.config.spec import open_finder
+    from arena.config.stored import earlier_runs
     from arena.report import summary, tables
 
     tournament = read_tournament(file, {"isolation": isolation} if isolation else {})
     with open_finder(tournament.settings, tournament.mentions) as finder:
-        field = line_up(tournament, finder.catalog) if file else finder.catalog
+        field = finder.catalog
+        if file:
+            with earlier_runs(tournament.settings) as history:
+                field, _ = without_disqualified(
+                    tournament, line_up(tournament, field), field, history
+                )
     listed = [
         {
             "bot": bot.name,

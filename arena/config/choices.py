@@ -11,6 +11,7 @@ from arena import strategies
 from arena.catalog.catalog import Catalog, numbered, without_bases
 from arena.catalog.discovery import Finder, entrant_of, installed_bot
 from arena.catalog.folder import MANIFEST, is_submission
+from arena.catalog.people import People
 from arena.config.lineup import missing_params, read_params, with_params
 from arena.errors import InputError
 from arena.game.bot import Bot
@@ -79,7 +80,8 @@ def submission_at(finder: Finder, text: str) -> Path:
 
 def bots_in(finder: Finder, path: Path, name_by: str = "class") -> list[Entrant]:
     """The bots of one submission, or the reason why it has none."""
-    found = Catalog.of(finder.in_file(path), name_by)
+    is_entered = finder.folder and path.parent.resolve() == finder.folder.resolve()
+    found = Catalog.of(finder.in_file(path), name_by, finder.people if is_entered else People())
     for each in found.not_loaded:
         raise InputError(f"{path.name} did not load: {each.error}\n{each.traceback}".strip())
     return found.bots

@@ -1,13 +1,17 @@
 """The tournament file."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from arena.catalog.people import People, read_imports
+from arena.config.roster import read_roster
 from arena.config.rules import read_rules, refuse_uncovered
 from arena.config.spec import Settings
 from arena.errors import InputError
+from arena.files import shown
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import MAX_PLAYERS, OPTIONS, PRESETS, Rules
 from arena.parsing import Value, parse_yaml, read_yaml
@@ -15,10 +19,11 @@ from arena.stats.standings import RANK_BY
 from arena.text import file_name, fold_key, from_file_name, suggest
 
 MAX_GAMES_A_MATCH = 10_000_000
-FORMAT_KEYS = ("challengers", "rounds", "tables", "seeding")
+FORMAT_KEYS = ("challengers", "rounds", "tables", "seeding", "tiebreaks")
 KEYS = (
     *("name", "rules", "bots", "exclude", "bots_dir", "name_by", "format", "players", "games"),
     *("seed", "isolation", "limits", "analysis", "rank_by", "aliases", "options", *FORMAT_KEYS),
+    *("roster", "disqualified", "best_editions"),
 )
 
 
@@ -34,6 +39,12 @@ class TournamentFile:
     def mentions(self) -> str:
         """The text of its `bots`, where a parameter may name a file."""
         return self.written["bots"].all_text() if "bots" in self.written else ""
+
+    @property
+    def format_keys(self) -> dict[str, str]:
+        """Those that choose the format and its options, each as a line of YAML."""
+        keys = ("format", "options", *FORMAT_KEYS)
+        return {key: self.written[key].as_text() for key in keys if key in self.written}
 
 
 def read_tournament(
@@ -68,11 +79,45 @@ def read_tournament(
         "analysis": Value.truth,
         "rank_by": lambda value: value.choice(RANK_BY),
         "aliases": lambda value: {old.name(): new.name() for old, new in value.pairs()},
+        "disqualified": lambda value: tuple(each.name() for each in value.items()),
+        "best_editions": lambda value: value.whole(1, 1000),
     }
     settings = {key: read(written[key]) for key, read in readers.items() if key in written}
     settings.setdefault("name", from_file_name(path.stem) if path else "Arena")
     bots_dir = _bots_dir(path, written.get("bots_dir"))
-    return TournamentFile(Settings(path=path, bots_dir=bots_dir, **settings), written, top)
+    roster = _roster(path, written)
+    people = People(
+        read_roster(roster, str(shown(roster))) if roster else None, read_imports(bots_dir)
+    )
+    for each in written["disqualified"].items() if "disqualified" in written else ():
+        with each.blamed():
+            people.named(each.text())  # It must not be the name of two.
+    settings |= {"path": path, "bots_dir": bots_dir, "roster": roster, "people": people}
+    return TournamentFile(Settings(**settings), written, top)
+
+
+def path_in(written: Value, file: Path | None) -> Path:
+    """A path that a tournament file gives, relative to that file."""
+    home = file.parent.resolve() if file else Path.cwd()
+    return home / Path(file_name(written.text()).replace("\\", "/")).expanduser()
+
+
+def _roster(path: Path | None, written: dict[str, Value]) -> Path | None:
+    """A final without a roster has that of the tournament that it takes its field from."""
+    if "roster" in written:
+        roster = path_in(written["roster"], path)
+        if not os.path.isfile(roster):  # noqa: PTH113 (Path's own test raises at a long name.)
+            raise written["roster"].mistake(f"There is no file {roster}.")
+        return roster
+    entries = (
+        [each for each in written["bots"].items() if each.is_mapping] if "bots" in written else []
+    )
+    for _, value in (pair for entry in entries for pair in entry.pairs()):
+        if fold_key(value.key) == "of" and os.path.isfile(path_in(value, path)):  # noqa: PTH113
+            other = path_in(value, path)
+            keys = _keys(read_yaml(other, str(shown(other))))
+            return _roster(other, {key: keys[key] for key in keys.keys() & {"roster"}})
+    return None
 
 
 def read_settings(rules: Rules | str | Path | None, **overrides: object) -> Settings:
@@ -118,7 +163,7 @@ def _bots_dir(path: Path | None, written: Value | None) -> Path | None:
     if written is None:
         near = (home, home.parent if path or home.name == "bots" else home, Path.cwd())
         return next((at / "bots" for at in near if (at / "bots").is_dir()), None)
-    folder = home / Path(file_name(written.text()).replace("\\", "/")).expanduser()
+    folder = path_in(written, path)
     try:
         if folder.is_dir():
             return folder.resolve()

@@ -7,9 +7,10 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from arena.catalog.catalog import Catalog, NoSuchBot
+from arena.catalog.catalog import Catalog, NoSuchBot, numbered
 from arena.catalog.folder import NotLoaded
 from arena.config.file import TournamentFile
+from arena.config.finalists import finalists, names_finalists
 from arena.errors import InputError
 from arena.events import note
 from arena.hosting.entrant import Entrant
@@ -34,7 +35,7 @@ def line_up(file: TournamentFile, catalog: Catalog, least: int = 0) -> Catalog:
         if entry.is_list:
             raise entry.mistake("An entry is a name, or has `bot` and `params` as keys.")
         group = None if entry.is_mapping else catalog.group(entry.text())
-        for bot in _entrants(entry, catalog, reader) if group is None else group:
+        for bot in _entrants(entry, file, catalog, reader) if group is None else group:
             if missing_params(bot):
                 unfit[bot.name] = bot
             elif chosen.setdefault(fold(bot.name), bot).identity != bot.identity:
@@ -46,7 +47,7 @@ def line_up(file: TournamentFile, catalog: Catalog, least: int = 0) -> Catalog:
                 named.add(fold(bot.name))
         if len(chosen) > MAX_ENTRANTS:
             raise entry.mistake(f"A tournament can have at most {MAX_ENTRANTS:,} entrants.")
-    field = Catalog([*chosen.values(), *unfit.values()], [])
+    field = Catalog([*chosen.values(), *unfit.values()], [], catalog.people)
     for entry in written["exclude"].items() if "exclude" in written else ():
         for name in _excluded(entry, field, catalog):
             chosen.pop(fold(name), None)
@@ -61,12 +62,24 @@ def line_up(file: TournamentFile, catalog: Catalog, least: int = 0) -> Catalog:
         if bot.origin not in playing
     ]
     invited = {fold(entry.text()) for entry in entries.items() if not entry.is_mapping}
+    named_people = set(filter(None, map(catalog.people.named, invited)))
     broken = [
         each
         for each in catalog.not_loaded
-        if invited & {"all", "folder"} or each.file.startswith("plugin ")
+        if invited & {"all", "folder"}
+        or each.file.startswith("plugin ")
+        or catalog.people.owner(each.file) in named_people
     ]
-    return Catalog(list(chosen.values()), broken + left_out)
+    return Catalog(numbered(list(chosen.values())), broken + left_out, catalog.people)
+
+
+def excluded_from(file: TournamentFile, catalog: Catalog) -> list[Entrant]:
+    """The bots that the file's `exclude` takes out."""
+    rest = {key: value for key, value in file.written.items() if key != "exclude"}
+    if rest == file.written:
+        return []
+    staying = {bot.name for bot in line_up(file, catalog).bots}
+    return [b for b in line_up(replace(file, written=rest), catalog).bots if b.name not in staying]
 
 
 def with_params(bot: Entrant, params: dict[str, Any], name: str = "") -> Entrant:
@@ -95,7 +108,12 @@ def _read(bot: Entrant, key: str, value: Value, reader: ParamReader) -> Any:
     return found
 
 
-def _entrants(entry: Value, catalog: Catalog, reader: ParamReader) -> Iterator[Entrant]:
+def _entrants(
+    entry: Value, file: TournamentFile, catalog: Catalog, reader: ParamReader
+) -> Iterator[Entrant]:
+    if names_finalists(entry):
+        yield from finalists(entry, file, catalog)
+        return
     parts = (
         entry.mapping(("bot", "name", "params", "sweep")) if entry.is_mapping else {"bot": entry}
     )
@@ -103,6 +121,11 @@ def _entrants(entry: Value, catalog: Catalog, reader: ParamReader) -> Iterator[E
         raise entry.mistake("This entry needs `bot:`, the name of the bot to play.")
     wanted = parts["bot"].text()
     with parts["bot"].blamed():
+        person = catalog.people.named(wanted)
+        if person and not any(
+            bot.person == person.id or fold(bot.name) == fold(wanted) for bot in catalog.bots
+        ):
+            return  # One person's broken or missing submission stops nobody else.
         found = [catalog.find_one(wanted)] if "name" in parts else catalog.find(wanted)
     name = parts["name"].name() if "name" in parts else ""
     for bot in found:

@@ -3,33 +3,43 @@
 import random
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from arena.catalog.catalog import Catalog
+from arena.config.attendance import why_absent, without_disqualified
 from arena.config.file import FORMAT_KEYS, TournamentFile
-from arena.config.lineup import line_up
-from arena.config.spec import RunSpec, Settings
+from arena.config.spec import RunSpec
 from arena.errors import InputError
 from arena.formats import FORMATS, Format
 from arena.formats.base import MAX_MATCHES, check_schedule
+from arena.history.history import History
 from arena.parsing import ParamReader, Value
 from arena.plugins.manager import Plugins
 from arena.text import count, fold_key, suggest
 
 MAX_GAMES = 1_000_000_000
+_MAX_TIEBREAKS = 100
 
 
-def resolve(file: TournamentFile, settings: Settings, catalog: Catalog) -> RunSpec:
-    """Every mistake is found here, before anything is played or stored."""
-    written, players = file.written, settings.players
+def resolve(file: TournamentFile, field: Catalog, catalog: Catalog, history: History) -> RunSpec:
+    """Every mistake is found here, before anything is played or stored.
+
+    `field` is the line-up, with the disqualified still in it.
+    """
+    written, settings, players = file.written, file.settings, file.settings.players
     formats = Plugins().named(
         "arena_formats",
         FORMATS,
         lambda value: isinstance(value, type) and issubclass(value, Format),
     )
     name = written["format"].choice(formats) if "format" in written else "round-robin"
-    field = line_up(file, catalog, least=players)
     options = _options(file, name, formats, field)
-    make = partial(formats[name], [bot.name for bot in field.bots], players, options)
+    field, barred = without_disqualified(file, field, catalog, history)
+    if "challengers" in options and name in FORMATS:
+        options["challengers"] = [
+            key for key in options["challengers"] if key not in {bot.key for bot in barred}
+        ]
+    make = partial(formats[name], [bot.key for bot in field.bots], players, options)
     with file.top.blamed(written):
         if players not in formats[name].table_sizes:
             sizes = " or ".join(map(str, formats[name].table_sizes))
@@ -52,17 +62,21 @@ def resolve(file: TournamentFile, settings: Settings, catalog: Catalog) -> RunSp
         format_name=name,
         make_format=make,
         options=options,
+        format_keys=file.format_keys,
+        barred=barred,
+        barred_names=tuple(history.out.values()),
+        absent=why_absent(field, catalog, history),
     )
 
 
 def _options(
     file: TournamentFile, name: str, formats: dict[str, type[Format]], field: Catalog
-) -> dict[str, object]:
+) -> dict[str, Any]:
     written = {key: file.written[key] for key in FORMAT_KEYS if key in file.written}
     if "options" in file.written:
         written |= {fold_key(value.key): value for _, value in file.written["options"].pairs()}
     takes = {fold_key(key): key for key in formats[name].takes}
-    options: dict[str, object] = {}
+    options: dict[str, Any] = {}
     for key, value in written.items():
         if key not in takes:
             owners = [other for other, each in formats.items() if key in each.takes]
@@ -86,10 +100,12 @@ def _plugin_option(key: str, value: Value, field: Catalog) -> object:
 def _built_in_option(key: str, value: Value, field: Catalog) -> object:
     if key == "challengers":
         return list(dict.fromkeys(name for each in value.items() for name in _names(each, field)))
+    if key == "tiebreaks":
+        return value.whole(0, _MAX_TIEBREAKS)
     return value.choice(("listed", "random")) if key == "seeding" else value.whole(1, MAX_MATCHES)
 
 
 def _names(entry: Value, field: Catalog) -> list[str]:
     name = entry.text()
     with entry.blamed():
-        return [bot.name for bot in field.group(name) or field.find(name)]
+        return [bot.key for bot in field.group(name) or field.find(name)]

@@ -79,11 +79,16 @@ def _combinations(value: Value, cup: int) -> Combinations:
     """Read a line at a time, so that a mistake names its own."""
     found = Combinations()
     for key, points in value.pairs():
+        if ":" in key.text():
+            raise key.mistake(f"Put a space after the colon in '{key.text()}'.")
         written = {key.text(): _points(points)}
         with key.blamed():
             entry = read_combinations(written, cup)
         for pattern in entry.keys() & found.keys():
             raise key.mistake(f"The pattern '{key.text()}' is given twice, as {pattern}.")
+        if set(key.text().lower()) - set("123456abcdefuvwxyz "):
+            said = f"'{key.text()}' is read as the pattern {min(entry)}, a letter for each die."
+            note(f"Warning: {key.mistake(said)}")
         found = Combinations({**found, **entry})
     return found
 

@@ -10,6 +10,7 @@ from typing import Literal
 
 from arena.catalog.discovery import Finder
 from arena.catalog.folder import NotLoaded
+from arena.catalog.people import People
 from arena.errors import InputError
 from arena.formats import Format, RoundRobin
 from arena.game.limits import Isolation, Limits
@@ -42,6 +43,10 @@ class Settings:
     analysis: bool = True
     rank_by: str = "win_rate"
     aliases: dict[str, str] = field(default_factory=dict)
+    roster: Path | None = None
+    people: People = field(default_factory=People)
+    disqualified: tuple[str, ...] = ()
+    best_editions: int | None = None
     workers: int | None = None
     store: Path | None = None
     """If it is not the usual one."""
@@ -80,7 +85,15 @@ class RunSpec(Settings):
     make_format: Callable[[random.Random], Format]
     options: Mapping[str, object] = field(default_factory=dict)
     """The format's."""
+    format_keys: dict[str, str] | None = None
+    """See `TournamentFile.format_keys`."""
     not_loaded: Sequence[NotLoaded] = ()
+    barred: Sequence[Entrant] = ()
+    """The disqualified who have a bot. Their code is kept, in case they are let in again."""
+    barred_names: tuple[str, ...] = ()
+    """All the disqualified, as the standings would call them."""
+    absent: dict[str, str] = field(default_factory=dict)
+    """By id, why a person does not play."""
     edition: str | None = None
     fresh: bool = False
     cluster: str | None = None
@@ -90,7 +103,7 @@ class RunSpec(Settings):
     @classmethod
     def one_table(cls, settings: Settings, kind: Kind, entrants: Sequence[Entrant]) -> "RunSpec":
         """One match between these entrants, played anew."""
-        names = [bot.name for bot in entrants]
+        names = [bot.key for bot in entrants]
         return cls(
             **vars(replace(settings, players=len(names))),
             kind=kind,
@@ -107,8 +120,9 @@ def open_finder(settings: Settings, mentions: str | None = None) -> Iterator[Fin
     store = settings.store_path
     hidden = [settings.results_dir, store.parent / "logs"]
     hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm")]
-    hidden += [settings.path] if settings.path else []
+    hidden += [path for path in (settings.path, settings.roster) if path]
     folder = settings.bots_dir
     secrets = [*hidden, folder] if folder else hidden
     with open_launcher(settings.rules, settings.limits, settings.isolation, secrets) as launcher:
-        yield Finder(launcher, folder, settings.name_by, hidden, settings.worker_count, mentions)
+        workers, people = settings.worker_count, settings.people
+        yield Finder(launcher, folder, settings.name_by, hidden, workers, mentions, people)

@@ -61,6 +61,8 @@ class View:
         """
         if not isinstance(opponent_scores, Iterable):
             raise InputError(f"opponent_scores is a tuple: write ({opponent_scores},).")
+        if not isinstance(rules, Rules):
+            raise InputError(f"rules is a Rules: write Rules.preset({rules!r}).")
         dice, opponents = tuple(sorted(dice)), tuple(opponent_scores)
         if not 1 <= len(opponents) < MAX_PLAYERS:
             raise InputError(f"A player has 1 to {MAX_PLAYERS - 1} opponents.")

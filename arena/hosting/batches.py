@@ -20,9 +20,9 @@ class Batch:
     @property
     def key(self) -> bytes:
         """Of its dice."""
-        return dice_key(self.seed, self.stage, [entrant.name for entrant in self.players])
+        return dice_key(self.seed, self.stage, [entrant.key for entrant in self.players])
 
     def seat_spec(self, rules: Rules, player: int) -> SeatSpec:
-        names = [entrant.name for entrant in self.players]
+        names = [entrant.key for entrant in self.players]
         seed = one_way("bot", self.seed, self.stage, names, player, self.deals.start).hex()
         return SeatSpec(self.players[player], rules, len(names), len(self.deals), seed)

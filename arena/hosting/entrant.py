@@ -72,6 +72,15 @@ class Entrant:
     source: Source
     info: BotInfo
     params: dict[str, Any] = field(default_factory=dict)
+    person: str = ""
+    """The id of the person or team whose entry it is."""
+    dice_name: str = ""
+    """For a person, what stands for the name in `key`."""
+
+    @property
+    def key(self) -> str:
+        """What dice, seats and draws depend on. Renaming a person does not change it."""
+        return self.dice_name or self.name
 
     @property
     def identity(self) -> str:

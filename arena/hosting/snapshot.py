@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import psutil
 
@@ -32,7 +32,7 @@ class Snapshot:
     def path(self, file_hash: str) -> Path:
         return self.root / file_hash
 
-    def add_file(self, original: BinaryIO, runnable: bool) -> str:
+    def add_file(self, original: IO[bytes], runnable: bool) -> str:
         """Copy a file in, and return its hash."""
         try:
             with tempfile.NamedTemporaryFile(dir=self.root, delete=False) as copy:

@@ -19,6 +19,11 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 def read_yaml(path: Path, label: str) -> Value:
     """`label` is what messages call the file."""
+    return parse_yaml(read_text(path, label), label)
+
+
+def read_text(path: Path, label: str) -> str:
+    """A small file that someone typed or saved."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -27,7 +32,7 @@ def read_yaml(path: Path, label: str) -> Value:
     if len(data) > MAX_BYTES:
         raise InputError(f"{label} is larger than the limit of {MAX_BYTES:,} bytes.")
     encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    return parse_yaml(data.decode(encoding or "utf-8", errors="replace"), label)
+    return data.decode(encoding or "utf-8", errors="replace")
 
 
 def parse_yaml(text: str, label: str, has_lines: bool = True) -> Value:

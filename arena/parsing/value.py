@@ -1,5 +1,6 @@
 """One value of a YAML file, which knows its line and can be read as the type that is wanted."""
 
+import json
 import os
 import re
 import unicodedata
@@ -34,9 +35,24 @@ class Value:
         """A flag or a function's argument, to be read just as the file's own values are."""
         return cls(_node_of(data), label, label, has_lines=False)
 
+    @classmethod
+    def of_text(cls, text: str, key: str) -> "Value":
+        """The reverse of `as_text`."""
+        return cls(cast(yaml.Node, yaml.compose(text, yaml.SafeLoader)), key, key, has_lines=False)
+
+    def as_text(self) -> str:
+        """One line of YAML that is read as this value is."""
+        if self.is_list:
+            return f"[{', '.join(item.as_text() for item in self.items())}]"
+        if self.is_mapping:
+            return f"{{{', '.join(f'{k.as_text()}: {v.as_text()}' for k, v in self.pairs())}}}"
+        is_plain = self.is_bare and re.fullmatch(r"[\w.+-]+", self.text())
+        return self.text() if is_plain else json.dumps(self.text(), ensure_ascii=False)
+
     def mistake(self, cause: str) -> InputError:
         line = f", line {self.node.start_mark.line + 1}" if self.has_lines else ""
-        return InputError(f"{self.label}{line}: {cause}")
+        is_named = not line and cause.startswith(f"{self.label} ")
+        return InputError(cause if is_named else f"{self.label}{line}: {cause}")
 
     @contextmanager
     def blamed(self, parts: dict[str, "Value"] | None = None) -> Iterator[None]:

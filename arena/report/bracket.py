@@ -4,7 +4,7 @@ from wcwidth import wcswidth
 
 from arena.report.figures import Pairing
 from arena.report.tables import WIDTH
-from arena.text import printable, shorten
+from arena.text import count, printable, shorten
 
 _MAX_ROUNDS = 4
 
@@ -33,6 +33,11 @@ def draw_bracket(rounds: list[list[Pairing]]) -> str:
     drawing = [f"{title}, with each bot's {rate}:", "", *("".join(p).rstrip() for p in lines)]
     if any(each.level for stage in shown for each in stage):
         drawing += ["", "Where a match was level, the higher seed went through."]
+    for each in (each for stage in shown for each in stage if each.replays):
+        again = (
+            f"{' v '.join(each.bots)} was drawn, and played again {count(each.replays, 'time')}."
+        )
+        drawing += ["", printable(again)]
     return "\n".join(drawing)
 
 

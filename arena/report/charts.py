@@ -9,6 +9,7 @@ from arena.analysis.habits import CHART_STEPS
 from arena.game.rules import STEP
 from arena.report.odds import banks, quarters
 from arena.solver.solution import Solution
+from arena.stats.season import Season
 
 
 @dataclass(frozen=True)
@@ -56,3 +57,10 @@ def heat(rate: float, players: int) -> int:
     edge = (rate * players - 1) / 2
     shade = sum(abs(edge) >= bound for bound in (0.015, 0.06, 0.14, 0.28))
     return 4 + (shade if edge > 0 else -shade)
+
+
+def season_scale(season: Season) -> Scale:
+    ratings = [week.elo for row in season.standings for week in row.weeks if week]
+    return Scale.covering(
+        [elo for elo in ratings if elo is not None] or [1500], (10, 25, 50, 100, 250, 1000)
+    )

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from arena.stats.results import Match, Results, Standing
 from arena.stats.standings import count_groups
@@ -24,6 +25,8 @@ class Pairing:
     through: str | None
     adjusted: bool
     """Whether the match was decided by the win rates without luck."""
+    replays: int = 0
+    """In a knockout, how often it was played again after a draw. `match` is the last."""
 
     @property
     def level(self) -> bool:
@@ -83,14 +86,26 @@ def pairings(results: Results) -> list[list[Pairing]]:
     stages: list[list[Pairing]] = []
     for stage, tables in enumerate(results.stages, start=1):
         branches = [pairing.through for pairing in stages[-1]] if knockout and stages else None
-        stages.append([])
+        is_replay = knockout and stage > 1 and _is_replay(tables, results.stages[stage - 2])
+        stages += [] if is_replay else [[]]
         for table in tables:
             match = matches.get((stage, tuple(sorted(table))))
             through = match.winner if match else table[0]
-            bots = tuple(sorted(table, key=branches.index)) if branches else table
             through = through or (table[0] if knockout else None)
+            if is_replay:
+                at = [set(pairing.bots) for pairing in stages[-1]].index(set(table))
+                drawn = stages[-1][at]
+                stages[-1][at] = replace(
+                    drawn, match=match, through=through, replays=drawn.replays + 1
+                )
+                continue
+            bots = tuple(sorted(table, key=branches.index)) if branches else table
             stages[-1].append(Pairing(bots, match, through, results.rank_by != "win_rate"))
     return stages
+
+
+def _is_replay(tables: Sequence[tuple[str, ...]], before: Sequence[tuple[str, ...]]) -> bool:
+    return len(tables[0]) == 2 and tables[0] in before
 
 
 def round_name(number: int, rounds: int) -> str:
@@ -102,7 +117,8 @@ def round_name(number: int, rounds: int) -> str:
 def marks_of(results: Results, row: Standing) -> dict[str, str]:
     """A bot's marks as people would say them, by heading."""
     if results.format == "knockout":
-        return {"Reached": round_name(int(row.marks["round"]), len(results.stages))}
+        replays = sum(_is_replay(later, stage) for stage, later in pairwise(results.stages))
+        return {"Reached": round_name(int(row.marks["round"]), len(results.stages) - replays)}
     labels = results.standings[0].marks
     return {label.capitalize(): f"{row.marks.get(label, 0):g}" for label in labels}
 

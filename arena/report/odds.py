@@ -83,8 +83,9 @@ def overview(solution: Solution, players: int) -> dict[str, Any]:
 def overview_text(solution: Solution, facts: dict[str, Any]) -> str:
     start, (headers, rows) = facts["fair_head_start"], chart_cells(facts["chart"])
     entered = ", which counts as having entered" if start and solution.rules.entry else ""
+    play = "the best play" if facts["estimated"] else "perfect play"
     lines = [
-        f"With perfect play the first of two players wins {facts['first_player_wins']:.2%}.",
+        f"With {play} the first of two players wins {facts['first_player_wins']:.2%}.",
         f"The fairest head start for the second player is {start:,} points{entered}:",
         f"the first player then wins {facts['first_player_wins_with_head_start']:.2%}.",
     ]
@@ -125,6 +126,13 @@ def stop_advice(solution: Solution, view: View, dice_left: int) -> list[dict[str
         for bank, rest in ((False, (throwing, 0)), (True, (stopping, banked)))
     ]
     return ranked[::-1] if rank_of(stopping, stops=True) > throwing else ranked
+
+
+def position_line(view: View) -> str:
+    """What the advice takes for granted."""
+    others = ", ".join(f"{score:,}" for score in view.opponent_scores)
+    entry = f" You have not entered, so a bank takes {least_bank(view.rules, False):,}."
+    return f"You have {view.score:,} points, against {others}.{entry * (not view.entered)}"
 
 
 def advice_text(ranked: list[dict[str, Any]]) -> str:

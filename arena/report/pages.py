@@ -1,6 +1,5 @@
 """Gathering from the store what a page shows, and writing it."""
 
-import shlex
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -8,13 +7,16 @@ from typing import Any
 from arena.errors import DamagedData, InputError
 from arena.events import note
 from arena.files import write_file
+from arena.history.digests import digest_of_run
+from arena.history.history import Counted, History
+from arena.history.seasons import counted_editions, load_season
 from arena.report.replay import story_of
 from arena.report.report import report_page
 from arena.solver.cache import solution_for
 from arena.solver.solution import Solution
+from arena.stats.season import Season
 from arena.store.games import find_game
 from arena.store.models import Run
-from arena.store.seasons import editions_of, load_season
 from arena.store.store import Store
 from arena.text import file_name, fold, slug
 
@@ -26,34 +28,50 @@ def page_name(run: Run) -> str:
     return f"{stem}-{slug(fold(run.edition))}.html" if run.edition else f"{stem}.html"
 
 
-def write_report(store: Store, run: Run, path: Path) -> None:
-    outcome = store.outcome(run)
-    results = store.results(run, outcome)
-    solution = solution_for(run.setup.rules) if results.analysed else None
-    first_faults = {fault.bot: fault for fault in reversed(outcome.faults)}
-    faulty = [(fault.kind, fault.game) for fault in reversed(first_faults.values())]
-    games, season = [], None
-    for title, game in [*outcome.highlights.items(), *faulty[:MAX_FAULTY_GAMES]]:
-        try:
-            games.append(_chosen(store, f"{run.id}.{game}", title, solution))
-        except DamagedData as error:
-            note(f"The page lacks a game. {error}")
+def write_report(history: History, run: Run, path: Path) -> None:
+    """An edition's page has the season as it stood after that run."""
+    season = None
     if run.edition:
         try:
-            season = load_season(store, editions_of(store, run.file, run.id), run.setup.aliases)
+            season = load_season(history, counted_editions(history, until=run.id))
         except InputError as error:
             note(f"The page shows no season. {error}")
-    kept_in = shlex.quote(store.path.name) if store.path else ""
-    write_file(path, report_page(results, outcome, games, solution, season, run.edition, kept_in))
+    write_file(path, run_page(history, run, season))
 
 
-def _chosen(store: Store, name: str, title: str, solution: Solution | None) -> dict[str, Any]:
-    """A game for the viewer, opening at the moment that it was chosen for."""
-    game = find_game(store, name)
-    told = story_of(game.id, game.seated, game.run.setup.rules, game.trace, solution)
+def run_page(history: History, run: Run, season: Season | None, home: str = "") -> str:
+    """`home` is the address of the season's page, if it has one of its own."""
+    store, counted = history.store, history.counted(run)
+    solution = solution_for(run.setup.rules) if counted.results.analysed else None
+    first_faults = {fault.bot: fault for fault in reversed(counted.outcome.faults)}
+    faulty = [(fault.kind, fault.game) for fault in reversed(first_faults.values())]
+    counting, games, digest = {str(match.number) for match in counted.results.matches}, [], ""
+    for title, game in [*counted.outcome.highlights.items(), *faulty[:MAX_FAULTY_GAMES]]:
+        try:
+            if game.split(".")[0] in counting:
+                games.append(game_for_viewer(store, counted, game, title, solution))
+        except DamagedData as error:
+            note(f"The page lacks a game. {error}")
+    try:
+        digest = digest_of_run(store, run)
+    except DamagedData as error:
+        note(f"The page lacks its digest. {error}")
+    is_public = run.setup.has_roster or history.has_roster
+    kept_in = store.path.name if store.path and not (home or is_public) else ""
+    return report_page(counted, games, solution, season, digest, is_public, kept_in, home)
+
+
+def game_for_viewer(
+    store: Store, counted: Counted, name: str, title: str, solution: Solution | None, bot: str = ""
+) -> dict[str, Any]:
+    """A game of the run, opening at the moment that it was chosen for. That may be some `bot`'s."""
+    game = find_game(store, f"{counted.run.id}.{name}")
+    seated = [counted.names[each] for each in game.seated]
+    told = story_of(game.id, seated, game.run.setup.rules, game.trace, solution)
     throws, start = told["throws"], 0
-    if title == "worst blunder":
-        start = max(range(len(throws)), key=lambda at: throws[at].get("cost", 0))
+    if title in ("worst blunder", "costly mistake"):
+        costs = [each.get("cost", 0) * (bot in ("", seated[each["seat"]])) for each in throws]
+        start = costs.index(max(costs))
     elif title == "longest turn":
         starts = [0, *(at + 1 for at, throw in enumerate(throws) if throw["ends_turn"])]
         start = max(pairwise(starts), key=lambda turn: turn[1] - turn[0])[0]

@@ -12,6 +12,28 @@ _LEGEND = (
 )
 
 
+def notes(season: Season) -> list[str]:
+    """What a reader of the table must know of this season."""
+    lines = [left_out_line(season)] if season.left_out else []
+    if season.best_editions:
+        lines.append(
+            f"Ranked by the points of each bot's best {count(season.best_editions, 'edition')}. "
+            "An edition gives the percentage of its field that did not rank above the bot."
+        )
+    return lines + [f"Disqualified: {', '.join(season.disqualified)}."] * bool(season.disqualified)
+
+
+def left_out_line(season: Season) -> str:
+    return (
+        "Left out of Season Elo, for other rules or tables than the latest: "
+        f"{', '.join(season.left_out)}. The ranks stand."
+    )
+
+
+def _legend(season: Season) -> str:
+    return _LEGEND + " x marks an edition that does not count." * bool(season.best_editions)
+
+
 def as_table(season: Season) -> str:
     """As many of the latest editions as fit."""
     shown = len(season.editions)
@@ -22,23 +44,31 @@ def as_table(season: Season) -> str:
     if shown < len(season.editions):
         title += f"; the latest {shown} are shown"
     table = tables.plain(*_cells(season, shown), squeeze=1)
-    return "\n\n".join(
-        [printable(f"{season.name}, the season: {title}"), table, tables.paragraph(_LEGEND)]
-    )
+    legend = "\n".join(map(tables.paragraph, [_legend(season), *notes(season)]))
+    return "\n\n".join([printable(f"{season.name}, the season: {title}"), table, legend])
 
 
 def as_markdown(season: Season) -> str:
     headers, rows, align = _cells(season, len(season.editions))
     table = tables.markdown([*headers[:1], *map(tables.escape_markdown, headers[1:])], rows, align)
-    return f"{table}\n\n{tables.escape_markdown(_LEGEND)}"
+    return "\n\n".join([table, *map(tables.escape_markdown, [_legend(season), *notes(season)])])
 
 
 def as_csv(season: Season) -> str:
     headers = ["rank", "bot", "elo", "elo_low", "elo_high", "games", *season.editions]
-    rows = (
-        [row.rank, row.bot, row.elo, *row.elo_ci, row.games, *(w and w.rank for w in row.weeks)]
+    rows: list[list[object]] = [
+        [row.rank, row.bot, row.elo, *(row.elo_ci or (None, None)), row.games]
+        + [week and week.rank for week in row.weeks]
+        + [row.points] * bool(season.best_editions)
         for row in season.standings
-    )
+    ]
+    headers += ["points"] * bool(season.best_editions)
+    if season.disqualified:
+        rows = [[*row, None] for row in rows]
+        rows += [
+            [None, n, *[None] * (len(headers) - 2), "disqualified"] for n in season.disqualified
+        ]
+        headers.append("note")
     return tables.csv_lines([headers, *rows]).rstrip("\n")
 
 
@@ -46,14 +76,26 @@ OUTPUTS = {"table": as_table, "markdown": as_markdown, "csv": as_csv}
 
 
 def _cells(season: Season, shown: int) -> tuple[list[str], tables.Rows, str]:
-    headers = ["#", "Bot", "Season Elo", "Played", *map(printable, season.editions[-shown:])]
+    points = ["Points"] * bool(season.best_editions)
+    headers = [
+        "#",
+        "Bot",
+        *points,
+        "Season Elo",
+        "Played",
+        *map(printable, season.editions[-shown:]),
+    ]
     rows = [
-        [row.rank, row.bot, give_or_take(row.elo, row.elo_ci)]
+        [row.rank, row.bot, *(row.points for _ in points)]
+        + [give_or_take(row.elo, row.elo_ci) if row.elo is not None and row.elo_ci else "-"]
         + [f"{sum(map(bool, row.weeks))}/{len(row.weeks)}", *map(_week, row.weeks[-shown:])]
         for row in season.standings
     ]
-    return headers, rows, "rl" + "r" * (2 + shown)
+    return headers, rows, "rl" + "r" * (len(headers) - 2)
 
 
 def _week(week: Week | None) -> str:
-    return f"{'*' if week.changed else ''}{week.rank} ({week.elo})" if week else "-"
+    if week is None:
+        return "-"
+    rating = "" if week.elo is None else f" ({week.elo})"
+    return f"{'x' * (not week.counts)}{'*' * week.changed}{week.rank}{rating}"

@@ -78,6 +78,9 @@ def as_csv(results: Results) -> str:
             else:
                 row |= value if name == "marks" else {name: value}
         rows.append(row | {"estimated": results.estimated})
+    rows += [
+        dict.fromkeys(rows[0]) | {"bot": n, "note": "disqualified"} for n in results.disqualified
+    ]
     return tables.csv_lines([list(rows[0]), *(list(row.values()) for row in rows)]).rstrip("\n")
 
 
@@ -117,6 +120,8 @@ def _legend(results: Results) -> list[str]:
             + " Both rest on estimated chances."
             * results.estimated
         )
+    if results.disqualified:
+        lines.append(f"Disqualified: {', '.join(results.disqualified)}.")
     return lines + [f"* {row.bot} is {row.note}." for row in results.standings if row.note]
 
 

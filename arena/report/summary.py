@@ -10,7 +10,7 @@ from arena.report.figures import duration
 from arena.report.tables import paragraph
 from arena.store.models import Profile, Run, RunFault
 from arena.store.store import Store, nearest_store
-from arena.text import count, printable, printable_lines
+from arena.text import count, listed, printable, printable_lines
 
 ReplayHint = Callable[[str, str], str]
 """Gives the command that shows a game of some run or, given a bot, asks it about the game."""
@@ -66,6 +66,14 @@ def fault_lines(
 
 def not_loaded_lines(not_loaded: Iterable[Mapping[str, str]]) -> list[str]:
     return [printable(f"Left out: {each['file']}: {each['error']}") for each in not_loaded]
+
+
+def absence_lines(run: Run) -> list[str]:
+    """The people who have no file in the bots folder."""
+    setup = run.setup
+    ids = [id_ for id_, why in setup.absent.items() if why.startswith(("handed in", "refused"))]
+    names = listed((f"{setup.labels[id_]} ({id_})" for id_ in ids), most=20)
+    return [paragraph(f"No submission from: {names}.")] if ids else []
 
 
 def time_lines(profiles: Mapping[str, Profile]) -> list[str]:

@@ -1,6 +1,7 @@
 """Filling in the templates of `page/`. Whatever goes into one is escaped."""
 
 import re
+import shlex
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from arena.report import charts, figures, rules, summary
+from arena.report import charts, figures, rules, season, summary
 from arena.text import count, printable_lines
 
 _FOLDER = Path(__file__).parent / "page"
@@ -35,12 +36,13 @@ def _environment() -> jinja2.Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"pct": "{:.1%}".format, "num": "{:,.0f}".format, "count": count}
-    environment.filters["breakable"] = _breakable
+    environment.filters |= {"breakable": _breakable, "quoted": shlex.quote}
     environment.globals |= {
         "static": lambda name: Markup((_FOLDER / name).read_text(encoding="utf-8")),
         "charts": charts,
         "figures": figures,
         "rulebook": rules,
+        "season_notes": season.notes,
         "place_of": summary.place_of,
     }
     return environment

@@ -48,8 +48,11 @@ def solve(rules: Rules | str = Rules(), *, estimate: bool = False) -> Solution:
         InputError: The rules cannot be solved, or with `estimate`, not even estimated.
     """
     rules = Rules.preset(rules) if isinstance(rules, str) else rules
-    if not estimate:
-        lay_out(rules)
+    try:
+        lay_out(solvable_rules(rules) if estimate else rules)
+    except NotSolvable as error:
+        advice = " `solve(rules, estimate=True)` may give estimates." * (not estimate)
+        raise NotSolvable(f"{error}{advice}") from None
     with _ONE_AT_A_TIME:
         return _solution(rules, cache_dir())
 

@@ -13,6 +13,9 @@ from arena.game.rules import PENALTY_BUSTS
 CLEARLY = 1 + 1e-12
 """A move is better than an earlier one only by this factor, which rounding cannot make."""
 
+_NEXT_TO_THROW = 1.02
+"""Beside the exact chances of three players, the pairs' odds give the next one this much less."""
+
 
 class Model(NamedTuple):
     """What the estimates are made from. The tables are flat."""
@@ -133,6 +136,8 @@ def after_turn(
             odds = odds_against(model, table.worths[player], worth)
             against += 1 / odds
             chances[player] = 1 / (1 + table.against[player] + odds)
+            if player == 1 and table.against[player]:
+                chances[player] *= _NEXT_TO_THROW
             total += chances[player]
     chances[0] = 1 / (1 + against)
     scale = 1 / (total + chances[0])
@@ -161,7 +166,7 @@ def _in_final_round(model: Model, table: Table, score: int, done: int, chances: 
     """The players from 1 up to `done` have their last turn left.
 
     The best score holds if each of them fails to pass it. What is left is shared as if one who does
-    pass it ends a usual turn ahead.
+    pass it ends two thirds of a usual turn ahead.
     """
     scores, best, holders = table.scores, score, 1
     for player in range(done, len(scores)):
@@ -170,10 +175,10 @@ def _in_final_round(model: Model, table: Table, score: int, done: int, chances: 
     unbeaten = 1.0
     for player in range(done - 1, 0, -1):
         chances[player] = unbeaten
-        unbeaten *= 1 - chase_chance(model, scores[player], best + model.usual)
+        unbeaten *= 1 - chase_chance(model, scores[player], best + 2 * model.usual // 3)
     holds, total = 1.0, 0.0
     for player in range(1, done):
-        further = chase_chance(model, scores[player], best + model.usual)
+        further = chase_chance(model, scores[player], best + 2 * model.usual // 3)
         passes = chase_chance(model, scores[player], best)
         chances[player] *= holds * passes + (1 - holds) * further
         total += chances[player]

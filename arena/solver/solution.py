@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from numbers import Real
 
 from arena.errors import InputError
 from arena.game.bot import Move, View, check_busts
@@ -169,7 +170,7 @@ class Solution:
         scores, target = tuple(scores), self.rules.target
         if not 2 <= len(scores) <= MAX_PLAYERS:
             raise InputError(f"A table seats 2 to {MAX_PLAYERS} players, not {len(scores)}.")
-        if any(score < 0 or score % STEP for score in scores):
+        if any(not isinstance(score, Real) or float(score) < 0 or score % STEP for score in scores):
             raise InputError(f"Scores are multiples of {STEP} from 0 up.")
         if scores[0] >= target:
             raise InputError(f"A player who has reached {target:,} takes no more turns.")

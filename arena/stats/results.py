@@ -78,6 +78,8 @@ class Results:
     """Where there are several stages, the tables of each in order. A table of one is a bye."""
     estimated: bool = False
     """Whether the analysis rests on estimated chances, and not on exact ones."""
+    disqualified: tuple[str, ...] = ()
+    """Their names. They are in neither the standings nor the matches."""
     run: int = field(default=0, compare=False)
     """Its number in the store."""
     reused: int = field(default=0, compare=False)

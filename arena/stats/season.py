@@ -1,12 +1,12 @@
 """A season: the editions of one tournament, rated together."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from arena.errors import InputError
 from arena.stats.estimates import ELO, RAW_SWING, WEAK_PRIOR, Estimate, Evidence
 from arena.stats.tally import Array, Moments
 from arena.text import fold
@@ -28,27 +28,36 @@ class Edition:
     ranks: dict[str, int]
     matches: dict[str, tuple[Sequence[str], Moments]]
     """By a key that is the same for the same versions on the same dice."""
+    rated: bool
+    """Whether the pooled rating includes it."""
 
 
 @dataclass(frozen=True)
 class Week:
     edition: str
     rank: int
-    elo: int
-    elo_ci: tuple[int, int]
+    elo: int | None
+    """None where the rating leaves the edition out."""
+    elo_ci: tuple[int, int] | None
     changed: bool
     """Its code or parameters differ from its previous edition."""
+    points: float
+    """The percentage of the field that did not rank above it."""
+    counts: bool = True
+    """Whether it is among the bot's best editions, if only those count."""
 
 
 @dataclass(frozen=True)
 class SeasonRow:
     rank: int
     bot: str
-    elo: int
-    elo_ci: tuple[int, int]
+    elo: int | None
+    elo_ci: tuple[int, int] | None
     games: int
     weeks: tuple[Week | None, ...]
     """None where it was absent."""
+    points: float | None
+    """The sum of its best editions, if only those count."""
 
 
 @dataclass(frozen=True)
@@ -58,66 +67,85 @@ class Season:
     standings: tuple[SeasonRow, ...]
     matches: int
     left_out: tuple[str, ...]
-    """Editions under other rules, or at another size of table, than the latest."""
+    """Editions that the rating leaves out, for other rules or tables than the latest."""
+    best_editions: int | None
+    disqualified: tuple[str, ...]
+
+
+Rating = tuple[int, tuple[int, int]] | tuple[None, None]
 
 
 def season_of(
-    title: str, editions: Sequence[Edition], aliases: Mapping[str, str], left_out: Sequence[str]
+    title: str, editions: Sequence[Edition], best: int | None, disqualified: tuple[str, ...]
 ) -> Season:
-    """Unchanged bots tie the editions together. The first edition's field averages 1500."""
-    fields = _fields(editions, aliases)
+    """Ranked by Season Elo, or with `best` by the points of so many best editions."""
+    spelling = {fold(name): name for edition in editions for name in edition.versions}
+    fields = [{n: (spelling[fold(n)], code) for n, code in e.versions.items()} for e in editions]
     # A match that two editions share, or that was played again on the same dice, counts once.
     matches = {
         key: ([field[name] for name in bots], moments)
         for field, edition in zip(fields, editions)
         for key, (bots, moments) in edition.matches.items()
+        if edition.rated
     }
+    rated = [field for field, edition in zip(fields, editions) if edition.rated and edition.matches]
+    by_version, by_name = _ratings(rated, list(matches.values())) if matches else ({}, {})
+    weeks: dict[str, list[Week | None]] = {n: [None] * len(editions) for n in spelling.values()}
+    latest: dict[str, str] = {}
+    for at, (edition, field) in enumerate(zip(editions, fields)):
+        for bot, (name, code) in field.items():
+            changed, latest[name] = latest.get(name, code) != code, code
+            elo, interval = (by_version if edition.rated else {}).get((name, code), (None, None))
+            rank = edition.ranks[bot]
+            points = round(100 * (len(field) + 1 - rank) / len(field), 1)
+            weeks[name][at] = Week(edition.name, rank, elo, interval, changed, points)
+    rows = []
+    for name, own in weeks.items():
+        (elo, interval), games = by_name.get(name, ((None, None), 0))
+        rows.append(SeasonRow(0, name, elo, interval, games, *_best_of(own, best)))
+    titles = tuple(edition.name for edition in editions)
+    left_out = tuple(edition.name for edition in editions if not edition.rated)
+    return Season(title, titles, _ranked(rows), len(matches), left_out, best, disqualified)
+
+
+def _best_of(
+    weeks: list[Week | None], best: int | None
+) -> tuple[tuple[Week | None, ...], float | None]:
+    if best is None:
+        return tuple(weeks), None
+    counted = sorted(filter(None, weeks), key=lambda week: -week.points)[:best]
+    marked = tuple(week and replace(week, counts=week in counted) for week in weeks)
+    return marked, round(sum(week.points for week in counted), 1)
+
+
+def _ranked(rows: list[SeasonRow]) -> tuple[SeasonRow, ...]:
+    def merit(row: SeasonRow) -> tuple[float, float]:
+        return -(row.points or 0), math.inf if row.elo is None else -row.elo
+
+    rows = sorted(rows, key=lambda row: (merit(row), row.bot))
+    merits = list(map(merit, rows))
+    return tuple(replace(row, rank=merits.index(merit(row)) + 1) for row in rows)
+
+
+def _ratings(
+    fields: list[dict[str, Version]], matches: list[tuple[list[Version], Moments]]
+) -> tuple[dict[Version, Rating], dict[str, tuple[Rating, int]]]:
+    """Of each version; and of each bot, with its games.
+
+    Unchanged bots tie the editions together. The first edition's field averages 1500.
+    """
     versions = list(dict.fromkeys(version for field in fields for version in field.values()))
-    ratings, games = _rate(versions, list(matches.values()), anchored=len(fields[0]))
-    by_version = {version: _rounded(ratings, at) for at, version in enumerate(versions)}
+    ratings, games = _rate(versions, matches, anchored=len(fields[0]))
     names = list(dict.fromkeys(name for name, _ in versions))
     owns = np.array(names)[:, None] == np.array([name for name, _ in versions])
     # The mean of a bot's versions. Rating them as one bot would misjudge all who met just one.
     weights = owns * np.maximum(games, 1)
     weights /= weights.sum(axis=1, keepdims=True)
     pooled = Estimate(weights @ ratings.values, weights @ ratings.covariance @ weights.T)
-    weeks: dict[str, list[Week | None]] = {name: [None] * len(editions) for name in names}
-    latest: dict[str, str] = {}
-    for at, (edition, field) in enumerate(zip(editions, fields)):
-        for bot, (name, code) in field.items():
-            changed, latest[name] = latest.get(name, code) != code, code
-            rating = by_version[name, code]
-            weeks[name][at] = Week(edition.name, edition.ranks[bot], *rating, changed)
-    rows = [
-        SeasonRow(0, name, *_rounded(pooled, at), int(owns[at] @ games), tuple(weeks[name]))
-        for at, name in enumerate(names)
-    ]
-    rows.sort(key=lambda row: (-row.elo, row.bot))
-    elos = [row.elo for row in rows]
-    ranked = tuple(replace(row, rank=elos.index(row.elo) + 1) for row in rows)
-    titles = tuple(edition.name for edition in editions)
-    return Season(title, titles, ranked, len(matches), tuple(left_out))
-
-
-def _fields(editions: Sequence[Edition], aliases: Mapping[str, str]) -> list[dict[str, Version]]:
-    """For each edition, its bots as versions under their latest names."""
-    renamed = {fold(old): new for old, new in aliases.items() if fold(old) != fold(new)}
-
-    def latest(name: str) -> str:
-        for _ in renamed:
-            name = renamed.get(fold(name), name)
-        return name
-
-    spelling = {fold(latest(name)): latest(name) for each in editions for name in each.versions}
-    fields = []
-    for edition in editions:
-        field = {n: (spelling[fold(latest(n))], code) for n, code in edition.versions.items()}
-        names = [name for name, _ in field.values()]
-        if len(set(names)) < len(names):
-            twice = max(names, key=names.count)
-            raise InputError(f"The aliases make two bots of {edition.name} into one, {twice}.")
-        fields.append(field)
-    return fields
+    return (
+        {version: _rounded(ratings, at) for at, version in enumerate(versions)},
+        {name: (_rounded(pooled, at), int(owns[at] @ games)) for at, name in enumerate(names)},
+    )
 
 
 def _rate(

@@ -29,6 +29,17 @@ def match_of(tally: Tally, number: int, stage: int, rank_by: str) -> Match:
     )
 
 
+def in_name_order(match: Match, names: Mapping[str, str]) -> Match:
+    """The match with its bots under other names, and sorted by those."""
+    order = sorted(range(len(match.bots)), key=lambda at: names[match.bots[at]])
+    by_bot: dict[str, Any] = {
+        field: getattr(match, field) and tuple(getattr(match, field)[at] for at in order)
+        for field in ("wins", "win_rates", "adjusted_win_rates", "faults")
+    }
+    bots = tuple(names[match.bots[at]] for at in order)
+    return replace(match, bots=bots, winner=match.winner and names[match.winner], **by_bot)
+
+
 def standings_of(
     names: Sequence[str],
     tallies: Sequence[Tally],

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 StoredMoments = tuple[int, list[float], list[list[float]]]
+StoredTally = tuple[tuple[str, ...], int, list[list[float]], StoredMoments, StoredMoments]
 
 
 class Moments:
@@ -97,6 +98,17 @@ class Tally:
         self.given_away += other.given_away
         self.raw.merge(other.raw)
         self.adjusted.merge(other.adjusted)
+
+    def stored(self) -> StoredTally:
+        by_bot = np.array([self.wins, self.drawn, self.faults, self.given_away]).tolist()
+        return self.bots, self.draws, by_bot, self.raw.stored(), self.adjusted.stored()
+
+    @classmethod
+    def from_stored(cls, data: StoredTally) -> "Tally":
+        tally = cls(data[0], data[1])
+        tally.wins[:], tally.drawn[:], tally.faults[:], tally.given_away[:] = data[2]
+        tally.raw, tally.adjusted = map(Moments.from_stored, data[3:])
+        return tally
 
 
 def _shares(leads: Array) -> Array:

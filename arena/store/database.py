@@ -10,10 +10,9 @@ from pathlib import Path
 from arena.errors import ArenaError, InputError
 from arena.text import from_file_name
 
-SCHEMA_VERSION = 1
 APPLICATION_ID = 0x41313030
 
-_SCHEMA = """
+_FIRST = """
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,        -- run, check, duel, review or play
@@ -55,6 +54,23 @@ CREATE TABLE batches (
     PRIMARY KEY (match, first_deal, rotation)
 )
 """
+_CODE = """
+CREATE TABLE files (
+    hash TEXT NOT NULL,        -- of a bot's file, or of the list of a bot's files
+    part INTEGER NOT NULL,
+    data BLOB NOT NULL,        -- zlib
+    PRIMARY KEY (hash, part)
+);
+CREATE TABLE run_files (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (run, hash)
+) WITHOUT ROWID
+"""
+_MIGRATIONS = (_FIRST, _CODE)
+"""Each leads to the next version of the schema. One that has been released never changes."""
+
+SCHEMA_VERSION = len(_MIGRATIONS)
 _WAIT_SECONDS = 120
 
 
@@ -97,22 +113,26 @@ class Database:
                 self._db.rollback()
 
     def _prepare(self, create: bool) -> None:
-        if self._is_empty():
-            if not create:
-                raise InputError(f"There are no results in {self.path}.")
-            self.rows("PRAGMA auto_vacuum = INCREMENTAL")
+        """A store is migrated only by a command that plays, and then all at once or not at all."""
+        self.version = self._stored_version()
+        if not (self.version or create):
+            raise InputError(f"There are no results in {self.path}.")
+        if create and self.version < SCHEMA_VERSION:
+            if not self.version:
+                self.rows("PRAGMA auto_vacuum = INCREMENTAL")
             with self.transaction():
-                if self._is_empty():  # Another run may have come first.
-                    for statement in _SCHEMA.split(";"):
+                for migration in _MIGRATIONS[self._stored_version() :]:  # Another run may be first.
+                    for statement in migration.split(";"):
                         self.rows(statement)
-                    self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
-                    self.rows(f"PRAGMA user_version = {SCHEMA_VERSION}")
+                self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.rows(f"PRAGMA user_version = {SCHEMA_VERSION}")
+            self.version = SCHEMA_VERSION
         self.rows("PRAGMA foreign_keys = ON")
         if create:
             self._use_write_ahead_log()
 
-    def _is_empty(self) -> bool:
-        """Refuses, before anything is written, a file that is not ours or is too new."""
+    def _stored_version(self) -> int:
+        """0 if it is empty. Refuses, before anything is written, a file not ours or too new."""
         ((ours, version, tables),) = self.rows(
             "SELECT *, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
@@ -120,7 +140,7 @@ class Database:
         if (ours, version, tables) == (0, 0, 0):
             if self.path and self.path.stat().st_size == 1:  # SQLite takes one byte for none.
                 raise self._foreign()
-            return True
+            return 0
         if ours != APPLICATION_ID:
             raise self._foreign()
         if version > SCHEMA_VERSION:
@@ -128,7 +148,7 @@ class Database:
                 f"{self.path} was written by a newer Arena (store version {version}; this one "
                 f"reads up to {SCHEMA_VERSION}) and is left untouched. Upgrade, or use --store."
             )
-        return False
+        return int(version)
 
     def _use_write_ahead_log(self) -> None:
         """A commit then survives a kill without waiting for the disk, and readers never block."""

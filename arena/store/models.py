@@ -14,7 +14,7 @@ from arena.game.faults import Fault
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
 from arena.stats.results import Results
-from arena.stats.tally import StoredMoments
+from arena.stats.tally import StoredMoments, StoredTally
 from arena.store.owner import is_alive
 
 Record = TypeVar("Record")
@@ -27,6 +27,17 @@ class Recipe(Struct):
     built_in: bool
     bot: str
     params: dict[str, Any]
+
+
+class KeptBot(Struct, omit_defaults=True):
+    """An entrant whole. Its files are in the store's `Code`."""
+
+    name: str
+    source: dict[str, Any]
+    info: dict[str, Any]
+    params: str = ""
+    person: str = ""
+    dice_name: str = ""
 
 
 class Setup(Struct):
@@ -46,6 +57,22 @@ class Setup(Struct):
     """The same hashes with every document counted, as they are in older runs."""
     libraries: str = ""
     """A hash of the versions of Python and of the installed packages."""
+    path: str | None = None
+    """Of the tournament file."""
+    format: dict[str, str] | None = None
+    """The file's keys for the format, each as a line of YAML."""
+    entrants: list[KeptBot] = []
+    """With those that were disqualified."""
+    ids: dict[str, str] = {}
+    keys: dict[str, str] = {}
+    """This and `ids` are by name, for the entrants that are people."""
+    labels: dict[str, str] = {}
+    """Every known person's name in the standings, by id."""
+    absent: dict[str, str] = {}
+    """By id, why a person did not play."""
+    has_roster: bool = False
+    disqualified: list[str] = []
+    best_editions: int | None = None
 
     def __post_init__(self) -> None:
         _ = self.rules  # Wrong options are found when the setup is read.
@@ -135,6 +162,8 @@ class Outcome(Struct):
     highlights: dict[str, str] = {}
     evidence: list[tuple[str, tuple[str, ...], StoredMoments]] = []
     """For an edition, each match's key in the season, its bots and its deals."""
+    tallies: list[StoredTally] = []
+    """For an edition, enough to rank it again without someone."""
 
 
 @dataclass(frozen=True)
@@ -187,8 +216,15 @@ class StoredMatch:
     id: int
     number: int
     bots: tuple[str, ...]
+    """In the order of their keys."""
     stage: int
     deals: int
+    dice_names: tuple[str, ...] = ()
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The bots' `Entrant.key`."""
+        return self.dice_names or self.bots
 
     def game_id(self, deal: int, rotation: int) -> str:
         """Within its run, so that it is the same in every run of the same file and seed."""

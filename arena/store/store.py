@@ -9,6 +9,7 @@ from typing import Self
 
 from arena.errors import ArenaError, DamagedData, InputError
 from arena.stats.results import Results
+from arena.store.code import Code
 from arena.store.database import Database
 from arena.store.models import Outcome, Run, StoredBatch, StoredMatch, from_json, pack, unpack
 from arena.store.owner import this_process
@@ -26,6 +27,7 @@ class Store:
     def __init__(self, path: Path | None, create: bool = False) -> None:
         self.path = path
         self._db = Database(path, create)
+        self.code = Code(self._db)
 
     def __enter__(self) -> Self:
         return self
@@ -132,6 +134,13 @@ class Store:
         for first_deal in sorted({first for first, _ in self.stored_batches(match)}):
             yield self.rotations(match, first_deal)
 
+    def records(self, match: int) -> Iterator[bytes]:
+        """Those of its batches, by first deal and then by rotation."""
+        query = "SELECT CAST(records AS BLOB) FROM batches WHERE match = ? AND first_deal = ?"
+        for first_deal in sorted({first for first, _ in self.stored_batches(match)}):
+            for (records,) in self._db.rows(f"{query} ORDER BY rotation", match, first_deal):
+                yield records
+
     def matches(self, run: Run, number: int | None = None) -> list[StoredMatch]:
         rows = self._db.rows(
             "SELECT id, number, CAST(bots AS BLOB), stage, deals"
@@ -139,13 +148,15 @@ class Store:
             " WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number",
             *(run.id, number or 0, 2**62 if number is None else number),
         )
+        names = {key: name for name, key in run.setup.keys.items()}
         try:
-            return [
-                StoredMatch(row[0], row[1], from_json(row[2], tuple[str, ...]), *row[3:])
-                for row in rows
-            ]
+            tables = [from_json(row[2], tuple[str, ...]) for row in rows]
         except DamagedData as error:
             raise run.damaged(error) from None
+        return [
+            StoredMatch(row[0], row[1], tuple(names.get(k, k) for k in keys), row[3], row[4], keys)
+            for row, keys in zip(rows, tables)
+        ]
 
     def has_unreusable_match(self, run: Run) -> bool:
         """In a finished run, that is one with a fault that depends on the machine, or damage."""
@@ -181,6 +192,7 @@ class Store:
         for run in runs:
             self._db.rows("DELETE FROM runs WHERE id = ?", run.id)
         self._db.rows("DELETE FROM matches WHERE id NOT IN (SELECT match FROM schedule)")
+        self.code.drop_unused()
 
     def _schedule(self, run: Run, key: str, match: StoredMatch, reuse: bool) -> tuple[int, bool]:
         found = self._db.rows(
@@ -188,10 +200,10 @@ class Store:
             "  EXISTS (SELECT 1 FROM schedule WHERE match = id AND run = ?) AS ours"
             "  FROM matches WHERE key = ? AND bots = ?)"
             " WHERE ours OR (reusable AND ?) ORDER BY ours DESC, id DESC LIMIT 1",
-            *(run.id, key, json.dumps(match.bots), reuse),
+            *(run.id, key, json.dumps(match.keys), reuse),
         ) or self._db.rows(
             "INSERT INTO matches (key, bots, stage, deals) VALUES (?, ?, ?, ?) RETURNING id, 0",
-            *(key, json.dumps(match.bots), match.stage, match.deals),
+            *(key, json.dumps(match.keys), match.stage, match.deals),
         )
         place = (run.id, match.number, found[0][0])
         self._db.rows("INSERT OR REPLACE INTO schedule VALUES (?, ?, ?)", *place)

@@ -11,6 +11,7 @@ from arena.catalog.versions import fingerprint
 from arena.config.spec import RunSpec
 from arena.errors import DamagedData
 from arena.game.rules import options_to_hash
+from arena.history.kept import kept_bot
 from arena.hosting.entrant import Entrant
 from arena.store.models import Recipe, Run, Setup, StoredMatch, to_json
 from arena.store.store import Store
@@ -30,11 +31,21 @@ def new_run(spec: RunSpec, seed: str, elsewhere: Sequence[str] = ()) -> Run:
         bots={bot.name: fingerprint(bot.identity) for bot in spec.entrants},
         made_from={bot.name: _recipe(bot) for bot in spec.entrants},
         with_documents={
-            bot.name: _with_documents(bot)
+            bot.name: with_documents(bot)
             for bot in spec.entrants
             if bot.source.digest_with_documents
         },
         libraries=fingerprint(versions.python(), versions.packages(), *elsewhere),
+        path=str(spec.path) if spec.path else None,
+        format=spec.format_keys,
+        entrants=[kept_bot(bot) for bot in (*spec.entrants, *spec.barred) if spec.kind == "run"],
+        ids={bot.name: bot.person for bot in spec.entrants if bot.person},
+        keys={bot.name: bot.key for bot in spec.entrants if bot.key != bot.name},
+        labels={each.id: spec.people.label(each) for each in spec.people.by_id.values()},
+        absent=spec.absent,
+        has_roster=spec.roster is not None,
+        disqualified=list(spec.disqualified),
+        best_editions=spec.best_editions,
     )
     # An interrupted run is resumed by a later one with the same plan, also after an upgrade.
     settings = {"rules": options_to_hash(spec.rules), "players": spec.players}
@@ -53,7 +64,7 @@ def match_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
 
 def meeting_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
     """The same bots on the same dice, which a season counts once. The formula stays as it is."""
-    seated = [(name, bots[name].identity) for name in match.bots]
+    seated = [(bots[name].key, bots[name].identity) for name in match.bots]
     return fingerprint(seated, run.seed, match.stage, 0)
 
 
@@ -94,7 +105,8 @@ def why_not_reused(store: Store, run: Run) -> str:
     return f"Not reused from run {last.id}: {'; '.join(found)}."
 
 
-def _with_documents(bot: Entrant) -> str:
+def with_documents(bot: Entrant) -> str:
+    """Its version as older runs have it."""
     source = replace(bot.source, digest=bot.source.digest_with_documents)
     return fingerprint(replace(bot, source=source).identity)
 

@@ -12,12 +12,13 @@ from arena.errors import ArenaError
 from arena.events import emit, note, task
 from arena.formats.base import Table, check_schedule
 from arena.game.dice import one_way
+from arena.history.kept import keep_code
 from arena.hosting.launchers import Launcher
 from arena.solver.cache import solve
 from arena.solver.judging import is_estimated
 from arena.solver.layout import NotSolvable
 from arena.stats.results import Match, Results
-from arena.stats.standings import match_of, standings_of
+from arena.stats.standings import in_name_order, match_of, standings_of
 from arena.stats.tally import Tally
 from arena.store.models import Outcome, Run, StoredMatch
 from arena.store.store import Store
@@ -54,6 +55,8 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
                 note(f"Resuming run {run.id}, which was interrupted.")
             if spec.kind == "run":
                 cautions.warn_of_seed(store, run, spec)
+            if spec.kind == "run" and store.path:
+                keep_code(store, run, launcher.hosting.snapshot, (*spec.entrants, *spec.barred))
             stages = _Stages(spec, store, run)
             stages.play(executor, with_progress=not launcher.in_this_process)
             finished = stages.finish(estimated)
@@ -97,11 +100,13 @@ def _executor(spec: RunSpec, launcher: Launcher) -> Executor:
 
 
 class _Stages:
-    """A run so far."""
+    """A run so far. The format knows the bots by their keys, and all else by their names."""
 
     def __init__(self, spec: RunSpec, store: Store, run: Run) -> None:
         self._spec, self._store, self._run = spec, store, run
         self._bots = {bot.name: bot for bot in spec.entrants}
+        self._names = {bot.key: bot.name for bot in spec.entrants}
+        self._keys = {bot.name: bot.key for bot in spec.entrants}
         self._format = spec.make_format(random.Random(one_way("draw", run.seed)))
         self._tables: list[Sequence[Table]] = []
         self._played: list[list[Match]] = []
@@ -121,10 +126,10 @@ class _Stages:
                 self._played.append([])
                 for match, summary in scheduler.play(scheduled):
                     result = match_of(summary.tally, match.number, match.stage, spec.rank_by)
-                    self._played[-1].append(result)
+                    self._played[-1].append(in_name_order(result, self._keys))
                     self._tallies[match] = summary.tally
                     self._findings.merge(summary.findings)
-                    emit(MatchFinished(result, summary.tally))
+                    emit(MatchFinished(self._named(self._played[-1][-1]), summary.tally))
 
     def finish(self, estimated: bool) -> FinishedRun:
         spec, found, results = self._spec, self._findings, self._results(estimated)
@@ -142,6 +147,7 @@ class _Stages:
                 for match, tally in self._tallies.items()
                 if spec.edition
             ],
+            tallies=[tally.stored() for tally in self._tallies.values() if spec.edition],
         )
         self._store.finish(self._run, len(self._tallies), results.games, outcome)
         return FinishedRun(self._run, results, outcome, found)
@@ -150,14 +156,17 @@ class _Stages:
         stage, first = len(self._played) + 1, len(self._tallies) + 1
         seated = [tuple(sorted(table)) for table in tables if len(table) != 1]
         check_schedule(len(self._tallies) + len(seated))
-        known = self._bots.keys() >= {name for table in tables for name in table}
+        known = self._names.keys() >= {name for table in tables for name in table}
         full = all(len(set(table)) == len(table) == self._spec.players for table in seated)
         if not (seated and known and full and len(set(seated)) == len(seated) and deals > 0):
             raise ArenaError(
                 f"The format {self._spec.format_name} must give each stage different tables "
                 f"of {self._spec.players} different entrants, and at least one deal."
             )
-        matches = [StoredMatch(0, n, names, stage, deals) for n, names in enumerate(seated, first)]
+        matches = [
+            StoredMatch(0, number, tuple(self._names[key] for key in keys), stage, deals, keys)
+            for number, keys in enumerate(seated, first)
+        ]
         keyed = [(reuse.match_key(match, self._run, self._bots), match) for match in matches]
         found = self._store.schedule(self._run, keyed, reuse=not self._spec.fresh)
         self._reused += sum(finished for _, finished in found)
@@ -168,6 +177,7 @@ class _Stages:
         if not tallies:
             raise ArenaError(f"The format {spec.format_name} scheduled no match.")
         marks, by_elo = self._format.marks(self._played), not self._format.same_opponents
+        marks = {self._names.get(key, key): each for key, each in marks.items()}
         rows = standings_of(list(self._bots), tallies, spec.rank_by, marks, by_elo)
         has_stages = len(self._tables) > 1 or bool(marks)
         faults = self._findings.faults.values()
@@ -178,18 +188,26 @@ class _Stages:
             games=sum(tally.games for tally in tallies),
             decisions=sum(bot.decisions for bot in self._findings.bots.values()),
             standings=tuple(replace(row, note=self._caveat(row.bot, estimated)) for row in rows),
-            matches=tuple(match for stage in self._played for match in stage),
+            matches=tuple(self._named(match) for stage in self._played for match in stage),
             not_loaded=tuple({"file": each.file, "error": each.error} for each in spec.not_loaded),
             faults=tuple({key: getattr(f, key) for key in _PUBLIC_OF_A_FAULT} for f in faults),
             format=spec.format_name,
             players=spec.players,
             rank_by=spec.rank_by,
-            stages=tuple(tuple(map(tuple, stage)) for stage in self._tables if has_stages),
+            stages=tuple(
+                tuple(tuple(self._names[key] for key in table) for table in stage)
+                for stage in self._tables
+                if has_stages
+            ),
+            disqualified=spec.barred_names,
             estimated=estimated and spec.analysis,
             run=self._run.id,
             reused=self._reused,
             by_elo=by_elo,
         )
+
+    def _named(self, match: Match) -> Match:
+        return in_name_order(match, self._names)
 
     def _caveat(self, name: str, estimated: bool) -> str | None:
         if not (self._bots[name].info.needs_solution and estimated):

@@ -32,12 +32,17 @@ class Check:
 def check(session: Session, choice: str) -> Iterator[Check]:
     """Play each bot that the choice names. Built-in bots fill the table."""
     settings = replace(session.settings, analysis=False)
-    rivals = [installed_bot(getattr(strategies, name)) for name in _RIVALS[: settings.players - 1]]
+    rivals = rivals_for(settings.players)
     for bot in _bots_named(session, choice):
         spec = RunSpec.one_table(settings, "check", numbered([bot, *rivals]))
         finished = session.play(spec)
         own = [fault for fault in finished.outcome.faults if fault.bot == bot.name]
         yield Check(bot.name, finished, [_narrowed(session, bot, finished.run.id, f) for f in own])
+
+
+def rivals_for(players: int) -> list[Entrant]:
+    """The built-in bots that fill the table in a check."""
+    return [installed_bot(getattr(strategies, name)) for name in _RIVALS[: players - 1]]
 
 
 def _bots_named(session: Session, choice: str) -> list[Entrant]:

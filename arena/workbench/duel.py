@@ -61,8 +61,8 @@ def duel(
     """The settings' `games` is the most that may be played. `against` fills a larger table."""
     settings, share = session.settings, _read_margin(margin)
     bots = session.fill_table(choices, against)
-    a, b, *_ = names = [bot.name for bot in bots]
-    format_ = _UntilDecided(names, share, -(-settings.games // len(bots)))
+    a, b = (bot.name for bot in bots[:2])
+    format_ = _UntilDecided([bot.key for bot in bots], share, -(-settings.games // len(bots)))
     spec = replace(
         RunSpec.one_table(settings, "duel", bots),
         format_name="duel",

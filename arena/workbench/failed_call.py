@@ -8,6 +8,7 @@ from arena.game import moves
 from arena.game.batch import positions_of
 from arena.game.bot import View
 from arena.game.faults import Fault
+from arena.game.seats import rotated
 from arena.game.story import throws_of
 from arena.hosting.batches import Batch
 from arena.hosting.entrant import Entrant, SeatSpec
@@ -18,7 +19,8 @@ from arena.store.games import StoredGame, records_of
 
 def seat_spec_in(game: StoredGame, name: str, bot: Entrant) -> SeatSpec:
     """A bot in the place that the named one had in this game's batch, with its seed."""
-    players = tuple(replace(bot, name=each) for each in game.players)
+    keys = rotated(game.match.keys, game.batch.rotation)
+    players = tuple(replace(bot, name=n, dice_name=key) for n, key in zip(game.players, keys))
     batch = Batch(game.run.seed, game.match.stage, players, game.batch.rotation, game.deals)
     return batch.seat_spec(game.run.setup.rules, game.players.index(name))
 

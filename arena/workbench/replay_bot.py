@@ -104,7 +104,8 @@ def _ask(player: Seat, throw: Throw, game: int) -> Answer:
 
 def _today(finder: Finder, game: StoredGame, choice: str) -> Entrant:
     """An entrant of the game is rebuilt with the parameters that it had."""
-    name = next((name for name in game.seated if fold(name) == fold(choice)), "")
+    ids = game.run.setup.ids
+    name = next((n for n in game.seated if fold(choice) in (fold(n), fold(ids.get(n, n)))), "")
     recipe = game.run.setup.made_from.get(name)
     if not recipe or choice.lower().endswith(".py"):
         return pick(finder, choice)[0]

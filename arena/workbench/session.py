@@ -1,8 +1,9 @@
 """What the workbench's commands share."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
 from arena.catalog.catalog import numbered
@@ -35,7 +36,10 @@ class Session:
                 f"{len(against)}. Give --players {len(bots) + len(against)}."
             )
         named = pick(self.finder, *bots, *(against or ["Optimal"][:free]))
-        return numbered([*named[: len(bots)], *islice(cycle(named[len(bots) :]), free)])
+        others = [
+            replace(bot, name=re.sub(r" \(\d\)$", "", bot.name)) for bot in named[len(bots) :]
+        ]
+        return numbered([*named[: len(bots)], *islice(cycle(others), free)])
 
 
 @contextmanager

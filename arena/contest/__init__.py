@@ -1,0 +1,1 @@
+"""Running a course or a club: importing, checking, feedback, grades and verification."""

@@ -1,0 +1,88 @@
+"""A private page for each person, and the file of that person's matches."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from arena.analysis.summary import Analyser, Findings, summarise_stored
+from arena.catalog.people import Person, folder_for, unused_name
+from arena.contest.grades import everyone, why_not
+from arena.contest.match_file import match_file
+from arena.events import Progress, emit, task
+from arena.files import write_file
+from arena.history.digests import Schedule, code_of, run_digest, schedule_of
+from arena.history.history import Counted, History
+from arena.report.pages import game_for_viewer
+from arena.report.private import Feedback, feedback_page
+from arena.solver.cache import solution_for
+from arena.solver.judging import is_estimated
+from arena.store.models import StoredMatch
+from arena.text import file_name
+
+_MAX_GAMES_OF_A_KIND = 3
+_HABITS = 5
+
+
+def write_feedback(history: History, edition: str | None, folder: Path) -> Iterator[Path]:
+    """Yields each page. It is named after the person's id."""
+    counted = history.counted(history.chosen(edition))
+    matches, taken = history.store.matches(counted.run), set[str]()
+    schedule, people = schedule_of(history.store, matches), everyone(history, [counted])
+    with task("Writing feedback", "people", len(people)):
+        for person, label in people:
+            stem = file_name(unused_name(folder_for(replace(person, id=person.id or label)), taken))
+            stored = next((then for then, now in counted.names.items() if now == label), "")
+            own = [match for match in matches if stored in match.bots]
+            feedback = _feedback(history, counted, person, label, own, schedule)
+            if own:
+                feedback.match_file = f"{stem}.matches.json"
+                text = match_file(history.store, counted, stored, own, schedule)
+                write_file(folder / feedback.match_file, text)
+            else:  # One from an earlier edition would be handed out with this page.
+                (folder / f"{stem}.matches.json").unlink(missing_ok=True)
+            write_file(folder / f"{stem}.html", feedback_page(feedback))
+            emit(Progress(1))
+            yield folder / f"{stem}.html"
+
+
+def _feedback(
+    history: History,
+    counted: Counted,
+    person: Person,
+    label: str,
+    matches: list[StoredMatch],
+    schedule: Schedule,
+) -> Feedback:
+    run, setup = counted.run, counted.run.setup
+    feedback = Feedback(
+        counted, person.name, label, run_digest(run.seed, setup.rules, code_of(run), schedule)
+    )
+    if not any(row.bot == label for row in counted.results.standings):
+        feedback.reason = why_not(history, counted, person)
+        return feedback
+    solution, found, games, given_away = solution_for(setup.rules), Findings(), 0, 0.0
+    analyser = Analyser(setup.rules, solution, reviewed=label)
+    counting = {match.number for match in counted.results.matches}
+    for match in (match for match in matches if match.number in counting):
+        renamed = replace(match, bots=tuple(counted.names[bot] for bot in match.bots))
+        summary = summarise_stored(analyser, history.store, renamed)
+        found.merge(summary.findings)
+        games += summary.tally.games
+        given_away += summary.tally.given_away[renamed.bots.index(label)]
+    own = found.bots[label]
+    feedback.log, feedback.profile = own.log, own.profile("", setup.rules)
+    feedback.faults = [fault for fault in found.faults.values() if fault.bot == label]
+    if solution and games:
+        feedback.solution, feedback.estimated = solution, is_estimated(solution, setup.players)
+        feedback.kinds = found.mistakes.by_kind(games, given_away / games, bool(feedback.faults))
+        feedback.habits = found.mistakes.costliest(setup.rules, _HABITS, run.id)
+    chosen = [(fault.kind, fault.game) for fault in feedback.faults[:_MAX_GAMES_OF_A_KIND]]
+    chosen += [("costly mistake", moment.game) for moment in own.mistakes]
+    chosen += [
+        (title, game) for title, (_, game) in found.highlights.items() if title != "worst blunder"
+    ]
+    feedback.games = [
+        game_for_viewer(history.store, counted, game, title, solution, label)
+        for title, game in chosen
+    ]
+    return feedback

@@ -1,0 +1,151 @@
+"""Importing a download: one subfolder of the bots folder for each person."""
+
+import errno
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from arena.catalog.people import Imported, People, Person, folder_for, unused_name, write_imports
+from arena.contest.downloads import Upload, uploads_in
+from arena.contest.files import File, Refused, in_folder, in_zip
+from arena.contest.matching import owners_of
+from arena.contest.submission import Submission, prepare
+from arena.errors import InputError
+from arena.events import Progress, emit, task
+from arena.text import file_name, fold
+
+Status = Literal["new", "changed", "unchanged", "missing", "refused", "unmatched"]
+
+_SUBMITTED = (".py", ".ipynb", ".zip", ".yaml")
+_BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What became of one person's upload, or of an upload that is nobody's."""
+
+    status: Status
+    id: str
+    name: str
+    """For an upload that is nobody's, its name in the download."""
+    remarks: list[str] = field(default_factory=list)
+
+
+def import_download(source: Path, bots_dir: Path, people: People) -> list[Receipt]:
+    """A submission that is refused leaves the person's earlier one in place."""
+    if source.resolve().is_relative_to(bots_dir.resolve()):
+        raise InputError(f"{source} is in the bots folder, where every bot could read it. Move it.")
+    if bots_dir.resolve().is_relative_to(source.resolve()):
+        raise InputError(f"{source} holds the bots folder. Give the download a folder of its own.")
+    imported, receipts = dict(people.imported), []
+    with _files_of(source) as files:
+        uploads = uploads_in(files, people, is_zip=source.is_file())
+        by_person: dict[str, tuple[Person, list[Upload]]] = {}
+        for upload, owner in zip(uploads, owners_of(uploads, people)):
+            if isinstance(owner, Person) and people.roster is None and _is_stray(upload):
+                owner = "it is not a submission"
+            if isinstance(owner, Person):
+                by_person.setdefault(fold(owner.id), (owner, []))[1].append(upload)
+            else:
+                receipts.append(Receipt("unmatched", "", upload.shown, [owner]))
+        with task("Importing", "people", len(by_person)):
+            for person, own in by_person.values():
+                receipts.append(_import_one(person, own, bots_dir, imported))
+                emit(Progress(1))
+    for id_, person in people.by_id.items():
+        if id_ not in by_person:
+            stays = _kept_remark(imported.get(id_), bots_dir)
+            receipts.append(Receipt("missing", person.id, person.name, stays))
+    return sorted(receipts, key=lambda each: (not each.id, fold(each.name), each.id))
+
+
+@contextmanager
+def _files_of(source: Path) -> Iterator[list[File]]:
+    if not source.exists():
+        raise InputError(f"There is no file or folder {source}.")
+    try:
+        if source.is_dir():
+            yield in_folder(source)
+        else:
+            with zipfile.ZipFile(source) as archive:
+                yield in_zip(archive)
+    except zipfile.BadZipFile:
+        raise InputError(
+            f"{source} is not a folder or a whole zip archive. Download it again; or for one "
+            "person's file, give the folder that it is in."
+        ) from None
+    except Refused as error:
+        raise InputError(f"{source} cannot be imported: {error}.") from None
+
+
+def _is_stray(upload: Upload) -> bool:
+    """Such as a README beside the submissions."""
+    return upload.system == "plain" and not any(f.suffix in _SUBMITTED for f in upload.files)
+
+
+def _import_one(
+    person: Person, uploads: list[Upload], bots_dir: Path, imported: dict[str, Imported]
+) -> Receipt:
+    before = imported.get(fold(person.id))
+    now = Imported(person.id, person.name, before.folder if before else "")
+    try:
+        files = [file for upload in uploads for file in upload.files]
+        submission = prepare(files, renamed=uploads[0].system == "canvas")
+        now.folder = now.folder or _new_folder(person, bots_dir, imported)
+        folder = bots_dir / file_name(now.folder)
+        status: Status = "changed" if folder.exists() else "new"
+        if folder.exists() and _contents_of(folder) == submission.files:
+            status = "unchanged"
+        # Written first, so that after a kill no folder is without its owner.
+        _remember(now, bots_dir, imported)
+        if status != "unchanged":
+            _replace(folder, submission)
+        return Receipt(status, person.id, person.name, submission.remarks)
+    except Refused as error:
+        _remember(Imported(now.id, now.name, now.folder, str(error)), bots_dir, imported)
+        return Receipt(
+            "refused", person.id, person.name, [str(error), *_kept_remark(before, bots_dir)]
+        )
+
+
+def _remember(entry: Imported, bots_dir: Path, imported: dict[str, Imported]) -> None:
+    if imported.get(fold(entry.id)) != entry:
+        imported[fold(entry.id)] = entry
+        write_imports(bots_dir, imported)
+
+
+def _new_folder(person: Person, bots_dir: Path, imported: dict[str, Imported]) -> str:
+    name = unused_name(folder_for(person), {fold(each.folder) for each in imported.values()})
+    for path in (bots_dir / file_name(name), bots_dir / file_name(f"{name}.py")):
+        if path.exists():
+            raise Refused(
+                f"{bots_dir.name}/{path.name} is there already, and was not imported. Move it away"
+            )
+    return name
+
+
+def _kept_remark(before: Imported | None, bots_dir: Path) -> list[str]:
+    is_there = before and before.folder and (bots_dir / file_name(before.folder)).exists()
+    return ["the earlier submission stays"] if is_there else []
+
+
+def _contents_of(folder: Path) -> dict[str, tuple[bytes, bool]]:
+    return {str(f.path): (b"" if f.is_link else f.read(), f.runnable) for f in in_folder(folder)}
+
+
+def _replace(folder: Path, submission: Submission) -> None:
+    """The new files are all written before the old ones are moved away."""
+    with tempfile.TemporaryDirectory(prefix=".importing-", dir=folder.parent) as scratch:
+        try:
+            submission.write(Path(scratch, "new"))
+        except OSError as error:
+            if error.errno not in _BAD_NAMES:
+                raise
+            raise Refused(f"one of its files cannot have its name here: {error.strerror}") from None
+        if folder.exists():
+            folder.rename(Path(scratch, "old"))
+        Path(scratch, "new").rename(folder)

@@ -1,0 +1,147 @@
+"""Asking a participant's own bot about every position of her matches."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from arena.catalog.folder import is_clutter
+from arena.config.choices import pick
+from arena.config.spec import Settings, open_finder
+from arena.contest.files import File, Refused, in_folder, on_disk
+from arena.contest.match_file import FiledMatch, MatchFile
+from arena.contest.submission import is_named, prepare
+from arena.contest.verification import Disproved, batches_of, rules_of
+from arena.errors import InputError
+from arena.events import Progress, emit, task
+from arena.game import moves
+from arena.game.limits import Limits
+from arena.game.records import Records
+from arena.game.referee import Referee
+from arena.game.rules import Rules
+from arena.game.seats import rotated
+from arena.game.tables import Array
+from arena.game.views import view_at
+from arena.history.kept import params_from_text
+from arena.hosting.batches import Batch
+from arena.hosting.entrant import Entrant
+from arena.hosting.failures import BotProcessFailed
+from arena.hosting.launchers import Launcher
+from arena.hosting.seats.base import Seat
+
+
+def verify_moves(file: MatchFile, choice: str, settings: Settings) -> int:
+    """Returns how many moves the bot made again. Raises `Disproved` at the first other one.
+
+    It is asked in the tournament's order and with its seeds, so that chance plays no part.
+    """
+    settings, asked = replace(settings, rules=rules_of(file), limits=_ample(file)), 0
+    with _bot(choice, settings) as (launcher, bot), task("", "matches", len(file.matches)):
+        bot = replace(bot, params=bot.params or params_from_text(file.params))
+        for match in file.matches:
+            for at, records in enumerate(batches_of(file, match)):
+                asked += _replay(file, match, records, at % records.players, launcher, bot)
+            emit(Progress(1))
+    return asked
+
+
+def _ample(file: MatchFile) -> Limits:
+    """Her machine may be slower than the tournament's."""
+    times = ("move_seconds", "game_seconds", "load_seconds")
+    return replace(
+        file.limits, **{key: min(10 * getattr(file.limits, key), 86_400) for key in times}
+    )
+
+
+@contextmanager
+def _bot(choice: str, settings: Settings) -> Iterator[tuple[Launcher, Entrant]]:
+    """A file or a folder is taken as `arena import` would take it."""
+    path = Path(choice)
+    with tempfile.TemporaryDirectory() as scratch, open_finder(settings) as finder:
+        if path.exists():
+            try:
+                files = in_folder(path) if path.is_dir() else _with_neighbours(path)
+                prepare(files, renamed=False).write(Path(scratch, "bot"))
+            except Refused as error:
+                raise InputError(f"{path} cannot play: {error}.") from None
+        yield finder.launcher, pick(finder, Path(scratch, "bot") if path.exists() else choice)[0]
+
+
+def _with_neighbours(path: Path) -> list[File]:
+    """A file, with the helpers and the data beside it that its code names."""
+    files = [on_disk(path.resolve(), (path.name,))]
+    others = [each for each in path.parent.iterdir() if each != path and not is_clutter(each)]
+    for file in files:
+        code = file.read().decode(errors="replace") if file.suffix in (".py", ".ipynb") else ""
+        for each in [each for each in others if is_named(each.name, code)]:
+            others.remove(each)
+            inside = in_folder(each) if each.is_dir() else [on_disk(each.resolve(), ())]
+            files += [replace(found, parts=(each.name, *found.parts)) for found in inside]
+    return files
+
+
+def _replay(
+    file: MatchFile,
+    match: FiledMatch,
+    records: Records,
+    rotation: int,
+    launcher: Launcher,
+    bot: Entrant,
+) -> int:
+    """One batch. The others make their recorded moves."""
+    keys, rules = rotated(file.schedule[match.number - 1][0], rotation), launcher.hosting.rules
+    deals, own = range(records.first_deal, records.first_deal + len(records)), keys.index(file.bot)
+    players = tuple(replace(bot, dice_name=key) for key in keys)
+    spec, asked = Batch(file.seed, match.stage, players, rotation, deals).seat_spec(rules, own), 0
+    with launcher.shared_generators(spec.seed), closing(launcher.seat(spec)) as seat:
+        for positions, made in _questions(records, rules, rotation, own):
+            answers = _ask(seat, positions, is_first=not asked)
+            asked += len(made)
+            for at in np.flatnonzero(answers != made)[:1]:
+                game = deals[positions[moves.GAME, at]] * len(keys) + rotation + 1
+                view = view_at(positions[:, at, None].tolist(), rules)
+                now = answers[at] != moves.FORFEIT and f"would {moves.describe(view, answers[at])}"
+                raise Disproved(
+                    "The file is sound, but this bot does not make its moves. In game "
+                    f"{match.number}.{game}, at {view!r}, the move was to "
+                    f"{moves.describe(view, made[at])}; this bot {now or 'fails'}."
+                )
+    return asked
+
+
+def _questions(
+    records: Records, rules: Rules, rotation: int, own: int
+) -> Iterator[tuple[Array, Array]]:
+    """One player's positions, call by call as in the tournament, with the moves that were made.
+
+    A forfeit is left out. It may have been for time or memory, and so not happen again.
+    """
+    games = records.moves.split(bytes([moves.END]))[:-1]
+    absences = bytes(range(moves.ABSENT, moves.ABSENT + records.players))
+    openings = [game[: len(game) - len(game.lstrip(absences))] for game in games]
+    deals = range(records.first_deal, records.first_deal + len(games))
+    referee = Referee(rules, records.players, records.key, deals, openings)
+    starts = np.cumsum([0, *(len(game) + 1 for game in games)])
+    seats = np.ascontiguousarray(records.seats(rotation).T, np.int8)
+    while not referee.finished:
+        for player in range(records.players):
+            positions = referee.positions(seats[player])
+            waiting = positions[moves.GAME]
+            made = np.frombuffer(records.moves, np.uint8)[
+                starts[waiting] + referee.games["moves"][waiting]
+            ]
+            if player == own and (made != moves.FORFEIT).any():
+                yield positions[:, made != moves.FORFEIT], made[made != moves.FORFEIT]
+            referee.play(made.tobytes())
+
+
+def _ask(seat: Seat, positions: Array, is_first: bool) -> Array:
+    try:
+        if is_first:
+            seat.load()
+        return np.frombuffer(seat.ask(np.ascontiguousarray(positions))[0], np.uint8)
+    except BotProcessFailed as failure:
+        raise InputError(f"The bot broke down: {failure.fault.message}") from None

@@ -1,0 +1,235 @@
+"""Laying out what someone handed in as a subfolder of the bots folder. Nothing of it is run."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from arena.catalog.folder import MANIFEST, read_names
+from arena.contest import notebooks
+from arena.contest.files import File, Refused, check_safe, unzipped
+from arena.contest.python_code import bases_of, bot_classes, classes_in, parsed, texts_in
+from arena.text import file_name, listed
+
+STARTER = Path(__file__).with_name("starter.py.txt")
+"""The `__init__.py` of a Python submission. Stored code has it, so it uses nothing of ours."""
+
+_CODE = (".py", ".ipynb")
+_COPY_MARK = re.compile(r"(-\d{1,3}| ?\(\d{1,3}\))(?=\.\w+$)")
+_MAX_NESTING = 3
+
+
+@dataclass
+class Submission:
+    files: dict[str, tuple[bytes, bool]]
+    """By path: the contents, and whether it is a program."""
+    remarks: list[str]
+
+    def write(self, folder: Path) -> None:
+        for name, (data, runnable) in self.files.items():
+            path = folder / file_name(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+            path.chmod(0o755 if runnable else 0o644)
+
+
+def prepare(files: Sequence[File], renamed: bool) -> Submission:
+    """Raises `Refused`. `renamed` says that a second upload's name has gained a number."""
+    remarks: list[str] = []
+    check_safe(files)
+    files = _unpacked(_latest(files, renamed, remarks))
+    files = _with_mentioned_names(files)
+    if any(file.parts[-1] == MANIFEST for file in files):
+        program = _unwrapped(files, set())
+        if any(file.parts == (MANIFEST,) for file in program):
+            return Submission(_contents(program), remarks)
+    if any(file.parts == ("__init__.py",) and is_starter(file.read()) for file in files):
+        return Submission(_contents(files), remarks)  # It has been imported before.
+    files = _with_notebooks_converted(files, remarks)
+    imported = {name for f in files if f.suffix == ".py" for name in read_names(f.read())[0]}
+    files = _unwrapped(files, imported)
+    if any(file.parts == ("__init__.py",) for file in files):  # Ours takes that place.
+        files = [replace(file, parts=("package", *file.parts)) for file in files]
+    main = _main_file(files)
+    module = main.path.with_name(re.sub(r"\.", "_", main.path.stem) + ".py")
+    files = [replace(file, parts=module.parts) if file is main else file for file in files]
+    starter = STARTER.read_text(encoding="utf-8").replace("MAIN", ascii(str(module)))
+    starter = starter.replace("HOME", ascii(_home(files, module)))
+    return Submission(_contents([*files, File.of(("__init__.py",), starter.encode())]), remarks)
+
+
+def is_starter(code: bytes) -> bool:
+    """Whether this is an `__init__.py` that an import wrote."""
+    pattern = re.escape(STARTER.read_text(encoding="utf-8").encode())
+    return bool(re.fullmatch(pattern.replace(rb"MAIN,\ HOME", rb"'[^'\n]*', '[^'\n]*'"), code))
+
+
+def _latest(files: Sequence[File], renamed: bool, remarks: list[str]) -> list[File]:
+    """Of code and archives that Canvas has numbered, the last upload under the first name."""
+    if not renamed:
+        return list(files)
+    latest: dict[tuple[str, ...], File] = {}
+    for file in files:
+        parts = file.parts
+        if len(parts) == 1 and file.suffix in (*_CODE, ".zip", ".yaml"):
+            parts = (_COPY_MARK.sub("", parts[0]),)
+        if parts in latest:
+            remarks.append(f"{file.path} replaces the earlier {latest[parts].path}")
+        latest[parts] = file
+    return [replace(file, parts=parts) for parts, file in latest.items()]
+
+
+def _unpacked(files: list[File]) -> list[File]:
+    """Every zip archive is opened, but those that the code names, which are its data."""
+    for depth in range(_MAX_NESTING + 1):
+        code = _code_of(files)
+        archives = [f for f in files if f.suffix == ".zip" and not is_named(f.path.name, code)]
+        if not archives:
+            break
+        if depth == _MAX_NESTING:
+            raise Refused(f"its archives lie more than {_MAX_NESTING} deep within each other")
+        for archive in archives:
+            files = [file for file in files if file is not archive] + unzipped(archive)
+            check_safe(files)
+    return [File.of(file.parts, file.read(), file.runnable) for file in files]
+
+
+def _with_mentioned_names(files: list[File]) -> list[File]:
+    """`weights-1.npy` and `utils (2).py` get back the names that the code knows them by."""
+    code, taken = _code_of(files), {file.parts for file in files}
+    manifests = "".join(f.read().decode(errors="replace") for f in files if f.parts[-1] == MANIFEST)
+    named: dict[tuple[str, ...], File] = {}
+    for file in files:
+        *folder, name = file.parts
+        first = _COPY_MARK.sub("", name)
+        is_wanted = is_named(first, code + manifests) and not is_named(name, code + manifests)
+        parts = (*folder, first) if is_wanted and (*folder, first) not in taken else file.parts
+        if parts == file.parts and parts in named and named[parts].read() != file.read():
+            raise Refused(f"it holds two different files called {file.path}")
+        named[parts] = replace(file, parts=parts)
+    return list(named.values())
+
+
+def _code_of(files: Sequence[File]) -> str:
+    return "\n".join(file.read().decode(errors="replace") for file in files if file.suffix in _CODE)
+
+
+def is_named(name: str, code: str) -> bool:
+    """As a file, or for a module in an import."""
+    module = rf"|\b(import|from)\s[\w\s,.]{{0,200}}?\b{re.escape(name[:-3])}\b" * name.endswith(
+        ".py"
+    )
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}\b{module}", code))
+
+
+def _with_notebooks_converted(files: list[File], remarks: list[str]) -> list[File]:
+    """A notebook counts only if no .py file holds the bot, as it does after an export."""
+    others = [file for file in files if file.suffix != ".ipynb"]
+    books = [file for file in files if file.suffix == ".ipynb"]
+    if books and _with_bots(others) and not _inherits_from(books, others):
+        remarks.append(
+            f"{listed(str(book.path) for book in books)} is not used, since a .py file has the bot"
+        )
+        return others
+    for book in books:
+        converted = notebooks.convert(book.path.name, book.read())
+        stem = book.path.stem
+        made = {
+            f"{stem}_notebook.py"
+            if _has(others, book.parts[:-1] + (f"{stem}.py",)) or f"{stem}.py" in converted.written
+            else f"{stem}.py": converted.code
+        }
+        for name, text in (converted.written | made).items():
+            parts = book.parts[:-1] + PurePosixPath(name).parts
+            if not _has(others, parts):
+                others.append(File.of(parts, text.encode(errors="replace")))
+        if converted.left_out:
+            cells = listed(map(str, converted.left_out))
+            remarks.append(
+                f"code cells of {book.path} that the bot does not need are left out: {cells}"
+            )
+    check_safe(others)
+    return others
+
+
+def _has(files: Sequence[File], parts: tuple[str, ...]) -> bool:
+    return any(file.parts == parts for file in files)
+
+
+def _inherits_from(books: Sequence[File], files: Sequence[File]) -> bool:
+    """Whether a notebook has a class that builds on a bot of these files."""
+    trees = [parsed(file.read()) for file in files if file.suffix == ".py"]
+    code = _code_of(books)
+    return any(
+        re.search(rf"class \w+\([\w.]*\b{name}\)", code)
+        for name in bot_classes(filter(None, trees))
+    )
+
+
+def _unwrapped(files: list[File], imported: set[str]) -> list[File]:
+    """Without the folders that hold everything, unless the code imports one by its name."""
+    while len({file.parts[0] for file in files}) == 1 and all(len(f.parts) > 1 for f in files):
+        if files[0].parts[0] in imported:
+            break
+        files = [replace(file, parts=file.parts[1:]) for file in files]
+    return files
+
+
+def _with_bots(files: Sequence[File]) -> list[File]:
+    """The Python files with a bot that no other class builds on, or with a broken one."""
+    code = [file for file in files if file.suffix == ".py"]
+    trees = [parsed(file.read()) for file in code]
+    bots = bot_classes(filter(None, trees))
+    bases = {
+        b for tree in filter(None, trees) for c in classes_in(tree) for b in bases_of(c) - {c.name}
+    }
+    final = {name for name in bots - bases if not name.startswith("_")}
+    return [
+        file
+        for file, tree in zip(code, trees)
+        if (
+            any(c.name in final for c in classes_in(tree)) if tree else b"def decide" in file.read()
+        )
+    ]
+
+
+def _main_file(files: Sequence[File]) -> File:
+    found = _with_bots(files) or [file for file in files if file.suffix == ".py"]
+    if not found:
+        names = listed(str(file.path) for file in files) or "nothing"
+        raise Refused(f"it has no .py file, notebook, zip or {MANIFEST}. It holds {names}")
+    imported = {name for file in found for name in read_names(file.read())[0]}
+    for is_main in (
+        lambda file: not re.match(r"test_|conftest|tests?/", str(file.path)),
+        lambda file: file.path.stem not in imported,
+    ):
+        found = list(filter(is_main, found)) or found
+    depth = min(len(file.parts) for file in found)
+    found = [file for file in found if len(file.parts) == depth]
+    if len(found) > 1:
+        names = listed(str(file.path) for file in found)
+        if _with_bots(files):
+            raise Refused(f"several of its files have a bot: {names}. Hand in only one of them")
+        raise Refused(f"none of its files has a class that inherits from Bot: {names}")
+    return found[0]
+
+
+def _home(files: Sequence[File], main: PurePosixPath) -> str:
+    """The folder that its author ran it in: the one from which its paths lead to its files."""
+    trees = (parsed(file.read()) for file in files if file.suffix == ".py")
+    texts = {text.replace("\\", "/") for tree in filter(None, trees) for text in texts_in(tree)}
+    paths = {str(each) for file in files for each in (file.path, *file.path.parents[:-1])}
+
+    def found_from(folder: PurePosixPath) -> int:
+        return sum(
+            posixpath.normpath(f"{folder}/{text}") in paths - {str(folder)} for text in texts
+        )
+
+    return str(max(main.parents, key=found_from))
+
+
+def _contents(files: Sequence[File]) -> dict[str, tuple[bytes, bool]]:
+    """Only a program's files keep their mode, so that another way of packing changes nothing."""
+    is_program = _has(files, (MANIFEST,))
+    return {str(file.path): (file.read(), file.runnable and is_program) for file in files}

@@ -1,0 +1,230 @@
+import stat
+import zipfile
+
+import pytest
+
+import arena
+from arena.contest import files
+from tests.contest.course import (
+    bot,
+    canvas,
+    forms,
+    imported,
+    moodle,
+    notebook,
+    roster,
+    rows_of,
+    zipped,
+)
+
+FORMS = forms(400)
+
+
+def statuses(receipts):
+    return {key: each["status"] for key, each in receipts.items()}
+
+
+def tree(club):
+    return {
+        p: (p.read_bytes(), p.stat().st_mtime_ns)
+        for p in club.root.glob("bots/**/*")
+        if p.is_file()
+    }
+
+
+@pytest.mark.parametrize("system", ["canvas", "canvas again", "moodle", "moodle prefix", "folder"])
+def test_every_form_plays_as_its_author_ran_it(club, system):
+    people = {f"Søren Å{'a' * at}": str(1000 + at) for at in range(len(FORMS))}
+    file = roster(club, *(f"{id_},{name}" for name, id_ in people.items()), games=2)
+    own = dict(zip(people, FORMS.values()))
+    if system == "folder":
+        for name, handed_in in own.items():
+            for each, contents in handed_in.items():
+                club.write(f"download/{people[name]}/{each}", contents)
+    download = {
+        "canvas": canvas({("x", people[name]): each for name, each in own.items()}),
+        "canvas again": canvas({("x", people[name]): each for name, each in own.items()}, True),
+        "moodle": moodle(own),
+        "moodle prefix": moodle(own, joint="_"),
+        "folder": club.root / "download",
+    }[system]
+    assert set(statuses(imported(club, download)).values()) == {"new"}
+    before = tree(club)
+    assert (
+        set(statuses(imported(club, download)).values()) == {"unchanged"} and tree(club) == before
+    )
+    club.write("bots/reference.py", bot(400, name="Reference"))
+    results = arena.run(file, format="gauntlet", challengers="Reference", games=20, report=False)
+    assert not (results.not_loaded or results.faults) and len(results.standings) == len(FORMS) + 1
+    assert {match.win_rates for match in results.matches} == {(0.5, 0.5)}
+
+
+def test_it_says_who_is_new_changed_missing_and_unmatched(club):
+    roster(club, "1,Anna Jensen", "2,Bo Lærke", "3,Cy", "4,Dorte")
+    helper = FORMS["helper"]
+    imported(club, canvas({("jensenanna", 1): helper, ("laerkebo", 77): helper, ("cy", 3): helper}))
+    second = {("jensenanna", 1): helper, ("lrkebo", 77): forms(500)["helper"], ("dorte", 4): helper}
+    receipts = imported(club, canvas(second | {("stranger", 99): {"bot.py": bot()}}, again=True))
+    assert list(statuses(receipts).values()) == [
+        "unchanged",
+        "changed",
+        "missing",
+        "new",
+        "unmatched",
+    ]
+    assert receipts["3"]["remarks"] == ["the earlier submission stays"]
+    said = club.cli("import", "download.zip", "--tournament", "tournaments/cup.yaml").stdout
+    assert "Cy (3)" in said and "3 unchanged, 1 missing, 1 unmatched." in said
+
+
+def test_the_later_of_two_uploads_counts(club):
+    club.tournament()
+    imported(club, zipped({"a_1_20_bot-1.py": bot(500), "a_1_9_bot.py": bot(100)}))
+    assert "500" in (club.root / "bots/1/bot.py").read_text()
+
+
+def test_without_a_roster_a_sender_stays_one_person(club):
+    club.tournament()
+    for week, first in ((1, 100), (2, 555)):
+        imported(
+            club,
+            moodle(
+                {
+                    "Anna Å": {f"v{week}.py": bot(100 * week, name=f"V{week}")},
+                    "Bo": FORMS["weights"],
+                },
+                first=first,
+            ),
+        )
+        club.run(edition=f"week-{week}", isolation="none")
+    assert sorted(row["bot"] for row in rows_of(club, "league", "--output", "csv")) == [
+        "Anna Å",
+        "Bo",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [
+        ("Anna Jensen_5_assignsubmission_file/b.py", "could be Anna Jensen (1) or Anna Jensen (2)"),
+        ("Nobody_3_assignsubmission_file/b.py", "nobody on the roster"),
+        ("Participant_3_assignsubmission_file/b.py", "anonymous"),
+        ("Participant_880_assignsubmission_file/b.py", "3"),
+        ("anon_x7Q_12_b.py", "3"),
+        ("jensenanna_2_12_b.py", "2"),
+        ("jensenanna_3_12_b.py", "could be"),
+        ("ØSTER, BO.py", "3"),
+        ("1.py", "1"),
+    ],
+)
+def test_whose_an_upload_is(club, name, outcome):
+    lines = ["Id;Name;Canvas ID;Moodle ID", "1;Anna Jensen", "2;Anna Jensen", "3;Bo Øster;x7Q;880"]
+    club.write("tournaments/people.csv", "\n".join(lines))
+    club.tournament(roster="people.csv")
+    receipts = imported(club, zipped({name: bot(), "README.txt": ""}))
+    (found,) = [
+        each
+        for each in receipts.values()
+        if each["status"] != "missing" and each["name"] != "README.txt"
+    ]
+    assert found["id"] == outcome or (not found["id"] and outcome in found["remarks"][0])
+
+
+def link():
+    entry = zipfile.ZipInfo("secret.py")
+    entry.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return entry
+
+
+def nested(depth):
+    return zipped({f"{depth}.zip": nested(depth - 1)} if depth else {"bot.py": bot()})
+
+
+@pytest.mark.parametrize(
+    ("archive", "cause"),
+    [
+        (zipped({"bot.py": bot(), "../../evil.py": ""}), "leads out of its folder"),
+        (zipped({"bot.py": bot(), "..\\..\\evil.py": ""}), "leads out of its folder"),
+        (zipped({"bot.py": bot(), "/tmp/evil.py": ""}), "leads out of its folder"),
+        (zipped({"bot.py": bot(), "C:evil.py": ""}), "leads out of its folder"),
+        (zipped({"bot.py": bot(), link(): "/etc/passwd"}), "is a link"),
+        (zipped({f"{n}.txt": "" for n in range(files.MAX_FILES + 1)}), "the limit is 2,000"),
+        (zipped({"bot.py": bot(), "zeros": bytes(3_000_000)}), "the limit is 2 MB"),
+        (nested(5), "more than 3 deep"),
+        (zipped({"bot.py": bot()})[:-30], "is damaged"),
+        (zipped({"report.pdf": ""}), "no .py file"),
+        (zipped({"a.py": bot(), "b.py": bot()}), "several of its files have a bot"),
+        (zipped({"a.ipynb": "{"}), "not a Jupyter notebook"),
+        (zipped({"a.ipynb": notebook("%%writefile ../../evil.py\n1", bot())}), "leads out"),
+        (zipped({"bot.py": bot(), "x" * 300: ""}), "cannot have its name"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_archive_is_refused_for_that_person_alone(club, monkeypatch, archive, cause):
+    monkeypatch.setattr(files, "MAX_BYTES", 2_000_000)
+    roster(club, "1,Anna", "2,Bo")
+    imported(club, moodle({"Anna": {"bot.py": bot(150)}}))
+    receipts = imported(club, moodle({"Anna": {"a.zip": archive}, "Bo": {"bot.py": bot()}}))
+    assert (
+        statuses(receipts) == {"1": "refused", "2": "new"} and cause in receipts["1"]["remarks"][0]
+    )
+    assert "150" in (club.root / "bots/1/bot.py").read_text()
+    assert not list(club.root.parent.rglob("evil.py"))
+
+
+def test_nothing_is_run_and_no_link_is_followed(club):
+    club.tournament()
+    club.write("download/anna.py", bot(top=f"open({str(club.root / 'ran')!r}, 'w')"))
+    club.write("download/bo/bot.py", bot())
+    (club.root / "download/bo/data").symlink_to(club.root / "tournaments")
+    assert statuses(imported(club, club.root / "download")) == {"anna": "new", "bo": "refused"}
+    assert not (club.root / "ran").exists()
+
+
+def test_a_folder_made_by_hand_is_not_replaced(club):
+    roster(club, "s1,Anna")
+    club.write("bots/s1/__init__.py", "mine")
+    assert imported(club, moodle({"Anna": {"b.py": bot()}}))["s1"]["status"] == "refused"
+    assert (club.root / "bots/s1/__init__.py").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("none.zip", "There is no file"),
+        ("bot.py", "not a folder or a whole zip"),
+        (".", "holds the bots"),
+    ],
+)
+def test_a_wrong_source_is_explained(club, source, cause):
+    club.write("bot.py", bot())
+    assert cause in club.cli("import", source, status=2).stderr
+
+
+def test_check_all_gives_the_tournaments_verdicts(club):
+    handed_in = {
+        "Fine": bot(),
+        "Copy": '"""Mine."""\n' + bot(name="Other").replace("    def", "    # Think.\n\n    def"),
+        "Library": bot(top="import no_such_library"),
+        "Asks": bot(top="input('Name? ')"),
+        "Raises": bot("1 / 0"),
+        "Two": bot() + bot(name="Second"),
+        "Cheat": bot(50),
+    }
+    file = roster(club, *(f"s-{n},{n}" for n in [*handed_in, "Away"]), disqualified="s-Cheat")
+    imported(club, moodle({name: {"bot.py": code} for name, code in handed_in.items()}))
+    words = ("check", "--all", "--tournament", file, "--games", 4)
+    rows = {row["name"]: row for row in rows_of(club, *words, "--output", "csv", status=1)}
+    assert {name: row["verdict"] for name, row in rows.items()} == {
+        **dict.fromkeys(["Fine", "Copy"], "ok"),
+        **dict.fromkeys(["Library", "Asks", "Two"], "not loaded"),
+        **{"Raises": "faults", "Cheat": "disqualified", "Away": "missing"},
+    }
+    assert "is not installed" in rows["Library"]["reason"] and "input()" in rows["Asks"]["reason"]
+    assert {name: row["alike"] for name, row in rows.items() if row["alike"]} == {
+        "Fine": "Copy (s-Copy)",
+        "Copy": "Fine (s-Fine)",
+    }
+    errors = sorted(each["error"] for each in arena.run(file, games=2, report=False).not_loaded)
+    assert errors == sorted(r["reason"] for r in rows.values() if r["verdict"] == "not loaded")
+    assert "Copy (s-Copy), Fine (s-Fine)" in club.cli(*words, status=1).stdout

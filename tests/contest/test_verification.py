@@ -1,0 +1,76 @@
+import base64
+import json
+import shutil
+
+import pytest
+
+import arena
+from tests.contest.course import bot, forms, imported, moodle, roster
+
+CHANCY = bot("random.randrange(900) + self.rng.randrange(99)", "import random")
+
+
+@pytest.fixture
+def played(club):
+    """Anna's file of matches, alone in a folder."""
+
+    def play(own, **keys):
+        file = roster(club, "s1,Anna", "s2,Bo Berg,Ace", "s3,Cy", **keys)
+        others = {"Bo Berg": {"b.py": bot("123 / (view.round % 5)")}, "Cy": {"c.py": bot(600)}}
+        imported(club, moodle({"Anna": own} | others))
+        results = arena.run(file)
+        club.cli("feedback", file, "--to", "out")
+        for folder in ("bots", "results", "tournaments"):
+            shutil.move(club.root / folder, club.root.parent / folder)
+        for name, contents in own.items():
+            club.write(name, contents)
+        return results, club.root / "out/s1.matches.json"
+
+    return play
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_the_file_alone_verifies_and_ties_to_the_page(club, played, players):
+    results, file = played({"mine.py": CHANCY}, players=players)
+    found = json.loads(club.cli("verify", file, "--bot", "mine.py", "--output", "json").stdout)
+    row, page = results.standing("Anna"), (club.root.parent / "results/cup.html").read_text()
+    assert (found["games"], found["wins"]) == (row.games, row.wins) and found["own_moves"] > 50
+    assert found["digest"] in page and found["code"] in page and arena.__version__ in page
+    assert not any(secret in file.read_text() for secret in ('"s2', "Bo Berg", "view.round"))
+    club.write("other.py", bot(50))
+    assert (
+        "does not make its moves" in club.cli("verify", file, "--bot", "other.py", status=1).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("form", "name"),
+    [("helper", "bot.py"), ("notebook", "Untitled.ipynb"), ("nested zip", "hand-in.zip")],
+)
+def test_her_bot_is_taken_as_she_handed_it_in(club, played, form, name):
+    _, file = played(forms(400)[form], games=4)
+    assert "Your bot makes the same" in club.cli("verify", file, "--bot", name).stdout
+
+
+def test_any_change_to_the_file_is_found(club, played):
+    _, file = played({"mine.py": bot()})
+
+    def move(data, byte):
+        records = bytearray(base64.b64decode(data["matches"][0]["records"][0]))
+        records[23] = byte
+        data["matches"][0]["records"][0] = base64.b64encode(records).decode()
+
+    changes = {
+        "do not follow from the seed": lambda data: data.update(seed="2"),
+        "illegal move": lambda data: move(data, 120),
+        "add up to": lambda data: data["matches"][0]["totals"]["points"].reverse(),
+        "games are missing": lambda data: data["matches"][0]["records"].pop(),
+        "just the matches": lambda data: data["matches"].pop(),
+        "digest does not follow": lambda data: data["code"].update({data["bot"]: "0"}),
+    }
+    for cause, change in changes.items():
+        data = json.loads(file.read_text())
+        change(data)
+        assert cause in club.cli("verify", club.write("x.json", json.dumps(data)), status=1).stderr
+    for text in ("", "[]", file.read_text()[:-99]):
+        assert "not a whole file" in club.cli("verify", club.write("x.json", text), status=2).stderr
