@@ -31,7 +31,7 @@ def read_roster(path: Path, label: str) -> tuple[Person, ...]:
     people: dict[str, Person] = {}
     lines: dict[str, int] = {}
     for line, cells in rows:
-        if not any(cells) or list(map(fold_key, cells)) == header:
+        if not any(cells) or cells == ["```"] or list(map(fold_key, cells)) == header:
             continue
         try:
             person = _person(header, cells)
@@ -55,9 +55,8 @@ def _table(text: str, label: str) -> tuple[list[str], list[Row]]:
                 break
     else:
         first = next((line.strip() for line in text.splitlines() if line.strip()), "")
-        raise InputError(
-            f"{label} needs a row of headings with id and name. It begins: {first[:80]}"
-        )
+        begins = f"It begins: {first[:80]}" if first else "It is empty."
+        raise InputError(f"{label} needs a row of headings with id and name. {begins}")
     for column in (*_COLUMNS, *_OTHER_IDS):
         if header.count(column) > 1:
             raise InputError(f"{label} has two columns called {column}.")
@@ -81,7 +80,7 @@ def _rows(text: str, separator: str, label: str) -> Iterator[Row]:
 
 def _plain(cell: str) -> str:
     """Without what a spreadsheet adds to keep a cell as text, and what no one can see."""
-    cell = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", cell))
+    cell = re.sub("[\0\u200b\ufeff]", "", unicodedata.normalize("NFC", cell))
     cell = " ".join(cell.split())
     return re.sub(r"""^="(.*)"$|^'(\d+)$""", r"\1\2", cell)
 

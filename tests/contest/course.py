@@ -81,7 +81,7 @@ def forms(points):
                 "this cell is no Python",
                 "%%time\n" + bot("LIMITS['bank'] + extra.NOTHING", "import extra"),
                 f"LIMITS['bank'] = {points}\ndisplay(LIMITS)",
-                "import arena, no_such_plots\nresult = arena.duel(MyBot(), 'Optimal')\nprint(result)",
+                "import arena, no_such_plots\nwon = arena.duel(MyBot(), 'Optimal')\nprint(won)",
             )
         },
         "notebook and its export": {"b.ipynb": notebook(bot(50)), "b.py": bot(points)},

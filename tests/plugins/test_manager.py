@@ -40,7 +40,7 @@ def test_a_wrapper_sees_every_answer_once_and_may_change_them(install, style):
 
     install(pub=pub(), wraps=[arena_rule_presets])
     assert Rules.preset("added").target == 500
-    assert seen == [{"danish", "farkle", "simple", "kingdom-come", "pub"}]
+    assert seen == [{"danish", "farkle", "simple", "kingdom-come", "zilch", "pub"}]
 
 
 def test_a_wrapper_can_filter_the_bots_and_wraps_each_notice_once(install, club):
@@ -93,3 +93,12 @@ def test_a_plugins_format_gives_arenas_keys_its_own_meaning(install, club):
     assert seen[0] == {"seeding": "snake", "rounds": 0, "challengers": ["Timid"]}
     with pytest.raises(InputError, match="seeding cannot be 'snake'"):
         club.run(**keys | {"format": "knockout", "options": {"seeding": "snake"}})
+
+
+def test_a_plugin_that_has_its_own_zilch_keeps_it(install, capsys):
+    @hookimpl
+    def arena_rule_presets():
+        return {"Zilch": Rules(target=500)}
+
+    install(old=[arena_rule_presets])
+    assert Rules.preset("zilch").target == 500 and "in place of" in capsys.readouterr().err

@@ -131,7 +131,7 @@ def test_a_file_that_is_not_ours_is_refused_untouched(club, kind):
         query(club, "CREATE TABLE runs (miles)")
     if kind == "newer":
         club.run(bots=["Timid", "Random"])
-        query(club, "PRAGMA user_version = 2")
+        query(club, "PRAGMA user_version = 99")
     before = store.read_bytes()
     with pytest.raises(
         ArenaError, match="newer Arena" if kind == "newer" else "not an Arena store"
@@ -193,7 +193,7 @@ def test_export_has_a_row_for_each_game(club):
     assert sum(row["winner"] == "=1+1" for row in lines) == results.standing("=1+1").wins
 
 
-@pytest.mark.parametrize("fixture", ["store-1", "store-2"])
+@pytest.mark.parametrize("fixture", ["store-1", "store-2", "store-3"])
 def test_a_released_store_opens_whole(club, fixture):
     """A fixture is never made anew: it holds the dice, the records and the schema to account."""
     shutil.copytree(FIXTURES / fixture, club.root / "results")
@@ -213,3 +213,19 @@ def test_the_season_of_the_first_release_goes_on(club):
     found = json.loads(club.cli("league", file, "--output", "json").stdout)
     weeks = next(row["weeks"] for row in found["standings"] if row["bot"] == "Random")
     assert found["editions"] == ["week-1", "week-2"] and not weeks[1]["changed"]
+
+
+def test_kept_code_and_a_file_of_matches_still_serve(club):
+    """They hold the people's keys, the digests and the starter of an import to account."""
+    shutil.copytree(FIXTURES / "store-3", club.root / "results")
+    filed = json.loads((club.root / "results/s1.matches.json").read_text())
+    assert filed["digest"] in club.cli("verify", "results/s1.matches.json").stdout
+    assert filed["digest"] in Path(club.cli("report", 2).stdout.strip()).read_text()
+    club.write("course.yaml", "roster: people.csv\nrules: {target: 500}\ngames: 4\nanalysis: no")
+    club.write("people.csv", "id,name\ns1,One\ns2,Two")
+    club.cli("run", "course.yaml", "--edition", "week-1")
+
+    def games(run):
+        return [line.split(",", 1)[1] for line in club.cli("export", run).stdout.splitlines()]
+
+    assert games(3) == games(1)
