@@ -10,49 +10,67 @@ from typing import TYPE_CHECKING
 from arena.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from arena.api import duel, run
+    from arena.analysis.review import Review
+    from arena.api.bots import check, duel, evaluate, review, tune
+    from arena.api.tournaments import load, run
     from arena.errors import ArenaError, InputError
     from arena.formats.base import Format
     from arena.game.batch import BatchBot, Views
     from arena.game.bot import Bot, Move, View
+    from arena.game.observed import Event
     from arena.game.rules import Rules
     from arena.game.scoring import Keep
     from arena.plugins.hooks import hookimpl
     from arena.solver.cache import solve
     from arena.solver.solution import Solution
-    from arena.stats.results import Duel, Match, Results, Standing
+    from arena.stats.outcomes import Check, Duel, Evaluation, Tuning
+    from arena.stats.results import Match, Results, Standing
 
 __all__ = [
     "ArenaError",
     "BatchBot",
     "Bot",
+    "Check",
     "Duel",
+    "Evaluation",
+    "Event",
     "Format",
     "InputError",
     "Keep",
     "Match",
     "Move",
     "Results",
+    "Review",
     "Rules",
     "Solution",
     "Standing",
+    "Tuning",
     "View",
     "Views",
+    "check",
     "duel",
+    "evaluate",
     "hookimpl",
+    "load",
+    "review",
     "run",
     "solve",
+    "tune",
 ]
 
 _HOMES = {
-    "api": ("duel", "run"),
+    "analysis.review": ("Review",),
+    "api.bots": ("check", "duel", "evaluate", "review", "tune"),
+    "api.tournaments": ("load", "run"),
+    "game.observed": ("Event",),
+    "stats.outcomes": ("Check", "Duel", "Evaluation", "Tuning"),
     "errors": ("ArenaError", "InputError"),
     "game.batch": ("BatchBot", "Views"),
     "game.bot": ("Bot", "Move", "View"),
     "game.rules": ("Rules",),
     "game.scoring": ("Keep",),
     "plugins.hooks": ("hookimpl",),
-    "stats.results": ("Duel", "Match", "Results", "Standing"),
+    "stats.results": ("Match", "Results", "Standing"),
     "solver.cache": ("solve",),
     "solver.solution": ("Solution",),
     "formats.base": ("Format",),

@@ -31,7 +31,7 @@ def estimates(bench: Bench) -> Rows:
     for _ in range(5000):
         state = rng.choices(scores, k=3)
         found = solution.win_probabilities([50 * each for each in state])
-        errors.append(100 * np.abs(found - chances[tuple(state)]).max())
+        errors += (100 * np.abs(found - chances[tuple(state)])).tolist()
     yield "points of error, three players: mean, worst", f"{fmean(errors):.2f}, {max(errors):.2f}"
     for chasers in (2, 3):
         errors = []

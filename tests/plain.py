@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from arena import InputError, Rules
-from arena.game.throws import check_playable
+from arena.game.playable import check_playable
 
 
 def combination(dice, rules):

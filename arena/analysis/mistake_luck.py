@@ -17,9 +17,8 @@ from arena.analysis.moments import Replay
 from arena.game.compiled import compiled, inlined
 from arena.game.moves import FORFEIT
 from arena.game.rules import STEP, Rules
-from arena.game.scoring import THROWS
+from arena.game.scoring import THROWS, chance_of
 from arena.game.tables import Array, sheet_of
-from arena.game.throws import chance_of
 
 _STEPS = 10
 """Stakes and keeps of more steps than this are not told apart."""

@@ -16,6 +16,7 @@ from arena.analysis.moments import Replay
 from arena.analysis.profile import BotSummary
 from arena.analysis.review import Mistakes
 from arena.errors import DamagedData
+from arena.game.dice import one_way
 from arena.game.moves import FORFEIT
 from arena.game.records import Records, Trace
 from arena.game.rules import Rules
@@ -102,13 +103,17 @@ class Analyser:
             ]
             traces = [replay.trace for replay in replays]
             leads = np.stack([_bits(replay, "winners") for replay in replays])
-            tally.add(leads, np.stack([_bits(replay, "forfeited") for replay in replays]))
+            forfeited, first = (
+                np.stack([_bits(r, "forfeited") for r in replays]),
+                parts[0].first_deal,
+            )
+            tally.add(leads, forfeited, first, one_way("deals", parts[0].key.hex()).hex())
             if self.solution and spared:
                 verdicts, luck, costs = zip(
                     *(self._judge(found, self.solution, r) for r in replays)
                 )
                 mistake_luck = spared.luck(replays, verdicts)
-                tally.adjust(leads, np.stack(luck) + mistake_luck, np.stack(costs))
+                tally.adjust(leads, np.stack(luck) + mistake_luck, np.stack(costs), first)
         return MatchSummary(tally, found, spared.lessons() if spared else 0.0)
 
     def _replay(

@@ -1,10 +1,7 @@
 """Learning which bots there are. Only with isolation `none` do we import a submission ourselves."""
 
-import os
 import pkgutil
-import shlex
-import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -17,14 +14,13 @@ from arena.catalog.catalog import Catalog, Found
 from arena.catalog.copying import Copier, Unreadable
 from arena.catalog.folder import MANIFEST, Contents, Names, NotLoaded, named_by, sort_folder
 from arena.catalog.people import People
+from arena.catalog.programs import program_of
 from arena.errors import InputError
 from arena.game.faults import KILLED, Fault
 from arena.hosting.entrant import BotInfo, Entrant, Source
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.inside.loading import describe, is_bot
 from arena.hosting.launchers import Launcher
-from arena.hosting.snapshot import Snapshot
-from arena.parsing import read_yaml
 from arena.plugins.manager import Plugins
 
 _AT_ONCE = 8
@@ -43,6 +39,8 @@ class Finder:
     mentions: str | None = None
     """See `Copier`."""
     people: People = field(default_factory=People)
+    stored_version: Callable[[str], Entrant] | None = None
+    """Finds such as `MyBot@week-2`."""
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -134,7 +132,7 @@ def _examine(launcher: Launcher, source: Source, names: Names, tries: int = 2) -
     snapshot, (imports, classes) = launcher.hosting.snapshot, names
     try:
         if f"{source.location}/{MANIFEST}" in snapshot.manifest(source.digest):
-            return [_program(source, snapshot)]
+            return [program_of(source, launcher)]
         return [entrant_of(source, info) for info in launcher.describe(source, "numpy" in imports)]
     except InputError as error:
         return [NotLoaded(source.location, str(error))]
@@ -161,31 +159,3 @@ def _advice(fault: Fault) -> str:
             'type. Remove the call, or indent it under `if __name__ == "__main__":`'
         )
     return ""
-
-
-def _program(source: Source, snapshot: Snapshot) -> Entrant:
-    files = snapshot.manifest(source.digest)
-    top = read_yaml(snapshot.path(files[f"{source.location}/{MANIFEST}"]), MANIFEST)
-    keys = top.mapping(("name", "command", "description"))
-    if "command" not in keys:
-        raise top.mistake("There is no command, such as `command: node bot.js`.")
-    written = keys["command"]
-    words = [word.text() for word in written.items()]
-    if not written.is_list:
-        try:
-            words = shlex.split(words[0], posix=os.name == "posix")
-        except ValueError as error:
-            raise written.mistake(f"The command cannot be read: {error}.") from None
-    if not words:
-        raise written.mistake("The command is empty.")
-    own = files.get(Path(os.path.normpath(Path(source.location, words[0]))).as_posix(), "")
-    is_relative = os.path.dirname(words[0]) and not Path(words[0]).is_absolute()  # noqa: PTH120
-    if not (own.endswith("x") if is_relative else shutil.which(words[0])):
-        raise written.mistake(f"'{words[0]}' is not installed, or may not be run.")
-    info = BotInfo(
-        name=keys["name"].name() if "name" in keys else source.location,
-        description=keys["description"].text()[:1000] if "description" in keys else "",
-        takes={"*": ""},
-        batched=True,
-    )
-    return Entrant(info.name, replace(source, kind="program", command=tuple(words)), info)

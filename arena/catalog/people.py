@@ -50,6 +50,21 @@ class People:
     imported: dict[str, Imported] = field(default_factory=dict)
     """By folded id."""
 
+    @classmethod
+    def of(cls, roster: tuple[Person, ...] | None, imported: dict[str, Imported]) -> "People":
+        """What was imported under a name, before there was a roster, is that person's."""
+        people, own = cls(roster), dict(imported)
+        for id_ in imported:
+            person = people.formerly(id_)
+            if person and fold(person.id) not in own:
+                own[fold(person.id)] = msgspec.structs.replace(own.pop(id_), id=person.id)
+        return cls(roster, own)
+
+    def formerly(self, id_: str) -> Person | None:
+        """The one person of the roster whose name this is, if it is nobody's id."""
+        found = [each for each in self.roster or () if fold(each.name) == fold(id_)]
+        return found[0] if len(found) == 1 and fold(id_) not in self.by_id else None
+
     @cached_property
     def by_id(self) -> dict[str, Person]:
         """Everyone who may enter, by folded id."""
@@ -78,6 +93,10 @@ class People:
             ids = " or ".join(each.id for each in found[:5])
             raise InputError(f"Several people are called {text}. Give the id: {ids}.")
         return found[0] if found else None
+
+    def refusal(self, id_: str) -> str:
+        """Why a person's latest upload was refused, if it was."""
+        return self.imported[fold(id_)].refused if fold(id_) in self.imported else ""
 
     def owner(self, location: str) -> Person | None:
         """Whose a file or folder of the bots folder is. By hand, it is named after the id."""

@@ -18,7 +18,7 @@ from arena.version import __version__
 
 _SECTIONS = {
     "Start": [starting.init, starting.new, starting.bots, organisers.run],
-    "Improve a bot": [authors.check, authors.duel, authors.review, watching.replay],
+    "Improve a bot": [authors.check, authors.duel, authors.review, authors.tune, watching.replay],
     "Play": [odds.rules, odds.solve, odds.advise, watching.play],
     "Results": [organisers.report, organisers.league, organisers.runs, organisers.export],
     "Run a course": [

@@ -169,3 +169,49 @@ def review(
         flag = summary.store_flag(session.store.path)
         options.show(output, found, lambda: coaching.review_text(found, flag))
         _note_faults_and_logs(finished, session.store)
+
+
+@click.command()
+@click.argument("bot", metavar="BOT|FILE")
+@click.option(
+    "--param",
+    "params",
+    multiple=True,
+    metavar="NAME=VALUES",
+    help="One to tune: points=200..1000, nerve=0.5..2.0 or style=bold,timid. Repeatable.",
+)
+@options.against
+@options.rules
+@options.players
+@click.option(
+    "--trials", type=options.WHOLE, help="Default: 32 for each parameter and 32 more, up to 640."
+)
+@click.option("--games", default="1000", metavar="NUMBER", help="In each trial. Default: 1,000.")
+@options.seed
+@options.workers
+@options.isolation
+@options.store
+@options.output()
+def tune(
+    bot: str,
+    params: tuple[str, ...],
+    against: tuple[str, ...],
+    trials: int | None,
+    output: str,
+    **flags: Any,
+) -> None:
+    """Search for the parameters that make a bot win most.
+
+    It ends by playing the best values against the starting ones, on fresh dice.
+    """
+    from arena.text import printable_lines
+    from arena.workbench.session import open_session
+    from arena.workbench.tune import tune
+
+    written = {name.strip(): values for name, _, values in (each.partition("=") for each in params)}
+    if len(written) < len(params):
+        raise InputError("--param names a parameter twice.")
+    click.get_current_context().meta["resume"] = " Run the same command to resume."
+    with open_session(_settings(**flags), stored=False) as session:
+        found = tune(session, bot, written, against, trials)
+    options.show(output, found, lambda: printable_lines(str(found)))

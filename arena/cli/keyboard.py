@@ -2,11 +2,12 @@
 
 import secrets
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import click
+import numpy as np
 
 from arena.catalog.catalog import numbered
 from arena.cli.person import HELP, ask_person
@@ -24,6 +25,7 @@ from arena.game.views import view_at
 from arena.hosting.batches import Batch
 from arena.hosting.entrant import BotInfo, Entrant, Source
 from arena.hosting.failures import BotProcessFailed
+from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
 from arena.report.replay import game_verdict, result_of
 from arena.report.summary import store_flag
@@ -91,12 +93,20 @@ class _Game:
             except BotProcessFailed as failure:
                 raise InputError(f"{self._names[seat]} did not load: {failure}") from None
         click.echo(f"{' v '.join(self._names)}, to {self._rules.target:,}.\n{HELP}")
-        referee = self.referee
+        referee, self._observers = (
+            self.referee,
+            {s: Observer(bot, 1) for s, bot in self.bots.items()},
+        )
         self._narrate()
         while not referee.finished:
             seat = int(referee.to_move[0])
             referee.play(self._bot_move(seat) if seat in self.bots else self._own_move(seat))
             self._narrate()
+        for seat, observer in self._observers.items():
+            with suppress(
+                BotProcessFailed, OSError, ValueError
+            ):  # It may have broken down already.
+                observer.finish(referee, np.array([seat]))
         click.echo(f"\n{result_of(self._names, referee.games[0])}")
 
     def sum_up(self, closing: str) -> None:
@@ -118,7 +128,9 @@ class _Game:
 
     def _bot_move(self, seat: int) -> bytes:
         try:
-            codes, forfeits = self.bots[seat].ask(self.referee.positions(seat))
+            positions = self.referee.positions(seat)
+            self._observers[seat].before_asking(self.referee, np.array([seat]), positions)
+            codes, forfeits = self.bots[seat].ask(positions)
         except BotProcessFailed as failure:
             codes, forfeits = bytes([moves.FORFEIT]), [(failure.fault, [0])]
         for fault, _ in forfeits:

@@ -2,7 +2,9 @@
 
 import json
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,14 +30,14 @@ from arena.text import shorten
     "--update",
     multiple=True,
     metavar="BOT",
-    help="In an edition that a later one has followed, take this entrant's current code; or `all`.",
+    help="Play the --edition as it was, but with this entrant's current code; or `all`.",
 )
 @click.option("--fresh", is_flag=True, help="Reuse no match, and resume no run.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if a bot misbehaved or did not load.")
 @click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
 def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
     """Play a tournament file and print the standings."""
-    from arena import api
+    from arena.api import tournaments
     from arena.report import standings
     from arena.tournament.events import RunFinished
 
@@ -48,7 +50,9 @@ def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
     context, without = click.get_current_context(), " without --fresh" * flags["fresh"]
     context.meta["resume"] = f" Run the same command{without} to resume."
     with listening(show):
-        results = api.run(file, **{flag: each for flag, each in flags.items() if each is not None})
+        results = tournaments.run(
+            file, **{flag: each for flag, each in flags.items() if each is not None}
+        )
     if strict and (results.faults or results.not_loaded):
         sys.exit(1)
 
@@ -153,15 +157,28 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
     default="csv",
     help="json and jsonl both give one object a line.",
 )
-def export(run: int | None, store: Path | None, output: str) -> None:
+@click.option("--moves", is_flag=True, help="One row for each decision.")
+@click.option("--bot", help="With --moves: only this bot's.")
+def export(run: int | None, store: Path | None, output: str, moves: bool, bot: str | None) -> None:
     """Print one row for each game of a run; by default, of the latest."""
+    from arena.analysis.decisions import decisions_of
     from arena.report.tables import csv_lines
     from arena.store.games import game_rows
 
+    if bot and not moves:
+        raise InputError("--bot is for --moves.")
     with options.open_store(store) as stored:
-        for at, rows in enumerate(game_rows(stored, stored.run(run))):
+        found = stored.run(run)
+        parts: Iterator[tuple[list[str], Iterable[Any]]]
+        if moves:
+            columns = decisions_of(stored, found, bot)
+            parts = ((list(p), zip(*(each.tolist() for each in p.values()))) for p in columns)
+        else:
+            parts = ((list(p[0]), map(dict.values, p)) for p in game_rows(stored, found))
+        for at, (names, rows) in enumerate(parts):
             if output == "csv":
-                header = [] if at else [list(rows[0])]
-                click.echo(csv_lines(header + [list(row.values()) for row in rows]), nl=False)
+                click.echo(csv_lines(rows if at else chain([names], rows)), nl=False)
             else:
-                click.echo("\n".join(map(json.dumps, rows)))
+                click.echo(
+                    "".join(json.dumps(dict(zip(names, row))) + "\n" for row in rows), nl=False
+                )

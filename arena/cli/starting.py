@@ -75,7 +75,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
         if file:
             with earlier_runs(tournament.settings) as history:
                 field, _ = without_disqualified(
-                    tournament, line_up(tournament, field), field, history
+                    tournament, line_up(tournament, finder), field, history
                 )
     listed = [
         {

@@ -53,7 +53,7 @@ def replay(
     with options.open_store(store) as stored:
         found = find_game(stored, game)
     if bot:
-        answers = replay_bot(found, bot, seat, isolation)
+        answers = replay_bot(found, options.store_path(store), bot, seat, isolation)
         options.show(output, answers, answers.__str__)
         return
     rules = found.run.setup.rules

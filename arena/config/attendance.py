@@ -13,6 +13,7 @@ from arena.text import fold, suggest
 
 DISQUALIFIED = "disqualified"
 MISSING = "handed in nothing"
+EARLIER_PLAYS = "an earlier submission plays, since the latest was refused"
 
 
 def without_disqualified(
@@ -62,7 +63,7 @@ def why_absent(field: Catalog, catalog: Catalog, history: History) -> dict[str, 
     }
     loaded, reasons = {bot.person for bot in catalog.bots}, {}
     for id_, person in people.by_id.items():
-        refused = people.imported[id_].refused if id_ in people.imported else ""
+        refused = people.refusal(id_)
         if id_ in playing:
             continue
         if history.names.identity("", id_) in history.out:

@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,11 @@ from arena.catalog.catalog import Catalog, numbered, without_bases
 from arena.catalog.discovery import Finder, entrant_of, installed_bot
 from arena.catalog.folder import MANIFEST, is_submission
 from arena.catalog.people import People
-from arena.config.lineup import missing_params, read_params, with_params
+from arena.config.params import missing_params, read_params, with_params
+from arena.config.spec import Settings
 from arena.errors import InputError
 from arena.game.bot import Bot
+from arena.game.limits import Isolation
 from arena.hosting.entrant import Entrant, Source
 from arena.hosting.inside.loading import describe, is_bot
 from arena.parsing import ParamReader, Value, parse_yaml
@@ -25,6 +28,16 @@ BotChoice = str | os.PathLike[str] | Bot | type[Bot] | dict[str, Any] | tuple[An
 with parameters, as `(bot, params)` or as an entry of a tournament file's `bots`."""
 
 _NOT_A_BOT = f"is not a .py file, or a folder with __init__.py or {MANIFEST}."
+
+
+class Given:
+    """A class, an instance or `(bot, params)`, where a tournament file would have a name."""
+
+    def __init__(self, choice: Any) -> None:
+        self.choice = choice
+
+    def __repr__(self) -> str:
+        return f"the script's bot {id(self)}"
 
 
 def pick(finder: Finder, *choices: BotChoice) -> list[Entrant]:
@@ -41,6 +54,27 @@ def pick(finder: Finder, *choices: BotChoice) -> list[Entrant]:
     return numbered(bots)
 
 
+def pick_incomplete(finder: Finder, choice: BotChoice) -> Entrant:
+    """As `pick` for one bot, which may lack a parameter that it needs."""
+    if isinstance(choice, str | os.PathLike):
+        _refuse_other_files(os.fspath(choice))
+    return find(finder, choice, ParamReader())
+
+
+def as_entries(bots: object) -> object:
+    """A script's `bots`, with what only a script can give wrapped in `Given`."""
+    if isinstance(bots, Mapping):
+        return {key: as_entries(v) if key == "bot" else v for key, v in bots.items()}
+    has_params = isinstance(bots, tuple) and len(bots) == 2 and isinstance(bots[1], dict)
+    if has_params and not {"bot", "top"} & bots[1].keys():  # type: ignore[index]
+        return Given(bots)
+    if isinstance(bots, list | tuple):
+        return list(map(as_entries, bots))
+    if isinstance(bots, os.PathLike) and Path(bots).exists():
+        return str(Path(bots).absolute())
+    return Given(bots) if isinstance(bots, Bot) or is_bot(bots) else bots
+
+
 def complete(bot: Entrant) -> Entrant:
     """The same bot, unless it lacks a parameter that it needs."""
     if missing_params(bot):
@@ -51,10 +85,21 @@ def complete(bot: Entrant) -> Entrant:
 
 def needs_our_process(choice: object) -> bool:
     """A script's own class or instance exists only in the script's process."""
-    if isinstance(choice, dict | tuple):
-        return needs_our_process(choice.get("bot") if isinstance(choice, dict) else choice[0])
+    if isinstance(choice, dict):
+        return needs_our_process(choice.get("bot"))
+    if isinstance(choice, list | tuple):
+        return any(map(needs_our_process, choice))
     kind = choice if isinstance(choice, type) else type(choice)
     return issubclass(kind, Bot) and not kind.__module__.startswith("arena.strategies.")
+
+
+def with_isolation_for(bots: object, settings: Settings, is_chosen: bool) -> Settings:
+    """A script's own class plays with isolation `none`, unless another `is_chosen`."""
+    if not needs_our_process(bots):
+        return settings
+    if is_chosen and settings.isolation is not Isolation.NONE:
+        raise InputError("A script's own class can only play with isolation none. Name its file.")
+    return replace(settings, isolation=Isolation.NONE)
 
 
 def is_path(text: str) -> bool:
@@ -103,11 +148,11 @@ def _with_its_params(finder: Finder, choice: BotChoice, reader: ParamReader) -> 
     if isinstance(choice, dict):
         if "bot" not in choice or choice.keys() - {"bot", "params", "name"}:
             raise InputError("A bot as a dict has `bot`, and may have `params` and `name`.")
-        bot = _with_values(_find(finder, choice["bot"], reader), choice.get("params", {}))
+        bot = _with_values(find(finder, choice["bot"], reader), choice.get("params", {}))
         return replace(bot, name=choice.get("name", bot.name))
     if isinstance(choice, tuple):
-        return _with_values(_find(finder, choice[0], reader), choice[1])
-    return _find(finder, choice, reader)
+        return _with_values(find(finder, choice[0], reader), choice[1])
+    return find(finder, choice, reader)
 
 
 def _with_values(bot: Entrant, params: dict[str, Any]) -> Entrant:
@@ -116,11 +161,14 @@ def _with_values(bot: Entrant, params: dict[str, Any]) -> Entrant:
     return with_params(bot, dict(zip(keys, params.values())))
 
 
-def _find(finder: Finder, choice: Any, reader: ParamReader) -> Entrant:
+def find(finder: Finder, choice: Any, reader: ParamReader, home: Path | None = None) -> Entrant:
+    """The bot that a choice names, whether or not it lacks a parameter. Paths start at `home`."""
+    if isinstance(choice, dict | tuple):
+        return _with_its_params(finder, choice, reader)
     if isinstance(choice, Bot):
         args, kwargs = choice._arena_arguments
         names = list(inspect.signature(type(choice).__init__).parameters)[1:]
-        return _with_values(_find(finder, type(choice), reader), dict(zip(names, args)) | kwargs)
+        return _with_values(find(finder, type(choice), reader), dict(zip(names, args)) | kwargs)
     if is_bot(choice):
         if not needs_our_process(choice):
             return installed_bot(choice)
@@ -131,9 +179,21 @@ def _find(finder: Finder, choice: Any, reader: ParamReader) -> Entrant:
     text = os.fspath(choice)
     call = re.fullmatch(r"(.+?)\((.*=.*|)\)", text)
     if call and not is_path(text):
-        bot = _find(finder, call[1].strip(), reader)
+        bot = find(finder, call[1].strip(), reader, home)
         written = parse_yaml(f"{{{call[2].replace('=', ': ')}}}", text, has_lines=False)
         return with_params(bot, read_params(bot, written, reader))
+    if (
+        home
+        and (home / re.sub(r"(?i)(?<=\.py):.*", "", text.replace("\\", "/"))).exists()
+        and "@" not in text
+    ):
+        text = str(home / text.replace("\\", "/"))
+    if "@" in text[1:] and finder.stored_version and not os.path.exists(text):  # noqa: PTH110
+        try:
+            return finder.stored_version(text)
+        except InputError:
+            if not any(fold(bot.name) == fold(text) for bot in finder.catalog.bots):
+                raise
     file, _, name = text.rpartition(":")
     if file.lower().endswith(".py"):
         return Catalog(bots_in(finder, submission_at(finder, file)), []).find_one(name)

@@ -23,7 +23,7 @@ FORMAT_KEYS = ("challengers", "rounds", "tables", "seeding", "tiebreaks")
 KEYS = (
     *("name", "rules", "bots", "exclude", "bots_dir", "name_by", "format", "players", "games"),
     *("seed", "isolation", "limits", "analysis", "rank_by", "aliases", "options", *FORMAT_KEYS),
-    *("roster", "disqualified", "best_editions"),
+    *("roster", "disqualified", "best_editions", "same_dice"),
 )
 
 
@@ -77,6 +77,7 @@ def read_tournament(
         "isolation": lambda value: Isolation(value.choice([each.value for each in Isolation])),
         "limits": _limits,
         "analysis": Value.truth,
+        "same_dice": Value.truth,
         "rank_by": lambda value: value.choice(RANK_BY),
         "aliases": lambda value: {old.name(): new.name() for old, new in value.pairs()},
         "disqualified": lambda value: tuple(each.name() for each in value.items()),
@@ -86,7 +87,7 @@ def read_tournament(
     settings.setdefault("name", from_file_name(path.stem) if path else "Arena")
     bots_dir = _bots_dir(path, written.get("bots_dir"))
     roster = _roster(path, written)
-    people = People(
+    people = People.of(
         read_roster(roster, str(shown(roster))) if roster else None, read_imports(bots_dir)
     )
     for each in written["disqualified"].items() if "disqualified" in written else ():

@@ -44,7 +44,7 @@ def finalists(entry: Value, file: TournamentFile, catalog: Catalog) -> list[Entr
     with source_of(entry, file) as history:
         run = history.chosen(parts["edition"].text() if "edition" in parts else None)
         counted = history.counted(run if "edition" in parts else history.runs[-1])
-        names = counted.names.items()
+        names, last = counted.names.items(), history.chosen(None)
         identities = {new: history.names.in_run(counted.run, old) for old, new in names}
     top = parts["top"].whole(1, 2000)
     rows, run = counted.results.standings, counted.run
@@ -52,6 +52,8 @@ def finalists(entry: Value, file: TournamentFile, catalog: Catalog) -> list[Entr
     if top > len(rows):
         raise parts["top"].mistake(f"There are only {count(len(rows), 'entrant')} in {source}.")
     note(f"The top {top} are those of {source}.")
+    if run.id != last.id and "edition" not in parts:
+        note(f"Warning: the last edition is {last.edition}. For its best, add `edition:`.")
     if top < len(rows) and rows[top].rank == rows[top - 1].rank:
         note(f"Warning: {rows[top].bot} is left out, though level with {rows[top - 1].bot}.")
     with entry.blamed():

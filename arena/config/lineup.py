@@ -1,16 +1,18 @@
 """Who plays: a tournament file's `bots` and `exclude`, with `params` and `sweep`."""
 
-import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from math import prod
-from typing import Any
 
 from arena.catalog.catalog import Catalog, NoSuchBot, numbered
+from arena.catalog.discovery import Finder
 from arena.catalog.folder import NotLoaded
+from arena.config.choices import Given, find
 from arena.config.file import TournamentFile
 from arena.config.finalists import finalists, names_finalists
+from arena.config.params import missing_params, param_values, read_param, read_params, with_params
 from arena.errors import InputError
 from arena.events import note
 from arena.hosting.entrant import Entrant
@@ -20,12 +22,12 @@ from arena.text import fold
 MAX_ENTRANTS = 2000
 
 
-def line_up(file: TournamentFile, catalog: Catalog, least: int = 0) -> Catalog:
+def line_up(file: TournamentFile, finder: Finder, least: int = 0) -> Catalog:
     """The entrants in the order written, and what had to be left out.
 
     A bot that is listed twice plays once. If that leaves fewer than `least`, it is a mistake.
     """
-    written, reader = file.written, ParamReader()
+    written, reader, catalog = file.written, ParamReader(), finder.catalog
     entries = written.get("bots") or Value.of("all", "bots")
     chosen: dict[str, Entrant] = {}
     unfit: dict[str, Entrant] = {}
@@ -35,7 +37,7 @@ def line_up(file: TournamentFile, catalog: Catalog, least: int = 0) -> Catalog:
         if entry.is_list:
             raise entry.mistake("An entry is a name, or has `bot` and `params` as keys.")
         group = None if entry.is_mapping else catalog.group(entry.text())
-        for bot in _entrants(entry, file, catalog, reader) if group is None else group:
+        for bot in _entrants(entry, file, finder, reader) if group is None else group:
             if missing_params(bot):
                 unfit[bot.name] = bot
             elif chosen.setdefault(fold(bot.name), bot).identity != bot.identity:
@@ -73,44 +75,19 @@ def line_up(file: TournamentFile, catalog: Catalog, least: int = 0) -> Catalog:
     return Catalog(numbered(list(chosen.values())), broken + left_out, catalog.people)
 
 
-def excluded_from(file: TournamentFile, catalog: Catalog) -> list[Entrant]:
+def excluded_from(file: TournamentFile, finder: Finder) -> list[Entrant]:
     """The bots that the file's `exclude` takes out."""
     rest = {key: value for key, value in file.written.items() if key != "exclude"}
     if rest == file.written:
         return []
-    staying = {bot.name for bot in line_up(file, catalog).bots}
-    return [b for b in line_up(replace(file, written=rest), catalog).bots if b.name not in staying]
-
-
-def with_params(bot: Entrant, params: dict[str, Any], name: str = "") -> Entrant:
-    listed = ", ".join(f"{key}={value}" for key, value in params.items())
-    name = name or (f"{bot.name}({listed})"[:200] if params else bot.name)
-    return replace(bot, name=name, params=bot.params | params)
-
-
-def read_params(bot: Entrant, value: Value | None, reader: ParamReader) -> dict[str, Any]:
-    """Each value as the type that the bot expects."""
-    return {key: _read(bot, key, part, reader) for key, part in _parts(bot, value).items()}
-
-
-def missing_params(bot: Entrant) -> str:
-    missing = [key for key in bot.info.required if key not in bot.params]
-    return f"{bot.info.name} needs a value for {', '.join(missing)}" if missing else ""
-
-
-def _read(bot: Entrant, key: str, value: Value, reader: ParamReader) -> Any:
-    found = reader.read(value, (bot.origin, key), bot.info.takes.get(key, ""))
-    if bot.source.kind == "program":
-        try:
-            json.dumps(found, allow_nan=False)
-        except (ValueError, TypeError):
-            raise value.mistake(f"{key} goes to a program as JSON, which cannot hold it.") from None
-    return found
+    staying = {bot.name for bot in line_up(file, finder).bots}
+    return [b for b in line_up(replace(file, written=rest), finder).bots if b.name not in staying]
 
 
 def _entrants(
-    entry: Value, file: TournamentFile, catalog: Catalog, reader: ParamReader
+    entry: Value, file: TournamentFile, finder: Finder, reader: ParamReader
 ) -> Iterator[Entrant]:
+    catalog = finder.catalog
     if names_finalists(entry):
         yield from finalists(entry, file, catalog)
         return
@@ -126,13 +103,13 @@ def _entrants(
             bot.person == person.id or fold(bot.name) == fold(wanted) for bot in catalog.bots
         ):
             return  # One person's broken or missing submission stops nobody else.
-        found = [catalog.find_one(wanted)] if "name" in parts else catalog.find(wanted)
+        found = _bots_named(parts["bot"], file, finder, reader, only_one="name" in parts)
     name = parts["name"].name() if "name" in parts else ""
     for bot in found:
         params = read_params(bot, parts.get("params"), reader)
         swept = {
-            key: [_read(bot, key, each, reader) for each in values.items()]
-            for key, values in _parts(bot, parts.get("sweep")).items()
+            key: [read_param(bot, key, each, reader) for each in values.items()]
+            for key, values in param_values(bot, parts.get("sweep")).items()
         }
         both, size = swept.keys() & params.keys(), prod(map(len, swept.values()))
         if both:
@@ -149,16 +126,27 @@ def _entrants(
             yield entrant
 
 
-def _parts(bot: Entrant, value: Value | None) -> dict[str, Value]:
-    pairs = value.pairs() if value else []
-    if not (value and pairs):
-        return {}
-    if not bot.info.takes:
-        raise pairs[0][0].mistake(f"{bot.name} takes no parameters.")
-    known = [key for key in bot.info.takes if key != "*"]
-    if "*" in bot.info.takes:
-        known = [part.key for _, part in pairs] + known
-    return value.mapping(known, keep_empty=True)
+def _bots_named(
+    written: Value, file: TournamentFile, finder: Finder, reader: ParamReader, only_one: bool
+) -> list[Entrant]:
+    """From the catalog; or else as `arena duel` would find it, such as by a path or a version."""
+    catalog, wanted, given = finder.catalog, written.text(), getattr(written.node, "data", None)
+    if isinstance(given, Given):
+        return [find(finder, given.choice, reader)]
+    try:
+        return [catalog.find_one(wanted)] if only_one else catalog.find(wanted)
+    except NoSuchBot:
+        if not re.search(r"(?i)\.py\b|[/\\@]|\(.*=", wanted):
+            raise
+    bot = find(finder, wanted, reader, home=file.settings.path and file.settings.path.parent)
+    namesakes = [each for each in catalog.bots if fold(each.name) == fold(bot.name)]
+    if (
+        namesakes
+        and namesakes[0].source.location == bot.source.location
+        and namesakes[0].identity == bot.identity
+    ):
+        return namesakes
+    return [replace(bot, name=wanted[:200]) if namesakes else bot]
 
 
 def _excluded(entry: Value, field: Catalog, catalog: Catalog) -> list[str]:

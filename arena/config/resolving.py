@@ -65,6 +65,12 @@ def resolve(file: TournamentFile, field: Catalog, catalog: Catalog, history: His
         format_keys=file.format_keys,
         barred=barred,
         barred_names=tuple(history.out.values()),
+        refused={
+            bot.person: why
+            for bot in field.bots
+            for why in [catalog.people.refusal(bot.person)]
+            if why
+        },
         absent=why_absent(field, catalog, history),
     )
 

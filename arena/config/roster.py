@@ -31,7 +31,7 @@ def read_roster(path: Path, label: str) -> tuple[Person, ...]:
     people: dict[str, Person] = {}
     lines: dict[str, int] = {}
     for line, cells in rows:
-        if not any(cells) or cells == ["```"] or list(map(fold_key, cells)) == header:
+        if not any(cells) or cells == ["```"] or _headings(cells) == header:
             continue
         try:
             person = _person(header, cells)
@@ -64,7 +64,12 @@ def _table(text: str, label: str) -> tuple[list[str], list[Row]]:
 
 
 def _first(rows: Iterator[Row]) -> Iterator[list[str]]:
-    return (list(map(fold_key, cells)) for _, (_, cells) in zip(range(_MAX_TITLE_ROWS), rows))
+    return (_headings(cells) for _, (_, cells) in zip(range(_MAX_TITLE_ROWS), rows))
+
+
+def _headings(cells: list[str]) -> list[str]:
+    keys = list(map(fold_key, cells))
+    return keys if "name" in keys else ["name" if key == "navn" else key for key in keys]
 
 
 def _rows(text: str, separator: str, label: str) -> Iterator[Row]:
@@ -96,5 +101,7 @@ def _person(header: list[str], cells: list[str]) -> Person:
         raise InputError("An id, a name or an alias can have at most 100 characters.")
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", id_, re.IGNORECASE):
         raise InputError(f"The spreadsheet has rounded the id to {id_}. Format the column as text.")
+    if re.search(r"\w[¿¾¯�]|[¿¾®¯�]\w", name + " " + alias):
+        raise InputError(f"The letters of {name} are garbled. Save the file as CSV UTF-8.")
     others = tuple(row[column] for column in _OTHER_IDS if row[column])
     return Person(re.sub(r"^(\d+)[.,]00?$", r"\1", id_), name or alias, alias, others)

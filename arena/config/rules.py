@@ -4,6 +4,7 @@ from typing import Any
 
 from arena.events import note
 from arena.game.patterns import Combinations
+from arena.game.playable import check_playable
 from arena.game.rules import (
     MORE_OF_A_KIND,
     OPTIONS,
@@ -12,7 +13,6 @@ from arena.game.rules import (
     Rules,
     read_combinations,
 )
-from arena.game.throws import check_playable
 from arena.parsing import Value
 from arena.text import fold_key
 

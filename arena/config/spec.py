@@ -15,6 +15,7 @@ from arena.errors import InputError
 from arena.formats import Format, RoundRobin
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
+from arena.history.versions import stored_version
 from arena.hosting.entrant import Entrant
 from arena.hosting.launchers import open_launcher
 from arena.hosting.process import usable_cores
@@ -22,7 +23,7 @@ from arena.text import from_file_name
 
 MAX_WORKERS = 256
 
-Kind = Literal["run", "check", "duel", "review", "play"]
+Kind = Literal["run", "check", "duel", "review", "play", "evaluate"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,7 @@ class Settings:
     seed: str | None = None
     isolation: Isolation = Isolation.PROCESS
     limits: Limits = field(default_factory=Limits)
+    same_dice: bool = False
     analysis: bool = True
     rank_by: str = "win_rate"
     aliases: dict[str, str] = field(default_factory=dict)
@@ -94,11 +96,15 @@ class RunSpec(Settings):
     """All the disqualified, as the standings would call them."""
     absent: dict[str, str] = field(default_factory=dict)
     """By id, why a person does not play."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """See `Setup.refused`."""
     edition: str | None = None
     fresh: bool = False
     cluster: str | None = None
     reviewed: str | None = None
     """The entrant whose mistakes are sorted into habits."""
+    quiet: bool = False
+    """It is one of many, so it gives no warnings and begins no task of its own."""
 
     @classmethod
     def one_table(cls, settings: Settings, kind: Kind, entrants: Sequence[Entrant]) -> "RunSpec":
@@ -125,4 +131,5 @@ def open_finder(settings: Settings, mentions: str | None = None) -> Iterator[Fin
     secrets = [*hidden, folder] if folder else hidden
     with open_launcher(settings.rules, settings.limits, settings.isolation, secrets) as launcher:
         workers, people = settings.worker_count, settings.people
-        yield Finder(launcher, folder, settings.name_by, hidden, workers, mentions, people)
+        stored = partial(stored_version, store, settings.stem, launcher.hosting.snapshot)
+        yield Finder(launcher, folder, settings.name_by, hidden, workers, mentions, people, stored)

@@ -25,7 +25,7 @@ def alike_groups(bots: Sequence[Entrant], snapshot: Snapshot) -> list[list[Entra
 
 
 def _shape_of(bot: Entrant, snapshot: Snapshot) -> str:
-    files, shapes = snapshot.manifest(bot.source.digest), []
+    files, shapes = snapshot.manifest(bot.source.version), []
     for name, file_hash in files.items():
         path = snapshot.path(file_hash)
         if name.split("/")[0] != bot.source.location or name.endswith(f"/{MANIFEST}"):

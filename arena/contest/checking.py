@@ -5,7 +5,13 @@ from functools import partial
 from typing import Literal
 
 from arena.catalog.catalog import Catalog, numbered
-from arena.config.attendance import DISQUALIFIED, MISSING, why_absent, without_disqualified
+from arena.config.attendance import (
+    DISQUALIFIED,
+    EARLIER_PLAYS,
+    MISSING,
+    why_absent,
+    without_disqualified,
+)
 from arena.config.file import TournamentFile
 from arena.config.lineup import line_up
 from arena.config.spec import RunSpec
@@ -35,7 +41,7 @@ class Verdict:
 def check_all(session: Session, file: TournamentFile) -> list[Verdict]:
     """Each entrant from the bots folder plays the built-in bots that `arena check` uses."""
     catalog, history = session.finder.catalog, history_of(session.settings, session.store)
-    entered, barred = without_disqualified(file, line_up(file, catalog), catalog, history)
+    entered, barred = without_disqualified(file, line_up(file, session.finder), catalog, history)
     bots, people = [bot for bot in entered.bots if bot.source.in_folder], catalog.people
     groups = alike_groups([*bots, *barred], session.finder.launcher.hosting.snapshot)
     verdicts = dict(zip((bot.name for bot in bots), _played(session, bots)))
@@ -71,7 +77,7 @@ def _absent(id_: str, name: str, why: str) -> Verdict:
 def _played(session: Session, bots: list[Entrant]) -> list[Verdict]:
     if not bots:
         return []
-    settings = replace(session.settings, analysis=False)
+    settings = replace(session.settings, analysis=False, same_dice=False)
     table = numbered([*bots, *rivals_for(settings.players)])
     keys = [bot.key for bot in table]
     spec = replace(
@@ -88,7 +94,9 @@ def _played(session: Session, bots: list[Entrant]) -> list[Verdict]:
             for fault in finished.outcome.faults
             if fault.bot == bot.name
         ]
-        name, reason = _name(bot, session.finder.catalog), "; ".join(causes[:3])
+        refused = session.finder.people.refusal(bot.person)
+        name = _name(bot, session.finder.catalog)
+        reason = "; ".join(causes[:3] + [f"{EARLIER_PLAYS}: {refused}"] * bool(refused))
         verdicts.append(
             Verdict(bot.person, name, "faults" if causes else "ok", reason, row.games, row.faults)
         )

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from arena.analysis.summary import Analyser, Findings, summarise_stored
 from arena.catalog.people import Person, folder_for, unused_name
+from arena.config.attendance import EARLIER_PLAYS
 from arena.contest.grades import everyone, why_not
 from arena.contest.match_file import match_file
 from arena.events import Progress, emit, task
 from arena.files import write_file
-from arena.history.digests import Schedule, code_of, run_digest, schedule_of
+from arena.history.digests import Schedule, digest_of, schedule_of
 from arena.history.history import Counted, History
 from arena.report.pages import game_for_viewer
 from arena.report.private import Feedback, feedback_page
@@ -54,12 +55,12 @@ def _feedback(
     schedule: Schedule,
 ) -> Feedback:
     run, setup = counted.run, counted.run.setup
-    feedback = Feedback(
-        counted, person.name, label, run_digest(run.seed, setup.rules, code_of(run), schedule)
-    )
+    feedback = Feedback(counted, person.name, label, digest_of(run, schedule))
     if not any(row.bot == label for row in counted.results.standings):
         feedback.reason = why_not(history, counted, person)
         return feedback
+    if person.id in setup.refused:
+        feedback.notice = f"{EARLIER_PLAYS}: {setup.refused[person.id]}"
     solution, found, games, given_away = solution_for(setup.rules), Findings(), 0, 0.0
     analyser = Analyser(setup.rules, solution, reviewed=label)
     counting = {match.number for match in counted.results.matches}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from arena.catalog.people import Person
-from arena.config.attendance import DISQUALIFIED, MISSING
+from arena.config.attendance import DISQUALIFIED, EARLIER_PLAYS, MISSING
 from arena.events import note
 from arena.history.history import Counted, History
 from arena.history.seasons import counted_editions, load_season
@@ -37,6 +37,8 @@ def grades(history: History, edition: str | None) -> list[dict[str, Any]]:
                 f"rank in {r.run.edition}": each and each.rank for r, each in zip(runs, own)
             }
             missed = [f"{name}: {why}" for name, why in reasons.items() if any(own)]
+            refused = (each.run for each in runs if person.id in each.run.setup.refused)
+            missed += [f"{run.edition}: {EARLIER_PLAYS}" for run in refused]
             figures["missed"] = "; ".join(missed)
         rows.append(row | figures | {"reason": "" if any(own) else [*reasons.values()][-1]})
     return rows

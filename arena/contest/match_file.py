@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.game.limits import Limits
 from arena.game.records import Records
 from arena.game.rules import Rules
-from arena.history.digests import Schedule, code_of, run_digest
+from arena.history.digests import Schedule, code_of, digest_of
 from arena.history.history import Counted
 from arena.history.kept import entrants_of, params_as_text
 from arena.store.models import StoredMatch
@@ -61,6 +61,9 @@ class MatchFile(Struct):
     schedule: Schedule
     digest: str
     matches: list[FiledMatch]
+    same_dice: bool = False
+    not_counted: list[int] = []
+    """The numbers of its matches against someone who has since been disqualified."""
 
 
 def match_file(
@@ -89,8 +92,12 @@ def match_file(
         names={setup.keys.get(then, then): now for then, now in counted.names.items()},
         code=code_of(run),
         schedule=schedule,
-        digest=run_digest(run.seed, setup.rules, code_of(run), schedule),
+        digest=digest_of(run, schedule),
         matches=filed,
+        not_counted=sorted(
+            {m.number for m in matches} - {m.number for m in counted.results.matches}
+        ),
+        same_dice=setup.same_dice,
     )
     return json.dumps(msgspec.to_builtins(file)) + "\n"
 

@@ -4,12 +4,16 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from arena.catalog.people import People, Person
 from arena.contest.downloads import Upload
-from arena.text import fold
+from arena.text import fold, suggest
 
 _DANISH = ({"æ": "ae", "ø": "oe", "å": "aa"}, {"æ": "ae", "ø": "o", "å": "a", "ß": "ss"})
+
+_COPY = re.compile(r" ?\(\d+\)$")
+"""What a browser adds to a second download's name."""
 
 
 def owners_of(uploads: Sequence[Upload], people: People) -> list[Person | str]:
@@ -60,22 +64,30 @@ def _match(
         return f"it could be {either}. {_ADVICE}", False
     if with_name:
         return min(with_name, key=repr), False
-    return (
-        "nobody on the roster has that id or name" if name else f"it is anonymous. {_ADVICE}",
-        False,
-    )
+    if not name:
+        return f"it is anonymous. {_ADVICE}", False
+    near = suggest(upload.name, (each.name for each in people.by_id.values()))
+    return f"nobody on the roster has that id or name.{near * ('Did you' in near)}".strip(
+        "."
+    ), False
 
 
 def _senders(uploads: Sequence[Upload], people: People) -> list[Person | str]:
     namesakes = Counter(fold(upload.name) for upload in uploads if upload.system == "moodle")
     found: list[Person | str] = []
+    known = {re.sub(r"[\s_]+", " ", id_): each.id for id_, each in people.by_id.items()}
     for upload in uploads:
         id_ = upload.user if upload.system == "canvas" else upload.name
         if upload.system == "moodle" and not upload.name:
             id_ = f"Participant_{upload.user}"
         elif upload.system == "moodle" and namesakes[fold(upload.name)] > 1:
-            id_ = f"{upload.name} {upload.user}"
-        person = people.by_id.get(fold(id_), Person(id_, upload.name or id_))
+            found.append("two senders have that name. It takes a roster with a column moodle_id")
+            continue
+        elif upload.system == "plain":
+            id_ = _COPY.sub("", id_)
+            id_ = known.setdefault(re.sub(r"[\s_]+", " ", fold(id_)), id_)
+        person = people.by_id.get(fold(id_), Person(id_, upload.name if upload.user else id_))
+        person = replace(person, name=person.name or id_)
         found.append(person if 0 < len(id_.strip()) <= 100 else "its name cannot be a person's")
     return found
 

@@ -11,8 +11,14 @@ from arena.contest.python_code import bot_classes, parsed
 
 _RUNS_ITS_CELL = ("time", "timeit", "capture", "prun")
 _MAGIC = re.compile(
-    r"(?m)^([ \t]*)(?:%time[ \t]+(?P<timed>.+)|(?:[\w, ]+=[ \t]*)?[%!?].*|[\w.]+\?\??[ \t]*)$"
+    r"(?m)^([ \t]*)"
+    r"(?:%time[ \t]+(?P<timed>.+)|(?P<sets>\w+[ \t]*=)?[ \t]*[%!?].*|[\w.]+\?\??[ \t]*)$"
 )
+_TRIES_OUT = {
+    *("duel", "evaluate", "run", "review", "check", "tune", "input", "display"),
+    *("plt", "matplotlib", "seaborn", "sns", "plot", "google", "IPython", "get_ipython"),
+}
+"""Names that show a cell to be for its author's eyes."""
 
 
 @dataclass
@@ -30,10 +36,11 @@ def convert(name: str, data: bytes) -> Converted:
     cells = [_as_python(source, converted) for source in _sources(name, data)]
     trees = [parsed(cell) for cell in cells]
     needed, parts = _needed(trees), []
+    used = {name for at in needed for name in _mentioned(trees[at], imports=False)}
     for number, (cell, tree) in enumerate(zip(cells, trees), start=1):
         # A bot with a syntax error stays in, so that its author is told the line.
         if number - 1 in needed or (tree is None and "def decide" in cell):
-            parts.append(f"# Cell {number}\n{cell.rstrip()}\n")
+            parts.append(f"# Cell {number}\n{_without_unused_imports(cell, tree, used).rstrip()}\n")
         elif tree is None or tree.body:
             converted.left_out.append(number)
     code = "\n".join(parts)
@@ -62,25 +69,65 @@ def _as_python(cell: str, converted: Converted) -> str:
             return ""
     if parsed(cell):
         return cell
-    return _MAGIC.sub(lambda line: line[1] + (line["timed"] or "pass" * bool(line[1])), cell)
+    return _MAGIC.sub(_without_magic, cell)
+
+
+def _without_magic(line: re.Match[str]) -> str:
+    if line["sets"]:
+        return f"{line[1]}{line['sets']} []"
+    return line[1] + (line["timed"] or "pass" * bool(line[1]))
+
+
+def _without_unused_imports(cell: str, tree: ast.Module | None, used: set[str]) -> str:
+    """The cells that were left out may have needed libraries that the tournament lacks."""
+    lines = cell.split("\n")
+    for node in tree.body if tree else ():
+        if isinstance(node, ast.Import | ast.ImportFrom) and ";" not in lines[node.lineno - 1]:
+            names = {(each.asname or each.name).split(".")[0] for each in node.names}
+            if used.isdisjoint(names) and "*" not in names and "__future__" not in ast.dump(node):
+                for at in range(node.lineno - 1, node.end_lineno or 0):
+                    lines[at] = f"# {lines[at]}"
+    return "\n".join(lines)
 
 
 def _needed(trees: list[ast.Module | None]) -> set[int]:
-    """The cells up to the last bot, and those after it that could change how it plays.
+    """The cells that make the bot, or could change how it plays.
 
-    The rest would play duels or draw charts each time that the bot is loaded.
+    Before the last bot, that is all but those that play duels or draw charts. Those would run each
+    time that the bot is loaded.
     """
     cells = {at: tree for at, tree in enumerate(trees) if tree and tree.body}
     bots = bot_classes(cells.values())
     last = max((at for at, tree in cells.items() if bots & _bound(tree)), default=len(trees))
-    needed = {at for at in cells if at <= last}
+    needed = {
+        at
+        for at, tree in cells.items()
+        if at <= last and (bots & _bound(tree) or _TRIES_OUT.isdisjoint(_mentioned(tree)))
+    }
     while True:
         kept = [cells[at] for at in needed]
-        used, objects = _read(kept), set[str]().union(*(_bound(t, imports=False) for t in kept))
-        more = {at for at, tree in cells.items() if _bound(tree) & used or _changes(tree, objects)}
+        objects = set[str]().union(*(_bound(tree, imports=False) for tree in kept))
+        in_play = _read(kept, deferred=True)
+        unset = (in_play | _read(kept, deferred=False)) - set[str]().union(*map(_bound, kept))
+        more = {
+            at
+            for at, tree in cells.items()
+            if _bound(tree, imports=False) & in_play
+            or _bound(tree) & unset
+            or _changes(tree, objects)
+        }
         if more <= needed:
             return needed
         needed |= more
+
+
+def _mentioned(tree: ast.Module | None, imports: bool = True) -> set[str]:
+    nodes = list(ast.walk(tree)) if tree else []
+    names = {getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes}
+    for node in nodes if imports else ():
+        imported = node.name if isinstance(node, ast.alias) else getattr(node, "module", None)
+        names.add((imported or "").split(".")[0])
+    return names
 
 
 def _bound(tree: ast.Module, imports: bool = True) -> set[str]:
@@ -93,22 +140,22 @@ def _bound(tree: ast.Module, imports: bool = True) -> set[str]:
             names.add(node.id)
         elif isinstance(node, ast.alias) and imports:
             names.add((node.asname or node.name).split(".")[0])
+        elif isinstance(node, ast.For):  # Its variable is for that loop.
+            waiting += node.body
         elif not isinstance(node, ast.comprehension):
             waiting += ast.iter_child_nodes(node)
     return names
 
 
-def _read(trees: Iterable[ast.Module]) -> set[str]:
-    """The global names that some cells may need from other cells."""
+def _read(trees: Iterable[ast.Module], deferred: bool) -> set[str]:
+    """The global names that some cells use: in their functions and classes, or outside them."""
     names: set[str] = set()
-    for tree in trees:
-        own = _bound(tree)
-        for statement in tree.body:
+    for statement in (statement for tree in trees for statement in tree.body):
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef) == deferred:
             nodes = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-            inner = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
-            inner |= {node.id for node in nodes if isinstance(node.ctx, ast.Store)}
-            is_deferred = isinstance(statement, ast.FunctionDef | ast.ClassDef)
-            names |= {node.id for node in nodes} - (inner if is_deferred else own)
+            own = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+            own |= {node.id for node in nodes if isinstance(node.ctx, ast.Store)}
+            names |= {node.id for node in nodes} - own
     return names
 
 

@@ -30,6 +30,7 @@ from arena.hosting.batches import Batch
 from arena.hosting.entrant import Entrant
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.launchers import Launcher
+from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
 
 
@@ -43,7 +44,10 @@ def verify_moves(file: MatchFile, choice: str, settings: Settings) -> int:
         bot = replace(bot, params=bot.params or params_from_text(file.params))
         for match in file.matches:
             for at, records in enumerate(batches_of(file, match)):
-                asked += _replay(file, match, records, at % records.players, launcher, bot)
+                try:
+                    asked += _replay(file, match, records, at % records.players, launcher, bot)
+                except BotProcessFailed as failure:
+                    raise InputError(f"The bot broke down: {failure.fault.message}") from None
             emit(Progress(1))
     return asked
 
@@ -95,10 +99,14 @@ def _replay(
     keys, rules = rotated(file.schedule[match.number - 1][0], rotation), launcher.hosting.rules
     deals, own = range(records.first_deal, records.first_deal + len(records)), keys.index(file.bot)
     players = tuple(replace(bot, dice_name=key) for key in keys)
-    spec, asked = Batch(file.seed, match.stage, players, rotation, deals).seat_spec(rules, own), 0
+    spec, asked = (
+        Batch(file.seed, match.stage, players, rotation, deals, file.same_dice).seat_spec(
+            rules, own
+        ),
+        0,
+    )
     with launcher.shared_generators(spec.seed), closing(launcher.seat(spec)) as seat:
-        for positions, made in _questions(records, rules, rotation, own):
-            answers = _ask(seat, positions, is_first=not asked)
+        for positions, made, answers in _questions(records, rules, rotation, own, seat):
             asked += len(made)
             for at in np.flatnonzero(answers != made)[:1]:
                 game = deals[positions[moves.GAME, at]] * len(keys) + rotation + 1
@@ -113,9 +121,9 @@ def _replay(
 
 
 def _questions(
-    records: Records, rules: Rules, rotation: int, own: int
-) -> Iterator[tuple[Array, Array]]:
-    """One player's positions, call by call as in the tournament, with the moves that were made.
+    records: Records, rules: Rules, rotation: int, own: int, seat: Seat
+) -> Iterator[tuple[Array, Array, Array]]:
+    """One player's positions, call by call as in the tournament, with the moves then and now.
 
     A forfeit is left out. It may have been for time or memory, and so not happen again.
     """
@@ -126,6 +134,8 @@ def _questions(
     referee = Referee(rules, records.players, records.key, deals, openings)
     starts = np.cumsum([0, *(len(game) + 1 for game in games)])
     seats = np.ascontiguousarray(records.seats(rotation).T, np.int8)
+    observer = Observer(seat, len(games))
+    seat.load()
     while not referee.finished:
         for player in range(records.players):
             positions = referee.positions(seats[player])
@@ -134,14 +144,11 @@ def _questions(
                 starts[waiting] + referee.games["moves"][waiting]
             ]
             if player == own and (made != moves.FORFEIT).any():
-                yield positions[:, made != moves.FORFEIT], made[made != moves.FORFEIT]
+                observer.before_asking(referee, seats[own], positions)
+                asked = np.ascontiguousarray(positions[:, made != moves.FORFEIT])
+                yield (
+                    asked,
+                    made[made != moves.FORFEIT],
+                    np.frombuffer(seat.ask(asked)[0], np.uint8),
+                )
             referee.play(made.tobytes())
-
-
-def _ask(seat: Seat, positions: Array, is_first: bool) -> Array:
-    try:
-        if is_first:
-            seat.load()
-        return np.frombuffer(seat.ask(np.ascontiguousarray(positions))[0], np.uint8)
-    except BotProcessFailed as failure:
-        raise InputError(f"The bot broke down: {failure.fault.message}") from None

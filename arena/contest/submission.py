@@ -201,12 +201,13 @@ def _main_file(files: Sequence[File]) -> File:
         raise Refused(f"it has no .py file, notebook, zip or {MANIFEST}. It holds {names}")
     imported = {name for file in found for name in read_names(file.read())[0]}
     for is_main in (
-        lambda file: not re.match(r"test_|conftest|tests?/", str(file.path)),
+        lambda file: not re.match(r"(?i)test_|conftest|(tests?|old|backup)/", str(file.path)),
         lambda file: file.path.stem not in imported,
     ):
         found = list(filter(is_main, found)) or found
     depth = min(len(file.parts) for file in found)
     found = [file for file in found if len(file.parts) == depth]
+    found = list({f.read(): f for f in sorted(found, key=lambda f: -len(f.path.name))}.values())
     if len(found) > 1:
         names = listed(str(file.path) for file in found)
         if _with_bots(files):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from arena.contest.match_file import FiledMatch, MatchFile, totals_of
 from arena.errors import ArenaError, DamagedData, InputError
 from arena.game.dice import dice_key
+from arena.game.playable import check_playable
 from arena.game.records import Records
 from arena.game.rules import Rules
-from arena.game.throws import check_playable
-from arena.history.digests import match_digest, run_digest
+from arena.history.digests import Terms, match_digest, run_digest
 
 
 class Disproved(ArenaError):
@@ -27,6 +27,8 @@ class Verified:
     games: int
     wins: int
     forfeits: int
+    not_counted: list[str]
+    """Matches that are sound, but are left out of those sums, as the page leaves them out."""
 
 
 def verify(file: MatchFile) -> Verified:
@@ -50,18 +52,21 @@ def verify(file: MatchFile) -> Verified:
             raise Disproved(f"{title} claims {match.totals}, but its games add up to {totals}.")
         if match_digest(match.stage, match.deals, match.records) != digest:
             raise Disproved(f"{title} is not the one that the digest was made from.")
+        if match.number in file.not_counted:
+            continue
         at = bots.index(file.bot)
         games, wins, forfeits = (
             games + totals.games,
             wins + totals.wins[at],
             forfeits + totals.forfeits[at],
         )
-    if run_digest(file.seed, rules, file.code, file.schedule) != file.digest:
-        raise Disproved(
-            "The digest does not follow from the seed, the rules, the code and the matches."
-        )
+    terms = Terms(file.arena, file.edition, file.seed, rules, file.limits)
+    if run_digest(terms, file.code, file.schedule) != file.digest:
+        raise Disproved("The digest does not follow from the settings, the code and the matches.")
+    tables = (file.schedule[number - 1][0] for number in own if number in file.not_counted)
+    dropped = [" v ".join(file.names[bot] for bot in bots) for bots in tables]
     name, code = file.names[file.bot], file.code[file.bot]
-    return Verified(name, code, file.digest, len(own), games, wins, forfeits)
+    return Verified(name, code, file.digest, len(own), games, wins, forfeits, dropped)
 
 
 def rules_of(file: MatchFile) -> Rules:
@@ -76,7 +81,7 @@ def rules_of(file: MatchFile) -> Rules:
 def batches_of(file: MatchFile, match: FiledMatch) -> Iterator[Records]:
     """Each with the dice of the seed, and together every deal once in every rotation."""
     bots, _ = file.schedule[match.number - 1]
-    key, deals = dice_key(file.seed, match.stage, bots), range(0)
+    key, deals = dice_key(file.seed, match.stage, () if file.same_dice else bots), range(0)
     for at, data in enumerate(match.records):
         batch = Records.from_bytes(data)
         if batch.key != key:

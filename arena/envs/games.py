@@ -21,6 +21,7 @@ from arena.game.rules import Rules
 from arena.game.tables import Array
 from arena.hosting.entrant import SeatSpec
 from arena.hosting.failures import BotProcessFailed
+from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
 from arena.hosting.seats.built_in import BuiltInSeat
 from arena.hosting.seats.local import LocalSeat
@@ -82,6 +83,7 @@ class Games:
         self._referee = Referee(
             self.rules, self._players, one_way("dice", seed), range(self._count)
         )
+        self._observers = [Observer(rival, self._count) for rival in self._rivals]
         self._seats, self._dealt = np.zeros(self._count, dtype=np.int8), seed % self._players
         self.redeal(np.arange(self._count))
 
@@ -94,8 +96,9 @@ class Games:
             self._dealt += len(games)
             self._seats[games] = deals % self._players
             self._referee.start(games, deals)
-            for rival in self._rivals:
+            for rival, observer in zip(self._rivals, self._observers):
                 rival.forget(games.tolist())
+                observer.forget(games)
             self._let_rivals_play()
             games = games[self._referee.to_move[games] == NOBODY]
         raise ArenaError("Every game ends before the learner's first move.")
@@ -120,19 +123,23 @@ class Games:
 
     def _let_rivals_play(self) -> None:
         seats = [(self._seats + offset) % self._players for offset in range(1, self._players)]
-        waiting = True
-        while waiting:
-            waiting = False
-            for rival, theirs in zip(self._rivals, seats):
-                while (positions := self._referee.positions(theirs)).size:
-                    self._referee.play(self._ask(rival, positions))
-                    waiting = len(seats) > 1
-
-    def _ask(self, rival: Seat, positions: Array) -> bytes:
+        referee, waiting = self._referee, True
         try:
-            codes, forfeits = rival.ask(positions)
+            while waiting:
+                waiting = False
+                for rival, observer, theirs in zip(self._rivals, self._observers, seats):
+                    while (positions := referee.positions(theirs)).size:
+                        observer.before_asking(referee, theirs, positions)
+                        referee.play(self._ask(rival, positions))
+                        waiting = len(seats) > 1
+            if self._rivals[0].observes:  # A game that is over is dealt again before the next step.
+                for observer, theirs in zip(self._observers, seats):
+                    observer.finish(referee, theirs, np.flatnonzero(referee.to_move == NOBODY))
         except BotProcessFailed as failure:
             raise ArenaError(f"{self._opponent.name} broke down: {failure}") from None
+
+    def _ask(self, rival: Seat, positions: Array) -> bytes:
+        codes, forfeits = rival.ask(positions)
         if forfeits and not self._told:  # Or the learner would win by forfeit, unnoticed.
             self._told = True
             note(f"Warning: {self._opponent.name} forfeits games: {forfeits[0][0].message}")

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from arena.errors import InputError
-from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, STEP, Rules
+from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, STEP, Rules, keeps_of
 from arena.game.scoring import Dice, Keep, spell
 
 
@@ -92,6 +92,37 @@ class View:
         """Whether stopping with this keep would leave me strictly ahead of everyone."""
         banked = self.turn_points + keep.points if self.can_bank(keep) else 0
         return self.score + banked > max(self.opponent_scores)
+
+    def after(self, keep: Keep | Iterable[int], dice: Iterable[int]) -> "View":
+        """The next position of this turn. If the throw is a bust, it has no keeps.
+
+        Args:
+            keep: One of `keeps`, or its faces in any order.
+            dice: The next throw, of as many dice as the keep leaves.
+        """
+        if not isinstance(keep, Keep):
+            faces = tuple(sorted(keep))
+            found = [each for each in self.keeps if each.dice == faces]
+            if not found:
+                raise InputError(f"That is no keep: {why_illegal(self, faces)}.")
+            keep = found[0]
+        throw = tuple(sorted(dice))
+        if len(throw) != keep.dice_left:
+            raise InputError(f"That keep leaves {keep.dice_left} dice to throw, not {len(throw)}.")
+        keeps = keeps_of(self.rules).get(throw)
+        return View(
+            throw,
+            self.rules.keeps(throw) if keeps is None else keeps,
+            self.turn_points + keep.points,
+            self.score,
+            self.opponent_scores,
+            self.round,
+            self.entered,
+            self.last_turn,
+            self.rules,
+            self.busts,
+            self.opponent_busts,
+        )
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, View) else NotImplemented
@@ -191,6 +222,13 @@ class Bot(ABC):
     @classmethod  # noqa: B027
     def load(cls, rules: Rules) -> None:
         """Runs once per process, before any game: the place to read weights and build tables."""
+
+    def observe(self, event: Any) -> None:  # noqa: B027
+        """Optional: hear of each throw and move of every seat, in order, and of the game's end.
+
+        Args:
+            event: An `arena.Event`. All that came before a decision is told before it.
+        """
 
     @abstractmethod
     def decide(self, view: View) -> Move:

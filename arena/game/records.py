@@ -84,14 +84,22 @@ class Records:
             deal = self.first_deal + number * games
             yield replace(self, first_deal=deal, moves=self.moves[start:stop])
 
-    def trace(self, rules: Rules, finished: bool = True, spent: Trace | None = None) -> Trace:
+    def trace(
+        self,
+        rules: Rules,
+        finished: bool = True,
+        spent: Trace | None = None,
+        deals: Array | None = None,
+    ) -> Trace:
         """Play the games again, to their end or, unless `finished`, as far as they have come.
 
         The memory of a `spent` trace is used again, which saves a page fault for every 150 throws.
+        `deals` are the games' own, if they are not consecutive.
         """
+        deals = self.first_deal + np.arange(len(self)) if deals is None else deals
         room = 2 * len(self.moves) + 16
         while True:
-            games = new_games(self.players, self.first_deal + np.arange(len(self)))
+            games = new_games(self.players, deals)
             events = spent.events.base if spent else None
             if events is None or len(events) < room:
                 events = np.empty(room + room // 8, play.THROW_EVENT)

@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.game import play
 from arena.game.dice import words_of
 from arena.game.moves import END, row_count
-from arena.game.records import Records, follow, new_games
+from arena.game.records import Records, Trace, follow, new_games
 from arena.game.rules import Rules
 from arena.game.tables import Array, sheet_of
 
@@ -78,6 +78,14 @@ class Referee:
     def moves_of(self, game: int) -> bytes:
         """The moves made so far in one game."""
         return self._log[: self.games["moves"][game], game].tobytes()
+
+    def trace(self, games: Array) -> Trace:
+        """Some of the games so far, but for a throw that still waits for its move."""
+        chosen = self.games[games]
+        moves = np.empty(chosen["moves"].sum() + len(chosen), dtype=np.uint8)
+        play.write_records(chosen, np.take(self._log[: chosen["moves"].max() + 1], games, 1), moves)
+        records = Records(self._key.tobytes(), self.players, 0, moves.tobytes())
+        return records.trace(self.rules, finished=False, deals=chosen["deal"])
 
     def records(self, shuffled: bool = False) -> Records:
         """The games so far. `shuffled` says how the players were seated; see `seats_of`."""

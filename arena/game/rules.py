@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.errors import InputError
 from arena.game.patterns import Combinations, dice_of, read_pattern
-from arena.game.scoring import FACES, SIX_ONES, USUAL_KEEPS, Dice, Keep, all_keeps
+from arena.game.scoring import FACES, SIX_ONES, USUAL_KEEPS, Dice, Keep, all_keeps, throws_of_size
 from arena.text import fold_key, suggest
 
 STEP = 50
@@ -93,6 +93,16 @@ class Rules:
         throw = tuple(dice)
         keeps = self.keeps(throw) if throw else ()
         return keeps[0].points if keeps else 0
+
+    def throws(self, n: int) -> tuple[tuple[Dice, float], ...]:
+        """Each distinct throw of `n` dice as `(dice, chance)`, with the faces sorted."""
+        if n not in range(1, self.dice + 1):
+            raise InputError(f"A throw has 1 to {self.dice} dice, not {n!r}.")
+        return throws_of_size(int(n))
+
+    def bust_chance(self, n: int) -> float:
+        """The chance that nothing scores in a throw of `n` dice."""
+        return _bust_chance(self, n)
 
     def __deepcopy__(self, _: object) -> "Rules":
         return self
@@ -181,6 +191,12 @@ def keep_width(rules: Rules) -> int:
     """How many places for keeps the arrays of bots and learners have."""
     offers = keeps_of(rules).items()
     return max(USUAL_KEEPS, *(len(keeps) for throw, keeps in offers if len(throw) <= rules.dice))
+
+
+@lru_cache(maxsize=64)
+def _bust_chance(rules: Rules, n: int) -> float:
+    keeps, winning = keeps_of(rules), SIX_ONES if rules.six_ones_wins else None
+    return sum((p for dice, p in rules.throws(n) if not keeps[dice] and dice != winning), 0.0)
 
 
 def may_bank(rules: Any, entered: Any, total: Any, dice_left: Any) -> Any:

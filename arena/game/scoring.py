@@ -1,8 +1,10 @@
 """What dice are worth. There are only 923 different throws, so each is scored once."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
+from math import factorial, prod
 
 Dice = tuple[int, ...]
 
@@ -32,6 +34,17 @@ class Keep:
 def spell(dice: Dice) -> str:
     """Dice as people write them: `1 5 5`."""
     return " ".join(map(str, dice))
+
+
+def chance_of(throw: Dice) -> float:
+    """Of throwing these faces, in any order."""
+    orders = factorial(len(throw)) // prod(map(factorial, Counter(throw).values()))
+    return float(orders / 6 ** len(throw))
+
+
+@cache
+def throws_of_size(size: int) -> tuple[tuple[Dice, float], ...]:
+    return tuple((throw, chance_of(throw)) for throw in THROWS if len(throw) == size)
 
 
 def all_keeps(

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import msgspec
@@ -41,7 +41,12 @@ def params_from_text(text: str) -> dict[str, Any]:
 def kept_bot(bot: Entrant) -> KeptBot:
     params = params_as_text(bot.params)
     return KeptBot(
-        bot.name, asdict(bot.source), asdict(bot.info), params, bot.person, bot.dice_name
+        bot.name,
+        asdict(replace(bot.source, bot_class=None)),
+        asdict(bot.info),
+        params,
+        bot.person,
+        bot.dice_name,
     )
 
 

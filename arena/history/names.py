@@ -16,10 +16,14 @@ class Names:
         self._people = people
         self._renamed = {fold(old): new for old, new in aliases.items() if fold(old) != fold(new)}
         self._labels, taken = dict(people.labels), set(map(fold, people.labels.values()))
+        for id_ in {id_ for run in runs for id_ in run.setup.ids.values()}:
+            person = people.formerly(id_)
+            if person:
+                self._renamed.setdefault(fold(id_), person.id)
         for run in reversed(runs):
             for name, id_ in run.setup.ids.items():
-                if fold(id_) not in self._labels:
-                    self._labels[fold(id_)] = unused_name(name, taken)
+                if fold(self.latest(id_)) not in self._labels:
+                    self._labels[fold(self.latest(id_))] = unused_name(name, taken)
 
     def identity(self, name: str, id_: str = "") -> str:
         """Of an entrant by that name. `id_` is its person's, if it had one."""

@@ -41,4 +41,6 @@ def load_season(history: History, counted: list[Counted]) -> Season:
         )
     if not any(edition.ranks for edition in editions):
         raise InputError("Every entrant of the season is disqualified.")
-    return season_of(last.name, editions, history.best_editions, tuple(history.out.values()))
+    barred = dict.fromkeys(name for each in counted for name in each.results.disqualified)
+    barred |= {name: None for identity, name in history.out.items() if identity.startswith("id:")}
+    return season_of(last.name, editions, history.best_editions, tuple(barred))

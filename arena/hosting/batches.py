@@ -16,13 +16,23 @@ class Batch:
     players: tuple[Entrant, ...]
     rotation: int
     deals: range
+    same_dice: bool = False
+    """Whether every match of the stage has these dice, and these seeds for its seats."""
 
     @property
     def key(self) -> bytes:
         """Of its dice."""
-        return dice_key(self.seed, self.stage, [entrant.key for entrant in self.players])
+        return dice_key(self.seed, self.stage, self._names)
 
     def seat_spec(self, rules: Rules, player: int) -> SeatSpec:
-        names = [entrant.key for entrant in self.players]
-        seed = one_way("bot", self.seed, self.stage, names, player, self.deals.start).hex()
-        return SeatSpec(self.players[player], rules, len(names), len(self.deals), seed)
+        seed = one_way("bot", self.seed, self.stage, self._names, player, self.deals.start).hex()
+        return SeatSpec(self.players[player], rules, len(self.players), len(self.deals), seed)
+
+    @property
+    def own_sandbox(self) -> object:
+        """With the same dice, what tells this match's sandboxes from those of all the others."""
+        return tuple((bot.key, bot.identity) for bot in self.players) if self.same_dice else None
+
+    @property
+    def _names(self) -> list[str]:
+        return [] if self.same_dice else [entrant.key for entrant in self.players]

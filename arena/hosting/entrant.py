@@ -26,6 +26,13 @@ class Source:
     """For an `object`: the class that a script handed us."""
     digest_with_documents: str = ""
     """If documents were left out of its files, the digest with them."""
+    unbuilt_digest: str = ""
+    """For a program with a `build`, that of the files as they were handed in."""
+
+    @property
+    def version(self) -> str:
+        """The digest of what its author wrote. A compiler may not give the same bytes twice."""
+        return self.unbuilt_digest or self.digest
 
     @property
     def in_folder(self) -> bool:
@@ -58,6 +65,7 @@ class BotInfo:
     """Another bot inherits from it."""
     unused_method: str = ""
     """`decide` or `decide_batch`, if it defines the one that is never called."""
+    observes: bool = False
 
     def __post_init__(self) -> None:
         if not is_name(self.name):
@@ -85,7 +93,7 @@ class Entrant:
     @property
     def identity(self) -> str:
         """Changes when the bot's code, files or parameters do."""
-        return repr((self.source.digest, self.info.name, sorted(self.params.items())))
+        return repr((self.source.version, self.info.name, sorted(self.params.items())))
 
     @property
     def origin(self) -> tuple[Source, str]:

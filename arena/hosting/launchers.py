@@ -52,6 +52,7 @@ class SandboxKey(NamedTuple):
 
     rotation: int = 0
     retry: object = None
+    match: object = None
 
 
 class Launcher:
@@ -89,6 +90,10 @@ class Launcher:
         if self.in_this_process:
             return describe_here(source, self._folders)
         return describe_through(self._start(source, preload_numpy, None), source)
+
+    def start_program(self, source: Source) -> Channel:
+        """Run a source's command, in its folder, outside any game."""
+        return self._start(source, False, None)
 
     def shared_generators(self, seed: str) -> AbstractContextManager[None]:
         """Play within this. Bots in this process need its global generators seeded."""

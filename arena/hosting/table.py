@@ -15,6 +15,7 @@ from arena.hosting.batches import Batch
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.launchers import Launcher, SandboxKey
+from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
 from arena.store.models import BatchFault, BatchNotes, StoredBatch, pack
 
@@ -64,7 +65,7 @@ class _Table:
         self._attempts += 1
         specs = [batch.seat_spec(rules, player) for player in range(self._players)]
         bots = {
-            player: self._launcher.seat(spec, SandboxKey(batch.rotation, retry))
+            player: self._launcher.seat(spec, SandboxKey(batch.rotation, retry, batch.own_sandbox))
             for player, spec in enumerate(specs)
             if player not in self._absent
         }
@@ -95,6 +96,7 @@ class _Table:
 
     def _play(self, referee: Referee, bots: dict[int, Seat]) -> list[_Forfeit] | None:
         forfeits: list[_Forfeit] = []
+        observers = {player: Observer(bot, len(referee.games)) for player, bot in bots.items()}
         try:
             playing = True
             while playing:
@@ -107,12 +109,14 @@ class _Table:
                     if player not in bots:
                         referee.play(bytes([moves.FORFEIT]) * positions.shape[1])
                         continue
+                    observers[player].before_asking(referee, seats, positions)
                     codes, reasons = bots[player].ask(positions)
                     if reasons:
                         self._check_process(player, reasons)
                     if referee.play(codes):
                         forfeits += self._explain(referee, player, positions, reasons)
             for player in bots:
+                observers[player].finish(referee, self._seats[player])
                 bots[player].finish()
         except BotProcessFailed as failure:
             if not self._excuse(player, failure):
@@ -152,8 +156,8 @@ class _Table:
     def _strike(
         self, referee: Referee, player: int, failure: BotProcessFailed, forfeits: list[_Forfeit]
     ) -> None:
-        if failure.final:
-            self._dismiss(player, failure.fault, "")
+        if failure.final or referee.finished:  # No game is left that could pay for it.
+            self._dismiss(player, failure.fault, "" if failure.final else "after its last move")
             return
         self._strikes[player] += 1
         self._machine_dependent |= failure.fault.machine_dependent

@@ -19,7 +19,7 @@ def check_lines(
     rivals: Sequence[str],
     profile: Profile,
     faults: Sequence[RunFault],
-    hint: summary.ReplayHint,
+    hint: summary.ReplayHint | None,
 ) -> list[str]:
     verdict = count(row.faults, "fault") if row.faults else "no faults"
     speed = 1000 * profile.seconds / max(profile.decisions, 1)
@@ -31,18 +31,20 @@ def check_lines(
     return [printable(opening), *troubles, *_warnings(row.bot, profile, hint)]
 
 
-def _warnings(bot: str, profile: Profile, hint: summary.ReplayHint) -> list[str]:
+def _warnings(bot: str, profile: Profile, hint: summary.ReplayHint | None) -> list[str]:
     lines = []
     if profile.decisions > profile.turns and profile.banked < profile.turns:
         lines.append(printable(f"Warning: {bot} all but never banks. Use `Move(keep, bank=True)`."))
     for habit, example in profile.examples.items():
         times = count(getattr(profile, habit), "time")
         lines.append(printable(f"Warning: {bot} {_HABITS[habit].format(times)}"))
-        lines += [f"    at {example.position}", f"    see: {hint(example.game, '')}"]
+        lines.append(f"    at {example.position}")
+        lines += [f"    see: {hint(example.game, '')}"] if hint else []
     return lines
 
 
-def review_text(review: Review, store_flag: str) -> str:
+def review_text(review: Review, store_flag: str | None) -> str:
+    """With no flag, not even an empty one, the games were not kept."""
     games, total = review.games, review.given_away
     table = f" at a table of {review.players}" * (review.players > 2)
     opening = (
@@ -61,7 +63,8 @@ def review_text(review: Review, store_flag: str) -> str:
         often = f"{count(each.times, 'time')}, {each.total / games:.2%} a game"
         lines += [
             "",
-            f"{rank}. {each.kind.capitalize()}: {often}. See: arena replay {each.game}{store_flag}",
+            f"{rank}. {each.kind.capitalize()}: {often}."
+            + f" See: arena replay {each.game}{store_flag}" * (store_flag is not None),
             f"   {each.position}",
             f"   played: {each.played}",
             f"   better: {each.better} (+{each.cost:.2%})",

@@ -6,7 +6,7 @@ from textwrap import indent
 from typing import Any
 
 from arena.report import tables
-from arena.text import printable, shorten
+from arena.text import listed, printable, shorten
 
 Row = dict[str, Any]
 
@@ -57,6 +57,8 @@ def verified_text(found: Row) -> str:
     ]
     if found["own_moves"] is not None:
         lines.append(f"Your bot makes the same {found['own_moves']:,} moves.")
+    if found["not_counted"]:
+        lines.append(f"Not counted, after a disqualification: {listed(found['not_counted'])}.")
     lines += [
         "",
         "Compare these with the published page:",

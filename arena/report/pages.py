@@ -7,7 +7,7 @@ from typing import Any
 from arena.errors import DamagedData, InputError
 from arena.events import note
 from arena.files import write_file
-from arena.history.digests import digest_of_run
+from arena.history.digests import digest_of, schedule_of
 from arena.history.history import Counted, History
 from arena.history.seasons import counted_editions, load_season
 from arena.report.replay import story_of
@@ -53,7 +53,7 @@ def run_page(history: History, run: Run, season: Season | None, home: str = "") 
         except DamagedData as error:
             note(f"The page lacks a game. {error}")
     try:
-        digest = digest_of_run(store, run)
+        digest = digest_of(run, schedule_of(store, store.matches(run)))
     except DamagedData as error:
         note(f"The page lacks its digest. {error}")
     is_public = run.setup.has_roster or history.has_roster

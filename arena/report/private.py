@@ -21,6 +21,7 @@ class Feedback:
     digest: str
     reason: str = ""
     """Why nothing played, if nothing did."""
+    notice: str = ""
     match_file: str = ""
     profile: Profile | None = None
     faults: list[RunFault] = field(default_factory=list)

@@ -18,6 +18,8 @@ from arena.text import shorten
 WORTH_TELLING = 0.001
 """A move that costs less win probability is not pointed out."""
 
+_KINDS = {moves.BUST: "bust", moves.WINNING_THROW: "winning throw", moves.FORFEIT: "forfeit"}
+
 
 def story_of(
     game: str, seated: Sequence[str], rules: Rules, trace: Trace, solution: Solution | None
@@ -37,6 +39,11 @@ def story_of(
             "at_stake": view.total(keep) if keep else 0,
             "ends_turn": not keep or move % 2 == 1,
             "scores": throw.scores,
+            "kind": _KINDS.get(move, "move"),
+            "turn_points": view.turn_points,
+            "keep": keep and keep.dice,
+            "bank": move % 2 == 1 if keep else None,
+            "banked": throw.banked,
         }
         if judged:
             verdicts, chances = judged.verdicts, judged.chances_after(at, throw.seat)
@@ -44,6 +51,8 @@ def story_of(
             told["chance"], cost = told["chances"][0], float(verdicts["cost"][at])
             if cost >= WORTH_TELLING:
                 told["better"] = moves.describe(view, int(verdicts["best_move"][at]))
+                best = moves.decode(view, int(verdicts["best_move"][at]))
+                told["best"] = {"keep": best.dice, "bank": best.bank}
                 told["cost"] = round(cost, 4)
         throws.append(told)
     end = trace.games[0]

@@ -71,9 +71,12 @@ def not_loaded_lines(not_loaded: Iterable[Mapping[str, str]]) -> list[str]:
 def absence_lines(run: Run) -> list[str]:
     """The people who have no file in the bots folder."""
     setup = run.setup
-    ids = [id_ for id_, why in setup.absent.items() if why.startswith(("handed in", "refused"))]
-    names = listed((f"{setup.labels[id_]} ({id_})" for id_ in ids), most=20)
-    return [paragraph(f"No submission from: {names}.")] if ids else []
+    lines = []
+    for title, cause in (("Nothing from", "handed in"), ("Refused at import", "refused")):
+        ids = [id_ for id_, why in setup.absent.items() if why.startswith(cause)]
+        names = (setup.labels[id_] + f" ({id_})" * (id_ != setup.labels[id_]) for id_ in ids)
+        lines += paragraph(f"{title}: {listed(names, most=20)}.").splitlines() if ids else []
+    return lines
 
 
 def time_lines(profiles: Mapping[str, Profile]) -> list[str]:

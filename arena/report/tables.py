@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from textwrap import fill
 
 from tabulate import tabulate
@@ -67,6 +68,7 @@ def paragraph(text: str) -> str:
     return fill(printable(text), WIDTH, break_on_hyphens=False)
 
 
+@lru_cache(maxsize=4096)
 def _inert(text: str) -> str:
     """A spreadsheet would run a formula, also after a semicolon where that separates cells."""
     return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", printable(text))

@@ -48,13 +48,15 @@ class Model(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The players during one turn. `prepare` works out the last two lists from the first two."""
+    """The players during one turn. `prepare` works out the other lists from the first two."""
 
     scores: Any
     busts: Any
     worths: Any
     against: Any
     """The sum of the odds against each opponent, from all but the mover."""
+    squares: Any
+    """The sum of their squares."""
 
 
 def least_of(model: Model, entered: bool) -> int:
@@ -105,7 +107,7 @@ def prepare(model: Model, table: Table) -> None:
     if closer_of(model, table):
         return
     for player in range(1, len(table.scores)):
-        score, table.against[player] = table.scores[player], 0.0
+        score, table.against[player], table.squares[player] = table.scores[player], 0.0, 0.0
         entered = score > 0 or not model.entry
         table.worths[player] = worth_of(model, score, table.busts[player], entered)
         for earlier in range(1, player):
@@ -113,6 +115,8 @@ def prepare(model: Model, table: Table) -> None:
                 odds = odds_against(model, table.worths[earlier], table.worths[player])
                 table.against[earlier] += odds
                 table.against[player] += 1 / odds
+                table.squares[earlier] += odds * odds
+                table.squares[player] += 1 / (odds * odds)
 
 
 def after_turn(
@@ -120,8 +124,7 @@ def after_turn(
 ) -> None:
     """Fill in everyone's chance once the mover has ended the turn on this score.
 
-    A player's chance is 1 / (1 + the sum of the two-player odds against that player), and these are
-    scaled to add up to 1.
+    Each comes from the two-player odds against that player, and they are scaled to add up to 1.
     """
     players, closer = len(table.scores), closer_of(model, table)
     if closer or score >= model.target:
@@ -129,20 +132,30 @@ def after_turn(
             model, table, score, closer or (players if model.final_round else 1), chances
         )
         return
-    worth, against, total = worth_of(model, score, busts, entered), 0.0, 0.0
+    worth, against, squares, total = worth_of(model, score, busts, entered), 0.0, 0.0, 0.0
     for player in range(1, players):
         chances[player] = 0.0
         if table.scores[player] >= 0:
             odds = odds_against(model, table.worths[player], worth)
-            against += 1 / odds
-            chances[player] = 1 / (1 + table.against[player] + odds)
+            inverse = 1 / odds
+            against, squares = against + inverse, squares + inverse * inverse
+            chances[player] = _chance(
+                table.against[player] + odds, table.squares[player] + odds * odds
+            )
             if player == 1 and table.against[player]:
                 chances[player] *= _NEXT_TO_THROW
             total += chances[player]
-    chances[0] = 1 / (1 + against)
+    chances[0] = _chance(against, squares)
     scale = 1 / (total + chances[0])
     for player in range(players):
         chances[player] *= scale
+
+
+def _chance(odds: float, squares: float) -> float:
+    """1 / (1 + the sum of the odds against). A player who beats one opponent has more likely beaten
+    the others too, so a quarter of the sum gives way to the odds' mean, weighted by themselves.
+    """
+    return odds / (odds + 0.75 * odds * odds + 0.25 * squares)
 
 
 def bust_of(model: Model, table: Table) -> tuple[int, int]:

@@ -71,7 +71,7 @@ def new_scratch(seats: int, players: int, levels: int, dice: int, kind: type) ->
 
 
 def new_table(seats: int) -> Table:
-    return Table(*np.zeros((2, seats), np.int64), *np.zeros((2, seats)))
+    return Table(*np.zeros((2, seats), np.int64), *np.zeros((3, seats)))
 
 
 @lru_cache(maxsize=8)

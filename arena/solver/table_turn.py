@@ -30,7 +30,7 @@ class Endings:
 
 
 def table_of(model: Model, scores: tuple[int, ...], busts: tuple[int, ...]) -> Table:
-    table = Table(scores, busts, [0.0] * len(scores), [0.0] * len(scores))
+    table = Table(scores, busts, *([0.0] * len(scores) for _ in range(3)))
     estimates.prepare(model, table)
     return table
 

@@ -6,12 +6,13 @@ as in the Agresti-Coull interval. They weigh nothing once real deals differ ofte
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from arena.stats.tally import Array, Moments
+from arena.stats.tally import GROUPS, Array, Moments
 
 Z = 1.959964
 RAW_SWING = 0.5
@@ -34,9 +35,14 @@ class Estimate:
         return Z * math.sqrt(max(self.covariance[bot, bot], 0))
 
     def differ(self, one: int, other: int) -> bool:
+        return bool(
+            abs(self.values[one] - self.values[other]) > Z * self.spread_between(one, other)
+        )
+
+    def spread_between(self, one: int, other: int) -> float:
+        """The standard error of their difference."""
         cov = self.covariance
-        variance = cov[one, one] + cov[other, other] - 2 * cov[one, other]
-        return bool((self.values[one] - self.values[other]) ** 2 > Z**2 * variance)
+        return math.sqrt(max(cov[one, one] + cov[other, other] - 2 * cov[one, other], 0))
 
 
 class Evidence:
@@ -49,13 +55,16 @@ class Evidence:
         self._deals = np.array([each.deals for each in moments])
         self._sums = np.array([each.sums for each in moments])
         self._scatter = np.array([each.scatter for each in moments])
+        self._shared = self._on_shared_dice(moments)
         # What one bot gains in an imaginary deal, the others lose between them.
         self._imaginary = (Z * swing) ** 2 * (np.eye(bots) * bots - 1) / (bots - 1)
         self.deals = self._by_bot(np.broadcast_to(self._deals[:, None], self._tables.shape))
 
     def win_rates(self) -> Estimate:
         deals = np.maximum(self.deals, 1)
-        covariance = (self._by_pair(self._scatter) + self._imaginary) / np.outer(deals, deals)
+        covariance = (self._by_pair(self._scatter) + self._shared + self._imaginary) / np.outer(
+            deals, deals
+        )
         return Estimate(self._by_bot(self._sums) / deals, covariance)
 
     def ratings(self, prior: Array | None = None, anchor: Array | None = None) -> Estimate:
@@ -83,12 +92,38 @@ class Evidence:
         weights = np.ones(self.bots) if anchor is None else anchor
         centre = ELO * (np.eye(self.bots) - weights / weights.sum())
         bread = centre @ np.linalg.inv(curvature)
-        filling = players**2 * (scatter + self._imaginary) + prior
+        filling = players**2 * (scatter + self._shared + self._imaginary) + prior
         covariance = bread @ filling @ bread.T
         # Near 100% the sandwich explodes, but playing cannot leave us less sure than the prior.
         at_most = (centre**2).sum(axis=1) / WEAK_PRIOR
         trim = np.sqrt(at_most / np.maximum(covariance.diagonal(), at_most))
         return Estimate(1500 + centre @ strengths, covariance * np.outer(trim, trim))
+
+    def _on_shared_dice(self, moments: Sequence[Moments]) -> Array:
+        """The scatter of matches that play the same deals, which takes the place of their own.
+
+        They are not independent, so each bot's results are first added up over them.
+        """
+        sharing: dict[tuple[str, int], list[int]] = defaultdict(list)
+        for match, each in enumerate(moments):
+            if each.dice and each.deals > 1:
+                sharing[each.dice, each.deals].append(match)
+        scatter = np.zeros((self.bots, self.bots))
+        for (_, deals), matches in sharing.items():
+            if len(matches) > 1:
+                sums, sizes = (
+                    np.zeros((GROUPS, self.bots)),
+                    np.bincount(np.arange(deals) % GROUPS, minlength=GROUPS),
+                )
+                for match in matches:
+                    sums[:, self._tables[match]] += moments[match].groups
+                spread, groups = (
+                    sums - np.outer(sizes / deals, sums.sum(axis=0)),
+                    min(deals, GROUPS),
+                )
+                scatter += spread.T @ spread * groups / (groups - 1)
+                self._scatter[matches] = 0
+        return scatter
 
     def _by_bot(self, values: Array) -> Array:
         return np.bincount(self._tables.ravel(), values.ravel(), self.bots)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, fields
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,7 @@ class Results:
     """The page, if one was written."""
     by_elo: bool = field(default=False, compare=False)
     """Whether Elo ranks the bots in place of win rate, since they met different opponents."""
+    _moves: Any = field(default=None, compare=False, repr=False)
 
     @property
     def analysed(self) -> bool:
@@ -102,6 +104,32 @@ class Results:
             raise InputError(f"No bot called '{bot}' played.{suggest(bot, names)}")
         return rows[fold(bot)]
 
+    def moves(self, bot: str | None = None) -> dict[str, Any]:
+        """Every decision, as a dict of equally long arrays that `pandas.DataFrame` takes.
+
+        docs/workbench.md lists the columns.
+
+        Args:
+            bot: Only this bot's.
+        """
+        if self._moves is None:
+            raise InputError("This run was not stored, so its moves are gone.")
+        return dict(self._moves(bot))
+
+    def _repr_html_(self) -> str:
+        """The standings, as a notebook shows them."""
+        columns = ["rank", "bot", "games", "win_rate", "elo"]
+        columns += ["adjusted_win_rate", "given_away"] * self.analysed + ["faults"]
+        head = "".join(f"<th>{name.replace('_', ' ')}</th>" for name in columns)
+        rows = (
+            "".join(f"<td>{_cell(row, name)}</td>" for name in columns) for row in self.standings
+        )
+        title = f"{self.name}: {self.games:,} games" + ", with estimated chances" * self.estimated
+        return (
+            f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(title)}</caption>'
+            f"<thead><tr>{head}</tr></thead><tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table>"
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON as dicts and lists."""
         data: dict[str, Any] = json.loads(self.to_json())
@@ -113,51 +141,8 @@ class Results:
         return json.dumps({"version": JSON_VERSION} | data, default=vars, allow_nan=False)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Duel:
-    """The outcome of `duel`. `str()` gives it as a sentence."""
-
-    a: str
-    b: str
-    winner: str | None
-    decided: bool
-    """False if the games ran out before a winner, or a difference below the margin, was shown."""
-    win_rate: float
-    """Of `a`, luck-adjusted if `adjusted`. At a larger table, its share of the two bots' wins."""
-    win_rate_ci: Interval
-    adjusted: bool
-    margin: float
-    games: int
-    wins: tuple[int, int]
-    faults: tuple[int, int]
-    seed: str
-    players: int = 2
-    estimated: bool = False
-    """Whether the luck was taken out by estimated chances."""
-
-    def __str__(self) -> str:
-        flip = self.winner == self.b
-        rate, (low, high) = self.win_rate, self.win_rate_ci
-        rate, low, high = (1 - rate, 1 - high, 1 - low) if flip else (rate, low, high)
-        first, second = (self.b, self.a) if flip else (self.a, self.b)
-        real = f"{self.wins[flip]:,} of {self.games:,} games won"
-        how = f" of the games that either wins at a table of {self.players}" * (self.players > 2)
-        if self.players > 2:
-            real = f"{self.wins[flip]:,} wins to {self.wins[not flip]:,} in {self.games:,} games"
-        if self.adjusted:
-            how += "," * bool(how) + " without luck" + " as estimated" * self.estimated
-        digits = 1
-        while low > 0.5 and round(100 * low, digits) == 50:  # It must not seem to touch a half.
-            digits += 1
-        interval = f"95% interval {low:.{digits}%} to {high:.{digits}%}"
-        figures = f"{rate:.{digits}%}{how} ({interval}; {real})"
-        if self.faults == (self.games, self.games):
-            return f"Both {first} and {second} forfeited every game."
-        if self.winner:
-            return f"{first} is better than {second}: it wins {figures}."
-        if self.decided:
-            margin = f"the margin of {100 * self.margin:g} points of win rate"
-            verdict = f"Any difference between {first} and {second} is below {margin}"
-        else:
-            verdict = f"The games ran out before {first} and {second} could be told apart"
-        return f"{verdict}: {first} wins {figures}."
+def _cell(row: Standing, name: str) -> str:
+    value, interval = getattr(row, name), getattr(row, f"{name}_ci", None)
+    form = ".1%" if isinstance(value, float) else ""
+    spread = f" ({interval[0]:{form}} to {interval[1]:{form}})" if interval else ""
+    return "" if value is None else escape(f"{value:{form}}{spread}")

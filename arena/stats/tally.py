@@ -4,10 +4,23 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-StoredMoments = tuple[int, list[float], list[list[float]]]
+
+GROUPS = 128
+"""Matches on the same dice are compared by so many groups of deals."""
+
+
+class StoredMoments(Struct, array_like=True, omit_defaults=True):
+    deals: int
+    sums: list[float]
+    products: list[list[float]]
+    dice: str = ""
+    groups: list[list[float]] = []
+
+
 StoredTally = tuple[tuple[str, ...], int, list[list[float]], StoredMoments, StoredMoments]
 
 
@@ -17,9 +30,16 @@ class Moments:
     def __init__(self, players: int) -> None:
         self.deals = 0
         self.sums, self.products = np.zeros(players), np.zeros((players, players))
+        self.dice = ""
+        """The same for matches that play the same deals, if there are such."""
+        self.groups: Array = np.zeros((GROUPS, players))
+        """Only with `dice`: the sums, by the deal's number modulo `GROUPS`."""
 
-    def add(self, shares: Array) -> None:
+    def add(self, shares: Array, first_deal: int, dice: str) -> None:
         """`shares[deal, bot]`."""
+        self.dice = dice
+        padding = first_deal % GROUPS, -(first_deal + len(shares)) % GROUPS
+        self.groups += np.pad(shares, [padding, (0, 0)]).reshape(-1, *self.groups.shape).sum(axis=0)
         self.deals += len(shares)
         self.sums += shares.sum(axis=0)
         self.products += np.einsum("di,dj->ij", shares, shares)
@@ -28,6 +48,7 @@ class Moments:
         self.deals += other.deals
         self.sums += other.sums
         self.products += other.products
+        self.dice, self.groups = other.dice, self.groups + other.groups
 
     @property
     def means(self) -> Array:
@@ -43,12 +64,17 @@ class Moments:
         return np.asarray(spread * self.deals / (self.deals - 1))
 
     def stored(self) -> StoredMoments:
-        return self.deals, self.sums.tolist(), self.products.tolist()
+        return StoredMoments(
+            self.deals, self.sums.tolist(), self.products.tolist(), self.dice, self.groups.tolist()
+        )
 
     @classmethod
     def from_stored(cls, data: StoredMoments) -> "Moments":
-        moments = cls(len(data[1]))
-        moments.deals, moments.sums, moments.products = data[0], *map(np.array, data[1:])
+        moments = cls(len(data.sums))
+        moments.deals, moments.dice = data.deals, data.dice
+        moments.sums, moments.products, moments.groups = map(
+            np.array, (data.sums, data.products, data.groups)
+        )
         return moments
 
 
@@ -75,18 +101,18 @@ class Tally:
     def games(self) -> int:
         return self.raw.deals * len(self.bots)
 
-    def add(self, leads: Array, forfeited: Array) -> None:
+    def add(self, leads: Array, forfeited: Array, first_deal: int, dice: str) -> None:
         """Each array is `[rotation, deal, bot]`. `leads` marks a game's winner or winners."""
         leaders = leads.sum(axis=2, keepdims=True)
         self.draws += int((leaders > 1).sum())
         self.wins += (leads & (leaders == 1)).sum(axis=(0, 1))
         self.drawn += (leads & (leaders > 1)).sum(axis=(0, 1))
         self.faults += forfeited.sum(axis=(0, 1))
-        self.raw.add(_shares(leads).mean(axis=0))
+        self.raw.add(_shares(leads).mean(axis=0), first_deal, dice)
 
-    def adjust(self, leads: Array, luck: Array, costs: Array) -> None:
+    def adjust(self, leads: Array, luck: Array, costs: Array, first_deal: int) -> None:
         """The analysis of the same games."""
-        self.adjusted.add((_shares(leads) - luck).mean(axis=0))
+        self.adjusted.add((_shares(leads) - luck).mean(axis=0), first_deal, self.raw.dice)
         self.given_away += costs.sum(axis=(0, 1))
 
     def merge(self, other: "Tally") -> None:
@@ -98,6 +124,11 @@ class Tally:
         self.given_away += other.given_away
         self.raw.merge(other.raw)
         self.adjusted.merge(other.adjusted)
+
+    def drop_groups(self) -> None:
+        """For a match whose dice no other has."""
+        for moments in (self.raw, self.adjusted):
+            moments.dice, moments.groups = "", np.zeros(0)
 
     def stored(self) -> StoredTally:
         by_bot = np.array([self.wins, self.drawn, self.faults, self.given_away]).tolist()

@@ -38,7 +38,7 @@ class StoredGame:
     def faults_of(self, seat: int) -> list[BatchFault]:
         """The first of each kind that this seat's bot had in the batch."""
         player = self.players.index(self.seated[seat])
-        with _naming(self.run, self.match):
+        with naming(self.run, self.match):
             return [fault for fault in self.batch.notes.faults if fault.seat == player]
 
 
@@ -55,7 +55,7 @@ def find_game(store: Store, name: str) -> StoredGame:
     deal, rotation = divmod(int(parts[3]) - 1, len(match.bots))
     for batch in store.rotations(match.id, deal):
         if batch.rotation == rotation:
-            with _naming(run, match):
+            with naming(run, match):
                 records = records_of(match, batch)
                 deals = range(records.first_deal, records.first_deal + len(records))
                 if deal in deals:
@@ -73,7 +73,7 @@ def game_rows(store: Store, run: Run) -> Iterator[list[dict[str, Any]]]:
     rules = run.setup.rules
     for match in store.matches(run):
         for rotations in store.batches(match.id):
-            with _naming(run, match):
+            with naming(run, match):
                 rows = [
                     _row(run, match, batch.rotation, game, seats)
                     for batch in rotations
@@ -92,7 +92,8 @@ def records_of(match: StoredMatch, batch: StoredBatch) -> Records:
 
 
 @contextmanager
-def _naming(run: Run, match: StoredMatch) -> Iterator[None]:
+def naming(run: Run, match: StoredMatch) -> Iterator[None]:
+    """Have `DamagedData` say which match it is, and what to do."""
     try:
         yield
     except DamagedData as error:

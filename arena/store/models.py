@@ -70,7 +70,10 @@ class Setup(Struct):
     """Every known person's name in the standings, by id."""
     absent: dict[str, str] = {}
     """By id, why a person did not play."""
+    refused: dict[str, str] = {}
+    """By id, why the latest upload was refused, of those whose earlier one played."""
     has_roster: bool = False
+    same_dice: bool = False
     disqualified: list[str] = []
     best_editions: int | None = None
 

@@ -1,10 +1,11 @@
-"""Correcting an edition that a later one has followed. Only what was corrected changes."""
+"""Correcting an edition, so that only what was corrected changes."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from arena.catalog.catalog import Catalog
+from arena.catalog.discovery import Finder
 from arena.catalog.folder import NotLoaded
 from arena.catalog.versions import fingerprint
 from arena.config.file import FORMAT_KEYS, TournamentFile
@@ -14,7 +15,6 @@ from arena.events import note
 from arena.history.history import History
 from arena.history.kept import entrants_of, restore_code
 from arena.hosting.entrant import Entrant
-from arena.hosting.snapshot import Snapshot
 from arena.parsing import Value
 from arena.store.models import Run
 from arena.text import fold, listed, suggest
@@ -26,13 +26,13 @@ EVERYTHING = "all"
 
 def followed_run(history: History, edition: str | None, update: Sequence[str]) -> Run | None:
     """The edition's latest run, if the edition is to be played as it was."""
-    earlier = history.editions()[:-1]
-    run = next((run for run in earlier if fold(run.edition or "") == fold(edition or "")), None)
-    if update and not run:
-        raise InputError(
-            "--update is for an --edition that a later one has followed. Any other run has today's "
-            "code already."
-        )
+    if update and edition is None:
+        raise InputError("--update needs --edition. Any other run has today's code already.")
+    if update:
+        run: Run | None = history.chosen(edition)
+    else:
+        earlier = history.editions()[:-1]
+        run = next((run for run in earlier if fold(run.edition or "") == fold(edition or "")), None)
     return None if EVERYTHING in map(fold, update) else run
 
 
@@ -75,7 +75,12 @@ def settings_then(
 def _settings_of(history: History, run: Run) -> dict[str, Any]:
     results = history.store.results(run, history.store.outcome(run))
     setup = run.setup
-    found = {"rules": setup.rules, "players": setup.players, "limits": setup.limits}
+    found = {
+        "rules": setup.rules,
+        "players": setup.players,
+        "limits": setup.limits,
+        "same_dice": setup.same_dice,
+    }
     return found | {"seed": run.seed, "games": results.matches[0].games, "rank_by": results.rank_by}
 
 
@@ -83,12 +88,12 @@ def field_then(
     history: History,
     run: Run,
     file: TournamentFile,
-    catalog: Catalog,
-    snapshot: Snapshot,
+    finder: Finder,
     update: Sequence[str],
 ) -> Catalog:
     """The edition's entrants with the code that they had, but for those to `update`."""
-    names, field = history.names, line_up(file, catalog)
+    names, field = history.names, line_up(file, finder)
+    catalog, snapshot = finder.catalog, finder.launcher.hosting.snapshot
     today = {names.identity(bot.name, bot.person): bot for bot in field.bots}
     kept = {bot.name: bot for bot in entrants_of(run)}
     identities = {
@@ -97,7 +102,7 @@ def field_then(
     }
     updated = _updated(history, update, today, identities, catalog)
     last = history.editions()[-1]
-    dropped = {names.identity(bot.name, bot.person) for bot in excluded_from(file, catalog)}
+    dropped = {names.identity(bot.name, bot.person) for bot in excluded_from(file, finder)}
     dropped &= {names.in_run(last, name) for name in last.setup.bots}
     bots, changed = [], []
     for name, identity in identities.items():
@@ -117,8 +122,8 @@ def field_then(
             changed.append(name)
     if changed:
         raise InputError(
-            f"A later edition has followed {run.edition}, so it must be played with the code that "
-            f"it had. The store does not hold that code for {listed(changed)}, and it has changed "
+            f"{run.edition} is to be played with the code that it had, so that nothing else "
+            f"changes. The store does not hold that code for {listed(changed)}, and it has changed "
             "or is gone. Put it back, or give `--update NAME` for each to take today's code, or "
             "`--update all`."
         )
@@ -127,8 +132,8 @@ def field_then(
         bot.name for each, bot in today.items() if each not in {*identities.values(), *updated}
     ]
     note(
-        f"A later edition has followed {run.edition}, so it is played with the entrants and the "
-        "code that it had. `--update BOT` takes a bot's current code"
+        f"{run.edition} is played again with the entrants and the code that it had. "
+        "`--update BOT` takes a bot's current code"
         + (f", or enters one who was not in it: {listed(later)}." if later else ".")
     )
     results, present = (

@@ -38,11 +38,13 @@ def new_run(spec: RunSpec, seed: str, elsewhere: Sequence[str] = ()) -> Run:
         libraries=fingerprint(versions.python(), versions.packages(), *elsewhere),
         path=str(spec.path) if spec.path else None,
         format=spec.format_keys,
-        entrants=[kept_bot(bot) for bot in (*spec.entrants, *spec.barred) if spec.kind == "run"],
+        entrants=[kept_bot(bot) for bot in (*spec.entrants, *spec.barred)],
         ids={bot.name: bot.person for bot in spec.entrants if bot.person},
         keys={bot.name: bot.key for bot in spec.entrants if bot.key != bot.name},
         labels={each.id: spec.people.label(each) for each in spec.people.by_id.values()},
         absent=spec.absent,
+        refused=spec.refused,
+        same_dice=spec.same_dice,
         has_roster=spec.roster is not None,
         disqualified=list(spec.disqualified),
         best_editions=spec.best_editions,
@@ -50,6 +52,7 @@ def new_run(spec: RunSpec, seed: str, elsewhere: Sequence[str] = ()) -> Run:
     # An interrupted run is resumed by a later one with the same plan, also after an upgrade.
     settings = {"rules": options_to_hash(spec.rules), "players": spec.players}
     settings |= {"limits": asdict(spec.limits), "isolation": spec.isolation.value}
+    settings |= {"same_dice": True} if spec.same_dice else {}
     format_ = spec.format_name, sorted(spec.options.items())
     plan = fingerprint(spec.kind, settings, format_, spec.games, spec.seed)
     return Run(spec.kind, spec.stem, spec.name, spec.edition, plan, seed, to_json(setup).encode())
@@ -65,7 +68,7 @@ def match_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
 def meeting_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
     """The same bots on the same dice, which a season counts once. The formula stays as it is."""
     seated = [(bots[name].key, bots[name].identity) for name in match.bots]
-    return fingerprint(seated, run.seed, match.stage, 0)
+    return fingerprint(seated, run.seed, match.stage, int(run.setup.same_dice))
 
 
 def why_not_reused(store: Store, run: Run) -> str:
@@ -81,7 +84,8 @@ def why_not_reused(store: Store, run: Run) -> str:
         for name, code in new.bots.items()
         if old.bots.get(name, code) not in (code, new.with_documents.get(name))
     ]
-    added = [name for name in new.bots if name not in old.bots]
+    keys = {old.keys.get(name, name) for name in old.bots}
+    added = [name for name in new.bots if new.keys.get(name, name) not in keys]
     try:
         deals = [{match.deals for match in store.matches(each, 1)} for each in (last, run)]
     except DamagedData:
@@ -91,6 +95,7 @@ def why_not_reused(store: Store, run: Run) -> str:
         "the rules changed": old.rules != new.rules,
         "the size of the tables changed": old.players != new.players,
         "the number of games changed": old.players == new.players and deals[0] != deals[1],
+        "same_dice changed": old.same_dice != new.same_dice,
         "the limits changed": old.limits != new.limits,
         "the isolation changed": old.isolation != new.isolation,
         "Arena changed": old.engine != new.engine,

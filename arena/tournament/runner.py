@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing, nullcontext, suppress
 from dataclasses import asdict, dataclass, replace
 
+from arena.analysis.decisions import with_moves
 from arena.analysis.summary import Findings
 from arena.config.spec import RunSpec
 from arena.errors import ArenaError
@@ -43,8 +44,9 @@ class FinishedRun:
 
 def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
     """Play the stages that the format asks for. Stored matches with the same key are reused."""
-    cautions.warn_of_settings(spec)
-    cautions.warn_of_bots(spec)
+    if not spec.quiet:
+        cautions.warn_of_settings(spec)
+        cautions.warn_of_bots(spec)
     spec, estimated = _solve(spec)
     with closing(_executor(spec, launcher)) as executor:
         seed = secrets.token_hex(16) if spec.seed is None else spec.seed
@@ -55,10 +57,10 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
                 note(f"Resuming run {run.id}, which was interrupted.")
             if spec.kind == "run":
                 cautions.warn_of_seed(store, run, spec)
-            if spec.kind == "run" and store.path:
+            if store.path:
                 keep_code(store, run, launcher.hosting.snapshot, (*spec.entrants, *spec.barred))
             stages = _Stages(spec, store, run)
-            stages.play(executor, with_progress=not launcher.in_this_process)
+            stages.play(executor, with_progress=not (launcher.in_this_process or spec.quiet))
             finished = stages.finish(estimated)
         except BaseException:
             with suppress(ArenaError):
@@ -79,7 +81,8 @@ def _solve(spec: RunSpec) -> tuple[RunSpec, bool]:
             estimated = is_estimated(solve(spec.rules, estimate=True), spec.players)
         except NotSolvable as error:
             analysis = False
-            note(f"{error} Playing without analysis.")
+            if not spec.quiet:
+                note(f"{error} Playing without analysis.")
     if not analysis and spec.rank_by != "win_rate":
         note("There is no analysis, so the standings are ranked by win_rate.")
         spec = replace(spec, rank_by="win_rate")
@@ -128,6 +131,8 @@ class _Stages:
                     result = match_of(summary.tally, match.number, match.stage, spec.rank_by)
                     self._played[-1].append(in_name_order(result, self._keys))
                     self._tallies[match] = summary.tally
+                    if not spec.same_dice:
+                        summary.tally.drop_groups()
                     self._findings.merge(summary.findings)
                     emit(MatchFinished(self._named(self._played[-1][-1]), summary.tally))
 
@@ -150,7 +155,7 @@ class _Stages:
             tallies=[tally.stored() for tally in self._tallies.values() if spec.edition],
         )
         self._store.finish(self._run, len(self._tallies), results.games, outcome)
-        return FinishedRun(self._run, results, outcome, found)
+        return FinishedRun(self._run, with_moves(results, self._store), outcome, found)
 
     def _schedule(self, tables: Sequence[Table], deals: int) -> list[StoredMatch]:
         stage, first = len(self._played) + 1, len(self._tallies) + 1

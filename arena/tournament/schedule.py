@@ -97,7 +97,14 @@ class Scheduler:
                 self._advance(block)
                 for rotation in sorted(block.unplayed):
                     players = tuple(self._bots[name] for name in rotated(match.bots, rotation))
-                    batch = Batch(self._run.seed, match.stage, players, rotation, block.deals)
+                    batch = Batch(
+                        self._run.seed,
+                        match.stage,
+                        players,
+                        rotation,
+                        block.deals,
+                        self._run.setup.same_dice,
+                    )
                     self._submit(block, partial(self._keep, block, batches), Worker.play, batch)
                     yield True
                 yield True

@@ -1,5 +1,6 @@
 """Trying a bot against the built-in ones, to see what breaks it."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -7,8 +8,8 @@ from arena import strategies
 from arena.catalog.catalog import numbered
 from arena.catalog.discovery import installed_bot
 from arena.catalog.folder import why_passed_over
-from arena.config.choices import bots_in, complete, is_path, pick, submission_at
-from arena.config.lineup import missing_params
+from arena.config.choices import BotChoice, bots_in, complete, is_path, pick, submission_at
+from arena.config.params import missing_params
 from arena.config.spec import RunSpec
 from arena.errors import InputError
 from arena.events import note
@@ -23,13 +24,13 @@ _RIVALS = ("Threshold", "Grandma", "Chaser", "Timid", "Daredevil", "Random", "Ma
 
 
 @dataclass(frozen=True)
-class Check:
+class Checked:
     bot: str
     finished: FinishedRun
     faults: list[RunFault]
 
 
-def check(session: Session, choice: str) -> Iterator[Check]:
+def check(session: Session, choice: BotChoice) -> Iterator[Checked]:
     """Play each bot that the choice names. Built-in bots fill the table."""
     settings = replace(session.settings, analysis=False)
     rivals = rivals_for(settings.players)
@@ -37,7 +38,9 @@ def check(session: Session, choice: str) -> Iterator[Check]:
         spec = RunSpec.one_table(settings, "check", numbered([bot, *rivals]))
         finished = session.play(spec)
         own = [fault for fault in finished.outcome.faults if fault.bot == bot.name]
-        yield Check(bot.name, finished, [_narrowed(session, bot, finished.run.id, f) for f in own])
+        yield Checked(
+            bot.name, finished, [_narrowed(session, bot, finished.run.id, f) for f in own]
+        )
 
 
 def rivals_for(players: int) -> list[Entrant]:
@@ -45,9 +48,10 @@ def rivals_for(players: int) -> list[Entrant]:
     return [installed_bot(getattr(strategies, name)) for name in _RIVALS[: players - 1]]
 
 
-def _bots_named(session: Session, choice: str) -> list[Entrant]:
+def _bots_named(session: Session, choice: BotChoice) -> list[Entrant]:
     """A file's bots as the tournament would enter them, if there is a tournament."""
-    if not is_path(choice):
+    choice = os.fspath(choice) if isinstance(choice, os.PathLike) else choice
+    if not (isinstance(choice, str) and is_path(choice)):
         return pick(session.finder, choice)
     path = submission_at(session.finder, choice)
     reason = why_passed_over(path)

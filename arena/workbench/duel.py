@@ -9,7 +9,8 @@ from arena.config.spec import RunSpec
 from arena.events import Event, listening
 from arena.formats.base import Format, Played, Table
 from arena.parsing import Value
-from arena.stats.results import Duel, Interval
+from arena.stats.outcomes import Duel
+from arena.stats.results import Interval
 from arena.stats.sequential import confidence_sequence
 from arena.stats.tally import Moments
 from arena.tournament.events import MatchFinished

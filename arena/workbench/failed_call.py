@@ -21,7 +21,14 @@ def seat_spec_in(game: StoredGame, name: str, bot: Entrant) -> SeatSpec:
     """A bot in the place that the named one had in this game's batch, with its seed."""
     keys = rotated(game.match.keys, game.batch.rotation)
     players = tuple(replace(bot, name=n, dice_name=key) for n, key in zip(game.players, keys))
-    batch = Batch(game.run.seed, game.match.stage, players, game.batch.rotation, game.deals)
+    batch = Batch(
+        game.run.seed,
+        game.match.stage,
+        players,
+        game.batch.rotation,
+        game.deals,
+        game.run.setup.same_dice,
+    )
     return batch.seat_spec(game.run.setup.rules, game.players.index(name))
 
 

@@ -2,8 +2,11 @@
 
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from textwrap import indent
+
+import numpy as np
 
 from arena.catalog.discovery import Finder
 from arena.config.choices import bots_in, pick
@@ -11,13 +14,14 @@ from arena.config.file import read_settings
 from arena.config.spec import open_finder
 from arena.errors import InputError
 from arena.events import note
-from arena.game import moves
+from arena.game import moves, observed
 from arena.game.batch import positions_of
 from arena.game.limits import Isolation
 from arena.game.story import Throw, seats_in, throws_of
 from arena.hosting.entrant import Entrant, SeatSpec
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.launchers import Launcher
+from arena.hosting.observing import observations_of
 from arena.hosting.seats.base import Seat
 from arena.store.games import StoredGame
 from arena.text import count, fold, printable, printable_lines
@@ -57,14 +61,16 @@ class Answers:
         return "\n".join(lines)
 
 
-def replay_bot(game: StoredGame, choice: str, seat: int | None, isolation: str | None) -> Answers:
+def replay_bot(
+    game: StoredGame, store: Path, choice: str, seat: int | None, isolation: str | None
+) -> Answers:
     """The game goes on as recorded, whatever the bot answers now. Its `rng` is what it was."""
     setup, settings = game.run.setup, read_settings(None, isolation=isolation or "none")
     if isolation is None and setup.isolation is Isolation.SANDBOX:
         note("Warning: this game was sandboxed. Without `--isolation sandbox`, the bot is not.")
     then = Path(setup.bots_dir) if setup.bots_dir else None
     folder = then if then and then.is_dir() else settings.bots_dir
-    with open_finder(replace(settings, rules=setup.rules, bots_dir=folder)) as finder:
+    with open_finder(replace(settings, rules=setup.rules, bots_dir=folder, store=store)) as finder:
         bot = _today(finder, game, choice)
         place = _seat(game, bot, seat)
         spec = seat_spec_in(game, game.seated[place], bot)
@@ -73,7 +79,7 @@ def replay_bot(game: StoredGame, choice: str, seat: int | None, isolation: str |
         with launcher.shared_generators(spec.seed), closing(launcher.seat(spec)) as player:
             try:
                 player.load()
-                answers = [_ask(player, throw, game.deals.index(game.deal)) for throw in asked]
+                answers = _go_through(player, game, place, asked)
             except BotProcessFailed as failure:
                 fault = failure.fault
                 raise InputError(f"{bot.name} failed: {fault.message}\n{fault.traceback}") from None
@@ -93,6 +99,19 @@ def _elsewhere_in_the_call(
             place = f"{guilty[1]!r}  # In game {game.run.id}.{guilty[0]}, in the same batch."
             return [Answer(place, "forfeit", "forfeit", fault.traceback or fault.message)]
     return []
+
+
+def _go_through(player: Seat, game: StoredGame, seat: int, asked: list[Throw]) -> list[Answer]:
+    """A bot that observes is told what it was told then, also of the moves that it made then."""
+    number, answers = game.deals.index(game.deal), []
+    told = observations_of(game.trace, np.array([seat]), None)
+    told[moves.GAME] = number
+    own_moves = (told[observed.KIND] == observed.MOVED) & (told[observed.PLAYER] == 0)
+    for throw, part in zip_longest(asked, np.split(told, np.flatnonzero(own_moves), axis=1)):
+        if player.observes:
+            player.tell(np.ascontiguousarray(part))
+        answers += [_ask(player, throw, number)] if throw else []
+    return answers
 
 
 def _ask(player: Seat, throw: Throw, game: int) -> Answer:
@@ -121,7 +140,7 @@ def _seat(game: StoredGame, bot: Entrant, seat: int | None) -> int:
         return seat - 1
     recipes = [game.run.setup.made_from.get(name) for name in game.seated]
     for fits in (
-        [name == bot.name for name in game.seated],
+        [name in (bot.name, bot.name.rpartition("@")[0]) for name in game.seated],
         [each is not None and each.location == bot.source.location for each in recipes],
         [each is not None and each.bot == bot.info.name for each in recipes],
     ):

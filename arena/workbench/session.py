@@ -1,9 +1,8 @@
 """What the workbench's commands share."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import cycle, islice
 
 from arena.catalog.catalog import numbered
@@ -27,19 +26,24 @@ class Session:
         return play(spec, self.store, self.finder.launcher)
 
     def fill_table(self, bots: Sequence[BotChoice], against: Sequence[BotChoice]) -> list[Entrant]:
-        """These bots, then `against`, repeated until the table is full. By default `Optimal`."""
+        """These bots, and then their `opponents`."""
+        named = pick(self.finder, *bots, *against)  # Together, so that namesakes go by their files.
+        others = self.opponents(len(bots), against)
+        return numbered(
+            [*named[: len(bots)], *(named[len(bots) :] if len(against) == len(others) else others)]
+        )
+
+    def opponents(self, seated: int, against: Sequence[BotChoice]) -> list[Entrant]:
+        """`against`, repeated until the table is full. By default `Optimal`."""
         players = self.settings.players
-        free = players - len(bots)
+        free = players - seated
         if len(against) > free:
             raise InputError(
                 f"A table of {players} has {count(free, 'seat')} for opponents, not "
-                f"{len(against)}. Give --players {len(bots) + len(against)}."
+                f"{len(against)}. Give --players {seated + len(against)}."
             )
-        named = pick(self.finder, *bots, *(against or ["Optimal"][:free]))
-        others = [
-            replace(bot, name=re.sub(r" \(\d\)$", "", bot.name)) for bot in named[len(bots) :]
-        ]
-        return numbered([*named[: len(bots)], *islice(cycle(others), free)])
+        named = [pick(self.finder, each)[0] for each in against or ["Optimal"]]
+        return list(islice(cycle(named), free))
 
 
 @contextmanager

@@ -27,12 +27,13 @@ def test_a_roster_as_spreadsheets_save_it(club, saved):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("student,navn\n1,A", "needs a row of headings with id and name"),
+        ("student,hold\n1,A", "needs a row of headings with id and name"),
         ("id,name\ns1,A\n\nS1,B", "line 4: The id S1 is on line 2 too"),
         ("id,name\n,A", "line 2: A has no id"),
         ("id,name\n1,", "line 2: 1 has no name"),
         ("id,name\n1,Jensen, Anna", "line 2: This row has more cells"),
         ('id,name\n1,"A\n2,B', "line 2: Check the quotes"),
+        ("id,navn\n1,S¿ren", "line 2: The letters of S¿ren are garbled"),
         ("id,name,ID\n1,A,2", "two columns called id"),
         ("id;name\n2,02E+11;A", "line 2: The spreadsheet has rounded"),
     ],

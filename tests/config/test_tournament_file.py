@@ -165,7 +165,7 @@ def test_the_command_line_exits_with_2_and_no_traceback(club):
 def entrants(club, text, **overrides):
     file = read_tournament(club.write("cup.yaml", "isolation: none\n" + text), overrides)
     with open_finder(file.settings) as finder:
-        return {bot.name: bot.params for bot in line_up(file, finder.catalog).bots}
+        return {bot.name: bot.params for bot in line_up(file, finder).bots}
 
 
 def test_params_sweeps_groups_and_exclusions(club):

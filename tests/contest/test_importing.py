@@ -153,7 +153,7 @@ def nested(depth):
         (nested(5), "more than 3 deep"),
         (zipped({"bot.py": bot()})[:-30], "is damaged"),
         (zipped({"report.pdf": ""}), "no .py file"),
-        (zipped({"a.py": bot(), "b.py": bot()}), "several of its files have a bot"),
+        (zipped({"a.py": bot(), "b.py": bot(50)}), "several of its files have a bot"),
         (zipped({"a.ipynb": "{"}), "not a Jupyter notebook"),
         (zipped({"a.ipynb": notebook("%%writefile ../../evil.py\n1", bot())}), "leads out"),
         (zipped({"bot.py": bot(), "x" * 300: ""}), "cannot have its name"),
@@ -228,3 +228,28 @@ def test_check_all_gives_the_tournaments_verdicts(club):
     errors = sorted(each["error"] for each in arena.run(file, games=2, report=False).not_loaded)
     assert errors == sorted(r["reason"] for r in rows.values() if r["verdict"] == "not loaded")
     assert "Copy (s-Copy), Fine (s-Fine)" in club.cli(*words, status=1).stdout
+
+
+def test_a_roster_that_comes_later_finds_the_same_people(club):
+    uploads = {"Anna Å": {"b.py": bot(300)}, "Bo": {"b.py": bot(600), "old/b.py": bot(50)}}
+    club.tournament()
+    imported(club, moodle(uploads))
+    club.run(edition="1", isolation="none")
+    file = roster(club, "s1,Anna Å", "s2,Bo,Ace", isolation="none")
+    receipts = imported(club, moodle(uploads | {"Bo": {"report.pdf": ""}}))
+    assert statuses(receipts) == {"s1": "unchanged", "s2": "refused"}
+    assert not arena.run(file, edition="2").not_loaded
+    grades = rows_of(club, "grades", file)
+    assert [(row["id"], row["games"]) for row in grades] == [("s1", "40"), ("s2", "40")]
+    assert "the latest was refused" in grades[1]["missed"]
+    club.cli("feedback", file, "--to", "out")
+    assert "the latest was refused" in (club.root / "out/s2.html").read_text()
+
+
+def test_without_a_roster_namesakes_are_not_guessed_at(club):
+    club.tournament()
+    both = {f"Bo_{n}_assignsubmission_file/b.py": bot() for n in (1, 2)}
+    assert set(statuses(imported(club, zipped(both))).values()) == {"unmatched"}
+    imported(club, zipped({"Cy Li.py": bot(), "bo.py": bot()}))
+    again = imported(club, zipped({"Cy_Li (1).py": bot(50), "bo.py": bot()}))
+    assert statuses(again) == {"bo": "unchanged", "Cy Li": "changed"}

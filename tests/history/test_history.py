@@ -51,9 +51,20 @@ def test_a_followed_edition_plays_with_its_own_code_field_and_rules(club, capsys
 def test_update_is_refused_where_it_would_do_nothing(club):
     hand_in(club, A=300, B=600)
     play(club, "1"), play(club, "2")
-    for edition, update, cause in (("2", "A", "a later one"), ("1", "Nobody", "no entrant")):
+    for edition, update, cause in (
+        (None, "A", "needs --edition"),
+        ("w", "A", "no edition"),
+        ("1", "Nobody", "no entrant"),
+    ):
         with pytest.raises(InputError, match=cause):
             play(club, edition, update)
+
+
+def test_the_latest_edition_can_be_corrected_for_one_entrant(club):
+    hand_in(club, A=300, B=600, C=900)
+    first = play(club, "1")
+    hand_in(club, A=5000, C=350)
+    assert match_between(play(club, "1", update="C"), "A", "B") == match_between(first, "A", "B")
 
 
 def test_code_is_kept_once_and_goes_with_its_last_run(club):

@@ -11,9 +11,8 @@ from arena.game import moves
 from arena.game.batch import positions_of
 from arena.game.referee import Referee
 from arena.game.rules import OPTIONS
-from arena.game.scoring import THROWS
+from arena.game.scoring import THROWS, chance_of
 from arena.game.story import throws_of
-from arena.game.throws import chance_of
 from arena.solver import layout
 from arena.solver.judging import judge
 from arena.solver.prices import price

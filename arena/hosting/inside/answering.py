@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import MutableSequence, Sequence
 from copy import deepcopy
-from typing import Any
+from typing import Any, NoReturn
 
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move
@@ -18,6 +18,19 @@ Forfeits = list[tuple[Fault, list[int]]]
 """Faults, each with the games that it cost."""
 
 NO_GAME = -1
+OBSERVATIONS = b"\xff" * 4
+"""What a request begins with if it holds observations, and not positions."""
+
+
+class _Failed:
+    """Takes the place of a game's instance whose `observe` raised."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.error, self.is_raised = error, False
+
+    def decide(self, view: object) -> NoReturn:
+        self.is_raised = True
+        raise self.error
 
 
 class Answerer:
@@ -46,6 +59,8 @@ class Answerer:
         self._restarts = [0] * order.games
         self._batch_bot: Any = self._build(f"{order.seed}/all") if is_batched(self._class) else None
         self._known: dict[object, Fault] = {}
+        self._logged: set[Fault] = set()
+        self._has_observed = False
 
     def forget(self, games: Sequence[int]) -> None:
         """New games take the places of these."""
@@ -55,6 +70,9 @@ class Answerer:
 
     def answer(self, positions: bytes) -> tuple[bytes, Forfeits]:
         """A move for each column of the referee's positions, given as their bytes."""
+        if positions[:4] == OBSERVATIONS:
+            self._observe(positions[4:])
+            return b"", []
         if self._batch_bot is not None:
             return self._answer_all(positions)
         numbers = memoryview(positions).cast("i", (self._rows, len(positions) // self._rows // 4))
@@ -87,6 +105,36 @@ class Answerer:
         marker[0] = NO_GAME
         return bytes(codes), list(forfeits.items())
 
+    def _observe(self, data: bytes) -> None:
+        """An exception costs the game at the bot's next move in it, if there is one."""
+        from arena.game.observed import EXTRA_ROWS, events_in
+
+        rows, self._has_observed = self._rows + EXTRA_ROWS, True
+        columns: Any = memoryview(data).cast("i", (rows, len(data) // rows // 4)).tolist()
+        for event in events_in(columns, self._rules):
+            game = self._marker[0] = event.game
+            try:
+                if self._batch_bot is None and self._instances[game] is None:
+                    seed = self._order.game_seed(game, self._restarts[game])
+                    self._instances[game] = self._build(seed)
+                if not isinstance(self._instances[game], _Failed):
+                    (self._instances[game] if self._batch_bot is None else self._batch_bot).observe(
+                        event
+                    )
+            except self._let_through:
+                raise
+            except BaseException as error:
+                self._instances[game] = _Failed(error)
+            if event.kind == "end" and isinstance(self._instances[game], _Failed):
+                self._log_once(self._instances[game])
+        self._marker[0] = NO_GAME
+
+    def _log_once(self, failed: "_Failed") -> None:
+        fault = self._fault(failed.error)
+        if not (failed.is_raised or fault in self._logged):
+            self._logged.add(fault)
+            print(f"observe failed after the bot's last move, at no cost:\n{fault.traceback}")
+
     def _answer_all(self, data: bytes) -> tuple[bytes, Forfeits]:
         import numpy as np
 
@@ -95,6 +143,9 @@ class Answerer:
         positions = np.frombuffer(data, dtype=np.int32).reshape(self._rows, -1)
         games, views = positions[moves.GAME], Views(positions, self._rules)
         try:
+            for game in games.tolist() if self._has_observed else ():
+                if self._instances[game] is not None:
+                    self._instances[game].decide(None)
             codes = encode_all(views, self._batch_bot.decide_batch(views))
         except self._let_through:
             raise

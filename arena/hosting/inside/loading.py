@@ -4,6 +4,7 @@ Every batch runs this in a new process, where each page of code that is touched 
 So paths are plain strings here, and the usual case skips the import system's search.
 """
 
+import dis
 import inspect
 import marshal
 import os
@@ -13,7 +14,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from types import FunctionType, ModuleType
+from itertools import pairwise
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from arena.game.bot import Bot
@@ -168,6 +170,34 @@ def describe(bot: type[Bot]) -> BotInfo:
         needs_solution=bool(bot._arena_needs_solution),
         is_base=any(map(is_bot, bot.__subclasses__())),
         unused_method=_unused_method(bot),
+        observes=_observes(bot),
+    )
+
+
+def _observes(bot: type[Bot]) -> bool:
+    """A bot may have an `observe` that is no hook: a helper that it calls itself."""
+    own = inspect.getattr_static(bot, "observe")
+    if own is Bot.observe or not isinstance(own, FunctionType):
+        return False
+    try:
+        inspect.signature(own).bind(None, None)
+    except TypeError:
+        return False
+    methods = (v for each in bot.__mro__ for name, v in vars(each).items() if name != "observe")
+    codes = [each.__code__ for each in methods if isinstance(each, FunctionType)]
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+    steps = (
+        step
+        for code in codes
+        if "observe" in code.co_names
+        for step in pairwise(dis.get_instructions(code))
+    )
+    return not any(
+        "self" in str(owner.argval)
+        and got.argval == "observe"
+        and got.opname in ("LOAD_ATTR", "LOAD_METHOD")
+        for owner, got in steps
     )
 
 

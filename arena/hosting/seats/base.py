@@ -10,7 +10,7 @@ from arena.hosting.inside.answering import Forfeits
 
 
 class Seat(ABC):
-    """`load`, `ask` and `finish` raise `BotProcessFailed` when the bot cannot go on."""
+    """`load`, `ask`, `tell` and `finish` raise `BotProcessFailed` when the bot cannot go on."""
 
     seconds = 0.0
     """CPU time spent thinking. This and the next two are known after `close`."""
@@ -18,7 +18,7 @@ class Seat(ABC):
     log = ""
 
     def __init__(self, spec: SeatSpec) -> None:
-        self._spec = spec
+        self._spec, self.observes = spec, spec.entrant.info.observes
 
     @abstractmethod
     def load(self) -> None:
@@ -27,6 +27,9 @@ class Seat(ABC):
     @abstractmethod
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
         """A move for each of the referee's positions, and the reasons for any forfeits."""
+
+    def tell(self, observations: Array) -> None:  # noqa: B027
+        """For a bot that `observes`. See `game.observed`."""
 
     def close(self) -> None:  # noqa: B027
         """End whatever the bot has running."""

@@ -11,7 +11,7 @@ from arena.game.tables import Array
 from arena.hosting.entrant import BotInfo, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.folders import Folders
-from arena.hosting.inside.answering import Answerer, Forfeits, loading_fault
+from arena.hosting.inside.answering import OBSERVATIONS, Answerer, Forfeits, loading_fault
 from arena.hosting.inside.loading import Workspace, describe
 from arena.hosting.seats.base import Seat
 
@@ -36,9 +36,15 @@ class LocalSeat(Seat):
         self.loading = time.thread_time() - began
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
+        return self._answer(positions.tobytes())
+
+    def tell(self, observations: Array) -> None:
+        self._answer(OBSERVATIONS + observations.tobytes())
+
+    def _answer(self, request: bytes) -> tuple[bytes, Forfeits]:
         began = time.thread_time()
         with self._workspace.active(), redirect_stdout(sys.stderr):
-            answer = self._answerer.answer(positions.tobytes())
+            answer = self._answerer.answer(request)
         self.seconds += time.thread_time() - began
         return answer
 

@@ -10,6 +10,7 @@ from typing import Any
 from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
 from arena.game.faults import ILLEGAL_MOVE, MAX_MESSAGE, Fault
+from arena.game.observed import Event, events_in
 from arena.game.tables import Array
 from arena.game.views import view_maker
 from arena.hosting.channel import Channel
@@ -45,7 +46,19 @@ class ProgramSeat(RemoteSeat):
             "seed": int(_short_hash(spec.seed)[:8], 16),
         }
         take = partial(_take_line, channel, "ready")
-        channel.exchange(_line(start), take, channel.limits.load_seconds)
+        ready = channel.exchange(_line(start), take, channel.limits.load_seconds)
+        self.observes = ready.get("observe") is True
+
+    def tell(self, observations: Array) -> None:
+        channel = self._channel
+        assert channel
+        events = events_in(observations.tolist(), self._spec.rules)
+        told = [_event(self._ids[event.game], event) for event in events]
+        request, take = (
+            _line({"type": "observe", "events": told}),
+            partial(_take_line, channel, "observed"),
+        )
+        channel.exchange(request, take, channel.limits.call_seconds(len(told)))
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
         columns = positions.tolist()
@@ -82,6 +95,16 @@ def _position(game: str, view: View) -> dict[str, Any]:
         for keep in view.keeps
     ]
     return {name: getattr(view, name) for name in _FIELDS} | {"game": game, "keeps": keeps}
+
+
+def _event(game: str, event: Event) -> dict[str, Any]:
+    told: dict[str, Any] = {"kind": event.kind, "game": game, "scores": event.scores}
+    if event.view is None:
+        return told | {"winners": event.winners}
+    told |= {"player": event.player, "dice": event.dice, "turn_points": event.view.turn_points}
+    if event.move:
+        return told | {"keep": event.move.dice, "bank": event.move.bank}
+    return told | {"bust": not event.view.keeps} if event.kind == "throw" else told
 
 
 def _encode(view: View, answer: Any) -> int:

@@ -18,7 +18,7 @@ from arena.game.tables import Array
 from arena.hosting.channel import Channel
 from arena.hosting.entrant import BotInfo, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed, out_of_memory
-from arena.hosting.inside.answering import Forfeits
+from arena.hosting.inside.answering import OBSERVATIONS, Forfeits
 from arena.hosting.inside.child import LENGTH, MAGIC, REPLY
 from arena.hosting.inside.loading import main_file
 from arena.hosting.seats.base import RemoteSeat
@@ -49,6 +49,11 @@ class PythonSeat(RemoteSeat):
         source = self._spec.entrant.source
         bytecode = self._bytecode(source, channel.folder) if source.in_folder else b""
         _give_order(channel, source, bytecode, tuple(self._spec.order()))
+
+    def tell(self, observations: Array) -> None:
+        assert self._channel
+        limits, data = self._channel.limits, OBSERVATIONS + observations.tobytes()
+        self._channel.exchange(LENGTH.pack(len(data)) + data, _take_frame, limits.move_seconds)
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
         request = LENGTH.pack(positions.nbytes) + positions.data

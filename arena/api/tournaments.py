@@ -1,4 +1,4 @@
-"""The functions for scripts."""
+"""Playing a tournament from a script, and loading a stored one."""
 
 import os
 from collections.abc import Collection, Mapping, Sequence
@@ -8,10 +8,11 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, Never
 
+from arena.analysis.decisions import with_moves
 from arena.catalog.discovery import Finder
 from arena.config.attendance import DISQUALIFIED
-from arena.config.choices import BotChoice, needs_our_process
-from arena.config.file import KEYS, TournamentFile, read_settings, read_tournament
+from arena.config.choices import BotChoice, as_entries, with_isolation_for
+from arena.config.file import KEYS, TournamentFile, read_tournament
 from arena.config.lineup import line_up
 from arena.config.resolving import resolve
 from arena.config.spec import RunSpec, open_finder
@@ -23,19 +24,17 @@ from arena.game.rules import Rules
 from arena.report import summary
 from arena.report.logs import write_logs
 from arena.report.pages import page_name, write_report
-from arena.stats.results import Duel, Results
-from arena.store.store import Store
+from arena.stats.results import Results
+from arena.store.store import Store, nearest_store
 from arena.text import count
 from arena.tournament import editions
 from arena.tournament.events import plugin_listener
 from arena.tournament.reuse import why_not_reused
 from arena.tournament.runner import FinishedRun, play
-from arena.workbench import duel as dueling
-from arena.workbench.session import open_session
 
 Location = str | os.PathLike[str]
 Names = str | Sequence[str]
-Entries = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
+Entries = BotChoice | Mapping[str, Any] | Sequence[BotChoice | Mapping[str, Any]]
 
 
 class _FromFile(Enum):
@@ -72,6 +71,7 @@ def run(
     seed: int | str | _FromFile | None = _FILE,
     isolation: str | _FromFile | None = _FILE,
     limits: Mapping[str, float] | _FromFile | None = _FILE,
+    same_dice: bool | _FromFile | None = _FILE,
     analysis: bool | _FromFile | None = _FILE,
     rank_by: str | _FromFile | None = _FILE,
     aliases: Mapping[str, str] | _FromFile | None = _FILE,
@@ -99,12 +99,13 @@ def run(
         edition: Count the run for the file's season, under this name.
         fresh: Reuse no stored match, and resume no interrupted run.
         cluster: The address of a Dask scheduler to play on.
-        update: In an edition that a later one has followed, the entrants to play with today's code
-            and not with what they had; or `all`, for all of today's code and settings.
+        update: Play the edition with the code that it had, as one that a later edition has followed
+            always is, but these entrants with today's. `all` takes everything as it is today.
         name: The title.
         rules: A `Rules`, a preset's name, or a dict with `preset` and options.
         bots: Names, groups, dicts with `bot` and any of `name`, `params` and `sweep`, and
-            dicts with `top` and `of`.
+            dicts with `top` and `of`. A bot may be anything that `duel` takes. A script's own class
+            plays in the script's process, with isolation `none`.
         exclude: Entrants, bots or groups to leave out.
         bots_dir: The bots folder, relative to the file.
         name_by: `class`, or `file` to make each file one entrant.
@@ -114,6 +115,7 @@ def run(
         seed: The same seed gives the same dice. Without one, it is drawn.
         isolation: `process`, `sandbox` or `none`.
         limits: Any of `move_seconds`, `game_seconds`, `load_seconds` and `memory_mb`.
+        same_dice: Whether every match of a stage plays the same deals.
         analysis: Whether to take out the luck.
         rank_by: `win_rate` or `adjusted_win_rate`.
         aliases: Bots' new names, or people's ids, by their old names, for the season.
@@ -140,7 +142,12 @@ def run(
             raise InputError("An edition's name must be 1 to 100 characters.")
         if store is False:
             raise InputError("An edition counts only if it is stored, so store cannot be False.")
+    if "bots" in keys:
+        keys["bots"] = as_entries(bots)
     file = read_tournament(Path(path), keys | unknown)
+    file = replace(
+        file, settings=with_isolation_for(bots, file.settings, "isolation" in file.written)
+    )
     file = replace(file, settings=replace(file.settings, workers=workers, store=_path(store)))
     update = [update] if isinstance(update, str) else list(update)
     with ExitStack() as stack:
@@ -160,53 +167,21 @@ def run(
     return replace(finished.results, report=page)
 
 
-def duel(
-    a: BotChoice,
-    b: BotChoice,
-    rules: Rules | Location = Rules(),
-    *,
-    players: int | None = None,
-    against: BotChoice | list[BotChoice] | None = None,
-    margin: float | str = dueling.MARGIN,
-    max_games: int = dueling.MAX_GAMES,
-    seed: int | str | None = None,
-    workers: int | None = None,
-    isolation: str | None = None,
-) -> Duel:
-    """Play until one bot is shown to be better, or any difference to be below `margin`.
-
-    Nothing is stored.
+def load(run: int | None = None, store: Location | None = None) -> Results:
+    """A stored run's results, as they were when it was played.
 
     Args:
-        a: A bot's name, file, class or instance, or `(bot, params)`.
-        b: The other bot, likewise.
-        rules: A `Rules`, a preset's name, or a tournament file for its rules, limits and bots.
-        players: How many sit at the table. By default 2, or what the tournament file says.
-        against: A bot or a list of bots, repeated to fill the other seats. By default `Optimal`.
-        margin: An edge over an even win rate that counts as none, such as 0.005 or "0.5%".
-        max_games: Give up after this many.
-        seed: The same seed gives the same dice. Without one, it is drawn.
-        workers: How many batches are played at once. By default, one for each core.
-        isolation: `process`, `sandbox` or `none`. A script's own class can only play with `none`,
-            in the script's process, and that is then the default.
+        run: Its number, as `arena runs` lists it. By default the latest tournament.
+        store: The results database; by default results/arena.db.
 
     Raises:
-        InputError: A bot cannot be found or does not load, or an argument is wrong.
+        InputError: There is no such finished run.
     """
-    against = against if isinstance(against, list) else [against] if against else []
-    if any(map(needs_our_process, (a, b, *against))):
-        if isolation not in (None, "none"):
-            raise InputError(
-                "A script's own class can only play with isolation none. Name its file."
-            )
-        isolation = "none"
-    setting = Path(rules) if isinstance(rules, os.PathLike) else rules
-    settings = read_settings(setting, games=max_games, players=players, isolation=isolation)
-    settings = replace(settings, seed=None if seed is None else str(seed), workers=workers)
-    with open_session(settings, stored=False) as session:
-        outcome, finished = dueling.duel(session, (a, b), against, margin)
-    note(*summary.fault_lines(finished.outcome.faults, None))
-    return outcome
+    if not (run is None or hasattr(run, "__index__")):
+        raise InputError(f"A run is a number, not {run!r}. Give a store's path as store=.")
+    with Store(Path(store) if store else nearest_store()) as stored:
+        found = stored.run(None if run is None else int(run))
+        return with_moves(stored.results(found, stored.outcome(found)), stored)
 
 
 def _plan(
@@ -223,19 +198,18 @@ def _plan(
         if followed:
             file = editions.settings_then(history, followed, file, given)
         finder = stack.enter_context(open_finder(file.settings, file.mentions))
-        catalog, snapshot = finder.catalog, finder.launcher.hosting.snapshot
         if followed:
-            field = editions.field_then(history, followed, file, catalog, snapshot, update)
+            field = editions.field_then(history, followed, file, finder, update)
         else:
-            field = line_up(file, catalog, least=file.settings.players)
-        spec = resolve(file, field, catalog, history)
+            field = line_up(file, finder, least=file.settings.players)
+        spec = resolve(file, field, finder.catalog, history)
     if followed:  # Whoever was absent then has the same reason.
         then = followed.setup.absent
         absent = {
             id_: why if why == DISQUALIFIED else then.get(id_, "joined later")
             for id_, why in spec.absent.items()
         }
-        spec = replace(spec, absent=absent)
+        spec = replace(spec, absent=absent, refused=followed.setup.refused)
     return spec, finder
 
 

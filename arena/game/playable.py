@@ -1,20 +1,12 @@
-"""The chances of throws, and whether a turn under some rules ever ends."""
+"""Whether a turn under some rules ever ends."""
 
-from collections import Counter
 from functools import lru_cache
-from math import factorial, prod
 
 from arena.errors import InputError
 from arena.game.rules import Rules, keeps_of
-from arena.game.scoring import Dice
+from arena.game.scoring import chance_of
 
 _MAX_HOT_CHANCE = 0.95
-
-
-def chance_of(throw: Dice) -> float:
-    """Of throwing these faces, in any order."""
-    orders = factorial(len(throw)) // prod(map(factorial, Counter(throw).values()))
-    return float(orders / 6 ** len(throw))
 
 
 @lru_cache(maxsize=32)

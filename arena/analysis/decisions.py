@@ -1,0 +1,133 @@
+"""Every decision of a run as columns of data."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from arena.errors import InputError
+from arena.game import moves
+from arena.game.positions import positions_in
+from arena.game.records import Records
+from arena.game.rules import Rules, keeps_of
+from arena.game.scoring import MAX_KEEPS, THROWS, spell
+from arena.game.tables import Array, sheet_of
+from arena.solver.cache import solution_for
+from arena.solver.judging import judge
+from arena.solver.solution import Solution
+from arena.stats.results import Results
+from arena.store.games import naming, records_of
+from arena.store.models import Run, StoredMatch
+from arena.store.store import Store
+from arena.text import fold, suggest
+
+Columns = dict[str, Array]
+
+_DICE = np.array(list(map(spell, THROWS)), dtype=object)
+
+
+def decisions_of(store: Store, run: Run, bot: str | None) -> Iterator[Columns]:
+    """Some tens of thousands at a time. There is at least one part, though it may be empty."""
+    results = store.outcome(run).results
+    solution = solution_for(run.setup.rules) if results and results.analysed else None
+    matches = store.matches(run)
+    name = bot and _name_in(run, matches, bot)
+    for match in (match for match in matches if name is None or name in match.bots):
+        for rotations in store.batches(match.id):
+            with naming(run, match):
+                for batch in rotations:
+                    for part in records_of(match, batch).parts():
+                        yield _columns(run, match, batch.rotation, part, solution, name)
+
+
+def with_moves(results: Results, store: Store) -> Results:
+    """The results of a run of this store, with a way to their decisions."""
+    if store.path is None:
+        return results
+    return replace(
+        results, _moves=partial(_all_decisions, store.path.absolute(), results.run, results.seed)
+    )
+
+
+def _all_decisions(store: Path, run: int, seed: str, bot: str | None) -> Columns:
+    """What `Results.moves` returns. The seed tells the run from a later one with its number."""
+    with Store(store) as stored:
+        found = stored.run(run)
+        if found.seed != seed:
+            raise InputError(f"{store} no longer holds this run.")
+        parts = list(decisions_of(stored, found, bot))
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+
+
+def _name_in(run: Run, matches: list[StoredMatch], bot: str) -> str:
+    names = {name: name for match in matches for name in match.bots}
+    known = {id_: name for name, id_ in run.setup.ids.items() if name in names} | names
+    for each, name in known.items():
+        if fold(each) == fold(bot):
+            return name
+    raise InputError(f"No bot called '{bot}' played in run {run.id}.{suggest(bot, names)}")
+
+
+def _columns(
+    run: Run,
+    match: StoredMatch,
+    rotation: int,
+    part: Records,
+    solution: Solution | None,
+    bot: str | None,
+) -> Columns:
+    rules, trace = run.setup.rules, part.trace(run.setup.rules)
+    events, sheet = trace.events, sheet_of(rules)[0]
+    bots = np.roll(part.seats(rotation), rotation, axis=1).argsort(axis=1)[
+        events["game"], events["seat"]
+    ]
+    is_wanted = (events["move"] < moves.MOVES) | (events["move"] == moves.FORFEIT)
+    at = np.flatnonzero(is_wanted if bot is None else is_wanted & (bots == match.bots.index(bot)))
+    events, positions = events[at], positions_in(trace)[:, at]
+    deals = range(part.first_deal, part.first_deal + len(trace.games))
+    games = np.array([f"{run.id}.{match.game_id(deal, rotation)}" for deal in deals], dtype=object)
+    throw, is_move = events["throw"], events["move"] != moves.FORFEIT
+    keep = events["move"] // 2 * is_move
+    columns = {
+        "game": games[events["game"]],
+        "bot": np.array(match.bots, dtype=object)[bots[at]],
+        "seat": events["seat"].astype(np.int32) + 1,
+        "round": positions[moves.ROUND],
+        "dice": _DICE[throw],
+        "dice_count": events["dice"].astype(np.int32),
+        "turn_points": positions[moves.TURN_POINTS],
+        "score": positions[moves.SCORE],
+        "entered": positions[moves.ENTERED] > 0,
+        "busts": positions[moves.BUSTS],
+    }
+    for opponent, row in enumerate(range(moves.OPPONENTS, len(positions), 2), start=1):
+        columns[f"opponent_score_{opponent}"] = positions[row]
+        columns[f"opponent_busts_{opponent}"] = positions[row + 1]
+    columns |= {
+        "keep": np.where(is_move, _keeps(rules)[throw, keep], ""),
+        "keep_points": sheet["keep_points"][throw, keep] * is_move,
+        "dice_left": sheet["keep_dice_left"][throw, keep] * is_move,
+        "bank": is_move & (events["move"] % 2 == 1),
+        "forfeit": ~is_move,
+        "won": trace.games["winners"][events["game"]] == 1 << events["seat"].astype(np.int32),
+    }
+    if solution:
+        verdicts = judge(solution, trace).verdicts[at]
+        columns |= {
+            "best_keep": _keeps(rules)[throw, verdicts["best_move"] // 2],
+            "best_bank": verdicts["best_move"] % 2 == 1,
+            "chance": verdicts["value"].clip(0, 1).round(6),
+            "cost": verdicts["cost"].clip(0, 1).round(6),
+        }
+    return columns
+
+
+@lru_cache(maxsize=2)
+def _keeps(rules: Rules) -> Array:
+    """`[throw, keep]`: its dice, as text."""
+    spelt = np.full((len(THROWS), MAX_KEEPS), "", dtype=object)
+    for throw, keeps in enumerate(keeps_of(rules).values()):
+        spelt[throw, : len(keeps)] = [spell(keep.dice) for keep in keeps]
+    return spelt

@@ -1,0 +1,64 @@
+"""What a bot that observes is told: each throw and move of every seat, and the game's end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from arena.game import moves
+from arena.game.bot import Move, View
+from arena.game.rules import Rules
+from arena.game.scoring import Dice
+from arena.game.views import Positions, view_maker
+
+# Observations travel as the referee's positions, with three more rows at the end.
+KIND, PLAYER, CODE = -3, -2, -1
+THROWN, MOVED, ENDED = range(3)
+EXTRA_ROWS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Players are counted from the observer: 0 is itself, and 1 plays next after it.
+
+    Attributes:
+        kind: `throw`; then `move` or `forfeit`, unless the throw was a bust or won the game; and
+            at last `end`.
+        game: The game's number in its batch, as in `Views.game`.
+        player: Who threw or moved. At the end, None.
+        view: The position as that player sees it. A bust has no keeps. At the end, None.
+        move: The move that was made, if any.
+        scores: Everyone's banked score before this event, or at the end the final ones.
+        winners: At the end, the player or players who won.
+    """
+
+    kind: Literal["throw", "move", "forfeit", "end"]
+    game: int
+    player: int | None
+    view: View | None
+    move: Move | None
+    scores: tuple[int, ...]
+    winners: tuple[int, ...] = ()
+
+    @property
+    def dice(self) -> Dice:
+        """The throw. At the end there is none."""
+        return self.view.dice if self.view else ()
+
+
+def events_in(observations: Positions, rules: Rules) -> Iterator[Event]:
+    """One for each column."""
+    views = view_maker(rules)(observations[:-EXTRA_ROWS])
+    for game, view, kind, player, code in zip(
+        observations[moves.GAME], views, *observations[KIND:]
+    ):
+        scores = (view.score, *view.opponent_scores)
+        scores = scores[-player:] + scores[:-player]
+        if kind == THROWN:
+            yield Event("throw", game, player, view, None, scores)
+        elif kind == ENDED:
+            winners = tuple(each for each in range(len(scores)) if code >> each & 1)
+            yield Event("end", game, None, None, None, scores, winners)
+        elif code == moves.FORFEIT:
+            yield Event("forfeit", game, player, view, None, scores)
+        else:
+            yield Event("move", game, player, view, moves.decode(view, code), scores)

@@ -1,0 +1,35 @@
+"""Runs a program's `build` on a copy of its folder, and sends back the files that result.
+
+It runs as a bot's process does, so in the sandbox only its copy can be written to. The answer is
+the build's exit status, a length, and a zip archive of that length.
+"""
+
+import io
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+HEAD = struct.Struct("<iQ")
+
+
+def main() -> None:
+    packed = io.BytesIO()
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(shutil.copytree(".", Path(scratch, "bot")))
+        for path in (copy, *copy.rglob("*")):
+            path.chmod(path.stat().st_mode | 0o200)
+        try:
+            status = subprocess.call(sys.argv[1:], cwd=copy, stdin=subprocess.DEVNULL, stdout=2)
+        except OSError as error:
+            print(f"{sys.argv[1]}: {error.strerror}", file=sys.stderr)
+            status = 127
+        with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
+            for path in sorted(copy.rglob("*")) if status == 0 else ():
+                if path.is_file():
+                    archive.write(path, path.relative_to(copy).as_posix())
+    sys.stdout.buffer.write(HEAD.pack(status, packed.tell()) + packed.getvalue())
+    sys.stdout.flush()

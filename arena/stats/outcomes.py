@@ -1,0 +1,149 @@
+"""What the functions for a bot's author hand back. `str()` gives each in words."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from arena.stats.results import Interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class Duel:
+    """The outcome of `duel`. `str()` gives it as a sentence."""
+
+    a: str
+    b: str
+    winner: str | None
+    decided: bool
+    """False if the games ran out before a winner, or a difference below the margin, was shown."""
+    win_rate: float
+    """Of `a`, luck-adjusted if `adjusted`. At a larger table, its share of the two bots' wins."""
+    win_rate_ci: Interval
+    adjusted: bool
+    margin: float
+    games: int
+    wins: tuple[int, int]
+    faults: tuple[int, int]
+    seed: str
+    players: int = 2
+    estimated: bool = False
+    """Whether the luck was taken out by estimated chances."""
+
+    def __str__(self) -> str:
+        flip = self.winner == self.b
+        rate, (low, high) = self.win_rate, self.win_rate_ci
+        rate, low, high = (1 - rate, 1 - high, 1 - low) if flip else (rate, low, high)
+        first, second = (self.b, self.a) if flip else (self.a, self.b)
+        real = f"{self.wins[flip]:,} of {self.games:,} games won"
+        how = f" of the games that either wins at a table of {self.players}" * (self.players > 2)
+        if self.players > 2:
+            real = f"{self.wins[flip]:,} wins to {self.wins[not flip]:,} in {self.games:,} games"
+        if self.adjusted:
+            how += "," * bool(how) + " without luck" + " as estimated" * self.estimated
+        digits = 1
+        while low > 0.5 and round(100 * low, digits) == 50:  # It must not seem to touch a half.
+            digits += 1
+        interval = f"95% interval {low:.{digits}%} to {high:.{digits}%}"
+        figures = f"{rate:.{digits}%}{how} ({interval}; {real})"
+        if self.faults == (self.games, self.games):
+            return f"Both {first} and {second} forfeited every game."
+        if self.winner:
+            return f"{first} is better than {second}: it wins {figures}."
+        if self.decided:
+            margin = f"the margin of {100 * self.margin:g} points of win rate"
+            verdict = f"Any difference between {first} and {second} is below {margin}"
+        else:
+            verdict = f"The games ran out before {first} and {second} could be told apart"
+        return f"{verdict}: {first} wins {figures}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """The outcome of `evaluate`. The fields are those of a `Standing`."""
+
+    bot: str
+    against: tuple[str, ...]
+    games: int
+    win_rate: float
+    win_rate_ci: Interval
+    adjusted_win_rate: float | None
+    adjusted_win_rate_ci: Interval | None
+    given_away: float | None
+    faults: int
+    seed: str
+    estimated: bool
+    """Whether the luck was taken out by estimated chances."""
+
+    @property
+    def rate_in_words(self) -> str:
+        is_raw = self.adjusted_win_rate_ci is None
+        low, high = self.adjusted_win_rate_ci or self.win_rate_ci
+        rate = self.win_rate if is_raw else self.adjusted_win_rate
+        how = "" if is_raw else " without luck" + " as estimated" * self.estimated
+        faults = f", and forfeits {self.faults:,} games" * bool(self.faults)
+        return f"{rate:.2%}{how} (95% interval {low:.2%} to {high:.2%}){faults}"
+
+    def __str__(self) -> str:
+        field = ", ".join(self.against)
+        return f"In {self.games:,} games against {field}, {self.bot} wins {self.rate_in_words}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """The outcome of `tune`."""
+
+    bot: str
+    params: dict[str, Any]
+    """The best values that were found."""
+    fixed: dict[str, Any]
+    """Those that the bot was given, and that were not tuned."""
+    best: Evaluation
+    start: Evaluation
+    """This and `best` are on dice that the search never saw."""
+    gain: float
+    gain_ci: Interval
+    trials: int
+    faulty_trials: int
+    seed: str
+
+    def __str__(self) -> str:
+        low, high = (100 * bound for bound in self.gain_ci)
+        verdict = "The gain is real." if low > 0 else "That may be no gain at all."
+        verdict = "Keep the starting values." if high < 0 else verdict
+        faulty = f", {self.faulty_trials:,} of them with faults" * bool(self.faulty_trials)
+        params, field = self.fixed | self.params, ", ".join(self.best.against)
+        entry = {"bot": re.sub(r"\(.*\)$", "", self.bot), "params": params}
+        lines = [
+            f"{self.trials:,} trials{faulty}; seed {self.seed}.",
+            f"Then {self.best.games:,} games on fresh dice, against {field}:",
+            f"  the starting values win {self.start.rate_in_words}",
+            f"  the best values win     {self.best.rate_in_words}",
+            f"The gain is {100 * self.gain:+.2f} points ({low:+.2f} to {high:+.2f}). {verdict}",
+            "",
+            "For the bot's __init__:",
+            "  " + ", ".join(f"{name}={value!r}" for name, value in params.items()),
+            "For a tournament file's bots:",
+            f"  - {json.dumps(entry, default=repr, ensure_ascii=False)}",
+        ]
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """The outcome of `check`. It is true if the bot had no fault."""
+
+    bot: str
+    games: int
+    win_rate: float
+    faults: tuple[Any, ...]
+    """Each has a `kind`, `message`, `file`, `line`, `traceback`, `position` and `count`."""
+    void_stops: int
+    sure_losses: int
+    text: str
+
+    def __bool__(self) -> bool:
+        return not self.faults
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,180 @@
+"""Searching for a bot's best parameters, and measuring the gain honestly."""
+
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import msgspec
+
+from arena.catalog.versions import engine, fingerprint
+from arena.config.choices import BotChoice, pick_incomplete
+from arena.errors import InputError
+from arena.events import Progress, emit, note, task
+from arena.files import write_file
+from arena.hosting.entrant import Entrant
+from arena.report import summary
+from arena.stats.outcomes import Evaluation, Tuning
+from arena.workbench.evaluate import Evaluated, evaluate
+from arena.workbench.ranges import Space, Written, read_space
+from arena.workbench.search import GENERATION, Params, Search
+from arena.workbench.session import Session
+
+GAMES = 1000
+MAX_TRIALS = 100_000
+
+_FINALISTS = 6
+_PLAY_OFF, _PROOF = 4, 10
+"""How many times a trial's games the finalists play, and then the best and the start."""
+
+
+@dataclass
+class _Progress:
+    """What is saved after each generation."""
+
+    seed: str
+    values: list[float] = field(default_factory=list)
+
+
+def usual_trials(space: Space) -> int:
+    return GENERATION * min(2 + 2 * len(space), 40)
+
+
+def tune(
+    session: Session,
+    choice: BotChoice,
+    params: Mapping[str, Written],
+    against: Sequence[BotChoice],
+    trials: int | None,
+) -> Tuning:
+    """The settings' `games` are those of one trial."""
+    bot, rivals = pick_incomplete(session.finder, choice), session.opponents(1, against)
+    space = read_space(bot, params)
+    start = _with(
+        bot,
+        {
+            name: each.centre()
+            for name, each in space.items()
+            if name in bot.info.required and name not in bot.params
+        },
+    )
+    for name in (name for name in bot.info.required if name not in start.params):
+        raise InputError(
+            f"{bot.name} needs a value for {name}: tune it, or write '{bot.name}({name}=...)'."
+        )
+    trials = usual_trials(space) if trials is None else trials
+    if not 1 <= trials <= MAX_TRIALS:
+        raise InputError(f"trials must be from 1 to {MAX_TRIALS:,}, not {trials}.")
+    tuner = _Tuner(session, start, rivals, space)
+    tried = tuner.search(trials)
+    best = tuner.play_off(tried)
+    proof = tuner.play("proof", _PROOF, [best, {}])
+    tuner.forget()
+    after, before = proof.evaluations
+    gain, interval = proof.gain(0, 1)
+    return Tuning(
+        bot=bot.name,
+        params=best,
+        fixed={name: value for name, value in bot.params.items() if name not in best},
+        best=replace(after, bot=bot.name, seed=tuner.seed),
+        start=replace(before, bot=bot.name, seed=tuner.seed),
+        gain=gain,
+        gain_ci=interval,
+        trials=trials,
+        faulty_trials=sum(value < 0 for _, value in tried),
+        seed=tuner.seed,
+    )
+
+
+class _Tuner:
+    def __init__(
+        self, session: Session, start: Entrant, rivals: list[Entrant], space: Space
+    ) -> None:
+        self._session, self._start, self._rivals, self._space = session, start, rivals, space
+        settings, bots = session.settings, [each.identity for each in (start, *rivals)]
+        game = settings.rules, settings.games, settings.limits, settings.isolation
+        plan = fingerprint(engine(), bots, space, game, settings.seed)
+        self._file = settings.results_dir / "tuning" / f"{plan}.json"
+        self._progress = _read(self._file) or _Progress(settings.seed or secrets.token_hex(8))
+        self.seed, self._has_told = self._progress.seed, False
+        self._search = Search(space, self.seed)
+
+    def search(self, trials: int) -> list[tuple[Params, float]]:
+        """Each trial with its value. One with a fault is below 0, and so worse than all others."""
+        tried: list[tuple[Params, float]] = []
+        saved, games = self._progress.values, self._session.settings.games
+        if saved:
+            note(f"Resuming after {min(len(saved), trials)} of {trials} trials.")
+        with task("Tuning", "games", trials * games):
+            for done in range(0, trials, GENERATION):
+                asked = self._search.ask(min(GENERATION, trials - done))
+                if len(saved) < done + len(asked):
+                    # Where it does no harm, each generation gets new dice, which no values can fit.
+                    dice = "search" if self._search.compares_generations else f"search {done}"
+                    saved[done:] = map(_value_of, self.play(dice, 1, asked).evaluations)
+                    write_file(self._file, json.dumps(vars(self._progress)))
+                else:
+                    emit(Progress(len(asked) * games))
+                values = saved[done : done + len(asked)]
+                self._search.tell(values)
+                tried += zip(asked, values)
+                if 8 * len(tried) // trials > 8 * done // trials:
+                    best = f"won {max(values):.1%}" if max(values) >= 0 else "had faults"
+                    note(
+                        f"Trial {len(tried)} of {trials}: the best of the last {len(asked)} {best}."
+                    )
+        return tried
+
+    def play_off(self, tried: list[tuple[Params, float]]) -> Params:
+        """The best trials were partly lucky, so they and their centre play again on other dice."""
+        latest = tried if self._search.compares_generations else tried[-2 * GENERATION :]
+        ranked = [params for params, _ in sorted(latest, key=lambda each: -each[1])]
+        good = ranked[: GENERATION // 2]
+        centre = {name: each.centre([p[name] for p in good]) for name, each in self._space.items()}
+        finalists = list({repr(each): each for each in (centre, *ranked)}.values())[:_FINALISTS]
+        with task(
+            "Choosing the best", "games", len(finalists) * _PLAY_OFF * self._session.settings.games
+        ):
+            values = list(map(_value_of, self.play("play-off", _PLAY_OFF, finalists).evaluations))
+        return finalists[values.index(max(values))]
+
+    def play(self, dice: str, times: int, candidates: Sequence[Params]) -> Evaluated:
+        settings = self._session.settings
+        settings = replace(settings, seed=f"{self.seed}/{dice}", games=times * settings.games)
+        bots = [_with(self._start, each) for each in candidates]
+        found = evaluate(
+            replace(self._session, settings=settings), bots, self._rivals, quiet=dice != "proof"
+        )
+        faults = found.finished.outcome.faults
+        if faults and not self._has_told:
+            self._has_told = True
+            params = dict(zip((each.bot for each in found.evaluations), candidates)).get(
+                faults[0].bot
+            )
+            note(
+                f"With {params or 'its starting values'}:", *summary.fault_lines([faults[0]], None)
+            )
+        return found
+
+    def forget(self) -> None:
+        with suppress(OSError):
+            self._file.unlink()
+            self._file.parent.rmdir()
+
+
+def _with(bot: Entrant, params: Params) -> Entrant:
+    return replace(bot, params=bot.params | params)
+
+
+def _value_of(found: Evaluation) -> float:
+    rate = found.win_rate if found.adjusted_win_rate is None else found.adjusted_win_rate
+    return rate - 2 * bool(found.faults)
+
+
+def _read(file: Path) -> _Progress | None:
+    try:
+        return msgspec.convert(json.loads(file.read_bytes()), _Progress)
+    except (OSError, ValueError, msgspec.ValidationError):
+        return None

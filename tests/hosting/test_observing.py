@@ -1,0 +1,128 @@
+"""`Bot.observe`, wherever a bot plays."""
+
+import json
+
+import pytest
+
+from arena import Rules
+from arena.envs import GymEnv
+from tests.club import SHORT, needs
+
+WATCHER = """
+def __init__(self):
+    self.seen = []
+
+def observe(self, e):
+    self.seen.append([e.kind, e.player, e.dice, e.move and e.move.bank])
+    if e.kind == "end":
+        print("GAME", json.dumps([self.seen, e.scores, e.winners]))
+"""
+UP_TO_DATE = "assert self.seen[-1][:3] == ['throw', 0, view.dice]"
+
+
+def expected(club, game, bot):
+    """What the replay says, as that bot should have heard it."""
+    story = json.loads(club.cli("replay", game, "--output", "json").stdout)
+    own, players, seen = story["bots"].index(bot), len(story["bots"]), []
+    for throw in story["throws"]:
+        player = (throw["seat"] - own) % players
+        seen.append(["throw", player, throw["dice"], None])
+        if throw["kind"] in ("move", "forfeit"):
+            seen.append([throw["kind"], player, throw["dice"], throw["bank"]])
+    winners = sorted((seat - own) % players for seat in story["winners"])
+    return [
+        [*seen, ["end", None, [], None]],
+        story["scores"][own:] + story["scores"][:own],
+        winners,
+    ]
+
+
+def heard(text):
+    return [json.loads(line[5:]) for line in text.splitlines() if line.startswith("GAME")]
+
+
+@pytest.mark.parametrize(("players", "isolation"), [(2, "none"), (3, "process")])
+def test_it_hears_everything_in_order_and_nothing_early(club, capsys, players, isolation):
+    club.bot("Watcher", UP_TO_DATE, "import json", WATCHER)
+    club.bot("Frail", "assert view.round < 4")
+    bots = ["Watcher", "Frail", "Daredevil"][:players]
+    results = club.run(bots=bots, players=players, games=6, isolation=isolation)
+    logs = "".join(log.read_text() for log in club.root.glob("results/logs/*/*"))
+    games = heard(logs + capsys.readouterr().err)
+    wanted = [expected(club, f"1.{game}", "Watcher") for game in range(1, 7)]
+    assert (
+        sorted(games, key=str) == sorted(wanted, key=str) and not results.standing("Watcher").faults
+    )
+    again = club.cli("replay", "1.2", "--bot", "Watcher")
+    assert "0 changed, 0 faults" in again.stdout and heard(again.stderr) == [wanted[1]]
+
+
+def test_an_opponent_in_an_environment_or_at_the_keyboard_observes(club, capsys):
+    club.bot("Watcher", UP_TO_DATE, "import json", WATCHER)
+    env = GymEnv("Watcher", Rules(**SHORT))
+    for seed in (1, None):
+        env.reset(seed=seed)
+        while not env.step(1)[2]:
+            pass
+    env.close()
+    said = capsys.readouterr().err
+    assert len(heard(said)) == 2 and "forfeits" not in said
+    words = ("play", "Watcher", "--rules", club.tournament())
+    assert "forfeit" not in club.cli(*words, input="all b\n" * 99).stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "faults"),
+    [
+        ("assert e.kind != 'move'", 6),
+        ("assert e.kind != 'end'", 0),
+        ("e.kind == 'end' and os._exit(3)", 6),
+    ],
+)
+def test_a_failure_in_observe(club, body, faults):
+    club.bot("Frail", top="import os", members=f"def observe(self, e): {body}")
+    results = club.run(bots=["Frail", "Timid"], games=6, rules=SHORT | {"target": 5000})
+    assert results.standing("Frail").faults == faults
+    assert (
+        faults or "observe failed" in (club.root / "results/logs/arena-run-1/Frail.log").read_text()
+    )
+
+
+def test_a_helper_that_happens_to_be_called_observe_is_left_alone(club):
+    club.bot("Old", "self.observe(view)", members="def observe(self, view): return view.keeps[0]")
+    club.bot("Older", members="def observe(self): 1 / 0")
+    assert not club.run().faults and not (club.root / "results/logs").exists()
+
+
+def test_a_batch_bot_and_a_program_observe(club):
+    needs("node")
+    club.write(
+        "bots/bulk.py",
+        """
+        from arena import BatchBot
+        class Bulk(BatchBot):
+            last = {}
+            def observe(self, event):
+                self.last[event.game] = event
+            def decide_batch(self, views):
+                assert [self.last[game].view.score for game in views.game] == list(views.score)
+                return 0, views.can_bank(0)
+        """,
+    )
+    club.write("bots/js/bot.yaml", "command: node bot.js")
+    club.write(
+        "bots/js/bot.js",
+        """
+        const last = {};
+        const move = (p) =>
+          ({keep: String(last[p.game].dice) === String(p.dice) ? 0 : 99, bank: true});
+        require("readline").createInterface({input: process.stdin}).on("line", (line) => {
+          const {events, positions} = JSON.parse(line);
+          for (const e of events ?? []) (last[e.game] = e).winners && console.error("OVER");
+          const ready = events ? {observed: true} : {ready: true, observe: true};
+          console.log(JSON.stringify(positions ? {moves: positions.map(move)} : ready));
+        });
+        """,
+    )
+    assert not club.run(games=10).faults
+    assert (club.root / "results/logs/arena-run-1/js.log").read_text().count("OVER") == 10

@@ -1,0 +1,77 @@
+import json
+import signal
+
+import pytest
+import yaml
+
+import arena
+from arena import InputError, Rules
+from tests.club import SHORT, SHORT_FLAG, eventually
+
+pytestmark = pytest.mark.slow
+
+MEMBERS = """
+def __init__(self, points: int = 3000, nerve: float = 2.0, style: str = "reckless"):
+    assert style != "broken"
+    self.wanted = 9000 if style == "reckless" else points * nerve
+"""
+DECIDE = "k = view.keeps[0]; return Move(k, view.total(k) >= self.wanted and view.can_bank(k))"
+FLAGS = ("--rules", SHORT_FLAG, "--games", 60, "--output", "json")
+
+
+def test_it_finds_better_values_of_every_kind_despite_faults(club):
+    club.bot("Knobs", DECIDE, members=MEMBERS)
+    ranges = {"points": (50, 3000), "nerve": "0,5..2.0", "style": ["reckless", "calm", "broken"]}
+    found = arena.tune("Knobs", ranges, rules=Rules(**SHORT), games=60, trials=32, seed=1)
+    assert found.params["style"] == "calm" and found.faulty_trials > 0 == found.best.faults
+    assert type(found.params["points"]) is int and type(found.params["nerve"]) is float
+    assert 0.1 < found.gain_ci[0] < found.gain < found.gain_ci[1]
+    (entry,) = yaml.safe_load(str(found).splitlines()[-1])
+    assert club.run(bots=[entry, "Timid"]).standings and entry["params"] == found.params
+
+
+def test_it_repeats_from_a_seed_and_resumes_after_a_kill(club):
+    club.bot("Knobs", DECIDE, members=MEMBERS)
+    words = (
+        "tune",
+        "Knobs(style=calm)",
+        "--param",
+        "points=50..1.500",
+        "--param",
+        "nerve=0.5..2",
+        "--trials",
+        48,
+        *FLAGS,
+    )
+    process = club.start(*words)
+    eventually(lambda: list(club.root.glob("results/tuning/*.json")))
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+    resumed = club.cli(*words)
+    found = json.loads(resumed.stdout)
+    assert "Resuming after" in resumed.stderr and "Trial 48 of 48" in resumed.stderr
+    again = club.cli(*words, "--seed", found["seed"], "--workers", 1)
+    assert again.stdout == resumed.stdout and "Resuming" not in again.stderr
+
+
+def test_a_gain_that_is_not_there_is_not_claimed(club):
+    club.bot("Deaf", members="def __init__(self, unused=5): pass")
+    found = arena.tune(
+        "Deaf", {"unused": range(9)}, "Random", rules=Rules(**SHORT), games=20, trials=8
+    )
+    assert found.gain == 0 and "may be no gain" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("params", "cause"),
+    [
+        ({}, "Threshold has: points"),
+        ({"point": "1..2"}, "Did you mean 'points'"),
+        ({"points": "900..200"}, "the lower first"),
+        ({"points": "a..b"}, "must be a number"),
+        ({"points": "300"}, "Give a range"),
+    ],
+)
+def test_wrong_ranges_are_explained(club, params, cause):
+    with pytest.raises(InputError, match=cause):
+        arena.tune("Threshold", params)
