@@ -85,17 +85,17 @@ def _columns(
     ]
     is_wanted = (events["move"] < moves.MOVES) | (events["move"] == moves.FORFEIT)
     at = np.flatnonzero(is_wanted if bot is None else is_wanted & (bots == match.bots.index(bot)))
-    events, positions = events[at], positions_in(trace)[:, at]
+    events, positions = events.take(at), positions_in(trace).take(at, axis=1)
     deals = range(part.first_deal, part.first_deal + len(trace.games))
     games = np.array([f"{run.id}.{match.game_id(deal, rotation)}" for deal in deals], dtype=object)
-    throw, is_move = events["throw"], events["move"] != moves.FORFEIT
-    keep = events["move"] // 2 * is_move
+    throw, is_move = events["throw"].astype(np.intp), events["move"] != moves.FORFEIT
+    game, keep = events["game"].astype(np.intp), throw * MAX_KEEPS + events["move"] // 2 * is_move
     columns = {
-        "game": games[events["game"]],
-        "bot": np.array(match.bots, dtype=object)[bots[at]],
+        "game": games.take(game),
+        "bot": np.array(match.bots, dtype=object).take(bots.take(at)),
         "seat": events["seat"].astype(np.int32) + 1,
         "round": positions[moves.ROUND],
-        "dice": _DICE[throw],
+        "dice": _DICE.take(throw),
         "dice_count": events["dice"].astype(np.int32),
         "turn_points": positions[moves.TURN_POINTS],
         "score": positions[moves.SCORE],
@@ -106,17 +106,17 @@ def _columns(
         columns[f"opponent_score_{opponent}"] = positions[row]
         columns[f"opponent_busts_{opponent}"] = positions[row + 1]
     columns |= {
-        "keep": np.where(is_move, _keeps(rules)[throw, keep], ""),
-        "keep_points": sheet["keep_points"][throw, keep] * is_move,
-        "dice_left": sheet["keep_dice_left"][throw, keep] * is_move,
+        "keep": _keeps(rules).take(np.where(is_move, keep, MAX_KEEPS - 1)),
+        "keep_points": sheet["keep_points"].take(keep) * is_move,
+        "dice_left": sheet["keep_dice_left"].take(keep) * is_move,
         "bank": is_move & (events["move"] % 2 == 1),
         "forfeit": ~is_move,
-        "won": trace.games["winners"][events["game"]] == 1 << events["seat"].astype(np.int32),
+        "won": trace.games["winners"].take(game) == 1 << events["seat"].astype(np.int32),
     }
     if solution:
-        verdicts = judge(solution, trace).verdicts[at]
+        verdicts = judge(solution, trace).verdicts.take(at)
         columns |= {
-            "best_keep": _keeps(rules)[throw, verdicts["best_move"] // 2],
+            "best_keep": _keeps(rules).take(throw * MAX_KEEPS + verdicts["best_move"] // 2),
             "best_bank": verdicts["best_move"] % 2 == 1,
             "chance": verdicts["value"].clip(0, 1).round(6),
             "cost": verdicts["cost"].clip(0, 1).round(6),
@@ -126,7 +126,7 @@ def _columns(
 
 @lru_cache(maxsize=2)
 def _keeps(rules: Rules) -> Array:
-    """`[throw, keep]`: its dice, as text."""
+    """`[throw, keep]`: its dice as text, or none if there is no such keep."""
     spelt = np.full((len(THROWS), MAX_KEEPS), "", dtype=object)
     for throw, keeps in enumerate(keeps_of(rules).values()):
         spelt[throw, : len(keeps)] = [spell(keep.dice) for keep in keeps]

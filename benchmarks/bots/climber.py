@@ -2,13 +2,28 @@ from arena import Bot, Move, View
 
 
 class Climber(Bot):
-    """The tutorial's last bot, with flat values in place of its constants."""
+    """The tutorial's last bot, with flat values in place of the tuned ones."""
 
-    def __init__(self, calm: int = 2000, **values: int) -> None:
-        self.bank_at = {left: values.get(f"bank_{left}", 500) for left in range(1, 7)}
-        self.worth = {left: values.get(f"worth_{left}", 200) for left in range(1, 7)}
-        self.leads = values.get("lead_few", 1000), values.get("lead_many", 1000)
-        self.calm = calm
+    def __init__(
+        self,
+        bank_1: int = 500,
+        bank_2: int = 500,
+        bank_3: int = 500,
+        bank_4: int = 500,
+        bank_5: int = 500,
+        bank_6: int = 500,
+        worth_2: int = 200,
+        worth_3: int = 200,
+        worth_4: int = 200,
+        worth_5: int = 200,
+        worth_6: int = 200,
+        calm: int = 2000,
+        lead_few: int = 1000,
+        lead_many: int = 1000,
+    ) -> None:
+        self.bank_at = (0, bank_1, bank_2, bank_3, bank_4, bank_5, bank_6)  # By dice left.
+        self.worth = (0, 200, worth_2, worth_3, worth_4, worth_5, worth_6)
+        self.calm, self.lead_few, self.lead_many = calm, lead_few, lead_many
 
     def decide(self, view: View) -> Move:
         most = view.keeps[0]
@@ -20,5 +35,5 @@ class Climber(Bot):
         if view.last_turn:
             enough = view.would_lead(most)
         elif banked >= target:
-            enough = banked - rival >= self.leads[keep.dice_left > 4]
+            enough = banked - rival >= (self.lead_many if keep.dice_left > 4 else self.lead_few)
         return Move(most, bank=True) if enough and view.can_bank(most) else Move(keep)
