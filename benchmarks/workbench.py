@@ -9,7 +9,7 @@ from benchmarks.measure import ARENA, Bench, Rows, spread
 RANGES = {
     **{f"bank_{left}": "100..1000" for left in (1, 2, 3)},
     **{"bank_4": "100..4000", "bank_5": "100..4000", "bank_6": "100..10000"},
-    **{f"worth_{left}": "0..1000" for left in range(2, 7)},
+    **{f"worth_{left}": "0..800" for left in range(1, 7)},
     **{"calm": "500..6000", "lead_few": "0..5000", "lead_many": "0..5000"},
 }
 _TO_PANDAS = "import arena, pandas; print(len(pandas.DataFrame(arena.load().moves())))"

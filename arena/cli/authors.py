@@ -184,7 +184,7 @@ def review(
 @options.rules
 @options.players
 @click.option(
-    "--trials", type=options.WHOLE, help="Default: 32 for each parameter and 32 more, up to 640."
+    "--trials", type=options.WHOLE, help="Default: 48 for each parameter and 48 more, up to 768."
 )
 @click.option("--games", default="1000", metavar="NUMBER", help="In each trial. Default: 1,000.")
 @options.seed

@@ -39,7 +39,7 @@ class _Progress:
 
 
 def usual_trials(space: Space) -> int:
-    return GENERATION * min(2 + 2 * len(space), 40)
+    return GENERATION * min(3 + 3 * len(space), 48)
 
 
 def tune(
@@ -129,9 +129,11 @@ class _Tuner:
 
     def play_off(self, tried: list[tuple[Params, float]]) -> Params:
         """The best trials were partly lucky, so they and their centre play again on other dice."""
-        latest = tried if self._search.compares_generations else tried[-2 * GENERATION :]
+        latest = tried if self._search.compares_generations else tried[-3 * GENERATION :]
         ranked = [params for params, _ in sorted(latest, key=lambda each: -each[1])]
-        good = ranked[: GENERATION // 2]
+        good = ranked[
+            : GENERATION // 2 if self._search.compares_generations else len(ranked) // 2 + 1
+        ]
         centre = {name: each.centre([p[name] for p in good]) for name, each in self._space.items()}
         finalists = list({repr(each): each for each in (centre, *ranked)}.values())[:_FINALISTS]
         with task(

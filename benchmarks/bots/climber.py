@@ -12,6 +12,7 @@ class Climber(Bot):
         bank_4: int = 500,
         bank_5: int = 500,
         bank_6: int = 500,
+        worth_1: int = 200,
         worth_2: int = 200,
         worth_3: int = 200,
         worth_4: int = 200,
@@ -22,7 +23,7 @@ class Climber(Bot):
         lead_many: int = 1000,
     ) -> None:
         self.bank_at = (0, bank_1, bank_2, bank_3, bank_4, bank_5, bank_6)  # By dice left.
-        self.worth = (0, 200, worth_2, worth_3, worth_4, worth_5, worth_6)
+        self.worth = (0, worth_1, worth_2, worth_3, worth_4, worth_5, worth_6)
         self.calm, self.lead_few, self.lead_many = calm, lead_few, lead_many
 
     def decide(self, view: View) -> Move:
