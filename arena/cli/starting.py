@@ -73,7 +73,9 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
     with open_finder(tournament.settings, tournament.mentions) as finder:
         field = finder.catalog
         if file:
-            with earlier_runs(tournament.settings) as history:
+            with earlier_runs(
+                tournament.settings, bool(tournament.settings.disqualified)
+            ) as history:
                 field, _ = without_disqualified(
                     tournament, line_up(tournament, finder), field, history
                 )

@@ -111,7 +111,7 @@ class RunSpec(Settings):
         """One match between these entrants, played anew."""
         names = [bot.key for bot in entrants]
         return cls(
-            **vars(replace(settings, players=len(names))),
+            **vars(replace(settings, players=len(names), same_dice=False)),
             kind=kind,
             entrants=entrants,
             format_name="round-robin",

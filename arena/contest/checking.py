@@ -77,7 +77,7 @@ def _absent(id_: str, name: str, why: str) -> Verdict:
 def _played(session: Session, bots: list[Entrant]) -> list[Verdict]:
     if not bots:
         return []
-    settings = replace(session.settings, analysis=False, same_dice=False)
+    settings = replace(session.settings, analysis=False)
     table = numbered([*bots, *rivals_for(settings.players)])
     keys = [bot.key for bot in table]
     spec = replace(

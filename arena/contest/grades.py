@@ -32,6 +32,8 @@ def grades(history: History, edition: str | None) -> list[dict[str, Any]]:
         if season and season.best_editions:
             figures["points"] = getattr(place, "points", None)
         figures |= _totals([each for each in own if each])
+        if any(run.results.estimated for run in runs):
+            figures["estimated"] = True
         if season:
             figures |= {
                 f"rank in {r.run.edition}": each and each.rank for r, each in zip(runs, own)

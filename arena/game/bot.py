@@ -199,6 +199,8 @@ class Bot(ABC):
     _arena_seed: str | None = None
     _arena_arguments: tuple[tuple[Any, ...], dict[str, Any]]
     _arena_needs_solution: ClassVar[bool] = False
+    _arena_players: ClassVar[int] = 2
+    """Of the table that bots are being loaded for."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -51,7 +51,9 @@ class Optimal(Bot):
 
     @classmethod
     def load(cls, rules: Rules) -> None:
-        _solution(rules)
+        """Whatever is slow the first time is done now, and not on a move's clock."""
+        dice = next(dice for dice, _ in rules.throws(rules.dice) if rules.keeps(dice))
+        Optimal().decide(View.of(dice, 0, 0, [0] * (cls._arena_players - 1), rules))
 
     def decide(self, view: View) -> Move:
         players = 1 + len(view.opponent_scores)

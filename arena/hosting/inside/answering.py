@@ -54,6 +54,7 @@ class Answerer:
             isinstance(v, list | dict | tuple) for v in order.params.values()
         )
         self._class = workspace.bot(order.bot)
+        Bot._arena_players = order.players
         self._class.load(rules)
         self._instances: list[Any] = [None] * order.games
         self._restarts = [0] * order.games
