@@ -12,7 +12,11 @@ RANGES = {
     **{f"worth_{left}": "0..800" for left in range(1, 7)},
     **{"calm": "500..6000", "lead_few": "0..5000", "lead_many": "0..5000"},
 }
-_TO_PANDAS = "import arena, pandas; print(len(pandas.DataFrame(arena.load().moves())))"
+_TO_PANDAS = """
+import arena, pandas, time
+began = time.perf_counter()
+print([len(pandas.DataFrame(arena.load().moves())), time.perf_counter() - began])
+"""
 
 
 def tuning(bench: Bench) -> Rows:
@@ -37,5 +41,5 @@ def workbench(bench: Bench) -> Rows:
         memory.append(bench.run(ARENA, "export", "--moves", sample=True).megabytes)
     yield "`export --moves`: memory with ten times the games", f"{memory[0] / memory[1]:.2f} ×"
     runs = [bench.run(sys.executable, "-c", _TO_PANDAS) for _ in range(bench.rounds)]
-    seconds = [run.seconds for run in runs]
-    yield f"a new process with {runs[0].results:,} moves in pandas, seconds", spread(seconds, ".1f")
+    seconds = [run.results[1] for run in runs]
+    yield f"loading {runs[0].results[0]:,} moves into pandas, seconds", spread(seconds, ".1f")
