@@ -40,7 +40,7 @@ def convert(name: str, data: bytes) -> Converted:
     for number, (cell, tree) in enumerate(zip(cells, trees), start=1):
         # A bot with a syntax error stays in, so that its author is told the line.
         if number - 1 in needed or (tree is None and "def decide" in cell):
-            parts.append(f"# Cell {number}\n{_without_unused_imports(cell, tree, used).rstrip()}\n")
+            parts.append(f"# Cell {number}\n{_trimmed(cell, tree, used).rstrip()}\n")
         elif tree is None or tree.body:
             converted.left_out.append(number)
     code = "\n".join(parts)
@@ -78,16 +78,24 @@ def _without_magic(line: re.Match[str]) -> str:
     return line[1] + (line["timed"] or "pass" * bool(line[1]))
 
 
-def _without_unused_imports(cell: str, tree: ast.Module | None, used: set[str]) -> str:
-    """The cells that were left out may have needed libraries that the tournament lacks."""
+def _trimmed(cell: str, tree: ast.Module | None, used: set[str]) -> str:
+    """With the statements that the bot can do without made into comments."""
     lines = cell.split("\n")
     for node in tree.body if tree else ():
-        if isinstance(node, ast.Import | ast.ImportFrom) and ";" not in lines[node.lineno - 1]:
-            names = {(each.asname or each.name).split(".")[0] for each in node.names}
-            if used.isdisjoint(names) and "*" not in names and "__future__" not in ast.dump(node):
-                for at in range(node.lineno - 1, node.end_lineno or 0):
-                    lines[at] = f"# {lines[at]}"
+        own = range(node.lineno - 1, node.end_lineno or 0)
+        if _is_needless(node, used) and not any(";" in lines[at] for at in own):
+            for at in own:
+                lines[at] = f"# {lines[at]}"
     return "\n".join(lines)
+
+
+def _is_needless(node: ast.stmt, used: set[str]) -> bool:
+    """A duel whose result is only shown, or an import for the cells that were left out."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        names = {(each.asname or each.name).split(".")[0] for each in node.names}
+        return used.isdisjoint(names) and "*" not in names and "__future__" not in ast.dump(node)
+    plays = _mentioned(ast.Module([node], [])) & {"duel", "evaluate", "review", "tune"}
+    return isinstance(node, ast.Expr) and bool(plays)
 
 
 def _needed(trees: list[ast.Module | None]) -> set[int]:

@@ -27,11 +27,10 @@ class Session:
 
     def fill_table(self, bots: Sequence[BotChoice], against: Sequence[BotChoice]) -> list[Entrant]:
         """These bots, and then their `opponents`."""
-        named = pick(self.finder, *bots, *against)  # Together, so that namesakes go by their files.
+        if len(bots) + len(against) == self.settings.players:
+            return pick(self.finder, *bots, *against)  # Namesakes then go by their files.
         others = self.opponents(len(bots), against)
-        return numbered(
-            [*named[: len(bots)], *(named[len(bots) :] if len(against) == len(others) else others)]
-        )
+        return numbered([*pick(self.finder, *bots), *others])
 
     def opponents(self, seated: int, against: Sequence[BotChoice]) -> list[Entrant]:
         """`against`, repeated until the table is full. By default `Optimal`."""

@@ -81,7 +81,7 @@ def forms(points):
                 "this cell is no Python",
                 "import no_such_plots as plt\nimport math\nfiles = !ls",
                 "from google.colab import drive\ndrive.mount('/content/drive')",
-                bot(9000),
+                bot(9000) + "import arena\nprint(arena.duel(MyBot, 'No such bot'))",
                 "import arena\nplt.plot([arena.duel(MyBot(), 'Optimal').win_rate])",
                 "%%time\n" + bot("LIMITS['bank'] + math.floor(extra.NOTHING)", "import extra"),
                 f"LIMITS['bank'] = {points}\ndisplay(LIMITS)",
