@@ -35,7 +35,7 @@ class Moments:
         self.groups: Array = np.zeros((GROUPS, players))
         """Only with `dice`: the sums, by the deal's number modulo `GROUPS`."""
 
-    def add(self, shares: Array, first_deal: int, dice: str) -> None:
+    def add(self, shares: Array, first_deal: int = 0, dice: str = "") -> None:
         """`shares[deal, bot]`."""
         self.dice = dice
         padding = first_deal % GROUPS, -(first_deal + len(shares)) % GROUPS
@@ -101,7 +101,7 @@ class Tally:
     def games(self) -> int:
         return self.raw.deals * len(self.bots)
 
-    def add(self, leads: Array, forfeited: Array, first_deal: int, dice: str) -> None:
+    def add(self, leads: Array, forfeited: Array, first_deal: int = 0, dice: str = "") -> None:
         """Each array is `[rotation, deal, bot]`. `leads` marks a game's winner or winners."""
         leaders = leads.sum(axis=2, keepdims=True)
         self.draws += int((leaders > 1).sum())
@@ -110,7 +110,7 @@ class Tally:
         self.faults += forfeited.sum(axis=(0, 1))
         self.raw.add(_shares(leads).mean(axis=0), first_deal, dice)
 
-    def adjust(self, leads: Array, luck: Array, costs: Array, first_deal: int) -> None:
+    def adjust(self, leads: Array, luck: Array, costs: Array, first_deal: int = 0) -> None:
         """The analysis of the same games."""
         self.adjusted.add((_shares(leads) - luck).mean(axis=0), first_deal, self.raw.dice)
         self.given_away += costs.sum(axis=(0, 1))
