@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,13 @@ from arena.catalog.people import People
 from arena.config.params import missing_params, read_params, with_params
 from arena.config.spec import Settings
 from arena.errors import InputError
+from arena.events import note
 from arena.game.bot import Bot
 from arena.game.limits import Isolation
 from arena.hosting.entrant import Entrant, Source
 from arena.hosting.inside.loading import describe, is_bot
 from arena.parsing import ParamReader, Value, parse_yaml
-from arena.text import fold
+from arena.text import fold, listed
 
 BotChoice = str | os.PathLike[str] | Bot | type[Bot] | dict[str, Any] | tuple[Any, dict[str, Any]]
 """A name or a file, perhaps as `Threshold(points=300)`; a class; an instance; or one of those
@@ -155,6 +157,27 @@ def _with_its_params(finder: Finder, choice: BotChoice, reader: ParamReader) -> 
     return find(finder, choice, reader)
 
 
+def _warn_of_changes(bot: Bot) -> None:
+    """Each game builds its own instance, so what was set on this one afterwards is lost."""
+    args, kwargs = bot._arena_arguments
+    built = vars(type(bot)(*args, **kwargs))
+    changed = [
+        name
+        for name, value in vars(bot).items()
+        if name != "rng"
+        and not name.startswith("_")
+        and (
+            name not in built
+            or (isinstance(value, int | float | str) and repr(value) != repr(built[name]))
+        )
+    ]
+    if changed:
+        note(
+            f"Warning: each game builds a new {bot.name} from this one's arguments, so its present "
+            f"{listed(changed)} will not be used. Pass values to __init__."
+        )
+
+
 def _with_values(bot: Entrant, params: dict[str, Any]) -> Entrant:
     """A script's values are taken as they are; only the keys need checking."""
     keys = read_params(bot, Value.of(dict.fromkeys(params), bot.name), ParamReader())
@@ -167,6 +190,8 @@ def find(finder: Finder, choice: Any, reader: ParamReader, home: Path | None = N
         return _with_its_params(finder, choice, reader)
     if isinstance(choice, Bot):
         args, kwargs = choice._arena_arguments
+        with suppress(Exception):  # If it cannot be built again, its games will say so.
+            _warn_of_changes(choice)
         names = list(inspect.signature(type(choice).__init__).parameters)[1:]
         return _with_values(find(finder, type(choice), reader), dict(zip(names, args)) | kwargs)
     if is_bot(choice):

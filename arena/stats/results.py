@@ -114,7 +114,7 @@ class Results:
         """
         if self._moves is None:
             raise InputError("This run was not stored, so its moves are gone.")
-        return dict(self._moves(bot))
+        return dict(self._moves(getattr(bot, "name", bot)))
 
     def _repr_html_(self) -> str:
         """The standings, as a notebook shows them."""

@@ -1,8 +1,9 @@
 """The values that `arena tune` may give a parameter."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
@@ -69,11 +70,13 @@ def _read(bot: Entrant, name: str, written: Written) -> Range | Choices:
         written = _ends([Value.of(end, label) for end in written.split("..")], kind)
     if isinstance(written, tuple):
         return _range(label, written, kind)
-    if isinstance(written, str):
+    if isinstance(written, str) and re.search("[,|]", written):
         listed = parse_yaml(
             f"[{written.strip('[]').replace(',', ', ').replace('|', ', ')}]", label, False
         )
-        written = [ParamReader().read(each, name, kind) for each in listed.items()]
+        written = [
+            ParamReader().read(replace(each, key=name), name, kind) for each in listed.items()
+        ]
     if not (isinstance(written, list | range) and 2 <= len(written) <= _MAX_CHOICES):
         raise InputError(
             f"{label}: Give a range such as 200..1000, or 2 to {_MAX_CHOICES:,} choices: a,b,c."

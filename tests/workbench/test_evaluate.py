@@ -103,3 +103,11 @@ def test_check_and_review_as_functions(club):
     assert not (club.root / "results").exists() and "habits that cost most" in str(review)
     words = ("review", "Timid", "--rules", club.tournament(), "--games", 100, "--output", "json")
     assert json.loads(club.cli(*words).stdout)["kinds"] == review.kinds
+
+
+def test_what_is_set_on_an_instance_afterwards_is_not_lost_in_silence(club, capsys):
+    bot = Mine(400)
+    for points, warns in ((400, False), (2000, True)):
+        bot.points = points
+        arena.evaluate(bot, "Timid", rules=RULES, games=2)
+        assert ("points will not be used" in capsys.readouterr().err) == warns

@@ -70,6 +70,7 @@ def test_a_gain_that_is_not_there_is_not_claimed(club):
         ({"points": "900..200"}, "the lower first"),
         ({"points": "a..b"}, "must be a number"),
         ({"points": "300"}, "Give a range"),
+        ({"points": "200-1000"}, "Give a range"),
     ],
 )
 def test_wrong_ranges_are_explained(club, params, cause):
