@@ -168,7 +168,10 @@ def _warn_of_changes(bot: Bot) -> None:
         and not name.startswith("_")
         and (
             name not in built
-            or (isinstance(value, int | float | str) and repr(value) != repr(built[name]))
+            or (
+                isinstance(value, int | float | str | list | dict | tuple)
+                and repr(value) != repr(built[name])
+            )
         )
     ]
     if changed:

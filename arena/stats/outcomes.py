@@ -126,6 +126,8 @@ class Tuning:
             "For a tournament file's bots:",
             f"  - {json.dumps(entry, default=repr, ensure_ascii=False)}",
         ]
+        if self.best.faults:
+            return "\n".join([*lines[:5], "Even the best values had faults, so none are offered."])
         return "\n".join(lines)
 
 

@@ -76,3 +76,9 @@ def test_a_gain_that_is_not_there_is_not_claimed(club):
 def test_wrong_ranges_are_explained(club, params, cause):
     with pytest.raises(InputError, match=cause):
         arena.tune("Threshold", params)
+
+
+def test_values_that_always_fault_are_not_offered(club):
+    club.bot("Frail", members="def __init__(self, n=0): assert n == 0")
+    found = arena.tune("Frail", {"n": (1, 9)}, rules=Rules(**SHORT), games=2, trials=2)
+    assert found.best.faults and "n=" not in str(found) and "none are offered" in str(found)
