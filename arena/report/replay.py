@@ -1,4 +1,4 @@
-"""One game told throw by throw, for the terminal and for the page's viewer."""
+"""One game told throw by throw, for the terminal and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,6 +13,7 @@ from arena.report.summary import cause_of
 from arena.solver.judging import is_estimated, judge
 from arena.solver.solution import Solution
 from arena.store.games import StoredGame
+from arena.store.models import BatchFault
 from arena.text import shorten
 
 WORTH_TELLING = 0.001
@@ -81,15 +82,21 @@ def result_of(seated: Sequence[str], end: Any) -> str:
     return f"{verdict}. Final score: {', '.join(scores)}."
 
 
+def faults_behind(game: StoredGame, seat: int) -> tuple[list[BatchFault], bool]:
+    """What may have caused a forfeit, and whether that was recorded in this very game."""
+    faults = game.faults_of(seat)
+    own = [fault for fault in faults if fault.deal == game.deal]
+    return own or faults, bool(own)
+
+
 def forfeit_lines(game: StoredGame) -> Iterator[str]:
     """Why each bot that forfeited did so, as far as its batch recorded that."""
     for seat in seats_in(game.trace.games["forfeited"][0]):
-        faults = game.faults_of(seat)
-        own = [fault for fault in faults if fault.deal == game.deal]
-        causes = "; or ".join(map(cause_of, own or faults))
+        faults, own = faults_behind(game, seat)
+        causes = "; or ".join(map(cause_of, faults))
         if causes:
             yield f"{game.seated[seat]} forfeited{'' if own else ', as in other games'} {causes}"
-        if any(fault.among > 1 for fault in own or faults):
+        if any(fault.among > 1 for fault in faults):
             yield "Its last position was one of many in that call. --bot finds the one that fails."
 
 
@@ -103,7 +110,8 @@ def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:
     )
     if worst[0, seat] < WORTH_TELLING:
         return f"{opening}\n  Worst move: none worth mentioning. Well played."
-    at = int((verdicts["cost"] * (trace.events["seat"] == seat)).argmax())
+    chosen = (trace.events["seat"] == seat) & (trace.events["move"] != moves.FORFEIT)
+    at = int((verdicts["cost"] * chosen).argmax())
     throw = throws_of(trace, solution.rules)[at]
     better = moves.describe(throw.view, int(verdicts["best_move"][at]))
     return (
@@ -123,7 +131,7 @@ def as_text(game: dict[str, Any]) -> str:
         whose = throw["seat"] if is_table else 0
         chance = f"{throw['chances'][whose]:.1%}" if "chances" in throw else ""
         rows.append([*who, spell(throw["dice"]), throw["move"], score, chance])
-        if "better" in throw:
+        if "better" in throw and throw["kind"] != "forfeit":
             rows.append(["", "", "", f"? better: {throw['better']}", "", f"({throw['cost']:.1%})"])
         turn_begins = throw["ends_turn"]
     title = f"Game {game['game']}: {' v '.join(game['bots'])}."
