@@ -1,6 +1,7 @@
 """The geometry of the page's pictures. The templates draw them."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -55,7 +56,7 @@ def optimal_banking(solution: Solution, players: int) -> list[list[int]]:
 def heat(rate: float, players: int) -> int:
     """From 0, far below an even share of the wins, through 4 to 8."""
     edge = (rate * players - 1) / 2
-    shade = sum(abs(edge) >= bound for bound in (0.015, 0.06, 0.14, 0.28))
+    shade = bisect_right((0.015, 0.06, 0.14, 0.28), abs(edge))
     return 4 + (shade if edge > 0 else -shade)
 
 

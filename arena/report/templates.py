@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,14 @@ def render(template: str, /, **values: Any) -> str:
     return _environment().get_template(template).render(**values)
 
 
+@lru_cache(maxsize=1024)
 def _breakable(name: str) -> Markup:
     """A name that wraps at its brackets, underscores and dots before it wraps mid-word."""
     return Markup("<wbr>").join(re.split(r"(?=\()|(?<=[_.])", printable_lines(name)))
+
+
+def _harmless(value: Any) -> Any:
+    return printable_lines(value) if type(value) is str and not value.isprintable() else value
 
 
 @cache
@@ -32,7 +37,7 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable_lines(value) if type(value) is str else value,
+        finalize=_harmless,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"pct": "{:.1%}".format, "num": "{:,.0f}".format, "count": count}
