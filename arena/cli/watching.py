@@ -42,7 +42,7 @@ def replay(
 
     GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
     """
-    from arena.report import replay, report
+    from arena.report import replay, report, viewer
     from arena.solver.cache import solution_for
     from arena.store.games import find_game
     from arena.workbench.replay_bot import replay_bot
@@ -58,13 +58,13 @@ def replay(
         return
     rules = found.run.setup.rules
     solution = solution_for(rules)
-    told = replay.story_of(found.id, found.seated, rules, found.trace, solution)
     if html is None:
+        told = replay.story_of(found.id, found.seated, rules, found.trace, solution)
         options.show(output, told, lambda: replay.as_text(told))
         note(*replay.forfeit_lines(found))
         return
     page = Path(html) if html else options.store_path(store).parent / f"game-{found.id}.html"
-    write_file(page, report.replay_page(told))
+    write_file(page, report.replay_page(viewer.viewer_game(found, {}, solution)))
     click.echo(shown(page))
 
 

@@ -13,14 +13,15 @@ from arena.events import Progress, emit, task
 from arena.files import write_file
 from arena.history.digests import Schedule, digest_of, schedule_of
 from arena.history.history import Counted, History
-from arena.report.pages import game_for_viewer
+from arena.report.held import HeldGames, first_game
 from arena.report.private import Feedback, feedback_page
 from arena.solver.cache import solution_for
 from arena.solver.judging import is_estimated
-from arena.store.models import StoredMatch
+from arena.store.models import Example, StoredMatch
 from arena.text import file_name
 
 _MAX_GAMES_OF_A_KIND = 3
+_MAX_MATCHES = 40
 _HABITS = 5
 
 
@@ -77,13 +78,25 @@ def _feedback(
         feedback.solution, feedback.estimated = solution, is_estimated(solution, setup.players)
         feedback.kinds = found.mistakes.by_kind(games, given_away / games, bool(feedback.faults))
         feedback.habits = found.mistakes.costliest(setup.rules, _HABITS, run.id)
-    chosen = [(fault.kind, fault.game) for fault in feedback.faults[:_MAX_GAMES_OF_A_KIND]]
-    chosen += [("costly mistake", moment.game) for moment in own.mistakes]
-    chosen += [
-        (title, game) for title, (_, game) in found.highlights.items() if title != "worst blunder"
-    ]
-    feedback.games = [
-        game_for_viewer(history.store, counted, game, title, solution, label)
-        for title, game in chosen
-    ]
+    feedback.held = HeldGames(history.store, counted, matches, solution, [label], [label])
+    _choose_games(feedback.held, feedback, feedback.profile.mistakes, found)
     return feedback
+
+
+def _choose_games(
+    held: HeldGames, feedback: Feedback, mistakes: list[Example], found: Findings
+) -> None:
+    for fault in feedback.faults[:_MAX_GAMES_OF_A_KIND]:
+        held.feature_fault(fault)
+    for mistake in mistakes:
+        held.feature_mistake("costly mistake", feedback.label, mistake)
+    for title, (_, game) in found.highlights.items():
+        if title != "worst blunder":
+            held.feature(title, game)
+    for habit in feedback.habits:
+        held.add(habit.game)
+    for fault in feedback.faults:
+        held.add(fault.game)
+    met = [match for match in feedback.counted.results.matches if feedback.label in match.bots]
+    for match in met[:_MAX_MATCHES]:
+        held.add(first_game(match))

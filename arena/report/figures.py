@@ -1,12 +1,15 @@
 """Figures that both the terminal and the page show."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
+from arena.game.rules import Rules
+from arena.game.scoring import spell
 from arena.stats.results import Match, Results, Standing
 from arena.stats.standings import count_groups
+from arena.store.models import Example
 
 RANKED_BY = {
     "swiss": "match points, then Buchholz (the sum of the opponents' points), then {}Elo",
@@ -45,6 +48,11 @@ class Pairing:
         digits = next((n for n in range(1, 5) if f"{best:.{n}%}" != f"{second:.{n}%}"), 1)
         return [f"{rate:.{digits}%}" for rate in rates]
 
+    @property
+    def shares(self) -> list[tuple[str, str]]:
+        """Each bot with its figure."""
+        return list(zip(self.bots, self.rates))
+
 
 def ranked_by(results: Results) -> str:
     rule = RANKED_BY.get(results.format, "the format's own order")
@@ -77,6 +85,45 @@ def head_to_head(results: Results) -> dict[tuple[str, str], float]:
                 won[bot, other] += rate * match.games
                 games[bot, other] += match.games
     return {pair: won[pair] / games[pair] for pair in games}
+
+
+def opponents(
+    results: Results, rates: Mapping[tuple[str, str], float]
+) -> dict[str, list[tuple[str, int, float]]]:
+    """For each bot, those that it met, best first: the name, the games and its own win rate."""
+    games = Counter[tuple[str, ...]]()
+    for match in results.matches:
+        for pair in permutations(match.bots, 2):
+            games[pair] += match.games
+    bots = [row.bot for row in results.standings]
+    return {a: [(b, games[a, b], rates[a, b]) for b in bots if (a, b) in rates] for a in bots}
+
+
+def at_stake(mistake: Example, rules: Rules) -> int:
+    """The turn's points, with the dice that the bot kept."""
+    keeps = rules.keeps(mistake.dice)
+    kept = (keep for keep in keeps if mistake.played.startswith(f"keep {spell(keep.dice)} and"))
+    return mistake.turn_points + next((keep.points for keep in kept), 0)
+
+
+def table_of(results: Results, match: Match) -> Pairing:
+    """A match outside any round, with its best bot first."""
+    adjusted = results.rank_by != "win_rate"
+    rates = (match.adjusted_win_rates if adjusted else None) or match.win_rates
+    bots = sorted(match.bots, key=lambda bot: -rates[match.bots.index(bot)])
+    return Pairing(tuple(bots), match, match.winner, adjusted)
+
+
+def seeds(results: Results) -> dict[str, int]:
+    """A knockout's seeds, from 1. They follow from the places in its first round."""
+    tables, order = results.stages[0], [1]
+    while len(order) < len(tables):
+        order = [each for seed in order for each in (seed, 2 * len(order) + 1 - seed)]
+    return {
+        bot: seed
+        for table, higher in zip(tables, order)
+        for bot, seed in zip(table, (higher, 2 * len(tables) + 1 - higher))
+    }
 
 
 def pairings(results: Results) -> list[list[Pairing]]:

@@ -1,12 +1,11 @@
 """One person's private page."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from arena.analysis.review import CostlyHabit
 from arena.history.history import Counted
 from arena.report import charts, figures
-from arena.report.report import MAX_THROWS
+from arena.report.held import HeldGames
 from arena.report.templates import render
 from arena.solver.solution import Solution
 from arena.store.models import Profile, RunFault
@@ -30,16 +29,19 @@ class Feedback:
     estimated: bool = False
     kinds: dict[str, float] = field(default_factory=dict)
     habits: list[CostlyHabit] = field(default_factory=list)
-    games: list[dict[str, Any]] = field(default_factory=list)
+    held: HeldGames | None = None
 
 
 def feedback_page(feedback: Feedback) -> str:
     results, run = feedback.counted.results, feedback.counted.run
-    rates = figures.head_to_head(results)
+    rates, held = figures.head_to_head(results), feedback.held
     stored = {now: then for then, now in feedback.counted.names.items()}.get(feedback.label, "")
     return render(
         "feedback.html",
-        **vars(feedback) | {"games": [g for g in feedback.games if len(g["throws"]) <= MAX_THROWS]},
+        **vars(feedback),
+        games=held.games if held else [],
+        featured=held.featured if held else [],
+        pair_links=held.links_by_pair() if held else {},
         results=results,
         run=run,
         rules=run.setup.rules,

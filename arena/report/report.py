@@ -7,21 +7,22 @@ from typing import Any
 from arena.game.rules import Rules
 from arena.history.history import Counted
 from arena.report import charts, figures
+from arena.report.choosing import MAX_FAULTS_A_BOT, faults_by_bot
+from arena.report.held import HeldGames
 from arena.report.odds import quarters
 from arena.report.templates import render
 from arena.solver.solution import Solution
 from arena.stats.season import Season
-from arena.store.models import RunFault
 
 MAX_IN_HEAT_MAP = 100
-MAX_FAULTS_A_BOT = 5
-MAX_THROWS = 2000
-"""A longer game is left to `arena replay`."""
+MAX_TABLES = 300
+MAX_OPPONENT_ROWS = 5000
+"""On all the bots' cards together."""
 
 
 def report_page(
     counted: Counted,
-    games: Sequence[dict[str, Any]],
+    held: HeldGames,
     solution: Solution | None,
     season: Season | None,
     digest: str,
@@ -36,9 +37,7 @@ def report_page(
     results, outcome, setup = counted.results, counted.outcome, counted.run.setup
     rows = results.standings
     bounds = [x for row in rows for x in (*row.win_rate_ci, *(row.adjusted_win_rate_ci or ()))]
-    faults: dict[str, list[RunFault]] = {row.bot: [] for row in rows}
-    for fault in outcome.faults:
-        faults[fault.bot].append(fault)
+    faults, rates = faults_by_bot(counted), figures.head_to_head(results)
     return render(
         "report.html",
         results=results,
@@ -53,16 +52,23 @@ def report_page(
         rules=Rules(**results.rules),
         profiles=outcome.profiles,
         faults=faults,
-        games=[game for game in games if len(game["throws"]) <= MAX_THROWS],
+        fault_links={bot: held.link_to_fault(own[0]) for bot, own in faults.items() if own},
+        held=held,
+        games=held.games,
+        featured=held.featured,
+        pair_links=held.links_by_pair(),
+        opponents={} if is_public else figures.opponents(results, rates),
+        most_opponents=max(MAX_OPPONENT_ROWS // max(len(rows), 1), 10),
         line={row.bot: line for line, row in enumerate(rows, start=1)},
         scale=charts.Scale.covering([*bounds, 1 / results.players], (0.01, 0.02, 0.05, 0.1, 0.2)),
-        rates=figures.head_to_head(results),
+        rates=rates,
         stages=figures.pairings(results),
         optimal=solution and charts.optimal_banking(solution, results.players),
         level=solution and quarters(solution, 1),
         season=season,
         pages=[],
         MAX_IN_HEAT_MAP=MAX_IN_HEAT_MAP,
+        MAX_TABLES=MAX_TABLES,
         MAX_FAULTS_A_BOT=MAX_FAULTS_A_BOT,
     )
 
@@ -74,4 +80,5 @@ def season_page(season: Season, editions: Sequence[Counted], pages: Sequence[str
 
 
 def replay_page(game: dict[str, Any]) -> str:
-    return render("replay.html", games=[game | {"title": "game"}])
+    """`game` is from `viewer_game`."""
+    return render("replay.html", games=[game])

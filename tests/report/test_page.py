@@ -5,40 +5,10 @@ import re
 from itertools import combinations_with_replacement
 
 import pytest
-from playwright.sync_api import sync_playwright
-
-from tests.club import needs
 
 pytestmark = pytest.mark.slow
 
 EVIL = "</script><img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = needs("chromium")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file, and fails the test at any error, dialog or request."""
-    page, trouble = browser.new_page(), []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda r: r.is_navigation_request() or trouble.append(r.url))
-
-    def open_file(path, width=1280):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto(path.absolute().as_uri())
-        return page
-
-    yield open_file
-    page.close()
-    assert trouble == []
 
 
 def numbers(text):
@@ -97,7 +67,9 @@ def test_the_viewer_answers_mouse_and_keyboard(club, visit):
         return int(page.locator("#viewer input").input_value())
 
     page.get_by_label("Next throw").click()
-    assert at() == 1 and page.locator("#kept .pip").count() == sum(throws[1]["kept"])
+    assert at() == 1 and page.locator("#kept .pip").count() == sum(
+        sum(each["kept"]) for each in throws[throws[0]["ends_turn"] : 2]
+    )
     page.keyboard.press("m")
     assert throws[at()]["better"] in page.locator("#better").inner_text()
     page.locator(".plot").click()
@@ -126,7 +98,7 @@ def test_what_bots_say_stays_text(club, visit):
         "#seed",
     ):
         assert EVIL in page.locator(place).inner_text(), place
-    assert page.locator(".bot", has_text=EVIL).inner_text().count(EVIL) == 3
+    assert page.locator(".bot", has=page.locator("h3", has_text=EVIL)).inner_text().count(EVIL) == 3
     assert EVIL in visit(club.run(bots=["folder", "Random"]).report).locator(".heat").inner_text()
 
 

@@ -1,30 +1,64 @@
 "use strict";
-// The replay viewer. Text from bots reaches the page only through textContent.
+// The replay viewer. Text from bots reaches the page only as text nodes.
+// arena/report/viewer.py describes the form of a game.
 (() => {
   const games = JSON.parse(document.getElementById("games-data").textContent);
   const viewer = document.getElementById("viewer");
   const find = (selector) => viewer.querySelector(selector);
   const slider = find("input");
+  const [botList, gameList] = viewer.querySelectorAll("select");
   const playButton = find("[data-do=play]");
   const ICONS = { Play: playButton.querySelector("path").getAttribute("d"), Pause: "M4 3h3v10H4zM9 3h3v10H9z" };
-  const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
   const points = (number) => number.toLocaleString("en-US");
   const percent = (share) => `${(100 * share).toFixed(1)}%`;
+  const facesOf = (number) => (number ? [...String(number)].map(Number) : []);
+  // A name wraps at its brackets, underscores and dots before it wraps mid-word.
+  const breakable = (name) => name.replace(/\(/g, "\n(").replace(/[_.]/g, "$&\n").split("\n").flatMap((part) => [part, make("wbr")]);
+  const inOrder = new Intl.Collator("en", { numeric: true }).compare;
   let game, at, timer;
 
-  function make(tag, className, ...children) {
-    const element = document.createElement(tag);
-    if (className) element.className = className;
-    element.append(...children);
-    return element;
+  // A game with one object for each throw, which holds the position after its move.
+  function unpack(packed) {
+    const [cup, target, entry, hasFinalRound] = packed.rules;
+    const mistakes = new Map(packed.mistakes?.map(([n, ...better]) => [n, better]));
+    const absent = packed.forfeits.filter(({ seat }) => !packed.seats.includes(seat));
+    const start = { scores: packed.bots.map(() => 0), entered: packed.bots.map(() => !entry), out: absent.map(({ seat }) => seat) };
+    let previous = { ...start, seat: Infinity, round: 0, endsTurn: true };
+
+    const throws = [...packed.moves].map((move, n) => {
+      const seat = Number(packed.seats[n]), dice = facesOf(packed.dice[n]), kept = facesOf(packed.kept[n]);
+      const earlier = previous.endsTurn ? [] : [...previous.earlier, previous.kept];
+      const before = previous.endsTurn ? 0 : previous.stake;
+      const stake = before + Math.max(packed.points[n], 0);
+      const round = previous.round + Number(previous.endsTurn && seat <= previous.seat);
+      const step = { ...previous, seat, round, move, dice, kept, earlier, stake, endsTurn: move !== "t", better: null, cost: 0 };
+      step.words = describe(move, dice, kept, before, packed.points[n], cup);
+      const gain = { b: stake, w: stake, x: packed.points[n] }[move] ?? 0;
+      step.scores = previous.scores.map((score, other) => score + (other === seat ? gain : 0));
+      step.entered = previous.entered.map((has, other) => has || (other === seat && gain > 0));
+      if (move === "f") step.out = [...previous.out, seat];
+      if (move === "b" && hasFinalRound && step.scores[seat] >= target) step.closed ??= { seat, at: n };
+      step.chances = packed.chances?.map((line) => line[n] / 1000);
+      if (mistakes.has(n)) {
+        const [betterKept, betterMove, betterPoints, cost] = mistakes.get(n);
+        step.better = describe(betterMove, dice, facesOf(betterKept), before, betterPoints, cup);
+        step.cost = cost / 10000;
+      }
+      return (previous = step);
+    });
+    return { ...packed, target, entry, absent, throws, empty: { ...start, dice: [], kept: [], earlier: [] } };
   }
 
-  function die(face) {
-    const cells = Array.from({ length: 9 }, (_, cell) => make("i", PIPS[face].includes(cell) ? "pip" : ""));
-    const element = make("span", "die", ...cells);
-    element.setAttribute("role", "img");
-    element.setAttribute("aria-label", face);
-    return element;
+  // A move in the words of `arena replay`. `before` is what the turn held before the throw.
+  function describe(move, dice, kept, before, gained, cup) {
+    if (move === "f") return "forfeit";
+    if (move === "w") return "six 1s win the game";
+    if (move === "x") {
+      return `bust${before ? `, losing ${points(before)}` : ""}${gained ? `; the third in a row costs ${points(-gained)}` : ""}`;
+    }
+    const left = dice.length - kept.length || cup;
+    const end = { t: `throw ${left} ${left === 1 ? "die" : "dice"}`, b: `bank ${points(before + gained)}`, v: "stop for nothing" };
+    return `keep ${kept.join(" ")} and ${end[move]}`;
   }
 
   const last = () => Math.max(game.throws.length - 1, 0);
@@ -34,22 +68,37 @@
   const charted = () => (isTable() ? [...game.bots.keys()] : [0]);
   const colourOf = (seat) => (isTable() ? `seat seat-${seat}` : "");
 
-  function choose(number) {
-    game = games[number];
+  // `start` counts from 1. Returns whether the page holds the game.
+  function choose(id, start = 1) {
+    const packed = games.find((each) => each.game === id);
+    if (!packed) return false;
+    game = unpack(packed);
     for (const button of viewer.querySelectorAll("[data-game]")) {
-      button.setAttribute("aria-pressed", Number(button.dataset.game) === number);
+      button.setAttribute("aria-pressed", button.dataset.game === id && Number(button.dataset.throw) === start);
     }
+    if (!game.bots.includes(botList.value)) botList.value = game.bots[0];
+    listGames();
+    gameList.value = id;
     slider.max = last();
-    find("thead").replaceChildren(make("tr", "", make("th", "", "Round"), ...game.bots.map((bot) => make("th", "", bot))));
+    find("thead").replaceChildren(make("tr", "", make("th", "", "Round"), ...game.bots.map((bot) => make("th", "", ...breakable(bot)))));
+    find(".pad table").style.setProperty("--players", game.bots.length);
     drawCurve();
-    pause();
-    show(game.start ?? 0);
+    jump(start - 1);
+    return true;
+  }
+
+  function listGames() {
+    const own = games.filter((each) => each.bots.includes(botList.value));
+    const options = own.map((each) => new Option(`${each.bots.filter((bot) => bot !== botList.value).join(", ")} · ${each.game}`, each.game));
+    gameList.replaceChildren(...options.sort((a, b) => inOrder(a.text, b.text)));
   }
 
   function drawCurve() {
-    const analysed = game.throws.some((step) => "chance" in step);
-    find(".curve").hidden = find("[data-do=mistake]").hidden = !analysed;
-    find("[data-do=mistake]").disabled = !game.throws.some((step) => step.better);
+    const analysed = Boolean(game.chances);
+    find(".curve").hidden = !analysed;
+    find("[data-do=mistake]").hidden = !game.mistakes;
+    find("[data-do=mistake]").disabled = !game.mistakes?.length;
+    find(".keys span").hidden = !game.mistakes;
     if (!analysed) return;
     const lineOf = (seat) => game.throws.map((step, n) => `${across(n)} ${100 - 100 * step.chances[seat]}`).join("L");
     find(".lines").replaceChildren(...charted().map((seat) => {
@@ -72,42 +121,80 @@
   function show(wanted) {
     at = Math.min(Math.max(wanted, 0), last());
     slider.value = at;
-    const step = game.throws[at] ?? { dice: [], kept: [], scores: game.scores };
+    const step = game.throws[at] ?? game.empty;
     const over = at === last();
+    showPlayers(step, over);
+    showDice(step);
+    const stake = step.move === "t" ? `, with ${points(step.stake)} at stake` : "";
+    const said = step.words ? `${game.bots[step.seat]}: ${step.words}${stake}.` : "";
+    find("#said").textContent = over ? `${said} ${game.result}` : said;
+    find("#phase").textContent = phaseOf(step);
+    find("#better").replaceChildren(...remarksOn(step));
+    const place = game.throws.length ? `throw ${at + 1} of ${game.throws.length}` : "no throws";
+    find("#where").textContent = `Game ${game.game} · ${place}`;
+    if (step.chances) showChances(step);
+    writePad(step);
+    if (over) pause();
+  }
+
+  function showPlayers(step, over) {
+    find(".players").replaceChildren(...game.bots.map((bot, seat) => {
+      const state = over && game.winners.includes(seat) ? "winner" : !over && seat === step.seat ? "to-move" : "";
+      const remark = step.out.includes(seat) ? "forfeited" : step.entered[seat] ? "" : over ? "never entered" : "yet to enter";
+      const score = make("p", "", make("b", "", points(step.scores[seat])), make("small", "", remark));
+      return make("div", state, make("span", "", ...breakable(bot)), score);
+    }));
+  }
+
+  function showDice(step) {
     const left = [...step.dice];
     for (const face of step.kept) left.splice(left.indexOf(face), 1);
     find("#left").replaceChildren(...left.map(die));
-    find("#kept").replaceChildren(...step.kept.map(die));
-    find(".players").replaceChildren(...game.bots.map((bot, seat) => {
-      const state = over && game.winners.includes(seat) ? "winner" : !over && seat === step.seat ? "to-move" : "";
-      return make("div", state, make("span", "", bot), make("b", "", points(step.scores[seat])));
-    }));
-    const stake = step.ends_turn ? "" : `, with ${points(step.at_stake ?? 0)} at stake`;
-    const said = step.move ? `${game.bots[step.seat]}: ${step.move}${stake}.` : "";
-    find("#said").textContent = over ? `${said} ${game.result}` : said;
-    find("#better").replaceChildren(...(step.better
-      ? [make("span", "", make("b", "", "Mistake. "), `Better: ${step.better} (+${percent(step.cost)} to win).`)] : []));
-    find("#where").textContent = `Game ${game.game} · throw ${Math.min(at + 1, game.throws.length)} of ${game.throws.length}`;
-    if ("chance" in step) {
-      find(".now").setAttribute("d", `M${across(at)} 0V100`);
-      const title = `${game.estimated ? "estimated " : ""}chance to win`;
-      const labelOf = (seat) => (isTable() ? `${game.bots[seat]} ` : `${game.bots[seat]}’s ${title}: `);
-      find("figcaption").replaceChildren(
-        ...(isTable() ? [make("span", "", `Each player’s ${title}:`)] : []),
-        ...charted().map((seat) => make("span", colourOf(seat), labelOf(seat), make("b", "", percent(step.chances[seat])))),
-        make("span", "slip-key", "mistake of 2% or more"));
+    const keeps = [...step.earlier, step.kept];
+    const group = (faces) => make("span", faces === step.kept ? "keep" : "keep earlier", ...faces.map(die));
+    find("#kept").replaceChildren(...keeps.filter((faces) => faces.length).map(group));
+    find("#kept").style.setProperty("--count", Math.max(keeps.flat().length, 1));
+    find("#kept").classList.toggle("lost", ["x", "v", "f"].includes(step.move));
+  }
+
+  function phaseOf(step) {
+    if (step.closed) {
+      const reached = `${game.bots[step.closed.seat]} has reached ${points(game.target)}`;
+      return step.closed.at === at ? `The final round begins: ${reached}.` : `Final round: ${reached}.`;
     }
-    writePad(step);
-    if (over) pause();
+    const isEntering = step.words && step.move !== "f" && !step.entered[step.seat];
+    return isEntering ? `It takes ${points(game.entry)} in one turn to enter.` : "";
+  }
+
+  function remarksOn(step) {
+    const forfeits = game.forfeits.filter((each) => (game.absent.includes(each) ? at === 0 : step.move === "f" && each.seat === step.seat));
+    const remarks = forfeits.map((each) => {
+      const when = game.absent.includes(each) ? " before the first throw" : "";
+      const cause = each.cause ? ` Cause${each.from_other_games ? ", as in other games" : ""}: ${each.cause}` : "";
+      return make("span", "fault", make("b", "", each.crashed ? "Crash. " : "Forfeit. "), `${game.bots[each.seat]} is out${when}.${cause}`);
+    });
+    if (!step.better) return remarks;
+    const title = make("b", "", `Mistake, with ${points(step.stake)} at stake. `);
+    return [...remarks, make("span", "", title, `Better: ${step.better} (+${percent(step.cost)} to win).`)];
+  }
+
+  function showChances(step) {
+    find(".now").setAttribute("d", `M${across(at)} 0V100`);
+    const title = `${game.estimated ? "estimated " : ""}chance to win`;
+    const labelOf = (seat) => (isTable() ? `${game.bots[seat]} ` : `${game.bots[seat]}’s ${title}: `);
+    find("figcaption").replaceChildren(
+      ...(isTable() ? [make("span", "", `Each player’s ${title}:`)] : []),
+      ...charted().map((seat) => make("span", colourOf(seat), labelOf(seat), make("b", "", percent(step.chances[seat])))),
+      ...(game.mistakes ? [make("span", "slip-key", "mistake of 2% or more")] : []));
   }
 
   function writePad(now) {
     const rounds = Array.from({ length: now.round ?? 0 }, () => game.bots.map(() => ""));
     const before = game.bots.map(() => 0);
     for (const step of game.throws.slice(0, at + 1)) {
-      if (!step.ends_turn) continue;
+      if (!step.endsTurn) continue;
       const score = step.scores[step.seat];
-      rounds[step.round - 1][step.seat] = score !== before[step.seat] ? points(score) : "–";
+      rounds[step.round - 1][step.seat] = step.move === "f" ? "out" : score !== before[step.seat] ? points(score) : "–";
       before[step.seat] = score;
     }
     const row = (cells, n) => make("tr", "", make("th", "", n + 1), ...cells.map((cell) => make("td", "", cell)));
@@ -148,23 +235,45 @@
       label("Pause");
     },
   };
-  const KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", " ": "play", m: "mistake" };
+  const KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", " ": "play", m: "mistake", M: "mistake" };
+
+  // The keys scroll the page as usual while the game is out of sight.
+  function actionOf(event) {
+    const isTyping = event.target.isContentEditable || event.target.matches?.("textarea, input:not([type=range], [type=button], [type=submit])");
+    if (isTyping || event.altKey || event.ctrlKey || event.metaKey) return null;
+    const box = viewer.getBoundingClientRect();
+    return box.bottom > 0 && box.top < innerHeight ? actions[KEYS[event.key]] : null;
+  }
+
+  // An address such as #game=7.12.305/42 opens that game at throw 42.
+  function followAddress() {
+    const [, id, start] = location.hash.match(/^#game=([\d.]+)(?:\/(\d+))?$/) ?? [];
+    if (!choose(id, Number(start ?? 1))) return;
+    find(".stage").scrollIntoView();
+    viewer.focus({ preventScroll: true });
+  }
 
   viewer.addEventListener("click", (event) => {
     const button = event.target.closest("button");
     if (button?.dataset.do) actions[button.dataset.do]();
-    else if (button) {
-      choose(Number(button.dataset.game));
-      viewer.focus({ preventScroll: true });
-    }
+    else if (button) choose(button.dataset.game, Number(button.dataset.throw));
   });
-  viewer.addEventListener("keydown", (event) => {
-    const action = KEYS[event.key];
-    const pressesButton = event.key === " " && event.target.closest("button");
-    if (!action || pressesButton || event.altKey || event.ctrlKey || event.metaKey) return;
+  document.addEventListener("keydown", (event) => {
+    const action = actionOf(event);
+    if (!action) return;
     event.preventDefault();
-    actions[action]();
+    action();
   });
+  // Firefox presses a focused button when space is released.
+  document.addEventListener("keyup", (event) => actionOf(event) && event.preventDefault());
+  addEventListener("hashchange", followAddress);
+  // A link to the present address causes no hashchange.
+  document.addEventListener("click", (event) => event.target.closest?.("a")?.href === location.href && followAddress());
+  botList.addEventListener("change", () => {
+    listGames();
+    choose(gameList.value);
+  });
+  gameList.addEventListener("change", () => choose(gameList.value));
   slider.addEventListener("input", () => jump(Number(slider.value)));
   for (const type of ["pointerdown", "pointermove"]) {
     find(".plot").addEventListener(type, (event) => {
@@ -174,6 +283,10 @@
   }
 
   viewer.hidden = false;
-  choose(0);
-  if (games.length === 1) viewer.focus({ preventScroll: true });
+  const bots = [...new Set(games.flatMap((each) => each.bots))].sort(inOrder);
+  botList.replaceChildren(...bots.map((bot) => new Option(bot, bot)));
+  botList.value = viewer.dataset.bot;
+  const first = find("[data-game]")?.dataset ?? { game: games[0].game, throw: 1 };
+  choose(first.game, Number(first.throw));
+  followAddress();
 })();

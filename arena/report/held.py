@@ -1,0 +1,213 @@
+"""The games that one page holds, and the links to them."""
+
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from arena.errors import DamagedData
+from arena.events import note
+from arena.game.moves import FORFEIT
+from arena.game.scoring import THROW_NUMBER
+from arena.game.seats import rotated
+from arena.game.tables import Array
+from arena.history.history import Counted
+from arena.report.viewer import viewer_game
+from arena.solver.solution import Solution
+from arena.stats.results import Match
+from arena.store.games import StoredGame, naming, records_of
+from arena.store.models import Example, RunFault, StoredMatch
+from arena.store.store import Store
+
+MAX_THROWS = 2000
+"""A longer game is left to `arena replay`."""
+MIN_BYTES = 600_000
+BYTES_A_BOT = 3000
+"""A page's games may fill so much for each entrant, and at least `MIN_BYTES`."""
+
+
+@dataclass(frozen=True)
+class Featured:
+    """A game with a button of its own. It opens at `throw`, which counts from 1."""
+
+    title: str
+    game: str
+    bots: list[str]
+    throw: int
+
+
+@dataclass(frozen=True)
+class _Held:
+    told: dict[str, Any]
+    seated: list[str]
+    events: Array
+
+
+class HeldGames:
+    """Takes games until the page is full. Games are named as `12.305` or `7.12.305`.
+
+    A link is empty if the page lacks the game, unless `games_at` gives every game an address.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        counted: Counted,
+        matches: Iterable[StoredMatch],
+        solution: Solution | None,
+        own: Collection[str] | None = None,
+        mistakes_of: Collection[str] | None = None,
+        games_at: str = "",
+    ) -> None:
+        """`own` and `mistakes_of` are as in `viewer_game`. The latter may change between games."""
+        self.mistakes_of, self.games_at = mistakes_of, games_at
+        self.featured: list[Featured] = []
+        self.bots: set[str] = set()
+        """Those that play in some game of the page."""
+        self.pairs: dict[tuple[str, ...], str] = {}
+        """For two bots, in either order, a game of the page in which they meet."""
+        self._store, self._counted, self._solution, self._own = store, counted, solution, own
+        counting = {match.number for match in counted.results.matches}
+        self._matches = {match.number: match for match in matches if match.number in counting}
+        self._rules = counted.run.setup.rules
+        self._room = max(MIN_BYTES, BYTES_A_BOT * len(counted.results.standings))
+        self._held: dict[str, _Held] = {}
+        self._by_match: dict[int, str] = {}
+
+    @property
+    def games(self) -> list[dict[str, Any]]:
+        """As the viewer takes them."""
+        return [held.told for held in self._held.values()]
+
+    def add(self, game: str) -> bool:
+        """Returns whether the page now holds it."""
+        game = _within_run(game)
+        number, place = map(int, game.split("."))
+        if game in self._held or self._room <= 0 or number not in self._matches:
+            return game in self._held
+        names = self._counted.names
+        try:
+            found = self._read(self._matches[number], place)
+            if len(found.trace.events) > MAX_THROWS:
+                return False
+            told = viewer_game(
+                found, names, self._solution, own=self._own, mistakes_of=self.mistakes_of
+            )
+        except DamagedData as error:
+            note(f"The page lacks a game. {error}")
+            del self._matches[number]
+            return False
+        seated = [names[name] for name in found.seated]
+        self._held[game] = _Held(told, seated, found.trace.events)
+        self._room -= len(json.dumps(told, separators=(",", ":")))
+        self._by_match.setdefault(number, game)
+        self.bots.update(seated)
+        for pair in permutations(seated, 2):
+            self.pairs.setdefault(pair, game)
+        return True
+
+    def feature(self, title: str, game: str) -> None:
+        """One of a run's highlights."""
+        if self.add(game):
+            events = self._held[game].events
+            self._feature(title, game, _longest_turn(events) if title == "longest turn" else 0)
+
+    def feature_mistake(self, title: str, bot: str, mistake: Example) -> None:
+        if self.add(mistake.game):
+            self._feature(title, mistake.game, self._throw_of_mistake(bot, mistake))
+
+    def feature_fault(self, fault: RunFault) -> None:
+        if self.add(fault.game):
+            self._feature(fault.kind, fault.game, self._throw_of_fault(fault))
+
+    def link(self, game: str, throw: int = 0) -> str:
+        """`throw` counts from 0."""
+        game = _within_run(game)
+        full = f"{self._counted.run.id}.{game}"
+        if game in self._held:
+            return f"#game={full}" + f"/{throw + 1}" * bool(throw)
+        return self.games_at and self.games_at + full
+
+    def link_to_match(self, match: Match | None) -> str:
+        """To its first game, or else to any that is held."""
+        if match is None:
+            return ""
+        first = first_game(match)
+        return self.link(first if first in self._held else self._by_match.get(match.number, first))
+
+    def link_to_mistake(self, bot: str, mistake: Example) -> str:
+        is_held = _within_run(mistake.game) in self._held
+        return self.link(mistake.game, self._throw_of_mistake(bot, mistake) if is_held else 0)
+
+    def link_to_fault(self, fault: RunFault) -> str:
+        return self.link(fault.game, self._throw_of_fault(fault) if fault.game in self._held else 0)
+
+    def links_by_pair(self) -> dict[tuple[str, ...], str]:
+        """For two bots that met: the first game of a match of theirs, or else any that is held."""
+        games = dict(self.pairs)
+        for match in reversed(self._counted.results.matches):
+            game = first_game(match)
+            if game in self._held:
+                games |= dict.fromkeys(permutations(match.bots, 2), game)
+            elif self.games_at:
+                for pair in permutations(match.bots, 2):
+                    games.setdefault(pair, game)
+        return {pair: self.link(game) for pair, game in games.items()}
+
+    def _feature(self, title: str, game: str, throw: int) -> None:
+        told = self._held[game].told
+        self.featured.append(Featured(title, told["game"], told["bots"], throw + 1))
+
+    def _throw_of_mistake(self, bot: str, mistake: Example) -> int:
+        held = self._held[_within_run(mistake.game)]
+        position = {
+            "seat": held.seated.index(bot),
+            "throw": THROW_NUMBER[mistake.dice],
+            "turn_points": mistake.turn_points,
+            "score": mistake.score,
+            "rival": mistake.opponent_score,
+        }
+        return _first_throw(held.events, position)
+
+    def _throw_of_fault(self, fault: RunFault) -> int:
+        held = self._held[fault.game]
+        return _first_throw(held.events, {"seat": held.seated.index(fault.bot), "move": FORFEIT})
+
+    def _read(self, match: StoredMatch, place: int) -> StoredGame:
+        """As `find_game`, without reading the run and its matches again."""
+        run, (deal, rotation) = self._counted.run, divmod(place - 1, len(match.bots))
+        with naming(run, match):
+            for batch in self._store.rotations(match.id, deal):
+                if batch.rotation != rotation:
+                    continue
+                records = records_of(match, batch)
+                deals = range(records.first_deal, records.first_deal + len(records))
+                if deal in deals:
+                    record, players = records.only(deal), rotated(match.bots, rotation)
+                    seated = tuple(players[at] for at in record.seats(rotation)[0].argsort())
+                    full, trace = f"{run.id}.{match.number}.{place}", record.trace(self._rules)
+                    return StoredGame(full, run, match, deal, batch, deals, seated, trace)
+            raise DamagedData("a game's record is missing")
+
+
+def first_game(match: Match) -> str:
+    return f"{match.number}.1"
+
+
+def _within_run(game: str) -> str:
+    return ".".join(game.split(".")[-2:])
+
+
+def _first_throw(events: Array, wanted: dict[str, int]) -> int:
+    """The first that has these values, or 0 if none has."""
+    found = np.flatnonzero(np.all([events[key] == value for key, value in wanted.items()], axis=0))
+    return int(found[0]) if len(found) else 0
+
+
+def _longest_turn(events: Array) -> int:
+    """Its first throw."""
+    starts = np.flatnonzero(events["turn_points"] == 0)
+    return int(starts[np.diff(starts, append=len(events)).argmax()]) if len(starts) else 0

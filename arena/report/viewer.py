@@ -1,0 +1,155 @@
+"""One game in the compact form that `page/viewer.js` puts into words.
+
+A page may hold hundreds, so the form is cut from a trace's arrays. These keys have an item for
+each throw:
+
+    seats    a digit: who threw
+    dice     the faces as one number, such as 11346
+    kept     likewise, or 0
+    moves    a letter: (t)hrow on, (b)ank, (v)oid stop, (x) bust, (w)inning throw or (f)orfeit
+    points   what the keep scored; for a bust, its penalty as a negative number
+    chances  to win after the move, in thousandths. One list a seat, but only the first of two
+
+A mistake is `[throw, kept, move, points, cost]`: the better move, and the cost in ten-thousandths.
+"""
+
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from arena.game import faults, moves
+from arena.game.rules import Rules, keeps_of, may_bank
+from arena.game.scoring import MAX_KEEPS, THROWS, Dice
+from arena.game.story import seats_in
+from arena.game.tables import Array, sheet_of
+from arena.report.replay import WORTH_TELLING, faults_behind, result_of
+from arena.report.summary import place_of
+from arena.solver.judging import Judgement, is_estimated, judge
+from arena.solver.solution import Solution
+from arena.store.games import StoredGame
+from arena.text import printable
+
+_CRASHES = (faults.EXCEPTION, faults.CRASH, faults.MEMORY, faults.KILLED)
+
+_LETTERS = np.array([ord("t"), ord("b")] * 128, dtype=np.uint8)
+_LETTERS[[moves.BUST, moves.WINNING_THROW, moves.FORFEIT]] = list(b"xwf")
+
+
+def viewer_game(
+    game: StoredGame,
+    names: Mapping[str, str],
+    solution: Solution | None,
+    *,
+    own: Collection[str] | None = None,
+    mistakes_of: Collection[str] | None = None,
+) -> dict[str, Any]:
+    """One item of the `games` that viewer.html takes.
+
+    Args:
+        game: The game.
+        names: Today's name by stored name. A name that it lacks stays as it was stored.
+        solution: Without one there are no chances and no mistakes.
+        own: If given, only these bots' faults are told in full, and the others' by their kind.
+        mistakes_of: If given, only these bots' mistakes are marked. Both hold today's names.
+    """
+    rules = solution.rules if solution else game.run.setup.rules
+    events, end = game.trace.events, game.trace.games[0]
+    seated = [names.get(name, name) for name in game.seated]
+    bots = list(map(printable, seated))
+    kept, letters, points = _moves(rules, events, events["move"])
+    told = {
+        "game": game.id,
+        "bots": bots,
+        "rules": [rules.dice, rules.target, rules.entry, rules.final_round],
+        "winners": seats_in(end["winners"]),
+        "result": result_of(bots, end),
+        "forfeits": [
+            _forfeit(game, seat, in_full=own is None or seated[seat] in own)
+            for seat in seats_in(end["forfeited"])
+        ],
+        "seats": (events["seat"] + ord("0")).tobytes().decode(),
+        "dice": _thrown()[events["throw"]].tolist(),
+        "kept": kept,
+        "moves": letters,
+        "points": points,
+    }
+    if solution and len(events):
+        judged = judge(solution, game.trace)
+        told["estimated"] = is_estimated(solution, len(seated))
+        told["chances"] = _chances(judged, events, len(seated))
+        marked = np.array([mistakes_of is None or name in mistakes_of for name in seated])
+        if marked.any():
+            told["mistakes"] = _mistakes(rules, events, judged.verdicts, marked)
+    return told
+
+
+def _moves(rules: Rules, events: Array, codes: Array) -> tuple[list[int], str, list[int]]:
+    """`kept`, `moves` and `points`, if these moves are made at these throws."""
+    sheet, throws, decided = sheet_of(rules)[0], events["throw"], codes < moves.MOVES
+    places, has_won = codes // 2 * decided, codes == moves.WINNING_THROW
+    points = np.where(decided | has_won, sheet["keep_points"][throws, places], events["banked"])
+    total, dice_left = events["turn_points"] + points, sheet["keep_dice_left"][throws, places]
+    letters = _LETTERS[codes]
+    scores = may_bank(rules, events["entered"] > 0, total, dice_left)
+    letters[(letters == ord("b")) & ~scores] = ord("v")
+    kept = np.where(has_won, _thrown()[throws], _kept(rules)[throws, places] * decided)
+    return kept.tolist(), letters.tobytes().decode(), points.tolist()
+
+
+def _chances(judged: Judgement, events: Array, players: int) -> list[list[int]]:
+    if judged.chances is None:
+        value = judged.verdicts["value"]
+        by_seat = np.where(events["seat"], 1 - value, value)[None]
+    else:
+        by_seat = judged.chances.T[: 1 if players == 2 else players]
+    thousandths: list[list[int]] = np.rint(1000 * by_seat.clip(0, 1)).astype(int).tolist()
+    return thousandths
+
+
+def _mistakes(rules: Rules, events: Array, verdicts: Array, marked: Array) -> list[Any]:
+    """A forfeit has a cost too, but is no mistake. `marked` is by seat."""
+    chosen = (events["move"] < moves.MOVES) & marked[events["seat"]]
+    at = np.flatnonzero(chosen & (verdicts["cost"] >= WORTH_TELLING))
+    better = _moves(rules, events.take(at), verdicts["best_move"][at])
+    costs = np.rint(10_000 * verdicts["cost"][at]).astype(int)
+    return list(map(list, zip(at.tolist(), *better, costs.tolist())))
+
+
+def _forfeit(game: StoredGame, seat: int, in_full: bool) -> dict[str, Any]:
+    found, is_certain = faults_behind(game, seat)
+    causes = [_cause(fault) if in_full else fault.kind for fault in found]
+    kinds = {fault.error if fault.kind == faults.BATCH else fault.kind for fault in found}
+    return {
+        "seat": seat,
+        "crashed": bool(kinds) and kinds.issubset(_CRASHES),
+        "cause": printable("; or ".join(dict.fromkeys(causes))),
+        "from_other_games": in_full and bool(found) and not is_certain,
+    }
+
+
+def _cause(fault: faults.Fault) -> str:
+    if fault.kind == faults.CRASH:
+        return fault.message
+    place = f" in {place_of(fault)}" if fault.file else ""
+    return f"{fault.kind}{place}: {fault.message}"
+
+
+def _as_number(dice: Dice) -> int:
+    return int("".join(map(str, dice)))
+
+
+@lru_cache(maxsize=1)
+def _thrown() -> Array:
+    return np.array(list(map(_as_number, THROWS)))
+
+
+@lru_cache(maxsize=8)
+def _kept(rules: Rules) -> Array:
+    """`[throw, keep]`: its dice as one number."""
+    numbers = dict(zip(THROWS, _thrown().tolist()))
+    table = np.zeros((len(THROWS), MAX_KEEPS), dtype=np.int32)
+    for throw, keeps in enumerate(keeps_of(rules).values()):
+        table[throw, : len(keeps)] = [numbers[keep.dice] for keep in keeps]
+    return table

@@ -1,0 +1,31 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.club import needs
+
+
+@pytest.fixture(scope="package")
+def browser():
+    program = needs("chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file, and fails the test at any error, dialog or request."""
+    page, trouble = browser.new_page(), []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda r: r.is_navigation_request() or trouble.append(r.url))
+
+    def open_file(path, width=1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(path.absolute().as_uri())
+        return page
+
+    yield open_file
+    page.close()
+    assert trouble == []
