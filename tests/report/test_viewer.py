@@ -1,0 +1,156 @@
+"""The viewer, in a real browser."""
+
+import json
+
+import pytest
+
+from arena.report.viewer import viewer_game
+from arena.solver.cache import solution_for
+from arena.store.games import find_game
+from arena.store.store import Store
+from tests.club import SHORT
+
+pytestmark = pytest.mark.slow
+
+EVERY_THROW = """() => {
+  const slider = document.querySelector("#viewer input");
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const faces = (selector) => all(`${selector} .die`).map((die) => Number(die.ariaLabel));
+  const texts = (selector) => all(selector).map((each) => each.textContent);
+  return Array.from({ length: Number(slider.max) + 1 }, (_, n) => {
+    slider.value = n;
+    slider.dispatchEvent(new Event("input"));
+    const [said, better, phase] = ["#said", "#better", "#phase"].flatMap(texts);
+    return {
+      said, better, phase, kept: faces("#kept"), left: faces("#left"),
+      scores: texts(".players b"), remarks: texts(".players small"),
+      chances: texts("figcaption b"), round: all(".pad tbody tr").length,
+    };
+  });
+}"""
+
+
+def replayed(club, visit, game):
+    """The game's JSON, and what the viewer shows at each throw."""
+    club.cli("replay", game, "--html", "game.html")
+    told = json.loads(club.cli("replay", game, "--output", "json").stdout)
+    return told, visit(club.root / "game.html").evaluate(EVERY_THROW)
+
+
+def at(page):
+    return int(page.locator("#viewer input[type=range]").input_value())
+
+
+HOUSE = {"entry": 350, "bust_penalty": 200, "must_roll_hot_dice": True}
+
+
+@pytest.mark.parametrize(
+    ("rules", "players", "words"),
+    [({}, 2, ["Mistake"]), (HOUSE, 3, ["stop for nothing", "third in a row"])],
+    ids=["two players", "house rules"],
+)
+def test_it_tells_each_throw_as_the_json_does(club, visit, rules, players, words):
+    club.bot("Hasty", "return Move(view.keeps[0], bank=view.turn_points > 0 and not view.score)")
+    bots = ["Hasty", "Daredevil", "Random"][-players:]
+    club.run(workers=1, bots=bots, players=players, rules=SHORT | rules, games=6)
+    everything = ""
+    for game in range(1, 4):
+        told, shown = replayed(club, visit, f"1.{game}")
+        assert len(shown) == len(told["throws"])
+        kept = []
+        for throw, seen in zip(told["throws"], shown):
+            kept += throw["kept"]
+            assert seen["said"].startswith(f"{told['bots'][throw['seat']]}: {throw['move']}")
+            assert seen["kept"] == kept and seen["round"] == throw["round"]
+            assert sorted(seen["left"] + throw["kept"]) == throw["dice"]
+            assert seen["scores"] == [f"{score:,}" for score in throw["scores"]]
+            chances = [float(each[:-1]) / 100 for each in seen["chances"]]
+            assert chances == pytest.approx(throw["chances"][: len(chances)], abs=6e-4)
+            if "better" in throw:
+                stake = f"Mistake, with {throw['at_stake']:,} at stake."
+                assert seen["better"].startswith(f"{stake} Better: {throw['better']} (")
+            else:
+                assert seen["better"] == ""
+            kept = [] if throw["ends_turn"] else kept
+        everything += str(shown)
+    assert [each for each in words if each not in everything] == []
+
+
+def test_it_says_who_has_yet_to_enter_and_when_the_final_round_begins(club, visit):
+    club.run(workers=1, bots=["Grandma", "Timid"], rules=SHORT | {"entry": 500}, games=2)
+    told, shown = replayed(club, visit, "1.1")
+    closing = next(n for n, each in enumerate(told["throws"]) if max(each["scores"]) >= 2000)
+    closer = told["bots"][told["throws"][closing]["seat"]]
+    assert shown[closing]["phase"] == f"The final round begins: {closer} has reached 2,000."
+    assert all(seen["phase"].startswith("Final round") for seen in shown[closing + 1 :])
+    assert not any("round" in seen["phase"] for seen in shown[:closing])
+    assert "yet to enter" in shown[0]["remarks"]
+    for throw, seen in zip(told["throws"][:-1], shown):
+        assert seen["remarks"] == ["" if score else "yet to enter" for score in throw["scores"]]
+
+
+def test_a_crash_is_no_mistake(club, visit):
+    club.bot("Buggy", "assert view.round < 3, 'too late'")
+    results = club.run(workers=1, bots=["Buggy", "Timid"], analysis=True)
+    game = results.faults[0]["game"]
+    told, shown = replayed(club, visit, game)
+    assert shown[-1]["better"].startswith("Crash. Buggy is out. Cause: exception in buggy.py")
+    assert "too late" in shown[-1]["better"] and "forfeited" in shown[-1]["remarks"]
+    assert told["throws"][-1]["kind"] == "forfeit" and "better" in told["throws"][-1]
+    assert "better" not in club.cli("replay", game).stdout.split("forfeit", 1)[1]
+    page = visit(results.report)
+    page.get_by_role("button", name="Worst blunder").click()
+    assert page.locator("#better").inner_text().startswith("Mistake")
+    page.get_by_role("button", name="Exception").click()
+    assert page.locator("#better").inner_text().startswith("Crash")
+
+
+def test_a_bot_that_never_came_to_the_table_has_its_cause(club, visit):
+    club.bot("Quitter", "os._exit(3)", top="import os")
+    club.run(workers=1, bots=["Quitter", "Timid"], games=8)
+    _, shown = replayed(club, visit, "1.8")
+    assert len(shown) == 1 and "Quitter is out before the first throw" in shown[0]["better"]
+    assert shown[0]["better"].startswith("Crash") and "Winner: Timid" in shown[0]["said"]
+
+
+def test_the_keys_work_wherever_the_focus_is(club, visit):
+    page = visit(club.run(workers=1, bots=["Random", "Timid"], analysis=True).report)
+    page.keyboard.press("End")
+    assert at(page) == 0  # The viewer is out of sight, so the key scrolled the page.
+    page.wait_for_function("() => scrollY + innerHeight >= document.body.scrollHeight - 1")
+    for place in ("[data-do=last]", "[data-game]", "#pick-game", "#viewer input", "nav a"):
+        page.locator(place).first.focus()
+        page.locator(".stage").scroll_into_view_if_needed()
+        game = page.locator("#pick-game").input_value()
+        for key in ("End", "Home", "ArrowRight", "ArrowRight", "ArrowLeft"):
+            page.keyboard.press(key)
+        assert at(page) == 1 and page.locator("#pick-game").input_value() == game
+        page.keyboard.press("Space")
+        assert page.get_by_label("Pause").is_visible()
+        page.keyboard.press("Shift+M")
+        assert "Mistake" in page.locator("#better").inner_text()
+    before = at(page)
+    page.evaluate("document.querySelector('#viewer').after(document.createElement('input'))")
+    page.locator("#viewer + input").press_sequentially("m m")
+    page.keyboard.press("Home")
+    assert page.locator("#viewer + input").input_value() == "m m" and at(page) == before
+
+
+def test_causes_and_mistakes_can_be_kept_to_some_bots(club):
+    club.bot("Buggy", "assert view.round < 4, 'too late'\nreturn Move(view.keeps[-1], bank=True)")
+    game = club.run(workers=1, bots=["Buggy", "Random"]).faults[0]["game"]
+    with Store(club.root / "results/arena.db") as store:
+        found = find_game(store, game)
+    names, solution = {"Buggy": "Ann"}, solution_for(found.run.setup.rules)
+
+    def told(**limits):
+        return viewer_game(found, names, solution, **limits)
+
+    def mistaken(game):
+        return {game["bots"][int(game["seats"][each[0]])] for each in game["mistakes"]}
+
+    assert "too late" in told(own=["Ann"])["forfeits"][0]["cause"]
+    assert told(own=["Random"])["forfeits"][0]["cause"] == "exception"
+    assert "buggy" not in json.dumps(told(own=[])).lower()
+    assert mistaken(told()) == {"Ann", "Random"} and mistaken(told(mistakes_of=["Ann"])) == {"Ann"}
+    assert "mistakes" not in told(mistakes_of=[])
