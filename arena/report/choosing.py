@@ -6,14 +6,14 @@ from itertools import combinations, zip_longest
 from math import comb
 
 from arena.history.history import Counted
-from arena.report.held import HeldGames, first_game
+from arena.report.held import SMALL_FIELD, HeldGames, first_game
 from arena.stats.results import Match, Results
 from arena.store.models import Example, RunFault
 
 MAX_FEATURED_FAULTS = 4
 MAX_FAULTS_A_BOT = 5
-MAX_PAIRINGS = 120
-"""A field with no more is small, and has a game for each. That is a round robin of 16."""
+MAX_PAIRINGS = comb(SMALL_FIELD, 2)
+"""A run with no more has a game for each."""
 
 _TRIES_A_BOT = 3
 
@@ -84,7 +84,7 @@ def _add_one_for_each_pairing(held: HeldGames, results: Results) -> None:
     if len(results.matches) * comb(results.players, 2) <= MAX_PAIRINGS:
         for match in results.matches:
             held.add(first_game(match))
-    elif comb(len(results.standings), 2) <= MAX_PAIRINGS:
+    elif len(results.standings) <= SMALL_FIELD:
         for match in results.matches:
             if any(pair not in held.pairs for pair in combinations(match.bots, 2)):
                 held.add(first_game(match))

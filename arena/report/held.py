@@ -24,9 +24,7 @@ from arena.store.store import Store
 
 MAX_THROWS = 2000
 """A longer game is left to `arena replay`."""
-MIN_BYTES = 600_000
-BYTES_A_BOT = 3000
-"""A page's games may fill so much for each entrant, and at least `MIN_BYTES`."""
+SMALL_FIELD = 16
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ class HeldGames:
         counting = {match.number for match in counted.results.matches}
         self._matches = {match.number: match for match in matches if match.number in counting}
         self._rules = counted.run.setup.rules
-        self._room = max(MIN_BYTES, BYTES_A_BOT * len(counted.results.standings))
+        self._room = room_for_games(len(counted.results.standings))
         self._held: dict[str, _Held] = {}
         self._by_match: dict[int, str] = {}
 
@@ -191,6 +189,11 @@ class HeldGames:
                     full, trace = f"{run.id}.{match.number}.{place}", record.trace(self._rules)
                     return StoredGame(full, run, match, deal, batch, deals, seated, trace)
             raise DamagedData("a game's record is missing")
+
+
+def room_for_games(entrants: int) -> int:
+    """In bytes. The rest of a small field's page is short, which leaves more for its games."""
+    return 1_500_000 if entrants <= SMALL_FIELD else max(600_000, 2500 * entrants)
 
 
 def first_game(match: Match) -> str:

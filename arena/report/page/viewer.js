@@ -49,7 +49,7 @@
     return { ...packed, target, entry, absent, throws, empty: { ...start, dice: [], kept: [], earlier: [] } };
   }
 
-  // A move in the words of `arena replay`. `before` is what the turn held before the throw.
+  // A move in the same words as in the terminal. `before` is what the turn held before the throw.
   function describe(move, dice, kept, before, gained, cup) {
     if (move === "f") return "forfeit";
     if (move === "w") return "six 1s win the game";
