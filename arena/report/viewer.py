@@ -10,7 +10,8 @@ each throw:
     points   what the keep scored; for a bust, its penalty as a negative number
     chances  to win after the move, in thousandths. One list a seat, but only the first of two
 
-A mistake is `[throw, kept, move, points, cost]`: the better move, and the cost in ten-thousandths.
+`mistakes` has the `kept`, `moves` and `points` of the better moves, the throws that they are `at`,
+and the `costs` in ten-thousandths.
 """
 
 from collections.abc import Collection, Mapping
@@ -108,13 +109,13 @@ def _chances(judged: Judgement, events: Array, players: int) -> list[list[int]]:
     return thousandths
 
 
-def _mistakes(rules: Rules, events: Array, verdicts: Array, marked: Array) -> list[Any]:
+def _mistakes(rules: Rules, events: Array, verdicts: Array, marked: Array) -> dict[str, Any]:
     """A forfeit has a cost too, but is no mistake. `marked` is by seat."""
     chosen = (events["move"] < moves.MOVES) & marked[events["seat"]]
     at = np.flatnonzero(chosen & (verdicts["cost"] >= WORTH_TELLING))
-    better = _moves(rules, events.take(at), verdicts["best_move"][at])
-    costs = np.rint(10_000 * verdicts["cost"][at]).astype(int)
-    return list(map(list, zip(at.tolist(), *better, costs.tolist())))
+    kept, letters, points = _moves(rules, events.take(at), verdicts["best_move"][at])
+    costs = np.rint(10_000 * verdicts["cost"][at]).astype(int).tolist()
+    return {"at": at.tolist(), "kept": kept, "moves": letters, "points": points, "costs": costs}
 
 
 def _forfeit(game: StoredGame, seat: int, in_full: bool) -> dict[str, Any]:

@@ -147,7 +147,7 @@ def test_causes_and_mistakes_can_be_kept_to_some_bots(club):
         return viewer_game(found, names, solution, **limits)
 
     def mistaken(game):
-        return {game["bots"][int(game["seats"][each[0]])] for each in game["mistakes"]}
+        return {game["bots"][int(game["seats"][each])] for each in game["mistakes"]["at"]}
 
     assert "too late" in told(own=["Ann"])["forfeits"][0]["cause"]
     assert told(own=["Random"])["forfeits"][0]["cause"] == "exception"

@@ -20,7 +20,7 @@
   // A game with one object for each throw, which holds the position after its move.
   function unpack(packed) {
     const [cup, target, entry, hasFinalRound] = packed.rules;
-    const mistakes = new Map(packed.mistakes?.map(([n, ...better]) => [n, better]));
+    const { mistakes } = packed;
     const absent = packed.forfeits.filter(({ seat }) => !packed.seats.includes(seat));
     const start = { scores: packed.bots.map(() => 0), entered: packed.bots.map(() => !entry), out: absent.map(({ seat }) => seat) };
     let previous = { ...start, seat: Infinity, round: 0, endsTurn: true };
@@ -39,10 +39,10 @@
       if (move === "f") step.out = [...previous.out, seat];
       if (move === "b" && hasFinalRound && step.scores[seat] >= target) step.closed ??= { seat, at: n };
       step.chances = packed.chances?.map((line) => line[n] / 1000);
-      if (mistakes.has(n)) {
-        const [betterKept, betterMove, betterPoints, cost] = mistakes.get(n);
-        step.better = describe(betterMove, dice, facesOf(betterKept), before, betterPoints, cup);
-        step.cost = cost / 10000;
+      const slip = mistakes?.at.indexOf(n) ?? -1;
+      if (slip >= 0) {
+        step.better = describe(mistakes.moves[slip], dice, facesOf(mistakes.kept[slip]), before, mistakes.points[slip], cup);
+        step.cost = mistakes.costs[slip] / 10000;
       }
       return (previous = step);
     });
@@ -97,7 +97,7 @@
     const analysed = Boolean(game.chances);
     find(".curve").hidden = !analysed;
     find("[data-do=mistake]").hidden = !game.mistakes;
-    find("[data-do=mistake]").disabled = !game.mistakes?.length;
+    find("[data-do=mistake]").disabled = !game.mistakes?.at.length;
     find(".keys span").hidden = !game.mistakes;
     if (!analysed) return;
     const lineOf = (seat) => game.throws.map((step, n) => `${across(n)} ${100 - 100 * step.chances[seat]}`).join("L");
