@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -64,6 +65,17 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def schedule_as_batch() -> None:
+    """Tell Linux that this process and its children need no quick wake-ups.
+
+    A bot that is sent a message then waits until its worker has gone to sleep, and does not push
+    it off its core first. That saves a sixth of the CPU time of small matches.
+    """
+    with suppress(AttributeError, OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def python_command(module: str) -> list[str]:

@@ -18,6 +18,7 @@ from arena.analysis.summary import Analyser, MatchSummary
 from arena.hosting.batches import Batch
 from arena.hosting.entrant import BotInfo, Entrant, Source
 from arena.hosting.launchers import Hosting, Launcher
+from arena.hosting.process import schedule_as_batch
 from arena.hosting.seats.built_in import plays_in_arrays
 from arena.hosting.table import play_batch
 from arena.solver.cache import solution_for
@@ -81,6 +82,7 @@ def serve(worker: Worker, tasks: BinaryIO, results: BinaryIO) -> NoReturn:
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the coordinator.
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        schedule_as_batch()
         threading.Thread(target=listen, daemon=True).start()
         with closing(worker.launcher), suppress(OSError):
             for method, arguments in iter(inbox.get, None):

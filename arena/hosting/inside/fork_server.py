@@ -12,6 +12,7 @@ from importlib import import_module
 from arena.game.rules import Rules
 from arena.game.views import view_maker
 from arena.hosting.inside import child, supervisor
+from arena.hosting.process import schedule_as_batch
 
 
 def main() -> None:
@@ -20,6 +21,7 @@ def main() -> None:
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    schedule_as_batch()
     child.prepare()
     rules = Rules(**options)
     _preload(rules, preload_numpy)
