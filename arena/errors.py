@@ -16,6 +16,10 @@ class InputError(ArenaError, ValueError):
         self.key = key
 
 
+class TooMany(InputError):
+    """A limit on how often, or on how many at once, has been reached."""
+
+
 class DamagedData(ArenaError):
     """Something stored cannot be read. Whoever knows which run or match it is adds the cure."""
 

@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import cpu, honesty, size, speed, tables, workbench
+from benchmarks import cpu, honesty, site, size, speed, tables, workbench
 from benchmarks.measure import Bench
 
 PARTS = {
@@ -15,7 +15,7 @@ PARTS = {
         *(speed.rates, cpu.baseline, cpu.shares, speed.scaling, speed.everyday, speed.vector),
         *(size.solver, size.memory, size.course, honesty.honesty),
         *(tables.estimates, tables.tables, tables.table_costs),
-        *(workbench.tuning, workbench.workbench),
+        *(workbench.tuning, workbench.workbench, site.uploads, site.readers),
     )
 }
 

@@ -80,9 +80,7 @@ def _columns(
 ) -> Columns:
     rules, trace = run.setup.rules, part.trace(run.setup.rules)
     events, sheet = trace.events, sheet_of(rules)[0]
-    bots = np.roll(part.seats(rotation), rotation, axis=1).argsort(axis=1)[
-        events["game"], events["seat"]
-    ]
+    bots = part.seats_by_bot(rotation).argsort(axis=1)[events["game"], events["seat"]]
     is_wanted = (events["move"] < moves.MOVES) | (events["move"] == moves.FORFEIT)
     at = np.flatnonzero(is_wanted if bot is None else is_wanted & (bots == match.bots.index(bot)))
     events, positions = events.take(at), positions_in(trace).take(at, axis=1)

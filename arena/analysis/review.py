@@ -64,10 +64,12 @@ class Mistakes:
             kinds["forfeits"] = max(given_away - sum(kinds.values()), 0)
         return {kind: round(float(cost), 6) for kind, cost in kinds.items()}
 
-    def costliest(self, rules: Rules, top: int, run: int) -> list["CostlyHabit"]:
+    def costliest(self, rules: Rules, top: int, run: int | None) -> list["CostlyHabit"]:
+        """`run` goes before their game ids, unless those have one already."""
         found = []
         for habit in sorted(self.habits.values(), key=lambda each: -each.total)[:top]:
-            first = asdict(replace(habit.first, game=f"{run}.{habit.first.game}").example(rules))
+            game = f"{run}.{habit.first.game}" if run else habit.first.game
+            first = asdict(replace(habit.first, game=game).example(rules))
             found.append(
                 CostlyHabit(**first, kind=habit.kind, times=habit.times, total=habit.total)
             )

@@ -92,7 +92,7 @@ class Analyser:
         if len(set(map(len, records))) > 1:
             raise DamagedData("a game's record is damaged")
         for batch in rotations:
-            _read_notes(found, match, batch)
+            read_notes(found, match, batch)
         spared = MistakeLuck(self.rules, len(match.bots), earlier) if self.solution else None
         games = min(each.games_in_part for each in records)
         traces: list[Trace | None] = [None] * len(records)
@@ -119,8 +119,7 @@ class Analyser:
     def _replay(
         self, found: Findings, match: StoredMatch, rotation: int, part: Records, trace: Trace
     ) -> Replay:
-        seats = np.roll(part.seats(rotation), rotation, axis=1)
-        replay = Replay(match, rotation, part.first_deal, trace, seats)
+        replay = Replay(match, rotation, part.first_deal, trace, part.seats_by_bot(rotation))
         counted = habits.blank(len(trace.games), part.players)
         habits.count(sheet_of(self.rules), trace.events, replay.bots, *counted)
         counts, charts, examples, deficits, turns = counted
@@ -154,7 +153,8 @@ class Analyser:
         return judged.verdicts, luck, costs
 
 
-def _read_notes(found: Findings, match: StoredMatch, batch: StoredBatch) -> None:
+def read_notes(found: Findings, match: StoredMatch, batch: StoredBatch) -> None:
+    """Add a batch's faults, logs and times, which need no replay."""
     notes, players = batch.notes, rotated(match.bots, batch.rotation)
     for name, seconds, loading, log in zip(players, notes.seconds, notes.loading, notes.logs):
         bot = found.bots[name]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import datetime
 from enum import Enum
 from pathlib import Path
 from typing import Any, Never
@@ -84,6 +85,7 @@ def run(
     roster: Location | _FromFile | None = _FILE,
     disqualified: Names | _FromFile | None = _FILE,
     best_editions: int | _FromFile | None = _FILE,
+    deadline: str | datetime | _FromFile | None = _FILE,
     **unknown: Never,
 ) -> Results:
     """Play a tournament file, store it, write its page and return its results.
@@ -128,6 +130,7 @@ def run(
         roster: A CSV file of people, with the columns `id`, `name` and perhaps `alias`.
         disqualified: Ids or names to take out of this run and of the season.
         best_editions: Rank the season by each entrant's best so many editions.
+        deadline: When `arena serve` stops taking uploads. It changes nothing in a run.
         unknown: Any other keyword is refused, with the nearest known one.
 
     Raises:

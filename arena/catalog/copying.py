@@ -30,12 +30,10 @@ class Unreadable(Exception):
 class Copier:
     """Each submission gets its own files, the shared ones and the bots that it imports."""
 
-    def __init__(
-        self, launcher: Launcher, folder: Path, hidden: Collection[Path], mentions: str | None
-    ) -> None:
+    def __init__(self, launcher: Launcher, hidden: Collection[Path], mentions: str | None) -> None:
         """With `mentions`, a bot gets only the documents that its files or that text point to."""
         self._snapshot, self._confined = launcher.hosting.snapshot, launcher.own_files_only
-        self._folder, self._hidden, self._mentions = folder, hidden, mentions
+        self._hidden, self._mentions = hidden, mentions
         self.copy, self.names_in = cache(self._copy), cache(self._names_in)
         self._points_to = cache(self._file_points_to)
 
@@ -92,7 +90,7 @@ class Copier:
                 if not file.is_file():
                     raise Unreadable("it is not an ordinary file")
                 with file.open("rb") as original:
-                    name = file.relative_to(self._folder).as_posix()
+                    name = file.relative_to(entry.parent).as_posix()
                     hashes[name] = self._snapshot.add_file(original, bool(status.st_mode & 0o100))
         except OSError as error:
             raise Unreadable(f"it cannot be read: {error.strerror}") from None
@@ -117,7 +115,7 @@ class Copier:
         if real in self._hidden:
             return
         if self._confined and not real.is_relative_to(entry):
-            link = path.relative_to(self._folder).as_posix()
+            link = path.relative_to(entry.parent).as_posix()
             raise Unreadable(f"{link} is a link that leads out of it; the sandbox needs a copy")
         if path.is_dir() and not path.parent.resolve().is_relative_to(real):  # Or it is a loop.
             for inner in sorted(path.iterdir()):

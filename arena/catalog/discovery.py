@@ -13,7 +13,7 @@ from arena.catalog import versions
 from arena.catalog.catalog import Catalog, Found
 from arena.catalog.copying import Copier, Unreadable
 from arena.catalog.folder import MANIFEST, Contents, Names, NotLoaded, named_by, sort_folder
-from arena.catalog.people import People
+from arena.catalog.people import People, importing_lock
 from arena.catalog.programs import program_of
 from arena.errors import InputError
 from arena.game.faults import KILLED, Fault
@@ -41,6 +41,8 @@ class Finder:
     people: People = field(default_factory=People)
     stored_version: Callable[[str], Entrant] | None = None
     """Finds such as `MyBot@week-2`."""
+    examine: Callable[[Source, Names], Found] | None = None
+    """Takes the place of running a submission to learn its bots."""
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -48,7 +50,7 @@ class Finder:
         found = _installed_bots()
         if self.folder:
             contents = sort_folder(self.folder.resolve(), self._hidden)
-            found += contents.strays + self._discover(self.folder.resolve(), contents, None)
+            found += contents.strays + self._discover(contents, None)
         return Catalog.of(found, self.name_by, self.people)
 
     def in_file(self, path: Path) -> Found:
@@ -60,31 +62,40 @@ class Finder:
         contents = sort_folder(folder, self._hidden)
         if not (self.folder and folder == self.folder.resolve()):
             contents.shared = named_by(path, contents.shared)
-        found = self._discover(folder, contents, only=folder / path.name)
+        found = self._discover(contents, only=folder / path.name)
+        return [each for each in found if isinstance(each, Entrant) or each.file == path.name]
+
+    def in_place_of(self, path: Path) -> Found:
+        """The bots that a submission would give if it were moved to the bots folder."""
+        contents = sort_folder(self.folder.resolve(), self._hidden) if self.folder else Contents()
+        found = self._discover(contents, only=path)
         return [each for each in found if isinstance(each, Entrant) or each.file == path.name]
 
     @property
     def _hidden(self) -> set[Path]:
         return {path.resolve() for path in self.hidden}
 
-    def _discover(self, folder: Path, contents: Contents, only: Path | None) -> Found:
-        copier = Copier(self.launcher, folder, self._hidden, self.mentions)
+    def _discover(self, contents: Contents, only: Path | None) -> Found:
+        copier = Copier(self.launcher, self._hidden, self.mentions)
         failed: Found = []
         names: dict[Source, Names] = {}
         submissions = [only] if only else contents.submissions
         wanted = set(submissions)
-        for path in [*contents.shared, *submissions]:
-            try:
-                copier.copy(path)
-                if path in wanted:
-                    names[copier.source_of(path, contents)] = copier.names_in(path)
-            except Unreadable as error:
-                failed.append(NotLoaded(path.name, str(error)))
-                contents.shared = [each for each in contents.shared if each != path]
+        with importing_lock(self.folder):
+            for path in [*contents.shared, *submissions]:
+                try:
+                    copier.copy(path)
+                    if path in wanted:
+                        names[copier.source_of(path, contents)] = copier.names_in(path)
+                except Unreadable as error:
+                    failed.append(NotLoaded(path.name, str(error)))
+                    contents.shared = [each for each in contents.shared if each != path]
         with ThreadPoolExecutor(min(self.workers, _AT_ONCE)) as pool:
             each_of = map if self.launcher.in_this_process else pool.map
             try:
-                listings = list(each_of(partial(_examine, self.launcher), names, names.values()))
+                listings = list(
+                    each_of(self.examine or partial(examine, self.launcher), names, names.values())
+                )
             except BaseException:
                 self.launcher.stopped.set()
                 pool.shutdown(cancel_futures=True)
@@ -128,7 +139,8 @@ def _installed_bots() -> Found:
     return found
 
 
-def _examine(launcher: Launcher, source: Source, names: Names, tries: int = 2) -> Found:
+def examine(launcher: Launcher, source: Source, names: Names, tries: int = 2) -> Found:
+    """Run a submission, or read its `bot.yaml`, to learn its bots."""
     snapshot, (imports, classes) = launcher.hosting.snapshot, names
     try:
         if f"{source.location}/{MANIFEST}" in snapshot.manifest(source.digest):
@@ -139,7 +151,7 @@ def _examine(launcher: Launcher, source: Source, names: Names, tries: int = 2) -
     except BotProcessFailed as failure:
         fault = failure.fault
         if fault.kind == KILLED and tries > 1:
-            return _examine(launcher, source, names, tries - 1)
+            return examine(launcher, source, names, tries - 1)
         elsewhere = f"{fault.file}, " if fault.file != source.location else ""
         where = f"{elsewhere}line {fault.line}: " if fault.line else ""
         cause = where + fault.message + _advice(fault)

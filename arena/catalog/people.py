@@ -1,6 +1,8 @@
 """Who the entrants are: the people of a roster, and those whose submissions were imported."""
 
 import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -135,6 +137,18 @@ def folder_for(person: Person) -> str:
     """A name in the bots folder. With an underscore first, it would be shared with everyone."""
     name = from_file_name(slug(person.id))
     return f"id{name}" if name.startswith("_") else name
+
+
+@contextmanager
+def importing_lock(bots_dir: Path | None, to_write: bool = False) -> Iterator[None]:
+    """Keeps an upload, an import and a run from changing or copying the folder at one time."""
+    with ExitStack() as held:
+        if bots_dir and (to_write or (bots_dir / IMPORTS).exists()):
+            from filelock import FileLock
+
+            with suppress(OSError):  # Nobody imports to a folder that cannot be written.
+                held.enter_context(FileLock(bots_dir / ".importing.lock"))
+        yield
 
 
 def read_imports(bots_dir: Path | None) -> dict[str, Imported]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from arena.cli import authors, courses, odds, organisers, starting, watching
+from arena.cli import authors, courses, odds, organisers, serving, starting, watching
 from arena.errors import ArenaError, InputError, Interrupted
 from arena.events import Event, Progress, listening
 from arena.text import printable_lines
@@ -28,6 +28,7 @@ _SECTIONS = {
         courses.grades,
         courses.verify,
     ],
+    "A live site": [serving.serve, serving.links, serving.submit],
 }
 
 

@@ -32,8 +32,7 @@ def import_(source: Path, file: Path | None, output: str) -> None:
     from arena.report import contest
 
     settings = read_tournament(file).settings
-    bots_dir = settings.bots_dir or settings.results_dir.parent / "bots"
-    rows = list(map(asdict, import_download(source, bots_dir, settings.people)))
+    rows = list(map(asdict, import_download(source, settings.submissions_dir, settings.people)))
     as_csv = contest.rows_as_csv(rows, ["status", "id", "name", "remarks"])
     options.show(output, rows, lambda: as_csv if output == "csv" else contest.receipts_text(rows))
 

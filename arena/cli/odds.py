@@ -13,7 +13,6 @@ from arena.events import note
 from arena.files import shown, write_file
 from arena.game.bot import View
 from arena.game.reachable import check_reachable, check_scores
-from arena.game.scoring import SIX_ONES
 
 if TYPE_CHECKING:
     from arena.config.spec import Settings
@@ -140,10 +139,8 @@ def advise(
     if left is not None and not (turn and 1 <= left <= view.rules.dice):
         raise InputError(f"--dice-left is 1 to {view.rules.dice}, and needs the points as --turn.")
     (check_reachable if dice else check_scores)(view)
-    if view.rules.six_ones_wins and view.dice == SIX_ONES:
-        options.show(output, [], lambda: "Six 1s win the game on the spot.")
-    elif dice and not view.keeps:
-        options.show(output, [], lambda: "Nothing scores: it is a bust, and the turn is over.")
+    if dice and odds.why_no_advice(view):
+        options.show(output, [], lambda: odds.why_no_advice(view))
     else:
         solution = cache.solve(view.rules, estimate=True)
         ranked = odds.stop_advice(solution, view, left) if left else odds.advice(solution, view)

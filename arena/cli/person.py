@@ -6,9 +6,9 @@ import click
 
 from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
-from arena.game.rules import least_bank
 from arena.game.scoring import Keep, spell
 from arena.report.odds import advice, advice_text
+from arena.report.rules import why_no_bank
 from arena.solver.cache import solution_for
 from arena.text import fold
 
@@ -34,11 +34,11 @@ def ask_person(view: View) -> int:
             continue
         if not view.can_bank(keep):
             if bank:
-                click.echo(f"  No: {_why_no_bank(view, keep)}.")
+                click.echo(f"  No: {why_no_bank(view, keep)}.")
                 keep = None
                 continue
             if bank is None:
-                click.echo(f"  Throwing on, since {_why_no_bank(view, keep)}.")
+                click.echo(f"  Throwing on, since {why_no_bank(view, keep)}.")
             bank = False
         if bank is not None:
             return moves.encode(view, Move(keep, bank))
@@ -67,13 +67,6 @@ def _understand(view: View, typed: str, keep: Keep | None) -> tuple[Keep, bool |
     faces = view.keeps[0].dice if entry[1] == "all" else map(int, re.findall("[0-9]", entry[1]))
     chosen = view.keeps[moves.encode(view, Move(faces)) // 2]
     return chosen, entry[2][0] == "b" if entry[2] else None
-
-
-def _why_no_bank(view: View, keep: Keep) -> str:
-    least = least_bank(view.rules, view.entered)
-    if view.total(keep) < least:
-        return f"{view.total(keep):,} is not enough to bank: it takes {least:,}"
-    return "hot dice must be thrown again"
 
 
 def _hint(view: View) -> str:

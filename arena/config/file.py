@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.catalog.people import People, read_imports
+from arena.config.deadline import read_deadline
 from arena.config.roster import read_roster
 from arena.config.rules import read_rules, refuse_uncovered
 from arena.config.spec import Settings
@@ -23,7 +24,7 @@ FORMAT_KEYS = ("challengers", "rounds", "tables", "seeding", "tiebreaks")
 KEYS = (
     *("name", "rules", "bots", "exclude", "bots_dir", "name_by", "format", "players", "games"),
     *("seed", "isolation", "limits", "analysis", "rank_by", "aliases", "options", *FORMAT_KEYS),
-    *("roster", "disqualified", "best_editions", "same_dice"),
+    *("roster", "disqualified", "best_editions", "same_dice", "deadline"),
 )
 
 
@@ -81,6 +82,7 @@ def read_tournament(
         "rank_by": lambda value: value.choice(RANK_BY),
         "aliases": lambda value: {old.name(): new.name() for old, new in value.pairs()},
         "disqualified": lambda value: tuple(each.name() for each in value.items()),
+        "deadline": read_deadline,
         "best_editions": lambda value: value.whole(1, 1000),
     }
     settings = {key: read(written[key]) for key, read in readers.items() if key in written}

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -13,17 +14,19 @@ from arena.catalog.folder import NotLoaded
 from arena.catalog.people import People
 from arena.errors import InputError
 from arena.formats import Format, RoundRobin
+from arena.formats.round_robin import GivenTables
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
 from arena.history.versions import stored_version
 from arena.hosting.entrant import Entrant
 from arena.hosting.launchers import open_launcher
 from arena.hosting.process import usable_cores
+from arena.hosting.snapshot import Snapshot
 from arena.text import from_file_name
 
 MAX_WORKERS = 256
 
-Kind = Literal["run", "check", "duel", "review", "play", "evaluate"]
+Kind = Literal["run", "check", "duel", "review", "play", "evaluate", "ladder"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,7 @@ class Settings:
     people: People = field(default_factory=People)
     disqualified: tuple[str, ...] = ()
     best_editions: int | None = None
+    deadline: datetime | None = None
     workers: int | None = None
     store: Path | None = None
     """If it is not the usual one."""
@@ -67,6 +71,19 @@ class Settings:
             return self.bots_dir.parent / "results"
         home = self.path.parent if self.path else Path.cwd()
         return (home.parent if home.name == "tournaments" else home) / "results"
+
+    @property
+    def submissions_dir(self) -> Path:
+        """The bots folder, or where it will be once something is handed in."""
+        return self.bots_dir or self.results_dir.parent / "bots"
+
+    @property
+    def hidden_paths(self) -> list[Path]:
+        """What no bot may read."""
+        store = self.store_path
+        hidden = [self.results_dir, store.parent / "logs"]
+        hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm")]
+        return hidden + [path for path in (self.path, self.roster) if path]
 
     @property
     def store_path(self) -> Path:
@@ -119,17 +136,33 @@ class RunSpec(Settings):
             fresh=True,
         )
 
+    @classmethod
+    def at_tables(
+        cls, settings: Settings, kind: Kind, tables: Sequence[Sequence[Entrant]]
+    ) -> "RunSpec":
+        """One match at each of these tables, played anew."""
+        keys = [tuple(bot.key for bot in table) for table in tables]
+        bots = {bot.key: bot for table in tables for bot in table}
+        return replace(
+            cls.one_table(settings, kind, tables[0]),
+            entrants=list(bots.values()),
+            format_name="gauntlet",
+            make_format=partial(GivenTables, list(bots), len(keys[0]), {"tables": keys}),
+        )
+
 
 @contextmanager
-def open_finder(settings: Settings, mentions: str | None = None) -> Iterator[Finder]:
-    """A way to find bots under these settings, with the launcher that can then play them."""
-    store = settings.store_path
-    hidden = [settings.results_dir, store.parent / "logs"]
-    hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm")]
-    hidden += [path for path in (settings.path, settings.roster) if path]
-    folder = settings.bots_dir
-    secrets = [*hidden, folder] if folder else hidden
-    with open_launcher(settings.rules, settings.limits, settings.isolation, secrets) as launcher:
+def open_finder(
+    settings: Settings, mentions: str | None = None, snapshot: Snapshot | None = None
+) -> Iterator[Finder]:
+    """A way to find bots under these settings, with the launcher that can then play them.
+
+    Their files are copied to `snapshot`, or else to one that is removed afterwards.
+    """
+    folder, hidden = settings.bots_dir, settings.hidden_paths
+    terms = settings.rules, settings.limits, settings.isolation
+    with open_launcher(*terms, [*hidden, folder] if folder else hidden, snapshot) as launcher:
         workers, people = settings.worker_count, settings.people
-        stored = partial(stored_version, store, settings.stem, launcher.hosting.snapshot)
+        store, snapshot = settings.store_path, launcher.hosting.snapshot
+        stored = partial(stored_version, store, settings.stem, snapshot)
         yield Finder(launcher, folder, settings.name_by, hidden, workers, mentions, people, stored)

@@ -12,6 +12,7 @@ from arena.events import note
 from arena.history.history import History
 from arena.store.models import Run
 from arena.store.store import Store
+from arena.text import listed
 
 
 def history_of(settings: Settings, store: Store) -> History:
@@ -41,3 +42,19 @@ def history_around(store: Store, run: Run) -> History:
         except InputError as error:
             note(f"Warning: names and disqualifications are those of run {newest.id}. {error}")
     return History.as_of(store, newest)
+
+
+def usual_tournament(store: Path) -> Path | None:
+    """The file that was last played into this store; else `weekly.yaml` or the only file here."""
+    if store.is_file():
+        with Store(store) as stored:
+            runs = [run for run in stored.runs() if run.kind == "run" and run.is_readable]
+        for path in (Path(run.setup.path or "") for run in reversed(runs)):
+            if path.is_file():
+                return path
+    found = [path for at in (Path(), Path("tournaments")) for path in sorted(at.glob("[!.]*.y*ml"))]
+    if Path("tournaments/weekly.yaml") in found and not any(p.parent == Path() for p in found):
+        return Path("tournaments/weekly.yaml")
+    if len(found) > 1:
+        raise InputError(f"Name the tournament: {listed(map(str, found))}.")
+    return found[0] if found else None

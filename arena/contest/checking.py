@@ -1,7 +1,6 @@
 """Checking everyone's submission at once, just as the tournament would take it."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Literal
 
 from arena.catalog.catalog import Catalog, numbered
@@ -17,7 +16,6 @@ from arena.config.lineup import line_up
 from arena.config.spec import RunSpec
 from arena.config.stored import history_of
 from arena.contest.alike import alike_groups
-from arena.formats import Gauntlet
 from arena.hosting.entrant import Entrant
 from arena.report.summary import cause_of
 from arena.text import count, fold
@@ -78,14 +76,8 @@ def _played(session: Session, bots: list[Entrant]) -> list[Verdict]:
     if not bots:
         return []
     settings = replace(session.settings, analysis=False)
-    table = numbered([*bots, *rivals_for(settings.players)])
-    keys = [bot.key for bot in table]
-    spec = replace(
-        RunSpec.one_table(settings, "check", table[: settings.players]),
-        entrants=table,
-        format_name="gauntlet",
-        make_format=partial(Gauntlet, keys, settings.players, {"challengers": keys[: len(bots)]}),
-    )
+    rivals = numbered([*bots, *rivals_for(settings.players)])[len(bots) :]
+    spec = RunSpec.at_tables(settings, "check", [(bot, *rivals) for bot in bots])
     finished, verdicts = session.play(spec), []
     for bot in bots:
         row = finished.results.standing(bot.name)

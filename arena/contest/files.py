@@ -21,6 +21,10 @@ MAX_BYTES = 200_000_000
 MAX_ENTRIES = 200_000
 """In a whole download or one archive, with hidden files and the like."""
 
+MAX_UPLOAD_BYTES = 20_000_000
+"""To the site, as it is sent."""
+TOO_LARGE = f"An upload can be at most {MAX_UPLOAD_BYTES // 10**6} MB."
+
 _DAMAGED = (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, ValueError, OSError)
 
 
@@ -94,6 +98,17 @@ def unzipped(file: File) -> list[File]:
         return in_zip(zipfile.ZipFile(io.BytesIO(data)), file.parts[:-1])
     except _DAMAGED:
         raise Refused(f"{file.path.name} is damaged, or is not a zip archive") from None
+
+
+def zipped(files: Sequence[File]) -> bytes:
+    """The reverse of `unzipped`."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for file in files:
+            entry = zipfile.ZipInfo("/".join(file.parts))
+            entry.external_attr = (0o755 if file.runnable else 0o644) << 16
+            archive.writestr(entry, file.read(), zipfile.ZIP_DEFLATED, compresslevel=1)
+    return data.getvalue()
 
 
 def without_clutter(files: Sequence[File]) -> list[File]:

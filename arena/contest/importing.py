@@ -1,6 +1,5 @@
 """Importing a download: one subfolder of the bots folder for each person."""
 
-import errno
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -9,7 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from arena.catalog.people import Imported, People, Person, folder_for, unused_name, write_imports
+from arena.catalog.people import (
+    Imported,
+    People,
+    Person,
+    folder_for,
+    importing_lock,
+    read_imports,
+    unused_name,
+    write_imports,
+)
 from arena.contest.downloads import Upload, uploads_in
 from arena.contest.files import File, Refused, in_folder, in_zip
 from arena.contest.matching import owners_of
@@ -21,7 +29,6 @@ from arena.text import file_name, fold
 Status = Literal["new", "changed", "unchanged", "missing", "refused", "unmatched"]
 
 _SUBMITTED = (".py", ".ipynb", ".zip", ".yaml")
-_BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL)
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ def import_download(source: Path, bots_dir: Path, people: People) -> list[Receip
         raise InputError(f"{source} is in the bots folder, where every bot could read it. Move it.")
     if bots_dir.resolve().is_relative_to(source.resolve()):
         raise InputError(f"{source} holds the bots folder. Give the download a folder of its own.")
-    imported, receipts = dict(people.imported), []
+    receipts = []
     with _files_of(source) as files:
         uploads = uploads_in(files, people, is_zip=source.is_file())
         by_person: dict[str, tuple[Person, list[Upload]]] = {}
@@ -54,11 +61,11 @@ def import_download(source: Path, bots_dir: Path, people: People) -> list[Receip
                 receipts.append(Receipt("unmatched", "", upload.shown, [owner]))
         with task("Importing", "people", len(by_person)):
             for person, own in by_person.values():
-                receipts.append(_import_one(person, own, bots_dir, imported))
+                receipts.append(_import_one(person, own, bots_dir, people))
                 emit(Progress(1))
     for id_, person in people.by_id.items():
         if id_ not in by_person:
-            stays = _kept_remark(imported.get(id_), bots_dir)
+            stays = _kept_remark(people.imported.get(id_), bots_dir)
             receipts.append(Receipt("missing", person.id, person.name, stays))
     return sorted(receipts, key=lambda each: (not each.id, fold(each.name), each.id))
 
@@ -87,29 +94,49 @@ def _is_stray(upload: Upload) -> bool:
     return upload.system == "plain" and not any(f.suffix in _SUBMITTED for f in upload.files)
 
 
-def _import_one(
-    person: Person, uploads: list[Upload], bots_dir: Path, imported: dict[str, Imported]
-) -> Receipt:
-    before = imported.get(fold(person.id))
-    now = Imported(person.id, person.name, before.folder if before else "")
+def install(person: Person, submission: Submission, bots_dir: Path, people: People) -> Status:
+    """Make it the person's subfolder of the bots folder. Raises `Refused`."""
+    with _imports(bots_dir, people) as imported:
+        name = folder_of(person, imported)
+        if fold(person.id) not in imported or not imported[fold(person.id)].folder:
+            _check_vacant(bots_dir, name)
+        folder = bots_dir / file_name(name)
+        status: Status = "changed" if folder.exists() else "new"
+        # Written first, so that after a kill no folder is without its owner.
+        _remember(Imported(person.id, person.name, name), bots_dir, imported)
+        if folder.exists() and _contents_of(folder) == submission.files:
+            return "unchanged"
+        _replace(folder, submission)
+        return status
+
+
+def folder_of(person: Person, imported: dict[str, Imported]) -> str:
+    """The person's subfolder, or the one that a first submission will get."""
+    before, taken = imported.get(fold(person.id)), {fold(e.folder) for e in imported.values()}
+    return before.folder if before and before.folder else unused_name(folder_for(person), taken)
+
+
+def _import_one(person: Person, uploads: list[Upload], bots_dir: Path, people: People) -> Receipt:
     try:
         files = [file for upload in uploads for file in upload.files]
         submission = prepare(files, renamed=uploads[0].system == "canvas")
-        now.folder = now.folder or _new_folder(person, bots_dir, imported)
-        folder = bots_dir / file_name(now.folder)
-        status: Status = "changed" if folder.exists() else "new"
-        if folder.exists() and _contents_of(folder) == submission.files:
-            status = "unchanged"
-        # Written first, so that after a kill no folder is without its owner.
-        _remember(now, bots_dir, imported)
-        if status != "unchanged":
-            _replace(folder, submission)
+        status = install(person, submission, bots_dir, people)
         return Receipt(status, person.id, person.name, submission.remarks)
     except Refused as error:
-        _remember(Imported(now.id, now.name, now.folder, str(error)), bots_dir, imported)
-        return Receipt(
-            "refused", person.id, person.name, [str(error), *_kept_remark(before, bots_dir)]
-        )
+        with _imports(bots_dir, people) as imported:
+            before = imported.get(fold(person.id))
+            entry = Imported(person.id, person.name, before.folder if before else "", str(error))
+            _remember(entry, bots_dir, imported)
+        remarks = [str(error), *_kept_remark(before, bots_dir)]
+        return Receipt("refused", person.id, person.name, remarks)
+
+
+@contextmanager
+def _imports(bots_dir: Path, people: People) -> Iterator[dict[str, Imported]]:
+    """Read anew, since the site may be taking uploads meanwhile."""
+    bots_dir.mkdir(parents=True, exist_ok=True)
+    with importing_lock(bots_dir, to_write=True):
+        yield People.of(people.roster, read_imports(bots_dir)).imported
 
 
 def _remember(entry: Imported, bots_dir: Path, imported: dict[str, Imported]) -> None:
@@ -118,14 +145,12 @@ def _remember(entry: Imported, bots_dir: Path, imported: dict[str, Imported]) ->
         write_imports(bots_dir, imported)
 
 
-def _new_folder(person: Person, bots_dir: Path, imported: dict[str, Imported]) -> str:
-    name = unused_name(folder_for(person), {fold(each.folder) for each in imported.values()})
+def _check_vacant(bots_dir: Path, name: str) -> None:
     for path in (bots_dir / file_name(name), bots_dir / file_name(f"{name}.py")):
         if path.exists():
             raise Refused(
                 f"{bots_dir.name}/{path.name} is there already, and was not imported. Move it away"
             )
-    return name
 
 
 def _kept_remark(before: Imported | None, bots_dir: Path) -> list[str]:
@@ -140,12 +165,7 @@ def _contents_of(folder: Path) -> dict[str, tuple[bytes, bool]]:
 def _replace(folder: Path, submission: Submission) -> None:
     """The new files are all written before the old ones are moved away."""
     with tempfile.TemporaryDirectory(prefix=".importing-", dir=folder.parent) as scratch:
-        try:
-            submission.write(Path(scratch, "new"))
-        except OSError as error:
-            if error.errno not in _BAD_NAMES:
-                raise
-            raise Refused(f"one of its files cannot have its name here: {error.strerror}") from None
+        submission.write(Path(scratch, "new"))
         if folder.exists():
             folder.rename(Path(scratch, "old"))
         Path(scratch, "new").rename(folder)

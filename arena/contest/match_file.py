@@ -108,10 +108,7 @@ def totals_of(batches: list[Records], rules: Rules) -> Totals:
     sums = np.zeros((3, players), dtype=np.int64)
     for at, batch in enumerate(batches):
         for part in batch.parts():
-            ends, seats = (
-                part.trace(rules).games,
-                np.roll(part.seats(at % players), at % players, 1),
-            )
+            ends, seats = part.trace(rules).games, part.seats_by_bot(at % players)
             leads, out = (ends[bits][:, None] >> seats & 1 for bits in ("winners", "forfeited"))
             is_draw = leads.sum(axis=1, keepdims=True) > 1
             sums += np.sum([leads * ~is_draw, out, np.take_along_axis(ends["scores"], seats, 1)], 1)

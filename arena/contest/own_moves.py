@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.catalog.folder import is_clutter
 from arena.config.choices import pick
 from arena.config.spec import Settings, open_finder
-from arena.contest.files import File, Refused, in_folder, on_disk
+from arena.contest.files import Refused
 from arena.contest.match_file import FiledMatch, MatchFile
-from arena.contest.submission import is_named, prepare
+from arena.contest.submission import files_at, prepare
 from arena.contest.verification import Disproved, batches_of, rules_of
 from arena.errors import InputError
 from arena.events import Progress, emit, task
@@ -67,24 +66,10 @@ def _bot(choice: str, settings: Settings) -> Iterator[tuple[Launcher, Entrant]]:
     with tempfile.TemporaryDirectory() as scratch, open_finder(settings) as finder:
         if path.exists():
             try:
-                files = in_folder(path) if path.is_dir() else _with_neighbours(path)
-                prepare(files, renamed=False).write(Path(scratch, "bot"))
+                prepare(files_at(path), renamed=False).write(Path(scratch, "bot"))
             except Refused as error:
                 raise InputError(f"{path} cannot play: {error}.") from None
         yield finder.launcher, pick(finder, Path(scratch, "bot") if path.exists() else choice)[0]
-
-
-def _with_neighbours(path: Path) -> list[File]:
-    """A file, with the helpers and the data beside it that its code names."""
-    files = [on_disk(path.resolve(), (path.name,))]
-    others = [each for each in path.parent.iterdir() if each != path and not is_clutter(each)]
-    for file in files:
-        code = file.read().decode(errors="replace") if file.suffix in (".py", ".ipynb") else ""
-        for each in [each for each in others if is_named(each.name, code)]:
-            others.remove(each)
-            inside = in_folder(each) if each.is_dir() else [on_disk(each.resolve(), ())]
-            files += [replace(found, parts=(each.name, *found.parts)) for found in inside]
-    return files
 
 
 def _replay(

@@ -1,14 +1,15 @@
 """Laying out what someone handed in as a subfolder of the bots folder. Nothing of it is run."""
 
+import errno
 import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from arena.catalog.folder import MANIFEST, read_names
+from arena.catalog.folder import MANIFEST, is_clutter, read_names
 from arena.contest import notebooks
-from arena.contest.files import File, Refused, check_safe, unzipped
+from arena.contest.files import File, Refused, check_safe, in_folder, on_disk, unzipped
 from arena.contest.python_code import bases_of, bot_classes, classes_in, parsed, texts_in
 from arena.text import file_name, listed
 
@@ -18,6 +19,7 @@ STARTER = Path(__file__).with_name("starter.py.txt")
 _CODE = (".py", ".ipynb")
 _COPY_MARK = re.compile(r"(-\d{1,3}| ?\(\d{1,3}\))(?=\.\w+$)")
 _MAX_NESTING = 3
+_BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL)
 
 
 @dataclass
@@ -27,11 +29,17 @@ class Submission:
     remarks: list[str]
 
     def write(self, folder: Path) -> None:
-        for name, (data, runnable) in self.files.items():
-            path = folder / file_name(name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
-            path.chmod(0o755 if runnable else 0o644)
+        """Raises `Refused`."""
+        try:
+            for name, (data, runnable) in self.files.items():
+                path = folder / file_name(name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+                path.chmod(0o755 if runnable else 0o644)
+        except OSError as error:
+            if error.errno not in _BAD_NAMES:
+                raise
+            raise Refused(f"one of its files cannot have its name here: {error.strerror}") from None
 
 
 def prepare(files: Sequence[File], renamed: bool) -> Submission:
@@ -57,6 +65,21 @@ def prepare(files: Sequence[File], renamed: bool) -> Submission:
     starter = STARTER.read_text(encoding="utf-8").replace("MAIN", ascii(str(module)))
     starter = starter.replace("HOME", ascii(_home(files, module)))
     return Submission(_contents([*files, File.of(("__init__.py",), starter.encode())]), remarks)
+
+
+def files_at(path: Path) -> list[File]:
+    """A folder's files; or a file, with the helpers and the data beside it that its code names."""
+    if path.is_dir():
+        return in_folder(path)
+    files = [on_disk(path.resolve(), (path.name,))]
+    others = [each for each in path.parent.iterdir() if each != path and not is_clutter(each)]
+    for file in files:
+        code = file.read().decode(errors="replace") if file.suffix in (".py", ".ipynb") else ""
+        for each in [each for each in others if is_named(each.name, code)]:
+            others.remove(each)
+            inside = in_folder(each) if each.is_dir() else [on_disk(each.resolve(), ())]
+            files += [replace(found, parts=(each.name, *found.parts)) for found in inside]
+    return files
 
 
 def is_starter(code: bytes) -> bool:

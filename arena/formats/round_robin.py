@@ -88,6 +88,16 @@ class RoundRobin(Format):
             seats.update({busiest: -1, idlest: 1})
 
 
+class GivenTables(Format):
+    """The `tables` of its options, for a caller that has chosen them itself."""
+
+    def match_count(self) -> int:
+        return len(self.options["tables"])
+
+    def next_stage(self, played: Played) -> Sequence[Table]:
+        return [] if played else list(self.options["tables"])
+
+
 class Gauntlet(Format):
     """Each of the `challengers` meets all the rest of the field, but not the other challengers."""
 

@@ -9,13 +9,13 @@ from arena.text import count
 _MAX_TURN_POINTS = 1_000_000
 
 
-def check_reachable(view: View) -> None:
-    """Raise `InputError` with the reason if it cannot."""
+def check_reachable(view: View, where: str = "with --turn") -> None:
+    """Raise `InputError` with the reason if it cannot. `where` says how turn points are given."""
     check_scores(view)
     points, dice = view.turn_points, len(view.dice)
     steps = points // STEP
     if points > _MAX_TURN_POINTS or not _turn_points(view.rules, steps)[dice] >> steps & 1:
-        hint = " Give the points kept so far with --turn." if not points else ""
+        hint = f" Give the points kept so far {where}." if not points else ""
         raise InputError(f"No turn holds {count(points, 'point')} with {dice} dice to throw.{hint}")
 
 

@@ -70,6 +70,10 @@ class Records:
         deals = range(self.first_deal, self.first_deal + len(self))
         return seats_of(self.key, self.players, deals, rotation, self.shuffled)
 
+    def seats_by_bot(self, rotation: int) -> Array:
+        """As `seats`, with the bots in the match's own order."""
+        return np.roll(self.seats(rotation), rotation, axis=1)
+
     def only(self, deal: int) -> "Records":
         """The record of one of the games."""
         moves = self.moves.split(_END)[deal - self.first_deal]

@@ -7,6 +7,7 @@ from arena.game.bot import View
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
+from arena.game.scoring import Dice
 from arena.game.views import view_maker
 
 
@@ -27,6 +28,16 @@ class Throw:
     @property
     def asked(self) -> bool:
         return self.decided or self.move == moves.FORFEIT
+
+    @property
+    def kept(self) -> Dice:
+        if self.decided:
+            return self.view.keeps[self.move // 2].dice
+        return self.view.dice if self.move == moves.WINNING_THROW else ()
+
+    @property
+    def ends_turn(self) -> bool:
+        return not self.decided or self.move % 2 == 1
 
     def words(self) -> str:
         if self.move == moves.BUST:

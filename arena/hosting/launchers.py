@@ -208,10 +208,14 @@ _LAUNCHERS = {
 
 @contextmanager
 def open_launcher(
-    rules: Rules, limits: Limits, isolation: Isolation, secrets: Iterable[Path] = ()
+    rules: Rules,
+    limits: Limits,
+    isolation: Isolation,
+    secrets: Iterable[Path] = (),
+    snapshot: Snapshot | None = None,
 ) -> Iterator[Launcher]:
-    """A launcher with an empty snapshot. Nothing that it starts or copies outlives the block."""
-    with temporary_snapshot() as snapshot:
-        hosting = Hosting(rules, limits, isolation, snapshot, (*secrets, cache_dir()))
+    """Nothing that it starts outlives the block. Nor does its snapshot, unless one is given."""
+    with nullcontext(snapshot) if snapshot else temporary_snapshot() as files:
+        hosting = Hosting(rules, limits, isolation, files, (*secrets, cache_dir()))
         with closing(hosting.launcher()) as launcher:
             yield launcher

@@ -53,6 +53,21 @@ class Snapshot:
     def manifest(self, digest: str) -> Manifest:
         return dict(json.loads((self.root / f"{digest}.json").read_bytes()))
 
+    def take(self, other: "Snapshot", digest: str) -> None:
+        """Add a bot's files from another snapshot on this machine."""
+        manifest = other.manifest(digest)
+        for file_hash in manifest.values():
+            if not self.path(file_hash).exists():
+                shutil.copy2(other.path(file_hash), self.path(file_hash))
+        self.add_manifest(manifest)
+
+    def keep_only(self, digests: Iterable[str]) -> None:
+        """Remove every file but these bots'."""
+        wanted = {name for digest in digests for part in self.parts_of(digest) for name in part}
+        for path in self.root.iterdir():
+            if path.name not in wanted:
+                path.unlink()
+
     def parts_of(self, digest: str) -> list[tuple[str, ...]]:
         """A bot's files in groups for sending. A large file goes alone, so it is sent only once."""
         hashes = sorted(set(self.manifest(digest).values()))

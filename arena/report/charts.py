@@ -10,6 +10,7 @@ from arena.analysis.habits import CHART_STEPS
 from arena.game.rules import STEP
 from arena.report.odds import banks, quarters
 from arena.solver.solution import Solution
+from arena.stats.results import Results
 from arena.stats.season import Season
 
 
@@ -29,6 +30,13 @@ class Scale:
 
     def __call__(self, value: float) -> float:
         return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
+
+
+def win_rate_scale(results: Results) -> Scale:
+    """It covers every interval of the standings, and an even share."""
+    rows = results.standings
+    bounds = [x for row in rows for x in (*row.win_rate_ci, *(row.adjusted_win_rate_ci or ()))]
+    return Scale.covering([*bounds, 1 / results.players], (0.01, 0.02, 0.05, 0.1, 0.2))
 
 
 def banking_runs(chart: Sequence[Sequence[int]]) -> list[tuple[int, int, int, int]]:

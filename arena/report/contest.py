@@ -6,6 +6,8 @@ from textwrap import indent
 from typing import Any
 
 from arena.report import tables
+from arena.report.summary import fault_lines
+from arena.store.uploads import Report, Upload
 from arena.text import listed, printable, shorten
 
 Row = dict[str, Any]
@@ -68,6 +70,17 @@ def verified_text(found: Row) -> str:
         f"  digest     {found['digest']}",
     ]
     return "\n".join(map(printable, lines))
+
+
+def upload_text(upload: Upload, report: Report) -> str:
+    """The check of an upload to the site."""
+    verdict = "is accepted, and plays on the ladder"
+    if upload.state != "accepted":
+        verdict = "is not accepted. Your last accepted version, if any, plays on"
+    lines = [report.summary, *report.traceback.splitlines()]
+    lines += [*fault_lines(report.faults, None, tracebacks=True), *report.remarks]
+    lines += ["What it printed is on your page."] * bool(report.log)
+    return "\n".join([*lines, f"Version {upload.version} {verdict}."])
 
 
 def _who(row: Row) -> str:

@@ -16,6 +16,7 @@ RANKED_BY = {
     "knockout": "the round reached, then {}Elo. From a drawn match the higher seed goes through",
     "gauntlet": "{}Elo, since challengers and field meet different opponents",
     "round-robin": "{}win rate",
+    "ladder": "{}Elo, from each bot's latest version",
 }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from arena.game import moves
 from arena.game.bot import Move, View
 from arena.game.rules import STEP, least_bank
-from arena.game.scoring import Keep
+from arena.game.scoring import SIX_ONES, Keep
 from arena.report import tables
 from arena.solver.estimates import rank_of
 from arena.solver.solution import Solution
@@ -114,6 +114,13 @@ def advice(solution: Solution, view: View) -> list[dict[str, Any]]:
         banked = view.total(keep) * (move.bank and view.can_bank(keep))
         ranked.append(_line(solution, view, move, words, value, banked))
     return ranked
+
+
+def why_no_advice(view: View) -> str:
+    """A sentence, if the throw leaves nothing to choose."""
+    if view.rules.six_ones_wins and view.dice == SIX_ONES:
+        return "Six 1s win the game on the spot."
+    return "" if view.keeps else "Nothing scores: it is a bust, and the turn is over."
 
 
 def stop_advice(solution: Solution, view: View, dice_left: int) -> list[dict[str, Any]]:

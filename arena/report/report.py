@@ -36,7 +36,6 @@ def report_page(
     """
     results, outcome, setup = counted.results, counted.outcome, counted.run.setup
     rows = results.standings
-    bounds = [x for row in rows for x in (*row.win_rate_ci, *(row.adjusted_win_rate_ci or ()))]
     faults, rates = faults_by_bot(counted), figures.head_to_head(results)
     return render(
         "report.html",
@@ -60,7 +59,7 @@ def report_page(
         opponents={} if is_public else figures.opponents(results, rates),
         most_opponents=max(MAX_OPPONENT_ROWS // max(len(rows), 1), 10),
         line={row.bot: line for line, row in enumerate(rows, start=1)},
-        scale=charts.Scale.covering([*bounds, 1 / results.players], (0.01, 0.02, 0.05, 0.1, 0.2)),
+        scale=charts.win_rate_scale(results),
         rates=rates,
         stages=figures.pairings(results),
         optimal=solution and charts.optimal_banking(solution, results.players),

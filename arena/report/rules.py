@@ -1,8 +1,9 @@
 """The rules in force, in words that people at a table can agree on."""
 
+from arena.game.bot import View
 from arena.game.patterns import shape_of
-from arena.game.rules import Rules, combinations
-from arena.game.scoring import FACES
+from arena.game.rules import Rules, combinations, least_bank
+from arena.game.scoring import FACES, Keep
 from arena.report import tables
 
 _WORDS = {1: "One", 2: "Two", 3: "Three", 4: "Four", 5: "Five", 6: "Six"}
@@ -95,6 +96,13 @@ def sentences(rules: Rules) -> list[str]:
         said.append(f"Four alike and a pair {pairs}.")
     said.append(f"A game ends after {rules.max_rounds:,} rounds at the latest.")
     return [sentence for sentence in said if sentence]
+
+
+def why_no_bank(view: View, keep: Keep) -> str:
+    least = least_bank(view.rules, view.entered)
+    if view.total(keep) < least:
+        return f"{view.total(keep):,} is not enough to bank: it takes {least:,}"
+    return "hot dice must be thrown again"
 
 
 def as_text(rules: Rules) -> str:

@@ -16,7 +16,7 @@ _FOLDER = Path(__file__).parent / "page"
 
 
 def render(template: str, /, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+    return environment().get_template(template).render(**values)
 
 
 @lru_cache(maxsize=1024)
@@ -30,24 +30,26 @@ def _harmless(value: Any) -> Any:
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
+def environment(*more: Path) -> jinja2.Environment:
+    """For the templates of `page/`, and those of any `more` folders that build on them."""
+    loader = jinja2.FileSystemLoader([_FOLDER, *more])
+    templates = jinja2.Environment(
+        loader=loader,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=_harmless,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"pct": "{:.1%}".format, "num": "{:,.0f}".format, "count": count}
-    environment.filters |= {"breakable": _breakable, "quoted": shlex.quote}
-    environment.globals |= {
-        "static": lambda name: Markup((_FOLDER / name).read_text(encoding="utf-8")),
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters |= {"pct": "{:.1%}".format, "num": "{:,.0f}".format, "count": count}
+    templates.filters |= {"breakable": _breakable, "quoted": shlex.quote}
+    templates.globals |= {
+        "static": cache(lambda name: Markup(loader.get_source(templates, name)[0])),
         "charts": charts,
         "figures": figures,
         "rulebook": rules,
         "season_notes": season.notes,
         "place_of": summary.place_of,
     }
-    return environment
+    return templates

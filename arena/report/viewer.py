@@ -14,13 +14,14 @@ each throw:
 and the `costs` in ten-thousandths.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from arena.game import faults, moves
+from arena.game.records import Trace
 from arena.game.rules import Rules, keeps_of, may_bank
 from arena.game.scoring import MAX_KEEPS, THROWS, Dice
 from arena.game.story import seats_in
@@ -56,20 +57,32 @@ def viewer_game(
         mistakes_of: If given, only these bots' mistakes are marked. Both hold today's names.
     """
     rules = solution.rules if solution else game.run.setup.rules
-    events, end = game.trace.events, game.trace.games[0]
     seated = [names.get(name, name) for name in game.seated]
-    bots = list(map(printable, seated))
+    forfeits = [
+        _forfeit(game, seat, in_full=own is None or seated[seat] in own)
+        for seat in seats_in(game.trace.games[0]["forfeited"])
+    ]
+    told = viewer_trace(seated, rules, game.trace, solution, mistakes_of)
+    return told | {"game": game.id, "forfeits": forfeits}
+
+
+def viewer_trace(
+    seated: Sequence[str],
+    rules: Rules,
+    trace: Trace,
+    solution: Solution | None,
+    mistakes_of: Collection[str] | None = None,
+) -> dict[str, Any]:
+    """As `viewer_game`, for a game that is not stored and that nobody forfeited."""
+    events, end, bots = trace.events, trace.games[0], list(map(printable, seated))
     kept, letters, points = _moves(rules, events, events["move"])
     told = {
-        "game": game.id,
+        "game": "",
         "bots": bots,
         "rules": [rules.dice, rules.target, rules.entry, rules.final_round],
         "winners": seats_in(end["winners"]),
         "result": result_of(bots, end),
-        "forfeits": [
-            _forfeit(game, seat, in_full=own is None or seated[seat] in own)
-            for seat in seats_in(end["forfeited"])
-        ],
+        "forfeits": [],
         "seats": (events["seat"] + ord("0")).tobytes().decode(),
         "dice": _thrown()[events["throw"]].tolist(),
         "kept": kept,
@@ -77,7 +90,7 @@ def viewer_game(
         "points": points,
     }
     if solution and len(events):
-        judged = judge(solution, game.trace)
+        judged = judge(solution, trace)
         told["estimated"] = is_estimated(solution, len(seated))
         told["chances"] = _chances(judged, events, len(seated))
         marked = np.array([mistakes_of is None or name in mistakes_of for name in seated])

@@ -67,7 +67,45 @@ CREATE TABLE run_files (
     PRIMARY KEY (run, hash)
 ) WITHOUT ROWID
 """
-_MIGRATIONS = (_FIRST, _CODE)
+_SITE = """
+CREATE TABLE links (
+    file TEXT NOT NULL,
+    person TEXT NOT NULL,      -- the folded id, here and in uploads
+    secret TEXT NOT NULL UNIQUE,
+    PRIMARY KEY (file, person)
+);
+CREATE TABLE uploads (
+    file TEXT NOT NULL,
+    person TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    received TEXT NOT NULL,
+    state TEXT NOT NULL,       -- waiting, accepted or failed
+    report BLOB,               -- zlib JSON: what the check found
+    data BLOB,                 -- a zip of the files, for as long as it waits
+    PRIMARY KEY (file, person, version)
+);
+CREATE INDEX waiting_uploads ON uploads (file) WHERE state = 'waiting';
+CREATE TABLE ladder_matches (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    seconds REAL NOT NULL,
+    tally BLOB NOT NULL,       -- JSON, with the bots' versions for their names
+    PRIMARY KEY (run, number)
+);
+CREATE TABLE ladders (
+    file TEXT PRIMARY KEY,
+    revision INTEGER NOT NULL,
+    board BLOB NOT NULL        -- zlib JSON: the ladder as the site shows it
+);
+CREATE TABLE browser_games (
+    token TEXT PRIMARY KEY,
+    touched REAL NOT NULL,
+    finished INTEGER NOT NULL,
+    game BLOB NOT NULL         -- zlib JSON
+)
+"""
+_MIGRATIONS = (_FIRST, _CODE, _SITE)
 """Each leads to the next version of the schema. One that has been released never changes."""
 
 SCHEMA_VERSION = len(_MIGRATIONS)

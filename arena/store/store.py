@@ -9,10 +9,14 @@ from typing import Self
 
 from arena.errors import ArenaError, DamagedData, InputError
 from arena.stats.results import Results
+from arena.store.browser_games import BrowserGames
 from arena.store.code import Code
 from arena.store.database import Database
+from arena.store.ladders import Ladders
+from arena.store.links import Links
 from arena.store.models import Outcome, Run, StoredBatch, StoredMatch, from_json, pack, unpack
 from arena.store.owner import this_process
+from arena.store.uploads import Uploads
 from arena.text import fold
 
 KEPT_SIDE_RUNS = 20
@@ -27,17 +31,30 @@ class Store:
     def __init__(self, path: Path | None, create: bool = False) -> None:
         self.path = path
         self._db = Database(path, create)
-        self.code = Code(self._db)
+        self.code, self.links, self.uploads = Code(self._db), Links(self._db), Uploads(self._db)
+        self.ladders, self.browser_games = Ladders(self._db), BrowserGames(self._db)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._db.close()
 
     def runs(self) -> list[Run]:
-        """Oldest first."""
-        return self._runs("1")
+        """Oldest first, but for those of ladders, which are many."""
+        return self._runs("kind != 'ladder'")
+
+    def interrupted_ladder_runs(self) -> list[Run]:
+        unfinished = self._runs("kind = 'ladder' AND finished ISNULL")
+        return [run for run in unfinished if run.state == "interrupted"]
+
+    def tournament_runs(self) -> list[int]:
+        """The numbers of the finished ones. It is quick, so it can tell when there is news."""
+        query = "SELECT id FROM runs WHERE kind = 'run' AND finished NOTNULL ORDER BY id"
+        return [row[0] for row in self._db.rows(query)]
 
     def run(self, number: int | None = None) -> Run:
         """That run, or else the latest finished tournament."""
@@ -70,7 +87,7 @@ class Store:
         """Take over the interrupted run of this plan, or start `new`. Says which it was."""
         with self._db.transaction():
             edition = fold(new.edition or "")
-            same_file = self._runs("file = ?", new.file)
+            same_file = self._runs("file = ? AND kind != 'ladder'", new.file)
             earlier = [run for run in same_file if fold(run.edition or "") == edition]
             alike = [run for run in earlier if run.plan == new.plan]
             last = [run for run in alike if run.state != "running"][-1:]
@@ -176,7 +193,7 @@ class Store:
                 "UPDATE runs SET finished = ?, games = ?, outcome = ? WHERE id = ?",
                 *(_now(), games, pack(outcome), run.id),
             )
-            side_runs = self._runs("kind != 'run'")[:-KEPT_SIDE_RUNS]
+            side_runs = self._runs("kind NOT IN ('run', 'ladder')")[:-KEPT_SIDE_RUNS]
             self._delete([old for old in side_runs if old.state != "running"])
 
     def delete(self, runs: Sequence[Run]) -> None:

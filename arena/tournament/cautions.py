@@ -38,6 +38,17 @@ def warn_of_settings(spec: RunSpec) -> None:
         note("On a cluster, --workers applies only to finding the bots.")
 
 
+def warn_of_uploads(store: Store, spec: RunSpec) -> None:
+    """An upload plays only once the site has checked it."""
+    waiting = store.uploads.waiting(spec.stem)
+    names = dict.fromkeys(spec.people.labels.get(each.person, each.person) for each in waiting)
+    if names:
+        note(
+            f"Warning: uploads from {listed(names)} are still waiting for `arena serve` to check "
+            "them, and are not in this run."
+        )
+
+
 def warn_of_seed(store: Store, run: Run, spec: RunSpec) -> None:
     """In a contest, a known seed matters: a bot written afterwards could work out every throw."""
     sandboxed = spec.isolation is Isolation.SANDBOX

@@ -57,6 +57,7 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
                 note(f"Resuming run {run.id}, which was interrupted.")
             if spec.kind == "run":
                 cautions.warn_of_seed(store, run, spec)
+                cautions.warn_of_uploads(store, spec)
             if store.path:
                 keep_code(store, run, launcher.hosting.snapshot, (*spec.entrants, *spec.barred))
             stages = _Stages(spec, store, run)

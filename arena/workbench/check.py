@@ -31,16 +31,18 @@ class Checked:
 
 
 def check(session: Session, choice: BotChoice) -> Iterator[Checked]:
-    """Play each bot that the choice names. Built-in bots fill the table."""
-    settings = replace(session.settings, analysis=False)
-    rivals = rivals_for(settings.players)
+    """Play each bot that the choice names."""
     for bot in _bots_named(session, choice):
-        spec = RunSpec.one_table(settings, "check", numbered([bot, *rivals]))
-        finished = session.play(spec)
-        own = [fault for fault in finished.outcome.faults if fault.bot == bot.name]
-        yield Checked(
-            bot.name, finished, [_narrowed(session, bot, finished.run.id, f) for f in own]
-        )
+        yield check_bot(session, bot)
+
+
+def check_bot(session: Session, bot: Entrant) -> Checked:
+    """Built-in bots fill the table."""
+    settings = replace(session.settings, analysis=False)
+    table = numbered([bot, *rivals_for(settings.players)])
+    finished = session.play(RunSpec.one_table(settings, "check", table))
+    own = [fault for fault in finished.outcome.faults if fault.bot == bot.name]
+    return Checked(bot.name, finished, [_narrowed(session, bot, finished.run.id, f) for f in own])
 
 
 def rivals_for(players: int) -> list[Entrant]:

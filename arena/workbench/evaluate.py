@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from arena.catalog.catalog import numbered
 from arena.config.spec import RunSpec
 from arena.events import Event, listening
-from arena.formats import Gauntlet
 from arena.hosting.entrant import Entrant
 from arena.stats.estimates import ADJUSTED_SWING, RAW_SWING, Evidence, Z
 from arena.stats.outcomes import Evaluation
@@ -48,15 +46,9 @@ def evaluate(
     # Keys decide the order round the table, so every candidate's sorts before the field's.
     bots = [replace(bot, person="") for bot in (*candidates, *field)]
     bots = [replace(bot, dice_name=f"{at:06}") for at, bot in enumerate(numbered(bots))]
-    keys, players = [bot.key for bot in bots], len(field) + 1
-    spec = replace(
-        RunSpec.one_table(session.settings, "evaluate", bots[-players:]),
-        entrants=bots,
-        same_dice=True,
-        format_name="gauntlet",
-        make_format=partial(Gauntlet, keys, players, {"challengers": keys[: len(candidates)]}),
-        quiet=quiet,
-    )
+    tables = [(bot, *bots[len(candidates) :]) for bot in bots[: len(candidates)]]
+    spec = RunSpec.at_tables(session.settings, "evaluate", tables)
+    spec = replace(spec, same_dice=True, quiet=quiet)
     tallies: list[Tally] = []
 
     def listen(event: Event) -> None:

@@ -1,15 +1,4 @@
 import pytest
-from playwright.sync_api import sync_playwright
-
-from tests.club import needs
-
-
-@pytest.fixture(scope="package")
-def browser():
-    program = needs("chromium")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
 
 
 @pytest.fixture

@@ -131,7 +131,7 @@
     find("#phase").textContent = phaseOf(step);
     find("#better").replaceChildren(...remarksOn(step));
     const place = game.throws.length ? `throw ${at + 1} of ${game.throws.length}` : "no throws";
-    find("#where").textContent = `Game ${game.game} · ${place}`;
+    find("#where").textContent = game.game ? `Game ${game.game} · ${place}` : place;
     if (step.chances) showChances(step);
     writePad(step);
     if (over) pause();
@@ -181,7 +181,7 @@
   function showChances(step) {
     find(".now").setAttribute("d", `M${across(at)} 0V100`);
     const title = `${game.estimated ? "estimated " : ""}chance to win`;
-    const labelOf = (seat) => (isTable() ? `${game.bots[seat]} ` : `${game.bots[seat]}’s ${title}: `);
+    const labelOf = (seat) => (isTable() ? `${game.bots[seat]} ` : `${game.bots[seat]}, ${title}: `);
     find("figcaption").replaceChildren(
       ...(isTable() ? [make("span", "", `Each player’s ${title}:`)] : []),
       ...charted().map((seat) => make("span", colourOf(seat), labelOf(seat), make("b", "", percent(step.chances[seat])))),

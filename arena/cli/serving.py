@@ -1,0 +1,76 @@
+"""Commands for the live site."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from arena.cli import options
+from arena.errors import ArenaError
+from arena.events import note
+from arena.files import shown
+from arena.text import printable_lines
+
+
+@click.command()
+@click.argument("file", type=options.FILE, required=False)
+@click.option("--host", default="127.0.0.1", help="Default: 127.0.0.1, this machine alone.")
+@click.option(
+    "--port", default=8000, type=click.IntRange(0, 65535), help="Default: 8000. 0 takes a free one."
+)
+@options.workers
+@options.store
+def serve(file: Path | None, host: str, port: int, workers: int | None, store: Path | None) -> None:
+    """Serve a live ladder, the season, and a game to play in the browser.
+
+    Without FILE, it is the tournament that was last played here, or else the only one there is.
+    """
+    if not (find_spec("flask") and find_spec("waitress")):
+        raise ArenaError("The site needs Flask and Waitress: install Arena with the extra [web].")
+    from arena.config.stored import usual_tournament
+    from arena.ladder.watching import Served
+    from arena.web.server import serve
+
+    if file is None:
+        file = usual_tournament(options.store_path(store))
+        note(f"The tournament is {shown(file)}." if file else "There is no tournament file here.")
+    serve(Served(file, store, workers), host, port, lambda url: click.echo(f"Serving on {url}"))
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@click.option(
+    "--url", default="http://127.0.0.1:8000", help="The site's address, as its visitors know it."
+)
+@click.option(
+    "--replace", multiple=True, metavar="ID", help="Give this person a new link; repeatable."
+)
+@options.store
+@click.option("--output", type=click.Choice(["csv", "json"], case_sensitive=False), default="csv")
+def links(file: Path, url: str, replace: tuple[str, ...], store: Path | None, output: str) -> None:
+    """Print each person's private link to the site, as CSV."""
+    import dataclasses
+
+    from arena.config.file import read_tournament
+    from arena.contest.links import links_of
+    from arena.report.contest import rows_as_csv
+
+    rows = links_of(dataclasses.replace(read_tournament(file).settings, store=store), url, replace)
+    options.show(output, rows, lambda: rows_as_csv(rows, ["id", "name", "link"]))
+
+
+@click.command()
+@click.argument("path", type=options.FILE)
+@click.option("--to", "link", required=True, metavar="LINK", help="Your private link.")
+def submit(path: Path, link: str) -> None:
+    """Upload a bot to a site, and print its check.
+
+    PATH is a file, a notebook, a zip or a folder. A file brings along the helpers and data beside
+    it that its code names. The exit status is 0 only if the bot was accepted.
+    """
+    from arena.contest.submitting import submit
+
+    status = submit(path, link)
+    click.echo(printable_lines(status.text))
+    sys.exit(status.state != "accepted")

@@ -1,0 +1,80 @@
+"""The ladder's own process, so that nothing it does can slow the site or take it down."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from arena.config.spec import Settings
+from arena.errors import ArenaError, InputError, Interrupted
+from arena.events import note
+from arena.hosting.process import environment, python_command
+from arena.hosting.snapshot import temporary_snapshot
+from arena.ladder.scheduler import Scheduler
+from arena.ladder.watching import Served, WatchedFile
+from arena.store.owner import is_alive, this_process
+from arena.text import slug
+
+_PAUSE_SECONDS = 10
+
+
+@contextmanager
+def running_ladder(settings: Settings) -> Iterator[None]:
+    """Within the block, the process is started again whenever it dies."""
+    order = [this_process(), settings.path and str(settings.path), str(settings.store_path)]
+    command = [*python_command("ladder.process"), json.dumps([*order, settings.workers])]
+    stop = threading.Event()
+
+    def keep_alive() -> None:
+        while not stop.is_set():
+            with subprocess.Popen(
+                command, env=environment(), stdin=subprocess.DEVNULL, start_new_session=True
+            ) as process:
+                while process.poll() is None and not stop.wait(0.5):
+                    pass
+                process.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(5)
+                process.kill()
+            stop.wait(2)
+
+    thread = threading.Thread(target=keep_alive, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def main() -> None:
+    """Runs for as long as the site's process lives. Of two sites, only one plays at a time."""
+    site, path, store, workers = json.loads(sys.argv[1])
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if hasattr(os, "nice"):
+        os.nice(10)  # Pages come first.
+    try:
+        watched = WatchedFile(Served(path and Path(path), Path(store), workers))
+    except InputError as error:
+        note(f"Warning: the ladder cannot start. {error}")
+        time.sleep(_PAUSE_SECONDS)
+        return
+    lock = FileLock(f"{store}.{slug(watched.file.settings.stem)}.lock")
+    while is_alive(site) and not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire(timeout=1)
+    with temporary_snapshot() as snapshot, closing(Scheduler(watched, snapshot)) as scheduler:
+        while is_alive(site):
+            try:
+                scheduler.step()
+            except (ArenaError, OSError) as error:
+                note(f"Warning: the ladder tries again shortly. {error}")
+                time.sleep(1 if isinstance(error, Interrupted) else _PAUSE_SECONDS)

@@ -1,0 +1,65 @@
+"""The games that people play on the site, kept so that a reload or a restart loses none."""
+
+import secrets
+import time
+from typing import Any
+
+from msgspec import Struct
+
+from arena.errors import TooMany
+from arena.store.database import Database
+from arena.store.models import pack, unpack
+
+MAX_GAMES = 500
+SAFE_SECONDS = 3600
+"""An open game is not dropped for a new one until it has been left alone for this long."""
+
+
+class BrowserGame(Struct):
+    rules: dict[str, Any]
+    names: list[str]
+    bots: list[str]
+    """By seat, the name of a built-in bot. For a person it is empty."""
+    key: bytes
+    moves: bytes = b""
+    shown: int = 0
+    """How many throws the people have seen."""
+
+
+class BrowserGames:
+    """Whoever knows a game's token can play in it."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, game: BrowserGame) -> str:
+        """Returns its token. At the limit, a finished or abandoned game makes room for it."""
+        token, now = secrets.token_hex(16), time.time()
+        with self._db.transaction():
+            is_full = self._db.rows("SELECT count(*) FROM browser_games")[0][0] >= MAX_GAMES
+            if is_full and not self._drop_one(now - SAFE_SECONDS):
+                raise TooMany(f"The site has its limit of {MAX_GAMES} open games. Try again later.")
+            self._db.rows("INSERT INTO browser_games VALUES (?, ?, 0, ?)", token, now, pack(game))
+        return token
+
+    def find(self, token: str) -> BrowserGame | None:
+        rows = self._db.rows("SELECT game FROM browser_games WHERE token = ?", token)
+        return unpack(rows[0][0], BrowserGame) if rows else None
+
+    def update(self, token: str, before: BrowserGame, after: BrowserGame, finished: bool) -> None:
+        """Of two moves that arrive together, only the first counts."""
+        with self._db.transaction():
+            if self.find(token) == before:
+                self._db.rows(
+                    "UPDATE browser_games SET touched = ?, finished = ?, game = ? WHERE token = ?",
+                    *(time.time(), finished, pack(after), token),
+                )
+
+    def _drop_one(self, abandoned_before: float) -> bool:
+        return bool(
+            self._db.rows(
+                "DELETE FROM browser_games WHERE token = (SELECT token FROM browser_games"
+                " WHERE finished OR touched < ? ORDER BY touched LIMIT 1) RETURNING 1",
+                abandoned_before,
+            )
+        )

@@ -1,0 +1,1 @@
+"""The site of `arena serve`. It needs the extra [web]."""
