@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 # Bots start in fresh interpreters, which would otherwise compile Arena again each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test quick lint bench
+.PHONY: run test quick lowest lint bench
 
 run: $(VENV)/has-arena
 	@$(BIN)/arena run tournaments/weekly.yaml
@@ -15,6 +15,14 @@ test: $(VENV)/has-test
 
 quick: $(VENV)/has-test
 	$(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
+
+# The tests, with the oldest versions that pyproject.toml allows of Arena's own dependencies.
+lowest: $(VENV)/has-lint
+	$(BIN)/uv venv -q --clear --seed --python $(BIN)/python $(VENV)-lowest
+	$(BIN)/uv pip compile -q pyproject.toml --extra cluster --extra rl --extra tune --extra web \
+		--resolution lowest-direct --python $(VENV)-lowest -o $(VENV)-lowest/pins.txt
+	$(BIN)/uv pip install -q --python $(VENV)-lowest -c $(VENV)-lowest/pins.txt -e '.[test]'
+	$(VENV)-lowest/bin/pytest -q -n 3 --dist worksteal
 
 lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -144,7 +144,9 @@ def examine(launcher: Launcher, source: Source, names: Names, tries: int = 2) ->
     snapshot, (imports, classes) = launcher.hosting.snapshot, names
     try:
         if f"{source.location}/{MANIFEST}" in snapshot.manifest(source.digest):
-            return [program_of(source, launcher)]
+            program = program_of(source, launcher)
+            launcher.check_command(program.source)
+            return [program]
         return [entrant_of(source, info) for info in launcher.describe(source, "numpy" in imports)]
     except InputError as error:
         return [NotLoaded(source.location, str(error))]

@@ -12,6 +12,7 @@ from typing import Literal
 from arena.catalog.discovery import Finder
 from arena.catalog.folder import NotLoaded
 from arena.catalog.people import People
+from arena.cores import usable_cores
 from arena.errors import InputError
 from arena.formats import Format, RoundRobin
 from arena.formats.round_robin import GivenTables
@@ -20,7 +21,6 @@ from arena.game.rules import Rules
 from arena.history.versions import stored_version
 from arena.hosting.entrant import Entrant
 from arena.hosting.launchers import open_launcher
-from arena.hosting.process import usable_cores
 from arena.hosting.snapshot import Snapshot
 from arena.text import from_file_name
 

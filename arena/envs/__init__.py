@@ -1,6 +1,8 @@
 """Environments for reinforcement learning. They need the extra `[rl]`; `observe` does not."""
 
+import os
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from arena.envs.observation import ACTIONS, action_count, action_masks, observe
@@ -10,6 +12,10 @@ if TYPE_CHECKING:
     from arena.envs.zoo import ZooEnv
 
 __all__ = ["ACTIONS", "GymEnv", "VectorEnv", "ZooEnv", "action_count", "action_masks", "observe"]
+
+# A trained bot imports `observe` for every batch, and should not pay for Gymnasium.
+if "ARENA_SUBPROCESS" not in os.environ and find_spec("gymnasium"):
+    import_module("arena.envs.registration")
 
 if not TYPE_CHECKING:
 

@@ -13,12 +13,14 @@ from arena.errors import ArenaError, InputError
 from arena.events import note
 from arena.game import moves
 from arena.game.batch import Views
+from arena.game.bot import View
 from arena.game.dice import MAX_DEALS, one_way
 from arena.game.limits import Limits
 from arena.game.play import NOBODY
 from arena.game.referee import Referee
 from arena.game.rules import Rules
 from arena.game.tables import Array
+from arena.game.views import view_maker
 from arena.hosting.entrant import SeatSpec
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.observing import Observer
@@ -107,9 +109,20 @@ class Games:
         """The learner's positions in the games that are not over."""
         return Views(self._referee.positions(self._seats), self.rules)
 
-    def step(self, actions: Any) -> tuple[Array, Array]:
-        """Answer the last `views`. Returns each game's reward, and whether it is over."""
-        self._referee.play(codes_of(actions))
+    def plain_views(self) -> list[View]:
+        """As `views`, one by one."""
+        return list(view_maker(self.rules)(self._referee.positions(self._seats).tolist()))
+
+    def step(self, actions: Any, paused: Array | None = None) -> tuple[Array, Array]:
+        """Answer the last `views`. Returns each game's reward, and whether it is over.
+
+        Games that are marked in `paused` stay as they are, whatever their actions.
+        """
+        codes = codes_of(actions)
+        if paused is not None and paused.any() and len(codes) == len(paused):
+            self._referee.positions(np.where(paused, np.int8(-1), self._seats))
+            codes = np.frombuffer(codes, np.uint8)[~paused].tobytes()
+        self._referee.play(codes)
         self._let_rivals_play()
         over, rewards = self._referee.to_move == NOBODY, np.zeros(self._count)
         rewards[over] = rewards_of(

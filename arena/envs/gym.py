@@ -4,16 +4,23 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from arena.config.choices import BotChoice
 from arena.envs.games import Games
 from arena.envs.observation import HIGHEST, action_count, action_masks, observation_size, observe
+from arena.envs.rendering import MODES, checked_mode, text_of
+from arena.errors import InputError
+from arena.events import note
 from arena.game.batch import Views
 from arena.game.rules import Rules
 from arena.game.tables import Array
+from arena.text import fold_key
 
 Info = dict[str, Any]
+
+_METADATA: Info = {"render_modes": list(MODES), "render_fps": 1}
 
 
 def observation_space(rules: Rules, players: int) -> gymnasium.spaces.Box:
@@ -27,11 +34,19 @@ class GymEnv(gymnasium.Env[Array, Any]):
         opponent: Any bot that `arena.duel` takes. It fills all the other seats.
         rules: A `Rules`, a preset's name or a tournament file.
         players: How many sit at the table, 2 to 8.
+        render_mode: With `ansi`, `render` returns the position as text. `human` prints each one.
     """
 
+    metadata = _METADATA
+
     def __init__(
-        self, opponent: BotChoice = "Threshold", rules: Rules | str = Rules(), players: int = 2
+        self,
+        opponent: BotChoice = "Threshold",
+        rules: Rules | str = Rules(),
+        players: int = 2,
+        render_mode: str | None = None,
     ) -> None:
+        self.render_mode = checked_mode(render_mode)
         self._games = Games(1, opponent, rules, players)
         self.observation_space = observation_space(self._games.rules, players)
         self.action_space = gymnasium.spaces.Discrete(action_count(self._games.rules))
@@ -39,6 +54,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=seed)
+        _warn_of(options, known=())
         if seed is not None or self._views is None:
             self._games.begin(int(self.np_random.integers(2**62)))
         else:
@@ -58,26 +74,40 @@ class GymEnv(gymnasium.Env[Array, Any]):
             return np.asarray(action_masks(self._views)[0])
         return np.zeros(action_count(self._games.rules), dtype=bool)
 
+    def render(self) -> Any:
+        """With the mode `ansi`, the position and its actions as text."""
+        return self._text() if self.render_mode == "ansi" else None
+
     def close(self) -> None:
         self._games.close()
+
+    def _text(self) -> str:
+        return text_of(self._games.plain_views()[0] if self._views else None)
 
     def _look(self) -> tuple[Array, Info]:
         """After the game, there is nothing to see."""
         self._views = views = self._games.views()
         observation = observe(views).sum(axis=0)
+        if self.render_mode == "human":
+            print(self._text())
         return observation, {"action_mask": self.action_masks().astype(np.int8)}
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
-    """Many games in lockstep. A game that ends is replaced in the same step.
+    """Many games in lockstep. A finished game shows zeros until it is replaced.
 
-    `views` holds the current positions, as a `BatchBot` would get them.
+    `views` holds the current positions, as a `BatchBot` would get them. In the place of a finished
+    game, it and the action mask already have the next game's first position.
 
     Args:
-        num_envs: How many games are played at once. The other arguments are those of `GymEnv`.
+        num_envs: How many games are played at once.
+        autoreset_mode: When a finished game is replaced. `SameStep`: at once. `NextStep`: by the
+            next step, which ignores its action; most of Gymnasium's wrappers need this. `Disabled`:
+            by `reset(options={"reset_mask": mask})`. The other arguments are those of `GymEnv`.
     """
 
     views: Views
+    metadata = _METADATA
 
     def __init__(
         self,
@@ -85,37 +115,84 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
         opponent: BotChoice = "Threshold",
         rules: Rules | str = Rules(),
         players: int = 2,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
     ) -> None:
+        self.render_mode, self._mode = checked_mode(render_mode), _autoreset_mode(autoreset_mode)
         self._games, self.num_envs = Games(num_envs, opponent, rules, players), num_envs
-        self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.SAME_STEP}
+        self._finished = np.zeros(num_envs, dtype=bool)
+        self.metadata = _METADATA | {"autoreset_mode": self._mode}
         self.single_observation_space = observation_space(self._games.rules, players)
         self.single_action_space = gymnasium.spaces.Discrete(action_count(self._games.rules))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        super().reset(seed=seed)
-        self._games.begin(int(self.np_random.integers(2**62)))
+        """Begin new games: all, or those that `options["reset_mask"]` marks."""
+        _warn_of(options, known=("reset_mask",))
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if mask.dtype != bool or mask.shape != (self.num_envs,):
+            raise InputError(f"reset_mask must be an array of {self.num_envs} booleans.")
+        if mask.all():
+            super().reset(seed=seed)
+            self._games.begin(int(self.np_random.integers(2**62)))
+        elif seed is not None or not hasattr(self, "views"):
+            raise InputError("The first reset, and one with a seed, must be of all the games.")
+        else:
+            self._games.redeal((mask & ~self._finished).nonzero()[0])
+        self._finished = self._finished & ~mask
         return self._look()
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
         if not hasattr(self, "views"):
             raise gymnasium.error.ResetNeeded("There are no games going on. Call reset().")
-        rewards, over = self._games.step(actions)
+        if self._mode is AutoresetMode.DISABLED and self._finished.any():
+            raise gymnasium.error.ResetNeeded("Some games are over. Reset them with a reset_mask.")
+        rewards, over = self._games.step(actions, paused=self._finished)
         self._games.redeal(over.nonzero()[0])
+        if self._mode is not AutoresetMode.SAME_STEP:
+            self._finished = over.copy()
         observations, info = self._look()
-        if over.any():  # As in `GymEnv`, a finished game shows nothing.
+        if self._mode is AutoresetMode.SAME_STEP and over.any():
             info |= {"final_obs": np.broadcast_to(np.float32(0), observations.shape)}
             info |= {"_final_obs": over, "final_info": {}, "_final_info": over}
         return observations, rewards, over, np.zeros_like(over), info
 
+    def render(self) -> Any:
+        """With the mode `ansi`, a text for each game."""
+        return self._texts() if self.render_mode == "ansi" else None
+
     def close_extras(self, **_: Any) -> None:
         self._games.close()
 
+    def _texts(self) -> tuple[str, ...]:
+        if not hasattr(self, "views"):
+            raise gymnasium.error.ResetNeeded("There are no games going on. Call reset().")
+        views = zip(self._games.plain_views(), self._finished)
+        return tuple(text_of(None if is_over else view) for view, is_over in views)
+
     def _look(self) -> tuple[Array, Info]:
         self.views = self._games.views()
-        masks = action_masks(self.views).view(np.int8)
-        return observe(self.views), {
-            "action_mask": masks,
-            "_action_mask": np.ones(len(masks), bool),
-        }
+        observations, masks = observe(self.views), action_masks(self.views).view(np.int8)
+        observations[self._finished.nonzero()] = 0
+        if self.render_mode == "human":
+            print(*self._texts(), sep="\n\n")
+        return observations, {"action_mask": masks, "_action_mask": np.ones(len(masks), bool)}
+
+
+def make_vector(num_envs: int = 1, **options: Any) -> VectorEnv:
+    """For `gymnasium.make_vec`, whose users expect next-step resets."""
+    options.setdefault("autoreset_mode", AutoresetMode.NEXT_STEP)
+    return VectorEnv(num_envs, **options)
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    for each in AutoresetMode:
+        if mode is each or fold_key(str(mode)) in (fold_key(each.name), fold_key(each.value)):
+            return each
+    raise InputError(f"autoreset_mode must be SameStep, NextStep or Disabled, not {mode!r}.")
+
+
+def _warn_of(options: Info | None, known: tuple[str, ...]) -> None:
+    for name in (options or {}).keys() - known:
+        note(f"Warning: reset has no option '{name}', so it has no effect.")

@@ -10,10 +10,12 @@ from arena.config.file import read_settings
 from arena.envs.games import codes_of, rewards_of
 from arena.envs.gym import observation_space
 from arena.envs.observation import action_count, action_masks, observe
+from arena.envs.rendering import MODES, checked_mode, text_of
 from arena.game.batch import Views
 from arena.game.referee import Referee
 from arena.game.rules import Rules
 from arena.game.tables import Array
+from arena.game.views import view_at
 
 
 class ZooEnv(AECEnv):  # type: ignore[misc]
@@ -22,12 +24,20 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
     Args:
         players: How many agents sit at the table, 2 to 8.
         rules: A `Rules`, a preset's name or a tournament file.
+        render_mode: With `ansi`, `render` returns the position as text. `human` prints each one.
     """
 
-    metadata: ClassVar = {"name": "arena_10000_v0", "render_modes": [], "is_parallelizable": False}
+    metadata: ClassVar = {
+        "name": "arena_10000_v0",
+        "render_modes": list(MODES),
+        "is_parallelizable": False,
+    }
 
-    def __init__(self, players: int = 2, rules: Rules | str = Rules()) -> None:
+    def __init__(
+        self, players: int = 2, rules: Rules | str = Rules(), render_mode: str | None = None
+    ) -> None:
         super().__init__()
+        self.render_mode = checked_mode(render_mode)
         self._rules, self._rng = (
             read_settings(rules, players=players).rules,
             np.random.default_rng(),
@@ -63,6 +73,14 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict(self.terminations)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.agents[self._referee.to_move[0]]
+        self._show()
+
+    def render(self) -> str | None:
+        """With the mode `ansi`, the position of the agent to move, and its actions."""
+        return self._text() if self.render_mode == "ansi" else None
+
+    def close(self) -> None:
+        """There is nothing to release."""
 
     def observe(self, agent: str) -> dict[str, Array]:
         views = Views(self._referee.positions(self.possible_agents.index(agent)), self._rules)
@@ -76,6 +94,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
         referee = self._referee
         referee.positions(int(referee.to_move[0]))
         referee.play(codes_of(action))
+        self._show()
         if not referee.finished:
             self.agent_selection = self.agents[referee.to_move[0]]
             return
@@ -83,3 +102,14 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
         self.rewards = dict(zip(self.agents, rewards.tolist()))
         self.terminations = dict.fromkeys(self.agents, True)
         self._accumulate_rewards()
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            print(self._text())
+
+    def _text(self) -> str:
+        if self._referee.finished:
+            return text_of(None)
+        seat = int(self._referee.to_move[0])
+        view = view_at(self._referee.positions(seat).tolist(), self._rules)
+        return f"{self.possible_agents[seat]}. {text_of(view)}"

@@ -6,22 +6,23 @@ import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from dataclasses import asdict, dataclass
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
-from arena.hosting import sandbox
+from arena.hosting import bubblewrap, sandbox
 from arena.hosting.channel import Channel
 from arena.hosting.entrant import BotInfo, Entrant, SeatSpec, Source
+from arena.hosting.failures import BotProcessFailed
 from arena.hosting.folders import COPIED_BYTES, Folder, Folders
 from arena.hosting.forking import Service, Supervisor, Supervisors
 from arena.hosting.inside.seeding import borrowed_globals
-from arena.hosting.process import StartOrder, can_fork, environment, python_command
+from arena.hosting.process import CANNOT_RUN, StartOrder, can_fork, environment, python_command
 from arena.hosting.seats.base import Seat
 from arena.hosting.seats.built_in import BuiltInSeat, plays_in_arrays
 from arena.hosting.seats.local import LocalSeat, describe_here
@@ -94,6 +95,13 @@ class Launcher:
     def start_program(self, source: Source) -> Channel:
         """Run a source's command, in its folder, outside any game."""
         return self._start(source, False, None)
+
+    def check_command(self, source: Source) -> None:
+        """Raise `InputError` if a program's interpreter is installed, but cannot start here."""
+
+    def try_out(self) -> None:
+        """Raise `ArenaError` now if no bot could be started."""
+        self.describe(Source("module", "arena.strategies.folk:Timid"), preload_numpy=False)
 
     def shared_generators(self, seed: str) -> AbstractContextManager[None]:
         """Play within this. Bots in this process need its global generators seeded."""
@@ -171,9 +179,24 @@ class SandboxLauncher(Launcher):
     own_files_only = True
 
     def __init__(self, hosting: Hosting) -> None:
-        sandbox.find_bubblewrap()
+        bubblewrap.find()
         super().__init__(hosting)
         self._shown: dict[str, Folder] = {}
+
+    def check_command(self, source: Source) -> None:
+        if not sandbox.is_outside_system(source):
+            return
+        name = source.command[0]
+        channel = self.start_program(replace(source, command=(name, "--version")))
+        with suppress(BotProcessFailed):
+            channel.exchange(b"", lambda _: True, self.hosting.limits.load_seconds)
+        if channel.close().status in CANNOT_RUN:
+            said = (channel.log.strip().splitlines() or ["no reason was given"])[-1][:200]
+            raise InputError(
+                f"{name} cannot start in the sandbox ({said}). It must be installed under /usr, or "
+                "be on PATH with its libraries beside its bin folder. A version manager's shim "
+                "will not do."
+            )
 
     def _copied_bytes(self) -> float:
         return 0
@@ -196,7 +219,7 @@ class SandboxLauncher(Launcher):
         try:
             return Supervisor.in_sandbox(Service(command, sandbox.environment(source)))
         except ArenaError as error:
-            raise ArenaError(f"{error}\n{sandbox.ADVICE}") from None
+            raise ArenaError(f"{error}\n{bubblewrap.advice()}") from None
 
 
 _LAUNCHERS = {

@@ -15,8 +15,12 @@ PINNED = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    "ARENA_SUBPROCESS": "1",
 }
-"""Repeatable sets and dictionaries, and one core for each bot."""
+"""Repeatable sets and dictionaries, one core for each bot, and no work that only scripts need."""
+
+CANNOT_RUN = (126, 127)
+"""The exit statuses by which shells and the dynamic linker say that a program could not start."""
 
 Stop = Literal["kill", "wait", "abort"]
 """End a process at once, after a moment to finish dying, or after asking where it is."""
@@ -59,12 +63,6 @@ class Process:
 def can_fork() -> bool:
     """macOS has `fork` too, but its system libraries do not survive it."""
     return sys.platform == "linux" and hasattr(os, "fork")
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def schedule_as_batch() -> None:

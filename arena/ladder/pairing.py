@@ -55,7 +55,12 @@ class Pairing:
         """That of the first bot in the queue that can play. Bots with no match at all go first."""
         needy = sorted(filter(self.lacks, queue), key=lambda bot: self._matches[bot] > 0)
         needy = [bot for bot in needy if allow_slow or bot not in self._slow]
-        choices = [(self._quick, MATCHES_A_TURN), (set(self._bots) - self._slow, 1)]
+        # When many are unrated, short turns get them all on the ladder sooner.
+        is_rushed = sum(not self._matches[bot] for bot in needy) > MATCHES_A_TURN
+        choices = [
+            (self._quick, 1 if is_rushed else MATCHES_A_TURN),
+            (set(self._bots) - self._slow, 1),
+        ]
         for opponents, most in choices + [(set(self._bots), 1)] * is_idle:
             for bot in needy:
                 is_slow = bot in self._slow

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from arena.cores import usable_cores
 from arena.events import note, task
 from arena.game.rules import LATER_OPTIONS, Rules, options_to_hash
 from arena.game.tables import Array
@@ -115,7 +116,7 @@ def _compute(rules: Rules, layout: Values) -> Values:
         starts=np.zeros(pairs), throws=np.zeros(layout.offsets[-1], dtype=np.float32)
     )
     with task("Solving the rules, once", "pairs", pairs):
-        solve_pairs(rules, values, min(os.cpu_count() or 1, 8))
+        solve_pairs(rules, values, min(usable_cores(), 8))
     return values
 
 

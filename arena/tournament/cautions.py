@@ -3,6 +3,7 @@
 from arena.config.spec import RunSpec
 from arena.events import note
 from arena.game.limits import Isolation, Limits
+from arena.hosting import sandbox
 from arena.store.models import Run
 from arena.store.store import Store
 from arena.text import listed
@@ -34,6 +35,11 @@ def warn_of_settings(spec: RunSpec) -> None:
             note("With isolation none, Python bots have no limits.")
         if (spec.workers or 1) > 1:
             note("With isolation none, there is one worker.")
+    if spec.isolation is Isolation.SANDBOX and not (spec.cluster or sandbox.limits_processes()):
+        note(
+            "Warning: as the system's root inside a user namespace, Arena cannot limit a sandboxed "
+            "bot's processes. Run it as an ordinary user."
+        )
     if spec.cluster and spec.workers:
         note("On a cluster, --workers applies only to finding the bots.")
 

@@ -2,6 +2,8 @@
 
 import logging
 import time
+import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
@@ -33,7 +35,9 @@ class Cluster(Executor):
             raise ArenaError(
                 "--cluster needs Dask: install Arena with the extra [cluster]."
             ) from None
-        self._address, self._bundles = address, dict[tuple[str, ...], Any]()
+        self._address, self._bundle_with = address, dict[str, Any]()
+        self._threads: dict[str, int] = {}
+        self._under_way: dict[Future[Any], str] = {}
         hosting = worker.launcher.hosting
         settings = hosting.rules, hosting.limits, hosting.isolation, worker.analysis
         self._job = remote.Job(uuid4().hex, remote.version(), *settings)
@@ -50,7 +54,6 @@ class Cluster(Executor):
             undo.callback(self.close)
             self._meet_workers()
             undo.pop_all()
-        self._executor = self._client.get_executor(pure=False)
 
     def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
         bots = arguments[0].players if isinstance(arguments[0], Batch) else ()
@@ -58,14 +61,18 @@ class Cluster(Executor):
         digests = sorted({bot.source.digest for bot in bots if bot.source.in_folder})
         result: Future[Result] = Future()
         with self._explained():
-            bundles = [bundle for digest in digests for bundle in self._bundles_of(digest)]
-            sent = self._executor.submit(remote.do, request, *bundles)
+            bundles = {bundle for digest in digests for bundle in self._bundles_of(digest)}
+            executor = self._client.get_executor(
+                pure=False, workers=self._choose_worker(result), allow_other_workers=True
+            )
+            sent = executor.submit(remote.do, request, *bundles)
         sent.add_done_callback(lambda done: self._relay(done, result))
         return result
 
     def check(self) -> None:
         with self._explained():
-            threads = sum(self._client.nthreads().values())
+            self._threads = self._client.nthreads()
+        threads = sum(self._threads.values())
         if threads:
             self.size, self.capacity = threads, 2 * threads + 2
             self._last_staffed = time.monotonic()
@@ -76,13 +83,26 @@ class Cluster(Executor):
         with suppress(Exception):  # The scheduler may be gone.
             self._client.close(timeout=_CONNECT_SECONDS)
 
+    def _choose_worker(self, task: Future[Any]) -> str | None:
+        """The least busy. Dask would prefer those that have the files, and leave newcomers idle."""
+        self._under_way = {each: at for each, at in self._under_way.items() if not each.done()}
+        if not self._threads:
+            return None
+        load = Counter(self._under_way.values())
+        self._under_way[task] = min(self._threads, key=lambda at: load[at] / self._threads[at])
+        return self._under_way[task]
+
     def _bundles_of(self, digest: str) -> Iterator[Any]:
+        """Each file is sent once, however many bots share it."""
         snapshot = self._worker.launcher.hosting.snapshot
         for names in snapshot.parts_of(digest):
-            if names not in self._bundles:
+            unsent = [name for name in names if name not in self._bundle_with]
+            if unsent:
                 # As a task's result, not scattered data, so that it outlives a dead worker.
-                self._bundles[names] = self._client.submit(bytes, snapshot.pack(names), pure=False)
-            yield self._bundles[names]
+                with warnings.catch_warnings(action="ignore", category=UserWarning):
+                    bundle = self._client.submit(bytes, snapshot.pack(unsent), pure=False)
+                self._bundle_with |= dict.fromkeys(unsent, bundle)
+            yield from (self._bundle_with[name] for name in names)
 
     def _meet_workers(self) -> None:
         try:

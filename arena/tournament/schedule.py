@@ -1,5 +1,6 @@
 """Getting matches played, stored and summarised, and handing them on in the schedule's order."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
@@ -53,6 +54,7 @@ class Scheduler:
         self._bots, self._learns = bots, learns
         self._finished: SimpleQueue[tuple[Future[Any], _Block, Callable[[Any], None]]]
         self._finished, self._pending = SimpleQueue(), 0
+        self._next_check = 0.0
         self._held: set[_Block] = set()  # Stored, and waiting for the block before.
         self._last: tuple[tuple[str, ...], Lessons] = ((), 0.0)
 
@@ -167,10 +169,12 @@ class Scheduler:
         future.add_done_callback(lambda done: self._finished.put((done, block, then)))
 
     def _collect(self) -> None:
+        if time.monotonic() >= self._next_check:
+            self._executor.check()
+            self._next_check = time.monotonic() + 1
         try:
             future, block, then = self._finished.get(timeout=1)
         except Empty:
-            self._executor.check()
             return
         self._pending -= 1
         try:

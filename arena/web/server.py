@@ -40,8 +40,8 @@ def serve(served: Served, host: str, port: int, announce: Callable[[str], None])
         closing(_listen(host, port)) as listener,
         Store(settings.store_path, create=True),  # While it is open, requests open it faster.
     ):
-        with open_launcher(settings.rules, settings.limits, settings.isolation):
-            pass  # A missing sandbox is an error now, and not at the first upload.
+        with open_launcher(settings.rules, settings.limits, settings.isolation) as launcher:
+            launcher.try_out()
         solution_for(settings.rules)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         logging.getLogger("waitress").addFilter(_without_secrets)

@@ -1,13 +1,14 @@
 import subprocess
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 import arena
-from arena import Rules, View, Views
+from arena import InputError, Rules, View, Views
 from arena.envs import GymEnv, VectorEnv, ZooEnv, action_masks, observe
 from tests.club import REPOSITORY, SHORT
 
@@ -23,8 +24,8 @@ def test_pettingzoo_accepts_it(players):
 @pytest.mark.parametrize("opponent", ["Random", "Actuary"])
 def test_gymnasium_accepts_it(club, opponent):
     club.example("actuary")
-    with GymEnv(opponent, "simple") as env:
-        check_env(env, skip_render_check=True)
+    with gymnasium.make("Arena10000-v0", opponent=opponent, rules="simple") as env:
+        check_env(env.unwrapped)
 
 
 def test_an_observation_shows_the_position():
@@ -64,3 +65,59 @@ def test_the_example_learns_to_beat_timid(club):
     script = REPOSITORY / "examples/learning/train.py"
     subprocess.run([sys.executable, script, "--steps", "600"], check=True)
     assert arena.duel("Learner", "Timid", seed=1).winner == "Learner"
+
+
+@pytest.mark.slow
+def test_the_id_is_known_whichever_is_imported_first(club):
+    code = "import arena.envs, gymnasium; gymnasium.make('Arena10000-v0').close()"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    club.bot("Light", top="import arena.envs, sys; assert 'gymnasium' not in sys.modules")
+    assert not club.run(bots=["folder", "Timid"], games=2).not_loaded
+
+
+def test_positions_are_rendered(club, capsys):
+    with GymEnv(render_mode="ansi") as env, GymEnv(render_mode="human") as loud:
+        _, info = env.reset(seed=1)
+        lines = env.render().splitlines()
+        assert lines[0].startswith("Round ") and len(lines) == 2 + info["action_mask"].sum()
+        loud.reset(seed=1)
+        assert capsys.readouterr().out.splitlines() == lines
+        env.step(-1)
+        assert env.render() == "The game is over."
+    zoo = ZooEnv(3, render_mode="ansi")
+    zoo.reset(seed=1)
+    assert zoo.render().startswith(f"{zoo.agent_selection}. Round 1: 0 against 0, 0.")
+    with pytest.raises(InputError, match="render_mode"):
+        GymEnv(render_mode="rgb_array")
+
+
+def test_next_step_resets_suit_gymnasiums_wrappers(club):
+    bare = gymnasium.make_vec("Arena10000-v0", 50, opponent="Timid", rules=Rules(**SHORT))
+    wrappers = gymnasium.wrappers.vector
+    env = wrappers.RecordEpisodeStatistics(wrappers.FlattenObservation(bare))
+    env.reset(seed=1)
+    was_over, returns = np.zeros(50, bool), []
+    for _ in range(60):
+        first = observe(bare.unwrapped.views)
+        seen, reward, over, _, info = env.step(np.where(was_over, -1, 1))  # -1 would forfeit.
+        assert not (reward[was_over].any() or over[was_over].any() or seen[over].any())
+        assert (seen[was_over] == first[was_over]).all() and seen[~over].any(axis=1).all()
+        returns += info["episode"]["r"][over].tolist() if over.any() else []
+        was_over = over
+    env.close()
+    assert len(returns) > 100 and {1, -1} <= set(returns) <= {1, 0, -1}
+
+
+def test_a_reset_mask_resets_only_its_games(club):
+    env = VectorEnv(4, "Timid", autoreset_mode="Disabled")
+    env.reset(seed=1)
+    before, _, over, _, _ = env.step(np.array([-1, 0, 0, 0]))
+    assert over.tolist() == [True, False, False, False]
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(np.zeros(4, int))
+    after, _ = env.reset(options={"reset_mask": np.array([True, True, False, False])})
+    assert (after == before).all(axis=1).tolist() == [False, False, True, True]
+    assert not env.step(np.zeros(4, int))[2].any()
+    with pytest.raises(InputError, match="4 booleans"):
+        env.reset(options={"reset_mask": [0, 1]})
+    env.close()

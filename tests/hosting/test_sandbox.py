@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from arena import ArenaError, Rules
-from arena.hosting import sandbox
+from arena.hosting import bubblewrap, sandbox
 from arena.hosting.entrant import Source
 from arena.solver.cache import cache_dir, solve
 from tests.club import REPOSITORY, SHORT, eventually, needs
@@ -155,15 +155,91 @@ def test_nothing_survives_a_kill(club):
     eventually(lambda: all(not p.is_running() or p.status() == "zombie" for p in alive))
 
 
-@pytest.mark.parametrize("program", [None, "#!/bin/sh\necho 'bwrap: not permitted' >&2; exit 1"])
-def test_without_bubblewrap_nothing_is_played(club, monkeypatch, program):
+@pytest.mark.parametrize(
+    ("version", "setting", "said"),
+    [
+        (None, None, "apt install bubblewrap"),
+        ("0.6.1", None, "is bubblewrap 0.6.1, and the sandbox needs 0.8"),
+        ("0.9.0", "kernel/apparmor_restrict_unprivileged_userns 1", "AppArmor"),
+        ("0.11.0", "user/max_user_namespaces 0", "user.max_user_namespaces="),
+        ("0.9.0", None, "container"),
+    ],
+)
+def test_without_a_sandbox_nothing_is_played(club, monkeypatch, version, setting, said):
     club.bot("Witness", top=f"open({str(club.root / 'ran')!r}, 'w')")
-    if program:
-        club.write("path/bwrap", program).chmod(0o755)
+    if version:
+        script = f"#!/bin/sh\necho bubblewrap {version}; echo 'bwrap: not permitted' >&2; exit 1"
+        club.write("path/bwrap", script).chmod(0o755)
+    if setting:
+        club.write(*f"sys/{setting}".split())
+    monkeypatch.setattr(bubblewrap, "SETTINGS", club.root / "sys")
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
     monkeypatch.setenv("PATH", str(club.root / "path"))
-    with pytest.raises(ArenaError, match="apt install bubblewrap"):
+    with pytest.raises(ArenaError, match=said) as raised:
         club.run(bots=["Witness", "Timid"], isolation="sandbox")
-    assert not (club.root / "ran").exists()
+    assert not (club.root / "ran").exists() and ("apt install" in str(raised.value)) != bool(
+        version
+    )
+
+
+def test_root_in_a_user_namespace_gets_a_sandbox(club):
+    secret = club.write("secret", "hush")
+    caps = "{l[8:-1] for l in open('/proc/self/status') if 'Cap' in l}"
+    club.bot(
+        "Probe", top=f"import os; assert not os.path.exists('{secret}') and {caps} == {{'0' * 16}}"
+    )
+    file = club.tournament(bots=["Probe", "Timid"], isolation="sandbox", seed=None)
+    with club.start("run", file, "--strict", before=[needs("unshare"), "-Ur"]) as process:
+        said = process.communicate()[1]
+    assert process.returncode == 0, said
+    assert ("cannot limit" in said) == (os.geteuid() == 0)
+
+
+def test_java_finds_its_settings(club):
+    needs("javac")
+    club.write("bots/java/bot.yaml", "build: javac Main.java\ncommand: java -Xmx64m Main")
+    source = """
+        public class Main {
+            public static void main(String[] words) throws Exception {
+                new java.security.SecureRandom().nextInt();
+                var lines = new java.util.Scanner(System.in);
+                lines.nextLine();
+                System.out.println("{'ready': true}".replace('\\'', '"'));
+                while (lines.hasNextLine()) {
+                    int count = lines.nextLine().split("last_turn").length - 1;
+                    var moves = java.util.Collections.nCopies(count, "{'keep': 0, 'bank': true}");
+                    System.out.println(("{'moves': " + moves + "}").replace('\\'', '"'));
+                }
+            }
+        }
+    """
+    club.write("bots/java/Main.java", source)
+    results = club.run(bots=["folder", "Timid"], isolation="sandbox", games=2)
+    assert not results.not_loaded and not results.faults
+
+
+def test_an_interpreter_outside_usr_plays_or_is_refused(club, monkeypatch):
+    """As a version manager installs one: a link on PATH, to a program that needs its `lib`."""
+    club.write("kit/1.0/lib/settings", "true")
+    script = '#!/bin/sh\n. "$(dirname "$(readlink -f "$0")")/../lib/settings"\nexec node "$@"'
+    club.write("kit/1.0/bin/own-node", script).chmod(0o755)
+    club.write("kit/path/shim", f'#!/bin/sh\nexec {club.root}/kit/1.0/bin/own-node "$@"').chmod(
+        0o755
+    )
+    (club.root / "kit/path/own-node").symlink_to("../1.0/bin/own-node")
+    monkeypatch.setenv("PATH", f"{club.root}/kit/path:{os.environ['PATH']}")
+    needs("node")
+    commands = {
+        "linked": "own-node",
+        "shimmed": "shim",
+        "unlisted": club.root / "kit/1.0/bin/own-node",
+    }
+    for name, command in commands.items():
+        club.write(f"bots/{name}/bot.js", (REPOSITORY / "examples/javascript/bot.js").read_bytes())
+        club.write(f"bots/{name}/bot.yaml", f"command: {command} bot.js")
+    results = club.run(bots=["folder", "Timid"], isolation="sandbox", games=2)
+    assert {row.bot for row in results.standings} == {"linked", "Timid"} and not results.faults
+    assert ["cannot start in the sandbox" in each["error"] for each in results.not_loaded] == [1, 1]
 
 
 def test_a_bot_can_be_asked_again_in_the_sandbox(club):

@@ -13,7 +13,10 @@ import pytest
 
 import arena
 from arena import ArenaError
+from arena.events import listening
+from arena.hosting.snapshot import Snapshot
 from arena.tournament import cluster as coordinator
+from arena.tournament.events import MatchFinished
 from tests.club import REPOSITORY, eventually, needs, stored_batches
 
 pytestmark = pytest.mark.slow
@@ -118,3 +121,24 @@ def test_a_killed_scheduler_ends_in_a_sentence_and_the_run_resumes(club, cluster
     _, err = process.communicate()
     assert process.returncode == 1 and "Traceback" not in err and "to resume" in err
     assert "Resuming" in club.cli("run", file).stderr
+
+
+def test_shared_files_travel_once_and_a_late_worker_gets_work(club, cluster, monkeypatch, tmp_path):
+    club.write("bots/large.bin", os.urandom(4_000_000))
+    for number in range(20):
+        club.write(f"bots/small/{number}.bin", os.urandom(50_000))
+    marks = f"import os; open('{tmp_path}/by-' + os.environ.get('WHO', 'early'), 'a').write('x')"
+    for number in range(12):
+        club.bot(f"Bot{number}", members=f"@classmethod\ndef load(cls, rules): {marks}")
+    cluster.hire(1)
+    sizes, pack = [], Snapshot.pack
+    monkeypatch.setattr(Snapshot, "pack", lambda *a: sizes.append(len(pack(*a))) or pack(*a))
+
+    def listen(event):
+        if isinstance(event, MatchFinished) and event.match.number == 1:
+            cluster.hire(1, WHO="late")
+
+    with listening(listen):
+        arena.run(club.tournament(games=2, tables=30), cluster=cluster.address)
+    early, late = ((tmp_path / f"by-{who}").stat().st_size for who in ("early", "late"))
+    assert sum(sizes) < 5_500_000 and early + late == 120 and late > 4

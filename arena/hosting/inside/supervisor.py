@@ -18,6 +18,7 @@ from typing import NoReturn
 
 from arena.game.rules import Rules
 from arena.hosting.inside import child, linux
+from arena.hosting.process import CANNOT_RUN
 
 MAX_PROCESSES = 64
 MAX_FILE_BYTES = 64 * 2**20
@@ -85,13 +86,21 @@ def _become_bot(order: bytes, fds: list[int], rules: Rules, sandboxed: bool) -> 
         if command:
             os.close(fds[3])
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-            os.execvp(command[0], command)
+            _execute(command)
         child.serve(rules, fds[3])
         os._exit(0)
     except BaseException:
         traceback.print_exc()
     finally:
         os._exit(1)
+
+
+def _execute(command: tuple[str, ...]) -> NoReturn:
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        os.write(2, os.fsencode(f"{command[0]}: {error.strerror}\n"))
+    os._exit(CANNOT_RUN[-1])
 
 
 def _hear_stop(pid: int, control: socket.socket) -> bytes:

@@ -1,0 +1,10 @@
+"""The id under which `gymnasium.make` and `gymnasium.make_vec` know Arena."""
+
+import gymnasium
+
+ID = "Arena10000-v0"
+
+if ID not in gymnasium.registry:
+    gymnasium.register(
+        ID, entry_point="arena.envs.gym:GymEnv", vector_entry_point="arena.envs.gym:make_vector"
+    )

@@ -1,0 +1,63 @@
+"""Finding bubblewrap, and saying what to do when it cannot make a sandbox."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from arena.errors import ArenaError
+
+OLDEST = (0, 8)
+SETTINGS = Path("/proc/sys")
+
+_OTHERWISE = "To play without the sandbox, ask for `--isolation process`."
+
+
+def find() -> str:
+    program = shutil.which("bwrap") if sys.platform == "linux" else None
+    if program:
+        return program
+    need = "bubblewrap: `apt install bubblewrap`" if sys.platform == "linux" else "Linux, or WSL 2"
+    raise ArenaError(f"isolation: sandbox needs {need}. {_OTHERWISE}")
+
+
+def advice() -> str:
+    """For a bubblewrap that is installed, and has failed."""
+    return f"{_cause()} {_OTHERWISE}"
+
+
+def _cause() -> str:
+    said = subprocess.run([find(), "--version"], capture_output=True, text=True).stdout
+    version = re.search(r"(\d+)\.(\d+)[\d.]*", said)
+    if version and (int(version[1]), int(version[2])) < OLDEST:
+        return (
+            f"{find()} is bubblewrap {version[0]}, and the sandbox needs {OLDEST[0]}.{OLDEST[1]} "
+            "or later. Put a newer one first on PATH, such as conda-forge's, or upgrade the system."
+        )
+    if os.geteuid() != 0 and _setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
+        return (
+            "AppArmor keeps bubblewrap from making user namespaces, as it does on Ubuntu 24.04. To "
+            "allow them until the next restart: "
+            "`sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`. The manual's "
+            "running.md shows how to allow bubblewrap alone, for good."
+        )
+    for name, value in (
+        ("user/max_user_namespaces", 10_000),
+        ("kernel/unprivileged_userns_clone", 1),
+    ):
+        if _setting(name) == "0":
+            command = f"sudo sysctl -w {name.replace('/', '.')}={value}"
+            return f"User namespaces are turned off, and bubblewrap needs them: `{command}`."
+    return (
+        "bubblewrap is installed, but could not make the sandbox. A container usually forbids "
+        "that: run Arena outside it, or let it create namespaces and mount /proc."
+    )
+
+
+def _setting(name: str) -> str:
+    with suppress(OSError):
+        return (SETTINGS / name).read_text().strip()
+    return ""
