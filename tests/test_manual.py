@@ -10,6 +10,7 @@ from dataclasses import asdict
 
 import pytest
 
+import arena
 from arena.cli import cli
 from arena.config.file import KEYS
 from arena.game.rules import OPTIONS, PRESETS
@@ -110,6 +111,10 @@ def test_the_table_of_presets_is_true():
 def test_every_key_and_command_is_in_the_manual():
     assert [key for key in KEYS if f"`{key}`" not in PAGES["tournament-file.md"]] == []
     assert [name for name in cli.commands if f"`{name}" not in PAGES["commands.md"]] == []
+
+
+def test_every_public_name_is_on_the_page_of_the_api():
+    assert [name for name in arena.__all__ if f"`{name}`" not in PAGES["api.md"]] == []
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))

@@ -8,6 +8,7 @@ from arena.config.finalists import names_finalists, source_of
 from arena.errors import InputError
 from arena.events import note
 from arena.history.history import History
+from arena.history.names import person_in
 from arena.hosting.entrant import Entrant
 from arena.text import fold, suggest
 
@@ -46,7 +47,7 @@ def unknown_disqualified(history: History, known: set[str]) -> list[str]:
     runs = [run for run in history.runs if history.disqualified and run.is_readable]
     known = known | {names.in_run(run, name) for run in runs for name in run.setup.bots}
     typed = {text: names.typed(text) for text in history.disqualified}
-    return [text for text, each in typed.items() if each not in known and each[:3] != "id:"]
+    return [text for text, each in typed.items() if each not in known and not person_in(each)]
 
 
 def warn_of_unknown_disqualified(history: History) -> None:

@@ -10,7 +10,8 @@ from arena.config.stored import history_of
 from arena.errors import InputError
 from arena.events import note
 from arena.history.history import Counted, History
-from arena.history.kept import entrants_of
+from arena.history.kept import params_of
+from arena.history.names import person_in
 from arena.hosting.entrant import Entrant
 from arena.parsing import Value
 from arena.store.store import Store
@@ -63,9 +64,9 @@ def finalists(entry: Value, file: TournamentFile, catalog: Catalog) -> list[Entr
 def _today(counted: Counted, name: str, identity: str, catalog: Catalog) -> Entrant:
     stored = next(old for old, new in counted.names.items() if new == name)
     recipe = counted.run.setup.made_from[stored]
-    params = next((b.params for b in entrants_of(counted.run) if b.name == stored), recipe.params)
+    params = params_of(counted.run, stored)
     for bot in catalog.bots:
-        if bot.person and f"id:{fold(bot.person)}" == identity:
+        if bot.person and fold(bot.person) == person_in(identity):
             return replace(bot, params=params)
     for bot in catalog.bots:
         if (bot.source.location, bot.info.name) == (recipe.location, recipe.bot):
@@ -73,4 +74,4 @@ def _today(counted: Counted, name: str, identity: str, catalog: Catalog) -> Entr
     broken = [each.error for each in catalog.not_loaded if each.file == recipe.location]
     if broken:
         raise InputError(f"{name} has qualified, but does not load: {broken[0]}")
-    return replace(catalog.find_one(identity.removeprefix("id:")), name=name, params=params)
+    return replace(catalog.find_one(person_in(identity) or identity), name=name, params=params)

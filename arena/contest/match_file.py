@@ -12,9 +12,9 @@ from arena.errors import InputError
 from arena.game.limits import Limits
 from arena.game.records import Records
 from arena.game.rules import Rules
-from arena.history.digests import Schedule, code_of, digest_of
+from arena.history.digests import Schedule, code_of
 from arena.history.history import Counted
-from arena.history.kept import entrants_of, params_as_text
+from arena.history.kept import params_as_text, params_of
 from arena.store.models import StoredMatch
 from arena.store.store import Store
 
@@ -67,7 +67,12 @@ class MatchFile(Struct):
 
 
 def match_file(
-    store: Store, counted: Counted, name: str, matches: list[StoredMatch], schedule: Schedule
+    store: Store,
+    counted: Counted,
+    name: str,
+    matches: list[StoredMatch],
+    schedule: Schedule,
+    digest: str,
 ) -> str:
     """The file of the entrant that was stored as `name`, with its `matches`."""
     run, setup, filed = counted.run, counted.run.setup, []
@@ -75,9 +80,6 @@ def match_file(
         records = list(store.records(match.id))
         totals = totals_of(list(map(Records.from_bytes, records)), setup.rules)
         filed.append(FiledMatch(match.number, match.stage, match.deals, totals, records))
-    params = next(
-        (b.params for b in entrants_of(run) if b.name == name), setup.made_from[name].params
-    )
     file = MatchFile(
         kind="arena matches",
         version=VERSION,
@@ -88,11 +90,11 @@ def match_file(
         rules=setup.options,
         limits=setup.limits,
         bot=setup.keys.get(name, name),
-        params=params_as_text(params),
+        params=params_as_text(params_of(run, name)),
         names={setup.keys.get(then, then): now for then, now in counted.names.items()},
         code=code_of(run),
         schedule=schedule,
-        digest=digest_of(run, schedule),
+        digest=digest,
         matches=filed,
         not_counted=sorted(
             {m.number for m in matches} - {m.number for m in counted.results.matches}

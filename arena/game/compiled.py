@@ -1,13 +1,17 @@
 """How Arena compiles its hot loops."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.extending import register_jitable
+
+from arena.events import note
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,6 +25,24 @@ DEPENDS_ON = {
     "analysis": ("game", "solver", "analysis"),
 }
 """The packages that have compiled code, each with those whose source that code can use."""
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Compiling takes long enough to look like a hang, so the first of it is announced."""
+
+    has_spoken = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.has_spoken and started.data["dispatcher"].py_func.__module__[:6] == "arena.":
+            self.has_spoken = True
+            note("Compiling for this machine. It takes up to a minute, and is done only once.")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+if sys.stderr and sys.stderr.isatty():
+    event.register("numba:compile", _Announcer())
 
 
 def compiled(function: Function, **options: Any) -> Function:

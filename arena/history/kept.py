@@ -68,6 +68,12 @@ def entrants_of(run: Run) -> list[Entrant]:
         raise run.damaged(error) from None
 
 
+def params_of(run: Run, name: str) -> dict[str, Any]:
+    """An entrant's. A run from before code was kept has them only as JSON could hold them."""
+    kept = (bot.params for bot in entrants_of(run) if bot.name == name)
+    return next(kept, run.setup.made_from[name].params)
+
+
 def keep_code(store: Store, run: Run, snapshot: Snapshot, bots: Iterable[Entrant]) -> None:
     digests = {bot.source.digest for bot in bots if bot.source.in_folder}
     names = {name for digest in digests for part in snapshot.parts_of(digest) for name in part}

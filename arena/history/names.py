@@ -7,6 +7,13 @@ from arena.errors import InputError
 from arena.store.models import Run
 from arena.text import fold
 
+_PERSON = "id:"
+
+
+def person_in(identity: str) -> str:
+    """The folded id in a person's identity. For any other entrant it is empty."""
+    return identity.removeprefix(_PERSON) if identity.startswith(_PERSON) else ""
+
 
 class Names:
     """An entrant's *identity* is `id:` and a person's folded id, or else its latest folded name."""
@@ -28,7 +35,7 @@ class Names:
     def identity(self, name: str, id_: str = "") -> str:
         """Of an entrant by that name. `id_` is its person's, if it had one."""
         latest = fold(self.latest(id_ or name))
-        return f"id:{latest}" if id_ or latest in self._labels else latest
+        return _PERSON + latest if id_ or latest in self._labels else latest
 
     def in_run(self, run: Run, name: str) -> str:
         """The identity of one of a run's entrants."""
@@ -42,7 +49,7 @@ class Names:
 
     def label(self, identity: str, otherwise: str) -> str:
         """A person's name in today's standings."""
-        return self._labels.get(identity[3:], otherwise) if identity[:3] == "id:" else otherwise
+        return self._labels.get(person_in(identity), otherwise)
 
     def latest(self, name: str) -> str:
         """Where the aliases lead."""

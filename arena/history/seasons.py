@@ -3,6 +3,7 @@
 from arena.errors import DamagedData, InputError
 from arena.events import note
 from arena.history.history import Counted, History
+from arena.history.names import person_in
 from arena.stats.season import Edition, Season, season_of
 from arena.stats.tally import Moments
 
@@ -42,5 +43,5 @@ def load_season(history: History, counted: list[Counted]) -> Season:
     if not any(edition.ranks for edition in editions):
         raise InputError("Every entrant of the season is disqualified.")
     barred = dict.fromkeys(name for each in counted for name in each.results.disqualified)
-    barred |= {name: None for identity, name in history.out.items() if identity.startswith("id:")}
+    barred |= {name: None for identity, name in history.out.items() if person_in(identity)}
     return season_of(last.name, editions, history.best_editions, tuple(barred))

@@ -1,14 +1,12 @@
 """One person's private page."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from arena.analysis.review import CostlyHabit
+from arena.analysis.own_review import OwnReview
 from arena.history.history import Counted
-from arena.report import charts, figures
+from arena.report import figures
 from arena.report.held import HeldGames
 from arena.report.templates import render
-from arena.solver.solution import Solution
-from arena.store.models import Profile, RunFault
 
 
 @dataclass
@@ -22,13 +20,7 @@ class Feedback:
     """Why nothing played, if nothing did."""
     notice: str = ""
     match_file: str = ""
-    profile: Profile | None = None
-    faults: list[RunFault] = field(default_factory=list)
-    log: str = ""
-    solution: Solution | None = None
-    estimated: bool = False
-    kinds: dict[str, float] = field(default_factory=dict)
-    habits: list[CostlyHabit] = field(default_factory=list)
+    review: OwnReview | None = None
     held: HeldGames | None = None
 
 
@@ -44,13 +36,12 @@ def feedback_page(feedback: Feedback) -> str:
         pair_links=held.links_by_pair() if held else {},
         results=results,
         run=run,
-        rules=run.setup.rules,
         row=next((row for row in results.standings if row.bot == feedback.label), None),
         opponents=[
             (row, rates[feedback.label, row.bot])
             for row in results.standings
             if (feedback.label, row.bot) in rates
         ],
-        optimal=feedback.solution and charts.optimal_banking(feedback.solution, results.players),
+        players=results.players,
         code=run.setup.bots.get(stored),
     )

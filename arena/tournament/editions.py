@@ -14,6 +14,7 @@ from arena.errors import InputError
 from arena.events import note
 from arena.history.history import History
 from arena.history.kept import entrants_of, restore_code
+from arena.history.names import person_in
 from arena.hosting.entrant import Entrant
 from arena.parsing import Value
 from arena.store.models import Run
@@ -93,56 +94,57 @@ def field_then(
 ) -> Catalog:
     """The edition's entrants with the code that they had, but for those to `update`."""
     names, field = history.names, line_up(file, finder)
-    catalog, snapshot = finder.catalog, finder.launcher.hosting.snapshot
     today = {names.identity(bot.name, bot.person): bot for bot in field.bots}
     kept = {bot.name: bot for bot in entrants_of(run)}
     identities = {
         name: names.identity(name, kept[name].person) if kept else names.in_run(run, name)
         for name in kept or run.setup.bots
     }
-    updated = _updated(history, update, today, identities, catalog)
-    last = history.editions()[-1]
-    dropped = {names.identity(bot.name, bot.person) for bot in excluded_from(file, finder)}
-    dropped &= {names.in_run(last, name) for name in last.setup.bots}
-    bots, changed = [], []
+    updated = _updated(history, update, today, identities, finder.catalog)
+    dropped = _newly_excluded(history, file, finder)
+    bots, lost = [], []
     for name, identity in identities.items():
-        bot = (
-            today.get(identity)
-            if identity in updated
-            else _as_it_was(history, run, name, kept.get(name), today.get(identity))
-        )
+        bot = today.get(identity)
+        if identity not in updated:
+            bot = _as_it_was(history, run, name, kept.get(name), bot)
         if bot and identity not in dropped:
             if bot is not today.get(identity):
-                restore_code(history.store, snapshot, bot)
-            person = identity[3:] if identity.startswith("id:") else ""
+                restore_code(history.store, finder.launcher.hosting.snapshot, bot)
+            label, person = names.label(identity, name), bot.person or person_in(identity)
             dice_name = kept[name].key if kept else name
-            label = names.label(identity, name)
-            bots.append(replace(bot, name=label, person=bot.person or person, dice_name=dice_name))
+            bots.append(replace(bot, name=label, person=person, dice_name=dice_name))
         elif not (identity in updated or identity in dropped or identity in history.out):
-            changed.append(name)
-    if changed:
+            lost.append(name)
+    bots += [today[each] for each in updated if each not in identities.values()]
+    later = today.keys() - {*identities.values(), *updated}
+    _explain(run, lost, [bot.name for each, bot in today.items() if each in later])
+    present = {bot.source.location for bot in bots}
+    failed = history.store.results(run, history.store.outcome(run)).not_loaded
+    return Catalog(
+        bots, [NotLoaded(e["file"], e["error"]) for e in failed if e["file"] not in present]
+    )
+
+
+def _newly_excluded(history: History, file: TournamentFile, finder: Finder) -> set[str]:
+    """The identities of those that played in the last edition, and that the file now excludes."""
+    names, last = history.names, history.editions()[-1]
+    excluded = {names.identity(bot.name, bot.person) for bot in excluded_from(file, finder)}
+    return excluded & {names.in_run(last, name) for name in last.setup.bots}
+
+
+def _explain(run: Run, lost: list[str], later: list[str]) -> None:
+    """Raise if some entrants' code is `lost`. `later` are those who joined after the edition."""
+    if lost:
         raise InputError(
             f"{run.edition} is to be played with the code that it had, so that nothing else "
-            f"changes. The store does not hold that code for {listed(changed)}, and it has changed "
+            f"changes. The store does not hold that code for {listed(lost)}, and it has changed "
             "or is gone. Put it back, or give `--update NAME` for each to take today's code, or "
             "`--update all`."
         )
-    bots += [today[each] for each in updated if each not in identities.values()]
-    later = [
-        bot.name for each, bot in today.items() if each not in {*identities.values(), *updated}
-    ]
     note(
         f"{run.edition} is played again with the entrants and the code that it had. "
         "`--update BOT` takes a bot's current code"
         + (f", or enters one who was not in it: {listed(later)}." if later else ".")
-    )
-    results, present = (
-        history.store.results(run, history.store.outcome(run)),
-        {b.source.location for b in bots},
-    )
-    return Catalog(
-        bots,
-        [NotLoaded(e["file"], e["error"]) for e in results.not_loaded if e["file"] not in present],
     )
 
 

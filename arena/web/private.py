@@ -7,10 +7,10 @@ from typing import Any
 from flask import Blueprint, abort, redirect, request
 
 from arena.catalog.people import Person
+from arena.config.attendance import MISSING
 from arena.contest.files import MAX_FILES, MAX_UPLOAD_BYTES, File, zipped
 from arena.errors import InputError, TooMany
 from arena.game.limits import Isolation
-from arena.report import charts
 from arena.report.contest import upload_text
 from arena.store.uploads import Upload
 from arena.text import fold, listed, printable, shorten
@@ -36,7 +36,6 @@ def home(secret: str, problem: str = "") -> str:
     if matches:
         key = id_, label, tuple(matches)
         review = now.site.reviews.get(key, lambda: review_of(now.store, id_, label, matches))
-    solution = review and review.solution
     return page(
         "own.html",
         now.settings.name,
@@ -46,13 +45,13 @@ def home(secret: str, problem: str = "") -> str:
         problem=problem,
         closed=_why_closed(now, person),
         deadline=now.settings.deadline,
-        absent=board.absent.get(id_, ""),
+        absent="" if board.absent.get(id_) == MISSING else board.absent.get(id_, ""),
         versions=[
             (each, now.store.uploads.report(each)) for each in uploads[::-1][:SHOWN_VERSIONS]
         ],
         accepted=next((each for each in reversed(uploads) if each.state == "accepted"), None),
         review=review,
-        optimal=solution and charts.optimal_banking(solution, now.settings.players),
+        players=now.settings.players,
         most_mb=MAX_UPLOAD_BYTES // 10**6,
     )
 

@@ -1,0 +1,55 @@
+"""What a bot's own matches show its author: its faults, its log and its mistakes."""
+
+from dataclasses import dataclass, field
+
+from arena.analysis.review import CostlyHabit
+from arena.analysis.summary import Analyser, Findings, MatchSummary
+from arena.game.rules import Rules
+from arena.solver.cache import solution_for
+from arena.solver.judging import is_estimated
+from arena.solver.solution import Solution
+from arena.store.models import Profile, RunFault
+
+_HABITS = 5
+
+
+@dataclass
+class OwnReview:
+    rules: Rules
+    faults: list[RunFault]
+    log: str
+    profile: Profile
+    solution: Solution | None
+    estimated: bool = False
+    kinds: dict[str, float] = field(default_factory=dict)
+    habits: list[CostlyHabit] = field(default_factory=list)
+
+
+class Reviewer:
+    """Summarise the bot's matches with `analyser`, `add` each summary, and ask for the `review`."""
+
+    def __init__(self, rules: Rules, players: int, bot: str) -> None:
+        self.analyser = Analyser(rules, solution_for(rules), reviewed=bot)
+        self.found, self.games = Findings(), 0
+        self._bot, self._players, self._given_away = bot, players, 0.0
+
+    def add(self, summary: MatchSummary) -> None:
+        self.found.merge(summary.findings)
+        self.games += summary.tally.games
+        self._given_away += summary.tally.given_away[summary.tally.bots.index(self._bot)]
+
+    def review(self, run: int | None) -> OwnReview:
+        """`run` goes before the ids of the habits' games, unless those have one already."""
+        rules, solution, bot = (
+            self.analyser.rules,
+            self.analyser.solution,
+            self.found.bots[self._bot],
+        )
+        faults = [fault for fault in self.found.faults.values() if fault.bot == self._bot]
+        review = OwnReview(rules, faults, bot.log, bot.profile("", rules), solution)
+        if solution and self.games:
+            mistakes, given_away = self.found.mistakes, self._given_away / self.games
+            review.estimated = is_estimated(solution, self._players)
+            review.kinds = mistakes.by_kind(self.games, given_away, bool(faults))
+            review.habits = mistakes.costliest(rules, _HABITS, run)
+        return review
