@@ -74,7 +74,7 @@ class Copier:
         # Much data is in .txt files, so that suffix alone does not point to README.txt.
         suffix = document.suffix[1:] if document.suffix != ".txt" else ""
         name, stem, suffix = map(re.escape, (document.name, document.stem, suffix))
-        signs = f"{name}|['\"]{stem}" + f"|[.'\"]{suffix}['\"]" * bool(suffix)
+        signs = f"{name}|['\"]{stem}" + (f"|[.'\"]{suffix}['\"]" if suffix else "")
         named = re.search(signs.encode(errors="surrogateescape"), text)
         return bool(named or _LISTS_A_FOLDER.search(text))
 

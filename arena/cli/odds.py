@@ -122,7 +122,7 @@ def advise(
     from arena.solver import cache
 
     if bool(dice) == (left is not None):
-        many = " Each opponent needs an --opponent of its own." * bool(dice and opponent)
+        many = " Each opponent needs an --opponent of its own." if dice and opponent else ""
         raise InputError(f"Give the dice that you threw or --dice-left, and not both.{many}")
     typed = re.sub(r"[\s,]", "", "".join(dice or "1"))
     if not re.fullmatch("[0-9]+", typed):

@@ -47,7 +47,8 @@ def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
             context.meta.pop("resume")
             click.echo(standings.OUTPUTS[output](event.results))
 
-    context, without = click.get_current_context(), " without --fresh" * flags["fresh"]
+    context = click.get_current_context()
+    without = " without --fresh" if flags["fresh"] else ""
     context.meta["resume"] = f" Run the same command{without} to resume."
     with listening(show):
         results = tournaments.run(

@@ -49,7 +49,7 @@ def finalists(entry: Value, file: TournamentFile, catalog: Catalog) -> list[Entr
         identities = {new: history.names.in_run(counted.run, old) for old, new in names}
     top = parts["top"].whole(1, 2000)
     rows, run = counted.results.standings, counted.run
-    source = f"run {run.id} of {parts['of'].text()}" + f" ({run.edition})" * bool(run.edition)
+    source = f"run {run.id} of {parts['of'].text()}" + (f" ({run.edition})" if run.edition else "")
     if top > len(rows):
         raise parts["top"].mistake(f"There are only {count(len(rows), 'entrant')} in {source}.")
     note(f"The top {top} are those of {source}.")

@@ -88,7 +88,7 @@ def _played(session: Session, bots: list[Entrant]) -> list[Verdict]:
         ]
         refused = session.finder.people.refusal(bot.person)
         name = _name(bot, session.finder.catalog)
-        reason = "; ".join(causes[:3] + [f"{EARLIER_PLAYS}: {refused}"] * bool(refused))
+        reason = "; ".join(causes[:3] + ([f"{EARLIER_PLAYS}: {refused}"] if refused else []))
         verdicts.append(
             Verdict(bot.person, name, "faults" if causes else "ok", reason, row.games, row.faults)
         )

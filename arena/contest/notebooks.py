@@ -45,7 +45,7 @@ def convert(name: str, data: bytes) -> Converted:
             converted.left_out.append(number)
     code = "\n".join(parts)
     futures = re.findall(r"(?m)^from __future__ .*\n", code)
-    head = futures + ["display = print\n"] * bool(re.search(r"\bdisplay\(", code))
+    head = futures + (["display = print\n"] if re.search(r"\bdisplay\(", code) else [])
     converted.code = "".join(head) + re.sub(r"(?m)^from __future__ .*\n", "", code)
     return converted
 
@@ -75,7 +75,7 @@ def _as_python(cell: str, converted: Converted) -> str:
 def _without_magic(line: re.Match[str]) -> str:
     if line["sets"]:
         return f"{line[1]}{line['sets']} []"
-    return line[1] + (line["timed"] or "pass" * bool(line[1]))
+    return line[1] + (line["timed"] or ("pass" if line[1] else ""))
 
 
 def _trimmed(cell: str, tree: ast.Module | None, used: set[str]) -> str:

@@ -140,10 +140,10 @@ def _code_of(files: Sequence[File]) -> str:
 
 def is_named(name: str, code: str) -> bool:
     """As a file, or for a module in an import."""
-    module = rf"|\b(import|from)\s[\w\s,.]{{0,200}}?\b{re.escape(name[:-3])}\b" * name.endswith(
-        ".py"
-    )
-    return bool(re.search(rf"(?<![\w-]){re.escape(name)}\b{module}", code))
+    pattern = rf"(?<![\w-]){re.escape(name)}\b"
+    if name.endswith(".py"):
+        pattern += rf"|\b(import|from)\s[\w\s,.]{{0,200}}?\b{re.escape(name[:-3])}\b"
+    return bool(re.search(pattern, code))
 
 
 def _with_notebooks_converted(files: list[File], remarks: list[str]) -> list[File]:

@@ -20,7 +20,8 @@ def text_of(view: View | None) -> str:
     if view is None:
         return "The game is over."
     others = ", ".join(f"{score:,}" for score in view.opponent_scores)
-    head = f"Round {view.round}: {view.score:,} against {others}.{' Last turn.' * view.last_turn}"
+    head = f"Round {view.round}: {view.score:,} against {others}."
+    head += " Last turn." if view.last_turn else ""
     throw = f"Threw {spell(view.dice)} with {view.turn_points:,} at stake."
     actions = (f"{code:3}  {moves.describe(view, code)}" for code in range(2 * len(view.keeps)))
     return "\n".join([head, throw, *actions])

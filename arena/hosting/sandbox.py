@@ -49,7 +49,8 @@ def command(source: Source, folder: Path | None, secrets: Iterable[Path]) -> lis
             words += ["--cap-add", capability]
     else:
         words += ["--unshare-user", "--disable-userns"]
-        words += ["--uid", "1000", "--gid", "1000"] * (os.geteuid() == 0)
+        if os.geteuid() == 0:
+            words += ["--uid", "1000", "--gid", "1000"]
     words += ["--hostname", "arena", "--proc", "/proc", "--dev", "/dev"]
     scratch = ["--perms", "1777", "--size", str(_SCRATCH_BYTES), "--tmpfs"]
     words += [*scratch, "/dev/shm"]

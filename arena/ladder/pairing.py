@@ -61,7 +61,9 @@ class Pairing:
             (self._quick, 1 if is_rushed else MATCHES_A_TURN),
             (set(self._bots) - self._slow, 1),
         ]
-        for opponents, most in choices + [(set(self._bots), 1)] * is_idle:
+        if is_idle:
+            choices.append((set(self._bots), 1))
+        for opponents, most in choices:
             for bot in needy:
                 is_slow = bot in self._slow
                 tables = self._choose(bot, opponents, 1 if is_slow else min(most, self.lacks(bot)))

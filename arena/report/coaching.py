@@ -46,13 +46,13 @@ def _warnings(bot: str, profile: Profile, hint: summary.ReplayHint | None) -> li
 def review_text(review: Review, store_flag: str | None) -> str:
     """With no flag, not even an empty one, the games were not kept."""
     games, total = review.games, review.given_away
-    table = f" at a table of {review.players}" * (review.players > 2)
+    table = f" at a table of {review.players}" if review.players > 2 else ""
     opening = (
         f"In {count(games, 'game')}{table} against {review.against}, {review.bot} won "
         f"{review.win_rate:.1%}, or {review.adjusted_win_rate:.1%} without luck. "
         "Its mistakes gave away "
         f"{total:.2%} of a win in each game."
-    ) + " The chances behind these figures are estimates." * review.estimated
+    ) + (" The chances behind these figures are estimates." if review.estimated else "")
     if not review.positions and total < 1e-4:
         return tables.paragraph(f"{opening} There is nothing to improve.")
     kinds = sorted(review.kinds.items(), key=lambda item: -item[1])
@@ -64,7 +64,7 @@ def review_text(review: Review, store_flag: str | None) -> str:
         lines += [
             "",
             f"{rank}. {each.kind.capitalize()}: {often}."
-            + f" See: arena replay {each.game}{store_flag}" * (store_flag is not None),
+            + (f" See: arena replay {each.game}{store_flag}" if store_flag is not None else ""),
             f"   {each.position}",
             f"   played: {each.played}",
             f"   better: {each.better} (+{each.cost:.2%})",

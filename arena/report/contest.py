@@ -23,7 +23,7 @@ def receipts_text(receipts: Sequence[Row]) -> str:
             remarks = f": {'; '.join(each['remarks'])}" if each["remarks"] else ""
             lines.append(printable(f"  {_who(each)}{remarks}"))
     total = ", ".join(f"{counts[status]} {status}" for status in order if counts[status])
-    return "\n".join([*lines, *[""] * bool(lines), f"{total or 'Nothing to import'}."])
+    return "\n".join([*lines, *([""] if lines else []), f"{total or 'Nothing to import'}."])
 
 
 def verdicts_text(verdicts: Sequence[Row]) -> str:
@@ -79,7 +79,7 @@ def upload_text(upload: Upload, report: Report) -> str:
         verdict = "is not accepted. Your last accepted version, if any, plays on"
     lines = [report.summary, *report.traceback.splitlines()]
     lines += [*fault_lines(report.faults, None, tracebacks=True), *report.remarks]
-    lines += ["What it printed is on your page."] * bool(report.log)
+    lines += ["What it printed is on your page."] if report.log else []
     return "\n".join([*lines, f"Version {upload.version} {verdict}."])
 
 

@@ -126,7 +126,7 @@ class HeldGames:
         game = _within_run(game)
         full = f"{self._counted.run.id}.{game}"
         if game in self._held:
-            return f"#game={full}" + f"/{throw + 1}" * bool(throw)
+            return f"#game={full}" + (f"/{throw + 1}" if throw else "")
         return self.games_at and self.games_at + full
 
     def link_to_match(self, match: Match | None) -> str:

@@ -92,7 +92,7 @@ def overview_text(solution: Solution, facts: dict[str, Any]) -> str:
     if facts["players"] > 2:
         shares = ", ".join(f"{chance:.1%}" for chance in facts["chances"])
         lines = [f"At a table of {facts['players']}, the players win, in order: {shares}."]
-    lines += ["The chances and the chart are estimates."] * facts["estimated"]
+    lines += ["The chances and the chart are estimates."] if facts["estimated"] else []
     lines += [
         f"The best mean turn is {facts['best_turn']:,.1f} points.",
         "",
@@ -139,7 +139,7 @@ def position_line(view: View) -> str:
     """What the advice takes for granted."""
     others = ", ".join(f"{score:,}" for score in view.opponent_scores)
     entry = f" You have not entered, so a bank takes {least_bank(view.rules, False):,}."
-    return f"You have {view.score:,} points, against {others}.{entry * (not view.entered)}"
+    return f"You have {view.score:,} points, against {others}.{'' if view.entered else entry}"
 
 
 def advice_text(ranked: list[dict[str, Any]]) -> str:
@@ -148,9 +148,9 @@ def advice_text(ranked: list[dict[str, Any]]) -> str:
     for each in ranked:
         chance = each["win_probability"]
         cost = f"{chance - best:+.2%}" if chance < best else "best"
-        rows.append([each["move"], f"{'~' * each['estimated']}{chance:.2%}", cost])
+        rows.append([each["move"], f"{'~' if each['estimated'] else ''}{chance:.2%}", cost])
     table = tables.plain(["Move", "You win", "Cost"], rows, "lrr")
-    return table + "\n\n~ marks an estimate." * any(estimated)
+    return table + ("\n\n~ marks an estimate." if any(estimated) else "")
 
 
 def _line(

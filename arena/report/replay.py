@@ -103,7 +103,7 @@ def forfeit_lines(game: StoredGame) -> Iterator[str]:
 def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:
     """How lucky a player was, and their worst move."""
     verdicts, luck, costs, worst, _ = judge(solution, trace)
-    net, guessed = luck[0, seat], " (estimates)" * is_estimated(solution, luck.shape[1])
+    net, guessed = luck[0, seat], (" (estimates)" if is_estimated(solution, luck.shape[1]) else "")
     opening = (
         f"{name}: {'lucky' if net >= 0 else 'unlucky'}. The dice were worth {net:+.0%} of a win, "
         f"and mistakes cost {costs[0, seat]:.1%}{guessed}."
@@ -138,7 +138,7 @@ def as_text(game: dict[str, Any]) -> str:
     analysed = any("chance" in throw for throw in game["throws"])
     if analysed:
         owner = "the mover" if is_table else game["bots"][0]
-        guessed = ", as estimated" * game["estimated"]
+        guessed = ", as estimated" if game["estimated"] else ""
         title += f" Chance is {owner}'s{guessed}; a mistake's cost is in brackets."
     headers = ["Round", "Player", "Throw", "Move", "Score", "Chance" if analysed else ""]
     table = [tables.plain(headers, rows, "rlllrr", squeeze=3)] if rows else []

@@ -55,7 +55,7 @@ def other_combinations(rules: Rules) -> list[list[str]]:
         for pattern, points in shown.items()
         if points or (pattern in own and pattern.isdigit() and shape_of(pattern) in shapes)
     ]
-    return rows + [["A full cup with nothing", f"{rules.no_score:,}"]] * bool(rules.no_score)
+    return rows + ([["A full cup with nothing", f"{rules.no_score:,}"]] if rules.no_score else [])
 
 
 def _name_of(pattern: str) -> str:
@@ -67,20 +67,25 @@ def _name_of(pattern: str) -> str:
     lone = sizes.count(1)
     if lone:
         others = f"{_WORDS[lone].lower()} {'other' if sets else 'different'} face"
-        sets.append(others + "s" * (lone > 1))
+        sets.append(others + ("s" if lone > 1 else ""))
     return " and ".join(sets).capitalize()
 
 
 def sentences(rules: Rules) -> list[str]:
     """These include the five points that traditional descriptions leave open."""
     end = "everyone else gets one more turn" if rules.final_round else "that player wins at once"
+    no_score = (
+        f"But a full cup in which nothing scores is worth {rules.no_score:,}, and is kept whole."
+    )
+    penalty = (
+        f"The third bust in a row costs {rules.bust_penalty:,}, down to a score of 0. A bank or "
+        "the penalty starts the count again."
+    )
     said = [
         f"Play with {rules.dice} dice. Every kept die must score, and part of a set may be kept.",
         "A throw in which nothing scores loses the turn's points.",
-        f"But a full cup in which nothing scores is worth {rules.no_score:,}, and is kept whole."
-        * bool(rules.no_score),
-        f"The third bust in a row costs {rules.bust_penalty:,}, down to a score of 0. A bank or "
-        "the penalty starts the count again." * bool(rules.bust_penalty),
+        no_score if rules.no_score else "",
+        penalty if rules.bust_penalty else "",
         "When all the dice are kept, they "
         + ("must all be thrown again." if rules.must_roll_hot_dice else "may all be thrown again."),
         f"A player's first bank must be at least {rules.entry:,}." if rules.entry else "",

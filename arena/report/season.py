@@ -20,7 +20,9 @@ def notes(season: Season) -> list[str]:
             f"Ranked by the points of each bot's best {count(season.best_editions, 'edition')}. "
             "An edition gives the percentage of its field that did not rank above the bot."
         )
-    return lines + [f"Disqualified: {', '.join(season.disqualified)}."] * bool(season.disqualified)
+    if season.disqualified:
+        lines.append(f"Disqualified: {', '.join(season.disqualified)}.")
+    return lines
 
 
 def left_out_line(season: Season) -> str:
@@ -31,7 +33,7 @@ def left_out_line(season: Season) -> str:
 
 
 def _legend(season: Season) -> str:
-    return _LEGEND + " x marks an edition that does not count." * bool(season.best_editions)
+    return _LEGEND + (" x marks an edition that does not count." if season.best_editions else "")
 
 
 def as_table(season: Season) -> str:
@@ -59,10 +61,10 @@ def as_csv(season: Season) -> str:
     rows: list[list[object]] = [
         [row.rank, row.bot, row.elo, *(row.elo_ci or (None, None)), row.games]
         + [week and week.rank for week in row.weeks]
-        + [row.points] * bool(season.best_editions)
+        + ([row.points] if season.best_editions else [])
         for row in season.standings
     ]
-    headers += ["points"] * bool(season.best_editions)
+    headers += ["points"] if season.best_editions else []
     if season.disqualified:
         rows = [[*row, None] for row in rows]
         rows += [
@@ -76,7 +78,7 @@ OUTPUTS = {"table": as_table, "markdown": as_markdown, "csv": as_csv}
 
 
 def _cells(season: Season, shown: int) -> tuple[list[str], tables.Rows, str]:
-    points = ["Points"] * bool(season.best_editions)
+    points = ["Points"] if season.best_editions else []
     headers = [
         "#",
         "Bot",
@@ -98,4 +100,4 @@ def _week(week: Week | None) -> str:
     if week is None:
         return "-"
     rating = "" if week.elo is None else f" ({week.elo})"
-    return f"{'x' * (not week.counts)}{'*' * week.changed}{week.rank}{rating}"
+    return f"{'' if week.counts else 'x'}{'*' if week.changed else ''}{week.rank}{rating}"

@@ -117,8 +117,7 @@ def _legend(results: Results) -> list[str]:
         lines.append(
             "Adjusted: with the dice's luck taken out. "
             "Given away: win chance lost to mistakes, a game."
-            + " Both rest on estimated chances."
-            * results.estimated
+            + (" Both rest on estimated chances." if results.estimated else "")
         )
     if results.disqualified:
         lines.append(f"Disqualified: {', '.join(results.disqualified)}.")

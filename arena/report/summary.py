@@ -37,7 +37,7 @@ def replay_hint(store: Store, run: Run) -> ReplayHint | None:
 
 
 def place_of(fault: Fault) -> str:
-    return ", ".join(filter(None, [fault.file, f"line {fault.line}" * bool(fault.line)]))
+    return ", ".join(filter(None, [fault.file, (f"line {fault.line}" if fault.line else "")]))
 
 
 def cause_of(fault: Fault) -> str:
@@ -57,7 +57,7 @@ def fault_lines(
             asked = fault.bot if fault.among > 1 and not tracebacks else ""
             if fault.among > 1:
                 many = f"    which is only one of {fault.among:,} positions in the call that failed"
-                lines.append(many + "; none of them fails alone" * tracebacks)
+                lines.append(many + ("; none of them fails alone" if tracebacks else ""))
             lines += [f"    see: {hint(fault.game, asked)}"] if hint else []
         if tracebacks:
             lines += [f"    {line}" for line in printable_lines(fault.traceback).splitlines()]
@@ -74,7 +74,9 @@ def absence_lines(run: Run) -> list[str]:
     lines = []
     for title, cause in (("Nothing from", "handed in"), ("Refused at import", "refused")):
         ids = [id_ for id_, why in setup.absent.items() if why.startswith(cause)]
-        names = (setup.labels[id_] + f" ({id_})" * (id_ != setup.labels[id_]) for id_ in ids)
+        names = (
+            setup.labels[id_] + (f" ({id_})" if id_ != setup.labels[id_] else "") for id_ in ids
+        )
         lines += paragraph(f"{title}: {listed(names, most=20)}.").splitlines() if ids else []
     return lines
 

@@ -52,7 +52,7 @@ def solve(rules: Rules | str = Rules(), *, estimate: bool = False) -> Solution:
     try:
         lay_out(solvable_rules(rules) if estimate else rules)
     except NotSolvable as error:
-        advice = " `solve(rules, estimate=True)` may give estimates." * (not estimate)
+        advice = " `solve(rules, estimate=True)` may give estimates." if not estimate else ""
         raise NotSolvable(f"{error}{advice}") from None
     with _ONE_AT_A_TIME:
         return _solution(rules, cache_dir())

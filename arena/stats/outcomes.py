@@ -36,11 +36,13 @@ class Duel:
         rate, low, high = (1 - rate, 1 - high, 1 - low) if flip else (rate, low, high)
         first, second = (self.b, self.a) if flip else (self.a, self.b)
         real = f"{self.wins[flip]:,} of {self.games:,} games won"
-        how = f" of the games that either wins at a table of {self.players}" * (self.players > 2)
+        how = ""
         if self.players > 2:
+            how = f" of the games that either wins at a table of {self.players}"
             real = f"{self.wins[flip]:,} wins to {self.wins[not flip]:,} in {self.games:,} games"
         if self.adjusted:
-            how += "," * bool(how) + " without luck" + " as estimated" * self.estimated
+            how += ", without luck" if how else " without luck"
+            how += " as estimated" if self.estimated else ""
         digits = 1
         while low > 0.5 and round(100 * low, digits) == 50:  # It must not seem to touch a half.
             digits += 1
@@ -80,8 +82,8 @@ class Evaluation:
         is_raw = self.adjusted_win_rate_ci is None
         low, high = self.adjusted_win_rate_ci or self.win_rate_ci
         rate = self.win_rate if is_raw else self.adjusted_win_rate
-        how = "" if is_raw else " without luck" + " as estimated" * self.estimated
-        faults = f", and forfeits {self.faults:,} games" * bool(self.faults)
+        how = "" if is_raw else " without luck" + (" as estimated" if self.estimated else "")
+        faults = f", and forfeits {self.faults:,} games" if self.faults else ""
         return f"{rate:.2%}{how} (95% interval {low:.2%} to {high:.2%}){faults}"
 
     def __str__(self) -> str:
@@ -111,7 +113,7 @@ class Tuning:
         low, high = (100 * bound for bound in self.gain_ci)
         verdict = "The gain is real." if low > 0 else "That may be no gain at all."
         verdict = "Keep the starting values." if high < 0 else verdict
-        faulty = f", {self.faulty_trials:,} of them with faults" * bool(self.faulty_trials)
+        faulty = f", {self.faulty_trials:,} of them with faults" if self.faulty_trials else ""
         params, field = self.fixed | self.params, ", ".join(self.best.against)
         entry = {"bot": re.sub(r"\(.*\)$", "", self.bot), "params": params}
         lines = [

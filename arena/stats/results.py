@@ -119,12 +119,14 @@ class Results:
     def _repr_html_(self) -> str:
         """The standings, as a notebook shows them."""
         columns = ["rank", "bot", "games", "win_rate", "elo"]
-        columns += ["adjusted_win_rate", "given_away"] * self.analysed + ["faults"]
+        columns += (["adjusted_win_rate", "given_away"] if self.analysed else []) + ["faults"]
         head = "".join(f"<th>{name.replace('_', ' ')}</th>" for name in columns)
         rows = (
             "".join(f"<td>{_cell(row, name)}</td>" for name in columns) for row in self.standings
         )
-        title = f"{self.name}: {self.games:,} games" + ", with estimated chances" * self.estimated
+        title = f"{self.name}: {self.games:,} games" + (
+            ", with estimated chances" if self.estimated else ""
+        )
         return (
             f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(title)}</caption>'
             f"<thead><tr>{head}</tr></thead><tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table>"

@@ -61,11 +61,11 @@ def settings_then(
         is_correction = formats[1] != today or not set(given).isdisjoint(
             ("format", "options", *FORMAT_KEYS)
         )
-        corrected += ["format"] * is_correction
+        corrected += ["format"] if is_correction else []
         if not is_correction:
             written = {key: value for key, value in written.items() if key not in today}
             written |= {key: Value.of_text(text, key) for key, text in formats[0].items()}
-    own = [*kept, *["format"] * (written != file.written)]
+    own = [*kept, *(["format"] if written != file.written else [])]
     if own:
         note(f"{run.edition} keeps its own {', '.join(own)}; `--update all` takes the file's.")
     if corrected:

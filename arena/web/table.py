@@ -113,7 +113,9 @@ class Table:
 
     def _shown_from(self, shown: int) -> "Table":
         """With all shown up to the next first throw of a person's turn."""
-        seats = [each.seat for each in self._throws] + [self._seat] * (not self._referee.finished)
+        seats = [each.seat for each in self._throws]
+        if not self._referee.finished:
+            seats.append(self._seat)
         while shown < len(seats):
             if self._throws[shown - 1].ends_turn and not self.game.bots[seats[shown]]:
                 break
