@@ -44,6 +44,8 @@ class Imported(msgspec.Struct, omit_defaults=True):
     """In the bots folder; empty until a submission has been accepted."""
     refused: str = ""
     """Why the latest one was not."""
+    uploaded: bool = False
+    """Whether what is in the folder came through the site."""
 
 
 @dataclass(frozen=True)

@@ -94,19 +94,22 @@ def _is_stray(upload: Upload) -> bool:
     return upload.system == "plain" and not any(f.suffix in _SUBMITTED for f in upload.files)
 
 
-def install(person: Person, submission: Submission, bots_dir: Path, people: People) -> Status:
+def install(
+    person: Person, submission: Submission, bots_dir: Path, people: People, uploaded: bool = False
+) -> Status:
     """Make it the person's subfolder of the bots folder. Raises `Refused`."""
     with _imports(bots_dir, people) as imported:
-        name = folder_of(person, imported)
-        if fold(person.id) not in imported or not imported[fold(person.id)].folder:
+        name, before = folder_of(person, imported), imported.get(fold(person.id))
+        if not (before and before.folder):
             _check_vacant(bots_dir, name)
         folder = bots_dir / file_name(name)
         status: Status = "changed" if folder.exists() else "new"
-        # Written first, so that after a kill no folder is without its owner.
-        _remember(Imported(person.id, person.name, name), bots_dir, imported)
         if folder.exists() and _contents_of(folder) == submission.files:
-            return "unchanged"
-        _replace(folder, submission)
+            status, uploaded = "unchanged", uploaded or bool(before and before.uploaded)
+        # Written first, so that after a kill no folder is without its owner.
+        _remember(Imported(person.id, person.name, name, "", uploaded), bots_dir, imported)
+        if status != "unchanged":
+            _replace(folder, submission)
         return status
 
 
@@ -121,11 +124,16 @@ def _import_one(person: Person, uploads: list[Upload], bots_dir: Path, people: P
         files = [file for upload in uploads for file in upload.files]
         submission = prepare(files, renamed=uploads[0].system == "canvas")
         status = install(person, submission, bots_dir, people)
+        before = people.imported.get(fold(person.id))
+        if status == "changed" and before and before.uploaded:
+            submission.remarks.append("it replaces what was uploaded to the site")
         return Receipt(status, person.id, person.name, submission.remarks)
     except Refused as error:
         with _imports(bots_dir, people) as imported:
             before = imported.get(fold(person.id))
-            entry = Imported(person.id, person.name, before.folder if before else "", str(error))
+            entry = Imported(person.id, person.name, refused=str(error))
+            if before:
+                entry.folder, entry.uploaded = before.folder, before.uploaded
             _remember(entry, bots_dir, imported)
         remarks = [str(error), *_kept_remark(before, bots_dir)]
         return Receipt("refused", person.id, person.name, remarks)

@@ -71,6 +71,8 @@ def files_at(path: Path) -> list[File]:
     """A folder's files; or a file, with the helpers and the data beside it that its code names."""
     if path.is_dir():
         return in_folder(path)
+    if path.suffix.lower() not in (*_CODE, ".zip") and (path.parent / MANIFEST).is_file():
+        return in_folder(path.parent)  # It is part of a program.
     files = [on_disk(path.resolve(), (path.name,))]
     others = [each for each in path.parent.iterdir() if each != path and not is_clutter(each)]
     for file in files:

@@ -51,9 +51,12 @@ def submit(path: Path, link: str) -> Status:
     status = _ask(f"{link}?{urlencode({'name': name})}", data)
     sent = listed((str(file.path) for file in files), most=10)
     note(f"Sent {sent or 'an empty folder'} as version {status.version}. Waiting for its check.")
-    heard = time.monotonic()
+    heard, asked = time.monotonic(), 0
     while status.state == "waiting":
         time.sleep(0.5)
+        asked += 1
+        if asked == 30:
+            note("A slow or sleeping bot can take minutes. You may stop waiting, or send another.")
         try:
             status, heard = _ask(f"{link}/versions/{status.version}", None), time.monotonic()
         except _NoAnswer as error:

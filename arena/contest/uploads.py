@@ -1,5 +1,6 @@
 """Checking an upload to the site. One that passes is imported, as a download's would be."""
 
+import re
 import tempfile
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -31,15 +32,18 @@ def check_upload(file: TournamentFile, upload: Upload, snapshot: Snapshot) -> No
     settings, person = file.settings, file.settings.people.by_id.get(upload.person)
     with Store(settings.store_path) as store:
         packed = File.of((upload.name,), store.uploads.data(upload))
+        later = store.uploads.of(upload.file, upload.person)[upload.version :]
     try:
         if person is None:
             raise Refused("its owner is no longer on the roster")
+        if any(each.state == "accepted" for each in later):
+            raise Refused("its check was slow, and a later version was accepted meanwhile")
         submission = prepare(unzipped(packed), renamed=False)
         accepted, report = _try_out(file, person, submission, snapshot)
         report.remarks = [f"Note: {remark}." for remark in submission.remarks] + report.remarks
         if accepted:
             _set_aside_earlier(person, settings)
-            install(person, submission, settings.submissions_dir, settings.people)
+            install(person, submission, settings.submissions_dir, settings.people, uploaded=True)
     except Refused as error:
         accepted, report = False, Report(f"It was refused: {error}.")
     with Store(settings.store_path) as store:
@@ -64,11 +68,17 @@ def _try_out(
         found = Catalog.of(finder.in_place_of(path), settings.name_by, people)
         for failed in found.not_loaded:
             why = f"It did not load: {failed.error.rstrip('.')}."
-            return False, Report(why, traceback=failed.traceback)
+            return False, Report(why, traceback=_without_starter(failed.traceback, folder))
         if missing_params(found.bots[0]):
             return False, Report(f"{missing_params(found.bots[0])}. Give it a default.")
         checked = check_bot(Session(settings, finder, store), found.bots[0])
     return not checked.faults, _report(checked)
+
+
+def _without_starter(traceback: str, folder: str) -> str:
+    """Its author did not write that `__init__.py`."""
+    starter = re.escape(f'  File "bots/{folder}/__init__.py"')
+    return re.sub(rf"(?m)^{starter}.*\n(    .*\n)*", "", traceback)
 
 
 def _report(checked: Checked) -> Report:

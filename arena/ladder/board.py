@@ -23,8 +23,12 @@ def board_of(field: Field, matches: Mapping[Table, LadderMatch]) -> Board:
         tally.bots = tuple(names[version] for version in tally.bots)
     solution = solution_for(settings.rules) if settings.analysis else None
     ranked = [names[version] for version in rated]
+    # A bot that all but never wins has so uncertain an Elo that it would blur everyone's.
+    winning = {bot for t in tallies for bot, rate in zip(t.bots, t.raw.means) if rate >= 0.02}
     return Board(
-        standings=standings_of(ranked, tallies, settings.rank_by, by_elo=True) if rated else [],
+        standings=standings_of(ranked, tallies, settings.rank_by, None, True, winning)
+        if rated
+        else [],
         provisional=sorted(names[version] for version in rated if pairing.lacks(version)),
         waiting=sorted(names[version] for version in bots.keys() - rated),
         matches=[

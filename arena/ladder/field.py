@@ -13,6 +13,7 @@ from arena.config.stored import earlier_runs
 from arena.game.rules import options_to_hash
 from arena.hosting.entrant import Entrant, Source
 from arena.hosting.snapshot import Snapshot
+from arena.report.summary import not_loaded_lines
 from arena.solver.cache import solution_for
 from arena.text import fold
 from arena.tournament.worker import Worker
@@ -26,6 +27,8 @@ class Field:
     absent: dict[str, str]
     """By folded id, why a person does not play."""
     disqualified: list[str]
+    notes: list[str]
+    """For the organiser: what was left out, and why."""
 
 
 def version_of(bot: Entrant, settings: Settings) -> str:
@@ -73,7 +76,9 @@ class Survey:
         settings = replace(settings, analysis=analysis)
         settings = settings if analysis else replace(settings, rank_by="win_rate")
         bots = {version_of(bot, settings): bot for bot in entered.bots}
-        return Field(settings, bots, {fold(id_): why for id_, why in absent.items()}, disqualified)
+        absent = {fold(id_): why for id_, why in absent.items()}
+        notes = not_loaded_lines(map(vars, entered.not_loaded))
+        return Field(settings, bots, absent, disqualified, notes)
 
     def _look_up(self, source: Source, names: Names) -> Found:
         self._seen.add(source)

@@ -68,6 +68,10 @@ def main() -> None:
         time.sleep(_PAUSE_SECONDS)
         return
     lock = FileLock(f"{store}.{slug(watched.file.settings.stem)}.lock")
+    with suppress(Timeout):
+        lock.acquire(timeout=5)
+    if not lock.is_locked:
+        note("Another `arena serve` is playing this ladder. This one takes over when that stops.")
     while is_alive(site) and not lock.is_locked:
         with suppress(Timeout):
             lock.acquire(timeout=1)

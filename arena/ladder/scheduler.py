@@ -30,6 +30,8 @@ _AT_ONCE: dict[Kind, int] = {"check": 2, "listing": 2, "turn": 1, "slow turn": 1
 _OVERDUE_SECONDS: dict[Kind, float] = {"check": 3, "listing": 2, "turn": 10, "slow turn": 1e9}
 """A job that has run for longer no longer keeps the next one of its kind waiting."""
 _MAX_OF_A_KIND = 8
+_PATIENCE_SECONDS = 10
+"""With the check of an upload whose author has sent another since."""
 _TRIES = 3
 """For a job whose process dies."""
 _LOOK_SECONDS = 1.0
@@ -59,8 +61,11 @@ class Scheduler:
         self._field: Field | None = None
         self._first_versions: set[str] = set()
         self._last_turns: dict[str, float] = {}
+        self._postponed: set[Hashable] = set()
+        self._told: set[str] = set()
         self._deaths = Counter[Hashable]()
-        self._next_look, self._must_survey, self._must_publish = 0.0, False, False
+        self._next_look = 0.0
+        self._must_survey = self._must_publish = self._has_mistake = False
 
     def step(self) -> None:
         """Do what can be done now, and wait a moment for a job to finish."""
@@ -90,8 +95,12 @@ class Scheduler:
     def _look_at_files(self) -> None:
         self._next_look = time.monotonic() + _LOOK_SECONDS
         try:
-            self._must_survey |= self._watched.refresh(with_bots=True)
+            if self._watched.refresh(with_bots=True):
+                if self._has_mistake:
+                    note("The tournament file is in use again.")
+                self._must_survey, self._has_mistake = True, False
         except InputError as error:
+            self._has_mistake = True
             note(f"Warning: the site keeps its last settings. {error}")
 
     def _take_survey(self) -> None:
@@ -107,12 +116,13 @@ class Scheduler:
         self._must_survey = self._is_listing()
         if not self._must_survey:
             self._field = field
+            note(*(line for line in field.notes if line not in self._told))
+            self._told = set(field.notes)
             self._first_versions = self._first_versions or set(field.bots)
             self._must_publish = True
             for running in [each for each in self._running if each.tables]:
                 if running.subject not in field.bots:
-                    self._running.remove(running)
-                    running.job.close()
+                    self._stop(running)
 
     def _is_listing(self) -> bool:
         overdue = {each.subject for each in self._running if each.is_overdue}
@@ -126,11 +136,20 @@ class Scheduler:
             self._record.prune(store, field)
 
     def _start_checks(self) -> None:
-        """Each person's uploads in order, one at a time."""
+        """Each person's uploads in order, one at a time, but a slow one makes way for a later."""
+        by_person: dict[str, list[Upload]] = {}
         with self._store() as store:
-            firsts = {e.person: e for e in reversed(store.uploads.waiting(self._file))}
-        for upload in sorted(firsts.values(), key=lambda each: each.received):
-            self._start("check", upload, partial(check_upload, self._watched.file, upload))
+            for upload in store.uploads.waiting(self._file):
+                by_person.setdefault(upload.person, []).append(upload)
+        for uploads in by_person.values():
+            for running in [each for each in self._running if each.subject in uploads]:
+                is_slow = running.job.seconds > _PATIENCE_SECONDS
+                if is_slow and set(uploads) - self._postponed - {running.subject}:
+                    self._postponed.add(running.subject)
+                    self._stop(running)
+            if not any(each.subject in uploads for each in self._running):
+                upload = next((e for e in uploads if e not in self._postponed), uploads[-1])
+                self._start("check", upload, partial(check_upload, self._watched.file, upload))
 
     def _start_listings(self) -> None:
         for source, names in self._survey.unknown.items():
@@ -175,6 +194,10 @@ class Scheduler:
         if self._has_room(kind) and all(each.subject != subject for each in self._running):
             job = Job(work, self._survey.snapshot, sources)
             self._running.append(_Running(kind, subject, job, tables))
+
+    def _stop(self, running: _Running) -> None:
+        self._running.remove(running)
+        running.job.close()
 
     def _of_kind(self, kind: Kind) -> list[_Running]:
         return [each for each in self._running if each.kind == kind]

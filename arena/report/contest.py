@@ -76,7 +76,7 @@ def upload_text(upload: Upload, report: Report) -> str:
     """The check of an upload to the site."""
     verdict = "is accepted, and plays on the ladder"
     if upload.state != "accepted":
-        verdict = "is not accepted. Your last accepted version, if any, plays on"
+        verdict = "is not accepted, so nothing changes on the ladder"
     lines = [report.summary, *report.traceback.splitlines()]
     lines += [*fault_lines(report.faults, None, tracebacks=True), *report.remarks]
     lines += ["What it printed is on your page."] if report.log else []

@@ -137,7 +137,7 @@ def stop_advice(solution: Solution, view: View, dice_left: int) -> list[dict[str
 
 def position_line(view: View) -> str:
     """What the advice takes for granted."""
-    others = ", ".join(f"{score:,}" for score in view.opponent_scores)
+    others = " and ".join(f"{score:,}" for score in view.opponent_scores)
     entry = f" You have not entered, so a bank takes {least_bank(view.rules, False):,}."
     return f"You have {view.score:,} points, against {others}.{'' if view.entered else entry}"
 

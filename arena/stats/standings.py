@@ -1,8 +1,10 @@
 """From the tallies of matches to ranked standings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from arena.stats.estimates import ADJUSTED_SWING, RAW_SWING, Estimate, Evidence, Z
 from arena.stats.results import Match, Standing
@@ -46,13 +48,18 @@ def standings_of(
     rank_by: str = "win_rate",
     marks: Mapping[str, dict[str, float]] | None = None,
     by_elo: bool = False,
+    anchored: Collection[str] = (),
 ) -> list[Standing]:
-    """Rank by the format's `marks`, then by win rate or, where opponents differ, by Elo."""
+    """Rank by the format's `marks`, then by win rate or, where opponents differ, by Elo.
+
+    The bots that are `anchored`, by default all, average an Elo of 1500.
+    """
     names = sorted(names)
+    anchor = np.array([name in anchored for name in names]) if anchored else None
     number = {name: at for at, name in enumerate(names)}
     tables = [[number[name] for name in tally.bots] for tally in tallies]
     raw = Evidence(len(names), tables, [tally.raw for tally in tallies], RAW_SWING)
-    rates, ratings = raw.win_rates(), raw.ratings()
+    rates, ratings = raw.win_rates(), raw.ratings(anchor=anchor)
     ranking = ratings if by_elo else rates
     rows: list[dict[str, Any]] = [
         _counts(name, own)
@@ -62,7 +69,7 @@ def standings_of(
     ]
     if tallies[0].analysed:
         adjusted = Evidence(len(names), tables, [t.adjusted for t in tallies], ADJUSTED_SWING)
-        rates, ratings = adjusted.win_rates(), adjusted.ratings()
+        rates, ratings = adjusted.win_rates(), adjusted.ratings(anchor=anchor)
         rows = [row | _figures("adjusted_", at, rates, ratings) for at, row in enumerate(rows)]
         if rank_by == "adjusted_win_rate":
             ranking = ratings if by_elo else rates

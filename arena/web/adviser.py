@@ -10,6 +10,7 @@ from arena.errors import InputError
 from arena.game.bot import View
 from arena.game.reachable import check_reachable
 from arena.game.rules import MAX_PLAYERS, MAX_POINTS, Rules
+from arena.game.scoring import Keep
 from arena.parsing import Value
 from arena.report import odds
 from arena.solver.cache import solve
@@ -30,7 +31,7 @@ def advise() -> tuple[str, int]:
             remark = odds.why_no_advice(view)
             if not remark:
                 remark, solution = odds.position_line(view), solve(rules, estimate=True)
-                ranked = [m | {"next": _next(view, m)} for m in odds.advice(solution, view)]
+                ranked = _linked(view, odds.advice(solution, view))
         except InputError as error:
             problem, remark = str(error), ""
     scores = asked.getlist("opponent")[: MAX_PLAYERS - 1] or [""] * (now.settings.players - 1)
@@ -72,11 +73,18 @@ def _number(text: str, label: str) -> int:
     return Value.of(text, label).whole(0, 2 * MAX_POINTS) if text.strip() else 0
 
 
-def _next(view: View, move: dict[str, Any]) -> str:
+def _linked(view: View, ranked: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each move with its `next` address. Stops that score nothing are all alike, so one will do."""
+    keeps = {keep.dice: keep for keep in view.keeps}
+    void = [move for move in ranked if move["bank"] and not view.can_bank(keeps[move["keep"]])]
+    shown = (move for move in ranked if move not in void[1:])
+    return [move | {"next": _next(view, keeps[move["keep"]], move["bank"])} for move in shown]
+
+
+def _next(view: View, keep: Keep, bank: bool) -> str:
     """The form's address as it is after this move."""
-    keep = next(keep for keep in view.keeps if keep.dice == move["keep"])
     total, asked = view.total(keep), dict[str, Any](request.args.lists())
-    asked |= {"dice": "", "turn": "" if move["bank"] else total}
-    if move["bank"] and view.can_bank(keep):
+    asked |= {"dice": "", "turn": "" if bank else total}
+    if bank and view.can_bank(keep):
         asked |= {"score": view.score + total, "busts": ""}
     return f"advise?{urlencode({key: each for key, each in asked.items() if each}, doseq=True)}"

@@ -1,7 +1,7 @@
 """A person's private page, and uploading to it. The link's secret is all that says whose it is."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 from flask import Blueprint, abort, redirect, request
@@ -32,7 +32,7 @@ def home(secret: str, problem: str = "") -> str:
     label = board.names.get(id_, "")
     ladder = on_the_ladder(now, label)
     matches = sorted((run, match.number) for run, match in ladder["matches"])
-    review = None
+    review, imported = None, now.settings.people.imported.get(id_)
     if matches:
         key = id_, label, tuple(matches)
         review = now.site.reviews.get(key, lambda: review_of(now.store, id_, label, matches))
@@ -44,7 +44,8 @@ def home(secret: str, problem: str = "") -> str:
         secret=secret,
         problem=problem,
         closed=_why_closed(now, person),
-        deadline=now.settings.deadline,
+        deadline=now.settings.deadline and _in_words(now.settings.deadline),
+        is_replaced=bool(imported and not imported.uploaded),
         absent="" if board.absent.get(id_) == MISSING else board.absent.get(id_, ""),
         versions=[
             (each, now.store.uploads.report(each)) for each in uploads[::-1][:SHOWN_VERSIONS]
@@ -109,8 +110,15 @@ def _why_closed(now: Visit, person: Person) -> str:
     if person in map(settings.people.named, settings.disqualified):
         return "Uploads are closed to you, since you are disqualified."
     if settings.deadline and datetime.now(UTC) > settings.deadline:
-        return f"Uploads closed at the deadline, {settings.deadline:%Y-%m-%d %H:%M %Z}."
+        return f"Uploads closed at the deadline, {_in_words(settings.deadline)}."
     return ""
+
+
+def _in_words(deadline: datetime) -> str:
+    """Midnight is given as the end of a day, which nobody can misread."""
+    if deadline.time() == time():
+        return f"{deadline - timedelta(days=1):%Y-%m-%d} 24:00 {deadline:%Z}"
+    return f"{deadline:%Y-%m-%d %H:%M %Z}"
 
 
 def _from_form() -> tuple[str, bytes]:

@@ -112,7 +112,7 @@ def test_a_whole_game_by_tapping_and_a_question_to_the_adviser(club, serve, phon
     phone.get_by_role("button", name="Add an opponent").tap()
     phone.get_by_label("Opponent 2").fill("1,500")
     phone.get_by_role("button", name="Advise").tap()
-    expect(phone.locator("#advice")).to_contain_text("against 0, 1,500")
+    expect(phone.locator("#advice")).to_contain_text("against 0 and 1,500")
     expect(phone.locator(".words").first).to_contain_text("Keep 1 2 3 4 5 6")
     assert fits(phone)
     phone.locator(".advice li", has_text="6 and throw").get_by_role("link").tap()

@@ -39,7 +39,8 @@ def test_a_season_of_uploads(club, serve):
 
     # A version that fails, or is the same, leaves everything as it is.
     assert "ZeroDivisionError" in submit(club, one, "bad.py", bot("1 / 0"), status=1).stdout
-    assert "line 1" in submit(club, one, "bad.py", "def decide(", status=1).stdout
+    said = submit(club, one, "bad.py", "def decide(", status=1).stdout
+    assert "line 1" in said and "__init__" not in said
     assert "no .py file" in submit(club, one, "essay.pdf", "%PDF", status=1).stdout
     submit(club, one, "bot.py", bot("utils.N", "import utils"))
     assert site.ladder() == first
@@ -57,7 +58,11 @@ def test_a_season_of_uploads(club, serve):
     club.cli("run", file, "--edition", "week-1")
     assert "week-1" in site.ask("/season")[1] and "week-1" in site.ask("/bots/Timid")[1]
     assert "Final score" in club.cli("replay", "{}.{}.1".format(*after["Chaser", "Timid"])).stdout
-    imported(club, canvas({("bthreeb", 1): {"bot.py": bot(350)}}))
+    download = {
+        (name, at): {"bot.py": bot(350)} for at, name in enumerate(["bthreeb", "onestudent"])
+    }
+    assert "uploaded to the site" in imported(club, canvas(download))["s4101"]["remarks"][0]
+    assert "has since imported" in site.ask(one)[1] and "has since" not in site.ask(two)[1]
     site.settled(*everyone, "<b>Three</b>")
     course(club, disqualified=["s4102"])
     assert site.settled(*BUILT_IN, "Lucky Six", "<b>Three</b>")["disqualified"] == ["Student Two"]
@@ -103,6 +108,9 @@ def test_hanging_bots_hold_up_nobody(club, serve):
     ladder = site.ladder()
     assert ladder["waiting"] == ["MyBot"] and all(r["provisional"] for r in ladder["standings"])
     assert list(map(site.state, stuck)) == ["waiting"] * 2
+    assert "Left out: sleeper.py" in site.log.read_text()
+    assert site.checked(site.upload(three, bot()))["state"] == "accepted"
+    assert "a later version was accepted" in site.checked(stuck[1])["text"]
 
 
 def test_no_route_gives_away_what_is_private(club, serve):

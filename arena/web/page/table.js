@@ -11,6 +11,7 @@
     bank.disabled = !keep?.may_stop;
     throwOn.textContent = keep ? `Throw ${keep.left} ${keep.left === 1 ? "die" : "dice"}` : "Throw on";
     bank.textContent = bank.disabled ? "Bank" : keep.no_bank ? "Stop for nothing" : `Bank ${total}`;
+    bank.className = keep?.no_bank && !bank.disabled ? "quiet" : "gold";
     let status = faces ? "Every kept die must score." : "Tap the dice to keep.";
     if (keep) status = keep.no_bank ? `${keep.no_bank[0].toUpperCase()}${keep.no_bank.slice(1)}.` : `That makes ${total} in this turn.`;
     form.querySelector(".status").textContent = status;
