@@ -3,11 +3,12 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError
+from arena.store.drives import is_on_network, uri_of
 from arena.text import from_file_name
 
 APPLICATION_ID = 0x41313030
@@ -122,7 +123,8 @@ class Database:
                 raise InputError(f"There are no results in {path}. Play some with `arena run`.")
             if path and create:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(_address(path, create), timeout=_WAIT_SECONDS, uri=True)
+            self._on_network = path is not None and is_on_network(path)
+            self._db = sqlite3.connect(self._address(create), timeout=_WAIT_SECONDS, uri=True)
             self._db.isolation_level, self._db.row_factory = None, sqlite3.Row
             self._db.text_factory = lambda data: data.decode(errors="replace")
             try:
@@ -150,6 +152,23 @@ class Database:
             if self._db.in_transaction:
                 self._db.rollback()
 
+    def _address(self, create: bool) -> str:
+        if self.path is None:
+            return ""  # SQLite keeps it in memory, or in a nameless file once it grows.
+        address = uri_of(self.path.absolute())
+        # Where SQLite cannot make the log's side files, it reads only if told to do without.
+        frozen = f"{address}?immutable=1"
+        may_freeze = not create and not Path(f"{self.path}-wal").exists()
+        if not self._on_network:
+            return frozen if may_freeze and not os.access(self.path.parent, os.W_OK) else address
+        try:
+            _retry_while_busy(lambda: _use_rollback_journal(address))
+        except sqlite3.OperationalError as error:
+            if not may_freeze or _is_busy(error):
+                raise
+            return frozen
+        return address
+
     def _prepare(self, create: bool) -> None:
         """A store is migrated only by a command that plays, and then all at once or not at all."""
         self.version = self._stored_version()
@@ -166,7 +185,7 @@ class Database:
                 self.rows(f"PRAGMA user_version = {SCHEMA_VERSION}")
             self.version = SCHEMA_VERSION
         self.rows("PRAGMA foreign_keys = ON")
-        if create:
+        if create and not self._on_network:
             self._use_write_ahead_log()
 
     def _stored_version(self) -> int:
@@ -190,15 +209,8 @@ class Database:
 
     def _use_write_ahead_log(self) -> None:
         """A commit then survives a kill without waiting for the disk, and readers never block."""
-        deadline = time.monotonic() + _WAIT_SECONDS
-        while True:
-            try:
-                self._db.execute("PRAGMA journal_mode = WAL").fetchall()
-                break
-            except sqlite3.OperationalError as error:  # This pragma does not wait by itself.
-                if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.02)
+        # This pragma does not wait by itself.
+        _retry_while_busy(lambda: self._db.execute("PRAGMA journal_mode = WAL").fetchall())
         self.rows("PRAGMA synchronous = NORMAL")
 
     def _foreign(self) -> ArenaError:
@@ -222,9 +234,31 @@ class Database:
             raise ArenaError(f"The store {self.path} cannot be used: {cause}. {advice}") from None
 
 
-def _address(path: Path | None, create: bool) -> str:
-    if path is None:
-        return ""  # SQLite keeps it in memory, or in a nameless file once it grows.
-    # In a read-only folder SQLite cannot make its side files, and reads only if told to do without.
-    frozen = not create and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    return path.absolute().as_uri() + ("?immutable=1" if frozen else "")
+def _use_rollback_journal(address: str) -> None:
+    """A write-ahead log is indexed in shared memory, which machines on a network cannot share.
+
+    A store that was copied from a local disk still has one. With exclusive locking, SQLite reads it
+    without shared memory. Two such connections would wait for each other, so this one never waits.
+    """
+    with closing(sqlite3.connect(address, timeout=0, uri=True)) as db:
+        db.execute("PRAGMA locking_mode = EXCLUSIVE").fetchall()
+        query = "SELECT * FROM pragma_application_id, pragma_user_version"
+        ((ours, version),) = db.execute(query).fetchall()
+        if ours == APPLICATION_ID and version <= SCHEMA_VERSION:
+            db.execute("PRAGMA journal_mode = DELETE").fetchall()
+
+
+def _retry_while_busy(attempt: Callable[[], object]) -> None:
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        try:
+            attempt()
+            return
+        except sqlite3.OperationalError as error:
+            if not _is_busy(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def _is_busy(error: sqlite3.OperationalError) -> bool:
+    return error.sqlite_errorname.startswith("SQLITE_BUSY")
