@@ -1,6 +1,7 @@
 """A submission with a `bot.yaml`: a program in any language."""
 
 import os
+import posixpath
 import shlex
 import shutil
 from dataclasses import replace
@@ -9,7 +10,9 @@ from pathlib import Path
 from arena.catalog.building import built
 from arena.catalog.folder import MANIFEST
 from arena.hosting.entrant import BotInfo, Entrant, Source
+from arena.hosting.inside.spawned_supervisor import WINDOWS, find_program, windows_names
 from arena.hosting.launchers import Launcher
+from arena.hosting.snapshot import Manifest
 from arena.parsing import Value, read_yaml
 
 
@@ -27,10 +30,8 @@ def program_of(source: Source, launcher: Launcher) -> Entrant:
         if not keys["build"].is_list and {"&&", ";", "|", ">"} & set(steps):
             raise keys["build"].mistake("This is not given to a shell. Write sh -c '...' for one.")
         source = built(launcher, source, steps)
-    files = snapshot.manifest(source.digest)
-    own = files.get(Path(os.path.normpath(Path(source.location, words[0]))).as_posix(), "")
-    is_relative = os.path.dirname(words[0]) and not Path(words[0]).is_absolute()  # noqa: PTH120
-    if not (own.endswith("x") if is_relative else shutil.which(words[0])):
+    can_run = _can_run_on_windows if WINDOWS else _can_run
+    if not can_run(words[0], source.location, snapshot.manifest(source.digest)):
         raise keys["command"].mistake(f"'{words[0]}' is not installed, or may not be run.")
     info = BotInfo(
         name=keys["name"].name() if "name" in keys else source.location,
@@ -41,13 +42,38 @@ def program_of(source: Source, launcher: Launcher) -> Entrant:
     return Entrant(info.name, replace(source, command=tuple(words)), info)
 
 
+def _can_run(word: str, folder: str, files: Manifest) -> bool:
+    if os.path.dirname(word) and not Path(word).is_absolute():  # noqa: PTH120
+        return files.get(posixpath.normpath(f"{folder}/{word}"), "").endswith("x")
+    return bool(shutil.which(word))
+
+
+def _can_run_on_windows(word: str, folder: str, files: Manifest) -> bool:
+    """Files have no executable bit there, case is ignored, and a bare name may be the bot's own."""
+    names = windows_names(word)
+    own = {posixpath.normpath(f"{folder}/{name}").lower() for name in names}
+    if own & {name.lower() for name in files}:
+        return True
+    found = Path(find_program(word, Path(word).anchor))
+    return found.is_absolute() and found.is_file()
+
+
 def _words(written: Value) -> list[str]:
     words = [word.text() for word in written.items()]
     if not written.is_list:
         try:
-            words = shlex.split(words[0], posix=os.name == "posix")
+            words = _split(words[0])
         except ValueError as error:
             raise written.mistake(f"The {written.key} cannot be read: {error}.") from None
     if not words:
         raise written.mistake(f"The {written.key} is empty.")
     return words
+
+
+def _split(line: str) -> list[str]:
+    """As `shlex.split`, but on Windows a backslash is part of a path."""
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if WINDOWS:
+        words.escape = ""
+    return list(words)

@@ -1,6 +1,6 @@
 """Talking to one bot's process without ever blocking on it."""
 
-import re
+import os
 import signal
 import threading
 import time
@@ -23,7 +23,7 @@ from arena.game.limits import Limits
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.inside.answering import NO_GAME
 from arena.hosting.inside.child import MARKER
-from arena.hosting.inside.tracebacks import locate, tidy
+from arena.hosting.inside.tracebacks import dumped_frames, locate, tidy
 from arena.hosting.meter import Meter
 from arena.hosting.monitor import Monitor
 from arena.hosting.polling import READABLE, WRITABLE, new_poll
@@ -33,6 +33,14 @@ Reply = TypeVar("Reply")
 
 MAX_LOG_BYTES = 16_384
 _MAX_REPLY_BYTES = 2**24
+_WINDOWS_CRASHES = {
+    0xC0000005: "an access violation",
+    0xC0000094: "a division by zero",
+    0xC00000FD: "a stack overflow",
+    0xC0000135: "a missing DLL",
+    0xC0000409: "a fatal error",
+}
+"""Exit statuses that Windows gives where other systems send a signal."""
 
 
 class Stopped(Exception):
@@ -91,7 +99,7 @@ class Channel:
 
     @property
     def log(self) -> str:
-        text = tidy(self._log.decode(errors="replace"), self.folder)
+        text = tidy(self._log.decode(errors="replace").replace(os.linesep, "\n"), self.folder)
         if len(self._log) > MAX_LOG_BYTES:
             text += "\n[the rest of this batch's output was dropped]\n"
         return text
@@ -165,6 +173,8 @@ class Channel:
         if status is None:
             kind = KILLED if ending.supervisor_lost else CRASH
             return Fault(kind, "its process stopped answering")
+        if status in _WINDOWS_CRASHES:
+            return Fault(CRASH, f"its process died of {_WINDOWS_CRASHES[status]}")
         # A program that handles a signal, as Java does, exits with 128 plus its number.
         names = (each.name for each in signal.Signals if each in (-status, status - 128))
         name = next(names, f"signal {-status}")
@@ -176,19 +186,12 @@ class Channel:
     def _with_stack(self, fault: Fault) -> Fault:
         """Add where Python said it was when it died."""
         text = self._last_words[MARKER.size :].decode(errors="replace")
-        text = re.sub(r"\\x(\w\w)|\\u(\w{4})", _unescape, text)
-        frames = re.findall(r'File "(.*)", line (\d{1,7}) in (.*)', text)[::-1]
+        frames = dumped_frames(text, self.folder)
         own = [frame for frame in frames if self.folder and frame[0].startswith(self.folder)]
         if not own:
             return fault
-        file, line = locate([(name, int(number)) for name, number, _ in own], self.folder)
+        file, line = locate([(name, number) for name, number, _ in own], self.folder)
         stack = "".join(f'  File "{name}", line {n}, in {within}\n' for name, n, within in own)
         return replace(
             fault, file=file, line=line, traceback=tidy(stack, self.folder)[-MAX_TRACEBACK:]
         )
-
-
-def _unescape(found: re.Match[str]) -> str:
-    with suppress(ValueError):
-        return chr(int(found[1] or found[2], 16))
-    return found[0]

@@ -97,7 +97,12 @@ class Folders:
         with self._lock:
             self._idle.sort(key=lambda folder: folder.layout == layout, reverse=True)
             folder = self._idle.pop(0) if self._idle else Folder(self._snapshot)
-        folder.fill(layout)
+        try:
+            folder.fill(layout)
+        except ArenaError:  # Windows cannot remove a file that is open, as in a virus scanner.
+            folder.discard()
+            folder = Folder(self._snapshot)
+            folder.fill(layout)
         return folder
 
     def give_back(self, folder: Folder) -> None:

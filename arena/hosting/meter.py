@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from io import FileIO
 from typing import NamedTuple
 
@@ -64,12 +65,22 @@ def children_of(pid: int) -> list[int]:
 
 
 def kill_family(pid: int) -> None:
+    killed = []
     for each in [*_descendants(pid), pid]:
         with suppress(psutil.Error):
-            psutil.Process(each).kill()
+            process = psutil.Process(each)
+            process.kill()
+            killed.append(process)
+    if sys.platform == "win32":  # Until a process is quite gone, its files cannot be removed.
+        with suppress(psutil.Error):
+            psutil.wait_procs(killed, timeout=2)
 
 
 def _descendants(pid: int) -> list[int]:
+    if sys.platform != "linux":  # Each question to psutil reads every process on the machine.
+        with suppress(psutil.Error):
+            return [child.pid for child in psutil.Process(pid).children(recursive=True)]
+        return []
     family = children_of(pid)
     for member in family:
         family += children_of(member)
@@ -79,12 +90,26 @@ def _descendants(pid: int) -> list[int]:
 def _sample(pid: int) -> _Sample:
     if sys.platform != "linux":
         process = psutil.Process(pid)
-        seconds = sum(process.cpu_times()[:4])
+        seconds = sum(process.cpu_times()[:4]) * _cpu_time_factor()
         return _Sample(seconds, process.memory_info().rss, process.create_time())
     fields = _status(f"/proc/{pid}")
     ended_children = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
     own = time.clock_gettime(~pid << 3 | 2)  # Its CPU clock counts nanoseconds, not hundredths.
     return _Sample(own + ended_children, int(fields[21]) * mmap.PAGESIZE, int(fields[19]))
+
+
+@cache
+def _cpu_time_factor() -> float:
+    """What turns psutil's CPU times into seconds.
+
+    In an Intel build of Python on Apple silicon, older versions of psutil take the kernel's ticks
+    of 42 ns for nanoseconds. The error is the same for every process, so our own clock shows it.
+    """
+    if sys.platform != "darwin":
+        return 1.0
+    reported = sum(psutil.Process().cpu_times()[:2])
+    factor = time.process_time() / reported if reported else 1.0
+    return factor if factor > 10 else 1.0
 
 
 def _own_bytes(pid: int) -> int:

@@ -15,9 +15,14 @@ from typing import Any, Literal
 
 from arena.game.rules import Rules
 from arena.hosting.inside.answering import NO_GAME
-from arena.hosting.inside.child import MARKER
-from arena.hosting.meter import Meter, kill_family
+from arena.hosting.inside.child import MARKER, request_stack
+from arena.hosting.meter import Meter, children_of, kill_family
 from arena.hosting.process import Ending, Process, StartOrder, Stop, environment, python_command
+
+APART: dict[str, Any] = {"start_new_session": True}
+"""Options for `Popen` that put a process out of reach of Ctrl-C."""
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
@@ -25,24 +30,19 @@ def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
     marker = scratch / f"marker-{os.urandom(8).hex()}"
     marker.write_bytes(MARKER.pack(NO_GAME))
     python = (*python_command("hosting.inside.child"), json.dumps(asdict(rules)), str(marker))
-    order = order._replace(command=order.command or python)
-    apart: dict[str, Any] = {"start_new_session": True}  # Out of reach of Ctrl-C.
-    if sys.platform == "win32":
-        apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    supervisor = subprocess.Popen(
-        [*python_command("hosting.inside.spawned_supervisor"), json.dumps([os.getpid(), *order])],
-        env=environment(),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        bufsize=0,
-        **apart,
-    )
+    supervisor = _start_supervisor(order._replace(command=order.command or python))
+    requests, _ = _relay(supervisor.stdin, "wb")
+    replies, _ = _relay(supervisor.stdout, "rb")
+    log, log_relay = _relay(supervisor.stderr, "rb")
 
     def end(stop: Stop) -> Ending:
         seconds = Meter(supervisor.pid).seconds()
+        wants_stack = stop == "abort" and not order.command
+        for pid in children_of(supervisor.pid) if wants_stack else ():
+            with suppress(OSError):
+                request_stack(pid, str(marker))
         with suppress(subprocess.TimeoutExpired):
-            supervisor.wait(2 if stop == "wait" else 0)
+            supervisor.wait(2 if stop == "wait" or wants_stack else 0)
         status = supervisor.poll()
         if status is None:
             kill_family(supervisor.pid)
@@ -51,26 +51,39 @@ def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
                 os.killpg(supervisor.pid, signal.SIGKILL)
             status = 128 - status if status and 128 < status < 160 else status
         supervisor.wait()
+        log_relay.join(0.2)  # The last that the bot printed may still be on its way.
         return Ending(status, seconds)
 
     def read_marker() -> bytes:
         with marker.open("rb") as file:
-            return file.read(8192)
+            return file.read(65_536)
 
     def close() -> None:
         with suppress(OSError):  # Windows may hold it a moment longer.
             marker.unlink()
 
-    streams = (
-        _relay(supervisor.stdin, "wb"),
-        _relay(supervisor.stdout, "rb"),
-        _relay(supervisor.stderr, "rb"),
+    return Process(requests, replies, log, supervisor.pid, read_marker, end, close)
+
+
+def _start_supervisor(order: StartOrder) -> subprocess.Popen[bytes]:
+    command, env = python_command("hosting.inside.spawned_supervisor"), environment()
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        # A virtual environment's python.exe runs the real one as its child, whose time and memory
+        # would count as the bot's. `multiprocessing` goes round it in the same way.
+        command[0], env["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], sys.executable
+    return subprocess.Popen(
+        [*command, json.dumps([os.getpid(), *order])],
+        env=env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        bufsize=0,
+        **APART,
     )
-    return Process(*streams, supervisor.pid, read_marker, end, close)
 
 
-def _relay(pipe: Any, mode: Literal["rb", "wb"]) -> Any:
-    """A pipe as a socket, which is all that Windows can wait on."""
+def _relay(pipe: Any, mode: Literal["rb", "wb"]) -> tuple[Any, threading.Thread]:
+    """A pipe as a socket, which is all that Windows can wait on, and the thread that joins them."""
     ours, theirs = socket.socketpair()
 
     def copy(read: Callable[[int], bytes], write: Callable[[bytes], int]) -> None:
@@ -80,7 +93,8 @@ def _relay(pipe: Any, mode: Literal["rb", "wb"]) -> Any:
                     data = data[write(data) :]
 
     ends = (theirs.recv, pipe.write) if mode == "wb" else (pipe.read, theirs.send)
-    threading.Thread(target=copy, args=ends, daemon=True).start()
+    thread = threading.Thread(target=copy, args=ends, daemon=True)
+    thread.start()
     with ours:  # It stays open until the stream is closed.
         ours.setblocking(False)
-        return ours.makefile(mode, buffering=0)
+        return ours.makefile(mode, buffering=0), thread

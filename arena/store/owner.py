@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import sys
 
 import psutil
 
@@ -16,7 +17,9 @@ def is_alive(owner: str) -> bool:
     try:
         host, pid, born = json.loads(owner)
         process = psutil.Process(pid)
-        same = host == socket.gethostname() and abs(process.create_time() - born) < 2
+        # A Mac takes a new name from each network that it joins.
+        is_here = sys.platform == "darwin" or host == socket.gethostname()
+        same = is_here and abs(process.create_time() - born) < 2
         return bool(same and process.status() != psutil.STATUS_ZOMBIE)
     except (ValueError, psutil.Error):
         return False

@@ -19,6 +19,7 @@ from arena.errors import ArenaError, Interrupted
 from arena.events import note
 from arena.hosting.entrant import Entrant
 from arena.hosting.process import can_fork, environment, python_command
+from arena.hosting.spawning import APART
 from arena.tournament.worker import Task, Worker, serve
 
 Result = TypeVar("Result")
@@ -139,9 +140,7 @@ class Processes(Executor):
         with self._lock:
             if self._closed:
                 raise ArenaError("The run is over.")
-            process = psutil.Popen(
-                command, env=environment(), stdin=pipe, stdout=pipe, start_new_session=True
-            )
+            process = psutil.Popen(command, env=environment(), stdin=pipe, stdout=pipe, **APART)
             started = _WorkerProcess(process.stdin, process.stdout, process)
             self._started.append(started)
         worker = self._worker

@@ -13,17 +13,21 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from arena.hosting.inside.spawned_supervisor import find_program
+
 HEAD = struct.Struct("<iQ")
 
 
 def main() -> None:
     packed = io.BytesIO()
-    with tempfile.TemporaryDirectory() as scratch:
+    # Windows cannot remove the folder while a compiler's server is still running in it.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         copy = Path(shutil.copytree(".", Path(scratch, "bot")))
         for path in (copy, *copy.rglob("*")):
             path.chmod(path.stat().st_mode | 0o200)
+        command = [find_program(sys.argv[1], str(copy)), *sys.argv[2:]]
         try:
-            status = subprocess.call(sys.argv[1:], cwd=copy, stdin=subprocess.DEVNULL, stdout=2)
+            status = subprocess.call(command, cwd=copy, stdin=subprocess.DEVNULL, stdout=2)
         except OSError as error:
             print(f"{sys.argv[1]}: {error.strerror}", file=sys.stderr)
             status = 127

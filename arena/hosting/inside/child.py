@@ -36,8 +36,50 @@ class Interrupt(KeyboardInterrupt):
 def main() -> None:
     """In a new interpreter, where there is no fork server."""
     prepare()
-    serve(Rules(**json.loads(sys.argv[1])), os.open(sys.argv[2], os.O_RDWR | os.O_APPEND))
-    os._exit(0)
+    with FileIO(sys.argv[2], "a+") as marker:
+        _listen_for_stack_request(marker)
+        serve(Rules(**json.loads(sys.argv[1])), marker.fileno())
+        os._exit(0)
+
+
+def request_stack(pid: int, marker_path: str) -> None:
+    """Have a process that runs `main` write its stack to its marker file, and die."""
+    if sys.platform == "win32":
+        import ctypes
+
+        event = _stack_event(marker_path)
+        ctypes.windll.kernel32.SetEvent(event)
+        ctypes.windll.kernel32.CloseHandle(event)
+    else:
+        os.kill(pid, signal.SIGUSR2)
+
+
+def _listen_for_stack_request(marker: FileIO) -> None:
+    """No Python code answers the request, since the bot may be stuck in C and hold the GIL."""
+    if sys.platform == "win32":
+        import ctypes
+        from ctypes.wintypes import DWORD, HANDLE, LPVOID
+
+        # No signal can be sent to another process, so a thread of Windows' own waits for an event
+        # and then calls C's `raise(SIGABRT)`.
+        call = getattr(ctypes.CDLL("ucrtbase"), "raise"), LPVOID(signal.SIGABRT)
+        event, forever, once = _stack_event(marker.name), DWORD(0xFFFFFFFF), DWORD(8)
+        register = ctypes.WinDLL("kernel32").RegisterWaitForSingleObject
+        register(ctypes.byref(HANDLE()), event, *call, forever, once)
+    else:  # At SIGABRT, macOS would tell the user that Python quit unexpectedly.
+        faulthandler.register(signal.SIGUSR2, marker, all_threads=False, chain=True)
+
+
+if sys.platform == "win32":
+
+    def _stack_event(marker_path: str) -> object:
+        """Whichever process asks second gets the event that the first has made."""
+        import ctypes
+        from ctypes.wintypes import HANDLE
+
+        create = ctypes.WinDLL("kernel32").CreateEventW
+        create.restype = HANDLE
+        return HANDLE(create(None, True, False, f"arena-{marker_path.rpartition(os.sep)[2]}"))
 
 
 def prepare() -> None:
@@ -65,7 +107,8 @@ def _serve(rules: Rules, marker_file: int) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     marker: Any = memoryview(mmap.mmap(marker_file, MARKER.size)).cast("i")
-    faulthandler.enable(marker_file, all_threads=False)
+    # On Windows, the thread that answers `request_stack` is not the bot's.
+    faulthandler.enable(marker_file, all_threads=sys.platform == "win32")
     location, folder, bytecode, fields = pickle.loads(_read(requests))
     order = PlayOrder(*fields) if fields else None
     seed_globals(order.seed if order else "")

@@ -1,8 +1,10 @@
 """Describing what a bot's code raised, in the same words on every run."""
 
 import errno
+import os
 import re
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 from arena.game.faults import (
@@ -52,10 +54,29 @@ def locate(places: list[tuple[str, int]], folder: str) -> tuple[str, int]:
     return (Path(places[-1][0]).name, places[-1][1]) if places else ("", 0)
 
 
+def dumped_frames(dump: str, folder: str) -> list[tuple[str, int, str]]:
+    """The file, line and function of each frame that `faulthandler` wrote, outermost first."""
+    # On Windows it lists every thread. The current one crashed, or else the last is the main one.
+    threads = re.split(r"^(?=Thread 0x|Current thread 0x)", dump, flags=re.MULTILINE)
+    text = next((each for each in threads[::-1] if each.startswith("Current")), threads[-1])
+    # It escapes what is not ASCII but leaves backslashes, so a Windows path can look escaped.
+    start = f"{folder}{os.sep}"
+    parts = text.split(start.encode("ascii", "backslashreplace").decode())
+    text = start.join(re.sub(r"\\x(\w\w)|\\u(\w{4})", _unescape, part) for part in parts)
+    frames = re.findall(r'File "(.*)", line (\d{1,7}) in (.*)', text)
+    return [(file, int(line), function) for file, line, function in reversed(frames)]
+
+
 def tidy(text: str, folder: str) -> str:
     """Without the folder's path and objects' addresses, which differ from run to run."""
     text = text.replace(folder, "bots") if folder else text
     return re.sub(r" at 0x[0-9a-fA-F]+>", ">", text)
+
+
+def _unescape(found: re.Match[str]) -> str:
+    with suppress(ValueError):
+        return chr(int(found[1] or found[2], 16))
+    return found[0]
 
 
 def _is_ours(file: str) -> bool:
