@@ -158,7 +158,8 @@ class Database:
         address = uri_of(self.path.absolute())
         # Where SQLite cannot make the log's side files, it reads only if told to do without.
         frozen = f"{address}?immutable=1"
-        may_freeze = not create and not Path(f"{self.path}-wal").exists()
+        pending = (Path(f"{self.path}{end}").exists() for end in ("-wal", "-journal"))
+        may_freeze = not create and not any(pending)
         if not self._on_network:
             return frozen if may_freeze and not os.access(self.path.parent, os.W_OK) else address
         try:
