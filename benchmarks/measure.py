@@ -89,9 +89,9 @@ class Bench:
             *self._command, "run", "match.yaml", "--output", "json", cores=cores, sample=sample
         )
 
-    def weekly(self, *flags: str, **env: str) -> Measured:
+    def weekly(self, *flags: str, cores: int = 0, **env: str) -> Measured:
         words = ("run", "weekly/tournaments/weekly.yaml", "--fresh", "--store", str(self.store))
-        return self.run(*self._command, *words, "--output", "json", *flags, env=env)
+        return self.run(*self._command, *words, "--output", "json", *flags, cores=cores, env=env)
 
     def run(
         self, *command: str, cores: int = 0, sample: bool = False, env: dict[str, str] | None = None

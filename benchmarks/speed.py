@@ -22,6 +22,7 @@ def rates(bench: Bench) -> Rows:
         found["plain"].append(bench.match("Plain", cores=1).rate)
         found["decide"].append(_decide_alone())
         found["bulk"].append(bench.match("Bulk", cores=1).rate)
+        found["weekly"].append(bench.weekly(cores=1).rate)
         found["spiel"][-1] = (found["spiel"][-1] + peers.open_spiel()) / 2
 
     def ratio(one: str, other: str) -> list[float]:
@@ -32,10 +33,12 @@ def rates(bench: Bench) -> Rows:
     yield "PettingZoo's tic-tac-toe, the same", f"{peers.petting_zoo():,.0f}"
     yield "Arena, plain bots, the same", spread(found["plain"], ",.0f")
     yield "Arena, `BatchBot`s, the same", spread(found["bulk"], ",.0f")
+    yield "Arena, the weekly file with its analysis, the same", spread(found["weekly"], ",.0f")
     yield "calling `decide` alone, the same", spread(found["decide"], ",.0f")
     yield "plain bots ÷ OpenSpiel", spread(ratio("plain", "spiel"), ".2f")
     yield "plain bots ÷ calling `decide` alone", spread(ratio("plain", "decide"), ".0%")
     yield "`BatchBot`s ÷ OpenSpiel", spread(ratio("bulk", "spiel"), ".1f")
+    yield "the weekly file ÷ OpenSpiel", spread(ratio("weekly", "spiel"), ".2f")
 
 
 def scaling(bench: Bench) -> Rows:
@@ -52,7 +55,7 @@ def everyday(bench: Bench) -> Rows:
     empty = {name: str(bench.folder / name) for name in ("NUMBA_CACHE_DIR", "ARENA_CACHE_DIR")}
     yield (
         "weekly file, first run, compiling and solving (s)",
-        f"{bench.weekly(**empty).seconds:.1f}",
+        f"{bench.weekly(cores=0, **empty).seconds:.1f}",
     )
     later, sandbox, analysis = [], [], []
     for _ in range(bench.rounds):

@@ -82,7 +82,7 @@ class Settings:
         """What no bot may read."""
         store = self.store_path
         hidden = [self.results_dir, store.parent / "logs"]
-        hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm")]
+        hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm", "-journal")]
         return hidden + [path for path in (self.path, self.roster) if path]
 
     @property

@@ -107,7 +107,7 @@ class Results:
     def moves(self, bot: str | None = None) -> dict[str, Any]:
         """Every decision, as a dict of equally long arrays that `pandas.DataFrame` takes.
 
-        docs/workbench.md lists the columns.
+        docs/api.md lists the columns.
 
         Args:
             bot: Only this bot's.

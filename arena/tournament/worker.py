@@ -63,6 +63,8 @@ def main() -> None:
     """A worker in a new interpreter. It never imports the script that started it."""
     tasks, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # On Windows, whatever touches standard input would wait behind the thread that reads tasks.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     hosting: Hosting
     hosting, analysis, reviewed = pickle.load(tasks)
     serve(Worker(hosting.launcher(), analysis, reviewed), tasks, results)

@@ -58,7 +58,7 @@ def act(token: str) -> Any:
     """A form from before the last move, as after a double tap, changes nothing."""
     now, table, action = visit(), _table(token), request.form.get("action")
     now.site.moves.count()
-    if request.form.get("shown", type=int) != table.game.shown:
+    if request.form.get("step", type=int) != table.step:
         return redirect(token, 303)
     kept = request.form.getlist("keep", type=int)
     if action == "hint" and table.must_choose:

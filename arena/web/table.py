@@ -78,6 +78,11 @@ class Table:
         return self.turns[-1][-1].scores if self.turns else (0,) * len(self.game.names)
 
     @property
+    def step(self) -> int:
+        """It grows with whatever a person does, so it tells an old form from the current one."""
+        return self.game.shown + len(self.game.moves)
+
+    @property
     def is_over(self) -> bool:
         return self._referee.finished and self.game.shown >= len(self._throws)
 

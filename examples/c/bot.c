@@ -1,6 +1,5 @@
 /* A bot in C. Copy this folder into bots/. One line of JSON in, one line of JSON out.
    It reads only the first keep of each position, so it needs no JSON library. */
-#define _POSIX_C_SOURCE 200809L
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +10,19 @@ static char *next(char **at, const char *name) {
     return found ? *at = found + strlen(name) : NULL;
 }
 
+/* The next line, however long it is; NULL at the end of the input. */
+static char *read_line(void) {
+    static char *line;
+    static size_t size;
+    for (size_t used = 0;; used += strlen(line + used)) {
+        if (used && line[used - 1] == '\n') return line;
+        if (size - used < 2 && !(line = realloc(line, size = 2 * size + 4096))) return NULL;
+        if (!fgets(line + used, (int)(size - used), stdin)) return NULL;
+    }
+}
+
 int main(void) {
-    char *line = NULL;
-    size_t size = 0;
-    while (getline(&line, &size, stdin) > 0) {
-        char *at = line;
+    for (char *at; (at = read_line());) {
         if (!next(&at, "\"positions\":")) {
             puts("{\"ready\": true}");
         } else {

@@ -253,3 +253,11 @@ def test_without_a_roster_namesakes_are_not_guessed_at(club):
     imported(club, zipped({"Cy Li.py": bot(), "bo.py": bot()}))
     again = imported(club, zipped({"Cy_Li (1).py": bot(50), "bo.py": bot()}))
     assert statuses(again) == {"bo": "unchanged", "Cy Li": "changed"}
+
+
+def test_a_file_without_a_bot_is_blamed_by_its_own_name(club):
+    file = roster(club, "1,One", bots=["folder", "Timid", "Random"])
+    club.write("download/1/mine.py", "from arena import Bot\nif False:\n    class Mine(Bot): pass")
+    imported(club, club.root / "download")
+    (problem,) = arena.run(file, report=False).not_loaded
+    assert "mine.py defines no Bot subclass" in problem["error"]

@@ -227,4 +227,4 @@ def test_a_kill_at_any_step_of_a_migration_loses_nothing(club):
         versions.append((query(club, "PRAGMA user_version")[0][0], len(tables)))
         if not died:
             break
-    assert set(versions) == {(1, 0), (2, 2)} and versions.count((1, 0)) > 5
+    assert set(versions) == {(1, 0), (3, 2)} and versions.count((1, 0)) > 5

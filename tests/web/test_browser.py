@@ -80,9 +80,9 @@ def test_a_whole_game_by_tapping_and_a_question_to_the_adviser(club, serve, phon
     address, moves = phone.url, 0
 
     def press(action):
-        shown = phone.locator("[name=shown]").input_value()
+        step = phone.locator("[name=step]").input_value()
         phone.locator(f"[value={action}]").tap()
-        expect(phone.locator(f"[name=shown][value='{shown}']")).to_have_count(0)
+        expect(phone.locator(f"[name=step][value='{step}']")).to_have_count(0)
         expect(phone.locator(".board, #result")).to_be_visible()
 
     while not phone.locator("#result").count():

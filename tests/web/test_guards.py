@@ -100,7 +100,7 @@ def test_no_form_can_be_posted_from_another_site(club, client, headers):
     refused = [
         upload(web, paths(club)[0], headers=headers),
         web.post("/play", data=GAME, headers=headers),
-        web.post(game, data={"shown": 0, "action": "throw"}, headers=headers),
+        web.post(game, data={"step": 0, "action": "throw"}, headers=headers),
     ]
     assert [each.status_code for each in refused] == [403] * 3
     assert query(club, "SELECT count(*) FROM uploads") == [(0,)]

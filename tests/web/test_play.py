@@ -18,10 +18,11 @@ from tests.club import SHORT, SHORT_FLAG
 def test_each_throw_is_shown_once_and_a_persons_turn_only_when_asked_for(people, bots):
     game = new_game(Rules(**SHORT), people, bots)
     game.key = bytes(16)
-    table, asked = Table(game), 0
+    table, asked, last_step = Table(game), 0, -1
     while not table.is_over:
         seat, view = table.to_move
-        assert seat < len(people)
+        assert seat < len(people) and table.step > last_step
+        last_step = table.step
         if table.must_choose:
             with pytest.raises(InputError, match="not time"):
                 table.after_throwing()
@@ -40,9 +41,9 @@ def test_an_illegal_move_or_a_double_tap_changes_nothing(club, client):
     web = client()
     game = "/" + web.post("/play", data={"people": "You\nThem"}).location
 
-    def act(action, shown=None, **form):
-        shown = shown or re.search(r'name="shown" value="(\d+)"', web.get(game).text)[1]
-        return web.post(game, data={"action": action, "shown": shown} | form)
+    def act(action, step=None, **form):
+        step = step or re.search(r'name="step" value="(\d+)"', web.get(game).text)[1]
+        return web.post(game, data={"action": action, "step": step} | form)
 
     assert "Throw first" in act("bank").text
     while 'name="keep"' not in web.get(game).text:
@@ -53,7 +54,7 @@ def test_an_illegal_move_or_a_double_tap_changes_nothing(club, client):
     places = [at for at, face in enumerate(dice) if dice[: at + 1].count(face) <= best.count(face)]
     assert "at least one scoring die" in act("continue", keep=[9, "x"]).text
     assert "not enough to bank" in act("bank", keep=places).text
-    assert act("continue", shown="0", keep=places).status_code == 303
+    assert act("continue", step="0", keep=places).status_code == 303
     assert client().get(game).text == before
     assert act("continue", keep=places).status_code == 303 and web.get(game).text != before
 

@@ -132,6 +132,8 @@ class Workspace:
                 raise NoBot(f"{name} has no method called {min(cls.__abstractmethods__)}")
             if hasattr(cls, "decide"):
                 raise NoBot(f"{name} must inherit from Bot: write class {name}(Bot)")
+        if (module.__doc__ or "").startswith("Written by `arena import`"):
+            raise NoBot(f"{module._main} defines no Bot subclass")
         if self._is_package:
             raise NoBot("its __init__.py gives no bot; import one, as in `from .bot import MyBot`")
         raise NoBot("it defines no Bot subclass; a helper's name must begin with an underscore")
