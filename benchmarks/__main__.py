@@ -12,10 +12,10 @@ from benchmarks.measure import Bench
 PARTS = {
     part.__name__: part
     for part in (
-        *(speed.rates, cpu.baseline, cpu.shares, speed.scaling, speed.everyday, speed.vector),
-        *(size.solver, size.memory, size.course, honesty.honesty),
-        *(tables.estimates, tables.tables, tables.table_costs),
-        *(workbench.tuning, workbench.workbench, site.uploads, site.readers),
+        *(tables.estimates, honesty.honesty, tables.tables, size.memory),  # These time nothing.
+        *(site.uploads, site.readers, speed.rates, speed.scaling, speed.everyday, speed.vector),
+        *(size.solver, size.course, tables.table_costs, workbench.tuning, workbench.workbench),
+        *(cpu.shares, cpu.baseline),
     )
 }
 

@@ -21,10 +21,9 @@ print([len(pandas.DataFrame(arena.load().moves())), time.perf_counter() - began]
 
 def tuning(bench: Bench) -> Rows:
     flags = [word for name, ends in RANGES.items() for word in ("--param", f"{name}={ends}")]
-    for seed in range(1, bench.rounds + 1):
-        run = bench.run(ARENA, "tune", "Climber", *flags, "--seed", str(seed), "--output", "json")
-        start, best = (run.results[key]["adjusted_win_rate"] for key in ("start", "best"))
-        yield f"`arena tune`, seed {seed}", f"{start:.1%} to {best:.1%} in {run.seconds:.0f} s"
+    run = bench.run(ARENA, "tune", "Climber", *flags, "--seed", "1", "--output", "json")
+    start, best = (run.results[key]["adjusted_win_rate"] for key in ("start", "best"))
+    yield "`arena tune`, seed 1", f"{start:.1%} to {best:.1%} in {run.seconds:.0f} s"
 
 
 def workbench(bench: Bench) -> Rows:
