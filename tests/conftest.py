@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,7 @@ settings.register_profile(
     "arena", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("arena")
+gc.set_threshold(20_000)  # As the command line does.
 
 
 @pytest.fixture(scope="session", autouse=True)

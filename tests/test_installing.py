@@ -45,6 +45,11 @@ def copy_of_the_project(folder):
     return folder
 
 
+def files_in(package):
+    files = (file for file in package.rglob("*") if file.is_file())
+    return {file.relative_to(package) for file in files if "__pycache__" not in file.parts}
+
+
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_init_and_run_work_once_installed(club, tmp_path, origin):
     project, environment = copy_of_the_project(tmp_path / "project"), Environment(tmp_path / "env")
@@ -59,6 +64,9 @@ def test_init_and_run_work_once_installed(club, tmp_path, origin):
     shutil.rmtree(project)
     assert (environment.packages / "arena/py.typed").exists()
     environment.arena("init")
+    if origin == "git":  # The files are what can differ; playing would only compile them again.
+        assert files_in(environment.packages / "arena") == files_in(REPOSITORY / "arena")
+        return
     results = json.loads(environment.arena("run", "tournaments/weekly.yaml", *SMALL).stdout)
     assert "FirstBot" in {row["bot"] for row in results["standings"]} and not results["faults"]
     assert (club.root / "results/weekly.html").exists()

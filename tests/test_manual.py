@@ -74,14 +74,9 @@ def test_the_python_examples(club, page):
 def test_the_tournament_examples(club, page):
     club.example("steady", "moody")
     for text in blocks(page, "yaml"):
-        club.cli(
-            "run",
-            club.write("cup.yaml", text + "analysis: no"),
-            "--games",
-            2,
-            "--isolation",
-            "none",
-        )
+        # Nothing is solved, as it would be for `Optimal` or for the analysis.
+        text += "analysis: no\n" + ("" if "bots:" in text else "bots: [Timid, Random]")
+        club.cli("run", club.write("cup.yaml", text), "--games", 2, "--isolation", "none")
 
 
 @pytest.mark.slow
