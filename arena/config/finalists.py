@@ -51,7 +51,9 @@ def finalists(entry: Value, file: TournamentFile, catalog: Catalog) -> list[Entr
     rows, run = counted.results.standings, counted.run
     source = f"run {run.id} of {parts['of'].text()}" + (f" ({run.edition})" if run.edition else "")
     if top > len(rows):
-        raise parts["top"].mistake(f"There are only {count(len(rows), 'entrant')} in {source}.")
+        raise parts["top"].mistake(
+            f"There are only {count(len(rows), 'entrant')} in {source}. Lower `top`."
+        )
     note(f"The top {top} are those of {source}.")
     if run.id != last.id and "edition" not in parts:
         note(f"Warning: the last edition is {last.edition}. For its best, add `edition:`.")

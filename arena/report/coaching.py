@@ -57,10 +57,10 @@ def review_text(review: Review, store_flag: str | None) -> str:
         return tables.paragraph(f"{opening} There is nothing to improve.")
     kinds = sorted(review.kinds.items(), key=lambda item: -item[1])
     rows = [[kind, f"{cost:.2%}", "#" * round(40 * cost / total)] for kind, cost in kinds]
-    lines = [tables.paragraph(opening), "", tables.plain(["Mistake", "A game", ""], rows, "lrl")]
+    lines = [tables.paragraph(opening), "", tables.plain(["Mistake", "Per game", ""], rows, "lrl")]
     lines += ["", "The habits that cost most:"] if review.positions else []
     for rank, each in enumerate(review.positions, start=1):
-        often = f"{count(each.times, 'time')}, {each.total / games:.2%} a game"
+        often = f"{count(each.times, 'time')}, {each.total / games:.2%} per game"
         lines += [
             "",
             f"{rank}. {each.kind.capitalize()}: {often}."

@@ -8,7 +8,7 @@ from typing import Any
 from arena.report import tables
 from arena.report.summary import fault_lines
 from arena.store.uploads import Report, Upload
-from arena.text import listed, printable, shorten
+from arena.text import count, listed, printable, shorten
 
 Row = dict[str, Any]
 
@@ -54,7 +54,8 @@ def rows_as_csv(rows: Sequence[Row], headers: Sequence[str]) -> str:
 
 def verified_text(found: Row) -> str:
     lines = [
-        f"Verified: {found['matches']:,} matches of {found['bot']}, {found['games']:,} games.",
+        f"Verified: {count(found['matches'], 'match')} of {found['bot']}, "
+        f"{count(found['games'], 'game')}.",
         "The dice follow from the seed, every move was legal, and the scores add up.",
     ]
     if found["own_moves"] is not None:

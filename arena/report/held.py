@@ -161,14 +161,7 @@ class HeldGames:
 
     def _throw_of_mistake(self, bot: str, mistake: Example) -> int:
         held = self._held[_within_run(mistake.game)]
-        position = {
-            "seat": held.seated.index(bot),
-            "throw": THROW_NUMBER[mistake.dice],
-            "turn_points": mistake.turn_points,
-            "score": mistake.score,
-            "rival": mistake.opponent_score,
-        }
-        return _first_throw(held.events, position)
+        return throw_of_mistake(held.events, held.seated.index(bot), mistake)
 
     def _throw_of_fault(self, fault: RunFault) -> int:
         held = self._held[fault.game]
@@ -198,6 +191,18 @@ def room_for_games(entrants: int) -> int:
 
 def first_game(match: Match) -> str:
     return f"{match.number}.1"
+
+
+def throw_of_mistake(events: Array, seat: int, mistake: Example) -> int:
+    """Its place among the throws of its game, from 0."""
+    position = {
+        "seat": seat,
+        "throw": THROW_NUMBER[mistake.dice],
+        "turn_points": mistake.turn_points,
+        "score": mistake.score,
+        "rival": mistake.opponent_score,
+    }
+    return _first_throw(events, position)
 
 
 def _within_run(game: str) -> str:

@@ -132,14 +132,14 @@ def as_text(game: dict[str, Any]) -> str:
         chance = f"{throw['chances'][whose]:.1%}" if "chances" in throw else ""
         rows.append([*who, spell(throw["dice"]), throw["move"], score, chance])
         if "better" in throw and throw["kind"] != "forfeit":
-            rows.append(["", "", "", f"? better: {throw['better']}", "", f"({throw['cost']:.1%})"])
+            rows.append(["", "", "", f"? better: {throw['better']}", "", f"(+{throw['cost']:.1%})"])
         turn_begins = throw["ends_turn"]
     title = f"Game {game['game']}: {' v '.join(game['bots'])}."
     analysed = any("chance" in throw for throw in game["throws"])
     if analysed:
         owner = "the mover" if is_table else game["bots"][0]
         guessed = ", as estimated" if game["estimated"] else ""
-        title += f" Chance is {owner}'s{guessed}; a mistake's cost is in brackets."
+        title += f" Chance is {owner}'s{guessed}; brackets show what a better move gains."
     headers = ["Round", "Player", "Throw", "Move", "Score", "Chance" if analysed else ""]
     table = [tables.plain(headers, rows, "rlllrr", squeeze=3)] if rows else []
     return "\n\n".join([tables.paragraph(title), *table, tables.paragraph(game["result"])])

@@ -7,8 +7,8 @@ from arena.text import count, printable
 
 _LEGEND = (
     "Season Elo is the mean over a bot's games; the first edition's field averages 1500. For each "
-    "edition: the rank there and, in brackets, the rating of that version. * marks changed code, "
-    "and - absence."
+    "edition: the rank there and, in brackets, that version's rating over the whole season. "
+    "* marks changed code, and - absence."
 )
 
 

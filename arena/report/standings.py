@@ -116,7 +116,7 @@ def _legend(results: Results) -> list[str]:
     if results.analysed:
         lines.append(
             "Adjusted: with the dice's luck taken out. "
-            "Given away: win chance lost to mistakes, a game."
+            "Given away: win chance lost to mistakes, per game."
             + (" Both rest on estimated chances." if results.estimated else "")
         )
     if results.disqualified:

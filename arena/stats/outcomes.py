@@ -112,7 +112,7 @@ class Tuning:
     def __str__(self) -> str:
         low, high = (100 * bound for bound in self.gain_ci)
         verdict = "The gain is real." if low > 0 else "That may be no gain at all."
-        verdict = "Keep the starting values." if high < 0 else verdict
+        verdict = "Keep the starting values." if self.gain < 0 else verdict
         faulty = f", {self.faulty_trials:,} of them with faults" if self.faulty_trials else ""
         params, field = self.fixed | self.params, ", ".join(self.best.against)
         entry = {"bot": re.sub(r"\(.*\)$", "", self.bot), "params": params}
@@ -130,7 +130,7 @@ class Tuning:
         ]
         if self.best.faults:
             return "\n".join([*lines[:5], "Even the best values had faults, so none are offered."])
-        return "\n".join(lines)
+        return "\n".join(lines[:5] if self.gain < 0 else lines)
 
 
 @dataclass(frozen=True, kw_only=True)

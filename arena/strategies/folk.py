@@ -66,7 +66,7 @@ class Chaser(Bot):
 
 
 class Grandma(Bot):
-    """The folk advice: keep little but every 1, stop on two dice, and throw on when behind."""
+    """The folk advice: keep every 1 and little else, stop on two dice, throw on when behind."""
 
     def decide(self, view: View) -> Move:
         most = view.keeps[0]

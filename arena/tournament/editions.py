@@ -117,7 +117,12 @@ def field_then(
             lost.append(name)
     bots += [today[each] for each in updated if each not in identities.values()]
     later = today.keys() - {*identities.values(), *updated}
-    _explain(run, lost, [bot.name for each, bot in today.items() if each in later])
+    _explain(
+        run,
+        lost,
+        later=[bot.name for each, bot in today.items() if each in later],
+        updated=[today[each].name for each in updated if each in today],
+    )
     present = {bot.source.location for bot in bots}
     failed = history.store.results(run, history.store.outcome(run)).not_loaded
     return Catalog(
@@ -132,7 +137,7 @@ def _newly_excluded(history: History, file: TournamentFile, finder: Finder) -> s
     return excluded & {names.in_run(last, name) for name in last.setup.bots}
 
 
-def _explain(run: Run, lost: list[str], later: list[str]) -> None:
+def _explain(run: Run, lost: list[str], later: list[str], updated: list[str]) -> None:
     """Raise if some entrants' code is `lost`. `later` are those who joined after the edition."""
     if lost:
         raise InputError(
@@ -141,11 +146,13 @@ def _explain(run: Run, lost: list[str], later: list[str]) -> None:
             "or is gone. Put it back, or give `--update NAME` for each to take today's code, or "
             "`--update all`."
         )
-    note(
-        f"{run.edition} is played again with the entrants and the code that it had. "
-        "`--update BOT` takes a bot's current code"
-        + (f", or enters one who was not in it: {listed(later)}." if later else ".")
-    )
+    again = f"{run.edition} is played again with the entrants and the code that it had"
+    if updated:
+        note(f"{again}, but with today's code for {listed(updated)}.")
+    else:
+        note(f"{again}. `--update BOT` takes a bot's current code.")
+    if later:
+        note(f"`--update BOT` can also enter one who was not in it: {listed(later)}.")
 
 
 def _updated(

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, abort, redirect, request
@@ -16,7 +17,7 @@ from arena.store.uploads import Upload
 from arena.text import fold, listed, printable, shorten
 from arena.web.public import game_page, on_the_ladder
 from arena.web.rendering import page
-from arena.web.review import review_of
+from arena.web.review import address_of_mistake, review_of
 from arena.web.site import Visit, visit
 
 routes = Blueprint("private", __name__, url_prefix="/me/<secret>")
@@ -52,6 +53,7 @@ def home(secret: str, problem: str = "") -> str:
         ],
         accepted=next((each for each in reversed(uploads) if each.state == "accepted"), None),
         review=review,
+        address_of=partial(address_of_mistake, now.store, id_),
         players=now.settings.players,
         most_mb=MAX_UPLOAD_BYTES // 10**6,
     )

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 from arena.analysis.own_review import OwnReview, Reviewer
 from arena.analysis.summary import read_notes
-from arena.store.models import StoredMatch
+from arena.report.held import throw_of_mistake
+from arena.store.games import find_game
+from arena.store.models import Example, Run, StoredMatch
 from arena.store.store import Store
 from arena.text import fold
 
@@ -26,7 +28,7 @@ def review_of(store: Store, person: str, name: str, matches: list[tuple[int, int
     reviewer = Reviewer(setup.rules, setup.players, name)
     for number, place in matches:
         run = store.run(number)
-        own = next(then for then, id_ in run.setup.ids.items() if fold(id_) == person)
+        own = _name_in(run, person)
         (stored,) = store.matches(run, place)
         # After a renaming, someone else may have had this name then, and must not be mixed in.
         bots = tuple({name: own, own: name}.get(bot, bot) for bot in stored.bots)
@@ -38,3 +40,14 @@ def review_of(store: Store, person: str, name: str, matches: list[tuple[int, int
                 for batch in rotations:
                     read_notes(reviewer.found, match, batch)
     return reviewer.review(run=None)
+
+
+def address_of_mistake(store: Store, person: str, mistake: Example) -> str:
+    """Its game's id, and the fragment that opens the game at that throw."""
+    game = find_game(store, mistake.game)
+    seat = game.seated.index(_name_in(game.run, person))
+    return f"{game.id}#game={game.id}/{throw_of_mistake(game.trace.events, seat, mistake) + 1}"
+
+
+def _name_in(run: Run, person: str) -> str:
+    return next(name for name, id_ in run.setup.ids.items() if fold(id_) == person)

@@ -48,12 +48,18 @@ def test_from_an_upload_to_the_ladder_and_to_the_end_of_a_game(club, serve, phon
     expect(phone.locator("#version-1 .tag")).to_have_text("accepted")
     expect(phone.locator("#log")).to_contain_text("<i>hello</i>")
     expect(phone.locator("#review")).to_contain_text("gave away")
+    site.settled("Timid", "Chaser", "<b>Three</b>")
+    phone.reload()
+    habit = phone.locator(".habits li").first
+    played = re.search("It chose to (.*?), with", habit.inner_text())[1]
+    habit.get_by_role("link").tap()
+    expect(phone.locator("#viewer")).to_contain_text(f"<b>Three</b>: {played}")
+    phone.go_back()
     upload(broken=bot("1 / 0"))
     expect(phone.locator("#version-2")).to_contain_text("ZeroDivisionError")
     expect(phone.locator("#version-2")).to_contain_text("Your last good version plays on")
     assert fits(phone)
 
-    site.settled("Timid", "Chaser", "<b>Three</b>")
     ladder.locator(".standings").get_by_role("link", name="<b>Three</b>").click()
     expect(ladder.locator("h1")).to_have_text("<b>Three</b>")
     assert fits(ladder)

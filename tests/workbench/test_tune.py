@@ -1,5 +1,6 @@
 import json
 import signal
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -59,7 +60,9 @@ def test_a_gain_that_is_not_there_is_not_claimed(club):
     found = arena.tune(
         "Deaf", {"unused": range(9)}, "Random", rules=Rules(**SHORT), games=20, trials=8
     )
-    assert found.gain == 0 and "may be no gain" in str(found)
+    assert found.gain == 0 and "may be no gain" in str(found) and "unused=" in str(found)
+    worse = str(replace(found, gain=-0.001))
+    assert "Keep the starting values." in worse and "unused=" not in worse
 
 
 @pytest.mark.parametrize(
