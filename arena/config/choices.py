@@ -161,6 +161,7 @@ def _warn_of_changes(bot: Bot) -> None:
     """Each game builds its own instance, so what was set on this one afterwards is lost."""
     args, kwargs = bot._arena_arguments
     built = vars(type(bot)(*args, **kwargs))
+    is_random = "rng" in built  # Its __init__ draws, so two instances differ anyway.
     changed = [
         name
         for name, value in vars(bot).items()
@@ -169,7 +170,8 @@ def _warn_of_changes(bot: Bot) -> None:
         and (
             name not in built
             or (
-                isinstance(value, int | float | str | list | dict | tuple)
+                not is_random
+                and isinstance(value, int | float | str | list | dict | tuple)
                 and repr(value) != repr(built[name])
             )
         )

@@ -105,6 +105,16 @@ def test_check_and_review_as_functions(club):
     assert json.loads(club.cli(*words).stdout)["kinds"] == review.kinds
 
 
+class Drawing(Mine):
+    def __init__(self):
+        super().__init__(350 + self.rng.random())
+
+
+def test_what_init_draws_is_not_taken_for_a_later_change(club, capsys):
+    arena.evaluate(Drawing(), "Timid", rules=RULES, games=2)
+    assert "will not be used" not in capsys.readouterr().err
+
+
 def test_what_is_set_on_an_instance_afterwards_is_not_lost_in_silence(club, capsys):
     bot = Mine(400)
     for points, warns in ((400, False), (2000, True)):
