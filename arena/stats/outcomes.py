@@ -126,7 +126,7 @@ class Tuning:
             "For the bot's __init__:",
             "  " + ", ".join(f"{name}={value!r}" for name, value in params.items()),
             "For a tournament file's bots:",
-            f"  - {json.dumps(entry, default=repr, ensure_ascii=False)}",
+            f"  - {_for_a_file(entry)}",
         ]
         if self.best.faults:
             return "\n".join([*lines[:5], "Even the best values had faults, so none are offered."])
@@ -151,3 +151,10 @@ class Check:
 
     def __str__(self) -> str:
         return self.text
+
+
+def _for_a_file(entry: dict[str, Any]) -> str:
+    """A file refuses 1.579, which can mean 1579, so such a number gets a fourth decimal."""
+    text = json.dumps(entry, default=repr, ensure_ascii=False)
+    string_or_number = r'"(?:\\.|[^"\\])*"|(\b[1-9]\d{0,2}\.\d{3})(?=[,\]}])'
+    return re.sub(string_or_number, lambda found: found[0] + ("0" if found[1] else ""), text)

@@ -28,7 +28,7 @@ def tree(club):
     return {
         p: (p.read_bytes(), p.stat().st_mtime_ns)
         for p in club.root.glob("bots/**/*")
-        if p.is_file()
+        if p.is_file() and p.suffix != ".lock"
     }
 
 

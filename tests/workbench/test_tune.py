@@ -27,8 +27,11 @@ def test_it_finds_better_values_of_every_kind_despite_faults(club):
     assert found.params["style"] == "calm" and found.faulty_trials > 0 == found.best.faults
     assert type(found.params["points"]) is int and type(found.params["nerve"]) is float
     assert 0.1 < found.gain_ci[0] < found.gain < found.gain_ci[1]
-    (entry,) = yaml.safe_load(str(found).splitlines()[-1])
-    assert club.run(bots=[entry, "Timid"]).standings and entry["params"] == found.params
+    for params in (found.params, {"points": 1500, "nerve": 1.579, "style": "1.579, "}):
+        line = str(replace(found, params=params)).splitlines()[-1]
+        assert yaml.safe_load(line)[0]["params"] == params
+        file = club.write("cup.yaml", f"analysis: no\ngames: 2\nbots:\n  - Timid\n{line}")
+        assert arena.run(file).standings
 
 
 def test_it_repeats_from_a_seed_and_resumes_after_a_kill(club):
