@@ -34,7 +34,7 @@ def test_three_weeks_in_the_sandbox(club):
     settings = (
         f"roster: people.csv\nbots: folder\nisolation: sandbox\nrules: {SHORT_FLAG}\ngames: 8\n"
     )
-    file, own = club.write("tournaments/cup.yaml", settings + "tables: 39\n"), submissions()
+    file, own = club.write("tournaments/cup.yaml", settings + "tables: 20\n"), submissions()
 
     def run(*flags):
         results = json.loads(club.cli("run", file, "--output", "json", *flags).stdout)
@@ -62,7 +62,7 @@ def test_three_weeks_in_the_sandbox(club):
     changed = {bots for bots in first_matches if matches[bots] != first_matches[bots]}
     assert not corrected["faults"] and changed and all("Team 39" in bots for bots in changed)
 
-    club.write(file, settings + f"tables: 39\ndisqualified: [{CHEAT}]\n")
+    club.write(file, settings + f"tables: 20\ndisqualified: [{CHEAT}]\n")
     third, _ = run("--edition", "week-3")
     assert third["disqualified"] == [NAMES[CHEAT]] and len(third["standings"]) == 38
     final = (

@@ -33,6 +33,7 @@ def tree(club):
 
 
 @pytest.mark.parametrize("system", ["canvas", "canvas again", "moodle", "moodle prefix", "folder"])
+@pytest.mark.slow
 def test_every_form_plays_as_its_author_ran_it(club, system):
     people = {f"Søren Å{'a' * at}": str(1000 + at) for at in range(len(FORMS))}
     file = roster(club, *(f"{id_},{name}" for name, id_ in people.items()), games=2)

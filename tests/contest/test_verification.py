@@ -47,6 +47,7 @@ def test_the_file_alone_verifies_and_ties_to_the_page(club, played, players):
     ("form", "name"),
     [("helper", "bot.py"), ("notebook", "Untitled.ipynb"), ("nested zip", "hand-in.zip")],
 )
+@pytest.mark.slow
 def test_her_bot_is_taken_as_she_handed_it_in(club, played, form, name):
     _, file = played(forms(400)[form], games=4)
     assert "Your bot makes the same" in club.cli("verify", file, "--bot", name).stdout

@@ -149,6 +149,7 @@ def test_bots_of_every_kind_may_take_the_last_of_many_keeps(club):
     assert "Final score" in club.cli("replay", "1.1").stdout
 
 
+@pytest.mark.slow
 def test_a_program_is_told_of_busts_and_a_replay_of_the_penalty(club):
     needs("node")
     club.write("bots/js/bot.yaml", "command: node bot.js")

@@ -153,6 +153,7 @@ def test_earlier_names_lead_to_people(club):
     assert {row.bot for row in arena.run(file, edition="1").standings} == {"Ace", "Bo"}
 
 
+@pytest.mark.slow
 def test_other_rules_keep_their_ranks_and_the_best_editions_count(club):
     hand_in(club, A=350, B=5000, Gone=9000)
     play(club, "1", rules=SHORT | {"target": 3000})
@@ -217,6 +218,7 @@ Database(Path("results/arena.db"), create=True)
 """
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_of_a_migration_loses_nothing(club):
     shutil.copytree(FIXTURES / "store-1", "results")
     expected, versions = (club.root / "results/games.csv").read_text(), []

@@ -140,6 +140,7 @@ def test_few_open_files_are_enough(club):
 
 
 @pytest.mark.parametrize("act", ["1 / 0", "os._exit(1)"])
+@pytest.mark.slow
 def test_check_finds_the_one_position_that_breaks_a_call(club, act):
     source = f"""
         import os, arena

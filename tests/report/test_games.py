@@ -85,7 +85,7 @@ def test_cells_mistakes_and_faults_open_their_games(club, visit):
 
 
 def test_games_that_do_not_fit_link_to_their_own_address(club, monkeypatch):
-    club.run(workers=1, bots=["Timid", "Random", "Grandma"], analysis=True)
+    club.run(isolation="none", bots=["Timid", "Random", "Grandma"], analysis=True)
     monkeypatch.setattr(held, "room_for_games", lambda entrants: 1)
     with Store(club.root / "results/arena.db") as store:
         history, run = history_around(store, store.run()), store.run()

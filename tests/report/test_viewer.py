@@ -77,7 +77,7 @@ def test_it_tells_each_throw_as_the_json_does(club, visit, rules, players, words
 
 
 def test_it_says_who_has_yet_to_enter_and_when_the_final_round_begins(club, visit):
-    club.run(workers=1, bots=["Grandma", "Timid"], rules=SHORT | {"entry": 500}, games=2)
+    club.run(isolation="none", bots=["Grandma", "Timid"], rules=SHORT | {"entry": 500}, games=2)
     told, shown = replayed(club, visit, "1.1")
     closing = next(n for n, each in enumerate(told["throws"]) if max(each["scores"]) >= 2000)
     closer = told["bots"][told["throws"][closing]["seat"]]
@@ -114,7 +114,7 @@ def test_a_bot_that_never_came_to_the_table_has_its_cause(club, visit):
 
 
 def test_the_keys_work_wherever_the_focus_is(club, visit):
-    page = visit(club.run(workers=1, bots=["Random", "Timid"], analysis=True).report)
+    page = visit(club.run(isolation="none", bots=["Random", "Timid"], analysis=True).report)
     page.keyboard.press("End")
     assert at(page) == 0  # The viewer is out of sight, so the key scrolled the page.
     page.wait_for_function("() => scrollY + innerHeight >= document.body.scrollHeight - 1")

@@ -71,6 +71,7 @@ def test_final_rounds_agree_with_a_plain_recursion():
 
 @pytest.mark.parametrize("rules", ODD)
 @pytest.mark.parametrize("players", range(2, 9, 3))
+@pytest.mark.slow
 def test_chances_add_up_and_follow_the_scores(rules, players):
     solution, others = solve(rules, estimate=True), [1000] * (players - 1)
     chances = [solution.win_probabilities([score, *others]) for score in (0, 1000, 1400)]
@@ -78,6 +79,7 @@ def test_chances_add_up_and_follow_the_scores(rules, players):
     assert 0 < chances[0][0] < chances[1][0] < chances[2][0] < 1
 
 
+@pytest.mark.slow
 def test_a_large_target_is_estimated_well_where_it_can_be_checked():
     scaled = Solution(Rules(), solve(Rules(target=5000))._arrays)
     scaled.exact = False

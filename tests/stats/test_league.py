@@ -96,6 +96,7 @@ def test_an_edition_from_before_an_option_existed_still_counts(club):
     assert season(club)[0]["editions"] == ["old", "new"]
 
 
+@pytest.mark.slow
 def test_a_document_changes_only_the_bots_that_could_read_it(club):
     club.bot("Plain", top="import hashlib; hashlib.md5(open('weights.txt', 'rb').read())")
     club.bot("Built", top="KIND = 'pdf'; open(f'not{\"es\"}.{KIND}')")

@@ -44,6 +44,7 @@ def test_a_damaged_run_blocks_no_other(club, damage):
         "notes = x'00'",
     ],
 )
+@pytest.mark.slow
 def test_a_damaged_record_names_its_match_and_its_cure(club, damage, isolation):
     first = club.run(bots=BOTS, isolation=isolation)
     query(club, f"UPDATE batches SET {damage} WHERE match = 2 AND rotation = 0")

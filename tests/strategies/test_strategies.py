@@ -16,6 +16,7 @@ ODD_RULES = [
 
 @pytest.mark.parametrize("rules", ODD_RULES)
 @pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.slow
 def test_every_built_in_plays_sensibly(club, rules, players):
     """No fault, no void stop, no banking of a sure loss, and each wins now and then."""
     from arena.store.store import Store
@@ -33,6 +34,7 @@ def test_every_built_in_plays_sensibly(club, rules, players):
     assert bool(results.standing("optimal").note) == (players > 2)
 
 
+@pytest.mark.slow
 def test_optimal_beats_every_other_built_in_and_gives_nothing_away(club):
     results = club.run(
         bots="builtin", rules={}, format="gauntlet", challengers="Optimal", games=600, analysis=True

@@ -15,7 +15,6 @@ import arena
 from arena import ArenaError
 from arena.events import listening
 from arena.hosting.snapshot import Snapshot
-from arena.tournament import cluster as coordinator
 from arena.tournament.events import MatchFinished
 from tests.club import REPOSITORY, eventually, needs, stored_batches
 
@@ -101,15 +100,14 @@ def test_a_worker_with_another_version_is_named(club, cluster, tmp_path):
         arena.run(club.tournament(bots=["Timid", "Random"]), cluster=cluster.address)
 
 
-def test_an_unreachable_scheduler_is_named(club, monkeypatch):
-    monkeypatch.setattr(coordinator, "_CONNECT_SECONDS", 1)
+def test_an_unreachable_scheduler_is_named(club):
+    """In a process of its own, since Dask leaves a thread behind."""
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
-        said = club.cli(
-            "run", club.tournament(bots=["Timid", "Random"]), "--cluster", address, status=1
-        )
-    assert f"No Dask scheduler can be reached at {address}" in said.stderr
+        process = club.start("run", club.tournament(bots=["Timid", "Random"]), "--cluster", address)
+        _, said = process.communicate()
+    assert process.returncode == 1 and f"No Dask scheduler can be reached at {address}" in said
 
 
 def test_a_killed_scheduler_ends_in_a_sentence_and_the_run_resumes(club, cluster):

@@ -45,6 +45,7 @@ def test_each_bot_has_every_seat_and_every_neighbour(players):
     assert (seats_of(bytes(16), players, range(7, 9), 0, True) == seats[0, 7:9]).all()
 
 
+@pytest.mark.slow
 def test_faults_and_replays_follow_a_bot_round_the_table(club):
     club.bot("Buggy", "assert view.round < 2; return Move(view.keeps[0], self.rng.random() < 0.5)")
     club.bot("Absent", members="@classmethod\ndef load(cls, rules): 1 / 0")
@@ -63,6 +64,7 @@ def test_faults_and_replays_follow_a_bot_round_the_table(club):
     assert "Buggy forfeited (exception" in club.cli("replay", fault["game"]).stderr
 
 
+@pytest.mark.slow
 def test_a_sample_of_tables_is_ranked_by_a_figure_that_allows_for_opponents(club):
     club.bot("Raises", "1 / 0")
     results = club.run(bots=[*twins(7), "Raises"], players=3, tables=8, games=6000)
