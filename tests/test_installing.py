@@ -64,9 +64,11 @@ def test_init_and_run_work_once_installed(club, tmp_path, origin):
     shutil.rmtree(project)
     assert (environment.packages / "arena/py.typed").exists()
     environment.arena("init")
-    if origin == "git":  # The files are what can differ; playing would only compile them again.
-        assert files_in(environment.packages / "arena") == files_in(REPOSITORY / "arena")
+    assert files_in(environment.packages / "arena") == files_in(REPOSITORY / "arena")
+    if origin == "git":  # Playing would only compile the same files again.
         return
+    with (club.root / "tournaments/weekly.yaml").open("a") as file:
+        file.write("analysis: no\nexclude: Optimal\n")  # Nor is the solver compiled again.
     results = json.loads(environment.arena("run", "tournaments/weekly.yaml", *SMALL).stdout)
     assert "FirstBot" in {row["bot"] for row in results["standings"]} and not results["faults"]
     assert (club.root / "results/weekly.html").exists()

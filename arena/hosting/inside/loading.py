@@ -56,7 +56,9 @@ class Workspace:
         if not self._paths:
             yield
             return
-        ours = self._modules.keys() | (n for n in sys.modules if n.startswith(f"{_PACKAGE}."))
+        ours = set(self._modules)
+        if _PACKAGE in sys.modules:  # This runs for every step, and the search is slow.
+            ours.update(name for name in sys.modules if name.startswith(f"{_PACKAGE}."))
         displaced = {name: sys.modules.pop(name) for name in ours if name in sys.modules}
         before, path, quiet = set(sys.modules), sys.path[:], sys.dont_write_bytecode
         try:
