@@ -12,10 +12,10 @@ from benchmarks.measure import Bench
 PARTS = {
     part.__name__: part
     for part in (
-        *(tables.estimates, honesty.honesty, tables.tables, size.memory),  # These time nothing.
-        *(site.uploads, site.readers, speed.rates, speed.scaling, speed.everyday, speed.vector),
-        *(size.solver, size.course, tables.table_costs, workbench.tuning, workbench.workbench),
-        *(cpu.shares, cpu.baseline),
+        *(cpu.baseline, cpu.shares, speed.rates, speed.scaling, speed.everyday, speed.vector),
+        *(site.uploads, site.readers, size.solver, size.course, size.memory),
+        *(tables.table_costs, workbench.tuning, workbench.workbench),
+        *(honesty.honesty, tables.tables, tables.estimates),  # These time nothing.
     )
 }
 

@@ -90,6 +90,7 @@ class Bench:
         )
 
     def weekly(self, *flags: str, cores: int = 0, **env: str) -> Measured:
+        shutil.rmtree(self.folder / "results", ignore_errors=True)
         words = ("run", "weekly/tournaments/weekly.yaml", "--fresh", "--store", str(self.store))
         return self.run(*self._command, *words, "--output", "json", *flags, cores=cores, env=env)
 

@@ -75,8 +75,10 @@ def test_the_tournament_examples(club, page):
     club.example("steady", "moody")
     for text in blocks(page, "yaml"):
         # Nothing is solved, as it would be for `Optimal` or for the analysis.
-        text += "analysis: no\n" + ("" if "bots:" in text else "bots: [Timid, Random]")
-        club.cli("run", club.write("cup.yaml", text), "--games", 2, "--isolation", "none")
+        file = club.write("cup.yaml", text)
+        has_optimal = "bots:" not in text or re.search(r"\b(all|builtin|Optimal)\b", text)
+        without = {"exclude": "Optimal"} if has_optimal else {}
+        assert arena.run(file, games=2, isolation="none", analysis=False, **without).standings
 
 
 @pytest.mark.slow

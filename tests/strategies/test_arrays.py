@@ -11,7 +11,7 @@ RULES = [
     Rules(target=3000),
     Rules(target=1500, dice=5, entry=500, min_bank=350, must_roll_hot_dice=True, max_rounds=4),
     Rules.preset("kingdom-come", target=1500),
-    Rules.preset("farkle", target=30_000, max_rounds=12),
+    Rules(target=30_000, max_rounds=12),
     Rules.preset("zilch", target=1500, entry=500, combinations={"aaabb": 1500, "2": 50, "3": 50}),
 ]
 
