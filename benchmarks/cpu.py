@@ -33,11 +33,16 @@ def baseline(bench: Bench) -> Rows:
             with bench.using(PYTHONPATH=str(folder)):
                 before = play(bench, False)
             pairs.append((before, play(bench, False)))
-        if any(before.output != now.output for before, now in pairs):
+        if any(_outcome(before) != _outcome(now) for before, now in pairs):
             raise RuntimeError(f"The results of {name} differ from those of {bench.baseline}.")
         yield f"{name}: CPU seconds", spread([now.cpu for _, now in pairs], ".1f")
         ratios = [before.cpu / now.cpu for before, now in pairs]
         yield f"{name}: CPU time of {bench.baseline} ÷ this", spread(ratios, ".2f")
+
+
+def _outcome(run: Measured) -> list[object]:
+    """Not the whole JSON, to which a later version may add fields."""
+    return [run.results[key] for key in ("decisions", "standings", "matches")]
 
 
 def shares(bench: Bench) -> Rows:
