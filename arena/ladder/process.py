@@ -58,27 +58,40 @@ def running_ladder(settings: Settings) -> Iterator[None]:
 def main() -> None:
     """Runs for as long as the site's process lives. Of two sites, only one plays at a time."""
     site, path, store, workers = json.loads(sys.argv[1])
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    # The handler raises nothing, since Python drops an exception that comes during a fork.
+    signals: list[int] = []
+    signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
+
+    def goes_on() -> bool:
+        return not signals and is_alive(site)
+
+    def pause(seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while goes_on() and time.monotonic() < end:
+            time.sleep(0.1)
+
     if hasattr(os, "nice"):
         os.nice(10)  # Pages come first.
     try:
         watched = WatchedFile(Served(path and Path(path), Path(store), workers))
     except InputError as error:
         note(f"Warning: the ladder cannot start. {error}")
-        time.sleep(_PAUSE_SECONDS)
+        pause(_PAUSE_SECONDS)
         return
     lock = FileLock(f"{store}.{slug(watched.file.settings.stem)}.lock")
     with suppress(Timeout):
-        lock.acquire(timeout=5)
+        lock.acquire(timeout=3)
     if not lock.is_locked:
         note("Another `arena serve` is playing this ladder. This one takes over when that stops.")
-    while is_alive(site) and not lock.is_locked:
+    while goes_on() and not lock.is_locked:
         with suppress(Timeout):
             lock.acquire(timeout=1)
+    if not goes_on():
+        return
     with temporary_snapshot() as snapshot, closing(Scheduler(watched, snapshot)) as scheduler:
-        while is_alive(site):
+        while goes_on():
             try:
                 scheduler.step()
             except (ArenaError, OSError) as error:
                 note(f"Warning: the ladder tries again shortly. {error}")
-                time.sleep(1 if isinstance(error, Interrupted) else _PAUSE_SECONDS)
+                pause(1 if isinstance(error, Interrupted) else _PAUSE_SECONDS)

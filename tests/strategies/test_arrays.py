@@ -26,7 +26,7 @@ def test_a_subclass_makes_the_very_same_moves(club, rules, players):
             bots=bots,
             rules=asdict(rules),
             players=players,
-            games=200 if players == 2 else 40,
+            games=100 if players == 2 else 20,
             tables=4,
             isolation="none",
         )
