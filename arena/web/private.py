@@ -2,7 +2,6 @@
 
 import re
 from datetime import UTC, datetime, time, timedelta
-from functools import partial
 from typing import Any
 
 from flask import Blueprint, abort, redirect, request
@@ -17,7 +16,7 @@ from arena.store.uploads import Upload
 from arena.text import fold, listed, printable, shorten
 from arena.web.public import game_page, on_the_ladder
 from arena.web.rendering import page
-from arena.web.review import address_of_mistake, review_of
+from arena.web.review import review_of
 from arena.web.site import Visit, visit
 
 routes = Blueprint("private", __name__, url_prefix="/me/<secret>")
@@ -33,10 +32,13 @@ def home(secret: str, problem: str = "") -> str:
     label = board.names.get(id_, "")
     ladder = on_the_ladder(now, label)
     matches = sorted((run, match.number) for run, match in ladder["matches"])
-    review, imported = None, now.settings.people.imported.get(id_)
+    imported = now.settings.people.imported.get(id_)
+    review, addresses = None, dict[tuple[str, str], str]()
     if matches:
         key = id_, label, tuple(matches)
-        review = now.site.reviews.get(key, lambda: review_of(now.store, id_, label, matches))
+        review, addresses = now.site.reviews.get(
+            key, lambda: review_of(now.store, id_, label, matches)
+        )
     return page(
         "own.html",
         now.settings.name,
@@ -53,7 +55,7 @@ def home(secret: str, problem: str = "") -> str:
         ],
         accepted=next((each for each in reversed(uploads) if each.state == "accepted"), None),
         review=review,
-        address_of=partial(address_of_mistake, now.store, id_),
+        habit_addresses=addresses,
         players=now.settings.players,
         most_mb=MAX_UPLOAD_BYTES // 10**6,
     )

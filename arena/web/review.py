@@ -22,8 +22,13 @@ class _LadderMatch(StoredMatch):
         return f"{self.run}.{super().game_id(deal, rotation)}"
 
 
-def review_of(store: Store, person: str, name: str, matches: list[tuple[int, int]]) -> OwnReview:
-    """`person` is a folded id, and each match a run and a number. There is at least one."""
+def review_of(
+    store: Store, person: str, name: str, matches: list[tuple[int, int]]
+) -> tuple[OwnReview, dict[tuple[str, str], str]]:
+    """`person` is a folded id, and each match a run and a number. There is at least one.
+
+    With the review come the addresses of its habits, by game and position.
+    """
     setup = store.run(matches[0][0]).setup
     reviewer = Reviewer(setup.rules, setup.players, name)
     for number, place in matches:
@@ -39,10 +44,13 @@ def review_of(store: Store, person: str, name: str, matches: list[tuple[int, int
             else:
                 for batch in rotations:
                     read_notes(reviewer.found, match, batch)
-    return reviewer.review(run=None)
+    review = reviewer.review(run=None)
+    return review, {
+        (habit.game, habit.position): _address_of(store, person, habit) for habit in review.habits
+    }
 
 
-def address_of_mistake(store: Store, person: str, mistake: Example) -> str:
+def _address_of(store: Store, person: str, mistake: Example) -> str:
     """Its game's id, and the fragment that opens the game at that throw."""
     game = find_game(store, mistake.game)
     seat = game.seated.index(_name_in(game.run, person))
