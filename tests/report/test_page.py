@@ -75,9 +75,14 @@ def test_the_viewer_answers_mouse_and_keyboard(club, visit):
     page.locator(".plot").click()
     assert abs(at() - (len(throws) - 1) / 2) <= 1
     page.locator("#viewer input").fill("0")
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     page.get_by_label("Play", exact=True).click()
-    page.get_by_text("throw 2 of").wait_for()
+    page.clock.run_for(2000)
+    assert at() == 2
     page.get_by_label("Pause").click()
+    page.clock.run_for(2000)
+    assert at() == 2
     assert page.get_by_label("Play", exact=True).is_visible()
 
 

@@ -29,6 +29,15 @@ EVERY_THROW = """() => {
   });
 }"""
 
+# Chromium scrolls over several frames, and not at all before its first, so no test waits for that.
+NOTE_WHO_GETS_EACH_KEY = """() => {
+  window.keysFor = [];
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Shift") keysFor.push(event.defaultPrevented ? "viewer" : "browser");
+    if (event.key === "End") event.preventDefault();
+  });
+}"""
+
 
 def replayed(club, visit, game):
     """The game's JSON, and what the viewer shows at each throw."""
@@ -115,9 +124,9 @@ def test_a_bot_that_never_came_to_the_table_has_its_cause(club, visit):
 
 def test_the_keys_work_wherever_the_focus_is(club, visit):
     page = visit(club.run(isolation="none", bots=["Random", "Timid"], analysis=True).report)
-    page.keyboard.press("End")
-    assert at(page) == 0  # The viewer is out of sight, so the key scrolled the page.
-    page.wait_for_function("() => scrollY + innerHeight >= document.body.scrollHeight - 1")
+    page.evaluate(NOTE_WHO_GETS_EACH_KEY)
+    page.keyboard.press("End")  # The viewer is out of sight.
+    assert at(page) == 0 and page.evaluate("keysFor.splice(0)") == ["browser"]
     for place in ("[data-do=last]", "[data-game]", "#pick-game", "#viewer input", "nav a"):
         page.locator(place).first.focus()
         page.locator(".stage").scroll_into_view_if_needed()
@@ -129,6 +138,7 @@ def test_the_keys_work_wherever_the_focus_is(club, visit):
         assert page.get_by_label("Pause").is_visible()
         page.keyboard.press("Shift+M")
         assert "Mistake" in page.locator("#better").inner_text()
+        assert page.evaluate("keysFor.splice(0)") == ["viewer"] * 7
     before = at(page)
     page.evaluate("document.querySelector('#viewer').after(document.createElement('input'))")
     page.locator("#viewer + input").press_sequentially("m m")
