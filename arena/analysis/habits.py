@@ -16,6 +16,9 @@ CHART_STEPS = 30
 CHART = (6, CHART_STEPS, 2)
 """Dice left less one, points, and whether the player banked."""
 
+_U = np.uint64
+"""An unsigned index spares Numba a test for counting from the end."""
+
 
 def blank(games: int, players: int) -> tuple[Array, Array, Array, Array, Array]:
     """The arrays that `count` fills."""
@@ -47,34 +50,35 @@ def count(
     choices only: the player has entered, may bank, and is not on the last turn.
     """
     rules, throws = sheet[0], 0
+    entry, target, has_penalty = rules.entry, rules.target, rules.bust_penalty > 0
     for at in range(len(events)):
+        # Read once, or each write below would have them read again.
         event = events[at]
-        seat, move, game = event.seat, event.move, event.game
-        bot, decided = bots[game, seat], move < MOVES
-        stops = decided & (move % 2 == 1)
+        seat, move, game, throw = event.seat, event.move, event.game, event.throw
+        score, rival, banked, entered = event.score, event.rival, event.banked, event.entered > 0
+        bot, decided = _U(bots[game, seat]), move < MOVES
+        keep = _U(decided * (move >> 1))
+        total = event.turn_points + rules.keep_points[throw, keep]
+        left = rules.keep_dice_left[throw, keep]
+        stops, last_turn = decided & (move & 1 == 1), rival >= target
+        free = decided & entered & (not last_turn) & may_bank(rules, entered, total, left)
+        column = min(max(_U(total) // _U(STEP), _U(1)), _U(CHART_STEPS)) - _U(1)
+        charts[bot, _U(max(left - 1, 0)), column, _U(stops)] += free
         ends_turn = stops | (not decided)
         throws += 1
         longest_turns[game] = max(longest_turns[game], throws)
         throws *= not ends_turn
-        deficits[game, seat] = max(deficits[game, seat], event.rival - event.score)
-        counts[bot, DECISIONS] += decided | (move == FORFEIT)
-        counts[bot, TURNS] += ends_turn
-        counts[bot, BUSTS] += move == BUST
-        counts[bot, BANKED] += event.banked
-        if (event.score == 0) & (event.banked > 0) & ((event.entered == 0) | (rules.entry == 0)):
-            counts[bot, ENTRIES] += 1
-            counts[bot, TURNS_TO_ENTER] += event.round
-        last_turn = event.rival >= rules.target
-        void = stops & (event.banked == 0)
+        deficits[game, seat] = max(deficits[game, seat], rival - score)
+        own = counts[bot]
+        own[DECISIONS] += decided | (move == FORFEIT)
+        own[TURNS] += ends_turn
+        own[BUSTS] += move == BUST
+        own[BANKED] += banked
+        if (score == 0) & (banked > 0) & ((not entered) | (entry == 0)):
+            own[ENTRIES] += 1
+            own[TURNS_TO_ENTER] += event.round
         # Before a third bust, stopping for nothing can be right.
-        void &= (rules.bust_penalty == 0) | (event.busts < PENALTY_BUSTS - 1)
-        if void | (stops & last_turn & (event.score + event.banked < event.rival)):
-            counts[bot, VOID if void else SURE_LOSS] += 1
+        void = stops & (banked == 0) & ((not has_penalty) | (event.busts < PENALTY_BUSTS - 1))
+        if void | (stops & last_turn & (score + banked < rival)):
+            own[VOID if void else SURE_LOSS] += 1
             examples[bot, VOID if void else SURE_LOSS] = at
-        keep = np.uint32(decided * (move // 2))
-        total = event.turn_points + rules.keep_points[event.throw, keep]
-        left = rules.keep_dice_left[event.throw, keep]
-        entered = event.entered > 0
-        free = decided & entered & (not last_turn) & may_bank(rules, entered, total, left)
-        column = min(max(total // STEP, 1), CHART_STEPS) - 1
-        charts[bot, max(left - 1, 0), column, int(stops)] += free

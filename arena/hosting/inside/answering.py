@@ -1,6 +1,7 @@
 """Asking a Python bot about positions. Every way of running one goes through here."""
 
 import inspect
+from array import array
 from collections.abc import MutableSequence, Sequence
 from copy import deepcopy
 from typing import Any, NoReturn
@@ -9,7 +10,7 @@ from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move
 from arena.game.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault
 from arena.game.rules import Rules
-from arena.game.views import view_maker
+from arena.game.views import Positions, view_maker
 from arena.hosting.entrant import PlayOrder
 from arena.hosting.inside.loading import NoBot, Workspace, is_batched
 from arena.hosting.inside.tracebacks import fault_of, locate
@@ -76,8 +77,7 @@ class Answerer:
             return b"", []
         if self._batch_bot is not None:
             return self._answer_all(positions)
-        numbers = memoryview(positions).cast("i", (self._rows, len(positions) // self._rows // 4))
-        rows: Any = numbers.tolist()
+        rows = _rows_of(positions, self._rows)
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
         instances, marker = self._instances, self._marker
@@ -110,9 +110,8 @@ class Answerer:
         """An exception costs the game at the bot's next move in it, if there is one."""
         from arena.game.observed import EXTRA_ROWS, events_in
 
-        rows, self._has_observed = self._rows + EXTRA_ROWS, True
-        columns: Any = memoryview(data).cast("i", (rows, len(data) // rows // 4)).tolist()
-        for event in events_in(columns, self._rules):
+        self._has_observed = True
+        for event in events_in(_rows_of(data, self._rows + EXTRA_ROWS), self._rules):
             game = self._marker[0] = event.game
             try:
                 if self._batch_bot is None and self._instances[game] is None:
@@ -192,6 +191,13 @@ class Answerer:
         code = getattr(inspect.unwrap(method), "__code__", None)
         places = [(code.co_filename, code.co_firstlineno)] if code else []
         return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
+
+
+def _rows_of(data: bytes, rows: int) -> Positions:
+    """As arrays, which are quicker to make and go through than lists or memoryviews."""
+    numbers = array("i", data)
+    width = len(numbers) // rows
+    return [numbers[width * row : width * (row + 1)] for row in range(rows)]
 
 
 def loading_fault(error: BaseException, folder: str) -> Fault:
