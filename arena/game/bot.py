@@ -140,7 +140,7 @@ class View:
     def __repr__(self) -> str:
         parts = [str(list(self.dice))]
         parts += [f"{name}={getattr(self, name)}" for name in _POSITION]
-        parts += [f"rules={self.rules!r}"] if self.rules != Rules() else []
+        parts += [f"rules={self.rules!r}"] if self.rules != _DANISH else []
         parts += [f"round={self.round}"] if self.round != 1 else []
         parts += [f"busts={self.busts}"] if self.busts else []
         parts += [f"opponent_busts={self.opponent_busts}"] if any(self.opponent_busts) else []
@@ -148,6 +148,7 @@ class View:
         return f"View.of({', '.join(parts)})"
 
 
+_DANISH = Rules()
 _POSITION = ("turn_points", "score", "opponent_scores")
 
 
