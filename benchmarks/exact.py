@@ -88,7 +88,8 @@ def _turn(sizes: Array, chances: Array, keeps: Array, endings: Array) -> Array:
     """Everyone's chance at the start of a turn. `endings[stake]` is a stop, or at 0 a bust."""
     top, players = len(endings) - 1, endings.shape[1]
     worth, throwing = np.zeros((top + 1, 7, players)), np.zeros((7, players))
-    worth[top] = endings[top]
+    for player in range(players):  # Assigning the whole row would take seconds to compile.
+        worth[top, :, player] = endings[top, player]
     for stake in range(top - 1, -1, -1):
         throwing[:] = 0
         for kind in range(len(sizes)):

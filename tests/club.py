@@ -88,10 +88,12 @@ def needs(program):
 
 
 def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    """A costly condition is tested less often, which leaves the cores to what is awaited."""
+    deadline = (looked := time.monotonic()) + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        time.sleep(min(max(9 * (time.monotonic() - looked), 0.01), 0.2))
+        looked = time.monotonic()
 
 
 def match_between(results, *bots):

@@ -1,5 +1,7 @@
 import gc
 import os
+import shutil
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +13,8 @@ settings.register_profile(
 )
 settings.load_profile("arena")
 gc.set_threshold(20_000)  # As the command line does.
+# A shell's background job ignores Ctrl-C, and so would every process that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -45,7 +49,7 @@ def remove_fork(club, monkeypatch):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    program = needs("chromium")
+    program = shutil.which("chromium-headless-shell") or needs("chromium")  # The shell is quicker.
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=quiet)

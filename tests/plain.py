@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import cache, reduce
-from itertools import combinations, product
+from itertools import combinations, product, starmap
 
 import numpy as np
 from hypothesis import strategies as st
@@ -138,15 +138,22 @@ def improve(rules, offers, scores, endings, throwing):
     """
     cases, stakes = np.arange(len(scores))[:, None], np.arange(throwing.shape[1])
     scores = scores[:, None]
-    after = {}
-    for steps, left in set().union(*(choices or () for _, choices in offers)):
+    better = throwing.copy()
+
+    @cache
+    def after(steps, left):
         total = np.minimum(stakes + steps, stakes[-1])
         banked = total * may_bank(rules, scores > 0, 50 * total, left)
-        after[steps, left] = np.maximum(throwing[:, total, left], endings[cases, scores + banked])
-    better = np.zeros_like(throwing)
-    for (size, choices), chance in offers.items():
-        best = reduce(np.maximum, map(after.get, choices)) if choices else endings[cases, scores]
-        better[..., size] += chance * (1 if choices is None else best)
+        return np.maximum(better[:, total, left], endings[cases, scores + banked])
+
+    def best(choices):
+        if choices is None:
+            return 1
+        return reduce(np.maximum, starmap(after, choices)) if choices else endings[cases, scores]
+
+    for size in range(1, rules.dice + 1):  # More dice build on the new values of fewer.
+        own = ((choices, chance) for (thrown, choices), chance in offers.items() if thrown == size)
+        better[..., size] = sum(chance * best(choices) for choices, chance in own)
     return better
 
 

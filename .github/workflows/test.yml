@@ -21,10 +21,10 @@ jobs:
       - name: Let bubblewrap make user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       # Ubuntu's chromium is a snap, which cannot open the tests' pages in /tmp.
-      - name: Use the runner's Chrome as chromium
+      - name: Use the runner's Chrome as the browser
         run: |
           mkdir "$RUNNER_TEMP/browser"
-          ln -s "$(command -v google-chrome)" "$RUNNER_TEMP/browser/chromium"
+          ln -s "$(command -v google-chrome)" "$RUNNER_TEMP/browser/chromium-headless-shell"
           echo "$RUNNER_TEMP/browser" >> "$GITHUB_PATH"
       - run: .ci/run
 

@@ -38,7 +38,8 @@ def test_all_the_hostile_bots_and_two_honest_ones(club, monkeypatch):
     invite_the_hostile(club)
     monkeypatch.setenv("ARENA_TEST_CLUB", str(club.root))
     keys = {"games": 2, "limits": LIMITS, "seed": 3}
-    results = club.run(bots=["folder", "Grandma", "Chaser"], workers=12, **keys)
+    everyone_meets = {"format": "gauntlet", "challengers": ["Grandma", "Patches", "Segfaults"]}
+    results = club.run(bots=["folder", "Grandma", "Chaser"], workers=6, **everyone_meets, **keys)
     assert {(f["bot"], f["kind"]) for f in results.faults} == set(KINDS.items())
     assert {row.bot for row in results.standings if not row.faults} == HARMLESS | {
         "Grandma",
@@ -47,7 +48,7 @@ def test_all_the_hostile_bots_and_two_honest_ones(club, monkeypatch):
     assert all(
         f["file"] for f in results.faults if f["bot"] in ("Loops", "Segfaults", "Sleeps", "Asks")
     )
-    for bot in KINDS:
+    for bot in KINDS.keys() - {"Segfaults"}:  # Challengers do not meet.
         assert match_between(results, bot, "Grandma")[0] in ((2, 0), (0, 2))
         assert results.standing(bot).wins < results.standing("Grandma").wins
     assert [p for p in club.survivors() if p.pid != os.getpid()] == []

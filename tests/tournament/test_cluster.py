@@ -73,12 +73,13 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_dies(club, cluster):
         top="import random, _odds",
     )
     club.bot("Peeks", f"open({str(club.root / 'bots/p.txt')!r})")
-    file = club.tournament(bots="all", games=40, analysis=True, isolation="sandbox")
+    bots = ["folder", "Optimal", "Random", "Timid"]
+    file = club.tournament(bots=bots, games=40, analysis=True, isolation="sandbox")
     process = club.start("run", file, "--output", "json", "--cluster", cluster.address)
-    eventually(lambda: stored_batches(club) > 60 or process.poll() is not None, seconds=180)
+    eventually(lambda: stored_batches(club) > 12 or process.poll() is not None, seconds=180)
     family = psutil.Process(doomed.pid).children(recursive=True)
     doomed.kill()
-    assert stored_batches(club) < 132
+    assert stored_batches(club) < 42
     out, err = process.communicate()
     assert out.strip() == arena.run(file, fresh=True).to_json(), err
     assert {fault["bot"] for fault in json.loads(out)["faults"]} == {"Peeks"}

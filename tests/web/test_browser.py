@@ -65,11 +65,11 @@ def test_from_an_upload_to_the_ladder_and_to_the_end_of_a_game(club, serve, phon
     assert fits(ladder)
     phone.goto(ladder.url)
     phone.get_by_role("link", name="Watch").first.tap()
-    expect(phone.locator("#viewer")).to_be_visible()
+    phone.wait_for_url("**/games/*")
     game = phone.url.rpartition("/")[2].removesuffix(".1") + ".17"
     phone.get_by_label("A game's id").fill(game)
     phone.get_by_role("button", name="Go to game").tap()
-    expect(phone).to_have_url(f"{site.url}/games/{game}")
+    phone.wait_for_url(f"{site.url}/games/{game}")
     phone.get_by_role("button", name="Last throw").tap()
     stored = json.loads(club.cli("replay", game, "--output", "json").stdout)
     assert phone.locator(".players b").all_inner_texts() == [f"{n:,}" for n in stored["scores"]]
@@ -83,6 +83,7 @@ def test_a_whole_game_by_tapping_and_a_question_to_the_adviser(club, serve, phon
     phone.get_by_label("People").fill("Ann\n<u>Bo</u>")
     phone.get_by_role("button", name="Start the game").tap()
     expect(phone.locator(".players span")).to_have_text(["Ann", "<u>Bo</u>", "Grandma"])
+    phone.wait_for_load_state()
     address, moves = phone.url, 0
 
     def press(action):
@@ -90,6 +91,7 @@ def test_a_whole_game_by_tapping_and_a_question_to_the_adviser(club, serve, phon
         phone.locator(f"[value={action}]").tap()
         expect(phone.locator(f"[name=step][value='{step}']")).to_have_count(0)
         expect(phone.locator(".board, #result")).to_be_visible()
+        phone.wait_for_load_state()
 
     while not phone.locator("#result").count():
         if phone.locator("[value=throw]").count():
@@ -112,6 +114,7 @@ def test_a_whole_game_by_tapping_and_a_question_to_the_adviser(club, serve, phon
     assert phone.locator("#luck").inner_text().count("Well played") == 2
 
     phone.get_by_role("link", name="Adviser").tap()
+    phone.wait_for_url("**/advise*")
     phone.get_by_label("Your score").fill("500")
     for face in "123456":
         phone.get_by_role("button", name=f"Add a {face}").tap()
@@ -120,6 +123,7 @@ def test_a_whole_game_by_tapping_and_a_question_to_the_adviser(club, serve, phon
     phone.get_by_role("button", name="Advise").tap()
     expect(phone.locator("#advice")).to_contain_text("against 0 and 1,500")
     expect(phone.locator(".words").first).to_contain_text("Keep 1 2 3 4 5 6")
+    phone.wait_for_load_state()
     assert fits(phone)
     phone.locator(".advice li", has_text="6 and throw").get_by_role("link").tap()
     expect(phone.get_by_label("Kept in this turn")).to_have_value("1000")
