@@ -1,7 +1,6 @@
 """The manual's examples, run as written."""
 
 import doctest
-import json
 import re
 import shlex
 import subprocess
@@ -82,13 +81,11 @@ def test_the_tournament_examples(club, page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("file", ["weekly", "house-rules", "four-players"])
-def test_the_shipped_tournaments(club, file):
-    places = ("--store", "a.db", "--report", "a.html", "--output", "json")
-    said = club.cli(
-        "run", REPOSITORY / f"tournaments/{file}.yaml", "--games", 2, "--isolation", "none", *places
-    ).stdout
-    assert len(json.loads(said)["standings"]) >= 7
+@pytest.mark.parametrize("name", ["weekly", "house-rules", "four-players"])
+def test_the_shipped_tournaments(club, name):
+    file, places = REPOSITORY / f"tournaments/{name}.yaml", {"store": "a.db", "report": "a.html"}
+    results = arena.run(file, games=2, tables=8, isolation="none", **places)
+    assert len(results.standings) >= 7 and not results.faults
 
 
 def test_the_readme_shows_what_new_writes(club):

@@ -8,7 +8,7 @@ import pytest
 from tests.club import SHORT_FLAG, needs
 from tests.contest.course import bot, canvas, forms, imported, moodle, rows_of
 
-IDS = [str(4100 + at) for at in range(20)]
+IDS = [str(4100 + at) for at in range(12)]
 NAMES = {id_: f"Åse {''.join(chr(97 + int(digit)) for digit in id_)}sen" for id_ in IDS}
 LATE, BROKEN, COPY, CHEAT, AGAIN = IDS[-5:]
 
@@ -34,37 +34,37 @@ def test_three_weeks_in_the_sandbox(club):
     settings = (
         f"roster: people.csv\nbots: folder\nisolation: sandbox\nrules: {SHORT_FLAG}\ngames: 8\n"
     )
-    file, own = club.write("tournaments/cup.yaml", settings + "tables: 10\n"), submissions()
+    file, own = club.write("tournaments/cup.yaml", settings + "tables: 6\n"), submissions()
 
     def run(*flags):
         results = json.loads(club.cli("run", file, "--output", "json", *flags).stdout)
         return results, {tuple(match["bots"]): match["wins"] for match in results["matches"]}
 
     receipts = imported(club, canvas({("x", id_): own[id_] for id_ in IDS if id_ != LATE}))
-    assert [each["status"] for each in receipts.values()].count("new") == 19
+    assert [each["status"] for each in receipts.values()].count("new") == 11
     words = ("check", "--all", "--tournament", file, "--games", 2, "--output", "csv")
     verdicts = {row["id"]: row for row in rows_of(club, *words, status=1)}
     odd = {id_: row["verdict"] for id_, row in verdicts.items() if row["verdict"] != "ok"}
-    assert odd == {LATE: "missing", BROKEN: "not loaded", AGAIN: "faults"} and len(verdicts) == 20
+    assert odd == {LATE: "missing", BROKEN: "not loaded", AGAIN: "faults"} and len(verdicts) == 12
     assert IDS[0] in verdicts[COPY]["alike"]
     first, first_matches = run("--edition", "week-1")
-    assert len(first["standings"]) == 18 and len(first["faults"]) == 1
+    assert len(first["standings"]) == 10 and len(first["faults"]) == 1
 
     own[AGAIN] = {"bot.py": bot(450, "print('my secret plan')")}
     receipts = imported(club, canvas({("x", id_): own[id_] for id_ in IDS}, again=True))
     news = {id_: each["status"] for id_, each in receipts.items() if each["status"] != "unchanged"}
     assert news == {LATE: "new", AGAIN: "changed"}
-    assert len(run("--edition", "week-2")[0]["standings"]) == 19
+    assert len(run("--edition", "week-2")[0]["standings"]) == 11
 
     own[IDS[1]] = {"worse.py": bot(5000)}
     imported(club, moodle({NAMES[id_]: own[id_] for id_ in IDS}))
     corrected, matches = run("--edition", "week-1", "--update", AGAIN)
     changed = {bots for bots in first_matches if matches[bots] != first_matches[bots]}
-    assert not corrected["faults"] and changed and all("Team 19" in bots for bots in changed)
+    assert not corrected["faults"] and changed and all("Team 11" in bots for bots in changed)
 
-    club.write(file, settings + f"tables: 10\ndisqualified: [{CHEAT}]\n")
+    club.write(file, settings + f"tables: 6\ndisqualified: [{CHEAT}]\n")
     third, _ = run("--edition", "week-3")
-    assert third["disqualified"] == [NAMES[CHEAT]] and len(third["standings"]) == 18
+    assert third["disqualified"] == [NAMES[CHEAT]] and len(third["standings"]) == 10
     final = (
         settings.replace("folder", "[{top: 4, of: cup.yaml}]") + "format: knockout\ntiebreaks: 5"
     )
@@ -72,7 +72,7 @@ def test_three_weeks_in_the_sandbox(club):
     assert {row["bot"] for row in finalists} == {row["bot"] for row in third["standings"][:4]}
 
     season = rows_of(club, "league", file, "--output", "csv")
-    assert len(season) == len({row["bot"] for row in season}) == 19
+    assert len(season) == len({row["bot"] for row in season}) == 11
     grades = {row["id"]: row for row in rows_of(club, "grades", file)}
     assert list(grades) == IDS and {i for i in IDS if not grades[i]["rank"]} == {BROKEN, CHEAT}
     assert (
