@@ -28,11 +28,11 @@ def view_maker(rules: Rules) -> Callable[[Positions], Iterator[View]]:
 
     def views_of(positions: Positions) -> Iterator[View]:
         scores, busts = positions[moves.OPPONENTS :: 2], positions[moves.OPPONENTS + 1 :: 2]
-        leaders = scores[0] if len(scores) == 1 else map(max, *scores)
-        own = positions[moves.THROW : moves.OPPONENTS]
-        for throw, stake, round_, entered, score, busted, leader, others, others_busts in zip(
-            *own, leaders, zip(*scores), zip(*busts)
+        own, is_duel = positions[moves.THROW : moves.OPPONENTS], len(scores) == 1
+        for throw, stake, round_, entered, score, busted, others, others_busts in zip(
+            *own, zip(*scores), zip(*busts)
         ):
+            leader = others[0] if is_duel else max(others)
             view: Any = _Draft()
             view.dice = THROWS[throw]
             view.keeps = keeps[throw]
@@ -40,8 +40,9 @@ def view_maker(rules: Rules) -> Callable[[Positions], Iterator[View]]:
             view.score = score
             view.opponent_scores = others
             view.round = round_
-            view.entered = entered == 1
-            view.last_turn = leader >= target
+            # Python compares faster in a condition than for a value.
+            view.entered = True if entered else False  # noqa: SIM210
+            view.last_turn = True if leader >= target else False  # noqa: SIM210
             view.rules = rules
             view.busts = busted
             view.opponent_busts = others_busts
