@@ -11,7 +11,7 @@ from typing import Any, Never
 
 from arena.analysis.decisions import with_moves
 from arena.catalog.discovery import Finder
-from arena.config.attendance import DISQUALIFIED
+from arena.config.attendance import DISQUALIFIED, warn_of_unknown_aliases
 from arena.config.choices import BotChoice, as_entries, with_isolation_for
 from arena.config.file import KEYS, TournamentFile, read_tournament
 from arena.config.lineup import line_up
@@ -206,6 +206,7 @@ def _plan(
         else:
             field = line_up(file, finder, least=file.settings.players)
         spec = resolve(file, field, finder.catalog, history)
+        warn_of_unknown_aliases(history)
     if followed:  # Whoever was absent then has the same reason.
         then = followed.setup.absent
         absent = {

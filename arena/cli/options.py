@@ -81,7 +81,7 @@ def open_store(path: Path | None) -> "Store":
 @contextmanager
 def open_history(file: Path, store: Path | None) -> Iterator["History"]:
     """The stored runs of a tournament file."""
-    from arena.config.attendance import warn_of_unknown_disqualified
+    from arena.config.attendance import warn_of_unknown_aliases, warn_of_unknown_disqualified
     from arena.config.file import read_tournament
     from arena.config.stored import history_of
 
@@ -89,4 +89,5 @@ def open_history(file: Path, store: Path | None) -> Iterator["History"]:
     with open_store(store or settings.store_path) as stored:
         history = history_of(settings, stored)
         warn_of_unknown_disqualified(history)
+        warn_of_unknown_aliases(history)
         yield history

@@ -56,6 +56,16 @@ def warn_of_unknown_disqualified(history: History) -> None:
         note(f"Warning: '{text}' is disqualified, but nobody with that id or name has played.")
 
 
+def warn_of_unknown_aliases(history: History) -> None:
+    """A misspelt old name would split a bot's season in two."""
+    runs = [run for run in history.runs if history.aliases and run.is_readable]
+    played = [name for run in runs for name in (*run.setup.bots, *run.setup.ids.values())]
+    known = set(map(fold, (*played, *history.aliases.values())))
+    for old in history.aliases:
+        if runs and fold(old) not in known:
+            note(f"Warning: '{old}' has an alias, but has never played.{suggest(old, played)}")
+
+
 def why_absent(field: Catalog, catalog: Catalog, history: History) -> dict[str, str]:
     """By id, for each person who is not in the field."""
     people, playing = catalog.people, {fold(bot.person) for bot in field.bots}

@@ -34,6 +34,31 @@ def test_a_match_that_editions_share_counts_once(club):
     assert (found["matches"], rows["Timid"]["games"]) == (1, 20)
 
 
+def test_an_alias_for_nobody_is_pointed_out(club):
+    club.run(bots=["Timid", "Random"], edition="1")
+    for aliases, warns in (({"timid": "Shy", "Shy": "Meek"}, False), ({"Timmid": "Shy"}, True)):
+        file = club.tournament(bots=["Timid", "Random"], aliases=aliases)
+        for command in ("league", "run"):
+            said = club.cli(command, file).stderr
+            assert ("has never played. Did you mean 'Timid'?" in said) == warns
+            assert ("Warning" in said) == warns
+
+
+@pytest.mark.parametrize("name", ["index.html", "week-1.html"])
+def test_the_site_replaces_only_its_own_pages(club, name):
+    club.run(bots=["Timid", "Random"], edition="week-1")
+    theirs, words = (
+        club.write(f"www/{name}", "<h1>Our club"),
+        ("tournaments/cup.yaml", "--to", "www"),
+    )
+    assert f"{name} is not a page of Arena's" in club.cli("site", *words, status=2).stderr
+    assert list(theirs.parent.iterdir()) == [theirs] and theirs.read_text() == "<h1>Our club"
+    theirs.unlink()
+    for _ in range(2):
+        club.cli("site", *words)
+    assert "Timid" in theirs.read_text(encoding="utf-8")
+
+
 @pytest.mark.slow
 def test_renames_changes_and_absences(club):
     club.bot("Draft", "return Move(view.keeps[0], view.total(view.keeps[0]) > 1800)")
