@@ -29,7 +29,7 @@ from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
 from arena.report.replay import game_verdict, result_of
 from arena.report.summary import store_flag
-from arena.solver.cache import solution_for
+from arena.solver.cache import solution_for, warn_of_cap
 from arena.text import printable
 from arena.tournament.cautions import warn_of_bots
 from arena.tournament.single_game import store_game
@@ -59,6 +59,7 @@ def play_game(
             store=settings.store_path,
         )
         warn_of_bots(spec)
+        warn_of_cap(spec.rules)
         if any(bot.info.needs_solution for bot in seated):
             solution_for(spec.rules)
         batch = Batch(seed or secrets.token_hex(16), 1, seated, 0, range(1))

@@ -75,6 +75,7 @@ def solve(named: str | None, setting: str | None, players: str | None, output: s
 
     settings = _settings_of(named, setting, players)
     solution = cache.solve(settings.rules, estimate=True)
+    cache.warn_of_cap(settings.rules)
     facts = odds.overview(solution, settings.players)
     options.show(output, facts, lambda: odds.overview_text(solution, facts))
 
@@ -143,6 +144,7 @@ def advise(
         options.show(output, [], lambda: odds.why_no_advice(view))
     else:
         solution = cache.solve(view.rules, estimate=True)
+        cache.warn_of_cap(view.rules)
         ranked = odds.stop_advice(solution, view, left) if left else odds.advice(solution, view)
         if output == "table":
             note(odds.position_line(view))

@@ -66,6 +66,19 @@ def solution_for(rules: Rules) -> Solution | None:
         return None
 
 
+def ignored_cap(rules: Rules) -> str:
+    """A sentence, if the rules lower the round cap, which no solution accounts for."""
+    if rules.max_rounds >= Rules().max_rounds:
+        return ""
+    return f"max_rounds is {rules.max_rounds}, but the chances assume no round cap."
+
+
+def warn_of_cap(rules: Rules) -> None:
+    """For commands that show a solution's chances to a person."""
+    if sentence := ignored_cap(rules):
+        note(f"Warning: {sentence}")
+
+
 def solved_already(rules: Rules) -> Solution | None:
     """As `solution_for`, trusting a cached file: for the bots of a run that has just checked it."""
     try:

@@ -13,7 +13,7 @@ from arena.game.rules import MAX_PLAYERS, MAX_POINTS, Rules
 from arena.game.scoring import Keep
 from arena.parsing import Value
 from arena.report import odds
-from arena.solver.cache import solve
+from arena.solver.cache import ignored_cap, solve
 from arena.web.rendering import page
 from arena.web.site import visit
 
@@ -30,8 +30,8 @@ def advise() -> tuple[str, int]:
             view = _position(rules)
             remark = odds.why_no_advice(view)
             if not remark:
-                remark, solution = odds.position_line(view), solve(rules, estimate=True)
-                ranked = _linked(view, odds.advice(solution, view))
+                remark = f"{odds.position_line(view)} {ignored_cap(rules)}".strip()
+                ranked = _linked(view, odds.advice(solve(rules, estimate=True), view))
         except InputError as error:
             problem, remark = str(error), ""
     scores = asked.getlist("opponent")[: MAX_PLAYERS - 1] or [""] * (now.settings.players - 1)

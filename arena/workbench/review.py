@@ -6,7 +6,7 @@ from dataclasses import replace
 from arena.analysis.review import Review
 from arena.config.choices import BotChoice
 from arena.config.spec import RunSpec
-from arena.solver.cache import solve
+from arena.solver.cache import solve, warn_of_cap
 from arena.tournament.runner import FinishedRun
 from arena.workbench.session import Session
 
@@ -17,6 +17,7 @@ def review(
     """Play the bot at a table filled by `against`, and list the `top` habits that cost it most."""
     rules, (bot, *rivals) = session.settings.rules, session.fill_table([choice], against)
     solve(rules, estimate=True)  # Without values there is nothing to say.
+    warn_of_cap(rules)
     spec = RunSpec.one_table(session.settings, "review", [bot, *rivals])
     finished = session.play(replace(spec, reviewed=bot.name))
     row, mistakes = finished.results.standing(bot.name), finished.findings.mistakes

@@ -124,6 +124,13 @@ def test_advise_lists_every_move(club):
     assert "bust" in club.cli("advise", "223346").stdout
 
 
+@pytest.mark.parametrize("words", ["solve", "advise 1 2 3 4 4 6", "review Timid --games 2"])
+def test_chances_say_that_they_ignore_a_lowered_round_cap(club, words):
+    for rules, warns in ((SHORT, False), (SHORT | {"max_rounds": 5}, True)):
+        said = club.cli(*words.split(), "--rules", json.dumps(rules)).stderr
+        assert ("max_rounds is 5, but the chances assume no round cap" in said) == warns
+
+
 @pytest.mark.parametrize(
     ("words", "why"),
     [

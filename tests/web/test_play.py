@@ -81,6 +81,8 @@ def test_the_adviser_agrees_with_the_command(club, client):
     ranked = json.loads(club.cli("advise", "1523", *flags, "--rules", SHORT_FLAG).stdout)
     shown = re.findall(r'"words">(.*?)</span>.*?<b>~(.*?)</b>', page, re.S)
     assert shown == [(e["move"].capitalize(), f"{e['win_probability']:.1%}") for e in ranked]
+    club.tournament(rules=SHORT | {"max_rounds": 5})
+    assert "no round cap" in client().get("/advise?dice=123446").text and "round cap" not in page
 
 
 @pytest.mark.parametrize(
