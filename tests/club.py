@@ -27,8 +27,8 @@ SENSIBLY = "return Move(view.keeps[0], bank=view.can_bank(view.keeps[0]))"
 
 
 class Club:
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, workers=2):
+        self.root, self.workers = root, workers
         (root / "bots").mkdir(parents=True)
 
     def write(self, name, text):
@@ -55,8 +55,9 @@ class Club:
         keys = {key: value for key, value in (usual | keys).items() if value is not None}
         return self.write("tournaments/cup.yaml", yaml.safe_dump(keys, allow_unicode=True))
 
-    def run(self, workers=2, fresh=False, edition=None, **keys):
-        return arena.run(self.tournament(**keys), workers=workers, fresh=fresh, edition=edition)
+    def run(self, workers=None, fresh=False, edition=None, **keys):
+        file = self.tournament(**keys)
+        return arena.run(file, workers=workers or self.workers, fresh=fresh, edition=edition)
 
     def cli(self, *words, status=0, input=None):
         """A command in this process."""

@@ -17,6 +17,10 @@ gc.set_threshold(20_000)  # As the command line does.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # The libraries are imported by now, and the collector need not go through them.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _solver_cache(tmp_path_factory):
     """One cache for all of pytest's workers, away from the user's own."""
@@ -26,11 +30,12 @@ def _solver_cache(tmp_path_factory):
 
 
 @pytest.fixture
-def club(tmp_path, monkeypatch):
-    """An empty project, as the current directory."""
+def club(tmp_path, monkeypatch, request):
+    """An empty project, as the current directory. One worker is cheaper, where two show no more."""
     (tmp_path / "club").mkdir()
     monkeypatch.chdir(tmp_path / "club")
-    return Club(tmp_path / "club")
+    is_concurrent = request.path.parent.name in ("hosting", "store", "tournament")
+    return Club(tmp_path / "club", workers=2 if is_concurrent else 1)
 
 
 @pytest.fixture
