@@ -97,6 +97,13 @@ def eventually(condition, seconds=60):
         looked = time.monotonic()
 
 
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == "zombie"
+    except psutil.NoSuchProcess:
+        return True
+
+
 def match_between(results, *bots):
     """What happened in a match, apart from its place in the schedule."""
     (match,) = [match for match in results.matches if match.bots == tuple(sorted(bots))]

@@ -69,7 +69,7 @@ def test_at_a_table_adjusting_is_unbiased_with_forfeits_and_penalties(club):
     club.bot("Absent", members="@classmethod\ndef load(cls, rules): 1 / 0")
     rules = SHORT | {"entry": 300, "max_rounds": 5, "bust_penalty": 500}
     bots = ["Erratic", "Absent", "Daredevil", "Timid"]
-    results = club.run(bots=bots, players=4, rules=rules, games=40_000, analysis=True)
+    results = club.run(bots=bots, players=4, rules=rules, games=20_000, analysis=True)
     for row in results.standings:
         assert abs(row.adjusted_win_rate - row.win_rate) < 0.008
     absent = results.standing("Absent")

@@ -3,9 +3,9 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -94,8 +94,8 @@ def test_sigterm_to_every_process_stores_no_fault(club, order):
     eventually(lambda: stored_batches(club) > 5)
     root = psutil.Process(process.pid)
     for each in [root, *root.children(recursive=True)][::order]:
-        if each.is_running():
-            os.kill(each.pid, signal.SIGTERM)
+        with suppress(psutil.NoSuchProcess):
+            each.terminate()
     out, err = process.communicate()
     assert process.returncode in (1, 130) and not out and "Traceback" not in err
     assert query(club, "SELECT max(chancy) FROM batches") == [(0,)]

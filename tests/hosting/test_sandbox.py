@@ -11,7 +11,7 @@ from arena import ArenaError, Rules
 from arena.hosting import bubblewrap, sandbox
 from arena.hosting.entrant import Source
 from arena.solver.cache import cache_dir, solve
-from tests.club import REPOSITORY, SHORT, eventually, needs
+from tests.club import REPOSITORY, SHORT, eventually, has_ended, needs
 
 pytestmark = pytest.mark.slow
 
@@ -152,7 +152,7 @@ def test_nothing_survives_a_kill(club):
     process.kill()
     process.communicate()
     _, alive = psutil.wait_procs(family, timeout=3)
-    eventually(lambda: all(not p.is_running() or p.status() == "zombie" for p in alive))
+    eventually(lambda: all(map(has_ended, alive)))
 
 
 @pytest.mark.parametrize(

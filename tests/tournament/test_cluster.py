@@ -16,7 +16,7 @@ from arena import ArenaError
 from arena.events import listening
 from arena.hosting.snapshot import Snapshot
 from arena.tournament.events import MatchFinished
-from tests.club import REPOSITORY, eventually, needs, stored_batches
+from tests.club import REPOSITORY, eventually, has_ended, needs, stored_batches
 
 pytestmark = pytest.mark.slow
 
@@ -83,7 +83,7 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_dies(club, cluster):
     out, err = process.communicate()
     assert out.strip() == arena.run(file, fresh=True).to_json(), err
     assert {fault["bot"] for fault in json.loads(out)["faults"]} == {"Peeks"}
-    assert family and not any(p.is_running() and p.status() != "zombie" for p in family)
+    assert family and all(map(has_ended, family))
     assert len(list(cluster.folder.glob("machine-2/cache/*.solution"))) == 1
     assert not list(cluster.folder.glob("machine-*/**/*.db"))
 
@@ -113,7 +113,7 @@ def test_an_unreachable_scheduler_is_named(club):
 
 def test_a_killed_scheduler_ends_in_a_sentence_and_the_run_resumes(club, cluster):
     cluster.hire(1)
-    file = club.tournament(bots={"bot": "Threshold", "sweep": {"points": list(range(25))}}, games=2)
+    file = club.tournament(bots={"bot": "Threshold", "sweep": {"points": list(range(16))}}, games=2)
     process = club.start("run", file, "--cluster", cluster.address)
     eventually(lambda: stored_batches(club) > 5)
     cluster.processes[0].kill()

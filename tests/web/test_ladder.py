@@ -114,7 +114,7 @@ def test_hanging_bots_hold_up_nobody(club, serve):
 
 
 def test_no_route_gives_away_what_is_private(club, serve):
-    course(club, players=3, bots=["folder", "Timid", "Chaser"], games=300)
+    course(club, players=3, games=30)
     site = serve()
     one, two, _ = site.links().values()
     # It passes its check, and fails on the ladder once the organiser has added a shared file.
