@@ -151,8 +151,7 @@ def test_nothing_survives_a_kill(club):
     family = arena.children(recursive=True)
     process.kill()
     process.communicate()
-    _, alive = psutil.wait_procs(family, timeout=3)
-    eventually(lambda: all(map(has_ended, alive)))
+    eventually(lambda: all(map(has_ended, family)))
 
 
 @pytest.mark.parametrize(
