@@ -1,7 +1,6 @@
 """A family's own combinations, such as `aaabb` for a full house or `1111` for four 1s."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_lowercase
 
 from arena.errors import InputError
@@ -49,9 +48,9 @@ def read_pattern(written: object, cup: int) -> str:
     raise InputError(f"The pattern '{str(written)[:40]}' {cause}.", "combinations")
 
 
-def shape_of(dice: Dice | str) -> tuple[int, ...]:
+def shape_of(dice: Sequence[object]) -> tuple[int, ...]:
     """How many there are of each face, the most first."""
-    return tuple(sorted(Counter(dice).values(), reverse=True))
+    return tuple(sorted(map(dice.count, set(dice)), reverse=True))
 
 
 def dice_of(patterns: Mapping[str, int]) -> dict[Dice, int]:

@@ -1,16 +1,16 @@
 """What dice are worth. There are only 923 different throws, so each is scored once."""
 
+import itertools
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations_with_replacement
 from math import factorial, prod
 
 Dice = tuple[int, ...]
 
 FACES = range(1, 7)
 THROWS: tuple[Dice, ...] = tuple(
-    throw for size in FACES for throw in combinations_with_replacement(FACES, size)
+    throw for size in FACES for throw in itertools.combinations_with_replacement(FACES, size)
 )
 """Every throw of one to six dice. Elsewhere a throw is its place in this tuple."""
 
@@ -57,8 +57,9 @@ def all_keeps(
     worth = _best_splits(combinations)
     inside: dict[Dice, set[Dice]] = {(): set()}
     for throw in THROWS:  # Smaller throws come first.
-        smaller = (inside[throw[:at] + throw[at + 1 :]] for at in range(len(throw)))
-        inside[throw] = {throw}.intersection(worth).union(*smaller)
+        itself = {throw} if throw in worth else set()
+        smaller = itertools.combinations(throw, len(throw) - 1)
+        inside[throw] = itself.union(*map(inside.__getitem__, smaller))
     for throw in THROWS if no_score else ():
         if len(throw) == cup and not inside[throw]:
             inside[throw], worth[throw] = {throw}, no_score
