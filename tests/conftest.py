@@ -2,9 +2,12 @@ import gc
 import os
 import shutil
 import signal
+from contextlib import nullcontext
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
+from numba.core.dispatcher import Dispatcher
 
 from tests.club import Club, needs
 
@@ -21,12 +24,30 @@ def pytest_collection_finish():
     gc.freeze()  # The libraries are imported by now, and the collector need not go through them.
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _solver_cache(tmp_path_factory):
-    """One cache for all of pytest's workers, away from the user's own."""
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """A folder that is the same for all of pytest's workers."""
     base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _solver_cache(shared):
+    """Away from the user's own."""
     os.environ["ARENA_CACHE_DIR"] = str(shared / "solutions")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiling_once(shared):
+    """While one process compiles a function, the others wait and then load it from the disk."""
+    compile_now = Dispatcher.compile
+
+    def compile_in_turn(dispatcher, signature):
+        name, is_kept = dispatcher.py_func.__qualname__, dispatcher.stats.cache_path
+        with FileLock(shared / f"{name}.lock") if is_kept else nullcontext():
+            return compile_now(dispatcher, signature)
+
+    Dispatcher.compile = compile_in_turn
 
 
 @pytest.fixture
