@@ -29,6 +29,7 @@ SENSIBLY = "return Move(view.keeps[0], bank=view.can_bank(view.keeps[0]))"
 class Club:
     def __init__(self, root, workers=2):
         self.root, self.workers = root, workers
+        self.usual = {"bots": "folder", "rules": SHORT, "games": 20, "seed": 1, "analysis": False}
         (root / "bots").mkdir(parents=True)
 
     def write(self, name, text):
@@ -51,8 +52,7 @@ class Club:
             shutil.copy(REPOSITORY / "bots" / f"{name}.py", self.root / "bots")
 
     def tournament(self, **keys):
-        usual = {"bots": "folder", "rules": SHORT, "games": 20, "seed": 1, "analysis": False}
-        keys = {key: value for key, value in (usual | keys).items() if value is not None}
+        keys = {key: value for key, value in (self.usual | keys).items() if value is not None}
         return self.write("tournaments/cup.yaml", yaml.safe_dump(keys, allow_unicode=True))
 
     def run(self, workers=None, fresh=False, edition=None, **keys):

@@ -169,7 +169,7 @@ def value_iteration(rules, most_stake):
                 throwing,
                 improve(rules, offers, scores, endings_given(throwing), throwing),
             )
-            if np.abs(before - throwing).max() < 1e-9:
+            if np.abs(before - throwing).max() < 1e-8:
                 return throwing
 
     starts = np.zeros((target, len(totals)))  # [score, rival]

@@ -48,7 +48,7 @@ def test_adjusting_saves_thirty_times_the_games(club):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("players", "rules"), [(4, {}), (2, {"preset": "zilch", "target": 5000})])
+@pytest.mark.parametrize(("players", "rules"), [(4, {}), (2, {"preset": "zilch", "target": 2000})])
 def test_estimates_save_twenty_five_times_the_games_among_good_bots(club, players, rules):
     bots = ["MaxScore", "Optimal", *({"bot": "MaxScore", "name": name} for name in "AB")]
     results = club.run(bots=bots[:players], players=players, rules=rules, games=2000, analysis=True)

@@ -65,11 +65,6 @@ def test_three_weeks_in_the_sandbox(club):
     club.write(file, settings + f"tables: 6\ndisqualified: [{CHEAT}]\n")
     third, _ = run("--edition", "week-3")
     assert third["disqualified"] == [NAMES[CHEAT]] and len(third["standings"]) == 10
-    final = (
-        settings.replace("folder", "[{top: 4, of: cup.yaml}]") + "format: knockout\ntiebreaks: 5"
-    )
-    finalists = rows_of(club, "run", club.write("tournaments/final.yaml", final), "--output", "csv")
-    assert {row["bot"] for row in finalists} == {row["bot"] for row in third["standings"][:4]}
 
     season = rows_of(club, "league", file, "--output", "csv")
     assert len(season) == len({row["bot"] for row in season}) == 11

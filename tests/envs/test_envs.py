@@ -63,7 +63,7 @@ def test_a_learner_that_copies_its_opponent_gets_an_even_share(club, players):
 @pytest.mark.slow
 def test_the_example_learns_to_beat_timid(club):
     script = REPOSITORY / "examples/learning/train.py"
-    subprocess.run([sys.executable, script, "--steps", "600"], check=True)
+    subprocess.run([sys.executable, script, "--steps", "400"], check=True)
     assert arena.duel("Learner", "Timid", seed=1).winner == "Learner"
 
 

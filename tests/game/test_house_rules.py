@@ -164,7 +164,7 @@ def test_a_program_is_told_of_busts_and_a_replay_of_the_penalty(club):
         });
         """,
     )
-    rules = SHORT | {"bust_penalty": 100, "target": 4000}
+    rules = SHORT | {"bust_penalty": 100}
     assert not club.run(bots=["js", "Timid"], rules=rules, games=10).faults
     games = "".join(club.cli("replay", f"1.{game}").stdout for game in range(1, 11))
     assert "the third in a row costs 100" in games

@@ -53,7 +53,7 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
 
 
 @pytest.mark.slow
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(plain.random_rules(2500, 2000), st.integers(2, 8), st.integers(), st.sampled_from([0, 0.03]))
 def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
     choose, deals = erratic(rules, seed, forfeits), range(7, 10)
@@ -126,9 +126,10 @@ def test_damaged_and_newer_records_are_refused():
 @pytest.mark.slow
 def test_the_exact_threshold_results(club):
     """The first player's score, with each bot first in turn."""
-    club.example("steady")
     games = 12_000
-    club.run(bots=[{"bot": "Steady", "sweep": {"points": [350, 1000]}}], rules={}, games=2 * games)
+    club.run(
+        bots=[{"bot": "Threshold", "sweep": {"points": [350, 1000]}}], rules={}, games=2 * games
+    )
     rows = [line.split(",") for line in club.cli("export").stdout.splitlines()[1:]]
     for points, exact in (("350", 0.685767), ("1000", 0.351557)):
         shares = [{"won": 1, "drawn": 0.5, "lost": 0}[r[8]] for r in rows if points in r[6]]

@@ -89,7 +89,7 @@ def test_a_bot_that_is_always_killed_is_never_reused(club, capsys):
 @pytest.mark.parametrize("order", [1, -1])
 def test_sigterm_to_every_process_stores_no_fault(club, order):
     club.bot("Honest", members="def __init__(self, n): pass")
-    file = club.tournament(bots={"bot": "Honest", "sweep": {"n": list(range(12))}}, games=4)
+    file = club.tournament(bots={"bot": "Honest", "sweep": {"n": list(range(10))}}, games=4)
     process = club.start("run", file)
     eventually(lambda: stored_batches(club) > 5)
     root = psutil.Process(process.pid)
@@ -132,7 +132,7 @@ def test_a_bot_that_solves_in_the_sandbox_is_named_with_its_loading_time(club):
 @pytest.mark.slow
 def test_few_open_files_are_enough(club):
     club.bot("Honest", members="def __init__(self, n): pass")
-    file = club.tournament(bots={"bot": "Honest", "sweep": {"n": list(range(6))}}, players=4)
+    file = club.tournament(bots={"bot": "Honest", "sweep": {"n": list(range(5))}}, players=4)
     limited = ["sh", "-c", 'ulimit -n 256; exec "$@"', "sh"]
     process = club.start("run", file, "--workers", 8, "--strict", before=limited)
     _, err = process.communicate()

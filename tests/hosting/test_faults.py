@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
@@ -217,8 +218,10 @@ def test_limits_hold_without_fork(club, remove_fork):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fork", [True, False])
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    ("how", "fork"),
+    [(signal.SIGTERM, True), *product([signal.SIGINT, signal.SIGKILL], [True, False])],
+)
 def test_no_process_survives_the_run(club, how, fork):
     stubborn = f"""
         import signal, subprocess

@@ -2,6 +2,13 @@ import pytest
 
 
 @pytest.fixture
+def club(club):
+    """Beside the browser's thread, each run would have to start a new interpreter as its worker."""
+    club.usual["isolation"] = "none"
+    return club
+
+
+@pytest.fixture
 def visit(browser):
     """Opens a file, and fails the test at any error, dialog or request."""
     page, trouble = browser.new_page(), []

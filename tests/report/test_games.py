@@ -29,7 +29,7 @@ def players(page):
 
 @pytest.mark.parametrize(("size", "seats"), [(16, 2), (7, 4)])
 def test_a_small_field_has_a_game_for_every_pairing(club, size, seats):
-    results = club.run(workers=1, bots=sweep(size), players=seats, games=seats, isolation="none")
+    results = club.run(bots=sweep(size), players=seats, games=seats)
     games = games_in(results.report.read_text())
     met = {frozenset(pair) for game in games for pair in combinations(game["bots"], 2)}
     assert len(met) == size * (size - 1) // 2
@@ -37,14 +37,14 @@ def test_a_small_field_has_a_game_for_every_pairing(club, size, seats):
 
 def test_500_entrants_each_have_a_game_within_the_size_limit(club):
     keys = {"format": "swiss", "rounds": 1, "games": 2, "isolation": "none", "rules": None}
-    page = club.run(workers=1, bots=sweep(500), **keys).report
+    page = club.run(bots=sweep(500), **keys).report
     assert len({bot for game in games_in(page.read_text()) for bot in game["bots"]}) == 500
     assert page.stat().st_size < 5_000_000
 
 
 def test_cells_mistakes_and_faults_open_their_games(club, visit):
     club.bot("Buggy", "assert view.round < 4")
-    results = club.run(workers=1, bots=["Buggy", "Random", "Grandma"], analysis=True)
+    results = club.run(bots=["Buggy", "Random", "Grandma"], analysis=True)
     page, names = visit(results.report), [row.bot for row in results.standings]
     for cell, pair in ((1, names[:2]), (5, names[1:]), (6, names[::2])):
         page.locator(".heat tbody td").nth(cell).locator("a").click()
@@ -85,7 +85,7 @@ def test_cells_mistakes_and_faults_open_their_games(club, visit):
 
 
 def test_games_that_do_not_fit_link_to_their_own_address(club, monkeypatch):
-    club.run(isolation="none", bots=["Timid", "Random", "Grandma"], analysis=True)
+    club.run(bots=["Timid", "Random", "Grandma"], analysis=True)
     monkeypatch.setattr(held, "room_for_games", lambda entrants: 1)
     with Store(club.root / "results/arena.db") as store:
         history, run = history_around(store, store.run()), store.run()
@@ -102,7 +102,7 @@ def test_only_its_owner_learns_why_a_bot_crashed(club, visit):
     for id_ in ("id1", "id2"):
         club.bot("Mine", f"assert view.round < 3, 'secret of {id_}'", file=f"{id_}.py")
     file = roster(club, "id1,Ann", "id2,Bob", analysis=True)
-    club.cli("run", file, "--workers", 1)
+    club.cli("run", file)
     club.cli("feedback", file, "--to", "private")
     public = club.root / "results/cup.html"
     assert not re.search(r"secret|AssertionError|\bid[12]\b", public.read_text())

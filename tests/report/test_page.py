@@ -16,7 +16,7 @@ def numbers(text):
 
 
 def test_the_figures_are_the_jsons(club, visit):
-    results = club.run(isolation="none", bots="builtin", games=60, analysis=True)
+    results = club.run(bots="builtin", games=60, analysis=True)
     page, data = visit(results.report), json.loads(results.to_json())
     rows = page.locator(".standings tbody tr").all()
     assert len(rows) == 8
@@ -58,7 +58,7 @@ def test_every_replay_steps_to_its_recorded_score(club, visit):
 
 
 def test_the_viewer_answers_mouse_and_keyboard(club, visit):
-    club.run(isolation="none", bots=["Random", "Timid"])
+    club.run(bots=["Random", "Timid"])
     club.cli("replay", "1.1", "--html", "game.html")
     throws = json.loads(club.cli("replay", "1.1", "--output", "json").stdout)["throws"]
     page = visit(club.root / "game.html")
@@ -136,7 +136,7 @@ def test_a_past_runs_page_is_rebuilt_the_same(club):
     club.bot("Gone")
     first = club.run(bots=["Gone", "Random"], analysis=True).report.read_text()
     (club.root / "bots/gone.py").unlink()
-    latest = club.run(isolation="none", bots=["Timid", "Random"]).report
+    latest = club.run(bots=["Timid", "Random"]).report
     assert (
         (club.root / club.cli("report", 1).stdout.strip()).read_text()
         == first
@@ -145,11 +145,7 @@ def test_a_past_runs_page_is_rebuilt_the_same(club):
 
 
 def test_a_larger_table_has_a_win_curve_for_each_player(club, visit):
-    page = visit(
-        club.run(
-            isolation="none", bots="builtin", players=3, tables=3, games=6, analysis=True
-        ).report
-    )
+    page = visit(club.run(bots="builtin", players=3, tables=3, games=6, analysis=True).report)
     assert page.locator(".curve .line").count() == 3
     assert "estimated" in page.locator(".curve figcaption").inner_text()
     shares = [numbers(each)[0] for each in page.locator(".curve figcaption b").all_inner_texts()]

@@ -25,7 +25,7 @@ def scroll_to_the_right(card):
 
 
 def test_the_entrants_of_a_sweep_can_be_told_apart(club, visit):
-    page = visit(club.run(workers=1, bots=SWEEP, games=2, isolation="none").report, width=360)
+    page = visit(club.run(bots=SWEEP, games=2).report, width=360)
     for place in (".heat tbody th span", ".players span", ".choices span", ".pad thead th + th"):
         names = page.locator(place)
         assert all("(points=" in name for name in names.all_text_contents()) and names.count()
@@ -36,7 +36,7 @@ def test_the_entrants_of_a_sweep_can_be_told_apart(club, visit):
 
 def test_the_season_opens_on_the_latest_edition_and_keeps_its_names_in_view(club, visit):
     for week in range(1, 4):
-        results = club.run(isolation="none", bots=["Timid", "Grandma"], edition=f"december-{week}")
+        results = club.run(bots=["Timid", "Grandma"], edition=f"december-{week}")
     page = visit(results.report, width=360)
     assert is_in_view(page.locator(".season th", has_text="december-3"))
     assert is_in_view(page.locator(".season th", has_text="Season Elo"))
@@ -46,7 +46,7 @@ def test_the_season_opens_on_the_latest_edition_and_keeps_its_names_in_view(club
 
 
 def test_a_knockout_begins_with_its_final_and_labels_seeds_and_draws(club, visit):
-    results = club.run(isolation="none", bots=TWINS, format="knockout", games=2)
+    results = club.run(bots=TWINS, format="knockout", games=2)
     page = visit(results.report, width=360)
     assert "A drew with B, and wins as the higher seed" in page.locator("#final").inner_text()
     rounds = page.locator(".bracket h3").all()
@@ -58,13 +58,13 @@ def test_a_knockout_begins_with_its_final_and_labels_seeds_and_draws(club, visit
 
 
 def test_a_swiss_labels_its_drawn_matches(club, visit):
-    results = club.run(isolation="none", bots=TWINS, format="swiss", rounds=1, games=2)
+    results = club.run(bots=TWINS, format="swiss", rounds=1, games=2)
     page = visit(results.report, width=360)
     assert page.locator(".pairing", has_text="Drawn").count() == len(results.matches) == 2
 
 
 def test_larger_tables_list_who_sat_together(club, visit):
-    results = club.run(isolation="none", bots=TWINS, players=4, games=4)
+    results = club.run(bots=TWINS, players=4, games=4)
     tables = visit(results.report, width=360).locator("#tables .pairing").all()
     sat = [sorted(each.locator("div span:first-child").all_inner_texts()) for each in tables]
     assert sat == [list(match.bots) for match in results.matches]

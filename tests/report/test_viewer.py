@@ -61,7 +61,7 @@ HOUSE = {"entry": 350, "bust_penalty": 200, "must_roll_hot_dice": True}
 def test_it_tells_each_throw_as_the_json_does(club, visit, rules, players, words):
     club.bot("Hasty", "return Move(view.keeps[0], bank=view.turn_points > 0 and not view.score)")
     bots = ["Hasty", "Daredevil", "Random"][-players:]
-    club.run(workers=1, bots=bots, players=players, rules=SHORT | rules, games=6)
+    club.run(bots=bots, players=players, rules=SHORT | rules, games=6)
     everything = ""
     for game in range(1, 4):
         told, shown = replayed(club, visit, f"1.{game}")
@@ -86,7 +86,7 @@ def test_it_tells_each_throw_as_the_json_does(club, visit, rules, players, words
 
 
 def test_it_says_who_has_yet_to_enter_and_when_the_final_round_begins(club, visit):
-    club.run(isolation="none", bots=["Grandma", "Timid"], rules=SHORT | {"entry": 500}, games=2)
+    club.run(bots=["Grandma", "Timid"], rules=SHORT | {"entry": 500}, games=2)
     told, shown = replayed(club, visit, "1.1")
     closing = next(n for n, each in enumerate(told["throws"]) if max(each["scores"]) >= 2000)
     closer = told["bots"][told["throws"][closing]["seat"]]
@@ -100,7 +100,7 @@ def test_it_says_who_has_yet_to_enter_and_when_the_final_round_begins(club, visi
 
 def test_a_crash_is_no_mistake(club, visit):
     club.bot("Buggy", "assert view.round < 3, 'too late'")
-    results = club.run(workers=1, bots=["Buggy", "Timid"], analysis=True)
+    results = club.run(bots=["Buggy", "Timid"], analysis=True)
     game = results.faults[0]["game"]
     told, shown = replayed(club, visit, game)
     assert shown[-1]["better"].startswith("Crash. Buggy is out. Cause: exception in buggy.py")
@@ -116,14 +116,14 @@ def test_a_crash_is_no_mistake(club, visit):
 
 def test_a_bot_that_never_came_to_the_table_has_its_cause(club, visit):
     club.bot("Quitter", "os._exit(3)", top="import os")
-    club.run(workers=1, bots=["Quitter", "Timid"], games=8)
+    club.run(bots=["Quitter", "Timid"], games=8, isolation="process")
     _, shown = replayed(club, visit, "1.8")
     assert len(shown) == 1 and "Quitter is out before the first throw" in shown[0]["better"]
     assert shown[0]["better"].startswith("Crash") and "Winner: Timid" in shown[0]["said"]
 
 
 def test_the_keys_work_wherever_the_focus_is(club, visit):
-    page = visit(club.run(isolation="none", bots=["Random", "Timid"], analysis=True).report)
+    page = visit(club.run(bots=["Random", "Timid"], analysis=True).report)
     page.evaluate(NOTE_WHO_GETS_EACH_KEY)
     page.keyboard.press("End")  # The viewer is out of sight.
     assert at(page) == 0 and page.evaluate("keysFor.splice(0)") == ["browser"]
@@ -148,7 +148,7 @@ def test_the_keys_work_wherever_the_focus_is(club, visit):
 
 def test_causes_and_mistakes_can_be_kept_to_some_bots(club):
     club.bot("Buggy", "assert view.round < 4, 'too late'\nreturn Move(view.keeps[-1], bank=True)")
-    game = club.run(workers=1, bots=["Buggy", "Random"]).faults[0]["game"]
+    game = club.run(bots=["Buggy", "Random"]).faults[0]["game"]
     with Store(club.root / "results/arena.db") as store:
         found = find_game(store, game)
     names, solution = {"Buggy": "Ann"}, solution_for(found.run.setup.rules)

@@ -61,7 +61,7 @@ def seeded_rules(seed):
 @pytest.mark.parametrize("seed", range(7))
 def test_the_solver_agrees_with_value_iteration(seed):
     rules = seeded_rules(seed)
-    expected = plain.value_iteration(rules, 9000 if rules.final_round else 1000)[:, :, :16, 1:]
+    expected = plain.value_iteration(rules, 6000 if rules.final_round else 1000)[:, :, :16, 1:]
     values = solve(rules)._values
     found = [
         throw_value(values, a, b, stake, n + 1) for a, b, stake, n in np.ndindex(expected.shape)

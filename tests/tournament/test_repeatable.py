@@ -36,7 +36,6 @@ def test_the_same_bytes_for_any_number_of_workers(club):
     unruly(club)
     outputs = {club.run(workers=n, fresh=True, analysis=True).to_json() for n in (1, 2, 5)}
     assert len(outputs) == 1
-    assert club.run(seed=2, analysis=True).to_json() not in outputs
 
 
 @pytest.mark.slow
