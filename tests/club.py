@@ -88,6 +88,16 @@ def needs(program):
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
+@contextlib.contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium-headless-shell") or needs("chromium")  # The shell is quicker.
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
 def eventually(condition, seconds=60):
     """A costly condition is tested less often, which leaves the cores to what is awaited."""
     deadline = (looked := time.monotonic()) + seconds

@@ -1,6 +1,5 @@
 import gc
 import os
-import shutil
 import signal
 from contextlib import nullcontext
 
@@ -9,7 +8,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from numba.core.dispatcher import Dispatcher
 
-from tests.club import Club, needs
+from tests.club import Club
 
 settings.register_profile(
     "arena", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -69,13 +68,3 @@ def remove_fork(club, monkeypatch):
         monkeypatch.setenv("PYTHONPATH", str(site.parent))
 
     return remove
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    program = shutil.which("chromium-headless-shell") or needs("chromium")  # The shell is quicker.
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=quiet)

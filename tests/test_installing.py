@@ -27,6 +27,7 @@ class Environment:
 
     def install(self, what):
         flags = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed", "-q"]
+        flags += ["--no-compile"]
         subprocess.run([self.bin / "python", "-m", "pip", "install", *flags, what], check=True)
 
     def arena(self, *words):
@@ -68,7 +69,7 @@ def test_init_and_run_work_once_installed(club, tmp_path, origin):
     if origin == "git":  # Playing would only compile the same files again.
         return
     with (club.root / "tournaments/weekly.yaml").open("a") as file:
-        file.write("analysis: no\nexclude: Optimal\n")  # Nor is the solver compiled again.
+        file.write("analysis: no\nexclude: [Optimal, MaxScore, Grandma]\n")  # Slow to compile.
     results = json.loads(environment.arena("run", "tournaments/weekly.yaml", *SMALL).stdout)
     assert "FirstBot" in {row["bot"] for row in results["standings"]} and not results["faults"]
     assert (club.root / "results/weekly.html").exists()

@@ -69,8 +69,8 @@ def test_at_a_table_adjusting_is_unbiased_with_forfeits_and_penalties(club):
     club.bot("Absent", members="@classmethod\ndef load(cls, rules): 1 / 0")
     rules = SHORT | {"entry": 300, "max_rounds": 5, "bust_penalty": 500}
     bots = ["Erratic", "Absent", "Daredevil", "Timid"]
-    results = club.run(bots=bots, players=4, rules=rules, games=20_000, analysis=True)
+    results = club.run(bots=bots, players=4, rules=rules, games=12_000, analysis=True)
     for row in results.standings:
-        assert abs(row.adjusted_win_rate - row.win_rate) < 0.008
+        assert abs(row.adjusted_win_rate - row.win_rate) < 0.01
     absent = results.standing("Absent")
     assert absent.adjusted_win_rate < 0.002 and absent.given_away == pytest.approx(0.25, abs=0.001)

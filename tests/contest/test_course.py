@@ -25,7 +25,7 @@ def submissions():
 
 
 @pytest.mark.slow
-def test_three_weeks_in_the_sandbox(club):
+def test_three_weeks(club):
     needs("bwrap")
     lines = (
         f"{id_};{name};{f'Team {at}' * (at % 2)}" for at, (id_, name) in enumerate(NAMES.items())
@@ -50,6 +50,9 @@ def test_three_weeks_in_the_sandbox(club):
     first, first_matches = run("--edition", "week-1")
     assert len(first["standings"]) == 10 and len(first["faults"]) == 1
 
+    # Every form has now played in the sandbox. The guide's own test stays there for all its weeks.
+    settings = settings.replace("sandbox", "process")
+    club.write(file, settings + "tables: 6\n")
     own[AGAIN] = {"bot.py": bot(450, "print('my secret plan')")}
     receipts = imported(club, canvas({("x", id_): own[id_] for id_ in IDS}, again=True))
     news = {id_: each["status"] for id_, each in receipts.items() if each["status"] != "unchanged"}

@@ -8,23 +8,30 @@ import pytest
 from arena.game.compiled import DEPENDS_ON
 from tests.club import REPOSITORY
 
-FIRST_THROWS = """
-from arena import Rules
-from arena.game.referee import Referee
-print(Referee(Rules(), 2, bytes(16), range(9)).games["throw"])
+HASHING = """
+from arena.game.compiled import compiled
+from arena.game.dice import siphash, words_of
+
+@compiled
+def hash_of(key):
+    return siphash(key[0], key[1], key[0])
+
+print(hash_of(words_of(bytes(16))))
 """
 
 
 @pytest.mark.slow
 def test_a_change_in_an_imported_file_is_compiled_in(tmp_path):
-    def first_throws():
-        return subprocess.check_output([sys.executable, "-c", FIRST_THROWS], cwd=tmp_path)
+    def hashed():
+        command = [sys.executable, "-c", "import arena.game.hashing"]
+        return subprocess.check_output(command, cwd=tmp_path)
 
     shutil.copytree(REPOSITORY / "arena", tmp_path / "arena")
-    before, dice = first_throws(), tmp_path / "arena/game/dice.py"
-    assert list(tmp_path.rglob("play.follow*.nbi"))
+    (tmp_path / "arena/game/hashing.py").write_text(HASHING)
+    before, dice = hashed(), tmp_path / "arena/game/dice.py"
+    assert list(tmp_path.rglob("hashing.hash_of*.nbi"))
     dice.write_text(dice.read_text().replace("0x736F6D6570736575", "0x736F6D6570736576"))
-    assert first_throws() != before
+    assert hashed() != before
 
 
 def test_compiled_code_imports_only_what_it_is_keyed_on():

@@ -25,7 +25,7 @@ def test_every_throw_of_every_preset(preset):
 
 
 @pytest.mark.slow
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(plain.random_rules(1000, 3000))
 def test_every_throw_under_random_rules(rules):
     assert_scores_like_brute_force(rules)

@@ -156,10 +156,10 @@ def test_earlier_names_lead_to_people(club):
 @pytest.mark.slow
 def test_other_rules_keep_their_ranks_and_the_best_editions_count(club):
     hand_in(club, A=350, B=2000, Gone=3500)
-    play(club, "1", rules=SHORT | {"target": 3000})
+    play(club, "1", rules=SHORT | {"target": 3000}, seed=1)
     (club.root / "bots/gone.py").unlink()
-    hand_in(club, A=2000, B=350)
-    play(club, "2")
+    hand_in(club, A=3500, B=350)
+    play(club, "2", seed=2)
     rows = league(club)
     assert (rows["A"]["1"], rows["A"]["2"], rows["Gone"]["1"], rows["Gone"]["elo"]) == (
         "1",

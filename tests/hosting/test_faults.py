@@ -9,7 +9,7 @@ import pytest
 
 from tests.club import HOSTILE, eventually, match_between
 
-LIMITS = {"move_seconds": 0.1, "game_seconds": 20, "load_seconds": 0.5, "memory_mb": 400}
+LIMITS = {"move_seconds": 0.1, "game_seconds": 20, "load_seconds": 0.5, "memory_mb": 200}
 KINDS = {
     "Asks": "exception",
     "EatsMemory": "memory",
@@ -209,7 +209,7 @@ def test_limits_hold_without_fork(club, remove_fork):
     remove_fork()
     for name in ("_hostile", "loops", "segfaults"):
         shutil.copy(HOSTILE / f"{name}.py", club.root / "bots")
-    keys = {"format": "gauntlet", "challengers": "Timid", "games": 2}
+    keys = {"format": "gauntlet", "challengers": "Timid", "games": 2, "workers": 1}
     results = club.run(bots=["folder", "Timid"], limits=LIMITS | {"load_seconds": 9}, **keys)
     assert {f["bot"]: f["kind"] for f in results.faults} == {
         "Loops": "timeout",
@@ -238,7 +238,8 @@ def test_no_process_survives_the_run(club, how, fork):
     file = club.tournament(
         bots=["Stubborn", "Timid"], limits={"move_seconds": 600, "game_seconds": 600}
     )
-    process = club.start("run", file, env={"PYTHONPATH": "site"}, start_new_session=True)
+    words = "run", file, "--workers", 2 if fork else 1
+    process = club.start(*words, env={"PYTHONPATH": "site"}, start_new_session=True)
     eventually((club.root / "started").exists)
     assert any("spawned_supervisor" in " ".join(p.cmdline()) for p in club.survivors()) != fork
     os.killpg(process.pid, how)

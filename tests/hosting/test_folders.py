@@ -40,7 +40,10 @@ def test_a_shared_table_cannot_be_emptied_for_others(club, remove_fork, mode, si
     club.bot("Reader", f"assert os.path.getsize('table.bin') == {size}", top="import os")
     club.bot("Careless", top="open('table.bin', 'wb').close()")
     results = club.run(
-        bots=["folder", "Timid"], isolation="none" if mode == "none" else "process", games=2
+        bots=["folder", "Timid"],
+        isolation="none" if mode == "none" else "process",
+        games=2,
+        workers=1,
     )
     assert match_between(results, "Reader", "Timid")[2] == (0, 0) and not results.faults
     assert all("large files in bots/ are shared" in each["error"] for each in results.not_loaded)

@@ -1,5 +1,13 @@
 import pytest
 
+from tests.club import chromium
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as started:
+        yield started
+
 
 @pytest.fixture
 def club(club):

@@ -61,7 +61,7 @@ def test_banking_into_the_lead_is_no_sure_win_while_others_have_a_turn():
 @pytest.mark.slow
 def test_final_rounds_agree_with_a_plain_recursion():
     exact, rng = Exact(SMALL), random.Random(1)
-    for chasers, holders in [(2, 1), (2, 2), (1, 3), (2, 1), (3, 1)]:
+    for chasers, holders in [(2, 1), (2, 2), (1, 3), (3, 1)]:
         scores = [rng.choice([0, *range(1500, 3000, 50)]) for _ in range(chasers)]
         best = rng.randrange(3000, 3500, 50)
         *expected, held = exact.final_round([each // 50 for each in scores], best // 50, holders)

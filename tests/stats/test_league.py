@@ -10,6 +10,13 @@ from arena.config.file import TournamentFile
 from tests.club import REPOSITORY, needs, query
 
 
+@pytest.fixture
+def club(club):
+    """A season is the same wherever its bots ran, and this way is the quickest."""
+    club.usual["isolation"] = "none"
+    return club
+
+
 def season(club):
     found = json.loads(club.cli("league", "tournaments/cup.yaml", "--output", "json").stdout)
     return found, {row["bot"]: row for row in found["standings"]}

@@ -35,7 +35,7 @@ def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
 def test_whatever_decides_a_match_replays_it(club, monkeypatch):
     club.bot("Base")
     club.bot("Mine", top="import base", members="def __init__(self, x=0): pass")
-    keys = {"bots": ["Mine", "Timid"], "games": 2}
+    keys = {"bots": ["Mine", "Timid"], "games": 2, "isolation": "none"}
     club.run(**keys)
     assert club.run(**keys, name="Other", analysis=True, workers=1).reused == 1
     for change in (
@@ -43,7 +43,7 @@ def test_whatever_decides_a_match_replays_it(club, monkeypatch):
         {"games": 4},
         {"rules": SHORT | {"entry": 50}},
         {"limits": {"move_seconds": 2}},
-        {"isolation": "none"},
+        {"isolation": "process"},
         {"bots": [{"bot": "Mine", "name": "Mine", "params": {"x": 1}}, "Timid"]},
         {"bots": [{"bot": "Mine", "name": "Renamed"}, "Timid"]},
     ):

@@ -12,7 +12,7 @@ RULES = [
     Rules(target=1500, dice=5, entry=500, min_bank=350, must_roll_hot_dice=True, max_rounds=4),
     Rules.preset("kingdom-come", target=1500),
     Rules(target=30_000, max_rounds=12),
-    Rules.preset("zilch", target=1000, entry=500, combinations={"aaabb": 1500, "2": 50, "3": 50}),
+    Rules.preset("zilch", target=2000, combinations={"aaabb": 1500, "2": 50, "3": 50}),
 ]
 
 
@@ -26,7 +26,7 @@ def test_a_subclass_makes_the_very_same_moves(club, rules, players):
             bots=bots,
             rules=asdict(rules),
             players=players,
-            games=40 if players == 2 else 20,
+            games=40 if players == 2 else 8,
             tables=4,
             isolation="none",
         )

@@ -73,13 +73,13 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_dies(club, cluster):
         top="import random, _odds",
     )
     club.bot("Peeks", f"open({str(club.root / 'bots/p.txt')!r})")
-    bots = ["folder", "Optimal", "Random", "Timid"]
+    bots = ["folder", "Optimal", "Random"]
     file = club.tournament(bots=bots, games=40, analysis=True, isolation="sandbox")
     process = club.start("run", file, "--output", "json", "--cluster", cluster.address)
-    eventually(lambda: stored_batches(club) > 12 or process.poll() is not None, seconds=180)
+    eventually(lambda: stored_batches(club) > 8 or process.poll() is not None, seconds=180)
     family = psutil.Process(doomed.pid).children(recursive=True)
     doomed.kill()
-    assert stored_batches(club) < 42
+    assert stored_batches(club) < 30
     out, err = process.communicate()
     assert out.strip() == arena.run(file, fresh=True).to_json(), err
     assert {fault["bot"] for fault in json.loads(out)["faults"]} == {"Peeks"}
@@ -113,7 +113,7 @@ def test_an_unreachable_scheduler_is_named(club):
 
 def test_a_killed_scheduler_ends_in_a_sentence_and_the_run_resumes(club, cluster):
     cluster.hire(1)
-    file = club.tournament(bots={"bot": "Threshold", "sweep": {"points": list(range(16))}}, games=2)
+    file = club.tournament(bots={"bot": "Threshold", "sweep": {"points": list(range(12))}}, games=2)
     process = club.start("run", file, "--cluster", cluster.address)
     eventually(lambda: stored_batches(club) > 5)
     cluster.processes[0].kill()

@@ -6,12 +6,19 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.club import chromium
 from tests.contest.course import bot
 from tests.web.live import course
 
 pytestmark = pytest.mark.slow
 
 expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture

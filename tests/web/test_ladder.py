@@ -75,7 +75,7 @@ def test_a_season_of_uploads(club, serve):
 
 
 def test_an_acknowledged_upload_survives_a_kill(club, serve):
-    course(club)
+    course(club, analysis=False)
     club.write("bots/s4102.py", bot(300))
     site = serve()
     one, two, _ = site.links().values()
@@ -97,7 +97,7 @@ def test_an_acknowledged_upload_survives_a_kill(club, serve):
 
 
 def test_hanging_bots_hold_up_nobody(club, serve):
-    course(club, limits={"load_seconds": 600, "game_seconds": 600}, games=200)
+    course(club, limits={"load_seconds": 600, "game_seconds": 600}, games=200, analysis=False)
     club.write("bots/napper.py", NAPPER)
     club.write("bots/sleeper.py", "import time; time.sleep(1000)")
     site = serve()

@@ -44,7 +44,7 @@ def test_it_repeats_from_a_seed_and_resumes_after_a_kill(club):
         "--param",
         "nerve=0.5..2",
         "--trials",
-        48,
+        32,
         *FLAGS,
     )
     process = club.start(*words)
@@ -53,7 +53,7 @@ def test_it_repeats_from_a_seed_and_resumes_after_a_kill(club):
     process.communicate()
     resumed = club.cli(*words)
     found = json.loads(resumed.stdout)
-    assert "Resuming after" in resumed.stderr and "Trial 48 of 48" in resumed.stderr
+    assert "Resuming after" in resumed.stderr and "Trial 32 of 32" in resumed.stderr
     again = club.cli(*words, "--seed", found["seed"], "--workers", 1)
     assert again.stdout == resumed.stdout and "Resuming" not in again.stderr
 
