@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 # Bots start in fresh interpreters, which would otherwise compile Arena again each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test quick lowest lint bench
+.PHONY: run test quick course lowest lint bench
 
 run: $(VENV)/has-arena
 	@$(BIN)/arena run tournaments/weekly.yaml
@@ -15,6 +15,9 @@ test: $(VENV)/has-test
 
 quick: $(VENV)/has-test
 	$(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
+
+course: $(VENV)/has-test
+	ARENA_TEST_PEOPLE=40 $(BIN)/pytest -q tests/contest/test_course.py
 
 # The tests, with the oldest versions that pyproject.toml allows of Arena's own dependencies.
 lowest: $(VENV)/has-lint

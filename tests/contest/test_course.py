@@ -1,6 +1,7 @@
 """A whole course, as the organisers' guide walks it."""
 
 import json
+import os
 import re
 
 import pytest
@@ -8,7 +9,9 @@ import pytest
 from tests.club import SHORT_FLAG, needs
 from tests.contest.course import bot, canvas, forms, imported, moodle, rows_of
 
-IDS = [str(4100 + at) for at in range(12)]
+PEOPLE = int(os.environ.get("ARENA_TEST_PEOPLE", 12))
+"""Twelve are enough for every form of submission. `make course` has forty."""
+IDS = [str(4100 + at) for at in range(PEOPLE)]
 NAMES = {id_: f"Åse {''.join(chr(97 + int(digit)) for digit in id_)}sen" for id_ in IDS}
 LATE, BROKEN, COPY, CHEAT, AGAIN = IDS[-5:]
 
@@ -25,7 +28,7 @@ def submissions():
 
 
 @pytest.mark.slow
-def test_three_weeks(club):
+def test_three_weeks_in_the_sandbox(club):
     needs("bwrap")
     lines = (
         f"{id_};{name};{f'Team {at}' * (at % 2)}" for at, (id_, name) in enumerate(NAMES.items())
@@ -34,43 +37,48 @@ def test_three_weeks(club):
     settings = (
         f"roster: people.csv\nbots: folder\nisolation: sandbox\nrules: {SHORT_FLAG}\ngames: 8\n"
     )
-    file, own = club.write("tournaments/cup.yaml", settings + "tables: 6\n"), submissions()
+    weekly = f"{settings}tables: {PEOPLE // 2}\n"
+    file, own = club.write("tournaments/cup.yaml", weekly), submissions()
 
     def run(*flags):
         results = json.loads(club.cli("run", file, "--output", "json", *flags).stdout)
         return results, {tuple(match["bots"]): match["wins"] for match in results["matches"]}
 
     receipts = imported(club, canvas({("x", id_): own[id_] for id_ in IDS if id_ != LATE}))
-    assert [each["status"] for each in receipts.values()].count("new") == 11
+    assert [each["status"] for each in receipts.values()].count("new") == PEOPLE - 1
     words = ("check", "--all", "--tournament", file, "--games", 2, "--output", "csv")
     verdicts = {row["id"]: row for row in rows_of(club, *words, status=1)}
     odd = {id_: row["verdict"] for id_, row in verdicts.items() if row["verdict"] != "ok"}
-    assert odd == {LATE: "missing", BROKEN: "not loaded", AGAIN: "faults"} and len(verdicts) == 12
+    assert odd == {LATE: "missing", BROKEN: "not loaded", AGAIN: "faults"}
+    assert len(verdicts) == PEOPLE
     assert IDS[0] in verdicts[COPY]["alike"]
     first, first_matches = run("--edition", "week-1")
-    assert len(first["standings"]) == 10 and len(first["faults"]) == 1
+    assert len(first["standings"]) == PEOPLE - 2 and len(first["faults"]) == 1
 
-    # Every form has now played in the sandbox. The guide's own test stays there for all its weeks.
-    settings = settings.replace("sandbox", "process")
-    club.write(file, settings + "tables: 6\n")
     own[AGAIN] = {"bot.py": bot(450, "print('my secret plan')")}
     receipts = imported(club, canvas({("x", id_): own[id_] for id_ in IDS}, again=True))
     news = {id_: each["status"] for id_, each in receipts.items() if each["status"] != "unchanged"}
     assert news == {LATE: "new", AGAIN: "changed"}
-    assert len(run("--edition", "week-2")[0]["standings"]) == 11
+    assert len(run("--edition", "week-2")[0]["standings"]) == PEOPLE - 1
 
     own[IDS[1]] = {"worse.py": bot(5000)}
     imported(club, moodle({NAMES[id_]: own[id_] for id_ in IDS}))
     corrected, matches = run("--edition", "week-1", "--update", AGAIN)
     changed = {bots for bots in first_matches if matches[bots] != first_matches[bots]}
-    assert not corrected["faults"] and changed and all("Team 11" in bots for bots in changed)
+    assert not corrected["faults"] and changed
+    assert all(f"Team {PEOPLE - 1}" in bots for bots in changed)
 
-    club.write(file, settings + f"tables: 6\ndisqualified: [{CHEAT}]\n")
+    club.write(file, f"{weekly}disqualified: [{CHEAT}]\n")
     third, _ = run("--edition", "week-3")
-    assert third["disqualified"] == [NAMES[CHEAT]] and len(third["standings"]) == 10
+    assert third["disqualified"] == [NAMES[CHEAT]] and len(third["standings"]) == PEOPLE - 2
+    final = (
+        settings.replace("folder", "[{top: 4, of: cup.yaml}]") + "format: knockout\ntiebreaks: 5"
+    )
+    finalists = rows_of(club, "run", club.write("tournaments/final.yaml", final), "--output", "csv")
+    assert {row["bot"] for row in finalists} == {row["bot"] for row in third["standings"][:4]}
 
     season = rows_of(club, "league", file, "--output", "csv")
-    assert len(season) == len({row["bot"] for row in season}) == 11
+    assert len(season) == len({row["bot"] for row in season}) == PEOPLE - 1
     grades = {row["id"]: row for row in rows_of(club, "grades", file)}
     assert list(grades) == IDS and {i for i in IDS if not grades[i]["rank"]} == {BROKEN, CHEAT}
     assert (

@@ -18,6 +18,7 @@ FIXTURES = REPOSITORY / "tests" / "fixtures"
 
 @pytest.mark.slow
 def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
+    club.usual["isolation"] = "none"
     for n in range(10):
         club.bot(f"Bot{n}")
     assert club.run(games=2).reused == 0

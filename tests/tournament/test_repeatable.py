@@ -34,8 +34,10 @@ def unruly(club):
 @pytest.mark.slow
 def test_the_same_bytes_for_any_number_of_workers(club):
     unruly(club)
-    outputs = {club.run(workers=n, fresh=True, analysis=True).to_json() for n in (1, 2, 5)}
-    assert len(outputs) == 1
+    keys = {"tables": 6, "fresh": True, "analysis": True}
+    one, two, five = (club.run(workers=n, **keys) for n in (1, 2, 5))
+    assert one.to_json() == two.to_json() == five.to_json()
+    assert all(row.games for row in one.standings)
 
 
 @pytest.mark.slow
