@@ -19,6 +19,7 @@ STARTER = Path(__file__).with_name("starter.py.txt")
 _CODE = (".py", ".ipynb")
 _COPY_MARK = re.compile(r"(-\d{1,3}| ?\(\d{1,3}\))(?=\.\w+$)")
 _MAX_NESTING = 3
+_RUNS_BY_ITSELF = (b"#!", b"\x7fELF")
 _BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL)
 
 
@@ -257,5 +258,9 @@ def _home(files: Sequence[File], main: PurePosixPath) -> str:
 
 def _contents(files: Sequence[File]) -> dict[str, tuple[bytes, bool]]:
     """Only a program's files keep their mode, so that another way of packing changes nothing."""
-    is_program = _has(files, (MANIFEST,))
-    return {str(file.path): (file.read(), file.runnable and is_program) for file in files}
+    data = {str(file.path): file.read() for file in files}
+    runnable = {str(file.path) for file in files if file.runnable and MANIFEST in data}
+    # Windows, a browser and a course platform all drop the mode of what `bot.yaml` runs.
+    named = (path for path in data if f"./{path}".encode() in data.get(MANIFEST, b""))
+    runnable |= {path for path in named if data[path].startswith(_RUNS_BY_ITSELF)}
+    return {path: (contents, path in runnable) for path, contents in data.items()}

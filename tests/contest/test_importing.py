@@ -1,5 +1,7 @@
 import stat
+import sys
 import zipfile
+from textwrap import dedent
 
 import pytest
 
@@ -16,6 +18,7 @@ from tests.contest.course import (
     rows_of,
     zipped,
 )
+from tests.test_smoke import PROGRAM
 
 FORMS = forms(400)
 
@@ -262,3 +265,13 @@ def test_a_file_without_a_bot_is_blamed_by_its_own_name(club):
     imported(club, club.root / "download")
     (problem,) = arena.run(file, report=False).not_loaded
     assert "mine.py defines no Bot subclass" in problem["error"]
+
+
+def test_a_script_that_lost_its_mode_on_the_way_still_runs(club):
+    script = f"#!{sys.executable}\n{dedent(PROGRAM)}"
+    own = {"bot.yaml": "command: ./play ./data", "play": script, "data": "1", "other": script}
+    file = roster(club, "s1,Anna", bots=["folder", "Timid"], games=2)
+    imported(club, moodle({"Anna": {"bot.zip": zipped(own)}}))
+    assert [p.name for p in club.root.glob("bots/s1/*") if p.stat().st_mode & 0o100] == ["play"]
+    results = arena.run(file)
+    assert len(results.standings) == 2 and not results.faults
