@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import shlex
 import shutil
 from dataclasses import replace
@@ -12,8 +13,13 @@ from arena.catalog.folder import MANIFEST
 from arena.hosting.entrant import BotInfo, Entrant, Source
 from arena.hosting.inside.spawned_supervisor import WINDOWS, find_program, windows_names
 from arena.hosting.launchers import Launcher
-from arena.hosting.snapshot import Manifest
+from arena.hosting.snapshot import Manifest, Snapshot
 from arena.parsing import Value, read_yaml
+
+PROGRAM_STARTS = (b"#!", b"\x7fELF")
+"""The first bytes of a script, and of a compiled program for Linux."""
+WINDOWS_SCRIPT = re.compile(rb"\xef\xbb\xbf#!|#! *(\S*/env +)?\S+\r")
+"""A first line in which a BOM, or a carriage return, keeps the interpreter from being found."""
 
 
 def program_of(source: Source, launcher: Launcher) -> Entrant:
@@ -30,9 +36,9 @@ def program_of(source: Source, launcher: Launcher) -> Entrant:
         if not keys["build"].is_list and {"&&", ";", "|", ">"} & set(steps):
             raise keys["build"].mistake("This is not given to a shell. Write sh -c '...' for one.")
         source = built(launcher, source, steps)
-    can_run = _can_run_on_windows if WINDOWS else _can_run
-    if not can_run(words[0], source.location, snapshot.manifest(source.digest)):
-        raise keys["command"].mistake(f"'{words[0]}' is not installed, or may not be run.")
+    if why := _why_not_runnable(words[0], source, snapshot):
+        has_backslash = not WINDOWS and "\\" in keys["command"].items()[0].text()
+        raise keys["command"].mistake(why + " Write paths with /, not \\." * has_backslash)
     info = BotInfo(
         name=keys["name"].name() if "name" in keys else source.location,
         description=keys["description"].text()[:1000] if "description" in keys else "",
@@ -42,10 +48,25 @@ def program_of(source: Source, launcher: Launcher) -> Entrant:
     return Entrant(info.name, replace(source, command=tuple(words)), info)
 
 
-def _can_run(word: str, folder: str, files: Manifest) -> bool:
-    if os.path.dirname(word) and not Path(word).is_absolute():  # noqa: PTH120
-        return files.get(posixpath.normpath(f"{folder}/{word}"), "").endswith("x")
-    return bool(shutil.which(word))
+def _why_not_runnable(word: str, source: Source, snapshot: Snapshot) -> str:
+    """A sentence about a command's first word, or nothing if it can be run."""
+    files = snapshot.manifest(source.digest)
+    if WINDOWS:
+        is_found = _can_run_on_windows(word, source.location, files)
+        return "" if is_found else f"'{word}' is not installed, and is not among the bot's files."
+    if not os.path.dirname(word) or Path(word).is_absolute():  # noqa: PTH120
+        return "" if shutil.which(word) else f"'{word}' is not installed."
+    own = files.get(posixpath.normpath(f"{source.location}/{word}"))
+    if not own:
+        return f"'{word}' is not among the bot's files."
+    with snapshot.path(own).open("rb") as file:
+        start = file.read(256)
+    if WINDOWS_SCRIPT.match(start):
+        return f"'{word}' was saved for Windows. Save it with LF line endings, and without a BOM."
+    if not own.endswith("x"):
+        fix = "Run" if start.startswith(PROGRAM_STARTS) else "Begin it with a #! line, and run"
+        return f"'{word}' is not executable. {fix} `chmod +x` on it."
+    return ""
 
 
 def _can_run_on_windows(word: str, folder: str, files: Manifest) -> bool:

@@ -41,7 +41,7 @@ def param_values(bot: Entrant, value: Value | None) -> dict[str, Value]:
     if not (value and pairs):
         return {}
     if not bot.info.takes:
-        raise pairs[0][0].mistake(f"{bot.name} takes no parameters.")
+        raise pairs[0][0].mistake(f"{bot.name} takes no parameters: its __init__ names none.")
     known = [key for key in bot.info.takes if key != "*"]
     if "*" in bot.info.takes:
         known = [part.key for _, part in pairs] + known

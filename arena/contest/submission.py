@@ -3,11 +3,13 @@
 import errno
 import posixpath
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from arena.catalog.folder import MANIFEST, is_clutter, read_names
+from arena.catalog.programs import PROGRAM_STARTS, WINDOWS_SCRIPT
 from arena.contest import notebooks
 from arena.contest.files import File, Refused, check_safe, in_folder, on_disk, unzipped
 from arena.contest.python_code import bases_of, bot_classes, classes_in, parsed, texts_in
@@ -19,7 +21,6 @@ STARTER = Path(__file__).with_name("starter.py.txt")
 _CODE = (".py", ".ipynb")
 _COPY_MARK = re.compile(r"(-\d{1,3}| ?\(\d{1,3}\))(?=\.\w+$)")
 _MAX_NESTING = 3
-_RUNS_BY_ITSELF = (b"#!", b"\x7fELF")
 _BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL)
 
 
@@ -261,6 +262,9 @@ def _contents(files: Sequence[File]) -> dict[str, tuple[bytes, bool]]:
     data = {str(file.path): file.read() for file in files}
     runnable = {str(file.path) for file in files if file.runnable and MANIFEST in data}
     # Windows, a browser and a course platform all drop the mode of what `bot.yaml` runs.
-    named = (path for path in data if f"./{path}".encode() in data.get(MANIFEST, b""))
-    runnable |= {path for path in named if data[path].startswith(_RUNS_BY_ITSELF)}
+    for path in [path for path in data if f"./{path}".encode() in data.get(MANIFEST, b"")]:
+        if WINDOWS_SCRIPT.match(data[path]):
+            data[path] = data[path].removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+        if data[path].startswith(PROGRAM_STARTS):
+            runnable.add(path)
     return {path: (contents, path in runnable) for path, contents in data.items()}

@@ -16,7 +16,10 @@ def check_reachable(view: View, where: str = "with --turn") -> None:
     steps = points // STEP
     if points > _MAX_TURN_POINTS or not _turn_points(view.rules, steps)[dice] >> steps & 1:
         hint = f" Give the points kept so far {where}." if not points else ""
-        raise InputError(f"No turn holds {count(points, 'point')} with {dice} dice to throw.{hint}")
+        raise InputError(
+            f"No turn holds {count(points, 'point')} with {dice} dice to throw: no dice that could "
+            f"have been set aside score that.{hint}"
+        )
 
 
 def check_scores(view: View) -> None:

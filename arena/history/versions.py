@@ -29,7 +29,7 @@ def stored_version(path: Path, file: str, snapshot: Snapshot, text: str) -> Entr
             raise InputError(f"There is no edition or run '{when}', as in {text}.{hint}")
         found = {run: bot for run in candidates for bot in [_in_run(run, name)] if bot}
         if not found:
-            raise InputError(_why_not(candidates[0], name))
+            raise InputError(_why_not(candidates[0], name, runs))
         (run, bot), *others = found.items()
         if number and others and run not in editions and others[0][1].identity != bot.identity:
             raise InputError(f"Write '{name}@run {when}' or '{name}@edition {when}': they differ.")
@@ -59,7 +59,10 @@ def _in_run(run: Run, name: str) -> Entrant | None:
     return found[0] if found else None
 
 
-def _why_not(run: Run, name: str) -> str:
+def _why_not(run: Run, name: str, runs: list[Run]) -> str:
     if not run.setup.entrants:
         return f"Run {run.id} is from before Arena kept the bots' code."
-    return f"No bot called '{name}' played in run {run.id}.{suggest(name, run.setup.bots)}"
+    played = (each.id for each in runs if fold(name) in map(fold, each.setup.bots))
+    first = min(played, default=None)
+    hint = f" It first played in run {first}." if first else suggest(name, run.setup.bots)
+    return f"No bot called '{name}' played in run {run.id}.{hint}"

@@ -31,7 +31,7 @@ def verdicts_text(verdicts: Sequence[Row]) -> str:
         [shorten(each["id"], 20), shorten(each["name"], 30), each["verdict"], _why(each)]
         for each in verdicts
     ]
-    counts = Counter(each["verdict"] for each in verdicts)
+    counts = Counter(each["verdict"].replace("faults", "with faults") for each in verdicts)
     parts = [tables.plain(["Id", "Name", "Verdict", "Why"], rows, "llll", squeeze=3)]
     parts.append(", ".join(f"{n} {verdict}" for verdict, n in counts.most_common()) + ".")
     groups = {tuple(sorted([_who(each), *each["alike"]])) for each in verdicts if each["alike"]}

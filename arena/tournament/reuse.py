@@ -101,7 +101,7 @@ def why_not_reused(store: Store, run: Run) -> str:
         "Arena changed": old.engine != new.engine,
         "Python or an installed package changed": old.libraries not in ("", new.libraries),
         f"the code, files or parameters of {listed(changed)} changed": changed,
-        f"{listed(added)} joined": added,
+        f"{listed(added)} did not play in it": added,
         "a match with a time or memory fault, a killed process or a damaged record is always "
         "played again": store.has_unreusable_match(last),
     }

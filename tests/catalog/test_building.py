@@ -44,7 +44,7 @@ def test_it_is_built_once_for_each_version_under_the_isolation(club, isolation, 
         ("no-such-compiler", "status 127: no-such-compiler: No such file"),
         ("sh -c 'while :; do :; done'", r"its build computed for more than 1 s \(load_seconds\)"),
         ("cc -c bot.c && cc bot.o", "not given to a shell"),
-        ("true", "'./bot' is not installed"),
+        ("true", "'./bot' is not among the bot's files"),
     ],
 )
 def test_a_failed_build_is_left_out_like_a_failed_import(club, build, cause):

@@ -63,7 +63,7 @@ def test_an_interrupted_fresh_run_says_how_to_resume(club):
         ({"rules": SHORT | {"entry": 50}}, "the rules changed"),
         ({"limits": {"move_seconds": 2}}, "the limits changed"),
         ({"isolation": "none"}, "the isolation changed"),
-        ({"bots": ["Timid", "Random", "Chaser"]}, "Chaser joined"),
+        ({"bots": ["Timid", "Random", "Chaser"]}, "Chaser did not play in it"),
     ],
 )
 def test_a_run_says_why_it_reused_less(club, change, reason):

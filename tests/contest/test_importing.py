@@ -267,8 +267,9 @@ def test_a_file_without_a_bot_is_blamed_by_its_own_name(club):
     assert "mine.py defines no Bot subclass" in problem["error"]
 
 
-def test_a_script_that_lost_its_mode_on_the_way_still_runs(club):
-    script = f"#!{sys.executable}\n{dedent(PROGRAM)}"
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("", "\r\n"), ("\ufeff", "\n")])
+def test_a_script_that_was_zipped_on_windows_runs(club, mark, newline):
+    script = f"{mark}#!{sys.executable}\n{dedent(PROGRAM)}".replace("\n", newline)
     own = {"bot.yaml": "command: ./play ./data", "play": script, "data": "1", "other": script}
     file = roster(club, "s1,Anna", bots=["folder", "Timid"], games=2)
     imported(club, moodle({"Anna": {"bot.zip": zipped(own)}}))

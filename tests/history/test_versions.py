@@ -43,3 +43,10 @@ def test_stored_code_plays_wherever_a_bot_is_named(club):
 def test_a_version_that_is_unknown_or_doubtful(name, cause):
     with pytest.raises(InputError, match=cause):
         arena.duel(name, "Timid", isolation="none")
+
+
+def test_a_bot_that_came_later_is_told_its_first_run(club):
+    club.run(bots=["Timid", "Random"], isolation="none")
+    club.run(bots=["Timid", "Chaser"], isolation="none")
+    with pytest.raises(InputError, match="It first played in run 2"):
+        arena.duel("Chaser@1", "Timid", isolation="none")

@@ -70,3 +70,20 @@ def test_a_program_is_held_to_the_same_rules(club, answer, said):
     program(club, answer)
     file = club.tournament(limits={"move_seconds": 0.1, "memory_mb": 300})
     assert said in club.cli("check", "bots/prog", "--games", 2, "--rules", file, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "script", "mode", "cause"),
+    [
+        ("./other", "#!/bin/sh\n", 0o755, "'./other' is not among the bot's files."),
+        (".\\play", "#!/bin/sh\n", 0o755, "Write paths with /"),
+        ("./play", "#!/bin/sh\n", 0o644, "is not executable. Run `chmod +x`"),
+        ("./play", "echo\n", 0o644, "Begin it with a #! line"),
+        ("./play", "#!/usr/bin/env sh\r\n", 0o755, "LF line endings"),
+        ("./play", "\ufeff#!/bin/sh\n", 0o755, "without a BOM"),
+    ],
+)
+def test_a_script_that_cannot_start_is_left_out_with_the_cause(club, command, script, mode, cause):
+    club.write("bots/mine/bot.yaml", f"command: {command}")
+    club.write("bots/mine/play", script.encode()).chmod(mode)
+    assert cause in club.cli("bots").stderr
