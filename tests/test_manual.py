@@ -50,7 +50,8 @@ def follow(club, page):
         for command, *expected in map(str.splitlines, text.split("$ ")[1:]):
             program, *words = shlex.split(command)
             if program == "arena":
-                said = club.cli(*words).stdout
+                # Each worker starts sandboxes of its own, and the results are the same with one.
+                said = club.cli(*words, *["--workers=1"] * (words[0] == "run")).stdout
             else:
                 program = sys.executable if program == "python" else program
                 said = subprocess.check_output([program, *words], text=True)

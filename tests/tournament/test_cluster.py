@@ -81,7 +81,7 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_dies(club, cluster):
     doomed.kill()
     assert stored_batches(club) < 30
     out, err = process.communicate()
-    assert out.strip() == arena.run(file, fresh=True).to_json(), err
+    assert out.strip() == arena.run(file, fresh=True, workers=1).to_json(), err
     assert {fault["bot"] for fault in json.loads(out)["faults"]} == {"Peeks"}
     assert family and all(map(has_ended, family))
     assert len(list(cluster.folder.glob("machine-2/cache/*.solution"))) == 1

@@ -24,7 +24,8 @@ class LiveSite:
 
     def start(self):
         with self.log.open("a") as log:
-            self.process = self.club.start("serve", FILE, "--port", self.port, stderr=log)
+            words = "serve", FILE, "--port", self.port, "--workers", self.club.workers
+            self.process = self.club.start(*words, stderr=log)
         said = self.process.stdout.readline()
         assert said.startswith("Serving on http://127.0.0.1:"), self.log.read_text()
         self.url = said.split()[-1].rstrip("/")

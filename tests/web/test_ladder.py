@@ -27,6 +27,7 @@ def matches_of(ladder):
 
 
 def test_a_season_of_uploads(club, serve):
+    club.workers = 2
     file, site = course(club), serve()
     one, two, _ = site.links().values()
     club.write("mine/utils.py", "N = 400")
@@ -55,7 +56,7 @@ def test_a_season_of_uploads(club, serve):
     assert len(set(keys)) == len(keys) == 9
 
     # The organiser works on beside it.
-    club.cli("run", file, "--edition", "week-1")
+    club.cli("run", file, "--edition", "week-1", "--workers", 1)
     assert "week-1" in site.ask("/season")[1] and "week-1" in site.ask("/bots/Timid")[1]
     assert "Final score" in club.cli("replay", "{}.{}.1".format(*after["Chaser", "Timid"])).stdout
     download = {
@@ -133,7 +134,7 @@ def test_no_route_gives_away_what_is_private(club, serve):
     eventually(
         lambda: any(row["faults"] for row in site.settled(*everyone, unlike=calm)["standings"])
     )
-    club.cli("run", FILE, "--edition", "week-1")
+    club.cli("run", FILE, "--edition", "week-1", "--workers", 1)
 
     ((edition,),) = query(club, "SELECT id FROM runs WHERE kind = 'run'")
     game = next(
