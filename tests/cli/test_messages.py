@@ -66,6 +66,7 @@ def test_an_interrupted_fresh_run_says_how_to_resume(club):
         ({"bots": ["Timid", "Random", "Chaser"]}, "Chaser did not play in it"),
     ],
 )
+@pytest.mark.slow
 def test_a_run_says_why_it_reused_less(club, change, reason):
     def said(**keys):
         return club.cli("run", club.tournament(**{"bots": ["Timid", "Random"]} | keys)).stderr

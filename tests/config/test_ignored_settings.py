@@ -42,6 +42,7 @@ def test_only_what_was_typed_is_warned_of(club, capsys):
     assert "straight needs six" in capsys.readouterr().err and typed.matches == plain.matches
 
 
+@pytest.mark.slow
 def test_a_method_that_is_never_called_is_warned_of(club, capsys):
     source = """
         import arena, arena.strategies

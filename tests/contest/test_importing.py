@@ -205,6 +205,7 @@ def test_a_wrong_source_is_explained(club, source, cause):
     assert cause in club.cli("import", source, status=2).stderr
 
 
+@pytest.mark.slow
 def test_check_all_gives_the_tournaments_verdicts(club):
     handed_in = {
         "Fine": bot(),

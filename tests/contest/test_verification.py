@@ -30,6 +30,7 @@ def played(club):
 
 
 @pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.slow
 def test_the_file_alone_verifies_and_ties_to_the_page(club, played, players):
     results, file = played({"mine.py": CHANCY}, players=players)
     found = json.loads(club.cli("verify", file, "--bot", "mine.py", "--output", "json").stdout)

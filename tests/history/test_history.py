@@ -29,6 +29,7 @@ def league(club, *more):
     return {row["bot"]: row for row in rows_of(club, "league", *more, "--output", "csv")}
 
 
+@pytest.mark.slow
 def test_a_followed_edition_plays_with_its_own_code_field_and_rules(club, capsys):
     hand_in(club, A=300, B=600, C="1 / 0")
     sweep = {"bot": "Threshold", "name": "T", "params": {"points": 200}}
@@ -182,6 +183,7 @@ def test_other_rules_keep_their_ranks_and_the_best_editions_count(club):
     ]
 
 
+@pytest.mark.slow
 def test_a_final_takes_its_field_and_seeds_from_a_result(club):
     hand_in(club, A=50, B=350, C=900, D=3000)
     bots = ["folder", {"bot": "Threshold", "sweep": {"points": [400]}}]

@@ -66,6 +66,7 @@ def test_stray_prints_go_to_the_log_and_game_ids_are_steady(club):
         ("hoard = bytes(10**9)", "MemoryError"),
     ],
 )
+@pytest.mark.slow
 def test_a_program_is_held_to_the_same_rules(club, answer, said):
     program(club, answer)
     file = club.tournament(limits={"move_seconds": 0.1, "memory_mb": 300})

@@ -27,6 +27,7 @@ def test_elo_is_logistic_and_joint():
 @pytest.mark.parametrize(
     ("differing", "deals"), [(1, 10), (1, 200), (0.02, 50), (0.02, 200), (0.02, 1000)]
 )
+@pytest.mark.slow
 def test_intervals_cover_even_when_few_deals_differ(differing, deals):
     """The first bot sweeps four in five of the deals that differ. The others are split."""
     rng, covered = np.random.default_rng(2), np.zeros(2)

@@ -201,6 +201,7 @@ def test_export_has_a_row_for_each_game(club):
 
 
 @pytest.mark.parametrize("fixture", ["store-1", "store-2", "store-3", "store-4"])
+@pytest.mark.slow
 def test_a_released_store_opens_whole(club, fixture):
     """A fixture is never made anew: it holds the dice, the records and the schema to account."""
     shutil.copytree(FIXTURES / fixture, club.root / "results")

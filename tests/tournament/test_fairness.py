@@ -30,6 +30,7 @@ def test_identical_bots_tie_whatever_their_names(club, players):
 
 
 @pytest.mark.parametrize("players", range(3, 9))
+@pytest.mark.slow
 def test_each_bot_has_every_seat_and_every_neighbour(players):
     deals = range(40_000)
     seats = np.stack(
