@@ -88,8 +88,8 @@ def needs(program):
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
-@contextlib.contextmanager
 def chromium():
+    """The body of a `browser` fixture. Its thread lasts for the fixture's scope."""
     from playwright.sync_api import sync_playwright
 
     program = shutil.which("chromium-headless-shell") or needs("chromium")  # The shell is quicker.

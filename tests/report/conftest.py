@@ -2,11 +2,7 @@ import pytest
 
 from tests.club import chromium
 
-
-@pytest.fixture(scope="package")
-def browser():
-    with chromium() as started:
-        yield started
+browser = pytest.fixture(chromium, scope="package", name="browser")
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def test_a_small_field_has_a_game_for_every_pairing(club, size, seats):
 
 
 def test_500_entrants_each_have_a_game_within_the_size_limit(club):
-    keys = {"format": "swiss", "rounds": 1, "games": 2, "isolation": "none", "rules": None}
+    keys = {"format": "swiss", "rounds": 1, "games": 2, "rules": None}
     page = club.run(bots=sweep(500), **keys).report
     assert len({bot for game in games_in(page.read_text()) for bot in game["bots"]}) == 500
     assert page.stat().st_size < 5_000_000

@@ -14,11 +14,7 @@ pytestmark = pytest.mark.slow
 
 expect.set_options(timeout=60_000)
 
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
+browser = pytest.fixture(chromium, scope="module", name="browser")
 
 
 @pytest.fixture
