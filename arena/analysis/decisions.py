@@ -105,8 +105,8 @@ def _columns(
         columns[f"opponent_busts_{opponent}"] = positions[row + 1]
     columns |= {
         "keep": _keeps(rules).take(np.where(is_move, keep, MAX_KEEPS - 1)),
-        "keep_points": sheet["keep_points"].take(keep) * is_move,
-        "dice_left": sheet["keep_dice_left"].take(keep) * is_move,
+        "keep_points": sheet["keep_points"].T.take(keep) * is_move,
+        "dice_left": sheet["keep_dice_left"].T.take(keep) * is_move,
         "bank": is_move & (events["move"] % 2 == 1),
         "forfeit": ~is_move,
         "won": trace.games["winners"].take(game) == 1 << events["seat"].astype(np.int32),

@@ -4,8 +4,8 @@ import numpy as np
 
 from arena.game.compiled import compiled
 from arena.game.moves import BUST, FORFEIT, MOVES
-from arena.game.play import may_bank
 from arena.game.rules import PENALTY_BUSTS, STEP
+from arena.game.state import may_bank
 from arena.game.tables import Array
 
 COUNTS = ("decisions", "turns", "busts", "banked", "turns_to_enter", "entries", "void", "sure_loss")
@@ -58,8 +58,8 @@ def count(
         score, rival, banked, entered = event.score, event.rival, event.banked, event.entered > 0
         bot, decided = _U(bots[game, seat]), move < MOVES
         keep = _U(decided * (move >> 1))
-        total = event.turn_points + rules.keep_points[throw, keep]
-        left = rules.keep_dice_left[throw, keep]
+        total = event.turn_points + rules.keep_points[keep, throw]
+        left = rules.keep_dice_left[keep, throw]
         stops, last_turn = decided & (move & 1 == 1), rival >= target
         free = decided & entered & (not last_turn) & may_bank(rules, entered, total, left)
         column = min(max(_U(total) // _U(STEP), _U(1)), _U(CHART_STEPS)) - _U(1)

@@ -69,8 +69,8 @@ def _kinds_of(rules: Rules) -> tuple[Array, Array]:
     Throws of as many dice are of one kind if their best keeps are alike.
     """
     sheet, sizes = sheet_of(rules)[0], list(map(len, THROWS))
-    steps = np.minimum(sheet["keep_points"][:, 0] // STEP, _STEPS)
-    traits = np.stack([sizes, sheet["keep_dice_left"][:, 0], steps], axis=1)
+    steps = np.minimum(sheet["keep_points"][0] // STEP, _STEPS)
+    traits = np.stack([sizes, sheet["keep_dice_left"][0], steps], axis=1)
     kinds, numbers = np.zeros(len(THROWS), _KIND), np.unique(traits, axis=0, return_inverse=True)[1]
     kinds["number"] = numbers
     kinds["chance"] = np.bincount(numbers, list(map(chance_of, THROWS)))[numbers]

@@ -41,7 +41,7 @@ class Mistakes:
         own = events[places]
         columns = [costs[:, ENDGAME] > 0, own["rival"] >= rules.target]
         for move in (own["move"], verdicts["best_move"][places]):
-            columns += [dice_left[own["throw"], move // 2], move % 2]
+            columns += [dice_left[move // 2, own["throw"]], move % 2]
         keys = map(tuple, np.stack(columns, axis=1).tolist())
         for at, key, split in zip(places.tolist(), keys, costs):
             if key not in self.habits:

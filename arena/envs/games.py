@@ -16,9 +16,9 @@ from arena.game.batch import Views
 from arena.game.bot import View
 from arena.game.dice import MAX_DEALS, one_way
 from arena.game.limits import Limits
-from arena.game.play import NOBODY
 from arena.game.referee import Referee
 from arena.game.rules import Rules
+from arena.game.state import NOBODY
 from arena.game.tables import Array
 from arena.game.views import view_maker
 from arena.hosting.entrant import SeatSpec

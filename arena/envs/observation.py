@@ -47,7 +47,7 @@ def action_masks(views: Views) -> Array:
 def _throw_features(rules: Rules, players: int) -> Array:
     sheet, width = sheet_of(rules)[0], keep_width(rules)
     counts = (THROW_FACES[:, :, None] == np.arange(1, 7)).sum(axis=1)
-    keeps = sheet["keep_points"][:, :width] / 1000, sheet["keep_dice_left"][:, :width] / 6
+    keeps = sheet["keep_points"][:width].T / 1000, sheet["keep_dice_left"][:width].T / 6
     known = np.hstack([counts / 6, *keeps]).clip(0, HIGHEST).astype(np.float32)
     return np.pad(known, [(0, 0), (0, observation_size(rules, players) - known.shape[1])])
 

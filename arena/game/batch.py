@@ -117,7 +117,7 @@ class _Tables(dict[tuple[str, int | None], Array]):
 
     def __missing__(self, key: tuple[str, int | None]) -> Array:
         table = self._sheet[key[0]]
-        table = table[:, : self._width] if table.ndim == 2 else table
+        table = table[: self._width].T if table.ndim == 2 else table
         self[key] = np.ascontiguousarray(table if key[1] is None else table[:, key[1]])
         return self[key]
 

@@ -8,11 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from arena.errors import DamagedData
-from arena.game import dice, play
+from arena.game import dice, tracing
 from arena.game.moves import END
 from arena.game.rules import MAX_PLAYERS, Rules
 from arena.game.seats import seats_of
+from arena.game.state import NOBODY, game_state
 from arena.game.tables import Array, sheet_of
+from arena.game.tracing import HASHED_AHEAD, THROW_EVENT
 
 VERSION = 2
 """Version 1 has the players in their own order round the table, and version 2 shuffled."""
@@ -24,7 +26,7 @@ _PART_BYTES = 65_536
 
 @dataclass(frozen=True)
 class Trace:
-    """Replayed games: how each ended (`GAME_STATE`), and every throw in order (`THROW_EVENT`)."""
+    """Replayed games: how each ended (`game_state`), and every throw in order (`THROW_EVENT`)."""
 
     games: Array
     events: Array
@@ -106,24 +108,24 @@ class Records:
             games = new_games(self.players, deals)
             events = spent.events.base if spent else None
             if events is None or len(events) < room:
-                events = np.empty(room + room // 8, play.THROW_EVENT)
+                events = np.empty(room + room // 8, THROW_EVENT)
             throws = follow(rules, self.key, games, self.moves, events)
-            if throws < 0 or (finished and (games["seat"] != play.NOBODY).any()):
+            if throws < 0 or (finished and (games["seat"] != NOBODY).any()):
                 raise _damaged()
-            if throws <= len(events):
+            if throws < len(events):
                 return Trace(games, events[:throws])
-            room = throws
+            room = throws + 1
 
 
 def follow(rules: Rules, key: bytes, games: Array, moves: bytes, events: Array) -> int:
-    """See `play.follow`."""
-    records, scratch = np.frombuffer(moves, dtype=np.uint8), np.empty(play.HASHED_AHEAD, np.uint64)
-    return int(play.follow(sheet_of(rules), dice.words_of(key), games, records, events, scratch))
+    """See `tracing.follow`."""
+    records, scratch = np.frombuffer(moves, dtype=np.uint8), np.empty(HASHED_AHEAD, np.uint64)
+    return int(tracing.follow(sheet_of(rules), dice.words_of(key), games, records, events, scratch))
 
 
 def new_games(players: int, deals: Array) -> Array:
     """Games that have not begun."""
-    games = np.zeros(len(deals), play.GAME_STATE)
+    games = np.zeros(len(deals), game_state(players))
     games["players"], games["deal"] = players, deals
     return games
 

@@ -10,7 +10,9 @@ from arena.game.dice import words_of
 from arena.game.moves import END, row_count
 from arena.game.records import Records, Trace, follow, new_games
 from arena.game.rules import Rules
+from arena.game.state import NOBODY, game_state
 from arena.game.tables import Array, sheet_of
+from arena.game.tracing import THROW_EVENT
 
 
 class Referee:
@@ -26,12 +28,12 @@ class Referee:
         """`openings`, if given, holds for each game the moves that are already made."""
         self.rules, self.players = rules, players
         self._key, self._sheet = words_of(key), sheet_of(rules)
-        self.games = np.zeros(len(deals), play.GAME_STATE)
+        self.games = np.zeros(len(deals), game_state(players))
         self.to_move = np.zeros(len(deals), dtype=np.int8)
         longest = max(map(len, openings), default=0)
-        self._log = np.zeros((longest + 128, len(deals)), dtype=np.uint8)
+        self._log = np.zeros((longest + 256, len(deals)), dtype=np.uint8)
         self._waiting, self._asked = np.zeros(len(deals), dtype=np.uintp), 0
-        self._hashes = np.empty(len(deals), dtype=np.uint64)
+        self._scratch = np.empty(len(deals), dtype=np.uint64)
         self.start(np.arange(len(deals)), np.arange(deals.start, deals.stop), openings)
 
     def start(self, games: Array, deals: Array, openings: Sequence[bytes] = ()) -> None:
@@ -39,14 +41,15 @@ class Referee:
         fresh = new_games(self.players, deals)
         end = bytes([END])
         records = end.join(openings) + end if openings else end * len(games)
-        follow(self.rules, self._key.tobytes(), fresh, records, np.empty(1, play.THROW_EVENT))
-        self.games[games], self.to_move[games] = fresh, fresh["seat"]
+        follow(self.rules, self._key.tobytes(), fresh, records, np.empty(1, THROW_EVENT))
+        self.games.put(games, fresh)  # Assigning would copy them field by field.
+        self.to_move[games] = fresh["seat"]
         for game, opening in zip(games, openings):
             self._log[: len(opening), game] = list(opening)
 
     @property
     def finished(self) -> bool:
-        return bool(self.to_move.min() == play.NOBODY)
+        return bool(self.to_move.min() == NOBODY)
 
     def positions(self, seat: int | Array) -> Array:
         """A column for each game that waits for this seat. An int8 array gives one a game."""
@@ -68,7 +71,7 @@ class Referee:
             moves,
             self._log,
             self.to_move,
-            self._hashes,
+            self._scratch,
         )
         self._asked = 0
         if longest == len(self._log):

@@ -26,8 +26,8 @@ _SHEET = np.dtype(
         *((option, "i4") for option in _OPTIONS),
         ("winning_throw", "i4"),
         ("keep_count", "i4", len(THROWS)),
-        ("keep_points", "i4", (len(THROWS), MAX_KEEPS)),
-        ("keep_dice_left", "i4", (len(THROWS), MAX_KEEPS)),
+        ("keep_points", "i4", (MAX_KEEPS, len(THROWS))),
+        ("keep_dice_left", "i4", (MAX_KEEPS, len(THROWS))),
     ],
     align=True,
 )
@@ -38,14 +38,17 @@ THROW_FACES = np.array([throw + (0,) * (6 - len(throw)) for throw in THROWS], dt
 
 @lru_cache(maxsize=32)
 def sheet_of(rules: Rules) -> Array:
-    """An array of one record. Keeps that a throw does not have are zeros."""
+    """An array of one record. Keeps that a throw does not have are zeros.
+
+    Its tables are `[keep, throw]`, so the first keeps, which most moves take, lie close together.
+    """
     sheet = np.zeros(1, _SHEET)
     for option in _OPTIONS:
         sheet[option] = getattr(rules, option)
     sheet["winning_throw"] = THROW_NUMBER[SIX_ONES] if rules.six_ones_wins else -1
     offers = keeps_of(rules).values()
     sheet["keep_count"] = [len(keeps) for keeps in offers]
-    exists = np.arange(MAX_KEEPS) < sheet["keep_count"][..., None]
-    sheet["keep_points"][exists] = [keep.points for keeps in offers for keep in keeps]
-    sheet["keep_dice_left"][exists] = [keep.dice_left for keeps in offers for keep in keeps]
+    exists = np.arange(MAX_KEEPS) < sheet["keep_count"].T
+    sheet["keep_points"][0].T[exists] = [keep.points for keeps in offers for keep in keeps]
+    sheet["keep_dice_left"][0].T[exists] = [keep.dice_left for keeps in offers for keep in keeps]
     return sheet

@@ -103,8 +103,8 @@ def _moves(rules: Rules, events: Array, codes: Array) -> tuple[list[int], str, l
     """`kept`, `moves` and `points`, if these moves are made at these throws."""
     sheet, throws, decided = sheet_of(rules)[0], events["throw"], codes < moves.MOVES
     places, has_won = codes // 2 * decided, codes == moves.WINNING_THROW
-    points = np.where(decided | has_won, sheet["keep_points"][throws, places], events["banked"])
-    total, dice_left = events["turn_points"] + points, sheet["keep_dice_left"][throws, places]
+    points = np.where(decided | has_won, sheet["keep_points"][places, throws], events["banked"])
+    total, dice_left = events["turn_points"] + points, sheet["keep_dice_left"][places, throws]
     letters = _LETTERS[codes]
     scores = may_bank(rules, events["entered"] > 0, total, dice_left)
     letters[(letters == ord("b")) & ~scores] = ord("v")

@@ -117,7 +117,7 @@ def blame(rules: Rules, events: Array, verdicts: Array) -> Array:
     of the target.
     """
     move = events["move"]
-    most = sheet_of(rules)[0]["keep_points"][events["throw"], 0]
+    most = sheet_of(rules)[0]["keep_points"][0, events["throw"]]
     reach = np.maximum(events["rival"], events["score"] + events["turn_points"] + most)
     stopped = move % 2 == 1
     kind = np.select(

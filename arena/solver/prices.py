@@ -121,8 +121,8 @@ def _read(
     reply, made, made_stop, best, best_rank = -1, -1, 0, 0.0, -1.0
     found.best_move[at], found.with_keep[at] = move, 0.0
     for keep in range(rules.keep_count[throw] if move != WINNING_THROW else 0):
-        reached = level + min(rules.keep_points[throw, keep] // STEP, model.reach)
-        size = rules.keep_dice_left[throw, keep] - 1
+        reached = level + min(rules.keep_points[keep, throw] // STEP, model.reach)
+        size = rules.keep_dice_left[keep, throw] - 1
         place, stop = (
             reached * row + size * LANES + lane,
             reached if odds.may_stop[size] else VOID_LEVEL,

@@ -97,8 +97,8 @@ def judge(values: Values, sheet: Any, events: Any, verdicts: Any, sums: Any) -> 
             with_keep = chosen = best
         else:
             for keep in range(rules.keep_count[event.throw]):
-                total = stake + rules.keep_points[event.throw, keep] // STEP
-                left = rules.keep_dice_left[event.throw, keep]
+                total = stake + rules.keep_points[keep, event.throw] // STEP
+                left = rules.keep_dice_left[keep, event.throw]
                 throwing = throw_value(values, score, rival, total, left)
                 stopping = stop_value(values, score, rival, total, left)
                 better = max(throwing, stopping)

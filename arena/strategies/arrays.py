@@ -13,8 +13,8 @@ import numpy as np
 
 from arena.game.compiled import compiled, inlined
 from arena.game.moves import BUSTS, ENTERED, GAME, OPPONENTS, ROUND, SCORE, THROW, TURN_POINTS
-from arena.game.play import may_bank
 from arena.game.rules import STEP, Rules, keeps_of
+from arena.game.state import may_bank
 from arena.game.tables import Array, sheet_of
 from arena.solver.cache import solve
 from arena.solver.estimates import Model
@@ -67,8 +67,8 @@ def _rival(positions: Array, at: int) -> Any:
 def _after(rules: Any, positions: Array, at: int, keep: int) -> tuple[Any, Any, Any]:
     """The turn's points with a keep, the dice left, and whether stopping would score."""
     throw = positions[THROW, at]
-    total = positions[TURN_POINTS, at] + rules.keep_points[throw, keep]
-    left = rules.keep_dice_left[throw, keep]
+    total = positions[TURN_POINTS, at] + rules.keep_points[keep, throw]
+    left = rules.keep_dice_left[keep, throw]
     return total, left, may_bank(rules, positions[ENTERED, at] > 0, total, left)
 
 
