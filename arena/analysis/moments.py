@@ -27,7 +27,8 @@ class Moment:
     cost: float = 0.0
 
     def example(self, rules: Rules) -> Example:
-        view, judged = view_at(self.position, rules), self.best_move is not None
+        view = view_at(np.array(self.position, dtype=np.int32), rules)
+        judged = self.best_move is not None
         return Example(
             game=self.game,
             position=repr(view),

@@ -39,15 +39,14 @@ def _build(launcher: Launcher, source: Source, command: list[str]) -> bytes:
     words = (*python_command("hosting.inside.builder"), *command)
     channel, answer = launcher.start_program(replace(source, command=words)), bytearray()
 
-    def take(received: bytearray) -> bool | None:
+    def take(received: bytes) -> tuple[bool | None, bytes]:
         answer.extend(received)
-        received.clear()
         if len(answer) < HEAD.size:
-            return None
+            return None, b""
         size = HEAD.unpack_from(answer)[1]
         if size > MAX_BYTES:
             raise BotProcessFailed(_too_large())
-        return len(answer) >= HEAD.size + size or None
+        return len(answer) >= HEAD.size + size or None, b""
 
     try:
         channel.exchange(b"", take, channel.limits.load_seconds)

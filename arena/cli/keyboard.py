@@ -121,7 +121,7 @@ class _Game:
         click.echo(closing)
 
     def _own_move(self, seat: int) -> bytes:
-        view = view_at(self.referee.positions(seat).tolist(), self._rules)
+        view = view_at(self.referee.positions(seat), self._rules)
         self._announce(seat, view, self.referee.games[0]["scores"].tolist())
         stake = f"  ({view.turn_points:,} at stake)" if view.turn_points else ""
         click.echo(f"  {click.style(spell(view.dice), bold=True)}{stake}")

@@ -95,7 +95,7 @@ def _replay(
             asked += len(made)
             for at in np.flatnonzero(answers != made)[:1]:
                 game = deals[positions[moves.GAME, at]] * len(keys) + rotation + 1
-                view = view_at(positions[:, at, None].tolist(), rules)
+                view = view_at(positions, rules, at)
                 now = answers[at] != moves.FORFEIT and f"would {moves.describe(view, answers[at])}"
                 raise Disproved(
                     "The file is sound, but this bot does not make its moves. In game "

@@ -20,7 +20,7 @@ from arena.game.referee import Referee
 from arena.game.rules import Rules
 from arena.game.state import NOBODY
 from arena.game.tables import Array
-from arena.game.views import view_maker
+from arena.game.views import views_in
 from arena.hosting.entrant import SeatSpec
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.observing import Observer
@@ -111,7 +111,7 @@ class Games:
 
     def plain_views(self) -> list[View]:
         """As `views`, one by one."""
-        return list(view_maker(self.rules)(self._referee.positions(self._seats).tolist()))
+        return list(views_in(self._referee.positions(self._seats), self.rules))
 
     def step(self, actions: Any, paused: Array | None = None) -> tuple[Array, Array]:
         """Answer the last `views`. Returns each game's reward, and whether it is over.

@@ -111,5 +111,5 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
         if self._referee.finished:
             return text_of(None)
         seat = int(self._referee.to_move[0])
-        view = view_at(self._referee.positions(seat).tolist(), self._rules)
+        view = view_at(self._referee.positions(seat), self._rules)
         return f"{self.possible_agents[seat]}. {text_of(view)}"

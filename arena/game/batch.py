@@ -1,8 +1,8 @@
 """The array interface: a `BatchBot` decides many positions in one call."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
-from functools import cached_property, lru_cache, reduce
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -84,19 +84,22 @@ class Views:
 
     def can_bank(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would score."""
-        entered = _spread(self.entered, keep)
-        dice_left = self.dice_left(keep) if self.rules.must_roll_hot_dice else None
-        allowed = may_bank(self.rules, entered, self.total(keep), dice_left)
-        return np.asarray(allowed & (self.points(keep) > 0))
+        return self._can_bank(keep, self.total(keep))
 
     def would_lead(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would leave me strictly ahead of everyone."""
-        behind = _spread(self._best_opponent - self.score, keep)
-        return np.asarray(self.total(keep) * self.can_bank(keep) > behind)
+        behind, total = _spread(self._best_opponent - self.score, keep), self.total(keep)
+        return np.asarray(total * self._can_bank(keep, total) > behind)
+
+    def _can_bank(self, keep: ArrayLike | None, total: Array) -> Array:
+        dice_left = self.dice_left(keep) if self.rules.must_roll_hot_dice else None
+        allowed = may_bank(self.rules, _spread(self.entered, keep), total, dice_left)
+        return np.asarray(allowed & (self.points(keep) > 0))
 
     @cached_property
     def _best_opponent(self) -> Array:
-        return np.asarray(reduce(np.maximum, self.opponent_scores.T))
+        scores = self.opponent_scores
+        return scores[:, 0] if scores.shape[1] == 1 else scores.max(axis=1)
 
     def _look_up(self, column: str, keep: ArrayLike | None) -> Array:
         if not (keep is None or isinstance(keep, int)):
@@ -151,11 +154,18 @@ class BatchBot(Bot):
         views = Views.of(view)
         code = int(encode_all(views, self.decide_batch(views))[0])
         if code == moves.FORFEIT:
-            raise IllegalMove(NO_SUCH_KEEP)
+            raise IllegalMove(moves.NO_SUCH_KEEP)
         return moves.decode(view, code)
 
 
-NO_SUCH_KEEP = "the throw has no keep at that place; see Views.keep_count"
+def batch_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], bytes]:
+    """A function from the bytes of the referee's positions to those of the bot's moves."""
+
+    def ask(data: bytes) -> bytes:
+        views = Views(np.ndarray((rows, len(data) // 4 // rows), np.int32, data), rules)
+        return encode_all(views, bot.decide_batch(views)).tobytes()
+
+    return ask
 
 
 def encode_all(views: Views, answer: object) -> Array:

@@ -16,6 +16,8 @@ END = 254
 """Closes each game in a batch's records."""
 FORFEIT = 255
 
+NO_SUCH_KEEP = "the throw has no keep at that place; see Views.keep_count"
+
 # The rows of the positions that the referee hands out. From `SCORE` on, each player has a row for
 # the score and one for the busts in a row: the mover first, and then the others in turn.
 GAME, THROW, TURN_POINTS, ROUND, ENTERED, SCORE, BUSTS, OPPONENTS = range(8)

@@ -8,7 +8,7 @@ from arena.game import moves
 from arena.game.bot import Move, View
 from arena.game.rules import Rules
 from arena.game.scoring import Dice
-from arena.game.views import Positions, view_maker
+from arena.game.views import reader_of, view_maker
 
 # Observations travel as the referee's positions, with three more rows at the end.
 KIND, PLAYER, CODE = -3, -2, -1
@@ -45,12 +45,12 @@ class Event:
         return self.view.dice if self.view else ()
 
 
-def events_in(observations: Positions, rules: Rules) -> Iterator[Event]:
-    """One for each column."""
-    views = view_maker(rules)(observations[:-EXTRA_ROWS])
-    for game, view, kind, player, code in zip(
-        observations[moves.GAME], views, *observations[KIND:]
-    ):
+def events_in(observations: bytes, rules: Rules, players: int) -> Iterator[Event]:
+    """One for each column, given as `views.by_column` gives them."""
+    rows = moves.row_count(players)
+    views = view_maker(rules, rows, EXTRA_ROWS)(observations)
+    facts = reader_of(rows + EXTRA_ROWS, moves.GAME, *range(rows, rows + EXTRA_ROWS))(observations)
+    for view, (game, kind, player, code) in zip(views, facts):
         scores = (view.score, *view.opponent_scores)
         scores = scores[-player:] + scores[:-player]
         if kind == THROWN:

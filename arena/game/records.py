@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -43,6 +44,10 @@ class Records:
     shuffled: bool = False
 
     def __len__(self) -> int:
+        return self._games
+
+    @cached_property
+    def _games(self) -> int:
         return int(np.count_nonzero(np.frombuffer(self.moves, dtype=np.uint8) == END))
 
     @property

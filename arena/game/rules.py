@@ -21,8 +21,15 @@ PENALTY_BUSTS = 3
 """So many busts in a row cost the `bust_penalty`."""
 
 
+class _KeepsHash:
+    """Rules are the key of many caches, some of them read for every move."""
+
+    __slots__ = ("_hash",)
+    _hash: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
-class Rules:
+class Rules(_KeepsHash):
     """A set of house rules; `Rules()` is the `danish` preset. 0 turns a combination off.
 
     Points are multiples of 50. docs/rules.md explains each option, and lists the presets.
@@ -103,6 +110,13 @@ class Rules:
     def bust_chance(self, n: int) -> float:
         """The chance that nothing scores in a throw of `n` dice."""
         return _bust_chance(self, n)
+
+    def __hash__(self) -> int:
+        try:
+            return self._hash
+        except AttributeError:  # It is no field, so it is not pickled for another process.
+            object.__setattr__(self, "_hash", hash(tuple(getattr(self, each) for each in OPTIONS)))
+            return self._hash
 
     def __deepcopy__(self, _: object) -> "Rules":
         return self

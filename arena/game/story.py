@@ -8,7 +8,7 @@ from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
 from arena.game.scoring import Dice
-from arena.game.views import view_maker
+from arena.game.views import views_in
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Throw:
 def throws_of(trace: Trace, rules: Rules) -> list[Throw]:
     """The throws of a trace that holds one game."""
     scores, story = [0] * int(trace.games["players"][0]), []
-    for event, view in zip(trace.events, view_maker(rules)(positions_in(trace).tolist())):
+    for event, view in zip(trace.events, views_in(positions_in(trace), rules)):
         seat, banked = int(event["seat"]), int(event["banked"])
         scores[seat] += banked
         story.append(Throw(seat, view, int(event["move"]), tuple(scores), banked))

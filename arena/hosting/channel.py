@@ -30,6 +30,8 @@ from arena.hosting.polling import READABLE, WRITABLE, new_poll
 from arena.hosting.process import Ending, Process, Stop
 
 Reply = TypeVar("Reply")
+Take = Callable[[bytes], tuple[Reply | None, bytes]]
+"""From what has come so far, a reply if it holds a whole one, and the rest."""
 
 MAX_LOG_BYTES = 16_384
 _MAX_REPLY_BYTES = 2**24
@@ -66,12 +68,10 @@ class Channel:
         self._poll, self._replies_fd = new_poll(), process.replies.fileno()
         self._poll.register(process.replies, READABLE)
         self._poll.register(process.log, READABLE)
-        self._received, self._log = bytearray(), bytearray()
+        self._received, self._log = b"", bytearray()
         self._ending: Ending | None = None
 
-    def exchange(
-        self, request: bytes, take: Callable[[bytearray], Reply | None], seconds: float
-    ) -> Reply:
+    def exchange(self, request: bytes, take: Take[Reply], seconds: float) -> Reply:
         """Send a request, then read until `take` can cut a reply from what has come.
 
         `take` raises `ValueError` at rubbish. On a `BotProcessFailed`, the process has been ended.
@@ -119,7 +119,7 @@ class Channel:
                 self._on_close()
         return self._ending
 
-    def _exchange(self, unsent: bytes, take: Callable[[bytearray], Reply | None]) -> Reply:
+    def _exchange(self, unsent: bytes, take: Take[Reply]) -> Reply:
         """A small batch makes some 200 of these, so the usual way through is kept short."""
         process, monitor = self._process, self.monitor
         unsent = self._send(unsent)
@@ -128,8 +128,7 @@ class Channel:
         while not self._stopped.is_set():
             for fd, _ in self._poll.poll(max(monitor.due - time.monotonic(), 0) * 1000):
                 if fd == self._replies_fd:
-                    self._received += self._read(process.replies)
-                    reply = take(self._received)
+                    reply, self._received = take(self._received + self._read(process.replies))
                     if reply is not None:
                         if unsent:
                             raise ValueError("it answered before it had read the question")

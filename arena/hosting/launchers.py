@@ -189,7 +189,7 @@ class SandboxLauncher(Launcher):
         name = source.command[0]
         channel = self.start_program(replace(source, command=(name, "--version")))
         with suppress(BotProcessFailed):
-            channel.exchange(b"", lambda _: True, self.hosting.limits.load_seconds)
+            channel.exchange(b"", lambda _: (True, b""), self.hosting.limits.load_seconds)
         if channel.close().status in CANNOT_RUN:
             said = (channel.log.strip().splitlines() or ["no reason was given"])[-1][:200]
             raise InputError(

@@ -43,7 +43,7 @@ class Observer:
         self._told[games] = np.bincount(own, minlength=len(games))
         news[moves.GAME] = games[news[moves.GAME]]
         if news.size:
-            self._seat.tell(np.ascontiguousarray(news))
+            self._seat.tell(news)
 
 
 def observations_of(trace: Trace, seats: Array, waiting: Array | None) -> Array:

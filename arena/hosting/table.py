@@ -183,7 +183,7 @@ class _Table:
     ) -> _Forfeit:
         """`in_doubt` means that any of the games' positions may be the cause."""
         column = int(np.searchsorted(positions[moves.GAME], games[0]))
-        view = view_at(positions[:, column : column + 1].tolist(), self._rules)
+        view = view_at(positions, self._rules, column)
         return _Forfeit(player, fault, games, repr(view), len(games) if in_doubt else 1)
 
     def _has_forfeited(self, referee: Referee, player: int) -> Array:

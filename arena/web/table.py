@@ -132,4 +132,4 @@ class Table:
         return int(self._referee.to_move[0])
 
     def _view(self) -> View:
-        return view_at(self._referee.positions(self._seat).tolist(), self.rules)
+        return view_at(self._referee.positions(self._seat), self.rules)

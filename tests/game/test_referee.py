@@ -12,7 +12,7 @@ from arena.game.records import Records
 from arena.game.referee import Referee
 from arena.game.scoring import SIX_ONES, THROWS
 from arena.game.story import seats_in, throws_of
-from arena.game.views import view_maker
+from arena.game.views import views_in
 from tests import plain
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow")  # The hash, uncompiled, wraps loudly.
@@ -42,8 +42,8 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
     referee, asked = Referee(rules, players, key, deals), [[] for _ in deals]
     while not referee.finished:
         for seat in range(players):
-            columns, codes = referee.positions(seat).tolist(), []
-            for game, v in zip(columns[moves.GAME], view_maker(rules)(columns)):
+            columns, codes = referee.positions(seat), []
+            for game, v in zip(columns[moves.GAME], views_in(columns, rules)):
                 position = v.dice, v.turn_points, v.score, v.opponent_scores, v.round, v.last_turn
                 position += v.entered, v.busts, v.opponent_busts
                 asked[game].append((seat, position, move := choose(seat, position)))

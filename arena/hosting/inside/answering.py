@@ -4,22 +4,25 @@ import inspect
 from array import array
 from collections.abc import MutableSequence, Sequence
 from copy import deepcopy
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move
 from arena.game.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault
 from arena.game.rules import Rules
-from arena.game.views import Positions, view_maker
+from arena.game.views import by_column, view_maker
 from arena.hosting.entrant import PlayOrder
 from arena.hosting.inside.loading import NoBot, Workspace, is_batched
 from arena.hosting.inside.tracebacks import fault_of, locate
+
+if TYPE_CHECKING:
+    from arena.game.tables import Array
 
 Forfeits = list[tuple[Fault, list[int]]]
 """Faults, each with the games that it cost."""
 
 NO_GAME = -1
-OBSERVATIONS = b"\xff" * 4
+_OBSERVATIONS = b"\xff" * 4
 """What a request begins with if it holds observations, and not positions."""
 
 
@@ -49,7 +52,8 @@ class Answerer:
         self._order, self._rules, self._folder = order, rules, workspace.folder
         self._marker = [NO_GAME] if marker is None else marker
         self._let_through = let_through
-        self._rows, self._views_of = moves.row_count(order.players), view_maker(rules)
+        self._rows = moves.row_count(order.players)
+        self._views_of = view_maker(rules, self._rows)
         self._arguments = ((), order.params)
         self._params_can_change = any(
             isinstance(v, list | dict | tuple) for v in order.params.values()
@@ -59,7 +63,12 @@ class Answerer:
         self._class.load(rules)
         self._instances: list[Any] = [None] * order.games
         self._restarts = [0] * order.games
-        self._batch_bot: Any = self._build(f"{order.seed}/all") if is_batched(self._class) else None
+        self._batch_bot: Any = None
+        if is_batched(self._class):
+            from arena.game.batch import batch_asker  # A plain bot's process has no NumPy.
+
+            self._batch_bot = self._build(f"{order.seed}/all")
+            self._ask_all = batch_asker(self._batch_bot, rules, self._rows)
         self._known: dict[object, Fault] = {}
         self._logged: set[Fault] = set()
         self._has_observed = False
@@ -71,17 +80,17 @@ class Answerer:
             self._restarts[game] += 1
 
     def answer(self, positions: bytes) -> tuple[bytes, Forfeits]:
-        """A move for each column of the referee's positions, given as their bytes."""
-        if positions[:4] == OBSERVATIONS:
+        """A move for each of the referee's positions, given as `request_of` gives them."""
+        if positions[:4] == _OBSERVATIONS:
             self._observe(positions[4:])
             return b"", []
         if self._batch_bot is not None:
             return self._answer_all(positions)
-        rows = _rows_of(positions, self._rows)
+        games = array("i", positions)[moves.GAME :: self._rows]
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
         instances, marker = self._instances, self._marker
-        for game, view in zip(rows[moves.GAME], self._views_of(rows)):
+        for game, view in zip(games, self._views_of(positions)):
             marker[0] = game
             try:
                 bot = instances[game]
@@ -101,17 +110,17 @@ class Answerer:
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
                 if fault.kind == MEMORY:  # The other games need not pay for this one's hoard.
-                    codes += [moves.FORFEIT] * (len(rows[0]) - len(codes))
+                    codes += [moves.FORFEIT] * (len(games) - len(codes))
                     return bytes(codes), [(fault, [game])]
         marker[0] = NO_GAME
         return bytes(codes), list(forfeits.items())
 
     def _observe(self, data: bytes) -> None:
         """An exception costs the game at the bot's next move in it, if there is one."""
-        from arena.game.observed import EXTRA_ROWS, events_in
+        from arena.game.observed import events_in
 
         self._has_observed = True
-        for event in events_in(_rows_of(data, self._rows + EXTRA_ROWS), self._rules):
+        for event in events_in(data, self._rules, self._order.players):
             game = self._marker[0] = event.game
             try:
                 if self._batch_bot is None and self._instances[game] is None:
@@ -135,27 +144,26 @@ class Answerer:
             self._logged.add(fault)
             print(f"observe failed after the bot's last move, at no cost:\n{fault.traceback}")
 
-    def _answer_all(self, data: bytes) -> tuple[bytes, Forfeits]:
-        import numpy as np
-
-        from arena.game.batch import NO_SUCH_KEEP, Views, encode_all
-
-        positions = np.frombuffer(data, dtype=np.int32).reshape(self._rows, -1)
-        games, views = positions[moves.GAME], Views(positions, self._rules)
+    def _answer_all(self, positions: bytes) -> tuple[bytes, Forfeits]:
         try:
-            for game in games.tolist() if self._has_observed else ():
+            for game in self._games_in(positions) if self._has_observed else ():
                 if self._instances[game] is not None:
                     self._instances[game].decide(None)
-            codes = encode_all(views, self._batch_bot.decide_batch(views))
+            codes = self._ask_all(positions)
         except self._let_through:
             raise
         except BaseException as error:
-            return bytes([moves.FORFEIT]) * len(games), [(self._fault(error), games.tolist())]
-        answer = codes.tobytes()
-        if moves.FORFEIT not in answer:
-            return answer, []
-        lost = games[codes == moves.FORFEIT].tolist()
-        return answer, [(self._fault(IllegalMove(NO_SUCH_KEEP)), lost)]
+            games = self._games_in(positions)
+            return bytes([moves.FORFEIT]) * len(games), [(self._fault(error), games)]
+        if moves.FORFEIT not in codes:
+            return codes, []
+        answers = zip(self._games_in(positions), codes)
+        lost = [game for game, code in answers if code == moves.FORFEIT]
+        return codes, [(self._fault(IllegalMove(moves.NO_SUCH_KEEP)), lost)]
+
+    def _games_in(self, positions: bytes) -> list[int]:
+        """Of a `BatchBot`'s request, whose first row they are."""
+        return array("i", positions[: len(positions) // self._rows]).tolist()
 
     def _build(self, seed: str) -> Bot:
         params = self._order.params
@@ -193,11 +201,14 @@ class Answerer:
         return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
 
 
-def _rows_of(data: bytes, rows: int) -> Positions:
-    """As arrays, which are quicker to make and go through than lists or memoryviews."""
-    numbers = array("i", data)
-    width = len(numbers) // rows
-    return [numbers[width * row : width * (row + 1)] for row in range(rows)]
+def request_of(positions: "Array", batched: bool) -> bytes:
+    """A `BatchBot` reads positions row by row, and a plain bot column by column."""
+    return positions.tobytes() if batched else by_column(positions)
+
+
+def news_of(observations: "Array") -> bytes:
+    """The request that tells a bot of these."""
+    return _OBSERVATIONS + by_column(observations)
 
 
 def loading_fault(error: BaseException, folder: str) -> Fault:

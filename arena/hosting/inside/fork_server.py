@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
+from arena.game.moves import row_count
 from arena.game.rules import Rules
 from arena.game.views import view_maker
 from arena.hosting.inside import child, supervisor
@@ -43,7 +44,7 @@ def main() -> None:
 
 def _preload(rules: Rules, preload_numpy: bool) -> None:
     """Only Arena and libraries: a bot's own code must run after its process is seeded."""
-    view_maker(rules)
+    view_maker(rules, row_count(2))
     import_module("arena.strategies")
     arena = import_module("arena")
     for name in ("Bot", "Keep", "Move", "Rules", "View", *["BatchBot"] * preload_numpy):

@@ -11,7 +11,7 @@ from arena.game.tables import Array
 from arena.hosting.entrant import BotInfo, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.folders import Folders
-from arena.hosting.inside.answering import OBSERVATIONS, Answerer, Forfeits, loading_fault
+from arena.hosting.inside.answering import Answerer, Forfeits, loading_fault, news_of, request_of
 from arena.hosting.inside.loading import Workspace, describe
 from arena.hosting.seats.base import Seat
 
@@ -36,10 +36,10 @@ class LocalSeat(Seat):
         self.loading = time.thread_time() - began
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
-        return self._answer(positions.tobytes())
+        return self._answer(request_of(positions, self._spec.entrant.info.batched))
 
     def tell(self, observations: Array) -> None:
-        self._answer(OBSERVATIONS + observations.tobytes())
+        self._answer(news_of(observations))
 
     def _answer(self, request: bytes) -> tuple[bytes, Forfeits]:
         began = time.thread_time()

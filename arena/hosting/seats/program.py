@@ -12,7 +12,7 @@ from arena.game.bot import IllegalMove, Move, View
 from arena.game.faults import ILLEGAL_MOVE, MAX_MESSAGE, Fault
 from arena.game.observed import Event, events_in
 from arena.game.tables import Array
-from arena.game.views import view_maker
+from arena.game.views import by_column, views_in
 from arena.hosting.channel import Channel
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.seats.base import RemoteSeat
@@ -52,7 +52,7 @@ class ProgramSeat(RemoteSeat):
     def tell(self, observations: Array) -> None:
         channel = self._channel
         assert channel
-        events = events_in(observations.tolist(), self._spec.rules)
+        events = events_in(by_column(observations), self._spec.rules, self._spec.players)
         told = [_event(self._ids[event.game], event) for event in events]
         request, take = (
             _line({"type": "observe", "events": told}),
@@ -61,8 +61,7 @@ class ProgramSeat(RemoteSeat):
         channel.exchange(request, take, channel.limits.call_seconds(len(told)))
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
-        columns = positions.tolist()
-        games, views = columns[moves.GAME], list(view_maker(self._spec.rules)(columns))
+        games, views = positions[moves.GAME].tolist(), list(views_in(positions, self._spec.rules))
         shown = [_position(self._ids[game], view) for game, view in zip(games, views)]
         request = _line({"type": "decide", "positions": shown})
         answers = channel.exchange(request, partial(_take_line, channel, "moves"), seconds)["moves"]
@@ -122,10 +121,9 @@ def _line(message: dict[str, Any]) -> bytes:
     return json.dumps(message, separators=(",", ":")).encode() + b"\n"
 
 
-def _take_line(channel: Channel, key: str, received: bytearray) -> dict[str, Any] | None:
+def _take_line(channel: Channel, key: str, received: bytes) -> tuple[dict[str, Any] | None, bytes]:
     """The first line that is an object with this key. Any other line is a stray print."""
     *lines, rest = received.split(b"\n")
-    received[:] = rest
     found = None
     for line in lines:
         if found is None and key.encode() in line:
@@ -136,8 +134,8 @@ def _take_line(channel: Channel, key: str, received: bytearray) -> dict[str, Any
             if isinstance(message, dict) and key in message:
                 found = message
                 continue
-        channel.note(bytes(line) + b"\n")
-    return found
+        channel.note(line + b"\n")
+    return found, rest
 
 
 def _short_hash(text: str) -> str:

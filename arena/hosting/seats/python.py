@@ -18,7 +18,7 @@ from arena.game.tables import Array
 from arena.hosting.channel import Channel
 from arena.hosting.entrant import BotInfo, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed, out_of_memory
-from arena.hosting.inside.answering import OBSERVATIONS, Forfeits
+from arena.hosting.inside.answering import Forfeits, news_of, request_of
 from arena.hosting.inside.child import LENGTH, MAGIC, REPLY
 from arena.hosting.inside.loading import main_file
 from arena.hosting.seats.base import RemoteSeat
@@ -52,12 +52,12 @@ class PythonSeat(RemoteSeat):
 
     def tell(self, observations: Array) -> None:
         assert self._channel
-        limits, data = self._channel.limits, OBSERVATIONS + observations.tobytes()
+        limits, data = self._channel.limits, news_of(observations)
         self._channel.exchange(LENGTH.pack(len(data)) + data, _take_frame, limits.move_seconds)
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
-        request = LENGTH.pack(positions.nbytes) + positions.data
-        codes, notes = channel.exchange(request, _take_frame, seconds)
+        data = request_of(positions, self._spec.entrant.info.batched)
+        codes, notes = channel.exchange(LENGTH.pack(len(data)) + data, _take_frame, seconds)
         if len(codes) != positions.shape[1]:
             raise BotProcessFailed(_RUBBISH)
         if not notes:
@@ -122,15 +122,14 @@ def _checked(fault: Fault, channel: Channel) -> Fault:
     return Fault(fault.kind, message, fault.error[:200], *place, traceback[: faults.MAX_TRACEBACK])
 
 
-def _take_frame(received: bytearray) -> tuple[bytes, bytes] | None:
-    if not (received.startswith(MAGIC) or MAGIC.startswith(received)):
+def _take_frame(received: bytes) -> tuple[tuple[bytes, bytes] | None, bytes]:
+    if received[: len(MAGIC)] != MAGIC and not MAGIC.startswith(received):
         raise BotProcessFailed(_RUBBISH)
     if len(received) < REPLY.size:
-        return None
+        return None, received
     _, codes, notes = REPLY.unpack_from(received)
-    end = REPLY.size + codes + notes
+    middle = REPLY.size + codes
+    end = middle + notes
     if len(received) < end:
-        return None
-    frame = bytes(received[REPLY.size : end])
-    del received[:end]
-    return frame[:codes], frame[codes:]
+        return None, received
+    return (received[REPLY.size : middle], received[middle:end]), received[end:]
