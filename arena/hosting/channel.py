@@ -63,7 +63,7 @@ class Channel:
         """`folder` is the bot's, as it sees it. Once `stopped` is set, waiting raises `Stopped`."""
         self.limits, self.folder = limits, folder
         self._process, self._stopped, self._on_close = process, stopped, on_close
-        self._meter = Meter(process.supervisor)
+        self.mapped, self._meter = process.mapped, Meter(process.supervisor)
         self.monitor = Monitor(self._meter, limits, self._deciding)
         self._poll, self._replies_fd = new_poll(), process.replies.fileno()
         self._poll.register(process.replies, READABLE)
@@ -184,7 +184,7 @@ class Channel:
 
     def _with_stack(self, fault: Fault) -> Fault:
         """Add where Python said it was when it died."""
-        text = self._last_words[MARKER.size :].decode(errors="replace")
+        text = self._last_words[MARKER.size :].rstrip(b"\0").decode(errors="replace")
         frames = dumped_frames(text, self.folder)
         own = [frame for frame in frames if self.folder and frame[0].startswith(self.folder)]
         if not own:

@@ -1,6 +1,7 @@
 """Starting bots on Linux: the referee's end of `inside.fork_server` and `inside.supervisor`."""
 
 import marshal
+import mmap
 import os
 import select
 import socket
@@ -13,11 +14,12 @@ from typing import IO
 
 from arena.errors import ArenaError
 from arena.hosting.inside.answering import NO_GAME
-from arena.hosting.inside.child import MARKER
+from arena.hosting.inside.child import MARKER, REQUEST_AT
 from arena.hosting.meter import children_of, kill_family
 from arena.hosting.process import Ending, Process, StartOrder, Stop
 
 _IDLE_SUPERVISORS = 16
+_MARKER_FILE_BYTES = 2**20
 
 
 class Service:
@@ -120,14 +122,18 @@ class Supervisors:
 
         supervisor = self._take(kind) or new()
         (stdin, requests), (replies, stdout), (log, stderr) = os.pipe(), os.pipe(), os.pipe()
-        marker = os.memfd_create("marker")
+        marker = os.memfd_create("marker", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
         os.write(marker, MARKER.pack(NO_GAME))
+        os.ftruncate(marker, _MARKER_FILE_BYTES)
+        # If the bot could shorten the file, writing to its map would kill this process.
+        fcntl.fcntl(marker, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+        mapped = mmap.mmap(marker, 0)
         supervisor.fork(order, [stdin, stdout, stderr, marker])
-        for fd in (stdin, stdout, stderr):
+        for fd in (stdin, stdout, stderr, marker):
             os.close(fd)
         for fd in (requests, replies, log):
             os.set_blocking(fd, False)
-        with suppress(OSError):  # Room for a whole batch's positions in one write.
+        with suppress(OSError):  # A program's requests are long, and all go by the pipe.
             fcntl.fcntl(requests, fcntl.F_SETPIPE_SZ, 2**18)
 
         def end(stop: Stop) -> Ending:
@@ -142,9 +148,10 @@ class Supervisors:
         return Process(
             *streams,
             supervisor=supervisor.pid,
-            read_marker=lambda: os.pread(marker, 8192, 0),
+            read_marker=lambda: mapped[:REQUEST_AT],
             end=end,
-            close=lambda: os.close(marker),
+            close=mapped.close,
+            mapped=mapped,
         )
 
     def close(self) -> None:

@@ -1,10 +1,11 @@
 """What the two ways of starting a bot's process have in common."""
 
+import mmap
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -58,6 +59,8 @@ class Process:
     end: Callable[[Stop], Ending]
     """Ends them all and waits for that."""
     close: Callable[[], None]
+    mapped: mmap.mmap | bytearray = field(default_factory=bytearray)
+    """The marker's file, where it has room for requests."""
 
 
 def can_fork() -> bool:

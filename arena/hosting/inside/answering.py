@@ -201,9 +201,9 @@ class Answerer:
         return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
 
 
-def request_of(positions: "Array", batched: bool) -> bytes:
+def request_of(positions: "Array", batched: bool) -> bytes | memoryview:
     """A `BatchBot` reads positions row by row, and a plain bot column by column."""
-    return positions.tobytes() if batched else by_column(positions)
+    return positions.data.cast("B") if batched else by_column(positions)
 
 
 def news_of(observations: "Array") -> bytes:

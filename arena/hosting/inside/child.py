@@ -1,6 +1,7 @@
 """The life of a Python bot's process: one order, then positions until the referee ends it.
 
-A request is a length and that many bytes. A reply is `REPLY`, the moves, then notes as JSON.
+A request is a length and that many bytes, which come by the pipe unless the request `is_mapped`.
+A reply is `REPLY`, the moves, then notes as JSON.
 Orders are pickled, since the referee is trusted; nothing that travels the other way is.
 """
 
@@ -27,10 +28,17 @@ REPLY = struct.Struct("<8sII")
 MAGIC = b"\xffarena\x00\x01"
 MARKER = struct.Struct("=i")
 """The head of a small file: the game being decided. After a deadly signal, the stack follows."""
+REQUEST_AT = 8192
+"""Where, in that file, a request begins that `is_mapped`."""
 
 
 class Interrupt(KeyboardInterrupt):
     """SIGINT. A bot may catch it, as it can in any Python. If it does not, it is not its fault."""
+
+
+def is_mapped(length: int, file_bytes: int) -> bool:
+    """Whether a request goes by the marker's file. For a long one, that beats a pipe."""
+    return 8192 < length <= file_bytes - REQUEST_AT
 
 
 def main() -> None:
@@ -106,10 +114,11 @@ def _serve(rules: Rules, marker_file: int) -> None:
     requests, replies = BufferedReader(FileIO(os.dup(0), "r")), FileIO(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    marker: Any = memoryview(mmap.mmap(marker_file, MARKER.size)).cast("i")
+    mapped = mmap.mmap(marker_file, 0)
+    marker: Any = memoryview(mapped)[: MARKER.size].cast("i")
     # On Windows, the thread that answers `request_stack` is not the bot's.
     faulthandler.enable(marker_file, all_threads=sys.platform == "win32")
-    location, folder, bytecode, fields = pickle.loads(_read(requests))
+    location, folder, bytecode, fields = pickle.loads(_read(requests, mapped))
     order = PlayOrder(*fields) if fields else None
     seed_globals(order.seed if order else "")
     workspace = Workspace(os.fsdecode(location), os.fsdecode(folder), bytecode)
@@ -128,13 +137,16 @@ def _serve(rules: Rules, marker_file: int) -> None:
         _reply(replies, b"", {"failed": loading_fault(error, workspace.folder)})
         return
     _reply(replies, b"", None)
-    while positions := _read(requests):
+    while positions := _read(requests, mapped):
         codes, forfeits = answerer.answer(positions)
         _reply(replies, codes, forfeits)
 
 
-def _read(requests: BinaryIO) -> bytes:
-    return requests.read(int.from_bytes(requests.read(LENGTH.size), "little"))
+def _read(requests: BinaryIO, mapped: mmap.mmap) -> bytes:
+    length = int.from_bytes(requests.read(LENGTH.size), "little")
+    if is_mapped(length, len(mapped)):
+        return mapped[REQUEST_AT : REQUEST_AT + length]
+    return requests.read(length)
 
 
 def _reply(replies: FileIO, codes: bytes, notes: object) -> None:

@@ -36,7 +36,7 @@ class LocalSeat(Seat):
         self.loading = time.thread_time() - began
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
-        return self._answer(request_of(positions, self._spec.entrant.info.batched))
+        return self._answer(bytes(request_of(positions, self._spec.entrant.info.batched)))
 
     def tell(self, observations: Array) -> None:
         self._answer(news_of(observations))

@@ -19,7 +19,7 @@ from arena.hosting.channel import Channel
 from arena.hosting.entrant import BotInfo, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed, out_of_memory
 from arena.hosting.inside.answering import Forfeits, news_of, request_of
-from arena.hosting.inside.child import LENGTH, MAGIC, REPLY
+from arena.hosting.inside.child import LENGTH, MAGIC, REPLY, REQUEST_AT, is_mapped
 from arena.hosting.inside.loading import main_file
 from arena.hosting.seats.base import RemoteSeat
 from arena.hosting.snapshot import Snapshot
@@ -52,12 +52,11 @@ class PythonSeat(RemoteSeat):
 
     def tell(self, observations: Array) -> None:
         assert self._channel
-        limits, data = self._channel.limits, news_of(observations)
-        self._channel.exchange(LENGTH.pack(len(data)) + data, _take_frame, limits.move_seconds)
+        _exchange(self._channel, news_of(observations), self._channel.limits.move_seconds)
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
-        data = request_of(positions, self._spec.entrant.info.batched)
-        codes, notes = channel.exchange(LENGTH.pack(len(data)) + data, _take_frame, seconds)
+        request = request_of(positions, self._spec.entrant.info.batched)
+        codes, notes = _exchange(channel, request, seconds)
         if len(codes) != positions.shape[1]:
             raise BotProcessFailed(_RUBBISH)
         if not notes:
@@ -96,12 +95,19 @@ def _give_order(channel: Channel, source: Source, bytecode: bytes, play: object)
     # As bytes, since the process reads file names as UTF-8 whatever our locale is.
     names = os.fsencode(source.location), os.fsencode(channel.folder)
     order = pickle.dumps((*names, bytecode, play))
-    request, seconds = LENGTH.pack(len(order)) + order, channel.limits.load_seconds
-    _, notes = channel.exchange(request, _take_frame, seconds)
+    _, notes = _exchange(channel, order, channel.limits.load_seconds)
     loaded = _read(notes, _Loaded) if notes else _Loaded()
     if loaded.failed:
         raise BotProcessFailed(_checked(loaded.failed, channel))
     return loaded
+
+
+def _exchange(channel: Channel, request: bytes | memoryview, seconds: float) -> tuple[bytes, bytes]:
+    """The moves and the notes of the reply."""
+    length = len(request)
+    if is_mapped(length, len(channel.mapped)):
+        channel.mapped[REQUEST_AT : REQUEST_AT + length], request = request, b""
+    return channel.exchange(LENGTH.pack(length) + request, _take_frame, seconds)
 
 
 def _read(notes: bytes, kind: type[Notes]) -> Notes:
