@@ -56,7 +56,7 @@ class Replay:
     @cached_property
     def bots(self) -> Array:
         """`[game, seat]`: who sits there."""
-        return self.seats.argsort(axis=1).astype(np.uint8)
+        return np.ascontiguousarray(self.seats.argsort(axis=1), np.uint8)
 
     def game_id(self, game: int) -> str:
         return self.match.game_id(self.first_deal + game, self.rotation)

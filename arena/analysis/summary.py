@@ -127,7 +127,8 @@ class Analyser:
             found.bots[name].add_habits(counts[bot], charts[bot], examples[bot], replay)
         *_, second, best = np.sort(trace.games["scores"][:, : part.players]).T
         played_out = (trace.games["forfeited"] == 0) & (best > 0)
-        comebacks = (_by_bot(replay, deficits) * _bits(replay, "winners")).max(axis=1)
+        won = trace.games["winners"] >> np.arange(part.players)[:, None] & 1
+        comebacks = (won * deficits.T).max(axis=0)
         _nominate(found, "closest finish", played_out / (best - second + 1), replay)
         _nominate(found, "biggest comeback", played_out * comebacks, replay)
         _nominate(found, "longest turn", turns, replay)
@@ -178,7 +179,7 @@ def _bits(replay: Replay, field: str) -> Array:
 
 
 def _by_bot(replay: Replay, by_seat: Array) -> Array:
-    return np.take_along_axis(by_seat, replay.seats, axis=1)
+    return np.take_along_axis(by_seat, np.ascontiguousarray(replay.seats), axis=1)
 
 
 def summarise_stored(analyser: Analyser, store: Store, match: StoredMatch) -> MatchSummary:

@@ -15,7 +15,7 @@ from arena.game.rules import MAX_PLAYERS, Rules
 from arena.game.seats import seats_of
 from arena.game.state import NOBODY, game_state
 from arena.game.tables import Array, sheet_of
-from arena.game.tracing import HASHED_AHEAD, THROW_EVENT
+from arena.game.tracing import HASHED_THROWS, HASHED_TURNS, THROW_EVENT
 
 VERSION = 2
 """Version 1 has the players in their own order round the table, and version 2 shuffled."""
@@ -124,7 +124,9 @@ class Records:
 
 def follow(rules: Rules, key: bytes, games: Array, moves: bytes, events: Array) -> int:
     """See `tracing.follow`."""
-    records, scratch = np.frombuffer(moves, dtype=np.uint8), np.empty(HASHED_AHEAD, np.uint64)
+    records = np.frombuffer(moves, dtype=np.uint8)
+    turns = HASHED_TURNS if len(moves) > len(games) else 1  # New games need only their first.
+    scratch = np.empty(turns * HASHED_THROWS, np.uint64)
     return int(tracing.follow(sheet_of(rules), dice.words_of(key), games, records, events, scratch))
 
 

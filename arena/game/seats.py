@@ -26,7 +26,8 @@ def seats_of(key: bytes, players: int, deals: range, rotation: int, shuffled: bo
     each even deal and reversed for the next. Over a deal's rotations, each bot has every seat.
     """
     if not shuffled:
-        return np.tile(np.arange(players), (len(deals), 1))
+        # A player's seats lie together, as NumPy is slow to go through rows of two.
+        return np.arange(players)[:, None].repeat(len(deals), axis=1).T
     numbers = np.arange(deals.start, deals.stop)[:, None]
     places = place_of(numbers // 2, _UNUSED_SEAT, 0, np.arange(players))
     low, high = (np.full_like(places, word) for word in words_of(key))

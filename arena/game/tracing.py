@@ -24,8 +24,9 @@ from arena.game.state import (
 from arena.game.tables import Array
 
 _U: Any = np.uint64
-_TURNS, _THROWS = _U(8), _U(4)
-HASHED_AHEAD = int(_TURNS * _THROWS)
+HASHED_TURNS, HASHED_THROWS = 8, 4
+"""At most so many turns are hashed ahead, each with so many throws."""
+_THROWS = _U(HASHED_THROWS)
 
 THROW_EVENT = np.dtype(
     [
@@ -53,7 +54,7 @@ def follow(
     """Start each game and play its record, as far as that goes, noting throws in `events`.
 
     Returns the number of throws, or -1 for a bad record. `events` is whole only if it has room for
-    one more. `hashes` is scratch, of size `HASHED_AHEAD`.
+    one more. `hashes` is scratch, with `HASHED_THROWS` places for each turn to hash ahead.
     """
     rules, at, throws = sheet[0], _U(0), _U(0)
     for index in range(len(games)):
@@ -67,7 +68,7 @@ def follow(
             seat, round_, entered = game.seat, game.round, has_entered(game)
             score, busts, rival = game.scores[seat], game.busts[seat], best_score(game, seat)
             turn = _U(round_) * _U(player_count(game)) + _U(seat)
-            if not hashed_from or turn - hashed_from >= _TURNS:
+            if not hashed_from or (turn - hashed_from) * _THROWS >= len(hashes):
                 hashed_from = turn
                 _hash_ahead(key, game, hashes)
             thrown = _U(0)
@@ -118,7 +119,7 @@ def follow(
 def _hash_ahead(key: Key, game: Any, hashes: Array) -> None:
     """The first throws of the next turns. Hashed together, each takes a fifth of the time."""
     deal, seat, round_ = game.deal, game.seat, game.round
-    for turn in range(_TURNS):
+    for turn in range(_U(len(hashes)) // _THROWS):
         for throw in range(_THROWS):
             hashes[turn * _THROWS + throw] = place_of(deal, seat, round_, throw)
         seat = seat_after(game, seat)

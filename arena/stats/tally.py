@@ -37,9 +37,14 @@ class Moments:
 
     def add(self, shares: Array, first_deal: int = 0, dice: str = "") -> None:
         """`shares[deal, bot]`."""
-        self.dice = dice
-        padding = first_deal % GROUPS, -(first_deal + len(shares)) % GROUPS
-        self.groups += np.pad(shares, [padding, (0, 0)]).reshape(-1, *self.groups.shape).sum(axis=0)
+        self.dice, shares = (
+            dice,
+            np.ascontiguousarray(shares),
+        )  # The order of a sum is its layout's.
+        before, after = first_deal % GROUPS, -(first_deal + len(shares)) % GROUPS
+        padded = np.zeros((before + len(shares) + after, shares.shape[1]))
+        padded[before : before + len(shares)] = shares
+        self.groups += padded.reshape(-1, *self.groups.shape).sum(axis=0)
         self.deals += len(shares)
         self.sums += shares.sum(axis=0)
         self.products += np.einsum("di,dj->ij", shares, shares)
