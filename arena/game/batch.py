@@ -32,7 +32,8 @@ class Views:
         self.opponent_scores: Array = positions[moves.OPPONENTS :: 2].T
         self.busts: Array = positions[moves.BUSTS]
         self.opponent_busts: Array = positions[moves.OPPONENTS + 1 :: 2].T
-        self._entered = positions[moves.ENTERED]
+        self.entered: Array = positions[moves.ENTERED].astype(bool)
+        """Whether the player has banked before, or the rules have no entry."""
         self._throw = positions[moves.THROW].astype(np.intp)
         self._tables = _tables_of(rules)
         self._looked_up: dict[tuple[str, int | None], Array] = {}
@@ -61,14 +62,9 @@ class Views:
         return self.points() > 0
 
     @cached_property
-    def entered(self) -> Array:
-        """Whether the player has banked before, or the rules have no entry."""
-        return np.asarray(self._entered > 0)
-
-    @cached_property
     def last_turn(self) -> Array:
         """Whether an opponent has reached the target."""
-        return self._best_opponent >= self.rules.target
+        return self._best_opponent() >= self.rules.target
 
     def points(self, keep: ArrayLike | None = None) -> Array:
         """The keep's points; 0 where there is no such keep."""
@@ -88,15 +84,14 @@ class Views:
 
     def would_lead(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would leave me strictly ahead of everyone."""
-        behind, total = _spread(self._best_opponent - self.score, keep), self.total(keep)
-        return np.asarray(total * self._can_bank(keep, total) > behind)
+        behind, total = _spread(self._best_opponent() - self.score, keep), self.total(keep)
+        return np.asarray(self._can_bank(keep, total) & (total > behind) | (behind < 0))
 
     def _can_bank(self, keep: ArrayLike | None, total: Array) -> Array:
         dice_left = self.dice_left(keep) if self.rules.must_roll_hot_dice else None
         allowed = may_bank(self.rules, _spread(self.entered, keep), total, dice_left)
-        return np.asarray(allowed & (self.points(keep) > 0))
+        return np.asarray(allowed & self.points(keep).astype(bool))
 
-    @cached_property
     def _best_opponent(self) -> Array:
         scores = self.opponent_scores
         return scores[:, 0] if scores.shape[1] == 1 else scores.max(axis=1)
@@ -180,8 +175,7 @@ def encode_all(views: Views, answer: object) -> Array:
         raise IllegalMove(f"keep must hold whole numbers, not {keep.dtype}")
     if bank.dtype.kind != "b" and not np.isin(bank, (0, 1)).all():
         raise IllegalMove("bank must hold True or False")
-    codes = np.empty(len(views), dtype=np.uint8)
-    codes[:] = bank
+    codes = bank.astype(np.uint8) if bank.ndim else np.full(len(views), bank, np.uint8)
     if keep.ndim or keep:  # A lone 0 is the usual answer, and every throw has that keep.
         codes += 2 * (keep % MAX_KEEPS).astype(np.uint8)
         codes[(keep < 0) | (keep >= views.keep_count)] = moves.FORFEIT

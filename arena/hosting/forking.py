@@ -16,7 +16,7 @@ from arena.errors import ArenaError
 from arena.hosting.inside.answering import NO_GAME
 from arena.hosting.inside.child import MARKER, REQUEST_AT
 from arena.hosting.meter import children_of, kill_family
-from arena.hosting.process import Ending, Process, StartOrder, Stop
+from arena.hosting.process import WITH_NUMPY, Ending, Process, StartOrder, Stop
 
 _IDLE_SUPERVISORS = 16
 _MARKER_FILE_BYTES = 2**20
@@ -66,10 +66,12 @@ class Supervisor:
         control.settimeout(20)
 
     @classmethod
-    def forked_by(cls, server: Service) -> "Supervisor":
+    def forked_by(cls, server: Service, preload_numpy: bool) -> "Supervisor":
         control, theirs = _socket_pair()
         with theirs, suppress(OSError):
-            socket.send_fds(server.control, [b"fork"], [theirs.fileno()])
+            socket.send_fds(
+                server.control, [WITH_NUMPY if preload_numpy else b"plain"], [theirs.fileno()]
+            )
         return cls(control, _greeting(control, server))
 
     @classmethod

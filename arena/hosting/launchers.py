@@ -70,7 +70,7 @@ class Launcher:
         """Once set, every thread that is waiting for a bot raises `Stopped`."""
         self._folders = Folders(hosting.snapshot, self._copied_bytes())
         self._supervisors = Supervisors()
-        self._fork_servers: dict[bool, Service] = {}
+        self._server: Service | None = None
         self._lock = threading.Lock()
         self._bytecode = lru_cache(maxsize=256)(partial(compile_main_file, hosting.snapshot))
 
@@ -111,14 +111,14 @@ class Launcher:
         """Start what forked workers can share, and let go of what they cannot."""
         self._supervisors.close()
         self._folders.close()
-        for entrant in entrants:
-            if not (plays_in_arrays(entrant) or self.own_files_only):
-                self._fork_server(entrant.info.preload_numpy)
+        if not (self.own_files_only or all(map(plays_in_arrays, entrants))):
+            self._fork_server()
 
     def close(self) -> None:
         self._supervisors.close()
-        while self._fork_servers:
-            self._fork_servers.popitem()[1].close()
+        if self._server:
+            self._server.close()
+            self._server = None
 
     def _copied_bytes(self) -> float:
         """All, if a read-only file is not safe from a bot. Windows could not delete its links."""
@@ -147,19 +147,18 @@ class Launcher:
         return StartOrder(str(cwd) if cwd else None, source.command, memory, shares)
 
     def _new_supervisor(self, preload_numpy: bool) -> Supervisor:
-        server = self._fork_server(preload_numpy)
         try:
-            return Supervisor.forked_by(server)
+            return Supervisor.forked_by(self._fork_server(), preload_numpy)
         except ArenaError:  # Someone may have killed the fork server, so try a new one.
-            self._fork_servers.pop(preload_numpy, None)
-            return Supervisor.forked_by(self._fork_server(preload_numpy))
+            self._server = None
+            return Supervisor.forked_by(self._fork_server(), preload_numpy)
 
-    def _fork_server(self, preload_numpy: bool) -> Service:
+    def _fork_server(self) -> Service:
         with self._lock:
-            if preload_numpy not in self._fork_servers:
-                command = self._server_command(preload_numpy, sandboxed=False)
-                self._fork_servers[preload_numpy] = Service(command, environment())
-            return self._fork_servers[preload_numpy]
+            if self._server is None:
+                command = self._server_command(preload_numpy=False, sandboxed=False)
+                self._server = Service(command, environment())
+            return self._server
 
     def _server_command(self, preload_numpy: bool, sandboxed: bool) -> list[str]:
         user = sandbox.user() if sandboxed else None

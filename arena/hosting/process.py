@@ -23,6 +23,9 @@ PINNED = {
 CANNOT_RUN = (126, 127)
 """The exit statuses by which shells and the dynamic linker say that a program could not start."""
 
+WITH_NUMPY = b"numpy"
+"""Asks the fork server for a supervisor that has imported NumPy."""
+
 Stop = Literal["kill", "wait", "abort"]
 """End a process at once, after a moment to finish dying, or after asking where it is."""
 

@@ -4,10 +4,11 @@ import re
 import sys
 
 import pexpect
+import psutil
 import pytest
 
 from arena import Duel, Move, Rules, View, solve
-from tests.club import SHORT, SHORT_FLAG
+from tests.club import SHORT, SHORT_FLAG, eventually
 
 QUICK = ("--rules", SHORT_FLAG)
 
@@ -217,6 +218,8 @@ def test_a_whole_game_on_a_real_terminal(club):
 def test_leaving_the_table(club, key, status):
     terminal = sit_down()
     terminal.expect("Keep: ")
+    # Python misses a signal that comes between printing a prompt and reading the answer.
+    eventually(lambda: psutil.Process(terminal.pid).status() == psutil.STATUS_SLEEPING)
     terminal.sendcontrol(key)
     said = terminal.read()
     terminal.close()

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -44,6 +45,13 @@ def test_views_keeps_and_rules_are_immutable():
 def test_an_impossible_view_is_refused(arguments):
     with pytest.raises(InputError):
         View.of(*arguments)
+
+
+def test_rules_do_not_carry_their_hash_to_another_process():
+    rules = Rules(target=5000)
+    before = pickle.dumps(rules)
+    assert hash(rules) == hash(Rules(target=5000)) != hash(Rules())
+    assert pickle.dumps(rules) == before
 
 
 def test_a_move_takes_faces_in_any_order():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from arena import ArenaError, Rules
 from arena.game import moves
 from arena.game.dice import _THROW_NUMBERS, dice_key, place_of, siphash, throw_from, words_of
-from arena.game.records import Records
+from arena.game.records import Records, Trace
 from arena.game.referee import Referee
 from arena.game.scoring import SIX_ONES, THROWS
 from arena.game.story import seats_in, throws_of
@@ -121,6 +121,16 @@ def test_damaged_and_newer_records_are_refused():
             Records.from_bytes(damaged).trace(Rules())
     with pytest.raises(ArenaError, match="newer"):
         Records.from_bytes(b"\x03" + data[1:])
+
+
+def test_a_throw_that_waits_for_its_move_does_not_spoil_a_full_trace():
+    usual = dict.fromkeys(["1", "5", "aaa", "aaaa", "111"], 0)
+    rules = Rules(three_pairs=0, straight=0, combinations=usual)  # Nearly every throw is a bust.
+    records = Referee(rules, 2, KEY, range(1)).records()
+    whole = records.trace(rules, finished=False)
+    assert len(whole.events) > 20 and whole.games["seat"] < 2
+    just_enough = Trace(whole.games, np.empty(len(whole.events), whole.events.dtype)[:])
+    assert (records.trace(rules, False, just_enough).events == whole.events).all()
 
 
 @pytest.mark.slow

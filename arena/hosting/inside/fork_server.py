@@ -8,12 +8,13 @@ import socket
 import sys
 from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 from arena.game.moves import row_count
 from arena.game.rules import Rules
 from arena.game.views import view_maker
 from arena.hosting.inside import child, supervisor
-from arena.hosting.process import schedule_as_batch
+from arena.hosting.process import WITH_NUMPY, schedule_as_batch
 
 
 def main() -> None:
@@ -26,20 +27,46 @@ def main() -> None:
     child.prepare()
     rules = Rules(**options)
     _preload(rules, preload_numpy)
-    gc.freeze()  # Or each child's collector would touch, and so copy, every page.
     if sandboxed:
         supervisor.lock_down(user)
         supervisor.serve(control, rules, sandboxed=True)
-    while fds := socket.recv_fds(control, 16, 1)[1]:
-        if os.fork() == 0:
-            control.close()
-            supervisor.serve(socket.socket(fileno=fds[0]), rules, sandboxed=False)
-        os.close(fds[0])
+    _serve(control, rules, preload_numpy)
+
+
+def _serve(control: socket.socket, rules: Rules, has_numpy: bool) -> NoReturn:
+    """Fork a supervisor for each socket that is sent.
+
+    NumPy would slow a plain bot's start, so those that ask for it are passed on to a second server.
+    """
+    second: socket.socket | None = None
+    while (message := socket.recv_fds(control, 16, 1))[1]:
+        word, (fd,) = message[:2]
+        if word == WITH_NUMPY and not has_numpy:
+            second = second or _fork_second(rules, inherited=(control.fileno(), fd))
+            socket.send_fds(second, [word], [fd])
+        elif os.fork() == 0:
+            for each in filter(None, (control, second)):
+                each.close()
+            supervisor.serve(socket.socket(fileno=fd), rules, sandboxed=False)
+        os.close(fd)
         os.waitpid(-1, os.WNOHANG)
+    if second:
+        second.close()
     with suppress(ChildProcessError):
         while True:
             os.wait()
     os._exit(0)
+
+
+def _fork_second(rules: Rules, inherited: tuple[int, ...]) -> socket.socket:
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        if os.fork() == 0:
+            for fd in (ours.detach(), *inherited):
+                os.close(fd)
+            _preload(rules, preload_numpy=True)
+            _serve(theirs, rules, has_numpy=True)
+    return ours
 
 
 def _preload(rules: Rules, preload_numpy: bool) -> None:
@@ -52,3 +79,4 @@ def _preload(rules: Rules, preload_numpy: bool) -> None:
     if preload_numpy:
         # Use `Views` once, so that no bot's process has to build its tables.
         arena.Views.of(arena.View.of([1], rules=rules)).would_lead(0)
+    gc.freeze()  # Or each child's collector would touch, and so copy, every page.

@@ -1,0 +1,39 @@
+"""What a bot's process is started with, and how requests reach it."""
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+BULK = """
+    from arena import BatchBot
+    class Bulk(BatchBot):
+        def decide_batch(self, views): return 0, views.total(0) > views.score // 4
+"""
+
+
+def test_only_a_bot_that_is_likely_to_need_numpy_starts_with_it(club):
+    club.bot("Lean", "assert 'numpy' not in sys.modules", top="import sys")
+    load = "@classmethod\ndef load(cls, rules): pass"
+    club.bot("Tabled", "assert 'numpy' in sys.modules", top="import sys", members=load)
+    assert not club.run(bots=["Lean", "Tabled"]).faults
+
+
+def test_long_requests_reach_both_kinds_of_bot_whole(club):
+    club.write("bots/bulk.py", BULK)
+    club.bot("Single", "k = view.keeps[0]; return Move(k, view.total(k) > view.score // 4)")
+    results = club.run(bots=["Bulk", "Single"], games=1000)
+    assert not results.faults and {row.win_rate for row in results.standings} == {0.5}
+
+
+def test_a_bot_cannot_shorten_the_file_that_long_requests_come_by(club):
+    shorten = """
+        @classmethod
+        def load(cls, rules):
+            for fd in range(3, 30):
+                with contextlib.suppress(OSError):
+                    if "memfd" in os.readlink(f"/proc/self/fd/{fd}"):
+                        cls.found = True
+                        os.ftruncate(fd, 4)
+    """
+    club.bot("Cutter", "assert self.found", top="import contextlib, os", members=shorten)
+    assert not club.run(bots=["Cutter", "Timid"], games=1000).faults
