@@ -1,7 +1,5 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
-import atexit
-import gc
 import io
 import os
 import signal
@@ -70,10 +68,6 @@ def cli() -> None:
 def main() -> None:
     # Our own matrices are small, and idle BLAS threads would spin on the bots' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Numba makes many objects that last. Searching them for cycles, above all at exit, would take
-    # a quarter of a short command's time.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
