@@ -13,7 +13,7 @@ from arena.game.positions import positions_in
 from arena.game.records import Records
 from arena.game.rules import Rules, keeps_of
 from arena.game.scoring import MAX_KEEPS, THROWS, spell
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 from arena.solver.cache import solution_for
 from arena.solver.judging import judge
 from arena.solver.solution import Solution
@@ -79,7 +79,7 @@ def _columns(
     bot: str | None,
 ) -> Columns:
     rules, trace = run.setup.rules, part.trace(run.setup.rules)
-    events, sheet = trace.events, sheet_of(rules)[0]
+    events, packed = trace.events, packed_rules(rules)[0]
     bots = part.seats_by_bot(rotation).argsort(axis=1)[events["game"], events["seat"]]
     is_wanted = (events["move"] < moves.MOVES) | (events["move"] == moves.FORFEIT)
     at = np.flatnonzero(is_wanted if bot is None else is_wanted & (bots == match.bots.index(bot)))
@@ -105,8 +105,8 @@ def _columns(
         columns[f"opponent_busts_{opponent}"] = positions[row + 1]
     columns |= {
         "keep": _keeps(rules).take(np.where(is_move, keep, MAX_KEEPS - 1)),
-        "keep_points": sheet["keep_points"].T.take(keep) * is_move,
-        "dice_left": sheet["keep_dice_left"].T.take(keep) * is_move,
+        "keep_points": packed["keep_points"].T.take(keep) * is_move,
+        "dice_left": packed["keep_dice_left"].T.take(keep) * is_move,
         "bank": is_move & (events["move"] % 2 == 1),
         "forfeit": ~is_move,
         "won": trace.games["winners"].take(game) == 1 << events["seat"].astype(np.int32),

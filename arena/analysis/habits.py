@@ -33,7 +33,7 @@ def blank(games: int, players: int) -> tuple[Array, Array, Array, Array, Array]:
 
 @compiled
 def count(
-    sheet: Array,
+    packed: Array,
     events: Array,
     bots: Array,
     counts: Array,
@@ -49,7 +49,7 @@ def count(
     By game: how far each seat fell behind, and the most throws in a turn. The chart holds free
     choices only: the player has entered, may bank, and is not on the last turn.
     """
-    rules, throws = sheet[0], 0
+    rules, throws = packed[0], 0
     entry, target, has_penalty = rules.entry, rules.target, rules.bust_penalty > 0
     for at in range(len(events)):
         # Read once, or each write below would have them read again.

@@ -4,7 +4,7 @@ Once the luck of `judging` is out, a result varies only with the players' mistak
 those are is partly the dice's doing: a bot that banks hot dice errs only when it gets them. So we
 learn what each kind of throw costs each bot in the rest of its turn, and count as luck how far a
 throw lies from the mean of that over all throws. This too averages zero whatever has been learnt,
-since a deal is judged only by what earlier deals taught.
+since a deal is judged only by the costs of earlier deals.
 """
 
 from collections.abc import Sequence
@@ -18,30 +18,33 @@ from arena.game.compiled import compiled, inlined
 from arena.game.moves import FORFEIT
 from arena.game.rules import STEP, Rules
 from arena.game.scoring import THROWS, chance_of
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 
 _STEPS = 10
 """Stakes and keeps of more steps than this are not told apart."""
-_DOUBT = 1.0
-"""Imaginary sightings of each kind of throw in which it cost nothing."""
+_PRIOR_WEIGHT = 1.0
+"""Each kind of throw starts as if it had cost nothing in so many turns."""
 
 _KIND = np.dtype([("number", "u4"), ("chance", "f8")], align=True)
-_LESSON = np.dtype(
+_CELL = np.dtype(
     [(name, "f8") for name in ("known_costs", "known_weight", "costs", "weight", "mean")]
 )
 
-Lessons = Array | float
-"""`[costs or weight, bot, situation, kind]`: sums over deals, so they add up. 0 is none."""
+ThrowCosts = Array | float
+"""What each kind of throw has cost each bot: `[costs or weight, bot, situation, kind]`.
+
+They are sums over deals, so they add up. 0 is none.
+"""
 
 
 class MistakeLuck:
-    """Goes through some deals of a match, knowing the lessons of all the earlier ones."""
+    """Goes through some deals of a match, knowing the throw costs of all the earlier ones."""
 
-    def __init__(self, rules: Rules, players: int, earlier: Lessons) -> None:
+    def __init__(self, rules: Rules, players: int, earlier: ThrowCosts) -> None:
         self._kinds, by_dice = _kinds_of(rules)
-        self._table = table = np.zeros((players, 2 * (_STEPS + 1), len(by_dice)), _LESSON)
-        table["known_costs"], table["known_weight"] = earlier + self.lessons()
-        table["known_weight"] += _DOUBT
+        self._table = table = np.zeros((players, 2 * (_STEPS + 1), len(by_dice)), _CELL)
+        table["known_costs"], table["known_weight"] = earlier + self.throw_costs()
+        table["known_weight"] += _PRIOR_WEIGHT
         table["mean"] = table["known_costs"] / table["known_weight"]
         self._usual = np.einsum("bsk,kd->bsd", table["mean"], by_dice)
 
@@ -53,12 +56,14 @@ class MistakeLuck:
         bots = np.stack([replay.bots for replay in replays])
         spared, places = np.zeros(bots.shape), np.zeros(len(replays), dtype=np.int64)
         events, learnt = tuple(replay.trace.events for replay in replays), self._table
-        _go_through(events, tuple(verdicts), bots, self._kinds, learnt, self._usual, places, spared)
+        _measure_and_learn(
+            events, tuple(verdicts), bots, self._kinds, learnt, self._usual, places, spared
+        )
         others = spared.sum(axis=2, keepdims=True) - spared
         return np.asarray(spared - others / (len(replays) - 1))
 
-    def lessons(self) -> Array:
-        """What these deals alone have taught."""
+    def throw_costs(self) -> Array:
+        """Those of these deals alone."""
         return np.stack([self._table["costs"], self._table["weight"]])
 
 
@@ -68,9 +73,9 @@ def _kinds_of(rules: Rules) -> tuple[Array, Array]:
 
     Throws of as many dice are of one kind if their best keeps are alike.
     """
-    sheet, sizes = sheet_of(rules)[0], list(map(len, THROWS))
-    steps = np.minimum(sheet["keep_points"][0] // STEP, _STEPS)
-    traits = np.stack([sizes, sheet["keep_dice_left"][0], steps], axis=1)
+    packed, sizes = packed_rules(rules)[0], list(map(len, THROWS))
+    steps = np.minimum(packed["keep_points"][0] // STEP, _STEPS)
+    traits = np.stack([sizes, packed["keep_dice_left"][0], steps], axis=1)
     kinds, numbers = np.zeros(len(THROWS), _KIND), np.unique(traits, axis=0, return_inverse=True)[1]
     kinds["number"] = numbers
     kinds["chance"] = np.bincount(numbers, list(map(chance_of, THROWS)))[numbers]
@@ -80,12 +85,12 @@ def _kinds_of(rules: Rules) -> tuple[Array, Array]:
 
 
 @compiled
-def _go_through(
+def _measure_and_learn(
     events: Any,
     verdicts: Any,
     bots: Array,
     kinds: Array,
-    lessons: Array,
+    throw_costs: Array,
     usual: Array,
     start: Array,
     spared: Array,
@@ -95,7 +100,7 @@ def _go_through(
             for at in range(start[rotation], _end_of(events[rotation], start[rotation], deal)):
                 event = events[rotation][at]
                 bot, situation = bots[rotation, deal, event.seat], _situation(event)
-                mean = lessons[bot, situation, kinds[event.throw].number].mean
+                mean = throw_costs[bot, situation, kinds[event.throw].number].mean
                 surprise = usual[bot, situation, event.dice] - mean
                 spared[rotation, deal, bot] += _stakes(verdicts[rotation][at]) * surprise
         for rotation in range(len(events)):
@@ -104,13 +109,13 @@ def _go_through(
                 event, verdict = events[rotation][at], verdicts[rotation][at]
                 bot, situation = bots[rotation, deal, event.seat], _situation(event)
                 kind = kinds[event.throw]
-                lesson, stakes = lessons[bot, situation, kind.number], _stakes(verdict)
+                cell, stakes = throw_costs[bot, situation, kind.number], _stakes(verdict)
                 cost += verdict.cost * (event.move != FORFEIT)
-                lesson.costs += stakes * cost
-                lesson.weight += stakes * stakes
-                mean = (lesson.known_costs + lesson.costs) / (lesson.known_weight + lesson.weight)
-                usual[bot, situation, event.dice] += kind.chance * (mean - lesson.mean)
-                lesson.mean = mean
+                cell.costs += stakes * cost
+                cell.weight += stakes * stakes
+                mean = (cell.known_costs + cell.costs) / (cell.known_weight + cell.weight)
+                usual[bot, situation, event.dice] += kind.chance * (mean - cell.mean)
+                cell.mean = mean
                 cost *= event.turn_points > 0  # Going backwards, the turn ends at its first throw.
             start[rotation] = stop
 

@@ -40,11 +40,9 @@ class Reviewer:
 
     def review(self, run: int | None) -> OwnReview:
         """`run` goes before the ids of the habits' games, unless those have one already."""
-        rules, solution, bot = (
-            self.analyser.rules,
-            self.analyser.solution,
-            self.found.bots[self._bot],
-        )
+        rules = self.analyser.rules
+        solution = self.analyser.solution
+        bot = self.found.bots[self._bot]
         faults = [fault for fault in self.found.faults.values() if fault.bot == self._bot]
         review = OwnReview(rules, faults, bot.log, bot.profile("", rules), solution)
         if solution and self.games:

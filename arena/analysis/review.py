@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 from arena.analysis.moments import Moment, Replay
 from arena.game import moves
 from arena.game.rules import Rules
-from arena.game.tables import Array, sheet_of
-from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, blame
+from arena.game.tables import Array, packed_rules
+from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, costs_by_kind
 from arena.store.models import Example
 
 
@@ -31,10 +31,10 @@ class Mistakes:
     habits: dict[tuple[int, ...], Habit] = field(default_factory=dict)
 
     def add(self, rules: Rules, bot: int, verdicts: Array, replay: Replay) -> None:
-        events, dice_left = replay.trace.events, sheet_of(rules)[0]["keep_dice_left"]
+        events, dice_left = replay.trace.events, packed_rules(rules)[0]["keep_dice_left"]
         is_own = events["seat"] == replay.seats[events["game"], bot]
         places = np.flatnonzero(is_own & (verdicts["cost"] > NOTICEABLE))
-        costs = blame(rules, events[places], verdicts[places])
+        costs = costs_by_kind(rules, events[places], verdicts[places])
         self.costs += costs.sum(axis=0)
         chosen = events["move"][places] != moves.FORFEIT
         places, costs = places[chosen], costs[chosen]

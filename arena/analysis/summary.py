@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from arena.analysis import habits
-from arena.analysis.mistake_luck import Lessons, MistakeLuck
+from arena.analysis.mistake_luck import MistakeLuck, ThrowCosts
 from arena.analysis.moments import Replay
 from arena.analysis.profile import BotSummary
 from arena.analysis.review import Mistakes
@@ -21,7 +21,7 @@ from arena.game.moves import FORFEIT
 from arena.game.records import Records, Trace
 from arena.game.rules import Rules
 from arena.game.seats import rotated
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 from arena.solver.judging import NOTICEABLE, judge
 from arena.solver.solution import Solution
 from arena.stats.tally import Tally
@@ -38,7 +38,7 @@ class Findings:
     faults: dict[object, RunFault] = field(default_factory=dict)
     """One for each bot and group of faults."""
     highlights: dict[str, tuple[float, str]] = field(default_factory=dict)
-    """For each title, the best merit so far and its game."""
+    """For each title, the largest size so far and its game."""
     mistakes: Mistakes = field(default_factory=Mistakes)
     """Of the bot under review."""
 
@@ -46,17 +46,17 @@ class Findings:
         first = self.faults.get((fault.bot, fault.group), replace(fault, count=0))
         self.faults[fault.bot, fault.group] = replace(first, count=first.count + fault.count)
 
-    def nominate(self, title: str, merit: float, game: str) -> None:
-        if merit > self.highlights.get(title, (NOTICEABLE, ""))[0]:
-            self.highlights[title] = merit, game
+    def add_highlight(self, title: str, size: float, game: str) -> None:
+        if size > self.highlights.get(title, (NOTICEABLE, ""))[0]:
+            self.highlights[title] = size, game
 
     def merge(self, later: "Findings") -> None:
         for name, summary in later.bots.items():
             self.bots[name].merge(summary)
         for fault in later.faults.values():
             self.add_fault(fault)
-        for title, (merit, game) in later.highlights.items():
-            self.nominate(title, merit, game)
+        for title, (size, game) in later.highlights.items():
+            self.add_highlight(title, size, game)
         self.mistakes.merge(later.mistakes)
 
 
@@ -66,13 +66,13 @@ class MatchSummary:
 
     tally: Tally
     findings: Findings = field(default_factory=Findings)
-    lessons: Lessons = 0.0
-    """What these deals alone teach about mistake luck."""
+    throw_costs: ThrowCosts = 0.0
+    """Of these deals alone."""
 
     def merge(self, later: "MatchSummary") -> None:
         self.tally.merge(later.tally)
         self.findings.merge(later.findings)
-        self.lessons = self.lessons + later.lessons
+        self.throw_costs = self.throw_costs + later.throw_costs
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,9 @@ class Analyser:
     reviewed: str | None = None
 
     def summarise(
-        self, match: StoredMatch, rotations: Sequence[StoredBatch], earlier: Lessons
+        self, match: StoredMatch, rotations: Sequence[StoredBatch], earlier: ThrowCosts
     ) -> MatchSummary:
-        """`earlier` is what the match's earlier deals taught. Raises `DamagedData`."""
+        """`earlier` is of the match's earlier deals. Raises `DamagedData`."""
         tally, found = Tally(match.bots), Findings()
         records = [records_of(match, batch) for batch in rotations]
         if len(set(map(len, records))) > 1:
@@ -103,10 +103,8 @@ class Analyser:
             ]
             traces = [replay.trace for replay in replays]
             leads = np.stack([_bits(replay, "winners") for replay in replays])
-            forfeited, first = (
-                np.stack([_bits(r, "forfeited") for r in replays]),
-                parts[0].first_deal,
-            )
+            forfeited = np.stack([_bits(r, "forfeited") for r in replays])
+            first = parts[0].first_deal
             tally.add(leads, forfeited, first, one_way("deals", parts[0].key.hex()).hex())
             if self.solution and spared:
                 verdicts, luck, costs = zip(
@@ -114,14 +112,14 @@ class Analyser:
                 )
                 mistake_luck = spared.luck(replays, verdicts)
                 tally.adjust(leads, np.stack(luck) + mistake_luck, np.stack(costs), first)
-        return MatchSummary(tally, found, spared.lessons() if spared else 0.0)
+        return MatchSummary(tally, found, spared.throw_costs() if spared else 0.0)
 
     def _replay(
         self, found: Findings, match: StoredMatch, rotation: int, part: Records, trace: Trace
     ) -> Replay:
         replay = Replay(match, rotation, part.first_deal, trace, part.seats_by_bot(rotation))
         counted = habits.blank(len(trace.games), part.players)
-        habits.count(sheet_of(self.rules), trace.events, replay.bots, *counted)
+        habits.count(packed_rules(self.rules), trace.events, replay.bots, *counted)
         counts, charts, examples, deficits, turns = counted
         for bot, name in enumerate(match.bots):
             found.bots[name].add_habits(counts[bot], charts[bot], examples[bot], replay)
@@ -129,9 +127,9 @@ class Analyser:
         played_out = (trace.games["forfeited"] == 0) & (best > 0)
         won = trace.games["winners"] >> np.arange(part.players)[:, None] & 1
         comebacks = (won * deficits.T).max(axis=0)
-        _nominate(found, "closest finish", played_out / (best - second + 1), replay)
-        _nominate(found, "biggest comeback", played_out * comebacks, replay)
-        _nominate(found, "longest turn", turns, replay)
+        _add_best(found, "closest finish", played_out / (best - second + 1), replay)
+        _add_best(found, "biggest comeback", played_out * comebacks, replay)
+        _add_best(found, "longest turn", turns, replay)
         return replay
 
     def _judge(
@@ -144,7 +142,7 @@ class Analyser:
             found.bots[name].add_mistakes(bot, judged.verdicts, worst[:, bot], replay)
             if name == self.reviewed:
                 found.mistakes.add(self.rules, bot, judged.verdicts, replay)
-        _nominate(found, "worst blunder", worst.max(axis=1), replay)
+        _add_best(found, "worst blunder", worst.max(axis=1), replay)
         # A bot that never came to the table gave away the chance that it started with.
         absent, events = _bits(replay, "forfeited"), replay.trace.events
         if absent.any():
@@ -168,9 +166,9 @@ def read_notes(found: Findings, match: StoredMatch, batch: StoredBatch) -> None:
         found.add_fault(RunFault(**shared, bot=players[fault.seat], game=game))
 
 
-def _nominate(found: Findings, title: str, merits: Array, replay: Replay) -> None:
-    best = int(merits.argmax())
-    found.nominate(title, float(merits[best]), replay.game_id(best))
+def _add_best(found: Findings, title: str, sizes: Array, replay: Replay) -> None:
+    best = int(sizes.argmax())
+    found.add_highlight(title, float(sizes[best]), replay.game_id(best))
 
 
 def _bits(replay: Replay, field: str) -> Array:
@@ -186,5 +184,5 @@ def summarise_stored(analyser: Analyser, store: Store, match: StoredMatch) -> Ma
     """A whole match, in this process."""
     whole = MatchSummary(Tally(match.bots))
     for rotations in store.batches(match.id):
-        whole.merge(analyser.summarise(match, rotations, whole.lessons))
+        whole.merge(analyser.summarise(match, rotations, whole.throw_costs))
     return whole

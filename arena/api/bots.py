@@ -204,10 +204,10 @@ def review(
     with _session([bot, *others], rules, seed, workers, keys) as session:
         found, finished = reviewing.review(session, bot, others, top)
     note(*summary.fault_lines(finished.outcome.faults, None))
-    return _Told(**asdict(found))
+    return _PrintableReview(**asdict(found))
 
 
-class _Told(Review):
+class _PrintableReview(Review):
     def __str__(self) -> str:
         return coaching.review_text(self, None)
 

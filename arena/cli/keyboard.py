@@ -94,10 +94,8 @@ class _Game:
             except BotProcessFailed as failure:
                 raise InputError(f"{self._names[seat]} did not load: {failure}") from None
         click.echo(f"{' v '.join(self._names)}, to {self._rules.target:,}.\n{HELP}")
-        referee, self._observers = (
-            self.referee,
-            {s: Observer(bot, 1) for s, bot in self.bots.items()},
-        )
+        referee = self.referee
+        self._observers = {s: Observer(bot, 1) for s, bot in self.bots.items()}
         self._narrate()
         while not referee.finished:
             seat = int(referee.to_move[0])

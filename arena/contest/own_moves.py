@@ -38,7 +38,7 @@ def verify_moves(file: MatchFile, choice: str, settings: Settings) -> int:
 
     It is asked in the tournament's order and with its seeds, so that chance plays no part.
     """
-    settings, asked = replace(settings, rules=rules_of(file), limits=_ample(file)), 0
+    settings, asked = replace(settings, rules=rules_of(file), limits=_wider_limits(file)), 0
     with _bot(choice, settings) as (launcher, bot), task("", "matches", len(file.matches)):
         bot = replace(bot, params=bot.params or params_from_text(file.params))
         for match in file.matches:
@@ -51,8 +51,8 @@ def verify_moves(file: MatchFile, choice: str, settings: Settings) -> int:
     return asked
 
 
-def _ample(file: MatchFile) -> Limits:
-    """Her machine may be slower than the tournament's."""
+def _wider_limits(file: MatchFile) -> Limits:
+    """The participant's machine may be slower than the tournament's."""
     times = ("move_seconds", "game_seconds", "load_seconds")
     return replace(
         file.limits, **{key: min(10 * getattr(file.limits, key), 86_400) for key in times}
@@ -84,12 +84,8 @@ def _replay(
     keys, rules = rotated(file.schedule[match.number - 1][0], rotation), launcher.hosting.rules
     deals, own = range(records.first_deal, records.first_deal + len(records)), keys.index(file.bot)
     players = tuple(replace(bot, dice_name=key) for key in keys)
-    spec, asked = (
-        Batch(file.seed, match.stage, players, rotation, deals, file.same_dice).seat_spec(
-            rules, own
-        ),
-        0,
-    )
+    batch = Batch(file.seed, match.stage, players, rotation, deals, file.same_dice)
+    spec, asked = batch.seat_spec(rules, own), 0
     with launcher.shared_generators(spec.seed), closing(launcher.seat(spec)) as seat:
         for positions, made, answers in _questions(records, rules, rotation, own, seat):
             asked += len(made)

@@ -16,7 +16,7 @@ from arena.errors import ArenaError, InputError
 from arena.events import note
 from arena.text import from_file_name, listed
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 """For a site that has stopped answering, as during a restart."""
 
 
@@ -60,7 +60,7 @@ def submit(path: Path, link: str) -> Status:
         try:
             status, heard = _ask(f"{link}/versions/{status.version}", None), time.monotonic()
         except _NoAnswer as error:
-            if time.monotonic() - heard > _PATIENCE_SECONDS:
+            if time.monotonic() - heard > _TIMEOUT_SECONDS:
                 raise ArenaError(f"{error} Your upload is kept: see your page later.") from None
     return status
 

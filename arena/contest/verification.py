@@ -55,11 +55,9 @@ def verify(file: MatchFile) -> Verified:
         if match.number in file.not_counted:
             continue
         at = bots.index(file.bot)
-        games, wins, forfeits = (
-            games + totals.games,
-            wins + totals.wins[at],
-            forfeits + totals.forfeits[at],
-        )
+        games += totals.games
+        wins += totals.wins[at]
+        forfeits += totals.forfeits[at]
     terms = Terms(file.arena, file.edition, file.seed, rules, file.limits)
     if run_digest(terms, file.code, file.schedule) != file.digest:
         raise Disproved("The digest does not follow from the settings, the code and the matches.")

@@ -7,7 +7,7 @@ import numpy as np
 from arena.game.batch import Views
 from arena.game.rules import PENALTY_BUSTS, Rules, keep_width
 from arena.game.scoring import USUAL_KEEPS
-from arena.game.tables import THROW_FACES, Array, sheet_of
+from arena.game.tables import THROW_FACES, Array, packed_rules
 
 ACTIONS = 2 * USUAL_KEEPS
 """An action is twice a keep's place, plus one for banking. See also `action_count`."""
@@ -45,9 +45,9 @@ def action_masks(views: Views) -> Array:
 
 @lru_cache(maxsize=8)
 def _throw_features(rules: Rules, players: int) -> Array:
-    sheet, width = sheet_of(rules)[0], keep_width(rules)
+    packed, width = packed_rules(rules)[0], keep_width(rules)
     counts = (THROW_FACES[:, :, None] == np.arange(1, 7)).sum(axis=1)
-    keeps = sheet["keep_points"][:width].T / 1000, sheet["keep_dice_left"][:width].T / 6
+    keeps = packed["keep_points"][:width].T / 1000, packed["keep_dice_left"][:width].T / 6
     known = np.hstack([counts / 6, *keeps]).clip(0, HIGHEST).astype(np.float32)
     return np.pad(known, [(0, 0), (0, observation_size(rules, players) - known.shape[1])])
 
@@ -55,4 +55,4 @@ def _throw_features(rules: Rules, players: int) -> Array:
 @lru_cache(maxsize=8)
 def _masks(rules: Rules) -> Array:
     keeps = np.arange(action_count(rules)) // 2
-    return np.asarray(keeps < sheet_of(rules)[0]["keep_count"][:, None])
+    return np.asarray(keeps < packed_rules(rules)[0]["keep_count"][:, None])

@@ -38,10 +38,8 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.render_mode = checked_mode(render_mode)
-        self._rules, self._rng = (
-            read_settings(rules, players=players).rules,
-            np.random.default_rng(),
-        )
+        self._rules = read_settings(rules, players=players).rules
+        self._rng = np.random.default_rng()
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         actions = action_count(self._rules)
         mask = spaces.Box(0, 1, (actions,), np.int8)

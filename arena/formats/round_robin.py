@@ -51,7 +51,7 @@ class RoundRobin(Format):
         while len(tables) < wanted:
             while len(queue) < 2 * self.players:
                 queue += self.rng.sample(bots, len(bots))
-            table = self._strangers(queue, met)
+            table = self._least_met(queue, met)
             while table in tables:  # At most half of all tables are taken, so this is short.
                 table = tuple(sorted(self.rng.sample(bots, self.players)))
             tables[table] = None
@@ -61,7 +61,7 @@ class RoundRobin(Format):
         self._even_out(tables, seats)
         return list(tables)
 
-    def _strangers(self, queue: list[str], met: dict[str, Counter[str]]) -> Table:
+    def _least_met(self, queue: list[str], met: dict[str, Counter[str]]) -> Table:
         """Take from near the head of the queue the bots that have met least."""
         table = [queue.pop(0)]
         while len(table) < self.players:

@@ -18,7 +18,7 @@ class Swiss(Format):
     takes = ("rounds",)
 
     @cached_property
-    def _lots(self) -> list[str]:
+    def _drawn_order(self) -> list[str]:
         """The order among bots on equal points, drawn once."""
         return self.rng.sample(sorted(self.bots), len(self.bots)) + [_BYE] * (len(self.bots) % 2)
 
@@ -27,7 +27,7 @@ class Swiss(Format):
         return int(self.options.get("rounds", ceil(log2(len(self.bots)))))
 
     def match_count(self) -> int:
-        if self._rounds > (most := len(self._lots) - 1):
+        if self._rounds > (most := len(self._drawn_order) - 1):
             message = f"{len(self.bots)} bots can play at most {most} rounds without a rematch."
             raise InputError(message, "rounds")
         return self._rounds * (len(self.bots) // 2)
@@ -36,12 +36,14 @@ class Swiss(Format):
         if len(played) == self._rounds:
             return []
         points, met = self._record(played)
-        order = sorted(self._lots, key=lambda bot: -points[bot])
+        order = sorted(self._drawn_order, key=lambda bot: -points[bot])
         if 2 * self._rounds <= len(order):
             pairs = _neighbours(order, met)
         else:
             # So many rounds could leave no way to avoid a rematch. A round robin's never do.
-            fresh = [pairs for pairs in _circle(self._lots) if pairs[0][1] not in met[pairs[0][0]]]
+            fresh = [
+                pairs for pairs in _circle(self._drawn_order) if pairs[0][1] not in met[pairs[0][0]]
+            ]
             pairs = min(
                 fresh, key=lambda pairs: sum((points[a] - points[b]) ** 2 for a, b in pairs)
             )

@@ -12,7 +12,7 @@ from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move, View
 from arena.game.rules import Rules, keep_width, may_bank
 from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
-from arena.game.tables import THROW_FACES, Array, sheet_of
+from arena.game.tables import THROW_FACES, Array, packed_rules
 
 
 class Views:
@@ -108,13 +108,13 @@ class Views:
 
 
 class _Tables(dict[tuple[str, int | None], Array]):
-    """The columns of some rules' sheet, whole or for one keep, made as they are asked for."""
+    """The columns of some packed rules, whole or for one keep, made as they are asked for."""
 
     def __init__(self, rules: Rules) -> None:
-        self._sheet, self._width = sheet_of(rules)[0], keep_width(rules)
+        self._packed, self._width = packed_rules(rules)[0], keep_width(rules)
 
     def __missing__(self, key: tuple[str, int | None]) -> Array:
-        table = self._sheet[key[0]]
+        table = self._packed[key[0]]
         table = table[: self._width].T if table.ndim == 2 else table
         self[key] = np.ascontiguousarray(table if key[1] is None else table[:, key[1]])
         return self[key]

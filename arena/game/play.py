@@ -54,7 +54,7 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
 
 @compiled
 def answer(
-    sheet: Array,
+    packed: Array,
     key: Key,
     games: Array,
     waiting: Array,
@@ -71,7 +71,7 @@ def answer(
     The CPU cannot foresee which moves end a turn. So one loop lists those games, with no branch,
     and the next ends their turns.
     """
-    rules, forfeits, longest, stopped = sheet[0], 0, 0, _U(0)
+    rules, forfeits, longest, stopped = packed[0], 0, 0, _U(0)
     for column in range(len(moves)):
         index, move = waiting[column], np.uint8(moves[column])
         game = games[index]

@@ -14,7 +14,7 @@ from arena.game.moves import END
 from arena.game.rules import MAX_PLAYERS, Rules
 from arena.game.seats import seats_of
 from arena.game.state import NOBODY, game_state
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 from arena.game.tracing import HASHED_THROWS, HASHED_TURNS, THROW_EVENT
 
 VERSION = 2
@@ -127,7 +127,9 @@ def follow(rules: Rules, key: bytes, games: Array, moves: bytes, events: Array) 
     records = np.frombuffer(moves, dtype=np.uint8)
     turns = HASHED_TURNS if len(moves) > len(games) else 1  # New games need only their first.
     scratch = np.empty(turns * HASHED_THROWS, np.uint64)
-    return int(tracing.follow(sheet_of(rules), dice.words_of(key), games, records, events, scratch))
+    return int(
+        tracing.follow(packed_rules(rules), dice.words_of(key), games, records, events, scratch)
+    )
 
 
 def new_games(players: int, deals: Array) -> Array:

@@ -11,7 +11,7 @@ from arena.game.moves import END, row_count
 from arena.game.records import Records, Trace, follow, new_games
 from arena.game.rules import Rules
 from arena.game.state import NOBODY, game_state
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 from arena.game.tracing import THROW_EVENT
 
 
@@ -27,7 +27,7 @@ class Referee:
     ) -> None:
         """`openings`, if given, holds for each game the moves that are already made."""
         self.rules, self.players = rules, players
-        self._key, self._sheet = words_of(key), sheet_of(rules)
+        self._key, self._packed = words_of(key), packed_rules(rules)
         self.games = np.zeros(len(deals), game_state(players))
         self.to_move = np.zeros(len(deals), dtype=np.int8)
         longest = max(map(len, openings), default=0)
@@ -64,7 +64,7 @@ class Referee:
         if len(moves) != self._asked:
             raise InputError(f"There are {len(moves)} moves for {self._asked} positions.")
         forfeits, longest = play.answer(
-            self._sheet,
+            self._packed,
             self._key,
             self.games,
             self._waiting,

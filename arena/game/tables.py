@@ -21,7 +21,7 @@ _OPTIONS = (
     "max_rounds",
     "bust_penalty",
 )
-_SHEET = np.dtype(
+_PACKED_RULES = np.dtype(
     [
         *((option, "i4") for option in _OPTIONS),
         ("winning_throw", "i4"),
@@ -37,18 +37,18 @@ THROW_FACES = np.array([throw + (0,) * (6 - len(throw)) for throw in THROWS], dt
 
 
 @lru_cache(maxsize=32)
-def sheet_of(rules: Rules) -> Array:
+def packed_rules(rules: Rules) -> Array:
     """An array of one record. Keeps that a throw does not have are zeros.
 
     Its tables are `[keep, throw]`, so the first keeps, which most moves take, lie close together.
     """
-    sheet = np.zeros(1, _SHEET)
+    packed = np.zeros(1, _PACKED_RULES)
     for option in _OPTIONS:
-        sheet[option] = getattr(rules, option)
-    sheet["winning_throw"] = THROW_NUMBER[SIX_ONES] if rules.six_ones_wins else -1
+        packed[option] = getattr(rules, option)
+    packed["winning_throw"] = THROW_NUMBER[SIX_ONES] if rules.six_ones_wins else -1
     offers = keeps_of(rules).values()
-    sheet["keep_count"] = [len(keeps) for keeps in offers]
-    exists = np.arange(MAX_KEEPS) < sheet["keep_count"].T
-    sheet["keep_points"][0].T[exists] = [keep.points for keeps in offers for keep in keeps]
-    sheet["keep_dice_left"][0].T[exists] = [keep.dice_left for keeps in offers for keep in keeps]
-    return sheet
+    packed["keep_count"] = [len(keeps) for keeps in offers]
+    exists = np.arange(MAX_KEEPS) < packed["keep_count"].T
+    packed["keep_points"][0].T[exists] = [keep.points for keeps in offers for keep in keeps]
+    packed["keep_dice_left"][0].T[exists] = [keep.dice_left for keeps in offers for keep in keeps]
+    return packed

@@ -49,14 +49,14 @@ THROW_EVENT = np.dtype(
 
 @compiled
 def follow(
-    sheet: Array, key: Key, games: Array, records: Array, events: Array, hashes: Array
+    packed: Array, key: Key, games: Array, records: Array, events: Array, hashes: Array
 ) -> Any:
     """Start each game and play its record, as far as that goes, noting throws in `events`.
 
     Returns the number of throws, or -1 for a bad record. `events` is whole only if it has room for
     one more. `hashes` is scratch, with `HASHED_THROWS` places for each turn to hash ahead.
     """
-    rules, at, throws = sheet[0], _U(0), _U(0)
+    rules, at, throws = packed[0], _U(0), _U(0)
     for index in range(len(games)):
         game = games[index]
         start, hashed_from = at, _U(0)
@@ -102,11 +102,9 @@ def follow(
             if move == END:
                 break
             stop(rules, game, move)
-            event.move, event.banked, event.busts = (
-                move,
-                game.scores[seat] - score,
-                game.busts[seat],
-            )
+            event.move = move
+            event.banked = game.scores[seat] - score
+            event.busts = game.busts[seat]
             throws += _U(1)
         if records[at] != END:
             return -1

@@ -1,1 +1,1 @@
-"""Finding bots and running them: processes, protocols, limits and the sandbox."""
+"""Running bots: processes, protocols, limits and the sandbox."""

@@ -112,7 +112,7 @@ class Channel:
             with suppress(OSError):
                 self.note(self._process.log.read(65_536) or b"")
             process = self._process
-            self._last_words = process.read_marker()
+            self._last_marker = process.read_marker()
             for each in (process.requests, process.replies, process.log, process):
                 each.close()
             if self._on_close:
@@ -142,7 +142,7 @@ class Channel:
                     if not unsent:
                         self._poll.unregister(process.requests)
             if time.monotonic() >= monitor.due:
-                monitor.look(waiting=True)
+                monitor.sample(waiting=True)
         raise Stopped
 
     def _send(self, unsent: bytes) -> bytes:
@@ -163,7 +163,7 @@ class Channel:
         return data or b""
 
     def _deciding(self) -> int | None:
-        head = self._last_words if self._ending else self._process.read_marker()
+        head = self._last_marker if self._ending else self._process.read_marker()
         game = MARKER.unpack_from(head)[0] if len(head) >= MARKER.size else NO_GAME
         return game if game >= 0 else None
 
@@ -184,7 +184,7 @@ class Channel:
 
     def _with_stack(self, fault: Fault) -> Fault:
         """Add where Python said it was when it died."""
-        text = self._last_words[MARKER.size :].rstrip(b"\0").decode(errors="replace")
+        text = self._last_marker[MARKER.size :].rstrip(b"\0").decode(errors="replace")
         frames = dumped_frames(text, self.folder)
         own = [frame for frame in frames if self.folder and frame[0].startswith(self.folder)]
         if not own:

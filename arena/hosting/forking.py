@@ -27,7 +27,7 @@ class Service:
 
     def __init__(self, command: list[str], env: dict[str, str]) -> None:
         self.control, theirs = _socket_pair()
-        self._complaints: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
+        self._stderr: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
         self._owner = os.getpid()
         with theirs:
             # In a session of its own it gets no Ctrl-C, which would look like a bot's crash.
@@ -37,19 +37,19 @@ class Service:
                 cwd="/",
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                stderr=self._complaints,
+                stderr=self._stderr,
                 start_new_session=True,
             )
 
     def failure(self) -> ArenaError:
-        self._complaints.seek(0)
-        said = self._complaints.read().decode(errors="replace").strip()[-1000:]
+        self._stderr.seek(0)
+        said = self._stderr.read().decode(errors="replace").strip()[-1000:]
         return ArenaError(f"A process for the bots could not be started: {said}")
 
     def close(self) -> None:
         """A forked worker closes only its own copy of the socket."""
         self.control.close()
-        self._complaints.close()
+        self._stderr.close()
         if self._owner == os.getpid():
             try:
                 self.process.wait(2)
@@ -72,12 +72,12 @@ class Supervisor:
             socket.send_fds(
                 server.control, [WITH_NUMPY if preload_numpy else b"plain"], [theirs.fileno()]
             )
-        return cls(control, _greeting(control, server))
+        return cls(control, _read_pid(control, server))
 
     @classmethod
     def in_sandbox(cls, sandbox: Service) -> "Supervisor":
         try:
-            _greeting(sandbox.control, sandbox)
+            _read_pid(sandbox.control, sandbox)
         except BaseException:
             sandbox.close()
             raise
@@ -181,7 +181,7 @@ def _socket_pair() -> tuple[socket.socket, socket.socket]:
     return socket.socketpair(type=socket.SOCK_SEQPACKET)
 
 
-def _greeting(control: socket.socket, service: Service) -> int:
+def _read_pid(control: socket.socket, service: Service) -> int:
     """A supervisor's first message is its process id."""
     control.settimeout(300)
     try:

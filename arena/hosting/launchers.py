@@ -213,8 +213,8 @@ class SandboxLauncher(Launcher):
 
     def _new_sandbox(self, source: Source, folder: Folder | None, numpy: bool) -> Supervisor:
         secrets = [*self.hosting.secrets, self.hosting.snapshot.root, Path.home(), Path.cwd()]
-        walls = sandbox.command(source, folder.path if folder else None, secrets)
-        command = [*walls, *self._server_command(numpy, sandboxed=True)]
+        bwrap = sandbox.command(source, folder.path if folder else None, secrets)
+        command = [*bwrap, *self._server_command(numpy, sandboxed=True)]
         try:
             return Supervisor.in_sandbox(Service(command, sandbox.environment(source)))
         except ArenaError as error:

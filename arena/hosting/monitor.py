@@ -1,4 +1,4 @@
-"""Holding a running bot to its limits, by looking at it now and then."""
+"""Holding a running bot to its limits, by sampling it now and then."""
 
 import math
 import time
@@ -34,17 +34,17 @@ class Monitor:
     def begin_call(self, allowed: float) -> None:
         self._calls, self._allowed = self._calls + 1, allowed
         if time.monotonic() >= self.due:
-            self.look(waiting=False)
+            self.sample(waiting=False)
 
     def split(self, total: float) -> tuple[float, float]:
         """A final count of CPU time, as loading and thinking."""
         total = max(total, self._seconds, self._loading)
         return (self._loading, total - self._loading) if self._pool < math.inf else (total, 0.0)
 
-    def look(self, waiting: bool) -> None:
+    def sample(self, waiting: bool) -> None:
         """Raise `BotProcessFailed` if a limit is passed. `waiting` means that an answer is due."""
         before, self._seconds = self._seconds, self._meter.seconds()
-        # Counting looks, not the clock, keeps a suspended or starved referee from blaming the bot.
+        # Samples are counted, not the clock, so that a suspended referee does not blame the bot.
         if waiting and not self._meter.is_busy():
             self._asleep += max(self.interval - max(self._seconds - before, 0), 0)
         self.due = time.monotonic() + self.interval

@@ -19,7 +19,7 @@ from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
 from arena.store.models import BatchFault, BatchNotes, StoredBatch, pack
 
-STRIKES = 3
+MAX_FAILURES = 3
 
 _UNEXPLAINED = Fault(ILLEGAL_MOVE, "it sent a move that the position does not allow")
 
@@ -51,11 +51,11 @@ class _Table:
         seats = seats_of(batch.key, players, batch.deals, batch.rotation, shuffled=players > 2)
         self._seats = list(np.ascontiguousarray(seats.T, dtype=np.int8))
         self._failed_games: dict[int, bytes] = {}  # The moves of games in which a process failed.
-        self._strikes = [0] * players
+        self._failures = [0] * players
         self._absent: dict[int, Fault] = {}
         self._forfeits: list[_Forfeit] = []
         self._notes = BatchNotes([0.0] * players, [0.0] * players, [""] * players)
-        self._attempts, self._excused, self._machine_dependent = 0, set[int](), False
+        self._attempts, self._retried, self._machine_dependent = 0, set[int](), False
 
     def attempt(self) -> StoredBatch | None:
         batch, rules = self._batch, self._rules
@@ -89,8 +89,8 @@ class _Table:
             try:
                 bot.load()
             except BotProcessFailed as failure:
-                if not self._excuse(player, failure):
-                    self._dismiss(player, failure.fault, "while loading")
+                if not self._grant_retry(player, failure):
+                    self._forfeit_batch(player, failure.fault, "while loading")
                 return False
         return True
 
@@ -119,8 +119,8 @@ class _Table:
                 observers[player].finish(referee, self._seats[player])
                 bots[player].finish()
         except BotProcessFailed as failure:
-            if not self._excuse(player, failure):
-                self._strike(referee, player, failure, forfeits)
+            if not self._grant_retry(player, failure):
+                self._count_failure(referee, player, failure, forfeits)
             return None
         return forfeits
 
@@ -146,20 +146,22 @@ class _Table:
                 forfeits.append(self._forfeit(player, fault, games, positions, whole_call))
         return forfeits
 
-    def _excuse(self, player: int, failure: BotProcessFailed) -> bool:
+    def _grant_retry(self, player: int, failure: BotProcessFailed) -> bool:
         """A process that is killed from outside gets one more try, at no cost."""
-        excused = failure.fault.kind == KILLED and player not in self._excused
-        if excused:
-            self._excused.add(player)
-        return excused
+        granted = failure.fault.kind == KILLED and player not in self._retried
+        if granted:
+            self._retried.add(player)
+        return granted
 
-    def _strike(
+    def _count_failure(
         self, referee: Referee, player: int, failure: BotProcessFailed, forfeits: list[_Forfeit]
     ) -> None:
         if failure.final or referee.finished:  # No game is left that could pay for it.
-            self._dismiss(player, failure.fault, "" if failure.final else "after its last move")
+            self._forfeit_batch(
+                player, failure.fault, "" if failure.final else "after its last move"
+            )
             return
-        self._strikes[player] += 1
+        self._failures[player] += 1
         self._machine_dependent |= failure.fault.machine_dependent
         positions = referee.positions(self._seats[player])
         asked = positions[moves.GAME].tolist()
@@ -170,10 +172,10 @@ class _Table:
             kept = sorted(set(earlier.games).intersection(games))
             self._forfeits += [replace(earlier, games=kept)] if kept else []
         self._forfeits.append(self._forfeit(player, failure.fault, games, positions, True))
-        if self._strikes[player] == STRIKES:
-            self._dismiss(player, failure.fault, "for the third time")
+        if self._failures[player] == MAX_FAILURES:
+            self._forfeit_batch(player, failure.fault, "for the third time")
 
-    def _dismiss(self, player: int, cause: Fault, when: str) -> None:
+    def _forfeit_batch(self, player: int, cause: Fault, when: str) -> None:
         message = f"{cause.message} {when}".strip()
         self._absent[player] = replace(cause, kind=BATCH, error=cause.kind, message=message)
         self._machine_dependent |= cause.machine_dependent

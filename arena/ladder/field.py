@@ -37,7 +37,7 @@ def version_of(bot: Entrant, settings: Settings) -> str:
     return fingerprint(bot.key, bot.identity, terms, settings.limits, settings.isolation.value)
 
 
-class Survey:
+class FolderScan:
     """Copies the bots folder to a snapshot, and remembers which bots each submission has."""
 
     def __init__(self, snapshot: Snapshot) -> None:

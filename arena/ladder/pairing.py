@@ -53,18 +53,18 @@ class Pairing:
 
     def next_turn(self, queue: Sequence[str], is_idle: bool, allow_slow: bool) -> Turn | None:
         """That of the first bot in the queue that can play. Bots with no match at all go first."""
-        needy = sorted(filter(self.lacks, queue), key=lambda bot: self._matches[bot] > 0)
-        needy = [bot for bot in needy if allow_slow or bot not in self._slow]
+        lacking = sorted(filter(self.lacks, queue), key=lambda bot: self._matches[bot] > 0)
+        lacking = [bot for bot in lacking if allow_slow or bot not in self._slow]
         # When many are unrated, short turns get them all on the ladder sooner.
-        is_rushed = sum(not self._matches[bot] for bot in needy) > MATCHES_A_TURN
+        has_backlog = sum(not self._matches[bot] for bot in lacking) > MATCHES_A_TURN
         choices = [
-            (self._quick, 1 if is_rushed else MATCHES_A_TURN),
+            (self._quick, 1 if has_backlog else MATCHES_A_TURN),
             (set(self._bots) - self._slow, 1),
         ]
         if is_idle:
             choices.append((set(self._bots), 1))
         for opponents, most in choices:
-            for bot in needy:
+            for bot in lacking:
                 is_slow = bot in self._slow
                 tables = self._choose(bot, opponents, 1 if is_slow else min(most, self.lacks(bot)))
                 if tables:

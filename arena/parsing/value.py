@@ -180,7 +180,7 @@ def _is_bare(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style
 
 
-def _touch(left: yaml.Node, right: yaml.Node) -> bool:
+def _are_adjacent_digits(left: yaml.Node, right: yaml.Node) -> bool:
     """Whether two bare values are digits with only a comma between them."""
     return bool(
         _is_bare(left)
@@ -194,7 +194,10 @@ def _touch(left: yaml.Node, right: yaml.Node) -> bool:
 
 def _split_by_comma(left: yaml.Node, right: yaml.Node) -> bool:
     """Whether `1,000` or `0,5` in a list may be one number. `[300,400]` is plainly two."""
-    if not _touch(left, right) or not (left.value.lstrip("-+") + right.value).isdigit():
+    if (
+        not _are_adjacent_digits(left, right)
+        or not (left.value.lstrip("-+") + right.value).isdigit()
+    ):
         return False
     digits = left.value.lstrip("-+")
     thousands = len(digits) <= 2 and len(right.value) == 3
@@ -205,7 +208,7 @@ def _rejoined(pairs: list[tuple[yaml.Node, yaml.Node]]) -> list[tuple[yaml.Node,
     """To YAML, `{entry: 1,000}` is an entry of 1 and a key called 000. Nobody means that."""
     joined: list[tuple[yaml.Node, yaml.Node]] = []
     for key, value in pairs:
-        if joined and value.value == "" and _touch(left := joined[-1][1], key):
+        if joined and value.value == "" and _are_adjacent_digits(left := joined[-1][1], key):
             whole = yaml.ScalarNode("", f"{left.value},{key.value}", left.start_mark, key.end_mark)
             joined[-1] = (joined[-1][0], whole)
         else:

@@ -60,7 +60,9 @@ def escape_markdown(text: str) -> str:
 def csv_lines(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([_inert(c) if isinstance(c, str) else c for c in row] for row in rows)
+    writer.writerows(
+        [_without_formula(c) if isinstance(c, str) else c for c in row] for row in rows
+    )
     return text.getvalue()
 
 
@@ -69,7 +71,7 @@ def paragraph(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _inert(text: str) -> str:
+def _without_formula(text: str) -> str:
     """A spreadsheet would run a formula, also after a semicolon where that separates cells."""
     return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", printable(text))
 

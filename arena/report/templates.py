@@ -25,7 +25,7 @@ def _breakable(name: str) -> Markup:
     return Markup("<wbr>").join(re.split(r"(?=\()|(?<=[_.])", printable_lines(name)))
 
 
-def _harmless(value: Any) -> Any:
+def _printable(value: Any) -> Any:
     return printable_lines(value) if type(value) is str and not value.isprintable() else value
 
 
@@ -39,7 +39,7 @@ def environment(*more: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=_harmless,
+        finalize=_printable,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"pct": "{:.1%}".format, "num": "{:,.0f}".format, "count": count}

@@ -25,7 +25,7 @@ from arena.game.records import Trace
 from arena.game.rules import Rules, keeps_of, may_bank
 from arena.game.scoring import MAX_KEEPS, THROWS, Dice
 from arena.game.story import seats_in
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 from arena.report.replay import WORTH_TELLING, faults_behind, result_of
 from arena.report.summary import place_of
 from arena.solver.judging import Judgement, is_estimated, judge
@@ -101,10 +101,10 @@ def viewer_trace(
 
 def _moves(rules: Rules, events: Array, codes: Array) -> tuple[list[int], str, list[int]]:
     """`kept`, `moves` and `points`, if these moves are made at these throws."""
-    sheet, throws, decided = sheet_of(rules)[0], events["throw"], codes < moves.MOVES
+    packed, throws, decided = packed_rules(rules)[0], events["throw"], codes < moves.MOVES
     places, has_won = codes // 2 * decided, codes == moves.WINNING_THROW
-    points = np.where(decided | has_won, sheet["keep_points"][places, throws], events["banked"])
-    total, dice_left = events["turn_points"] + points, sheet["keep_dice_left"][places, throws]
+    points = np.where(decided | has_won, packed["keep_points"][places, throws], events["banked"])
+    total, dice_left = events["turn_points"] + points, packed["keep_dice_left"][places, throws]
     letters = _LETTERS[codes]
     scores = may_bank(rules, events["entered"] > 0, total, dice_left)
     letters[(letters == ord("b")) & ~scores] = ord("v")

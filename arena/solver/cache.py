@@ -23,7 +23,7 @@ from arena.solver.values import Values
 VERSION = 1
 MAX_BYTES = 2_000_000_000
 
-_SEAL_BYTES = 64
+_CHECKSUM_BYTES = 64
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -134,10 +134,10 @@ def _compute(rules: Rules, layout: Values) -> Values:
 
 
 def _size(layout: Values) -> int:
-    return _SEAL_BYTES + 8 * layout.target**2 + 4 * int(layout.offsets[-1])
+    return _CHECKSUM_BYTES + 8 * layout.target**2 + 4 * int(layout.offsets[-1])
 
 
-def _seal(path: Path, values: Values) -> bytes:
+def _checksum(path: Path, values: Values) -> bytes:
     """A checksum of the name and the tables. Summing blocks first is many times faster."""
     words: Array = values.throws.view(np.uint32)
     sums = np.add.reduceat(words, np.arange(0, len(words), 4096), dtype=np.uint32)
@@ -152,12 +152,12 @@ def _open(path: Path, layout: Values, check: bool) -> Values | None:
         return None
     if len(data) != _size(layout):
         return None
-    split = _SEAL_BYTES + 8 * layout.target**2
+    split = _CHECKSUM_BYTES + 8 * layout.target**2
     values = layout._replace(
-        starts=data[_SEAL_BYTES:split].view(np.float64), throws=data[split:].view(np.float32)
+        starts=data[_CHECKSUM_BYTES:split].view(np.float64), throws=data[split:].view(np.float32)
     )
     if check:
-        if data[:_SEAL_BYTES].tobytes() != _seal(path, values):
+        if data[:_CHECKSUM_BYTES].tobytes() != _checksum(path, values):
             return None
         with suppress(OSError):
             os.utime(path)  # The least recently used solution is the first to go.
@@ -168,7 +168,7 @@ def _write(path: Path, values: Values) -> None:
     partial = path.with_name("solution.partial")  # One name will do under the lock.
     try:
         with partial.open("wb") as file:
-            for part in (_seal(path, values), values.starts.data, values.throws.data):
+            for part in (_checksum(path, values), values.starts.data, values.throws.data):
                 file.write(part)
         partial.replace(path)
     finally:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from arena.game.rules import PENALTY_BUSTS
 
-CLEARLY = 1 + 1e-12
+TIE_FACTOR = 1 + 1e-12
 """A move is better than an earlier one only by this factor, which rounding cannot make."""
 
 _NEXT_TO_THROW = 1.02
@@ -43,7 +43,7 @@ class Model(NamedTuple):
     log_odds: Any
     chases: Any
     """`[can draw, steps needed up to longest]`: the chance of getting them from a full cup."""
-    debts: Any
+    bust_costs: Any
     """What 0, 1 and 2 busts in a row cost."""
 
 
@@ -70,7 +70,7 @@ def worth_of(model: Model, score: int, busts: int, entered: bool) -> float:
         return -model.handicap
     worth = float(score)
     if model.penalty:
-        worth -= model.debts[busts] * min(score, model.penalty) / model.penalty
+        worth -= model.bust_costs[busts] * min(score, model.penalty) / model.penalty
     return max(worth, 1.0) if model.entry else max(worth, 0.0)
 
 

@@ -13,7 +13,7 @@ from arena.game.moves import FORFEIT
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import STEP, Rules
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 from arena.solver import kernels
 from arena.solver.prices import Prices, price
 from arena.solver.solution import Solution
@@ -73,7 +73,7 @@ def judge(solution: Solution, trace: Trace) -> Judgement:
     rules, events, players = solution.rules, trace.events, int(trace.games["players"][0])
     verdicts, sums = np.empty(len(events), VERDICT), np.zeros((3, len(trace.games), players))
     if not is_estimated(solution, players):
-        kernels.judge(solution._arrays, sheet_of(rules), events, verdicts, sums)
+        kernels.judge(solution._arrays, packed_rules(rules), events, verdicts, sums)
         return Judgement(verdicts, sums[0] - sums[0, :, ::-1], sums[1], sums[2], None)
     positions, chances = positions_in(trace, out=-STEP), np.empty((len(events), players))
     moves = np.ascontiguousarray(events["move"])
@@ -99,10 +99,8 @@ def _add_up(events: Array, prices: Prices, verdicts: Array, sums: Array, chances
         last, rest = (seat + players - 1) % players, max(1 - prices.after[at, 0], 1e-9)
         chances[at, last] = 1.0
         for player in range(players - 1):
-            other, luck = (
-                (seat + player) % players,
-                prices.thrown[at, player] - prices.before[at, player],
-            )
+            other = (seat + player) % players
+            luck = prices.thrown[at, player] - prices.before[at, player]
             sums[0, game, other] += luck
             sums[0, game, last] -= luck
             chance = prices.after[at, player]
@@ -110,14 +108,14 @@ def _add_up(events: Array, prices: Prices, verdicts: Array, sums: Array, chances
             chances[at, last] -= chances[at, other]
 
 
-def blame(rules: Rules, events: Array, verdicts: Array) -> Array:
+def costs_by_kind(rules: Rules, events: Array, verdicts: Array) -> Array:
     """`[mistake, kind]`: the cost of some mistakes, split among `KINDS`.
 
     The endgame begins when an opponent's score, or mine with the best keep, is within a tenth
     of the target.
     """
     move = events["move"]
-    most = sheet_of(rules)[0]["keep_points"][0, events["throw"]]
+    most = packed_rules(rules)[0]["keep_points"][0, events["throw"]]
     reach = np.maximum(events["rival"], events["score"] + events["turn_points"] + most)
     stopped = move % 2 == 1
     kind = np.select(

@@ -147,14 +147,8 @@ def fill_endings(model: Model, positions: Array, at: int, lane: int, top: int, s
 def _work_back(odds: Throws, furthest: int, top: int, s: Scratch) -> None:
     """As `table_turn.work_back`."""
     players, dice, lanes = len(s.stops), len(odds.may_stop), np.uint64(LANES)
-    stops, throws, worth, best, means, nodes = (
-        s.stops,
-        s.throws,
-        s.worth,
-        s.best,
-        s.means,
-        odds.nodes,
-    )
+    stops, throws, worth = s.stops, s.throws, s.worth
+    best, means, nodes = s.best, s.means, odds.nodes
     best[:LANES] = -1
     for level in range(top - 1, -1, -1):
         start = level * len(means)
@@ -171,10 +165,8 @@ def _work_back(odds: Throws, furthest: int, top: int, s: Scratch) -> None:
             own, banked = np.uint64(start + size * LANES), min(level + odds.gains[size], top - 1)
             bust, safe = odds.bust[size], odds.safe[size]
             for player in range(players):
-                mean, win = (
-                    np.uint64((player * dice + size) * LANES),
-                    odds.win[int(player > 0), size],
-                )
+                mean = np.uint64((player * dice + size) * LANES)
+                win = odds.win[int(player > 0), size]
                 for lane in range(lanes):
                     exact, rough = means[mean + lane], safe * stops[player, banked, lane]
                     scoring = exact if level < s.horizons[lane] else rough

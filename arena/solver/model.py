@@ -16,7 +16,7 @@ from arena.solver.values import Values
 _SCALED_TARGET = 10_000
 _MAX_REACH = 200
 _MAX_CHASE = 400
-_SUREST = 1e-9
+_LEAST_CHANCE = 1e-9
 
 
 @lru_cache(maxsize=8)
@@ -36,7 +36,7 @@ def solvable_rules(rules: Rules) -> Rules:
 
 def model_of(rules: Rules, solved: Values) -> Model:
     """`solved` holds the values of `solvable_rules`."""
-    wins = solved.starts.clip(_SUREST, 1 - _SUREST)
+    wins = solved.starts.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
     odds = (1 - wins) / wins
     log_odds, plan = np.log(odds), long_run(rules)
     tempo = handicap = 0.0
@@ -63,7 +63,7 @@ def model_of(rules: Rules, solved: Values) -> Model:
         odds=odds,
         log_odds=log_odds,
         chases=np.ascontiguousarray(chases).ravel(),
-        debts=np.array(plan.debts) / STEP,
+        bust_costs=np.array(plan.bust_costs) / STEP,
     )
 
 

@@ -37,7 +37,7 @@ def solve_pairs(rules: Rules, values: Values, threads: int) -> None:
             for turn, lane in zip(busy, range(0, len(scores), LANES)):
                 turn.prepare(scores[lane : lane + LANES], rivals[lane : lane + LANES])
             guess = _guess(starts, scores, rivals)
-            starts[scores, rivals], slopes[scores] = _settle(pool, busy, guess, slopes[scores])
+            starts[scores, rivals], slopes[scores] = _converge(pool, busy, guess, slopes[scores])
             for turn in busy:
                 turn.store()
             emit(Progress(len(scores)))
@@ -51,7 +51,7 @@ def _guess(starts: Array, scores: Array, rivals: Array) -> Array:
     return np.where((scores < last) & (rivals < last), plane.clip(0, 1), 0.5)
 
 
-def _settle(
+def _converge(
     pool: Executor, turns: list["_Turns"], guess: Array, slopes: Array
 ) -> tuple[Array, Array]:
     """The values of starting at each pair, and how they move with the value of a bust.

@@ -7,7 +7,7 @@ import numpy as np
 from arena.game.compiled import compiled
 from arena.game.moves import GAME, SCORE, THROW, TURN_POINTS, WINNING_THROW
 from arena.game.rules import STEP, Rules
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 from arena.solver import estimates
 from arena.solver.estimates import Model, Table
 from arena.solver.kernels import LANES
@@ -55,12 +55,10 @@ def price(
     scratch = new_scratch(seats, players, levels, rules.dice, kind)
     before, thrown, after = np.empty((3, size, players))
     found = Prices(before, thrown, after, np.empty(size), np.empty(size), np.empty(size, np.uint8))
-    throws, sheet, order = (
-        throws_of(rules, players, kind),
-        sheet_of(rules),
-        horizons.argsort(kind="stable"),
-    )
-    _price(model, throws, sheet, positions, moves, starts, order, scratch, found)
+    throws = throws_of(rules, players, kind)
+    packed = packed_rules(rules)
+    order = horizons.argsort(kind="stable")
+    _price(model, throws, packed, positions, moves, starts, order, scratch, found)
     return found
 
 
@@ -83,7 +81,7 @@ def _list_turns(
 def _price(
     model: Model,
     throws: Throws,
-    sheet: Array,
+    packed: Array,
     positions: Array,
     moves: Array,
     starts: Array,
@@ -100,7 +98,7 @@ def _price(
         for lane in range(lanes):
             turn = order[first + lane]
             for at in range(starts[turn], starts[turn + 1]):
-                _read(model, throws, sheet[0], positions, moves[at], at, lane, scratch, found)
+                _read(model, throws, packed[0], positions, moves[at], at, lane, scratch, found)
 
 
 @compiled
@@ -123,14 +121,12 @@ def _read(
     for keep in range(rules.keep_count[throw] if move != WINNING_THROW else 0):
         reached = level + min(rules.keep_points[keep, throw] // STEP, model.reach)
         size = rules.keep_dice_left[keep, throw] - 1
-        place, stop = (
-            reached * row + size * LANES + lane,
-            reached if odds.may_stop[size] else VOID_LEVEL,
-        )
+        place = reached * row + size * LANES + lane
+        stop = reached if odds.may_stop[size] else VOID_LEVEL
         for stops in range(2):
             value = float(s.stops[0, stop, lane] if stops else s.throws[place])
             rank = estimates.rank_of(value, stops == 1)
-            if rank > best_rank * estimates.CLEARLY:
+            if rank > best_rank * estimates.TIE_FACTOR:
                 best_rank, found.best_move[at] = rank, 2 * keep + stops
         best = max(best, s.worth[place])
         if odds.useful[throw, keep] and (reply < 0 or s.worth[place] > s.worth[reply]):

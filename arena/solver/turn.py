@@ -101,20 +101,23 @@ class LongRun(NamedTuple):
     """Playing for points alone, entered and far from a score of 0."""
 
     mean_turn: float
-    debts: tuple[float, ...]
+    bust_costs: tuple[float, ...]
     """How many points worse off a player is for 0, 1 and 2 busts in a row; then the penalty."""
 
 
 @lru_cache(maxsize=8)
 def long_run(rules: Rules) -> LongRun:
     """By relative value iteration over the count of busts in a row."""
-    debts = [0.0] * PENALTY_BUSTS + [float(rules.bust_penalty)]
+    bust_costs = [0.0] * PENALTY_BUSTS + [float(rules.bust_penalty)]
     for _ in range(200):
-        turns = [mean_turns(rules, rules.min_bank, -after)[0, -1] for after in debts[1:]]
-        before, debts = debts, [float(turns[0] - turn) for turn in turns] + debts[-1:]
-        if np.allclose(before, debts, rtol=0, atol=1e-4):
+        turns = [mean_turns(rules, rules.min_bank, -after)[0, -1] for after in bust_costs[1:]]
+        before, bust_costs = (
+            bust_costs,
+            [float(turns[0] - turn) for turn in turns] + bust_costs[-1:],
+        )
+        if np.allclose(before, bust_costs, rtol=0, atol=1e-4):
             break
-    return LongRun(float(turns[0]), tuple(debts))
+    return LongRun(float(turns[0]), tuple(bust_costs))
 
 
 @lru_cache(maxsize=8)
@@ -123,8 +126,8 @@ def best_means(rules: Rules, entered: bool) -> Array:
 
     The first table, for a player with nothing to lose, is the only one without a penalty.
     """
-    debts = long_run(rules).debts if rules.bust_penalty else (0.0,)
-    return np.stack([mean_turns(rules, least_bank(rules, entered), -debt) for debt in debts])
+    bust_costs = long_run(rules).bust_costs if rules.bust_penalty else (0.0,)
+    return np.stack([mean_turns(rules, least_bank(rules, entered), -debt) for debt in bust_costs])
 
 
 _MAX_STEPS = 25_000

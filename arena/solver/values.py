@@ -85,9 +85,9 @@ def throw_value(values: Values, score: int, rival: int, stake: int, dice: int) -
     return safe * banked + (1.0 - safe) * bust
 
 
-def judge(values: Values, sheet: Any, events: Any, verdicts: Any, sums: Any) -> None:
+def judge(values: Values, packed: Any, events: Any, verdicts: Any, sums: Any) -> None:
     """The loop behind `judging.judge`."""
-    rules = sheet[0]
+    rules = packed[0]
     for at in range(len(events)):
         event, verdict = events[at], verdicts[at]
         score, rival, stake = event.score // STEP, event.rival // STEP, event.turn_points // STEP

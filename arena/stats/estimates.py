@@ -111,16 +111,12 @@ class Evidence:
         scatter = np.zeros((self.bots, self.bots))
         for (_, deals), matches in sharing.items():
             if len(matches) > 1:
-                sums, sizes = (
-                    np.zeros((GROUPS, self.bots)),
-                    np.bincount(np.arange(deals) % GROUPS, minlength=GROUPS),
-                )
+                sums = np.zeros((GROUPS, self.bots))
+                sizes = np.bincount(np.arange(deals) % GROUPS, minlength=GROUPS)
                 for match in matches:
                     sums[:, self._tables[match]] += moments[match].groups
-                spread, groups = (
-                    sums - np.outer(sizes / deals, sums.sum(axis=0)),
-                    min(deals, GROUPS),
-                )
+                spread = sums - np.outer(sizes / deals, sums.sum(axis=0))
+                groups = min(deals, GROUPS)
                 scatter += spread.T @ spread * groups / (groups - 1)
                 self._scatter[matches] = 0
         return scatter

@@ -119,12 +119,12 @@ def _best_of(
 
 
 def _ranked(rows: list[SeasonRow]) -> tuple[SeasonRow, ...]:
-    def merit(row: SeasonRow) -> tuple[float, float]:
+    def sort_key(row: SeasonRow) -> tuple[float, float]:
         return -(row.points or 0), math.inf if row.elo is None else -row.elo
 
-    rows = sorted(rows, key=lambda row: (merit(row), row.bot))
-    merits = list(map(merit, rows))
-    return tuple(replace(row, rank=merits.index(merit(row)) + 1) for row in rows)
+    rows = sorted(rows, key=lambda row: (sort_key(row), row.bot))
+    sort_keys = list(map(sort_key, rows))
+    return tuple(replace(row, rank=sort_keys.index(sort_key(row)) + 1) for row in rows)
 
 
 def _ratings(

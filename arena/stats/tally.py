@@ -37,10 +37,8 @@ class Moments:
 
     def add(self, shares: Array, first_deal: int = 0, dice: str = "") -> None:
         """`shares[deal, bot]`."""
-        self.dice, shares = (
-            dice,
-            np.ascontiguousarray(shares),
-        )  # The order of a sum is its layout's.
+        self.dice = dice
+        shares = np.ascontiguousarray(shares)  # The order of a sum is its layout's.
         before, after = first_deal % GROUPS, -(first_deal + len(shares)) % GROUPS
         padded = np.zeros((before + len(shares) + after, shares.shape[1]))
         padded[before : before + len(shares)] = shares

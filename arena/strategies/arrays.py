@@ -15,7 +15,7 @@ from arena.game.compiled import compiled, inlined
 from arena.game.moves import BUSTS, ENTERED, GAME, OPPONENTS, ROUND, SCORE, THROW, TURN_POINTS
 from arena.game.rules import STEP, Rules, keeps_of
 from arena.game.state import may_bank
-from arena.game.tables import Array, sheet_of
+from arena.game.tables import Array, packed_rules
 from arena.solver.cache import solve
 from arena.solver.estimates import Model
 from arena.solver.kernels import stop_value, throw_value
@@ -40,18 +40,18 @@ def array_player(
     rng_of: Callable[[int], random.Random],
 ) -> Decide:
     """The built-in bot of that name. `rng_of` gives the generator of a game."""
-    sheet = sheet_of(rules)
+    packed = packed_rules(rules)
     if name in _FIRST_KEEP:
-        return partial(_first_keep, sheet, _FIRST_KEEP[name], float(Threshold(**params).points))
+        return partial(_first_keep, packed, _FIRST_KEEP[name], float(Threshold(**params).points))
     if name == "Random":
-        return partial(_random, sheet, rng_of)
+        return partial(_random, packed, rng_of)
     if name == "Grandma":
-        return partial(_grandma, sheet, _fewest_with_all_ones(rules))
+        return partial(_grandma, packed, _fewest_with_all_ones(rules))
     if name == "MaxScore" or plays_for_points(rules, players):
-        return partial(_max_score, sheet, best_means(rules, False), best_means(rules, True))
+        return partial(_max_score, packed, best_means(rules, False), best_means(rules, True))
     solution = solve(rules, estimate=True)
     if solution.exact and players == 2:
-        return partial(_optimal, sheet, solution._arrays)
+        return partial(_optimal, packed, solution._arrays)
     return partial(_by_estimates, rules, solution._model)
 
 
@@ -85,8 +85,8 @@ def _settle(rules: Any, positions: Array, at: int, keep: int, content: bool) -> 
 
 
 @compiled
-def _first_keep(sheet: Array, bot: int, points: float, positions: Array, moves: Array) -> None:
-    rules = sheet[0]
+def _first_keep(packed: Array, bot: int, points: float, positions: Array, moves: Array) -> None:
+    rules = packed[0]
     for at in range(len(moves)):
         total, left, _ = _after(rules, positions, at, 0)
         score = positions[SCORE, at]
@@ -101,22 +101,22 @@ def _first_keep(sheet: Array, bot: int, points: float, positions: Array, moves: 
 
 
 def _random(
-    sheet: Array, rng_of: Callable[[int], random.Random], positions: Array, moves: Array
+    packed: Array, rng_of: Callable[[int], random.Random], positions: Array, moves: Array
 ) -> None:
     """Each game has its own Python generator, so only the drawing is done one at a time."""
-    counts = sheet["keep_count"][0].take(positions[THROW]).tolist()
-    last_turns = (positions[OPPONENTS::2].max(axis=0) >= sheet["target"]).tolist()
+    counts = packed["keep_count"][0].take(positions[THROW]).tolist()
+    last_turns = (positions[OPPONENTS::2].max(axis=0) >= packed["target"]).tolist()
     moves[:] = [
         (0 if last_turn else 2 * rng.choice(range(count))) + (rng.random() < 0.5)
         for rng, count, last_turn in zip(map(rng_of, positions[GAME].tolist()), counts, last_turns)
     ]
-    _settle_all(sheet, positions, moves)
+    _settle_all(packed, positions, moves)
 
 
 @compiled
-def _settle_all(sheet: Array, positions: Array, moves: Array) -> None:
+def _settle_all(packed: Array, positions: Array, moves: Array) -> None:
     for at in range(len(moves)):
-        moves[at] = _settle(sheet[0], positions, at, moves[at] // 2, moves[at] % 2 == 1)
+        moves[at] = _settle(packed[0], positions, at, moves[at] // 2, moves[at] % 2 == 1)
 
 
 @lru_cache(maxsize=8)
@@ -127,8 +127,8 @@ def _fewest_with_all_ones(rules: Rules) -> Array:
 
 
 @compiled
-def _grandma(sheet: Array, smallest: Array, positions: Array, moves: Array) -> None:
-    rules = sheet[0]
+def _grandma(packed: Array, smallest: Array, positions: Array, moves: Array) -> None:
+    rules = packed[0]
     for at in range(len(moves)):
         total, left, _ = _after(rules, positions, at, 0)
         little = smallest[positions[THROW, at]]
@@ -139,8 +139,10 @@ def _grandma(sheet: Array, smallest: Array, positions: Array, moves: Array) -> N
 
 
 @compiled
-def _max_score(sheet: Array, before: Array, entered: Array, positions: Array, moves: Array) -> None:
-    rules = sheet[0]
+def _max_score(
+    packed: Array, before: Array, entered: Array, positions: Array, moves: Array
+) -> None:
+    rules = packed[0]
     for at in range(len(moves)):
         owed = positions[BUSTS, at] + 1 if rules.bust_penalty and positions[SCORE, at] else 0
         means = entered[owed] if positions[ENTERED, at] else before[owed]
@@ -161,8 +163,8 @@ def _by_estimates(rules: Rules, model: Model, positions: Array, moves: Array) ->
 
 
 @compiled
-def _optimal(sheet: Array, values: Values, positions: Array, moves: Array) -> None:
-    rules = sheet[0]
+def _optimal(packed: Array, values: Values, positions: Array, moves: Array) -> None:
+    rules = packed[0]
     for at in range(len(moves)):
         score, rival, best = positions[SCORE, at] // STEP, _rival(positions, at) // STEP, -1.0
         for keep in range(rules.keep_count[positions[THROW, at]]):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from arena.game.bot import Bot, Move, View
 from arena.game.moves import decode
 from arena.game.rules import STEP, Rules
-from arena.solver.estimates import CLEARLY, rank_of
+from arena.solver.estimates import TIE_FACTOR, rank_of
 from arena.strategies.folk import settle
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def _best_estimate(values: list[float]) -> int:
     best, best_rank = 0, -1.0
     for code, value in enumerate(values):
         rank = rank_of(value, stops=code % 2 == 1)
-        if rank > best_rank * CLEARLY:
+        if rank > best_rank * TIE_FACTOR:
             best, best_rank = code, rank
     return best
 

@@ -1,1 +1,1 @@
-"""From a tournament file to stored results: entrants, formats, and the runner."""
+"""From a `RunSpec` to stored results: the runner, its scheduler and the workers."""

@@ -18,7 +18,7 @@ from arena.tournament.executors import Executor, Result
 from arena.tournament.worker import Worker
 
 _CONNECT_SECONDS = 10
-_DESERTED_SECONDS = 60
+_NO_WORKERS_SECONDS = 60
 
 # As text, so that it also runs on a worker that has no Arena, or one too old to know the question.
 _QUESTION = "__import__('arena.tournament.remote', fromlist=['']).introduce()"
@@ -52,7 +52,7 @@ class Cluster(Executor):
             raise ArenaError(f"No Dask scheduler can be reached at {address}: {cause}") from None
         with ExitStack() as undo, self._explained():
             undo.callback(self.close)
-            self._meet_workers()
+            self._check_workers()
             undo.pop_all()
 
     def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
@@ -75,8 +75,8 @@ class Cluster(Executor):
         threads = sum(self._threads.values())
         if threads:
             self.size, self.capacity = threads, 2 * threads + 2
-            self._last_staffed = time.monotonic()
-        elif time.monotonic() - self._last_staffed > _DESERTED_SECONDS:
+            self._last_had_workers = time.monotonic()
+        elif time.monotonic() - self._last_had_workers > _NO_WORKERS_SECONDS:
             raise Interrupted(f"The cluster at {self._address} has no workers.")
 
     def close(self) -> None:
@@ -104,9 +104,9 @@ class Cluster(Executor):
                 self._bundle_with |= dict.fromkeys(unsent, bundle)
             yield from (self._bundle_with[name] for name in names)
 
-    def _meet_workers(self) -> None:
+    def _check_workers(self) -> None:
         try:
-            self._client.wait_for_workers(1, timeout=_DESERTED_SECONDS)
+            self._client.wait_for_workers(1, timeout=_NO_WORKERS_SECONDS)
         except TimeoutError:
             raise ArenaError(f"The scheduler at {self._address} has no workers.") from None
         answers = self._client.run(eval, _QUESTION, {}, on_error="return")
@@ -115,7 +115,7 @@ class Cluster(Executor):
             remote.check_version(f"The worker {worker}", theirs, self._job.version)
         installed = {each[1] for each in answers.values()}
         self.environment = tuple(sorted(installed - {versions.packages()}))
-        self._last_staffed = time.monotonic()
+        self._last_had_workers = time.monotonic()
         self.check()
 
     def _relay(self, done: Future[Result], result: Future[Result]) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from arena.analysis.mistake_luck import Lessons
+from arena.analysis.mistake_luck import ThrowCosts
 from arena.analysis.summary import MatchSummary
 from arena.errors import DamagedData
 from arena.events import Progress, emit
@@ -35,11 +35,11 @@ class _Block:
     deals: range
     unplayed: set[int]
     next: "_Block | None"
-    earlier: Lessons | None = None
-    """What the match's earlier deals taught, once that is known."""
-    own: Lessons | None = None
+    earlier: ThrowCosts | None = None
+    """Those of the match's earlier deals, once they are known."""
+    own: ThrowCosts | None = None
     is_summarising: bool = False
-    is_learning: bool = False
+    is_in_first_pass: bool = False
     summary: MatchSummary | None = None
 
 
@@ -47,16 +47,21 @@ class Scheduler:
     """Only this, in the calling thread, writes batches to the store."""
 
     def __init__(
-        self, store: Store, run: Run, executor: Executor, bots: Mapping[str, Entrant], learns: bool
+        self,
+        store: Store,
+        run: Run,
+        executor: Executor,
+        bots: Mapping[str, Entrant],
+        needs_costs: bool,
     ) -> None:
-        """`learns` says that each summary needs the lessons of the match's earlier deals."""
+        """With `needs_costs`, a summary waits for the throw costs of the match's earlier deals."""
         self._store, self._run, self._executor = store, run, executor
-        self._bots, self._learns = bots, learns
+        self._bots, self._needs_costs = bots, needs_costs
         self._finished: SimpleQueue[tuple[Future[Any], _Block, Callable[[Any], None]]]
         self._finished, self._pending = SimpleQueue(), 0
         self._next_check = 0.0
         self._held: set[_Block] = set()  # Stored, and waiting for the block before.
-        self._last: tuple[tuple[str, ...], Lessons] = ((), 0.0)
+        self._last: tuple[tuple[str, ...], ThrowCosts] = ((), 0.0)
 
     def play(self, matches: Iterable[StoredMatch]) -> Iterator[tuple[StoredMatch, MatchSummary]]:
         """Each match of a stage, with its summary. Stored batches are not played again."""
@@ -68,7 +73,7 @@ class Scheduler:
             whole = whole or summary
             if block.next is None:
                 assert block.earlier is not None
-                self._last = block.match.bots, block.earlier + summary.lessons
+                self._last = block.match.bots, block.earlier + summary.throw_costs
                 yield block.match, whole
                 whole = None
 
@@ -107,12 +112,14 @@ class Scheduler:
                         block.deals,
                         self._run.setup.same_dice,
                     )
-                    self._submit(block, partial(self._keep, block, batches), Worker.play, batch)
+                    self._submit(
+                        block, partial(self._keep_batch, block, batches), Worker.play, batch
+                    )
                     yield True
                 yield True
                 block = block.next
 
-    def _blocks_of(self, match: StoredMatch, earlier: Lessons) -> tuple[_Block, int]:
+    def _blocks_of(self, match: StoredMatch, earlier: ThrowCosts) -> tuple[_Block, int]:
         """The first block, and the number of batches. They never depend on the workers."""
         stored, block = self._store.stored_batches(match.id), None
         parts = -(-match.deals // MAX_DEALS_A_BATCH)
@@ -121,12 +128,12 @@ class Scheduler:
             unplayed = {
                 each for each in range(len(match.bots)) if (deals.start, each) not in stored
             }
-            block = _Block(match, deals, unplayed, block, None if self._learns else 0.0)
+            block = _Block(match, deals, unplayed, block, None if self._needs_costs else 0.0)
         assert block
         block.earlier = earlier
         return block, parts * len(match.bots)
 
-    def _keep(self, block: _Block, batches: int, played: StoredBatch) -> None:
+    def _keep_batch(self, block: _Block, batches: int, played: StoredBatch) -> None:
         self._store.add_batch(block.match.id, played, batches)
         block.unplayed.remove(played.rotation)
         self._advance(block)
@@ -138,25 +145,25 @@ class Scheduler:
         if block.earlier is not None:
             block.is_summarising = True
             self._held.discard(block)
-            self._summarise(block, block.earlier, partial(self._conclude, block))
+            self._summarise(block, block.earlier, partial(self._keep_summary, block))
         elif self._executor.size <= 2:
             self._held.add(block)
-        elif block.next and not block.is_learning:
+        elif block.next and not block.is_in_first_pass:
             # Summaries that wait for each other would leave many workers idle. A first pass finds
-            # the block's own lessons, which are all that the next block waits for.
-            block.is_learning = True
-            self._summarise(block, 0.0, partial(self._learn, block))
+            # the block's own costs, which are all that the next block waits for.
+            block.is_in_first_pass = True
+            self._summarise(block, 0.0, partial(self._pass_costs_on, block))
 
-    def _summarise(self, block: _Block, earlier: Lessons, then: Callable[[Any], None]) -> None:
+    def _summarise(self, block: _Block, earlier: ThrowCosts, then: Callable[[Any], None]) -> None:
         rotations = self._store.rotations(block.match.id, block.deals.start)
         self._submit(block, then, Worker.summarise, block.match, rotations, earlier)
 
-    def _conclude(self, block: _Block, summary: MatchSummary) -> None:
-        self._learn(block, summary)
+    def _keep_summary(self, block: _Block, summary: MatchSummary) -> None:
+        self._pass_costs_on(block, summary)
         block.summary = summary
 
-    def _learn(self, block: _Block, summary: MatchSummary) -> None:
-        block.own = summary.lessons
+    def _pass_costs_on(self, block: _Block, summary: MatchSummary) -> None:
+        block.own = summary.throw_costs
         while block.next and block.earlier is not None and block.own is not None:
             if block.next.earlier is not None:
                 break

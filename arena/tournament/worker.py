@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, BinaryIO, NoReturn
 
-from arena.analysis.mistake_luck import Lessons
+from arena.analysis.mistake_luck import ThrowCosts
 from arena.analysis.summary import Analyser, MatchSummary
 from arena.hosting.batches import Batch
 from arena.hosting.entrant import BotInfo, Entrant, Source
@@ -40,7 +40,7 @@ class Worker:
         return play_batch(self.launcher, batch)
 
     def summarise(
-        self, match: StoredMatch, rotations: Sequence[StoredBatch], earlier: Lessons
+        self, match: StoredMatch, rotations: Sequence[StoredBatch], earlier: ThrowCosts
     ) -> MatchSummary:
         return self._analyser.summarise(match, rotations, earlier)
 

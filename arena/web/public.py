@@ -82,7 +82,7 @@ def run(number: int) -> str:
             abort(404, "This tournament has no such run.")
         return run_page(history, found, None, home="../season", games_at="../games/")
 
-    return now.site.run_pages.get((number, _news(now)), make)
+    return now.site.run_pages.get((number, _season_revision(now)), make)
 
 
 @routes.get("/games")
@@ -150,7 +150,7 @@ def _stored_game(text: str) -> StoredGame:
     return found
 
 
-def _news(now: Visit) -> object:
+def _season_revision(now: Visit) -> object:
     """It changes when the season may have."""
     return now.edits, tuple(now.store.tournament_runs())
 
@@ -165,7 +165,7 @@ def _season(now: Visit) -> tuple[Season | None, list[Counted]]:
         editions = counted_editions(history)
         return load_season(history, editions), editions
 
-    return now.site.seasons.get(_news(now), make)
+    return now.site.seasons.get(_season_revision(now), make)
 
 
 def _results(now: Visit) -> Results:

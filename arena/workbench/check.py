@@ -17,7 +17,7 @@ from arena.hosting.entrant import Entrant
 from arena.store.games import find_game
 from arena.store.models import RunFault
 from arena.tournament.runner import FinishedRun
-from arena.workbench.failed_call import guilty_position, seat_spec_in
+from arena.workbench.failed_call import failing_position, seat_spec_in
 from arena.workbench.session import Session
 
 _RIVALS = ("Threshold", "Grandma", "Chaser", "Timid", "Daredevil", "Random", "MaxScore")
@@ -71,5 +71,5 @@ def _narrowed(session: Session, bot: Entrant, run: int, fault: RunFault) -> RunF
         return fault
     game = find_game(session.store, f"{run}.{fault.game}")
     spec = seat_spec_in(game, bot.name, bot)
-    guilty = guilty_position(session.finder.launcher, game, spec, fault)
+    guilty = failing_position(session.finder.launcher, game, spec, fault)
     return replace(fault, game=guilty[0], position=repr(guilty[1]), among=1) if guilty else fault

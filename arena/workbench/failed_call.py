@@ -32,18 +32,18 @@ def seat_spec_in(game: StoredGame, name: str, bot: Entrant) -> SeatSpec:
     return batch.seat_spec(game.run.setup.rules, game.players.index(name))
 
 
-def guilty_position(
+def failing_position(
     launcher: Launcher, game: StoredGame, spec: SeatSpec, fault: Fault
 ) -> tuple[str, View] | None:
     """A game's id and the position, found by halving those that the batch was forfeited at.
 
     None if the fault takes several positions together, or the bot's earlier calls.
     """
-    suspects = list(_forfeited_at(game, game.players.index(spec.entrant.name)))
-    while len(suspects) > 1:
-        halves = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-        suspects = next((half for half in halves if _fails(launcher, spec, half, fault)), [])
-    for place, view in suspects:
+    candidates = list(_forfeited_at(game, game.players.index(spec.entrant.name)))
+    while len(candidates) > 1:
+        halves = candidates[: len(candidates) // 2], candidates[len(candidates) // 2 :]
+        candidates = next((half for half in halves if _fails(launcher, spec, half, fault)), [])
+    for place, view in candidates:
         return game.match.game_id(game.deals[place], game.batch.rotation), view
     return None
 

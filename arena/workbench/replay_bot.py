@@ -25,7 +25,7 @@ from arena.hosting.observing import observations_of
 from arena.hosting.seats.base import Seat
 from arena.store.games import StoredGame
 from arena.text import count, fold, printable, printable_lines
-from arena.workbench.failed_call import guilty_position, seat_spec_in
+from arena.workbench.failed_call import failing_position, seat_spec_in
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def replay_bot(
         with launcher.shared_generators(spec.seed), closing(launcher.seat(spec)) as player:
             try:
                 player.load()
-                answers = _go_through(player, game, place, asked)
+                answers = _ask_in_order(player, game, place, asked)
             except BotProcessFailed as failure:
                 fault = failure.fault
                 raise InputError(f"{bot.name} failed: {fault.message}\n{fault.traceback}") from None
@@ -94,14 +94,14 @@ def _elsewhere_in_the_call(
     """If this game was forfeited with many others, the position that still fails, if one does."""
     forfeited = seat in seats_in(game.trace.games["forfeited"][0])
     for fault in game.faults_of(seat) if forfeited else ():
-        guilty = guilty_position(launcher, game, spec, fault) if fault.among > 1 else None
+        guilty = failing_position(launcher, game, spec, fault) if fault.among > 1 else None
         if guilty:
             place = f"{guilty[1]!r}  # In game {game.run.id}.{guilty[0]}, in the same batch."
             return [Answer(place, "forfeit", "forfeit", fault.traceback or fault.message)]
     return []
 
 
-def _go_through(player: Seat, game: StoredGame, seat: int, asked: list[Throw]) -> list[Answer]:
+def _ask_in_order(player: Seat, game: StoredGame, seat: int, asked: list[Throw]) -> list[Answer]:
     """A bot that observes is told what it was told then, also of the moves that it made then."""
     number, answers = game.deals.index(game.deal), []
     told = observations_of(game.trace, np.array([seat]), None)

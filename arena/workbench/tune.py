@@ -26,7 +26,7 @@ GAMES = 1000
 MAX_TRIALS = 100_000
 
 _FINALISTS = 6
-_PLAY_OFF, _PROOF = 4, 10
+_PLAY_OFF, _VALIDATION = 4, 10
 """How many times a trial's games the finalists play, and then the best and the start."""
 
 
@@ -70,10 +70,10 @@ def tune(
     tuner = _Tuner(session, start, rivals, space)
     tried = tuner.search(trials)
     best = tuner.play_off(tried)
-    proof = tuner.play("proof", _PROOF, [best, {}])
+    validation = tuner.play("proof", _VALIDATION, [best, {}])
     tuner.forget()
-    after, before = proof.evaluations
-    gain, interval = proof.gain(0, 1)
+    after, before = validation.evaluations
+    gain, interval = validation.gain(0, 1)
     return Tuning(
         bot=bot.name,
         params=best,

@@ -80,7 +80,7 @@ class Answerer:
             self._restarts[game] += 1
 
     def answer(self, positions: bytes) -> tuple[bytes, Forfeits]:
-        """A move for each of the referee's positions, given as `request_of` gives them."""
+        """A move for each of the referee's positions, given as `decide_request` gives them."""
         if positions[:4] == _OBSERVATIONS:
             self._observe(positions[4:])
             return b"", []
@@ -109,7 +109,7 @@ class Answerer:
                 codes.append(moves.FORFEIT)
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
-                if fault.kind == MEMORY:  # The other games need not pay for this one's hoard.
+                if fault.kind == MEMORY:  # Only this game is lost; the others are played again.
                     codes += [moves.FORFEIT] * (len(games) - len(codes))
                     return bytes(codes), [(fault, [game])]
         marker[0] = NO_GAME
@@ -126,10 +126,9 @@ class Answerer:
                 if self._batch_bot is None and self._instances[game] is None:
                     seed = self._order.game_seed(game, self._restarts[game])
                     self._instances[game] = self._build(seed)
+                bot = self._instances[game] if self._batch_bot is None else self._batch_bot
                 if not isinstance(self._instances[game], _Failed):
-                    (self._instances[game] if self._batch_bot is None else self._batch_bot).observe(
-                        event
-                    )
+                    bot.observe(event)
             except self._let_through:
                 raise
             except BaseException as error:
@@ -201,12 +200,12 @@ class Answerer:
         return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
 
 
-def request_of(positions: "Array", batched: bool) -> bytes | memoryview:
+def decide_request(positions: "Array", batched: bool) -> bytes | memoryview:
     """A `BatchBot` reads positions row by row, and a plain bot column by column."""
     return positions.data.cast("B") if batched else by_column(positions)
 
 
-def news_of(observations: "Array") -> bytes:
+def observe_request(observations: "Array") -> bytes:
     """The request that tells a bot of these."""
     return _OBSERVATIONS + by_column(observations)
 

@@ -125,18 +125,18 @@ def _end_all(pid: int, sandboxed: bool) -> tuple[int | None, float]:
     """The bot's exit status, if it died by itself, and the CPU time of all that it started."""
     died, status, seconds = _has_died(pid), None, 0.0
     # In the sandbox this is process 1, and -1 is every other process of that sandbox alone.
-    doomed = [-1 if sandboxed and os.getpid() == 1 else -pid, pid]
+    targets = [-1 if sandboxed and os.getpid() == 1 else -pid, pid]
     with suppress(ChildProcessError):
         while True:
-            for victim in doomed:
+            for target in targets:
                 with suppress(OSError):
-                    os.kill(victim, signal.SIGKILL)
-            ended, how, usage = os.wait4(pid if pid in doomed else -1, 0)
+                    os.kill(target, signal.SIGKILL)
+            ended, how, usage = os.wait4(pid if pid in targets else -1, 0)
             seconds += usage.ru_utime + usage.ru_stime
             if ended == pid and died:
                 status = os.waitstatus_to_exitcode(how)
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)  # Raises if none is left.
-            doomed = _children()
+            targets = _children()
     return status, seconds
 
 

@@ -50,7 +50,7 @@ class RemoteSeat(Seat):
 
     def load(self) -> None:
         self._channel = self._start()
-        self._greet(self._channel)
+        self._handshake(self._channel)
         self._channel.monitor.loaded(self._spec.games)
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
@@ -70,7 +70,7 @@ class RemoteSeat(Seat):
         self._channel.monitor.check_pool(self._channel.close().seconds)
 
     @abstractmethod
-    def _greet(self, channel: Channel) -> None: ...
+    def _handshake(self, channel: Channel) -> None: ...
 
     @abstractmethod
     def _ask(

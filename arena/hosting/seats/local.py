@@ -11,7 +11,13 @@ from arena.game.tables import Array
 from arena.hosting.entrant import BotInfo, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.folders import Folders
-from arena.hosting.inside.answering import Answerer, Forfeits, loading_fault, news_of, request_of
+from arena.hosting.inside.answering import (
+    Answerer,
+    Forfeits,
+    decide_request,
+    loading_fault,
+    observe_request,
+)
 from arena.hosting.inside.loading import Workspace, describe
 from arena.hosting.seats.base import Seat
 
@@ -36,10 +42,10 @@ class LocalSeat(Seat):
         self.loading = time.thread_time() - began
 
     def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
-        return self._answer(bytes(request_of(positions, self._spec.entrant.info.batched)))
+        return self._answer(bytes(decide_request(positions, self._spec.entrant.info.batched)))
 
     def tell(self, observations: Array) -> None:
-        self._answer(news_of(observations))
+        self._answer(observe_request(observations))
 
     def _answer(self, request: bytes) -> tuple[bytes, Forfeits]:
         began = time.thread_time()

@@ -35,7 +35,7 @@ class ProgramSeat(RemoteSeat):
     def _ids(self) -> list[str]:
         return [_short_hash(f"{self._spec.seed}/{n}") for n in range(self._spec.games)]
 
-    def _greet(self, channel: Channel) -> None:
+    def _handshake(self, channel: Channel) -> None:
         spec = self._spec
         start = {
             "type": "start",
@@ -54,10 +54,8 @@ class ProgramSeat(RemoteSeat):
         assert channel
         events = events_in(by_column(observations), self._spec.rules, self._spec.players)
         told = [_event(self._ids[event.game], event) for event in events]
-        request, take = (
-            _line({"type": "observe", "events": told}),
-            partial(_take_line, channel, "observed"),
-        )
+        request = _line({"type": "observe", "events": told})
+        take = partial(_take_line, channel, "observed")
         channel.exchange(request, take, channel.limits.call_seconds(len(told)))
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:

@@ -18,7 +18,7 @@ from arena.game.tables import Array
 from arena.hosting.channel import Channel
 from arena.hosting.entrant import BotInfo, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed, out_of_memory
-from arena.hosting.inside.answering import Forfeits, news_of, request_of
+from arena.hosting.inside.answering import Forfeits, decide_request, observe_request
 from arena.hosting.inside.child import LENGTH, MAGIC, REPLY, REQUEST_AT, is_mapped
 from arena.hosting.inside.loading import main_file
 from arena.hosting.seats.base import RemoteSeat
@@ -45,17 +45,17 @@ class PythonSeat(RemoteSeat):
         super().__init__(spec, start)
         self._bytecode = bytecode
 
-    def _greet(self, channel: Channel) -> None:
+    def _handshake(self, channel: Channel) -> None:
         source = self._spec.entrant.source
         bytecode = self._bytecode(source, channel.folder) if source.in_folder else b""
         _give_order(channel, source, bytecode, tuple(self._spec.order()))
 
     def tell(self, observations: Array) -> None:
         assert self._channel
-        _exchange(self._channel, news_of(observations), self._channel.limits.move_seconds)
+        _exchange(self._channel, observe_request(observations), self._channel.limits.move_seconds)
 
     def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
-        request = request_of(positions, self._spec.entrant.info.batched)
+        request = decide_request(positions, self._spec.entrant.info.batched)
         codes, notes = _exchange(channel, request, seconds)
         if len(codes) != positions.shape[1]:
             raise BotProcessFailed(_RUBBISH)

@@ -10,7 +10,7 @@ KEPT_OLD_RUNS = 200
 """Of the runs in which no match counts any longer, the latest can still be watched."""
 
 
-class Record:
+class MatchLog:
     def __init__(self, store: Store, file: str) -> None:
         self._runs: dict[int, list[LadderMatch]] = {}
         for run in store.ladders.runs(file):
@@ -33,8 +33,8 @@ class Record:
     def prune(self, store: Store, field: Field) -> None:
         counting = {match.run for match in self.among(field).values()}
         old = sorted(self._runs.keys() - counting)[:-KEPT_OLD_RUNS]
-        doomed = [*map(store.run, old), *store.interrupted_ladder_runs()]
-        if doomed:
-            store.delete(doomed)
+        stale = [*map(store.run, old), *store.interrupted_ladder_runs()]
+        if stale:
+            store.delete(stale)
         for run in old:
             del self._runs[run]
