@@ -1,7 +1,6 @@
 """Laying out what someone handed in as a subfolder of the bots folder. Nothing of it is run."""
 
 import errno
-import posixpath
 import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
@@ -12,11 +11,15 @@ from arena.catalog.folder import MANIFEST, is_clutter, read_names
 from arena.catalog.programs import PROGRAM_STARTS, WINDOWS_SCRIPT
 from arena.contest import notebooks
 from arena.contest.files import File, Refused, check_safe, in_folder, on_disk, unzipped
-from arena.contest.python_code import bases_of, bot_classes, classes_in, parsed, texts_in
+from arena.contest.main_file import home_of, main_file, with_bots
+from arena.contest.python_code import bot_classes, parsed
 from arena.text import file_name, listed
 
 STARTER = Path(__file__).with_name("starter.py.txt")
 """The `__init__.py` of a Python submission. Stored code has it, so it uses nothing of ours."""
+
+Contents = dict[str, tuple[bytes, bool]]
+"""By path: a file's bytes, and whether it is a program."""
 
 _CODE = (".py", ".ipynb")
 _COPY_MARK = re.compile(r"(-\d{1,3}| ?\(\d{1,3}\))(?=\.\w+$)")
@@ -26,8 +29,7 @@ _BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, err
 
 @dataclass
 class Submission:
-    files: dict[str, tuple[bytes, bool]]
-    """By path: the contents, and whether it is a program."""
+    files: Contents
     remarks: list[str]
 
     def write(self, folder: Path) -> None:
@@ -53,7 +55,7 @@ def prepare(files: Sequence[File], renamed: bool) -> Submission:
     if any(file.parts[-1] == MANIFEST for file in files):
         program = _unwrapped(files, set())
         if any(file.parts == (MANIFEST,) for file in program):
-            return Submission(_contents(program), remarks)
+            return Submission(_with_scripts_repaired(_contents(program)), remarks)
     if any(file.parts == ("__init__.py",) and is_starter(file.read()) for file in files):
         return Submission(_contents(files), remarks)  # It has been imported before.
     files = _with_notebooks_converted(files, remarks)
@@ -61,11 +63,11 @@ def prepare(files: Sequence[File], renamed: bool) -> Submission:
     files = _unwrapped(files, imported)
     if any(file.parts == ("__init__.py",) for file in files):  # Ours takes that place.
         files = [replace(file, parts=("package", *file.parts)) for file in files]
-    main = _main_file(files)
+    main = main_file(files)
     module = main.path.with_name(re.sub(r"\.", "_", main.path.stem) + ".py")
     files = [replace(file, parts=module.parts) if file is main else file for file in files]
     starter = STARTER.read_text(encoding="utf-8").replace("MAIN", ascii(str(module)))
-    starter = starter.replace("HOME", ascii(_home(files, module)))
+    starter = starter.replace("HOME", ascii(home_of(files, module)))
     return Submission(_contents([*files, File.of(("__init__.py",), starter.encode())]), remarks)
 
 
@@ -154,7 +156,7 @@ def _with_notebooks_converted(files: list[File], remarks: list[str]) -> list[Fil
     """A notebook counts only if no .py file holds the bot, as it does after an export."""
     others = [file for file in files if file.suffix != ".ipynb"]
     books = [file for file in files if file.suffix == ".ipynb"]
-    if books and _with_bots(others) and not _inherits_from(books, others):
+    if books and with_bots(others) and not _inherits_from(books, others):
         remarks.append(
             f"{listed(str(book.path) for book in books)} is not used, since a .py file has the bot"
         )
@@ -203,68 +205,18 @@ def _unwrapped(files: list[File], imported: set[str]) -> list[File]:
     return files
 
 
-def _with_bots(files: Sequence[File]) -> list[File]:
-    """The Python files with a bot that no other class builds on, or with a broken one."""
-    code = [file for file in files if file.suffix == ".py"]
-    trees = [parsed(file.read()) for file in code]
-    bots = bot_classes(filter(None, trees))
-    bases = {
-        b for tree in filter(None, trees) for c in classes_in(tree) for b in bases_of(c) - {c.name}
-    }
-    final = {name for name in bots - bases if not name.startswith("_")}
-    return [
-        file
-        for file, tree in zip(code, trees)
-        if (
-            any(c.name in final for c in classes_in(tree)) if tree else b"def decide" in file.read()
-        )
-    ]
-
-
-def _main_file(files: Sequence[File]) -> File:
-    found = _with_bots(files) or [file for file in files if file.suffix == ".py"]
-    if not found:
-        names = listed(str(file.path) for file in files) or "nothing"
-        raise Refused(f"it has no .py file, notebook, zip or {MANIFEST}. It holds {names}")
-    imported = {name for file in found for name in read_names(file.read())[0]}
-    for is_main in (
-        lambda file: not re.match(r"(?i)test_|conftest|(tests?|old|backup)/", str(file.path)),
-        lambda file: file.path.stem not in imported,
-    ):
-        found = list(filter(is_main, found)) or found
-    depth = min(len(file.parts) for file in found)
-    found = [file for file in found if len(file.parts) == depth]
-    found = list({f.read(): f for f in sorted(found, key=lambda f: -len(f.path.name))}.values())
-    if len(found) > 1:
-        names = listed(str(file.path) for file in found)
-        if _with_bots(files):
-            raise Refused(f"several of its files have a bot: {names}. Hand in only one of them")
-        raise Refused(f"none of its files has a class that inherits from Bot: {names}")
-    return found[0]
-
-
-def _home(files: Sequence[File], main: PurePosixPath) -> str:
-    """The folder that its author ran it in: the one from which its paths lead to its files."""
-    trees = (parsed(file.read()) for file in files if file.suffix == ".py")
-    texts = {text.replace("\\", "/") for tree in filter(None, trees) for text in texts_in(tree)}
-    paths = {str(each) for file in files for each in (file.path, *file.path.parents[:-1])}
-
-    def found_from(folder: PurePosixPath) -> int:
-        return sum(
-            posixpath.normpath(f"{folder}/{text}") in paths - {str(folder)} for text in texts
-        )
-
-    return str(max(main.parents, key=found_from))
-
-
-def _contents(files: Sequence[File]) -> dict[str, tuple[bytes, bool]]:
+def _contents(files: Sequence[File]) -> Contents:
     """Only a program's files keep their mode, so that another way of packing changes nothing."""
-    data = {str(file.path): file.read() for file in files}
-    runnable = {str(file.path) for file in files if file.runnable and MANIFEST in data}
-    # Windows, a browser and a course platform all drop the mode of what `bot.yaml` runs.
-    for path in [path for path in data if f"./{path}".encode() in data.get(MANIFEST, b"")]:
-        if WINDOWS_SCRIPT.match(data[path]):
-            data[path] = data[path].removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
-        if data[path].startswith(PROGRAM_STARTS):
-            runnable.add(path)
-    return {path: (contents, path in runnable) for path, contents in data.items()}
+    is_program = _has(files, (MANIFEST,))
+    return {str(file.path): (file.read(), file.runnable and is_program) for file in files}
+
+
+def _with_scripts_repaired(program: Contents) -> Contents:
+    """Windows, a browser and a course platform all drop the mode of what `bot.yaml` runs."""
+    repaired = {}
+    for path, (data, runnable) in program.items():
+        if f"./{path}".encode() in program[MANIFEST][0]:
+            if WINDOWS_SCRIPT.match(data):
+                data = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+            repaired[path] = data, runnable or data.startswith(PROGRAM_STARTS)
+    return program | repaired

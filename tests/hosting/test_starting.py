@@ -37,3 +37,20 @@ def test_a_bot_cannot_shorten_the_file_that_long_requests_come_by(club):
     """
     club.bot("Cutter", "assert self.found", top="import contextlib, os", members=shorten)
     assert not club.run(bots=["Cutter", "Timid"], games=1000).faults
+
+
+@pytest.mark.parametrize("library", ["math", "numpy"])
+def test_a_killed_fork_server_is_replaced(club, tmp_path, library):
+    kill_once = f"""
+        @classmethod
+        def load(cls, rules):
+            with contextlib.suppress(FileExistsError):
+                os.mkdir({str(tmp_path / "killed")!r})
+                supervisor = psutil.Process().parent()
+                supervisor.parent().kill()
+                supervisor.kill()
+                time.sleep(10)
+    """
+    club.bot("Unlucky", top=f"import contextlib, os, time, psutil, {library}", members=kill_once)
+    results = club.run(bots=["Unlucky", "Timid"], workers=1)
+    assert (tmp_path / "killed").exists() and not results.faults
