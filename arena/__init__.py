@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from arena.api.tournaments import load, run
     from arena.errors import ArenaError, InputError
     from arena.formats.base import Format
-    from arena.game.batch import BatchBot, Views
+    from arena.game.batch_bot import BatchBot, Views
     from arena.game.bot import Bot, Move, View
     from arena.game.observed import Event
     from arena.game.rules import Rules
@@ -65,7 +65,7 @@ _HOMES = {
     "game.observed": ("Event",),
     "stats.outcomes": ("Check", "Duel", "Evaluation", "Tuning"),
     "errors": ("ArenaError", "InputError"),
-    "game.batch": ("BatchBot", "Views"),
+    "game.batch_bot": ("BatchBot", "Views"),
     "game.bot": ("Bot", "Move", "View"),
     "game.rules": ("Rules",),
     "game.scoring": ("Keep",),

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from arena.cli import authors, courses, odds, organisers, serving, starting, watching
+from arena.cli import authors, courses, games, organisers, players, serving, starting
 from arena.errors import ArenaError, InputError, Interrupted
 from arena.events import Event, Progress, listening
 from arena.text import printable_lines
@@ -18,8 +18,8 @@ from arena.version import __version__
 
 _SECTIONS = {
     "Start": [starting.init, starting.new, starting.bots, organisers.run],
-    "Improve a bot": [authors.check, authors.duel, authors.review, authors.tune, watching.replay],
-    "Play": [odds.rules, odds.solve, odds.advise, watching.play],
+    "Improve a bot": [authors.check, authors.duel, authors.review, authors.tune, games.replay],
+    "Play": [players.rules, players.solve, players.advise, games.play],
     "Results": [organisers.report, organisers.league, organisers.runs, organisers.export],
     "Run a course": [
         courses.import_,

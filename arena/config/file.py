@@ -9,7 +9,7 @@ from typing import Any
 from arena.catalog.people import People, read_imports
 from arena.config.deadline import read_deadline
 from arena.config.roster import read_roster
-from arena.config.rules import read_rules, refuse_uncovered
+from arena.config.rules import read_rules, refuse_missing_rule
 from arena.config.spec import Settings
 from arena.errors import InputError
 from arena.files import shown
@@ -145,7 +145,7 @@ def _keys(top: Value) -> dict[str, Value]:
     """A rule or a limit at the top level is a common slip, and deserves its own advice."""
     homes = dict.fromkeys(OPTIONS, "rules") | {each.name: "limits" for each in fields(Limits)}
     for key, value in top.pairs():
-        refuse_uncovered(key)
+        refuse_missing_rule(key)
         home = homes.get(fold_key(value.key))
         if home:
             raise key.mistake(f"'{value.key}' belongs under `{home}:`. Did you mean to indent it?")

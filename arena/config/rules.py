@@ -6,7 +6,7 @@ from arena.events import note
 from arena.game.patterns import Combinations
 from arena.game.playable import check_playable
 from arena.game.rules import (
-    MORE_OF_A_KIND,
+    CHOICES,
     OPTIONS,
     PRESETS,
     SIX_DICE_OPTIONS,
@@ -16,7 +16,7 @@ from arena.game.rules import (
 from arena.parsing import Value
 from arena.text import fold_key
 
-_NOT_COVERED = {
+_MISSING_RULES = {
     "taking over the previous player's dice": (
         *("piggyback", "piggybacking", "take_over", "takeover", "take_over_dice", "inherit_dice"),
         *("steal", "stealing", "high_stakes", "continue_turn"),
@@ -38,7 +38,7 @@ _NOT_COVERED = {
 def read_rules(value: Value) -> Rules:
     """A preset's name, or a mapping of `preset` and options."""
     for key, _ in value.pairs() if value.is_mapping else ():
-        refuse_uncovered(key)
+        refuse_missing_rule(key)
     parts = value.mapping(("preset", *OPTIONS)) if value.is_mapping else {"preset": value}
     preset = parts["preset"].text() if "preset" in parts else "danish"
     options = {key: _option(key, part) for key, part in parts.items() if key != "preset"}
@@ -54,9 +54,9 @@ def read_rules(value: Value) -> Rules:
     return rules
 
 
-def refuse_uncovered(key: Value) -> None:
+def refuse_missing_rule(key: Value) -> None:
     """Raise if the key asks for a house rule that Arena does not have."""
-    for rule, keys in _NOT_COVERED.items():
+    for rule, keys in _MISSING_RULES.items():
         if fold_key(key.text()) in keys:
             raise key.mistake(
                 f"Arena has no '{key.text()}': the house rule of {rule} is not covered yet."
@@ -67,7 +67,7 @@ def _option(key: str, value: Value) -> Any:
     if OPTIONS[key] is Combinations:
         return value
     if OPTIONS[key] is str:
-        return value.choice(MORE_OF_A_KIND)
+        return value.choice(CHOICES[key])
     return value.truth() if OPTIONS[key] is bool else _points(value)
 
 

@@ -12,7 +12,7 @@ from arena.config.spec import open_finder
 from arena.errors import ArenaError, InputError
 from arena.events import note
 from arena.game import moves
-from arena.game.batch import Views
+from arena.game.batch_bot import Views
 from arena.game.bot import View
 from arena.game.dice import MAX_DEALS, one_way
 from arena.game.limits import Limits

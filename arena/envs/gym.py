@@ -13,7 +13,7 @@ from arena.envs.observation import HIGHEST, action_count, action_masks, observat
 from arena.envs.rendering import MODES, checked_mode, text_of
 from arena.errors import InputError
 from arena.events import note
-from arena.game.batch import Views
+from arena.game.batch_bot import Views
 from arena.game.rules import Rules
 from arena.game.tables import Array
 from arena.text import fold_key

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from arena.game.batch import Views
+from arena.game.batch_bot import Views
 from arena.game.rules import PENALTY_BUSTS, Rules, keep_width
 from arena.game.scoring import USUAL_KEEPS
 from arena.game.tables import THROW_FACES, Array, packed_rules

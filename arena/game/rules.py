@@ -16,9 +16,13 @@ STEP = 50
 MAX_POINTS = 1_000_000
 MAX_ROUNDS = 10_000
 MAX_PLAYERS = 8
-MORE_OF_A_KIND = ("double", "linear", "flat", "step", "none")
 PENALTY_BUSTS = 3
 """So many busts in a row cost the `bust_penalty`."""
+
+CHOICES = {"more_of_a_kind": ("double", "linear", "flat", "step", "none")}
+"""The values of each option that is text."""
+COUNTS = {"dice": range(5, 7), "max_rounds": range(1, MAX_ROUNDS + 1)}
+"""The values of each option that is a number, but not of points."""
 
 
 class _KeepsHash:
@@ -247,12 +251,12 @@ def _checked(option: str, kind: type, value: Any) -> Any:
 def _unmet_need(option: str, kind: type, value: Any) -> str | None:
     if kind is bool:
         return None if isinstance(value, bool) else "true or false"
-    if option == "more_of_a_kind":
-        return None if value in MORE_OF_A_KIND else f"one of {', '.join(MORE_OF_A_KIND)}"
-    if option == "dice":
-        allowed, need = range(5, 7), "5 or 6"
-    elif option == "max_rounds":
-        allowed, need = range(1, MAX_ROUNDS + 1), f"a whole number from 1 to {MAX_ROUNDS:,}"
+    if kind is str:
+        return None if value in CHOICES[option] else f"one of {', '.join(CHOICES[option])}"
+    if option in COUNTS:
+        allowed = COUNTS[option]
+        low, high = allowed[0], allowed[-1]
+        need = f"{low} or {high}" if len(allowed) == 2 else f"a whole number from {low} to {high:,}"
     else:
         allowed = range(STEP if option == "target" else 0, MAX_POINTS + 1, STEP)
         need = f"a multiple of {STEP} from {allowed.start} to {MAX_POINTS:,}"

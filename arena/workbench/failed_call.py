@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from arena.game import moves
-from arena.game.batch import positions_of
+from arena.game.batch_bot import positions_of
 from arena.game.bot import View
 from arena.game.faults import Fault
 from arena.game.seats import rotated

@@ -15,7 +15,7 @@ from arena.config.spec import open_finder
 from arena.errors import InputError
 from arena.events import note
 from arena.game import moves, observed
-from arena.game.batch import positions_of
+from arena.game.batch_bot import positions_of
 from arena.game.limits import Isolation
 from arena.game.story import Throw, seats_in, throws_of
 from arena.hosting.entrant import Entrant, SeatSpec

@@ -8,7 +8,7 @@ import pytest
 
 from arena import InputError, Move, Rules, Solution, View, solve
 from arena.game import moves
-from arena.game.batch import positions_of
+from arena.game.batch_bot import positions_of
 from arena.game.referee import Referee
 from arena.game.rules import OPTIONS
 from arena.game.scoring import THROWS, chance_of

@@ -65,7 +65,7 @@ class Answerer:
         self._restarts = [0] * order.games
         self._batch_bot: Any = None
         if is_batched(self._class):
-            from arena.game.batch import batch_asker  # A plain bot's process has no NumPy.
+            from arena.game.batch_bot import batch_asker  # A plain bot's process has no NumPy.
 
             self._batch_bot = self._build(f"{order.seed}/all")
             self._ask_all = batch_asker(self._batch_bot, rules, self._rows)

@@ -154,7 +154,7 @@ def is_bot(value: object) -> bool:
 
 
 def is_batched(bot: type[Bot]) -> bool:
-    batch = sys.modules.get("arena.game.batch")  # Not imported means not inherited from.
+    batch = sys.modules.get("arena.game.batch_bot")  # Not imported means not inherited from.
     return batch is not None and issubclass(bot, batch.BatchBot)
 
 
