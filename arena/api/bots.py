@@ -1,5 +1,7 @@
 """Trying, comparing and improving bots from a script. None of these stores a run."""
 
+from __future__ import annotations  # So that `help` shows the aliases, and not all their parts.
+
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -91,7 +93,7 @@ def evaluate(
         rules: A `Rules`, a preset's name, or a tournament file for its rules, limits and bots.
         players: How many sit at the table. By default 2, or what the tournament file says.
         games: Rounded up so that the bot has each seat equally often.
-        seed: Without one, it is drawn.
+        seed: The same seed gives the same dice. Without one, it is drawn.
         workers: How many batches are played at once. By default, one for each core.
         isolation: As in `duel`.
     """
@@ -128,7 +130,7 @@ def tune(
         rules: A `Rules`, a preset's name, or a tournament file for its rules, limits and bots.
         players: How many sit at the table. By default 2, or what the tournament file says.
         trials: How many sets of values to try. By default it grows with the parameters.
-        games: In each trial.
+        games: How many each trial has.
         seed: The same seed gives the same search. Without one, it is drawn.
         workers: How many batches are played at once. By default, one for each core.
         isolation: As in `duel`.

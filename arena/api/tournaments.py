@@ -1,5 +1,7 @@
 """Playing a tournament from a script, and loading a stored one."""
 
+from __future__ import annotations  # So that `help` shows the aliases, and not all their parts.
+
 import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
@@ -7,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from enum import Enum
 from pathlib import Path
-from typing import Any, Never
+from typing import Any, Never, TypeAlias, TypeVar
 
 from arena.analysis.decisions import with_moves
 from arena.catalog.discovery import Finder
@@ -48,6 +50,9 @@ class _FromFile(Enum):
 
 
 _FILE = _FromFile.FILE
+_Value = TypeVar("_Value")
+FileKey: TypeAlias = _Value | _FromFile | None
+"""A keyword that replaces a key of the tournament file. None removes the key."""
 
 
 def run(
@@ -60,37 +65,37 @@ def run(
     fresh: bool = False,
     cluster: str | None = None,
     update: Names = (),
-    name: str | _FromFile | None = _FILE,
-    rules: Rules | str | Mapping[str, Any] | _FromFile | None = _FILE,
-    bots: Entries | _FromFile | None = _FILE,
-    exclude: Names | _FromFile | None = _FILE,
-    bots_dir: Location | _FromFile | None = _FILE,
-    name_by: str | _FromFile | None = _FILE,
-    format: str | _FromFile | None = _FILE,
-    players: int | _FromFile | None = _FILE,
-    games: int | str | _FromFile | None = _FILE,
-    seed: int | str | _FromFile | None = _FILE,
-    isolation: str | _FromFile | None = _FILE,
-    limits: Mapping[str, float] | _FromFile | None = _FILE,
-    same_dice: bool | _FromFile | None = _FILE,
-    analysis: bool | _FromFile | None = _FILE,
-    rank_by: str | _FromFile | None = _FILE,
-    aliases: Mapping[str, str] | _FromFile | None = _FILE,
-    options: Mapping[str, Any] | _FromFile | None = _FILE,
-    challengers: Names | _FromFile | None = _FILE,
-    rounds: int | _FromFile | None = _FILE,
-    tables: int | _FromFile | None = _FILE,
-    seeding: str | _FromFile | None = _FILE,
-    tiebreaks: int | _FromFile | None = _FILE,
-    roster: Location | _FromFile | None = _FILE,
-    disqualified: Names | _FromFile | None = _FILE,
-    best_editions: int | _FromFile | None = _FILE,
-    deadline: str | datetime | _FromFile | None = _FILE,
+    name: FileKey[str] = _FILE,
+    rules: FileKey[Rules | str | Mapping[str, Any]] = _FILE,
+    bots: FileKey[Entries] = _FILE,
+    exclude: FileKey[Names] = _FILE,
+    bots_dir: FileKey[Location] = _FILE,
+    name_by: FileKey[str] = _FILE,
+    format: FileKey[str] = _FILE,
+    players: FileKey[int] = _FILE,
+    games: FileKey[int | str] = _FILE,
+    seed: FileKey[int | str] = _FILE,
+    isolation: FileKey[str] = _FILE,
+    limits: FileKey[Mapping[str, float]] = _FILE,
+    same_dice: FileKey[bool] = _FILE,
+    analysis: FileKey[bool] = _FILE,
+    rank_by: FileKey[str] = _FILE,
+    aliases: FileKey[Mapping[str, str]] = _FILE,
+    options: FileKey[Mapping[str, Any]] = _FILE,
+    challengers: FileKey[Names] = _FILE,
+    rounds: FileKey[int] = _FILE,
+    tables: FileKey[int] = _FILE,
+    seeding: FileKey[str] = _FILE,
+    tiebreaks: FileKey[int] = _FILE,
+    roster: FileKey[Location] = _FILE,
+    disqualified: FileKey[Names] = _FILE,
+    best_editions: FileKey[int] = _FILE,
+    deadline: FileKey[str | datetime] = _FILE,
     **unknown: Never,
 ) -> Results:
     """Play a tournament file, store it, write its page and return its results.
 
-    From `name` on, a keyword replaces the file's key of that name, and None removes the key.
+    A keyword of the type `FileKey` replaces the file's key of that name. None removes the key.
 
     Args:
         path: The tournament file.
@@ -101,8 +106,8 @@ def run(
         edition: Count the run for the file's season, under this name.
         fresh: Reuse no stored match, and resume no interrupted run.
         cluster: The address of a Dask scheduler to play on.
-        update: Play the edition with the code that it had, as one that a later edition has followed
-            always is, but these entrants with today's. `all` takes everything as it is today.
+        update: Play the edition again, with today's code for these entrants. The others keep the
+            code that they had in it. With `all`, all code and settings are today's.
         name: The title.
         rules: A `Rules`, a preset's name, or a dict with `preset` and options.
         bots: Names, groups, dicts with `bot` and any of `name`, `params` and `sweep`, and
@@ -113,7 +118,7 @@ def run(
         name_by: `class`, or `file` to make each file one entrant.
         format: `round-robin`, `gauntlet`, `swiss`, `knockout`, or a plugin's.
         players: How many sit at a table, 2 to 8.
-        games: In each match; rounded up so that each bot has each seat equally often.
+        games: How many a match has, rounded up so that each bot has each seat equally often.
         seed: The same seed gives the same dice. Without one, it is drawn.
         isolation: `process`, `sandbox` or `none`.
         limits: Any of `move_seconds`, `game_seconds`, `load_seconds` and `memory_mb`.
@@ -121,15 +126,15 @@ def run(
         analysis: Whether to take out the luck.
         rank_by: `win_rate` or `adjusted_win_rate`.
         aliases: Bots' new names, or people's ids, by their old names, for the season.
-        options: For a plugin's format.
+        options: The options of a plugin's format.
         challengers: The bots that run a gauntlet.
-        rounds: Of a Swiss tournament.
+        rounds: How many rounds a Swiss tournament has.
         tables: Play only this many of a round robin's tables.
-        seeding: Of a knockout: `listed` or `random`.
+        seeding: The order of a knockout's bracket: `listed` or `random`.
         tiebreaks: How often a knockout's drawn match may be played again.
         roster: A CSV file of people, with the columns `id`, `name` and perhaps `alias`.
         disqualified: Ids or names to take out of this run and of the season.
-        best_editions: Rank the season by each entrant's best so many editions.
+        best_editions: Count only this many editions for the season: each entrant's best ones.
         deadline: When `arena serve` stops taking uploads. It changes nothing in a run.
         unknown: Any other keyword is refused, with the nearest known one.
 

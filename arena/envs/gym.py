@@ -101,9 +101,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
 
     Args:
         num_envs: How many games are played at once.
+        opponent: Any bot that `arena.duel` takes. It fills all the other seats.
+        rules: A `Rules`, a preset's name or a tournament file.
+        players: How many sit at the table, 2 to 8.
+        render_mode: As in `GymEnv`.
         autoreset_mode: When a finished game is replaced. `SameStep`: at once. `NextStep`: by the
             next step, which ignores its action; most of Gymnasium's wrappers need this. `Disabled`:
-            by `reset(options={"reset_mask": mask})`. The other arguments are those of `GymEnv`.
+            by `reset(options={"reset_mask": mask})`.
     """
 
     views: Views

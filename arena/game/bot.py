@@ -14,7 +14,21 @@ from arena.game.scoring import Dice, Keep, spell
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class View:
-    """A position, as the player who has just thrown sees it."""
+    """A position, as the player who has just thrown sees it. `View.of` makes one for a test.
+
+    Attributes:
+        dice: The throw, sorted.
+        keeps: Every legal `Keep`: most points first, then fewest dice.
+        turn_points: What was at stake before this throw.
+        score: The player's banked score.
+        opponent_scores: The others', the next player first. One who has forfeited has 0.
+        round: Counted from 1.
+        entered: Whether the player has banked before, or the rules have no entry.
+        last_turn: Whether an opponent has reached the target, so that this turn is the last.
+        rules: The rules in force.
+        busts: The player's busts in a row so far.
+        opponent_busts: The others', in the same order as their scores.
+    """
 
     dice: Dice
     keeps: tuple[Keep, ...]

@@ -34,9 +34,34 @@ class _KeepsHash:
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class Rules(_KeepsHash):
-    """A set of house rules; `Rules()` is the `danish` preset. 0 turns a combination off.
+    """A set of house rules; `Rules()` is the `danish` preset.
 
-    Points are multiples of 50. docs/rules.md explains each option, and lists the presets.
+    Points are multiples of 50, and 0 turns a combination off.
+
+    Args:
+        dice: How many are in the cup, 5 or 6.
+        target: The score that ends the game.
+        entry: The least that a player's first bank may be.
+        min_bank: The least that any bank may be.
+        three_ones: The points for three 1s.
+        more_of_a_kind: What four, five and six alike are worth. `double`: 2, 4 and 8 times the
+            triple. `linear`: 2, 3 and 4 times. `flat`: 1,000, 2,000 and 3,000. `step`: the triple
+            plus `extra_die` for each further die. `none`: they are no combination.
+        six_ones: The points for six 1s. With 0, they score as any six alike.
+        six_ones_wins: Whether six 1s in one throw win the game.
+        straight: The points for 1 to 6.
+        low_straight: The points for 1 to 5.
+        high_straight: The points for 2 to 6.
+        three_pairs: The points for pairs of three different faces.
+        four_and_pair: The points for four alike and a pair.
+        two_triples: The points for two triples. With 0, they score one by one.
+        must_roll_hot_dice: Whether a player who has kept all the dice must throw again to score.
+        final_round: Whether the others get one more turn once a player reaches the target.
+        max_rounds: The game ends after this round, at the latest.
+        extra_die: What each die past the third adds, if `more_of_a_kind` is `step`.
+        combinations: Points for your own patterns, such as `{"aaabb": 1500}`.
+        no_score: The points for a full cup in which nothing else scores.
+        bust_penalty: What a third bust in a row costs.
     """
 
     dice: int = 6

@@ -24,7 +24,13 @@ MAX_KEEPS = 63
 
 @dataclass(frozen=True, slots=True)
 class Keep:
-    """Dice set aside from one throw. `dice_left` is the full cup when the dice are hot."""
+    """Dice set aside from one throw.
+
+    Attributes:
+        dice: Their faces, sorted.
+        points: What they are worth.
+        dice_left: How many may be thrown next. That is the full cup if all have been kept.
+    """
 
     dice: Dice
     points: int

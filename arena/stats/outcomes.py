@@ -10,15 +10,31 @@ from arena.stats.results import Interval
 
 @dataclass(frozen=True, kw_only=True)
 class Duel:
-    """The outcome of `duel`. `str()` gives it as a sentence."""
+    """The outcome of `duel`. `str()` gives it as a sentence.
+
+    Attributes:
+        a: The first bot's name.
+        b: The second bot's name.
+        winner: The name of the better one, if one was shown to be better.
+        decided: False if the games ran out before a winner, or a difference below the margin, was
+            shown.
+        win_rate: That of `a`. At a larger table, its share of the two bots' wins.
+        win_rate_ci: Its 95% interval.
+        adjusted: Whether the luck was taken out of the win rate.
+        margin: The edge over an even win rate that counted as none.
+        games: How many were played.
+        wins: The games that `a` won, and those that `b` won.
+        faults: The games that each forfeited.
+        seed: The seed that was given or drawn.
+        players: How many sat at the table.
+        estimated: Whether the luck was taken out by estimated chances.
+    """
 
     a: str
     b: str
     winner: str | None
     decided: bool
-    """False if the games ran out before a winner, or a difference below the margin, was shown."""
     win_rate: float
-    """Of `a`, luck-adjusted if `adjusted`. At a larger table, its share of the two bots' wins."""
     win_rate_ci: Interval
     adjusted: bool
     margin: float
@@ -28,7 +44,6 @@ class Duel:
     seed: str
     players: int = 2
     estimated: bool = False
-    """Whether the luck was taken out by estimated chances."""
 
     def __str__(self) -> str:
         flip = self.winner == self.b
@@ -62,7 +77,22 @@ class Duel:
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """The outcome of `evaluate`. The fields are those of a `Standing`."""
+    """The outcome of `evaluate`. `str()` gives it as a sentence.
+
+    Attributes:
+        bot: Its name.
+        against: Its opponents' names.
+        games: How many were played.
+        win_rate: The share of them that it won, with a draw split among its leaders.
+        win_rate_ci: Its 95% interval.
+        adjusted_win_rate: The win rate with the luck taken out. If the rules allow no analysis,
+            this and the next two are None.
+        adjusted_win_rate_ci: Its 95% interval.
+        given_away: The chance to win that its mistakes cost it, in a game.
+        faults: How many games it forfeited.
+        seed: The seed that was given or drawn.
+        estimated: Whether the luck was taken out by estimated chances.
+    """
 
     bot: str
     against: tuple[str, ...]
@@ -75,10 +105,10 @@ class Evaluation:
     faults: int
     seed: str
     estimated: bool
-    """Whether the luck was taken out by estimated chances."""
 
     @property
     def rate_in_words(self) -> str:
+        """The win rate with its interval, adjusted if it can be, and any faults."""
         is_raw = self.adjusted_win_rate_ci is None
         low, high = self.adjusted_win_rate_ci or self.win_rate_ci
         rate = self.win_rate if is_raw else self.adjusted_win_rate
@@ -93,16 +123,26 @@ class Evaluation:
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning:
-    """The outcome of `tune`."""
+    """The outcome of `tune`. `str()` gives it as `arena tune` prints it.
+
+    Attributes:
+        bot: Its name.
+        params: The best values that were found.
+        fixed: The parameters that the bot was given, and that were not tuned.
+        best: How the best values did, on dice that the search never saw.
+        start: How the starting values did, on the same dice.
+        gain: The win rate of `best` minus that of `start`.
+        gain_ci: Its 95% interval.
+        trials: How many sets of values were tried.
+        faulty_trials: In how many of those the bot forfeited a game.
+        seed: The seed that was given or drawn.
+    """
 
     bot: str
     params: dict[str, Any]
-    """The best values that were found."""
     fixed: dict[str, Any]
-    """Those that the bot was given, and that were not tuned."""
     best: Evaluation
     start: Evaluation
-    """This and `best` are on dice that the search never saw."""
     gain: float
     gain_ci: Interval
     trials: int
@@ -135,13 +175,22 @@ class Tuning:
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """The outcome of `check`. It is true if the bot had no fault."""
+    """The outcome of `check`. It is true if the bot had no fault.
+
+    Attributes:
+        bot: Its name.
+        games: How many were played.
+        win_rate: The share of them that it won.
+        faults: Each has a `kind`, `message`, `file`, `line`, `traceback`, `position` and `count`.
+        void_stops: How often it stopped when it could not bank, and so scored nothing.
+        sure_losses: How often it banked in its last turn although that was sure to lose.
+        text: All this in words, which `str()` gives too.
+    """
 
     bot: str
     games: int
     win_rate: float
     faults: tuple[Any, ...]
-    """Each has a `kind`, `message`, `file`, `line`, `traceback`, `position` and `count`."""
     void_stops: int
     sure_losses: int
     text: str

@@ -16,7 +16,30 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    """One bot's line in the standings. Intervals are 95%."""
+    """One bot's line in the standings.
+
+    Attributes:
+        rank: Its place, from 1.
+        bot: Its name.
+        games: How many it played.
+        wins: The games that it won alone.
+        draws: The games in which it shared the lead.
+        losses: The other games.
+        win_rate: The share of the games that it won, with a draw split among its leaders.
+        win_rate_ci: Its 95% interval.
+        elo: A rating fitted to all matches. The field averages 1500.
+        elo_ci: Its 95% interval.
+        adjusted_win_rate: The win rate with the luck of the dice taken out. Without analysis, this
+            and the next four are None.
+        adjusted_win_rate_ci: Its 95% interval.
+        adjusted_elo: The rating with the luck taken out.
+        adjusted_elo_ci: Its 95% interval.
+        given_away: The chance to win that its mistakes cost it, in a game.
+        faults: How many games it forfeited.
+        close_to_next: Whether its difference from the bot below it is too small to be significant.
+        marks: What the format ranks by before anything else, such as match points.
+        note: A footnote to its line, if it has one.
+    """
 
     rank: int
     bot: str
@@ -33,18 +56,28 @@ class Standing:
     adjusted_elo: int | None = None
     adjusted_elo_ci: tuple[int, int] | None = None
     given_away: float | None = None
-    """Win probability lost through its own moves, per game."""
     faults: int
     close_to_next: bool = False
-    """Its difference from the bot below it is not significant."""
     marks: dict[str, int | float | bool] = field(default_factory=dict)
-    """What the format ranks by before anything else, such as match points."""
     note: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Match:
-    """The games of one table. The tuples follow `bots`, which is sorted."""
+    """The games of one table. The tuples are in the order of `bots`.
+
+    Attributes:
+        bots: Their names, sorted.
+        games: How many were played.
+        wins: The games that each bot won alone.
+        draws: The games in which the lead was shared.
+        win_rates: Each bot's share of the games, with a draw split among its leaders.
+        adjusted_win_rates: The same with the luck taken out. Without analysis, None.
+        faults: How many games each bot forfeited.
+        winner: The bot with the best win rate by `rank_by`; None if several share it.
+        number: The match's number in its run, as in a game's id.
+        stage: The stage that it was played in, such as a Swiss round, counted from 1.
+    """
 
     bots: tuple[str, ...]
     games: int
@@ -54,14 +87,36 @@ class Match:
     adjusted_win_rates: tuple[float, ...] | None
     faults: tuple[int, ...]
     winner: str | None
-    """The bot with the best win rate by `rank_by`; None if several share it."""
     number: int
     stage: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
-    """A finished tournament. docs/commands.md explains the fields, which are those of its JSON."""
+    """A finished tournament.
+
+    Attributes:
+        name: Its title.
+        seed: The seed that was given or drawn.
+        rules: The value of each option of `Rules`.
+        games: How many were played in all.
+        decisions: How many moves the bots made in them.
+        standings: A `Standing` for each bot, the best first.
+        matches: A `Match` for each table.
+        not_loaded: The `file` and the `error` of each submission that was left out.
+        faults: For each bot and kind of fault: `bot`, `kind`, `error`, `file`, `line`, `count` and
+            the first `game`.
+        format: The format's name.
+        players: How many sat at a table.
+        rank_by: `win_rate` or `adjusted_win_rate`.
+        stages: If there were several stages, the tables of each. A table of one is a bye.
+        estimated: Whether the analysis rests on estimated chances, and not on exact ones.
+        disqualified: Their names. They are in neither the standings nor the matches.
+        run: The run's number in the store. This and the rest are not in the JSON.
+        reused: How many matches were taken from the store, and not played.
+        report: The page, if one was written.
+        by_elo: Whether Elo ranks the bots in place of win rate, since they met different opponents.
+    """
 
     name: str
     seed: str
@@ -76,19 +131,12 @@ class Results:
     players: int
     rank_by: str
     stages: tuple[tuple[tuple[str, ...], ...], ...]
-    """Where there are several stages, the tables of each in order. A table of one is a bye."""
     estimated: bool = False
-    """Whether the analysis rests on estimated chances, and not on exact ones."""
     disqualified: tuple[str, ...] = ()
-    """Their names. They are in neither the standings nor the matches."""
     run: int = field(default=0, compare=False)
-    """Its number in the store."""
     reused: int = field(default=0, compare=False)
-    """How many matches were taken from the store, and not played."""
     report: Path | None = field(default=None, compare=False)
-    """The page, if one was written."""
     by_elo: bool = field(default=False, compare=False)
-    """Whether Elo ranks the bots in place of win rate, since they met different opponents."""
     _moves: Any = field(default=None, compare=False, repr=False)
 
     @property
