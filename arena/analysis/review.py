@@ -1,6 +1,7 @@
 """A closer look at one bot's mistakes: of what kind they are, and which keep coming back."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -14,9 +15,30 @@ from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, costs_by_kind
 from arena.store.models import Example
 
 
+class Pattern(NamedTuple):
+    """What the mistakes of one habit have in common: the move as played, and the best one."""
+
+    in_endgame: bool
+    in_last_turn: bool
+    dice_left: int
+    banked: bool
+    best_dice_left: int
+    best_banks: bool
+
+    def __str__(self) -> str:
+        left, best_left = (
+            f"{n} {'die' if n == 1 else 'dice'}" for n in (self.dice_left, self.best_dice_left)
+        )
+        played = f"stopped with {left} left" if self.banked else f"threw {left}"
+        best = f"to bank with {best_left} left" if self.best_banks else f"to throw {best_left}"
+        if (self.dice_left, self.banked) == (self.best_dice_left, self.best_banks):
+            best = "to keep others"
+        return f"{played}{' in its last turn' * self.in_last_turn}; better {best}"
+
+
 @dataclass
 class Habit:
-    """Mistakes that agree in the dice left and in banking, both as played and as was best."""
+    """The mistakes of one `Pattern`."""
 
     first: Moment
     kind: str
@@ -28,7 +50,7 @@ class Habit:
 class Mistakes:
     costs: Array = field(default_factory=lambda: np.zeros(len(KINDS)))
     """In all, for each of `KINDS`."""
-    habits: dict[tuple[int, ...], Habit] = field(default_factory=dict)
+    habits: dict[Pattern, Habit] = field(default_factory=dict)
 
     def add(self, rules: Rules, bot: int, verdicts: Array, replay: Replay) -> None:
         events, dice_left = replay.trace.events, packed_rules(rules)[0]["keep_dice_left"]
@@ -42,7 +64,7 @@ class Mistakes:
         columns = [costs[:, ENDGAME] > 0, own["rival"] >= rules.target]
         for move in (own["move"], verdicts["best_move"][places]):
             columns += [dice_left[move // 2, own["throw"]], move % 2]
-        keys = map(tuple, np.stack(columns, axis=1).tolist())
+        keys = map(Pattern._make, np.stack(columns, axis=1).tolist())
         for at, key, split in zip(places.tolist(), keys, costs):
             if key not in self.habits:
                 self.habits[key] = Habit(replay.moment(at, verdicts), KINDS[split.argmax()])
@@ -67,11 +89,17 @@ class Mistakes:
     def costliest(self, rules: Rules, top: int, run: int | None) -> list["CostlyHabit"]:
         """`run` goes before their game ids, unless those have one already."""
         found = []
-        for habit in sorted(self.habits.values(), key=lambda each: -each.total)[:top]:
+        for pattern, habit in sorted(self.habits.items(), key=lambda each: -each[1].total)[:top]:
             game = f"{run}.{habit.first.game}" if run else habit.first.game
             first = asdict(replace(habit.first, game=game).example(rules))
             found.append(
-                CostlyHabit(**first, kind=habit.kind, times=habit.times, total=habit.total)
+                CostlyHabit(
+                    **first,
+                    kind=habit.kind,
+                    description=str(pattern),
+                    times=habit.times,
+                    total=habit.total,
+                )
             )
         return found
 
@@ -80,12 +108,28 @@ class CostlyHabit(Example, kw_only=True):
     """A `Habit` in words. `total` is what it cost in all the games."""
 
     kind: str
+    description: str
     times: int
     total: float
 
 
 class Review(Struct):
-    """What `arena review` prints."""
+    """The outcome of `review`. `str()` gives it as `arena review` prints it.
+
+    Attributes:
+        bot: Its name.
+        against: Its opponents, in words.
+        games: How many were played.
+        win_rate: The share of them that it won.
+        adjusted_win_rate: The same with the luck taken out.
+        given_away: The chance to win that its mistakes cost it, in a game.
+        kinds: That cost, split by the kind of mistake.
+        positions: Its costliest habits. Each has a `kind`, a `description`, how many `times` it
+            was seen and their `total` cost. Of the first time it has the `game`, the `position`,
+            the move that was `played`, the `better` one, and the `cost`.
+        players: How many sat at the table.
+        estimated: Whether the costs rest on estimated chances.
+    """
 
     bot: str
     against: str
@@ -94,7 +138,6 @@ class Review(Struct):
     adjusted_win_rate: float
     given_away: float
     kinds: dict[str, float]
-    """The cost in a game of each kind of mistake."""
     positions: list[CostlyHabit]
     players: int
     estimated: bool

@@ -58,12 +58,16 @@ def review_text(review: Review, store_flag: str | None) -> str:
     kinds = sorted(review.kinds.items(), key=lambda item: -item[1])
     rows = [[kind, f"{cost:.2%}", "#" * round(40 * cost / total)] for kind, cost in kinds]
     lines = [tables.paragraph(opening), "", tables.plain(["Mistake", "Per game", ""], rows, "lrl")]
-    lines += ["", "The habits that cost most:"] if review.positions else []
+    lines += ["", "A void stop is stopping when a bank is not allowed. It scores nothing."]
+    lines += (
+        ["", "The habits that cost most, each with its first example:"] if review.positions else []
+    )
     for rank, each in enumerate(review.positions, start=1):
         often = f"{count(each.times, 'time')}, {each.total / games:.2%} per game"
         lines += [
             "",
-            f"{rank}. {each.kind.capitalize()}: {often}."
+            f"{rank}. {each.kind.capitalize()}: {each.description}.",
+            f"   {often}."
             + (f" See: arena replay {each.game}{store_flag}" if store_flag is not None else ""),
             f"   {each.position}",
             f"   played: {each.played}",

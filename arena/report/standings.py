@@ -130,7 +130,7 @@ def _second_table(results: Results) -> tuple[str, tuple[list[str], tables.Rows, 
     if len(names) > _MAX_IN_SECOND_TABLE:
         return None
     if results.stages and results.players == 2:
-        title = "Round by round: the opponent's line, and + won, = drawn or - lost."
+        title = "Round by round: the opponent's #, then + for a win, = for a draw or - for a loss."
         columns = [_round(stage, names) for stage in figures.pairings(results)]
     else:
         title = "Head to head: the row's win % " + (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from arena.files import shown
-from arena.game.faults import Fault
+from arena.game.faults import BATCH, Fault
 from arena.report.figures import duration
 from arena.report.tables import paragraph
 from arena.store.models import Profile, Run, RunFault
@@ -42,7 +42,8 @@ def place_of(fault: Fault) -> str:
 
 def cause_of(fault: Fault) -> str:
     place = f" in {place_of(fault)}" if fault.file else ""
-    return f"({fault.kind}{place}): {fault.message}"
+    kind = fault.error if fault.kind == BATCH else fault.kind
+    return f"({kind}{place}): {fault.message}"
 
 
 def fault_lines(
@@ -52,6 +53,10 @@ def fault_lines(
     for fault in faults:
         cost = f"{fault.bot} forfeited {count(fault.count, 'game')}"
         lines.append(printable(f"{cost} {cause_of(fault)}"))
+        if fault.kind == BATCH:
+            lines.append(
+                "    That costs a bot its whole batch: all the games that are played together."
+            )
         if fault.position:  # Or the bot never came to the table, and nothing was thrown.
             lines.append(f"    at {fault.position}")
             asked = fault.bot if fault.among > 1 and not tracebacks else ""

@@ -135,6 +135,7 @@ def test_an_empty_pool_forfeits_the_batch(club, capsys):
     results = club.run(bots=["Ponders", "Timid"], limits={"game_seconds": 0.002})
     assert [(f["kind"], f["count"]) for f in results.faults] == [("forfeited batch", 20)]
     said = capsys.readouterr().err
+    assert "Ponders forfeited 20 games (timeout" in said and "its whole batch" in said
     assert "game_seconds" in said and "Thinking time: Ponders" in said
 
 

@@ -125,6 +125,12 @@ def test_print_and_breakpoint_work_without_isolation(club):
     assert not out
 
 
+def test_breakpoint_in_an_isolated_bot_says_what_it_needs(club):
+    club.bot("Curious", "breakpoint()")
+    said = club.cli("run", club.tournament(bots=["Curious", "Timid"], games=2)).stderr
+    assert "breakpoint() works only with isolation none" in said
+
+
 def test_two_players_play_the_games_of_the_first_release(club):
     """The figures are that release's. The order of positions shows in a bot's global `random`."""
     club.bot("Global", COIN.format("random.random()"), top="import random")

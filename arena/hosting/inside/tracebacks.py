@@ -33,6 +33,8 @@ def fault_of(error: BaseException, folder: str) -> Fault:
         message = error.msg
     if isinstance(error, OSError) and error.errno == errno.EROFS:
         message += " (in the sandbox, only /tmp can be written to)"
+    if name == "BdbQuit":  # The debugger found nothing to read.
+        message = "breakpoint() works only with isolation none"
     denied = error.filename if isinstance(error, PermissionError) else None
     if folder and denied and Path(folder, str(denied)).is_relative_to(folder):
         message += " (large files in bots/ are shared, and can only be read)"
