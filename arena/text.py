@@ -49,9 +49,9 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    """`1 game`, `2,000 games`, `3 matches`."""
-    ending = "" if number == 1 else "es" if noun.endswith("ch") else "s"
-    return f"{number:,} {noun}{ending}"
+    """`1 game`, `2,000 games`, `3 matches`, `4 dice`."""
+    plural = "dice" if noun == "die" else noun + ("es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def slug(name: str) -> str:

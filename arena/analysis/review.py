@@ -13,6 +13,7 @@ from arena.game.rules import Rules
 from arena.game.tables import Array, packed_rules
 from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, costs_by_kind
 from arena.store.models import Example
+from arena.text import count
 
 
 class Pattern(NamedTuple):
@@ -26,9 +27,7 @@ class Pattern(NamedTuple):
     best_banks: bool
 
     def __str__(self) -> str:
-        left, best_left = (
-            f"{n} {'die' if n == 1 else 'dice'}" for n in (self.dice_left, self.best_dice_left)
-        )
+        left, best_left = count(self.dice_left, "die"), count(self.best_dice_left, "die")
         played = f"stopped with {left} left" if self.banked else f"threw {left}"
         best = f"to bank with {best_left} left" if self.best_banks else f"to throw {best_left}"
         if (self.dice_left, self.banked) == (self.best_dice_left, self.best_banks):

@@ -31,9 +31,14 @@ class Fault:
     traceback: str = ""
 
     @property
+    def original_kind(self) -> str:
+        """Its kind, or for a forfeited batch the kind that led to it."""
+        return self.error if self.kind == BATCH else self.kind
+
+    @property
     def machine_dependent(self) -> bool:
         """Whether it might not happen again, so that its match must not be reused."""
-        return (self.error if self.kind == BATCH else self.kind) in (TIMEOUT, MEMORY, KILLED)
+        return self.original_kind in (TIMEOUT, MEMORY, KILLED)
 
     @property
     def group(self) -> tuple[object, ...]:

@@ -5,6 +5,7 @@ A move is twice the keep's place in `View.keeps`, plus one for banking.
 
 from arena.game.bot import IllegalMove, Move, View, why_illegal
 from arena.game.scoring import MAX_KEEPS, Keep, spell
+from arena.text import count
 
 MOVES = 2 * MAX_KEEPS
 ABSENT = 240
@@ -65,5 +66,5 @@ def describe(view: View, code: int) -> str:
 def describe_end(view: View, keep: Keep, bank: bool) -> str:
     """What follows a keep, in words."""
     if not bank:
-        return f"throw {keep.dice_left} {'die' if keep.dice_left == 1 else 'dice'}"
+        return f"throw {count(keep.dice_left, 'die')}"
     return f"bank {view.total(keep):,}" if view.can_bank(keep) else "stop for nothing"

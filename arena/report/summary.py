@@ -42,8 +42,7 @@ def place_of(fault: Fault) -> str:
 
 def cause_of(fault: Fault) -> str:
     place = f" in {place_of(fault)}" if fault.file else ""
-    kind = fault.error if fault.kind == BATCH else fault.kind
-    return f"({kind}{place}): {fault.message}"
+    return f"({fault.original_kind}{place}): {fault.message}"
 
 
 def fault_lines(

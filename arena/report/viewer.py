@@ -134,7 +134,7 @@ def _mistakes(rules: Rules, events: Array, verdicts: Array, marked: Array) -> di
 def _forfeit(game: StoredGame, seat: int, in_full: bool) -> dict[str, Any]:
     found, is_certain = faults_behind(game, seat)
     causes = [_cause(fault) if in_full else fault.kind for fault in found]
-    kinds = {fault.error if fault.kind == faults.BATCH else fault.kind for fault in found}
+    kinds = {fault.original_kind for fault in found}
     return {
         "seat": seat,
         "crashed": bool(kinds) and kinds.issubset(_CRASHES),
