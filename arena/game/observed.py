@@ -49,8 +49,8 @@ def events_in(observations: bytes, rules: Rules, players: int) -> Iterator[Event
     """One for each column, given as `views.by_column` gives them."""
     rows = moves.row_count(players)
     views = view_maker(rules, rows, EXTRA_ROWS)(observations)
-    facts = reader_of(rows + EXTRA_ROWS, moves.GAME, *range(rows, rows + EXTRA_ROWS))(observations)
-    for view, (game, kind, player, code) in zip(views, facts):
+    facts = reader_of(rows + EXTRA_ROWS, *range(rows, rows + EXTRA_ROWS))(observations)
+    for (game, view), (kind, player, code) in zip(views, facts):
         scores = (view.score, *view.opponent_scores)
         scores = scores[-player:] + scores[:-player]
         if kind == THROWN:

@@ -53,6 +53,14 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
 
 
 @compiled
+def find_and_ask(games: Array, to_move: Array, seats: Array, waiting: Array, room: Array) -> int:
+    """Both of those in one call. The positions take the first columns of `room`."""
+    count = find_waiting(to_move, seats, waiting)
+    ask(games, waiting, room[:, :count])
+    return count
+
+
+@compiled
 def answer(
     packed: Array,
     key: Key,

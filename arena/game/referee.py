@@ -34,6 +34,7 @@ class Referee:
         self._log = np.zeros((longest + 256, len(deals)), dtype=np.uint8)
         self._waiting, self._asked = np.zeros(len(deals), dtype=np.uintp), 0
         self._scratch = np.empty(len(deals), dtype=np.uint64)
+        self._room = np.empty((row_count(players), len(deals)), dtype=np.int32, order="F")
         self.start(np.arange(len(deals)), np.arange(deals.start, deals.stop), openings)
 
     def start(self, games: Array, deals: Array, openings: Sequence[bytes] = ()) -> None:
@@ -58,6 +59,15 @@ class Referee:
         positions = np.empty((row_count(self.players), self._asked), dtype=np.int32)
         play.ask(self.games, self._waiting, positions)
         return positions
+
+    def columns(self, seat: int | Array) -> Array:
+        """As `positions`, but each column lies together in memory, as a plain bot reads it.
+
+        The next call overwrites them.
+        """
+        seats = seat if isinstance(seat, np.ndarray) else np.full_like(self.to_move, seat)
+        self._asked = play.find_and_ask(self.games, self.to_move, seats, self._waiting, self._room)
+        return self._room[:, : self._asked]
 
     def play(self, moves: bytes) -> int:
         """Answer the last `positions`. An illegal move forfeits; returns how many did."""

@@ -1,6 +1,6 @@
 """Turning the referee's positions into `View`s. This is a plain bot's hot path, without NumPy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from struct import Struct
@@ -13,6 +13,8 @@ from arena.game.scoring import THROWS
 
 if TYPE_CHECKING:
     from arena.game.tables import Array
+
+GamesAndViews = Iterable[tuple[int, View]]
 
 _AT_ONCE = 128
 """Views are quicker to make in a list than one by one, if it is short enough to stay in cache."""
@@ -38,44 +40,48 @@ def reader_of(rows: int, *wanted: int) -> Callable[[bytes], Iterator[tuple[int, 
 
 
 @lru_cache(maxsize=32)
-def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes], Iterator[View]]:
-    """A function that gives a view for each column of `by_column`, and ignores the extra rows."""
+def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes], GamesAndViews]:
+    """A function that reads each column of `by_column`, and ignores the extra rows."""
     keeps, target, height = list(keeps_of(rules).values()), rules.target, rows + extra_rows
-    own = reader_of(height, *range(moves.THROW, moves.OPPONENTS))
-    scores = reader_of(height, *range(moves.OPPONENTS, rows, 2))
-    busts = reader_of(height, *range(moves.OPPONENTS + 1, rows, 2))
+    columns_of = reader_of(height, *range(rows))
     is_duel, step = rows == moves.row_count(2), _AT_ONCE * height * 4
 
-    def list_of(data: bytes) -> list[View]:
+    def views_of(data: bytes) -> GamesAndViews:
+        if len(data) > step:
+            parts = (data[start : start + step] for start in range(0, len(data), step))
+            return chain.from_iterable(map(views_of, parts))
         views = []
-        for mine, others, others_busts in zip(own(data), scores(data), busts(data)):
+        for column in columns_of(data):
             view: Any = _Draft()
-            throw, view.turn_points, view.round, entered, view.score, view.busts = mine
+            if is_duel:
+                game, throw, points, round, entered, score, busts, leader, their_busts = column
+                view.opponent_scores = (leader,)
+                view.opponent_busts = (their_busts,)
+            else:
+                game, throw, points, round, entered, score, busts = column[: moves.OPPONENTS]
+                view.opponent_scores = column[moves.OPPONENTS :: 2]
+                view.opponent_busts = column[moves.OPPONENTS + 1 :: 2]
+                leader = max(view.opponent_scores)
             view.dice = THROWS[throw]
             view.keeps = keeps[throw]
-            view.opponent_scores = others
-            view.opponent_busts = others_busts
-            leader = others[0] if is_duel else max(others)
+            view.turn_points = points
+            view.round = round
+            view.score = score
+            view.busts = busts
             # Python compares faster in a condition than for a value.
             view.entered = True if entered else False  # noqa: SIM210
             view.last_turn = True if leader >= target else False  # noqa: SIM210
             view.rules = rules
             view.__class__ = View
-            views.append(view)
+            views.append((game, view))
         return views
-
-    def views_of(data: bytes) -> Iterator[View]:
-        if len(data) <= step:
-            return iter(list_of(data))
-        parts = (data[start : start + step] for start in range(0, len(data), step))
-        return chain.from_iterable(map(list_of, parts))
 
     return views_of
 
 
 def views_in(positions: "Array", rules: Rules) -> Iterator[View]:
     """One for each column."""
-    return view_maker(rules, len(positions))(by_column(positions))
+    return (view for _, view in view_maker(rules, len(positions))(by_column(positions)))
 
 
 def view_at(positions: "Array", rules: Rules, column: int = 0) -> View:

@@ -17,6 +17,7 @@ from arena.hosting.inside.answering import Forfeits
 from arena.hosting.launchers import Launcher, SandboxKey
 from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
+from arena.hosting.seats.built_in import plays_in_arrays
 from arena.store.models import BatchFault, BatchNotes, StoredBatch, pack
 
 MAX_FAILURES = 3
@@ -97,12 +98,16 @@ class _Table:
     def _play(self, referee: Referee, bots: dict[int, Seat]) -> list[_Forfeit] | None:
         forfeits: list[_Forfeit] = []
         observers = {player: Observer(bot, len(referee.games)) for player, bot in bots.items()}
+        positions_for = [
+            referee.positions if bot.info.batched or plays_in_arrays(bot) else referee.columns
+            for bot in self._batch.players
+        ]
         try:
             playing = True
             while playing:
                 playing = False
                 for player, seats in enumerate(self._seats):
-                    positions = referee.positions(seats)
+                    positions = positions_for[player](seats)
                     if not positions.size:
                         continue
                     playing = True

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.analysis.mistake_luck import ThrowCosts
 from arena.analysis.summary import MatchSummary
@@ -26,6 +26,9 @@ MAX_DEALS_A_BATCH = 5000
 _MAX_WAITING = 500
 """How many blocks may be held behind a slow one."""
 
+_GATHERED_GAMES, _GATHERING_SECONDS = 2000, 0.5
+"""Small blocks are summarised several to a task, until they reach either of these."""
+
 
 @dataclass(eq=False)
 class _Block:
@@ -42,6 +45,17 @@ class _Block:
     is_in_first_pass: bool = False
     summary: MatchSummary | None = None
 
+    @property
+    def games(self) -> int:
+        return len(self.deals) * len(self.match.bots)
+
+
+class _SummaryOrder(NamedTuple):
+    block: _Block
+    earlier: ThrowCosts
+    then: Callable[[_Block, MatchSummary], None]
+    since: float
+
 
 class Scheduler:
     """Only this, in the calling thread, writes batches to the store."""
@@ -57,9 +71,10 @@ class Scheduler:
         """With `needs_costs`, a summary waits for the throw costs of the match's earlier deals."""
         self._store, self._run, self._executor = store, run, executor
         self._bots, self._needs_costs = bots, needs_costs
-        self._finished: SimpleQueue[tuple[Future[Any], _Block, Callable[[Any], None]]]
+        self._finished: SimpleQueue[tuple[Future[Any], Callable[[Any], None]]]
         self._finished, self._pending = SimpleQueue(), 0
         self._next_check = 0.0
+        self._gathered: list[_SummaryOrder] = []
         self._held: set[_Block] = set()  # Stored, and waiting for the block before.
         self._last: tuple[tuple[str, ...], ThrowCosts] = ((), 0.0)
 
@@ -67,7 +82,7 @@ class Scheduler:
         """Each match of a stage, with its summary. Stored batches are not played again."""
         whole = None
         for block, summary in self._summaries(matches):
-            emit(Progress(len(block.deals) * len(block.match.bots)))
+            emit(Progress(block.games))
             if whole:
                 whole.merge(summary)
             whole = whole or summary
@@ -81,6 +96,8 @@ class Scheduler:
         waiting: deque[_Block] = deque()
         steps, exhausted = self._submissions(matches, waiting), False
         while waiting or not exhausted:
+            if self._gathered and not self._can_gather_more():
+                self._submit_gathered()
             is_full = self._pending + len(self._held) >= self._executor.capacity
             if exhausted or is_full or len(waiting) >= _MAX_WAITING:
                 self._collect()
@@ -112,9 +129,7 @@ class Scheduler:
                         block.deals,
                         self._run.setup.same_dice,
                     )
-                    self._submit(
-                        block, partial(self._keep_batch, block, batches), Worker.play, batch
-                    )
+                    self._submit(partial(self._keep_batch, block, batches), Worker.play, batch)
                     yield True
                 yield True
                 block = block.next
@@ -145,18 +160,46 @@ class Scheduler:
         if block.earlier is not None:
             block.is_summarising = True
             self._held.discard(block)
-            self._summarise(block, block.earlier, partial(self._keep_summary, block))
+            self._summarise(block, block.earlier, self._keep_summary)
         elif self._executor.size <= 2:
             self._held.add(block)
         elif block.next and not block.is_in_first_pass:
             # Summaries that wait for each other would leave many workers idle. A first pass finds
             # the block's own costs, which are all that the next block waits for.
             block.is_in_first_pass = True
-            self._summarise(block, 0.0, partial(self._pass_costs_on, block))
+            self._summarise(block, 0.0, self._pass_costs_on)
 
-    def _summarise(self, block: _Block, earlier: ThrowCosts, then: Callable[[Any], None]) -> None:
-        rotations = self._store.rotations(block.match.id, block.deals.start)
-        self._submit(block, then, Worker.summarise, block.match, rotations, earlier)
+    def _summarise(
+        self, block: _Block, earlier: ThrowCosts, then: Callable[[_Block, MatchSummary], None]
+    ) -> None:
+        self._gathered.append(_SummaryOrder(block, earlier, then, time.monotonic()))
+        if sum(order.block.games for order in self._gathered) >= _GATHERED_GAMES:
+            self._submit_gathered()
+
+    def _can_gather_more(self) -> bool:
+        """Not if a worker is idle, nor if progress would be shown late."""
+        waited = time.monotonic() - self._gathered[0].since
+        return self._pending >= self._executor.size and waited < _GATHERING_SECONDS
+
+    def _submit_gathered(self) -> None:
+        orders, self._gathered = self._gathered, []
+        blocks = [
+            (block.match, self._store.rotations(block.match.id, block.deals.start), earlier)
+            for block, earlier, *_ in orders
+        ]
+        self._submit(partial(self._hand_on, orders), Worker.summarise, blocks)
+
+    def _hand_on(
+        self, orders: list[_SummaryOrder], summaries: list[MatchSummary | DamagedData]
+    ) -> None:
+        for (block, _, then, _), summary in zip(orders, summaries):
+            if isinstance(summary, DamagedData):
+                self._store.give_up_match(self._run, block.match.id)
+                raise DamagedData(
+                    f"The stored {block.match} cannot be reused: {summary}. Run again to play "
+                    "that match anew, or with --fresh to play them all."
+                )
+            then(block, summary)
 
     def _keep_summary(self, block: _Block, summary: MatchSummary) -> None:
         self._pass_costs_on(block, summary)
@@ -170,25 +213,18 @@ class Scheduler:
             block.next.earlier, block = block.earlier + block.own, block.next
             self._advance(block)
 
-    def _submit(self, block: _Block, then: Callable[[Any], None], *task: Any) -> None:
+    def _submit(self, then: Callable[[Any], None], *task: Any) -> None:
         self._pending += 1
         future = self._executor.submit(*task)
-        future.add_done_callback(lambda done: self._finished.put((done, block, then)))
+        future.add_done_callback(lambda done: self._finished.put((done, then)))
 
     def _collect(self) -> None:
         if time.monotonic() >= self._next_check:
             self._executor.check()
             self._next_check = time.monotonic() + 1
         try:
-            future, block, then = self._finished.get(timeout=1)
+            future, then = self._finished.get(timeout=1)
         except Empty:
             return
         self._pending -= 1
-        try:
-            then(future.result())
-        except DamagedData as error:
-            self._store.give_up_match(self._run, block.match.id)
-            raise DamagedData(
-                f"The stored {block.match} cannot be reused: {error}. Run again to play that "
-                "match anew, or with --fresh to play them all."
-            ) from None
+        then(future.result())

@@ -15,6 +15,8 @@ from typing import Any, BinaryIO, NoReturn
 
 from arena.analysis.mistake_luck import ThrowCosts
 from arena.analysis.summary import Analyser, MatchSummary
+from arena.errors import DamagedData
+from arena.game.referee import Referee
 from arena.hosting.batches import Batch
 from arena.hosting.entrant import BotInfo, Entrant, Source
 from arena.hosting.launchers import Hosting, Launcher
@@ -40,9 +42,16 @@ class Worker:
         return play_batch(self.launcher, batch)
 
     def summarise(
-        self, match: StoredMatch, rotations: Sequence[StoredBatch], earlier: ThrowCosts
-    ) -> MatchSummary:
-        return self._analyser.summarise(match, rotations, earlier)
+        self, blocks: Iterable[tuple[StoredMatch, Sequence[StoredBatch], ThrowCosts]]
+    ) -> list[MatchSummary | DamagedData]:
+        """Each block holds the arguments of `Analyser.summarise`."""
+        summaries: list[MatchSummary | DamagedData] = []
+        for block in blocks:
+            try:
+                summaries.append(self._analyser.summarise(*block))
+            except DamagedData as error:
+                summaries.append(error)
+        return summaries
 
     def warm_up(self, entrants: Iterable[Entrant], players: int) -> None:
         """Load the compiled code by playing a deal, so that not every worker has to."""
@@ -51,7 +60,9 @@ class Worker:
         for bot in {bot.origin: bot for bot in entrants if plays_in_arrays(bot)}.values():
             self.play(Batch("", 1, (bot, *others), 0, range(1)))
         played = [self.play(Batch("", 1, (timid, *others), n, range(1))) for n in range(players)]
-        self.summarise(StoredMatch(0, 0, tuple(map(str, range(players))), 1, 1), played, 0.0)
+        match = StoredMatch(0, 0, tuple(map(str, range(players))), 1, 1)
+        self._analyser.summarise(match, played, 0.0)
+        Referee(self.launcher.hosting.rules, players, bytes(16), range(2)).columns(0)
 
     @cached_property
     def _analyser(self) -> Analyser:

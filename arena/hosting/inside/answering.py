@@ -86,11 +86,10 @@ class Answerer:
             return b"", []
         if self._batch_bot is not None:
             return self._answer_all(positions)
-        games = array("i", positions)[moves.GAME :: self._rows]
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
         instances, marker = self._instances, self._marker
-        for game, view in zip(games, self._views_of(positions)):
+        for game, view in self._views_of(positions):
             marker[0] = game
             try:
                 bot = instances[game]
@@ -110,8 +109,8 @@ class Answerer:
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
                 if fault.kind == MEMORY:  # Only this game is lost; the others are played again.
-                    codes += [moves.FORFEIT] * (len(games) - len(codes))
-                    return bytes(codes), [(fault, [game])]
+                    asked = len(positions) // (4 * self._rows)
+                    return bytes(codes).ljust(asked, bytes([moves.FORFEIT])), [(fault, [game])]
         marker[0] = NO_GAME
         return bytes(codes), list(forfeits.items())
 

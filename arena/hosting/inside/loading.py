@@ -90,7 +90,7 @@ class Workspace:
         hooks = [name for name in vars(module) if name != "arena_bots" and _is_hook(module, name)]
         if hooks:
             raise NoBot(f"files in the bots folder can only supply bots, not the hook {hooks[0]}")
-        bots = _listed(module) if hasattr(module, "arena_bots") else self._defined(module)
+        bots = self._offered(module)
         names = [bot.name for bot in bots]
         if not all(map(is_name, names)):
             raise NoBot(BAD_NAME)
@@ -99,10 +99,16 @@ class Workspace:
         return bots
 
     def bot(self, own_name: str) -> type[Bot]:
-        for bot in self.bots():
+        """One that `bots` has listed before, so the file is not checked again."""
+        location = self._location
+        is_file = self.folder and isinstance(location, str)
+        for bot in self._offered(self._import(str(location))) if is_file else self.bots():
             if bot.name == own_name:
                 return bot
         raise NoBot(f"it no longer holds a bot called {own_name}")
+
+    def _offered(self, module: ModuleType) -> list[type[Bot]]:
+        return _listed(module) if hasattr(module, "arena_bots") else self._defined(module)
 
     def _import(self, location: str) -> ModuleType:
         # It may have a name such as `my.bot.py` or `Bot.PY`, which no import statement can find.

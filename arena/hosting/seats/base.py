@@ -53,12 +53,6 @@ class RemoteSeat(Seat):
         self._handshake(self._channel)
         self._channel.monitor.loaded(self._spec.games)
 
-    def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
-        assert self._channel
-        limits, batched = self._channel.limits, self._spec.entrant.info.batched
-        seconds = limits.call_seconds(positions.shape[1]) if batched else limits.move_seconds
-        return self._ask(self._channel, positions, seconds)
-
     def close(self) -> None:
         if self._channel:
             self.loading, self.seconds = self._channel.monitor.split(self._channel.close().seconds)
@@ -71,8 +65,3 @@ class RemoteSeat(Seat):
 
     @abstractmethod
     def _handshake(self, channel: Channel) -> None: ...
-
-    @abstractmethod
-    def _ask(
-        self, channel: Channel, positions: Array, seconds: float
-    ) -> tuple[bytes, Forfeits]: ...

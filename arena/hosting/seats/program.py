@@ -58,10 +58,13 @@ class ProgramSeat(RemoteSeat):
         take = partial(_take_line, channel, "observed")
         channel.exchange(request, take, channel.limits.call_seconds(len(told)))
 
-    def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
+    def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
+        channel = self._channel
+        assert channel
         games, views = positions[moves.GAME].tolist(), list(views_in(positions, self._spec.rules))
         shown = [_position(self._ids[game], view) for game, view in zip(games, views)]
         request = _line({"type": "decide", "positions": shown})
+        seconds = channel.limits.call_seconds(len(games))
         answers = channel.exchange(request, partial(_take_line, channel, "moves"), seconds)["moves"]
         if not isinstance(answers, list) or len(answers) != len(views):
             fault = self._illegal("'moves' must be a list with one move for each position")

@@ -43,7 +43,7 @@ class PythonSeat(RemoteSeat):
         self, spec: SeatSpec, start: Callable[[], Channel], bytecode: Callable[[Source, str], bytes]
     ) -> None:
         super().__init__(spec, start)
-        self._bytecode = bytecode
+        self._bytecode, self._batched = bytecode, spec.entrant.info.batched
 
     def _handshake(self, channel: Channel) -> None:
         source = self._spec.entrant.source
@@ -54,10 +54,12 @@ class PythonSeat(RemoteSeat):
         assert self._channel
         _exchange(self._channel, observe_request(observations), self._channel.limits.move_seconds)
 
-    def _ask(self, channel: Channel, positions: Array, seconds: float) -> tuple[bytes, Forfeits]:
-        request = decide_request(positions, self._spec.entrant.info.batched)
-        codes, notes = _exchange(channel, request, seconds)
-        if len(codes) != positions.shape[1]:
+    def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
+        channel, count, batched = self._channel, positions.shape[1], self._batched
+        assert channel
+        seconds = channel.limits.call_seconds(count) if batched else channel.limits.move_seconds
+        codes, notes = _exchange(channel, decide_request(positions, batched), seconds)
+        if len(codes) != count:
             raise BotProcessFailed(_RUBBISH)
         if not notes:
             return codes, []
