@@ -6,6 +6,9 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 
+Location = str | os.PathLike[str]
+"""A file or a folder, as a script may give it."""
+
 
 def write_file(path: Path, text: str) -> None:
     """All or nothing, so that a full disk does not cost last week's page."""

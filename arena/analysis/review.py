@@ -62,8 +62,8 @@ class Mistakes:
         own = events[places]
         columns = [costs[:, ENDGAME] > 0, own["rival"] >= rules.target]
         for move in (own["move"], verdicts["best_move"][places]):
-            columns += [dice_left[move // 2, own["throw"]], move % 2]
-        keys = map(Pattern._make, np.stack(columns, axis=1).tolist())
+            columns += [dice_left[move // 2, own["throw"]], move % 2 == 1]
+        keys = map(Pattern._make, zip(*(column.tolist() for column in columns)))
         for at, key, split in zip(places.tolist(), keys, costs):
             if key not in self.habits:
                 self.habits[key] = Habit(replay.moment(at, verdicts), KINDS[split.argmax()])

@@ -16,6 +16,7 @@ from arena.config.choices import BotChoice, pick, with_isolation_for
 from arena.config.file import read_settings
 from arena.errors import InputError
 from arena.events import note
+from arena.files import Location
 from arena.game.rules import Rules
 from arena.report import coaching, summary
 from arena.stats.outcomes import Check, Duel, Evaluation, Tuning
@@ -27,7 +28,6 @@ from arena.workbench import tune as tuning
 from arena.workbench.ranges import Written
 from arena.workbench.session import Session, open_session
 
-Location = str | os.PathLike[str]
 Against = BotChoice | list[BotChoice] | None
 
 

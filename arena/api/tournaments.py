@@ -2,7 +2,6 @@
 
 from __future__ import annotations  # So that `help` shows the aliases, and not all their parts.
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -22,7 +21,7 @@ from arena.config.spec import RunSpec, open_finder
 from arena.config.stored import earlier_runs, history_of
 from arena.errors import InputError
 from arena.events import listening, note
-from arena.files import shown
+from arena.files import Location, shown
 from arena.game.rules import Rules
 from arena.report import summary
 from arena.report.logs import write_logs
@@ -35,7 +34,6 @@ from arena.tournament.events import plugin_listener
 from arena.tournament.reuse import why_not_reused
 from arena.tournament.runner import FinishedRun, play
 
-Location = str | os.PathLike[str]
 Names = str | Sequence[str]
 Entries = BotChoice | Mapping[str, Any] | Sequence[BotChoice | Mapping[str, Any]]
 
@@ -237,5 +235,5 @@ def _sum_up(finished: FinishedRun, store: Store, fresh: bool) -> None:
         reuse = f"Run {run.id}: reused {results.reused} of {count(len(results.matches), 'match')}"
         note(reuse + ("; --fresh plays them all again." if results.reused else "."))
         if not fresh and results.reused < len(results.matches):
-            note(*filter(None, [why_not_reused(store, run)]))
+            note(*filter(None, [why_not_reused(store, run, len(results.matches) - results.reused)]))
     note(*write_logs(finished.findings.bots, store, run.id))

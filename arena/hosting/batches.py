@@ -1,6 +1,7 @@
 """A batch: the unit of work that is played, stored and resumed whole."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from arena.game.dice import dice_key, one_way
 from arena.game.rules import Rules
@@ -19,7 +20,7 @@ class Batch:
     same_dice: bool = False
     """Whether every match of the stage has these dice, and these seeds for its seats."""
 
-    @property
+    @cached_property
     def key(self) -> bytes:
         """Of its dice."""
         return dice_key(self.seed, self.stage, self._names)

@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -77,8 +76,7 @@ class Channel:
         `take` raises `ValueError` at rubbish. On a `BotProcessFailed`, the process has been ended.
         """
         try:
-            self.monitor.begin_call(seconds)
-            return self._exchange(request, take)
+            return self._exchange(request, take, seconds)
         except EOFError:
             ending = self.close("wait")
             raise BotProcessFailed(
@@ -119,14 +117,14 @@ class Channel:
                 self._on_close()
         return self._ending
 
-    def _exchange(self, unsent: bytes, take: Take[Reply]) -> Reply:
+    def _exchange(self, unsent: bytes, take: Take[Reply], seconds: float) -> Reply:
         """A small batch makes some 200 of these, so the usual way through is kept short."""
-        process, monitor = self._process, self.monitor
+        process, until_sample = self._process, self.monitor.begin_call(seconds)
         unsent = self._send(unsent)
         if unsent:
             self._poll.register(process.requests, WRITABLE)
         while not self._stopped.is_set():
-            for fd, _ in self._poll.poll(max(monitor.due - time.monotonic(), 0) * 1000):
+            for fd, _ in self._poll.poll(until_sample * 1000):
                 if fd == self._replies_fd:
                     reply, self._received = take(self._received + self._read(process.replies))
                     if reply is not None:
@@ -141,8 +139,7 @@ class Channel:
                     unsent = self._send(unsent)
                     if not unsent:
                         self._poll.unregister(process.requests)
-            if time.monotonic() >= monitor.due:
-                monitor.sample(waiting=True)
+            until_sample = self.monitor.watch(waiting=True)
         raise Stopped
 
     def _send(self, unsent: bytes) -> bytes:

@@ -17,8 +17,8 @@ class Monitor:
     """
 
     def __init__(self, meter: Meter, limits: Limits, deciding: Callable[[], int | None]) -> None:
-        self.interval = min(max(limits.move_seconds / 10, 0.005), 0.05)
-        self.due = time.monotonic() + self.interval
+        self._interval = min(max(limits.move_seconds / 10, 0.005), 0.05)
+        self._due = time.monotonic() + self._interval
         self._meter, self._limits, self._deciding = meter, limits, deciding
         self._pool, self._loading = math.inf, 0.0
         self._seconds = self._asleep = 0.0
@@ -31,23 +31,33 @@ class Monitor:
         self._loading, self._asleep = self._meter.seconds(), 0.0
         self._pool = games * self._limits.game_seconds
 
-    def begin_call(self, allowed: float) -> None:
+    def begin_call(self, allowed: float) -> float:
+        """A request is about to be sent. Returns as `watch` does."""
         self._calls, self._allowed = self._calls + 1, allowed
-        if time.monotonic() >= self.due:
-            self.sample(waiting=False)
+        return self.watch(waiting=False)
+
+    def watch(self, waiting: bool) -> float:
+        """Take a sample if one is due, and return the seconds until the next.
+
+        Raises `BotProcessFailed` if a limit is passed. `waiting` means that an answer is due.
+        """
+        left = self._due - time.monotonic()
+        if left > 0:
+            return left
+        self._sample(waiting)
+        return self._interval
 
     def split(self, total: float) -> tuple[float, float]:
         """A final count of CPU time, as loading and thinking."""
         total = max(total, self._seconds, self._loading)
         return (self._loading, total - self._loading) if self._pool < math.inf else (total, 0.0)
 
-    def sample(self, waiting: bool) -> None:
-        """Raise `BotProcessFailed` if a limit is passed. `waiting` means that an answer is due."""
+    def _sample(self, waiting: bool) -> None:
         before, self._seconds = self._seconds, self._meter.seconds()
         # Samples are counted, not the clock, so that a suspended referee does not blame the bot.
         if waiting and not self._meter.is_busy():
-            self._asleep += max(self.interval - max(self._seconds - before, 0), 0)
-        self.due = time.monotonic() + self.interval
+            self._asleep += max(self._interval - max(self._seconds - before, 0), 0)
+        self._due = time.monotonic() + self._interval
         game = self._deciding()
         if self._meter.uses_more_than(self._limits.memory_mb):
             raise BotProcessFailed(out_of_memory(self._limits), game)

@@ -40,6 +40,7 @@ def environment(*more: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=_printable,
+        optimized=False,  # Folding constants takes longer than it saves.
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"pct": "{:.1%}".format, "num": "{:,.0f}".format, "count": count}

@@ -15,7 +15,7 @@ from arena.history.kept import kept_bot
 from arena.hosting.entrant import Entrant
 from arena.store.models import Recipe, Run, Setup, StoredMatch, to_json
 from arena.store.store import Store
-from arena.text import fold, listed
+from arena.text import count, fold, listed
 
 
 def new_run(spec: RunSpec, seed: str, elsewhere: Sequence[str] = ()) -> Run:
@@ -71,14 +71,18 @@ def meeting_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> st
     return fingerprint(seated, run.seed, match.stage, int(run.setup.same_dice))
 
 
-def why_not_reused(store: Store, run: Run) -> str:
-    """A sentence on what is different from the file's last run, if there was one."""
+def why_not_reused(store: Store, run: Run, played: int) -> str:
+    """A sentence on what is different from the file's last run, if there was one.
+
+    `played` counts the matches that were not reused.
+    """
     earlier = [each for each in store.runs() if each.id < run.id and each.finished]
     earlier = [e for e in earlier if (e.kind, e.file) == (run.kind, run.file) and e.is_readable]
     if not earlier:
         return ""
     last = ([e for e in earlier if fold(e.edition or "") == fold(run.edition or "")] or earlier)[-1]
     old, new = last.setup, run.setup
+    start = f"Could not reuse {count(played, 'match')} from run {last.id}"
     changed = [
         name
         for name, code in new.bots.items()
@@ -89,7 +93,7 @@ def why_not_reused(store: Store, run: Run) -> str:
     try:
         deals = [{match.deals for match in store.matches(each, 1)} for each in (last, run)]
     except DamagedData:
-        return f"Not reused from run {last.id}, which is damaged."
+        return f"{start}, which is damaged."
     reasons = {
         "the seed is different": last.seed != run.seed,
         "the rules changed": old.rules != new.rules,
@@ -107,7 +111,7 @@ def why_not_reused(store: Store, run: Run) -> str:
     }
     found = [reason for reason, holds in reasons.items() if holds]
     found = found or ["other tables met, or a program's interpreter changed"]
-    return f"Not reused from run {last.id}: {'; '.join(found)}."
+    return f"{start}: {'; '.join(found)}."
 
 
 def with_documents(bot: Entrant) -> str:

@@ -71,8 +71,8 @@ def test_a_run_says_why_it_reused_less(club, change, reason):
     def said(**keys):
         return club.cli("run", club.tournament(**{"bots": ["Timid", "Random"]} | keys)).stderr
 
-    assert "Not reused" not in said() + said()
-    assert f"Not reused from run 2: {reason}.\n" in said(**change)
+    assert "not reuse" not in said() + said()
+    assert f" from run 2: {reason}.\n" in said(**change)
 
 
 @pytest.mark.slow

@@ -43,6 +43,7 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
     while not referee.finished:
         for seat in range(players):
             columns, codes = referee.positions(seat), []
+            assert referee.columns(seat).tolist() == columns.tolist()
             for game, v in zip(columns[moves.GAME], views_in(columns, rules)):
                 position = v.dice, v.turn_points, v.score, v.opponent_scores, v.round, v.last_turn
                 position += v.entered, v.busts, v.opponent_busts

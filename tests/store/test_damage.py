@@ -58,6 +58,14 @@ def test_a_damaged_record_names_its_match_and_its_cure(club, damage, isolation):
     assert again == first and again.reused == 2
 
 
+def test_a_damaged_match_is_told_from_those_that_are_summarised_with_it(club):
+    first = club.run(bots="builtin")
+    query(club, "UPDATE batches SET notes = x'00' WHERE match = 6")
+    assert "match 6 (" in club.cli("run", "tournaments/cup.yaml", status=1).stderr
+    again = club.run(bots="builtin")
+    assert again == first and again.reused == len(first.matches) - 1
+
+
 def test_a_damaged_match_of_the_last_run_does_not_stop_the_next(club):
     club.run(bots=BOTS)
     query(club, "UPDATE matches SET bots = substr(bots, 2) WHERE id = 1")

@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.events import Note, Progress, listening
-from arena.tournament import schedule
+from arena.tournament import executors, schedule
 from arena.tournament.events import MatchFinished, RunFinished
 from tests.club import eventually, stored_batches
 
@@ -18,6 +18,23 @@ def test_a_long_match_is_summarised_the_same_however_it_is_split(club, monkeypat
     whole = club.run(**keys).to_json()
     monkeypatch.setattr(schedule, "MAX_DEALS_A_BATCH", 50)
     assert {club.run(workers=n, **keys).to_json() for n in (1, 2, 5)} == {whole}
+
+
+def test_small_matches_share_a_task_and_are_summarised_as_they_are_alone(club, monkeypatch):
+    sizes, submit = [], executors.Processes.submit
+
+    def counting(executor, method, *arguments):
+        sizes.extend([len(arguments[0])] if method.__name__ == "summarise" else [])
+        return submit(executor, method, *arguments)
+
+    monkeypatch.setattr(executors.Processes, "submit", counting)
+    keys = {"bots": "builtin", "games": 500, "analysis": True, "fresh": True}
+    monkeypatch.setattr(schedule, "_GATHERING_SECONDS", 99)
+    together = club.run(**keys)
+    assert sum(sizes) == len(together.matches) and 1 < max(sizes) <= 4
+    sizes.clear()
+    monkeypatch.setattr(schedule, "_GATHERING_SECONDS", 0)
+    assert club.run(**keys).to_json() == together.to_json() and set(sizes) == {1}
 
 
 @pytest.mark.slow
