@@ -31,6 +31,8 @@ def main() -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Measure | Figure |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["ARENA_CACHE_DIR"] = str(Path(folder, "cache"))
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         bench = Bench(Path(folder), arguments.rounds, arguments.baseline)
         bench.warm_up()
         for name in arguments.parts or PARTS:

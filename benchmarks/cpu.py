@@ -5,11 +5,13 @@ import subprocess
 import sys
 import tarfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 from arena.store.store import Store
 from benchmarks.measure import FIFTY, ROOT, Bench, Measured, Rows, spread
 
+_TURN_SECONDS = 0.2
 _CASES: dict[str, Callable[[Bench, bool], Measured]] = {
     "the weekly file, `--fresh`": lambda bench, _: bench.weekly(),
     "14 plain bots × 200 games": lambda b, on: b.match("Plain", FIFTY[:14], games=200, analysis=on),
@@ -20,24 +22,30 @@ _CASES: dict[str, Callable[[Bench, bool], Measured]] = {
 
 
 def baseline(bench: Bench) -> Rows:
-    """Each pair is one run of the other commit, then one of this checkout."""
-    folder = bench.folder / "baseline"
+    """Each pair is one run of the other commit and one of this checkout, which take turns."""
+    theirs, ours = (Bench(bench.folder / name, 1, "") for name in ("baseline", "checkout"))
     archive = subprocess.check_output(["git", "archive", bench.baseline, "arena"], cwd=ROOT)
     with tarfile.open(fileobj=BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    with bench.using(PYTHONPATH=str(folder)):
-        bench.warm_up()
+        files.extractall(theirs.folder / "code", filter="data")
+    with theirs.using(PYTHONPATH=str(theirs.folder / "code")):
+        theirs.warm_up()
+        yield from _compare(theirs, ours, bench.rounds, bench.baseline)
+
+
+def _compare(theirs: Bench, ours: Bench, rounds: int, commit: str) -> Rows:
     for name, play in _CASES.items():
-        pairs = []
-        for _ in range(bench.rounds):
-            with bench.using(PYTHONPATH=str(folder)):
-                before = play(bench, False)
-            pairs.append((before, play(bench, False)))
+        pairs, ratio = [], 1.5
+        for _ in range(rounds):
+            ours.turn, theirs.turn = _TURN_SECONDS, _TURN_SECONDS * ratio  # So they end together.
+            with ThreadPoolExecutor(2) as threads:
+                before, now = threads.map(play, (theirs, ours), (False, False))
+            pairs.append((before, now))
+            ratio = before.cpu / now.cpu
         if any(_outcome(before) != _outcome(now) for before, now in pairs):
-            raise RuntimeError(f"The results of {name} differ from those of {bench.baseline}.")
+            raise RuntimeError(f"The results of {name} differ from those of {commit}.")
         yield f"{name}: CPU seconds", spread([now.cpu for _, now in pairs], ".1f")
         ratios = [before.cpu / now.cpu for before, now in pairs]
-        yield f"{name}: CPU time of {bench.baseline} ÷ this", spread(ratios, ".2f")
+        yield f"{name}: CPU time of {commit} ÷ this", spread(ratios, ".2f")
 
 
 def _outcome(run: Measured) -> list[object]:

@@ -16,6 +16,8 @@ from typing import Any
 
 import psutil
 
+from benchmarks.turns import take_turns
+
 ROOT = Path(__file__).parents[1]
 ARENA = str(Path(sys.executable).with_name("arena"))
 FIFTY = range(300, 550, 5)
@@ -54,11 +56,11 @@ class Bench:
         self.folder, self.rounds, self.baseline = folder, rounds, baseline
         self.store, self._env = folder / "results/arena.db", dict[str, str]()
         self._command: Sequence[str] = (ARENA,)
+        self.turn = 0.0
+        """If set, a command takes turns of so many seconds with another thread's."""
         shutil.copytree(ROOT / "benchmarks/bots", folder / "bots")
         for part in ("bots", "tournaments"):
             shutil.copytree(ROOT / part, folder / "weekly" / part)
-        os.environ["ARENA_CACHE_DIR"] = str(folder / "cache")
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def warm_up(self) -> None:
         """Compile and solve before any clock runs."""
@@ -98,19 +100,29 @@ class Bench:
         self, *command: str, cores: int = 0, sample: bool = False, env: dict[str, str] | None = None
     ) -> Measured:
         pinned = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
-        measured, before, began = Measured(), sum(os.times()[2:4]), time.perf_counter()
+        measured, began = Measured(), time.perf_counter()
         output, notes = self.folder / "stdout", self.folder / "stderr"
         with output.open("w") as out, notes.open("w") as err:
             words = ["taskset", "-c", pinned, *command] if cores else command
             env = os.environ | self._env | (env or {})
-            process = subprocess.Popen(words, cwd=self.folder, env=env, stdout=out, stderr=err)
+            process = subprocess.Popen(
+                words,
+                cwd=self.folder,
+                env=env,
+                stdout=out,
+                stderr=err,
+                process_group=0 if self.turn else None,
+            )
         if sample:
             threading.Thread(target=_sample, args=(process.pid, measured), daemon=True).start()
+        if self.turn:
+            take_turns(process.pid, self.turn)
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # Its times can still be read.
-        measured.own_cpu = sum(psutil.Process(process.pid).cpu_times()[:2])
+        times = psutil.Process(process.pid).cpu_times()
+        measured.own_cpu, measured.cpu = sum(times[:2]), sum(times[:4])
         if process.wait():
             raise RuntimeError(notes.read_text())
-        measured.seconds, measured.cpu = time.perf_counter() - began, sum(os.times()[2:4]) - before
+        measured.seconds = time.perf_counter() - began
         measured.output = output.read_text()
         return measured
 
