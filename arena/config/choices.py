@@ -163,8 +163,10 @@ def _with_its_params(finder: Finder, choice: BotChoice, reader: ParamReader) -> 
 def _warn_of_changes(bot: Bot) -> None:
     """Each game builds its own instance, so what was set on this one afterwards is lost."""
     args, kwargs = bot._arena_arguments
-    built = vars(type(bot)(*args, **kwargs))
-    is_random = "rng" in built  # Its __init__ draws, so two instances differ anyway.
+    twin = type(bot).__new__(type(bot), *args, **kwargs)
+    object.__setattr__(twin, "_arena_seed", bot._arena_used_seed)  # Its __init__ may draw.
+    type(bot).__init__(twin, *args, **kwargs)
+    built = vars(twin)
     changed = [
         name
         for name, value in vars(bot).items()
@@ -173,8 +175,7 @@ def _warn_of_changes(bot: Bot) -> None:
         and (
             name not in built
             or (
-                not is_random
-                and isinstance(value, int | float | str | list | dict | tuple)
+                isinstance(value, int | float | str | list | dict | tuple)
                 and repr(value) != repr(built[name])
             )
         )

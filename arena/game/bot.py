@@ -211,7 +211,8 @@ class Bot(ABC):
     name: ClassVar[str] = "Bot"
     """The name in the standings. It defaults to the class's own name and is not inherited."""
 
-    _arena_seed: str | None = None
+    _arena_seed: str | int | None = None
+    _arena_used_seed: str | int | None = None
     _arena_arguments: tuple[tuple[Any, ...], dict[str, Any]]
     _arena_needs_solution: ClassVar[bool] = False
     _arena_players: ClassVar[int] = 2
@@ -234,7 +235,9 @@ class Bot(ABC):
     def rng(self) -> random.Random:
         """This bot's own generator for this game. It says nothing about the dice."""
         # A bot built by another bot draws on the global generator, which each batch seeds.
-        return random.Random(self._arena_seed or random.getrandbits(128))
+        seed = self._arena_seed or random.getrandbits(128)
+        object.__setattr__(self, "_arena_used_seed", seed)
+        return random.Random(seed)
 
     @classmethod  # noqa: B027
     def load(cls, rules: Rules) -> None:

@@ -54,7 +54,7 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
 
 @compiled
 def find_and_ask(games: Array, to_move: Array, seats: Array, waiting: Array, room: Array) -> int:
-    """Both of those in one call. The positions take the first columns of `room`."""
+    """`find_waiting`, then `ask` into the first columns of `room`. Returns their number."""
     count = find_waiting(to_move, seats, waiting)
     ask(games, waiting, room[:, :count])
     return count

@@ -34,7 +34,8 @@ class Referee:
         self._log = np.zeros((longest + 256, len(deals)), dtype=np.uint8)
         self._waiting, self._asked = np.zeros(len(deals), dtype=np.uintp), 0
         self._scratch = np.empty(len(deals), dtype=np.uint64)
-        self._room = np.empty((row_count(players), len(deals)), dtype=np.int32, order="F")
+        # A lone column would count as C order, for which Numba would compile again.
+        self._room = np.empty((row_count(players), len(deals) + 1), dtype=np.int32, order="F")
         self.start(np.arange(len(deals)), np.arange(deals.start, deals.stop), openings)
 
     def start(self, games: Array, deals: Array, openings: Sequence[bytes] = ()) -> None:

@@ -41,7 +41,7 @@ def reader_of(rows: int, *wanted: int) -> Callable[[bytes], Iterator[tuple[int, 
 
 @lru_cache(maxsize=32)
 def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes], GamesAndViews]:
-    """A function that reads each column of `by_column`, and ignores the extra rows."""
+    """A function that gives the game and the view of each column of `by_column`."""
     keeps, target, height = list(keeps_of(rules).values()), rules.target, rows + extra_rows
     columns_of = reader_of(height, *range(rows))
     is_duel, step = rows == moves.row_count(2), _AT_ONCE * height * 4

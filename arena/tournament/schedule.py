@@ -26,8 +26,8 @@ MAX_DEALS_A_BATCH = 5000
 _MAX_WAITING = 500
 """How many blocks may be held behind a slow one."""
 
-_GATHERED_GAMES, _GATHERING_SECONDS = 2000, 0.5
-"""Small blocks are summarised several to a task, until they reach either of these."""
+_GATHERED_BLOCKS, _GATHERED_GAMES, _GATHERING_SECONDS = 10, 2000, 0.5
+"""Small blocks are summarised several to a task. It is sent when it reaches any of these."""
 
 
 @dataclass(eq=False)
@@ -173,7 +173,8 @@ class Scheduler:
         self, block: _Block, earlier: ThrowCosts, then: Callable[[_Block, MatchSummary], None]
     ) -> None:
         self._gathered.append(_SummaryOrder(block, earlier, then, time.monotonic()))
-        if sum(order.block.games for order in self._gathered) >= _GATHERED_GAMES:
+        games = sum(order.block.games for order in self._gathered)
+        if len(self._gathered) == _GATHERED_BLOCKS or games >= _GATHERED_GAMES:
             self._submit_gathered()
 
     def _can_gather_more(self) -> bool:

@@ -111,8 +111,12 @@ class Drawing(Mine):
 
 
 def test_what_init_draws_is_not_taken_for_a_later_change(club, capsys):
-    arena.evaluate(Drawing(), "Timid", rules=RULES, games=2)
+    bot = Drawing()
+    arena.evaluate(bot, "Timid", rules=RULES, games=2)
     assert "will not be used" not in capsys.readouterr().err
+    bot.points = 2000
+    arena.evaluate(bot, "Timid", rules=RULES, games=2)
+    assert "points will not be used" in capsys.readouterr().err
 
 
 def test_what_is_set_on_an_instance_afterwards_is_not_lost_in_silence(club, capsys):
