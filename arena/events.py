@@ -57,8 +57,9 @@ class Terminal:
 
                 # Without its monitor thread, the workers can still be forked from this process.
                 quiet = type("Bar", (tqdm,), {"monitor_interval": 0})
-                bar = quiet(desc=title, total=total, unit=f" {unit}", unit_scale=True, leave=False)
-                self._bars.append(bar)
+                scaled = total is None or total >= 1000
+                counting = {"total": total, "unit": f" {unit}", "unit_scale": scaled, "miniters": 1}
+                self._bars.append(quiet(desc=title, leave=False, **counting))
             case Progress(amount) if self._bars:
                 self._bars[-1].update(amount)
             case TaskEnded() if self._bars:

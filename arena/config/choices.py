@@ -182,8 +182,9 @@ def _warn_of_changes(bot: Bot) -> None:
     ]
     if changed:
         note(
-            f"Warning: each game builds a new {bot.name} from this one's arguments, so its present "
-            f"{listed(changed)} will not be used. Pass values to __init__."
+            f"Warning: each game builds a new {bot.name} from this one's arguments, so what is "
+            f"now in {listed([f'self.{name}' for name in changed])} will not be used. "
+            "Pass values to __init__."
         )
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
+from operator import attrgetter
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
@@ -82,7 +84,6 @@ class Scheduler:
         """Each match of a stage, with its summary. Stored batches are not played again."""
         whole = None
         for block, summary in self._summaries(matches):
-            emit(Progress(block.games))
             if whole:
                 whole.merge(summary)
             whole = whole or summary
@@ -103,6 +104,8 @@ class Scheduler:
                 self._collect()
             else:
                 exhausted = not next(steps, False)
+            if games := sum(each.games for each in takewhile(attrgetter("summary"), waiting)):
+                emit(Progress(games))  # As one event, since a bar draws only the first of a burst.
             while waiting and waiting[0].summary:
                 yield waiting[0], waiting[0].summary
                 waiting.popleft()

@@ -30,7 +30,9 @@ def test_small_matches_share_a_task_and_are_summarised_as_they_are_alone(club, m
     monkeypatch.setattr(executors.Processes, "submit", counting)
     keys = {"bots": "builtin", "games": 500, "analysis": True, "fresh": True}
     monkeypatch.setattr(schedule, "_GATHERING_SECONDS", 99)
-    together = club.run(**keys)
+    with listening((heard := []).append):
+        together = club.run(**keys)
+    assert max(event.amount for event in heard if isinstance(event, Progress)) > 500
     assert sum(sizes) == len(together.matches) and 1 < max(sizes) <= 4
     sizes.clear()
     monkeypatch.setattr(schedule, "_GATHERING_SECONDS", 0)
