@@ -72,7 +72,8 @@ def test_a_run_says_why_it_reused_less(club, change, reason):
         return club.cli("run", club.tournament(**{"bots": ["Timid", "Random"]} | keys)).stderr
 
     assert "not reuse" not in said() + said()
-    assert f" from run 2: {reason}.\n" in said(**change)
+    played = "2 matches" if "bots" in change else "1 match"
+    assert f"Could not reuse {played} from run 2: {reason}.\n" in said(**change)
 
 
 @pytest.mark.slow

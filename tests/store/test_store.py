@@ -27,7 +27,8 @@ def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
     edited = club.run(games=2)
     said = capsys.readouterr().err
     assert edited.reused == 36 and "reused 36 of 45" in said and "Warning" not in said
-    assert "Could not reuse 9 matches from run 1: the code, files or parameters of Bot3 ch" in said
+    why = "the code, files or parameters of Bot3 changed"
+    assert f"Could not reuse 9 matches from run 1: {why}." in said
     fresh = club.run(games=2, fresh=True)
     assert fresh.reused == 0 and fresh.to_json() == edited.to_json()
 
