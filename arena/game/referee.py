@@ -61,12 +61,11 @@ class Referee:
         play.ask(self.games, self._waiting, positions)
         return positions
 
-    def columns(self, seat: int | Array) -> Array:
+    def columns(self, seats: Array) -> Array:
         """As `positions`, but each column lies together in memory, as a plain bot reads it.
 
         The next call overwrites them.
         """
-        seats = seat if isinstance(seat, np.ndarray) else np.full_like(self.to_move, seat)
         self._asked = play.find_and_ask(self.games, self.to_move, seats, self._waiting, self._room)
         return self._room[:, : self._asked]
 

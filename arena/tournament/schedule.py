@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
-from operator import attrgetter
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
@@ -104,11 +102,13 @@ class Scheduler:
                 self._collect()
             else:
                 exhausted = not next(steps, False)
-            if games := sum(each.games for each in takewhile(attrgetter("summary"), waiting)):
-                emit(Progress(games))  # As one event, since a bar draws only the first of a burst.
+            ready = []
             while waiting and waiting[0].summary:
-                yield waiting[0], waiting[0].summary
+                ready.append((waiting[0], waiting[0].summary))
                 waiting.popleft()
+            if ready:  # As one event, since a bar draws only the first of a burst.
+                emit(Progress(sum(block.games for block, _ in ready)))
+            yield from ready
 
     def _submissions(
         self, matches: Iterable[StoredMatch], waiting: deque[_Block]

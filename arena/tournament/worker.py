@@ -62,7 +62,8 @@ class Worker:
         played = [self.play(Batch("", 1, (timid, *others), n, range(1))) for n in range(players)]
         match = StoredMatch(0, 0, tuple(map(str, range(players))), 1, 1)
         self._analyser.summarise(match, played, 0.0)
-        Referee(self.launcher.hosting.rules, players, bytes(16), range(1)).columns(0)
+        referee = Referee(self.launcher.hosting.rules, players, bytes(16), range(1))
+        referee.columns(referee.to_move)  # Built-in bots are never asked this way.
 
     @cached_property
     def _analyser(self) -> Analyser:

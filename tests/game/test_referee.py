@@ -43,7 +43,8 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
     while not referee.finished:
         for seat in range(players):
             columns, codes = referee.positions(seat), []
-            assert referee.columns(seat).tolist() == columns.tolist()
+            seats = np.full_like(referee.to_move, seat)
+            assert referee.columns(seats).tolist() == columns.tolist()
             for game, v in zip(columns[moves.GAME], views_in(columns, rules)):
                 position = v.dice, v.turn_points, v.score, v.opponent_scores, v.round, v.last_turn
                 position += v.entered, v.busts, v.opponent_busts

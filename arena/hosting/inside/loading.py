@@ -100,9 +100,8 @@ class Workspace:
 
     def bot(self, own_name: str) -> type[Bot]:
         """One that `bots` has listed before, so the file is not checked again."""
-        location = self._location
-        is_file = self.folder and isinstance(location, str)
-        for bot in self._offered(self._import(str(location))) if is_file else self.bots():
+        bots = self._offered(self._import(str(self._location))) if self.folder else self.bots()
+        for bot in bots:
             if bot.name == own_name:
                 return bot
         raise NoBot(f"it no longer holds a bot called {own_name}")
