@@ -122,13 +122,13 @@ class Supervisors:
         """Fork a bot from an idle supervisor of this kind, or from a new one."""
         import fcntl
 
+        from arena.hosting.inside import linux
+
         supervisor = self._take(kind) or new()
         (stdin, requests), (replies, stdout), (log, stderr) = os.pipe(), os.pipe(), os.pipe()
-        marker = os.memfd_create("marker", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
-        os.write(marker, MARKER.pack(NO_GAME))
-        os.ftruncate(marker, _MARKER_FILE_BYTES)
         # If the bot could shorten the file, writing to its map would kill this process.
-        fcntl.fcntl(marker, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+        marker = linux.fixed_size_file(_MARKER_FILE_BYTES)
+        os.write(marker, MARKER.pack(NO_GAME))
         mapped = mmap.mmap(marker, 0)
         supervisor.fork(order, [stdin, stdout, stderr, marker])
         for fd in (stdin, stdout, stderr, marker):

@@ -1,5 +1,8 @@
 """What a bot's process is started with, and how requests reach it."""
 
+import fcntl
+import os
+
 import pytest
 
 pytestmark = pytest.mark.slow
@@ -25,7 +28,11 @@ def test_long_requests_reach_both_kinds_of_bot_whole(club):
     assert not results.faults and {row.win_rate for row in results.standings} == {0.5}
 
 
-def test_a_bot_cannot_shorten_the_file_that_long_requests_come_by(club):
+def test_a_bot_cannot_shorten_the_file_that_long_requests_come_by(club, monkeypatch):
+    """Also in a Python that lacks the names for such files, as conda's does."""
+    for module, prefixes in ((os, ("memfd_", "MFD_")), (fcntl, ("F_ADD_SEALS", "F_SEAL_"))):
+        for name in [name for name in dir(module) if name.startswith(prefixes)]:
+            monkeypatch.delattr(module, name)
     shorten = """
         @classmethod
         def load(cls, rules):
