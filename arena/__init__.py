@@ -12,6 +12,7 @@ from arena.version import __version__ as __version__
 if TYPE_CHECKING:
     from arena.analysis.review import Review
     from arena.api.bots import check, duel, evaluate, review, tune
+    from arena.api.solving import solve
     from arena.api.tournaments import load, run
     from arena.errors import ArenaError, InputError
     from arena.formats.base import Format
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from arena.game.rules import Rules
     from arena.game.scoring import Keep
     from arena.plugins.hooks import hookimpl
-    from arena.solver.cache import solve
     from arena.solver.solution import Solution
     from arena.stats.outcomes import Check, Duel, Evaluation, Tuning
     from arena.stats.results import Match, Results, Standing
@@ -71,7 +71,7 @@ _HOMES = {
     "game.scoring": ("Keep",),
     "plugins.hooks": ("hookimpl",),
     "stats.results": ("Match", "Results", "Standing"),
-    "solver.cache": ("solve",),
+    "api.solving": ("solve",),
     "solver.solution": ("Solution",),
     "formats.base": ("Format",),
 }

@@ -35,20 +35,8 @@ def cache_dir() -> Path:
     return user_cache_path("arena-10000", appauthor=False)
 
 
-def solve(rules: Rules | str = Rules(), *, estimate: bool = False) -> Solution:
-    """The solution of some rules or a preset: exact for two players, and estimated for more.
-
-    The first call for some rules takes seconds; the solution is then kept in the cache folder. It
-    assumes no round cap.
-
-    Args:
-        rules: A `Rules`, or the name of a preset.
-        estimate: Accept estimates for two players too, where the rules cannot be solved exactly.
-
-    Raises:
-        InputError: The rules cannot be solved, or with `estimate`, not even estimated.
-    """
-    rules = Rules.preset(rules) if isinstance(rules, str) else rules
+def solve(rules: Rules, *, estimate: bool = False) -> Solution:
+    """From the cache, or solved now. Raises `NotSolvable`; with `estimate`, for fewer rules."""
     try:
         lay_out(solvable_rules(rules) if estimate else rules)
     except NotSolvable as error:

@@ -12,6 +12,7 @@ from arena.solver import cache
 from arena.solver.turn import mean_turns
 from arena.solver.values import throw_value
 from tests import plain
+from tests.club import SHORT
 
 
 def close(value):
@@ -153,3 +154,10 @@ def test_a_cache_that_cannot_be_written_costs_only_time(folder, capsys):
     folder.write_text("a file")
     assert 0.4 < solve(SMALL).win_probability() < 0.6
     assert "cannot be kept" in capsys.readouterr().err
+
+
+def test_solve_takes_the_rules_of_a_tournament_file(club):
+    file = club.tournament()
+    assert solve(file).rules == solve("tournaments/cup.yaml").rules == Rules(**SHORT)
+    with pytest.raises(InputError, match="There is no file"):
+        solve("cup.yaml")
