@@ -31,6 +31,8 @@ class TaskStarted(Event):
 @dataclass(frozen=True)
 class Progress(Event):
     amount: int
+    reused: int = 0
+    """How much of the amount was done earlier, and so says nothing of the speed."""
 
 
 class TaskEnded(Event):
@@ -59,8 +61,9 @@ class Terminal:
                 quiet = type("Bar", (tqdm,), {"monitor_interval": 0})
                 scaled = total is None or total >= 1000
                 counting = {"total": total, "unit": f" {unit}", "unit_scale": scaled, "miniters": 1}
-                self._bars.append(quiet(desc=title, leave=False, **counting))
-            case Progress(amount) if self._bars:
+                self._bars.append(quiet(desc=title, leave=False, smoothing=0, **counting))
+            case Progress(amount, reused) if self._bars:
+                self._bars[-1].initial += reused  # Without smoothing, the speed leaves this out.
                 self._bars[-1].update(amount)
             case TaskEnded() if self._bars:
                 self._bars.pop().close()

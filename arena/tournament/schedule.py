@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from arena.analysis.mistake_luck import ThrowCosts
 from arena.analysis.summary import MatchSummary
+from arena.arguments import argument
 from arena.errors import DamagedData
 from arena.events import Progress, emit
 from arena.game.seats import rotated
@@ -38,6 +39,8 @@ class _Block:
     deals: range
     unplayed: set[int]
     next: "_Block | None"
+    reused: int
+    """How many of its games were stored already."""
     earlier: ThrowCosts | None = None
     """Those of the match's earlier deals, once they are known."""
     own: ThrowCosts | None = None
@@ -107,7 +110,8 @@ class Scheduler:
                 ready.append((waiting[0], waiting[0].summary))
                 waiting.popleft()
             if ready:  # As one event, since a bar draws only the first of a burst.
-                emit(Progress(sum(block.games for block, _ in ready)))
+                blocks = [block for block, _ in ready]
+                emit(Progress(sum(b.games for b in blocks), sum(b.reused for b in blocks)))
             yield from ready
 
     def _submissions(
@@ -146,7 +150,10 @@ class Scheduler:
             unplayed = {
                 each for each in range(len(match.bots)) if (deals.start, each) not in stored
             }
-            block = _Block(match, deals, unplayed, block, None if self._needs_costs else 0.0)
+            reused = len(deals) * (len(match.bots) - len(unplayed))
+            block = _Block(
+                match, deals, unplayed, block, reused, None if self._needs_costs else 0.0
+            )
         assert block
         block.earlier = earlier
         return block, parts * len(match.bots)
@@ -201,7 +208,7 @@ class Scheduler:
                 self._store.give_up_match(self._run, block.match.id)
                 raise DamagedData(
                     f"The stored {block.match} cannot be reused: {summary}. Run again to play "
-                    "that match anew, or with --fresh to play them all."
+                    f"that match anew, or with {argument('fresh', True)} to play them all."
                 )
             then(block, summary)
 

@@ -1,12 +1,16 @@
 """Worker processes, and the events of a run."""
 
+import io
+import re
+import sys
 import threading
+import time
 
 import psutil
 import pytest
 
 import arena
-from arena.events import Note, Progress, listening
+from arena.events import Note, Progress, TaskEnded, TaskStarted, Terminal, listening
 from arena.tournament import executors, schedule
 from arena.tournament.events import MatchFinished, RunFinished
 from tests.club import eventually, stored_batches
@@ -58,6 +62,21 @@ def test_a_listener_hears_progress_notes_and_matches_in_order(club):
     assert tuple(e.match for e in heard if isinstance(e, MatchFinished)) == results.matches
     assert [e.results for e in heard if isinstance(e, RunFinished)] == [results]
     assert heard[-1] == Note("Report: results/cup.html")
+
+
+def test_reused_games_count_as_progress_and_not_as_speed(club, monkeypatch):
+    club.run(bots=["Timid", "Random"])
+    with listening((heard := []).append):
+        club.run(bots=["Timid", "Random", "Grandma"])
+    steps = [event for event in heard if isinstance(event, Progress)]
+    assert (sum(e.amount for e in steps), sum(e.reused for e in steps)) == (60, 20)
+    monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
+    screen.isatty, terminal = lambda: True, Terminal()
+    terminal(TaskStarted("", "games", 100))
+    time.sleep(0.15)  # A bar is drawn at most ten times a second.
+    terminal(Progress(90, reused=90))
+    terminal(TaskEnded())
+    assert re.search(r"90/100 .* \? games/s", screen.getvalue())
 
 
 @pytest.mark.slow
