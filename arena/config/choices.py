@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from arena import strategies
+from arena.arguments import argument
 from arena.catalog.catalog import Catalog, numbered, without_bases
 from arena.catalog.discovery import Finder, entrant_of, installed_bot
 from arena.catalog.folder import MANIFEST, is_submission
@@ -18,7 +19,7 @@ from arena.config.params import missing_params, read_params, with_params
 from arena.config.spec import Settings
 from arena.errors import InputError
 from arena.events import note
-from arena.game.bot import Bot
+from arena.game.bot import Bot, seeded_bot
 from arena.game.limits import Isolation
 from arena.hosting.entrant import Entrant, Source
 from arena.hosting.inside.loading import describe, is_bot
@@ -142,9 +143,8 @@ def _refuse_other_files(text: str) -> None:
     if path.name == MANIFEST:
         return
     if path.suffix.lower() in (".yaml", ".yml"):
-        raise InputError(
-            f"{text} is not a bot. Name a bot, and give the tournament as `--tournament {text}`."
-        )
+        given = argument("rules", text, flag="--tournament")
+        raise InputError(f"{text} is not a bot. Name a bot, and give the tournament as `{given}`.")
     if path.suffix.lower() not in ("", ".py") and os.path.isfile(text):  # noqa: PTH113
         raise InputError(f"{text} {_NOT_A_BOT}")
 
@@ -162,11 +162,7 @@ def _with_its_params(finder: Finder, choice: BotChoice, reader: ParamReader) -> 
 
 def _warn_of_changes(bot: Bot) -> None:
     """Each game builds its own instance, so what was set on this one afterwards is lost."""
-    args, kwargs = bot._arena_arguments
-    twin = type(bot).__new__(type(bot), *args, **kwargs)
-    object.__setattr__(twin, "_arena_seed", bot._arena_used_seed)  # Its __init__ may draw.
-    type(bot).__init__(twin, *args, **kwargs)
-    built = vars(twin)
+    built = vars(seeded_bot(type(bot), bot._arena_used_seed, bot._arena_arguments))
     changed = [
         name
         for name, value in vars(bot).items()

@@ -12,13 +12,12 @@ from arena.errors import DamagedData
 from arena.events import note
 from arena.game.moves import FORFEIT
 from arena.game.scoring import THROW_NUMBER
-from arena.game.seats import rotated
 from arena.game.tables import Array
 from arena.history.history import Counted
 from arena.report.viewer import viewer_game
 from arena.solver.solution import Solution
 from arena.stats.results import Match
-from arena.store.games import StoredGame, naming, records_of
+from arena.store.games import StoredGame, naming, read_game
 from arena.store.models import Example, RunFault, StoredMatch
 from arena.store.store import Store
 
@@ -70,7 +69,6 @@ class HeldGames:
         self._store, self._counted, self._solution, self._own = store, counted, solution, own
         counting = {match.number for match in counted.results.matches}
         self._matches = {match.number: match for match in matches if match.number in counting}
-        self._rules = counted.run.setup.rules
         self._room = room_for_games(len(counted.results.standings))
         self._held: dict[str, _Held] = {}
         self._by_match: dict[int, str] = {}
@@ -168,20 +166,11 @@ class HeldGames:
         return _first_throw(held.events, {"seat": held.seated.index(fault.bot), "move": FORFEIT})
 
     def _read(self, match: StoredMatch, place: int) -> StoredGame:
-        """As `find_game`, without reading the run and its matches again."""
-        run, (deal, rotation) = self._counted.run, divmod(place - 1, len(match.bots))
-        with naming(run, match):
-            for batch in self._store.rotations(match.id, deal):
-                if batch.rotation != rotation:
-                    continue
-                records = records_of(match, batch)
-                deals = range(records.first_deal, records.first_deal + len(records))
-                if deal in deals:
-                    record, players = records.only(deal), rotated(match.bots, rotation)
-                    seated = tuple(players[at] for at in record.seats(rotation)[0].argsort())
-                    full, trace = f"{run.id}.{match.number}.{place}", record.trace(self._rules)
-                    return StoredGame(full, run, match, deal, batch, deals, seated, trace)
-            raise DamagedData("a game's record is missing")
+        game = read_game(self._store, self._counted.run, match, place)
+        if game is None:
+            with naming(self._counted.run, match):
+                raise DamagedData("a game's record is missing")
+        return game
 
 
 def room_for_games(entrants: int) -> int:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from arena.arguments import argument
 from arena.errors import DamagedData, InputError
 from arena.game.records import Records, Trace
 from arena.game.seats import rotated
@@ -51,21 +52,25 @@ def find_game(store: Store, name: str) -> StoredGame:
     matches = store.matches(run, int(parts[2]))
     if not matches:
         raise InputError(f"Run {run.id} has no match {parts[2]}.")
-    (match,), rules = matches, run.setup.rules
-    deal, rotation = divmod(int(parts[3]) - 1, len(match.bots))
-    for batch in store.rotations(match.id, deal):
-        if batch.rotation == rotation:
-            with naming(run, match):
-                records = records_of(match, batch)
-                deals = range(records.first_deal, records.first_deal + len(records))
-                if deal in deals:
-                    own = records.only(deal)
-                    seated = _seated(match, rotation, own.seats(rotation)[0])
-                    full = f"{run.id}.{match.game_id(deal, rotation)}"
-                    return StoredGame(
-                        full, run, match, deal, batch, deals, seated, own.trace(rules)
-                    )
-    raise InputError(f"Match {match.number} of run {run.id} has no game {parts[3]}.")
+    game = read_game(store, run, matches[0], int(parts[3]))
+    if game is None:
+        raise InputError(f"Match {matches[0].number} of run {run.id} has no game {parts[3]}.")
+    return game
+
+
+def read_game(store: Store, run: Run, match: StoredMatch, number: int) -> StoredGame | None:
+    """By its number in the match, from 1."""
+    deal, rotation = divmod(number - 1, len(match.bots))
+    for batch in (each for each in store.rotations(match.id, deal) if each.rotation == rotation):
+        with naming(run, match):
+            records = records_of(match, batch)
+            deals = range(records.first_deal, records.first_deal + len(records))
+            if deal in deals:
+                own, id_ = records.only(deal), f"{run.id}.{match.game_id(deal, rotation)}"
+                seated = _seated(match, rotation, own.seats(rotation)[0])
+                trace = own.trace(run.setup.rules)
+                return StoredGame(id_, run, match, deal, batch, deals, seated, trace)
+    return None
 
 
 def game_rows(store: Store, run: Run) -> Iterator[list[dict[str, Any]]]:
@@ -99,7 +104,8 @@ def naming(run: Run, match: StoredMatch) -> Iterator[None]:
     except DamagedData as error:
         raise DamagedData(
             f"In run {run.id}, {match} cannot be read: {error}. Its standings are unharmed. "
-            "To have its games again, play the tournament with --fresh and the same seed."
+            f"To have its games again, play the tournament with {argument('fresh', True)} and the "
+            "same seed."
         ) from None
 
 

@@ -7,7 +7,7 @@ from copy import deepcopy
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from arena.game import moves
-from arena.game.bot import Bot, IllegalMove, Move
+from arena.game.bot import Bot, IllegalMove, Move, seeded_bot
 from arena.game.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault
 from arena.game.rules import Rules
 from arena.game.views import by_column, view_maker
@@ -164,15 +164,9 @@ class Answerer:
         return array("i", positions[: len(positions) // self._rows]).tolist()
 
     def _build(self, seed: str) -> Bot:
-        params = self._order.params
-        if self._params_can_change:
-            params = deepcopy(params)  # What one game does to a list must not reach the next.
-        bot = self._class.__new__(self._class, **params)
-        # This frees the copy that `__new__` made, so that more instances fit in the CPU's cache.
-        object.__setattr__(bot, "_arena_arguments", self._arguments)
-        object.__setattr__(bot, "_arena_seed", seed)
-        self._class.__init__(bot, **params)
-        return bot
+        # What one game does to a list must not reach the next.
+        arguments = deepcopy(self._arguments) if self._params_can_change else self._arguments
+        return seeded_bot(self._class, seed, arguments)
 
     def _fault(self, error: BaseException) -> Fault:
         """The first fault from the same lines, as describing each would be slow."""
