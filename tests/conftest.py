@@ -14,7 +14,7 @@ settings.register_profile(
     "arena", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("arena")
-gc.set_threshold(20_000)  # As the command line does.
+gc.set_threshold(20_000)  # Importing Numba makes many objects and no garbage.
 # A shell's background job ignores Ctrl-C, and so would every process that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

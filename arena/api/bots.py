@@ -17,6 +17,7 @@ from arena.config.file import read_settings
 from arena.errors import InputError
 from arena.events import note
 from arena.files import Location
+from arena.game.limits import IsolationName
 from arena.game.rules import Rules
 from arena.report import coaching, summary
 from arena.stats.outcomes import Check, Duel, Evaluation, Tuning
@@ -42,7 +43,7 @@ def duel(
     max_games: int = dueling.MAX_GAMES,
     seed: int | str | None = None,
     workers: int | None = None,
-    isolation: str | None = None,
+    isolation: IsolationName | None = None,
 ) -> Duel:
     """Play until one bot is shown to be better, or any difference to be below `margin`.
 
@@ -65,7 +66,7 @@ def duel(
         InputError: A bot cannot be found or does not load, or an argument is wrong.
     """
     others = _listed(against)
-    keys = {"games": max_games, "players": players, "isolation": isolation}
+    keys = {"games": dueling.read_max_games(max_games), "players": players, "isolation": isolation}
     with _session([a, b, *others], rules, seed, workers, keys) as session:
         outcome, finished = dueling.duel(session, (a, b), others, margin)
     note(*summary.fault_lines(finished.outcome.faults, None))
@@ -81,7 +82,7 @@ def evaluate(
     games: int = evaluating.GAMES,
     seed: int | str | None = None,
     workers: int | None = None,
-    isolation: str | None = None,
+    isolation: IsolationName | None = None,
 ) -> Evaluation:
     """Play a fixed number of games against a field, and take out the luck.
 
@@ -117,7 +118,7 @@ def tune(
     games: int = tuning.GAMES,
     seed: int | str | None = None,
     workers: int | None = None,
-    isolation: str | None = None,
+    isolation: IsolationName | None = None,
 ) -> Tuning:
     """Search for the parameters that win most, then play them against the starting ones.
 
@@ -147,7 +148,7 @@ def check(
     players: int | None = None,
     games: int = 400,
     seed: int | str = "check",
-    isolation: str | None = None,
+    isolation: IsolationName | None = None,
 ) -> Check:
     """Try a bot against the built-in ones, as `arena check` does. `assert check(bot)` is a test.
 
@@ -187,7 +188,7 @@ def review(
     top: int = 5,
     seed: int | str = "review",
     workers: int | None = None,
-    isolation: str | None = None,
+    isolation: IsolationName | None = None,
 ) -> Review:
     """Price a bot's mistakes, as `arena review` does.
 

@@ -8,9 +8,10 @@ from dataclasses import replace
 from datetime import datetime
 from enum import Enum
 from pathlib import Path
-from typing import Any, Never, TypeAlias, TypeVar
+from typing import Any, Literal, Never, TypeAlias, TypeVar
 
 from arena.analysis.decisions import with_moves
+from arena.arguments import argument
 from arena.catalog.discovery import Finder
 from arena.config.attendance import DISQUALIFIED, warn_of_unknown_aliases
 from arena.config.choices import BotChoice, as_entries, with_isolation_for
@@ -22,6 +23,7 @@ from arena.config.stored import earlier_runs, history_of
 from arena.errors import InputError
 from arena.events import listening, note
 from arena.files import Location, shown
+from arena.game.limits import IsolationName
 from arena.game.rules import Rules
 from arena.report import summary
 from arena.report.logs import write_logs
@@ -68,22 +70,22 @@ def run(
     bots: FileKey[Entries] = _FILE,
     exclude: FileKey[Names] = _FILE,
     bots_dir: FileKey[Location] = _FILE,
-    name_by: FileKey[str] = _FILE,
+    name_by: FileKey[Literal["class", "file"]] = _FILE,
     format: FileKey[str] = _FILE,
     players: FileKey[int] = _FILE,
     games: FileKey[int | str] = _FILE,
     seed: FileKey[int | str] = _FILE,
-    isolation: FileKey[str] = _FILE,
+    isolation: FileKey[IsolationName] = _FILE,
     limits: FileKey[Mapping[str, float]] = _FILE,
     same_dice: FileKey[bool] = _FILE,
     analysis: FileKey[bool] = _FILE,
-    rank_by: FileKey[str] = _FILE,
+    rank_by: FileKey[Literal["win_rate", "adjusted_win_rate"]] = _FILE,
     aliases: FileKey[Mapping[str, str]] = _FILE,
     options: FileKey[Mapping[str, Any]] = _FILE,
     challengers: FileKey[Names] = _FILE,
     rounds: FileKey[int] = _FILE,
     tables: FileKey[int] = _FILE,
-    seeding: FileKey[str] = _FILE,
+    seeding: FileKey[Literal["listed", "random"]] = _FILE,
     tiebreaks: FileKey[int] = _FILE,
     roster: FileKey[Location] = _FILE,
     disqualified: FileKey[Names] = _FILE,
@@ -164,7 +166,7 @@ def run(
         )
         with listening(plugin_listener()):
             finished = play(spec, stored, finder.launcher)
-        _sum_up(finished, stored, fresh)
+        _sum_up(finished, stored, spec)
         if report is False:
             return finished.results
         page = _path(report) or spec.results_dir / page_name(finished.run)
@@ -224,16 +226,17 @@ def _path(location: Location | bool | None) -> Path | None:
     return Path(location) if location and location is not True else None
 
 
-def _sum_up(finished: FinishedRun, store: Store, fresh: bool) -> None:
+def _sum_up(finished: FinishedRun, store: Store, spec: RunSpec) -> None:
     results, run = finished.results, finished.run
     if store.path:
         note("")
-    note(*summary.not_loaded_lines(results.not_loaded), *summary.absence_lines(run))
+    note(*summary.not_loaded_lines(spec.not_loaded, spec.people), *summary.absence_lines(run))
     note(*summary.fault_lines(finished.outcome.faults, summary.replay_hint(store, run)))
     if store.path:
         note(*summary.time_lines(finished.outcome.profiles))
         reuse = f"Run {run.id}: reused {results.reused} of {count(len(results.matches), 'match')}"
-        note(reuse + ("; --fresh plays them all again." if results.reused else "."))
-        if not fresh and results.reused < len(results.matches):
+        again = f"; {argument('fresh', True)} plays them all again"
+        note(f"{reuse}{again if results.reused else ''}.")
+        if not spec.fresh and results.reused < len(results.matches):
             note(*filter(None, [why_not_reused(store, run, len(results.matches) - results.reused)]))
     note(*write_logs(finished.findings.bots, store, run.id))

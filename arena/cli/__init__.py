@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from arena.arguments import in_a_command
 from arena.cli import authors, courses, games, organisers, players, serving, starting
 from arena.errors import ArenaError, InputError, Interrupted
 from arena.events import Event, Progress, listening
@@ -41,7 +42,8 @@ class _Arena(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Every expected failure ends here, as a sentence and an exit status."""
         try:
-            return super().invoke(ctx)
+            with in_a_command():
+                return super().invoke(ctx)
         except (KeyboardInterrupt, BdbQuit, click.Abort):
             status, message = 130, f"\nInterrupted.{ctx.meta.get('resume', '')}"
         except ArenaError as error:

@@ -135,10 +135,11 @@ def duel(
     At a larger table they sit together, and the bots of --against take the other seats.
     """
     from arena.report import tables
-    from arena.workbench.duel import MARGIN, MAX_GAMES, duel
+    from arena.workbench.duel import MARGIN, MAX_GAMES, duel, read_max_games
     from arena.workbench.session import open_session
 
-    with open_session(_settings(games=max_games or MAX_GAMES, **flags)) as session:
+    games = read_max_games(max_games or MAX_GAMES)
+    with open_session(_settings(games=games, **flags)) as session:
         outcome, finished = duel(session, (a, b), against, margin or MARGIN)
         options.show(output, outcome, lambda: tables.paragraph(str(outcome)))
         _note_faults_and_logs(finished, session.store)

@@ -102,7 +102,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
         {"bots": listed, "not_loaded": not_loaded},
         lambda: tables.plain(["Bot", "From", "Description"], rows, "lll", squeeze=2),
     )
-    note(*summary.not_loaded_lines(not_loaded))
+    note(*summary.not_loaded_lines(field.not_loaded, tournament.settings.people))
 
 
 def _bot_source(name: str) -> str:

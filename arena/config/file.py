@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from arena.arguments import argument
 from arena.catalog.people import People, read_imports
 from arena.config.deadline import read_deadline
 from arena.config.roster import read_roster
@@ -65,8 +66,7 @@ def read_tournament(
         written.pop(key, None)
         if value is not None:
             plain = asdict(value) if is_dataclass(value) and not isinstance(value, type) else value
-            label = f"--{key}" if key in ("games", "seed", "isolation", "players") else f"{key}="
-            written[key] = replace(Value.of(plain, label), key=key)
+            written[key] = Value.of(plain, argument(key))
     path = path and path.absolute()
     readers: dict[str, Any] = {
         "name": Value.name,
@@ -127,7 +127,7 @@ def read_settings(rules: Rules | str | Path | None, **overrides: object) -> Sett
     """What `--rules` names: a tournament file, a preset, or `{preset: simple, target: 5000}`."""
     given = {key: value for key, value in overrides.items() if value is not None}
     if isinstance(rules, str) and rules.lstrip().startswith("{"):
-        written = read_rules(parse_yaml(rules, "--rules", has_lines=False))
+        written = read_rules(parse_yaml(rules, argument("rules"), has_lines=False))
         return replace(read_tournament(None, given).settings, rules=written)
     if isinstance(rules, str) and (rules.lower().endswith((".yaml", ".yml")) or _is_file(rules)):
         rules = Path(rules)

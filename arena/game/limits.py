@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 from arena.errors import InputError
 
@@ -12,6 +13,10 @@ class Isolation(StrEnum):
     PROCESS = "process"
     SANDBOX = "sandbox"
     NONE = "none"
+
+
+IsolationName = Literal["process", "sandbox", "none"]
+"""An `Isolation`, as a script gives it."""
 
 
 @dataclass(frozen=True)

@@ -42,16 +42,7 @@ def stored_version(path: Path, file: str, snapshot: Snapshot, text: str) -> Entr
 
 
 def _in_run(run: Run, name: str) -> Entrant | None:
-    """By its name there; or else by its person, its class or its file."""
-    bots = entrants_of(run)
-    found = [bot for bot in bots if fold(bot.name) == fold(name)] or [
-        bot
-        for bot in bots
-        if fold(name)
-        in map(
-            fold, (bot.person, bot.info.name, bot.source.location, Path(bot.source.location).stem)
-        )
-    ]
+    found = _called(run, name)
     if len(found) > 1:
         raise InputError(
             f"In run {run.id}, '{name}' can mean {' or '.join(b.name for b in found[:5])}."
@@ -59,10 +50,21 @@ def _in_run(run: Run, name: str) -> Entrant | None:
     return found[0] if found else None
 
 
+def _called(run: Run, name: str) -> list[Entrant]:
+    """By their names there; or else by their people, classes or files."""
+
+    def other_names(bot: Entrant) -> tuple[str, ...]:
+        return bot.person, bot.info.name, bot.source.location, Path(bot.source.location).stem
+
+    bots = entrants_of(run)
+    exact = [bot for bot in bots if fold(bot.name) == fold(name)]
+    return exact or [bot for bot in bots if fold(name) in map(fold, other_names(bot))]
+
+
 def _why_not(run: Run, name: str, runs: list[Run]) -> str:
     if not run.setup.entrants:
         return f"Run {run.id} is from before Arena kept the bots' code."
-    played = (each.id for each in runs if fold(name) in map(fold, each.setup.bots))
+    played = (each.id for each in runs if _called(each, name))
     first = min(played, default=None)
     hint = f" It first played in run {first}." if first else suggest(name, run.setup.bots)
     return f"No bot called '{name}' played in run {run.id}.{hint}"

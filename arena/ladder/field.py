@@ -77,7 +77,7 @@ class FolderScan:
         settings = settings if analysis else replace(settings, rank_by="win_rate")
         bots = {version_of(bot, settings): bot for bot in entered.bots}
         absent = {fold(id_): why for id_, why in absent.items()}
-        notes = not_loaded_lines(map(vars, entered.not_loaded))
+        notes = not_loaded_lines(entered.not_loaded, settings.people)
         return Field(settings, bots, absent, disqualified, notes)
 
     def _look_up(self, source: Source, names: Names) -> Found:

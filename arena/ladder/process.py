@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from arena.arguments import in_a_command
 from arena.config.spec import Settings
 from arena.errors import ArenaError, InputError, Interrupted
 from arena.events import note
@@ -55,6 +56,7 @@ def running_ladder(settings: Settings) -> Iterator[None]:
         thread.join()
 
 
+@in_a_command()
 def main() -> None:
     """Runs for as long as the site's process lives. Of two sites, only one plays at a time."""
     site, path, store, workers = json.loads(sys.argv[1])

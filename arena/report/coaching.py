@@ -49,9 +49,9 @@ def review_text(review: Review, store_flag: str | None) -> str:
     table = f" at a table of {review.players}" if review.players > 2 else ""
     opening = (
         f"In {count(games, 'game')}{table} against {review.against}, {review.bot} won "
-        f"{review.win_rate:.1%}, or {review.adjusted_win_rate:.1%} without luck. "
-        "Its mistakes gave away "
-        f"{total:.2%} of a win in each game."
+        f"{review.win_rate:.1%}, or {review.adjusted_win_rate:.1%} with the luck taken out. "
+        f"In an average game, its mistakes lowered its chance to win by {100 * total:.2f} "
+        "percentage points."
     ) + (" The chances behind these figures are estimates." if review.estimated else "")
     if not review.positions and total < 1e-4:
         return tables.paragraph(f"{opening} There is nothing to improve.")

@@ -7,6 +7,7 @@ from itertools import pairwise, permutations
 
 from arena.game.rules import Rules
 from arena.game.scoring import spell
+from arena.stats.estimates import ELO
 from arena.stats.results import Match, Results, Standing
 from arena.stats.standings import count_groups
 from arena.store.models import Example
@@ -67,6 +68,23 @@ def ranked_by(results: Results) -> str:
             )
     kind = "" if results.rank_by == "win_rate" else "luck-adjusted "
     return f"Ranked by {rule.format(kind)}."
+
+
+def why_elo_is_wide(results: Results) -> str:
+    """A sentence, if even the surest Elo is far less sure than its bot's win rate would suggest."""
+
+    def excess(row: Standing) -> float:
+        slope = ELO / (row.win_rate * (1 - row.win_rate))
+        return (row.elo_ci[1] - row.elo_ci[0]) / slope / (row.win_rate_ci[1] - row.win_rate_ci[0])
+
+    middling = [row for row in results.standings if 0.1 < row.win_rate < 0.9]
+    is_one_sided = any(min(match.win_rates) < 0.01 for match in results.matches)
+    if not (is_one_sided and min(map(excess, middling), default=0) > 3):
+        return ""
+    return (
+        "The Elo intervals are wide because some matches were one-sided, which leaves the "
+        "field's average uncertain. That does not affect the win rates or the ranks."
+    )
 
 
 def give_or_take(value: float, interval: Sequence[float], scale: int = 1) -> str:

@@ -105,8 +105,8 @@ def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:
     verdicts, luck, costs, worst, _ = judge(solution, trace)
     net, guessed = luck[0, seat], (" (estimates)" if is_estimated(solution, luck.shape[1]) else "")
     opening = (
-        f"{name}: {'lucky' if net >= 0 else 'unlucky'}. The dice were worth {net:+.0%} of a win, "
-        f"and mistakes cost {costs[0, seat]:.1%}{guessed}."
+        f"{name}: {'lucky' if net >= 0 else 'unlucky'}. In points of win chance, the dice gave "
+        f"{100 * net:+.0f} and mistakes cost {100 * costs[0, seat]:.1f}{guessed}."
     )
     if worst[0, seat] < WORTH_TELLING:
         return f"{opening}\n  Worst move: none worth mentioning. Well played."

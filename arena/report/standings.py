@@ -119,6 +119,7 @@ def _legend(results: Results) -> list[str]:
             "Given away: win chance lost to mistakes, per game."
             + (" Both rest on estimated chances." if results.estimated else "")
         )
+    lines += filter(None, [figures.why_elo_is_wide(results)])
     if results.disqualified:
         lines.append(f"Disqualified: {', '.join(results.disqualified)}.")
     return lines + [f"* {row.bot} is {row.note}." for row in results.standings if row.note]

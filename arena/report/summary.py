@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from arena.catalog.folder import NotLoaded
+from arena.catalog.people import People
 from arena.files import shown
 from arena.game.faults import BATCH, Fault
 from arena.report.figures import duration
@@ -68,8 +70,14 @@ def fault_lines(
     return lines
 
 
-def not_loaded_lines(not_loaded: Iterable[Mapping[str, str]]) -> list[str]:
-    return [printable(f"Left out: {each['file']}: {each['error']}") for each in not_loaded]
+def not_loaded_lines(not_loaded: Iterable[NotLoaded], people: People) -> list[str]:
+    """A person's files are named after an id, so the name is added."""
+    lines = []
+    for each in not_loaded:
+        owner = people.owner(each.file)
+        whose = f" ({people.label(owner)})" if owner and people.label(owner) != each.file else ""
+        lines.append(printable(f"Left out: {each.file}{whose}: {each.error}"))
+    return lines
 
 
 def absence_lines(run: Run) -> list[str]:

@@ -56,8 +56,8 @@ class Duel:
             how = f" of the games that either wins at a table of {self.players}"
             real = f"{self.wins[flip]:,} wins to {self.wins[not flip]:,} in {self.games:,} games"
         if self.adjusted:
-            how += ", without luck" if how else " without luck"
-            how += " as estimated" if self.estimated else ""
+            how += ", with the luck taken out" if how else " with the luck taken out"
+            how += " by estimate" if self.estimated else ""
         digits = 1
         while low > 0.5 and round(100 * low, digits) == 50:  # It must not seem to touch a half.
             digits += 1
@@ -112,7 +112,8 @@ class Evaluation:
         is_raw = self.adjusted_win_rate_ci is None
         low, high = self.adjusted_win_rate_ci or self.win_rate_ci
         rate = self.win_rate if is_raw else self.adjusted_win_rate
-        how = "" if is_raw else " without luck" + (" as estimated" if self.estimated else "")
+        how = "" if is_raw else " with the luck taken out"
+        how += " by estimate" if how and self.estimated else ""
         faults = f", and forfeits {self.faults:,} games" if self.faults else ""
         return f"{rate:.2%}{how} (95% interval {low:.2%} to {high:.2%}){faults}"
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from arena.arguments import argument
 from arena.errors import ArenaError, InputError
 from arena.store.drives import is_on_network, uri_of
 from arena.text import from_file_name
@@ -204,7 +205,8 @@ class Database:
         if version > SCHEMA_VERSION:
             raise ArenaError(
                 f"{self.path} was written by a newer Arena (store version {version}; this one "
-                f"reads up to {SCHEMA_VERSION}) and is left untouched. Upgrade, or use --store."
+                f"reads up to {SCHEMA_VERSION}) and is left untouched. Upgrade, or use "
+                f"{argument('store')} to name another."
             )
         return int(version)
 
@@ -215,7 +217,10 @@ class Database:
         self.rows("PRAGMA synchronous = NORMAL")
 
     def _foreign(self) -> ArenaError:
-        return ArenaError(f"{self.path} is not an Arena store, and is left untouched. Use --store.")
+        return ArenaError(
+            f"{self.path} is not an Arena store, and is left untouched. "
+            f"Use {argument('store')} to name another."
+        )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -225,13 +230,13 @@ class Database:
             code = getattr(error, "sqlite_errorname", "")
             if code == "SQLITE_NOTADB":
                 raise self._foreign() from None
-            cause = getattr(error, "strerror", None) or error
+            cause, store = getattr(error, "strerror", None) or error, argument("store")
             if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
                 advice = "Is the disk full? Free some space and run again; nothing stored is lost."
             elif code.startswith("SQLITE_CORRUPT"):
-                advice = "The file is damaged; move it away, or use --store."
+                advice = f"The file is damaged; move it away, or use {store} to name another."
             else:
-                advice = "Is it a file in a folder that you may write to? --store names another."
+                advice = f"Is it a file in a folder that you may write to? {store} names another."
             raise ArenaError(f"The store {self.path} cannot be used: {cause}. {advice}") from None
 
 

@@ -1,5 +1,6 @@
 """What the person should know before a run is played."""
 
+from arena.arguments import argument
 from arena.config.spec import RunSpec
 from arena.events import note
 from arena.game.limits import Isolation, Limits
@@ -41,7 +42,7 @@ def warn_of_settings(spec: RunSpec) -> None:
             "bot's processes. Run it as an ordinary user."
         )
     if spec.cluster and spec.workers:
-        note("On a cluster, --workers applies only to finding the bots.")
+        note(f"On a cluster, {argument('workers')} applies only to finding the bots.")
 
 
 def warn_of_uploads(store: Store, spec: RunSpec) -> None:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
+from arena.arguments import argument
 from arena.catalog import versions
 from arena.errors import ArenaError, InputError, Interrupted
 from arena.hosting.batches import Batch
@@ -28,12 +29,12 @@ class Cluster(Executor):
     def __init__(self, worker: Worker, address: str) -> None:
         super().__init__(worker)
         if worker.launcher.in_this_process:
-            raise InputError("--cluster needs isolation process or sandbox.")
+            raise InputError(f"{argument('cluster')} needs isolation process or sandbox.")
         try:
             from distributed import Client
         except ImportError:
             raise ArenaError(
-                "--cluster needs Dask: install Arena with the extra [cluster]."
+                f"{argument('cluster')} needs Dask: install Arena with the extra [cluster]."
             ) from None
         self._address, self._bundle_with = address, dict[str, Any]()
         self._threads: dict[str, int] = {}

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
+from arena.arguments import argument
 from arena.catalog.catalog import Catalog
 from arena.catalog.discovery import Finder
 from arena.catalog.folder import NotLoaded
@@ -28,7 +29,10 @@ EVERYTHING = "all"
 def followed_run(history: History, edition: str | None, update: Sequence[str]) -> Run | None:
     """The edition's latest run, if the edition is to be played as it was."""
     if update and edition is None:
-        raise InputError("--update needs --edition. Any other run has today's code already.")
+        raise InputError(
+            f"{argument('update')} needs {argument('edition')}. "
+            "Any other run has today's code already."
+        )
     if update:
         run: Run | None = history.chosen(edition)
     else:
@@ -67,7 +71,8 @@ def settings_then(
             written |= {key: Value.of_text(text, key) for key, text in formats[0].items()}
     own = [*kept, *(["format"] if written != file.written else [])]
     if own:
-        note(f"{run.edition} keeps its own {', '.join(own)}; `--update all` takes the file's.")
+        everything = argument("update", EVERYTHING)
+        note(f"{run.edition} keeps its own {', '.join(own)}; `{everything}` takes the file's.")
     if corrected:
         note(f"Warning: this changes the {', '.join(corrected)} of {run.edition}.")
     return replace(file, settings=replace(file.settings, **kept), written=written)
@@ -139,20 +144,21 @@ def _newly_excluded(history: History, file: TournamentFile, finder: Finder) -> s
 
 def _explain(run: Run, lost: list[str], later: list[str], updated: list[str]) -> None:
     """Raise if some entrants' code is `lost`. `later` are those who joined after the edition."""
+    one, everything = argument("update", "NAME"), argument("update", EVERYTHING)
     if lost:
         raise InputError(
             f"{run.edition} is to be played with the code that it had, so that nothing else "
             f"changes. The store does not hold that code for {listed(lost)}, and it has changed "
-            "or is gone. Put it back, or give `--update NAME` for each to take today's code, or "
-            "`--update all`."
+            f"or is gone. Put it back, or give `{one}` for each to take today's code, or "
+            f"`{everything}`."
         )
     again = f"{run.edition} is played again with the entrants and the code that it had"
     if updated:
         note(f"{again}, but with today's code for {listed(updated)}.")
     else:
-        note(f"{again}. `--update BOT` takes a bot's current code.")
+        note(f"{again}. `{one}` takes a bot's current code.")
     if later:
-        note(f"`--update BOT` can also enter one who was not in it: {listed(later)}.")
+        note(f"`{one}` can also enter one who was not in it: {listed(later)}.")
 
 
 def _updated(
@@ -170,7 +176,9 @@ def _updated(
             catalog.check_loaded(text)
             if identity not in identities.values():
                 known = [*(bot.name for bot in today.values()), *identities]
-                raise InputError(f"--update: There is no entrant '{text}'.{suggest(text, known)}")
+                raise InputError(
+                    f"{argument('update')}: There is no entrant '{text}'.{suggest(text, known)}"
+                )
             note(f"Warning: {text} has no code today, and so leaves the edition.")
         found.append(identity)
     return list(dict.fromkeys(found))

@@ -92,8 +92,10 @@ def why_not_reused(store: Store, run: Run, played: int) -> str:
     added = [name for name in new.bots if new.keys.get(name, name) not in keys]
     try:
         deals = [{match.deals for match in store.matches(each, 1)} for each in (last, run)]
+        faults = store.outcome(last).faults
     except DamagedData:
         return f"{start}, which is damaged."
+    unsteady = dict.fromkeys(fault.bot for fault in faults if fault.machine_dependent)
     reasons = {
         "the seed is different": last.seed != run.seed,
         "the rules changed": old.rules != new.rules,
@@ -106,8 +108,9 @@ def why_not_reused(store: Store, run: Run, played: int) -> str:
         "Python or an installed package changed": old.libraries not in ("", new.libraries),
         f"the code, files or parameters of {listed(changed)} changed": changed,
         f"{listed(added)} did not play in it": added,
-        "a match with a time or memory fault, a killed process or a damaged record is always "
-        "played again": store.has_unreusable_match(last),
+        f"{listed(unsteady)} ran out of time or memory or was killed, and such a match is always "
+        "played again": unsteady,
+        "a match's record is damaged": not unsteady and store.has_unreusable_match(last),
     }
     found = [reason for reason, holds in reasons.items() if holds]
     found = found or ["other tables met, or a program's interpreter changed"]

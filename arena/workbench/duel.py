@@ -4,7 +4,9 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
+from arena.arguments import argument
 from arena.config.choices import BotChoice
+from arena.config.file import MAX_GAMES_A_MATCH
 from arena.config.spec import RunSpec
 from arena.events import Event, listening
 from arena.formats.base import Format, Played, Table
@@ -91,10 +93,17 @@ def duel(
     return outcome, finished
 
 
+def read_max_games(max_games: int | str | None) -> int | None:
+    """For the settings' `games`."""
+    if max_games is None:
+        return None
+    return Value.of(max_games, argument("max_games")).whole(1, MAX_GAMES_A_MATCH)
+
+
 def _read_margin(margin: float | str) -> float:
-    written = Value.of(margin, "margin")
+    written = Value.of(margin, argument("margin"))
     if isinstance(margin, str) and margin.endswith("%"):
-        share = Value.of(margin[:-1], "margin").decimal() / 100
+        share = Value.of(margin[:-1], written.label).decimal() / 100
     else:
         share = written.decimal()
     if not 0 < share < 0.5:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from arena.arguments import argument
 from arena.config.params import read_params
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant
@@ -58,12 +59,13 @@ def read_space(bot: Entrant, params: Mapping[str, Written]) -> Space:
         raise InputError(
             f"Name a parameter to tune, as in points=200..1000. {bot.name} has: {known}."
         )
-    names = read_params(bot, Value.of(dict.fromkeys(params), "--param"), ParamReader())
+    keys = Value.of(dict.fromkeys(params), argument("params", flag="--param"))
+    names = read_params(bot, keys, ParamReader())
     return {name: _read(bot, name, written) for name, written in zip(names, params.values())}
 
 
 def _read(bot: Entrant, name: str, written: Written) -> Range | Choices:
-    kind, label = bot.info.takes.get(name, ""), f"--param {name}"
+    kind, label = bot.info.takes.get(name, ""), argument("params", name, flag="--param")
     if isinstance(written, range) and written.step == 1:
         written = (written.start, written.stop - 1)
     if isinstance(written, str) and ".." in written:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle, islice
 
+from arena.arguments import argument
 from arena.catalog.catalog import numbered
 from arena.catalog.discovery import Finder
 from arena.config.choices import BotChoice, pick
@@ -39,7 +40,7 @@ class Session:
         if len(against) > free:
             raise InputError(
                 f"A table of {players} has {count(free, 'seat')} for opponents, not "
-                f"{len(against)}. Give --players {seated + len(against)}."
+                f"{len(against)}. Give {argument('players', seated + len(against))}."
             )
         named = [pick(self.finder, each)[0] for each in against or ["Optimal"]]
         return list(islice(cycle(named), free))

@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+import arena
 from tests.club import SHORT, SHORT_FLAG, eventually, stored_batches
 
 ASCII = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
@@ -74,6 +75,47 @@ def test_a_run_says_why_it_reused_less(club, change, reason):
     assert "not reuse" not in said() + said()
     played = "2 matches" if "bots" in change else "1 match"
     assert f"Could not reuse {played} from run 2: {reason}.\n" in said(**change)
+
+
+@pytest.mark.slow
+def test_a_run_names_the_bot_whose_match_cannot_be_reused(club):
+    club.bot("Greedy", "if view.round == 1: raise MemoryError")
+    club.bot("Buggy", "assert view.round < 2")
+    file = club.tournament(bots=["Buggy", "Greedy", "Timid"], games=2)
+    club.cli("run", file)
+    reason = "2 matches from run 1: Greedy ran out of time or memory or was killed, and such a"
+    assert reason in club.cli("run", file).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "flag", "call", "keyword"),
+    [
+        ("run tournaments/cup.yaml --games 0", "--games must", {"games": 0}, "games= must"),
+        ("run tournaments/cup.yaml --update A", "needs --edition", {"update": "A"}, "s edition="),
+        ("run tournaments/cup.yaml --store bots", "--store names", {"store": "bots"}, "store= n"),
+        ("duel Timid Random --max-games 0", "--max-games must", {"max_games": 0}, "max_games= m"),
+        ("duel Timid Random --against Timid", "--players 3", {"against": "Timid"}, "players=3"),
+    ],
+)
+def test_an_error_names_a_flag_to_a_command_and_a_keyword_to_a_script(
+    club, words, flag, call, keyword
+):
+    file = club.tournament(bots=["Timid", "Random"])
+    assert flag in club.cli(*words.split(), status=1 if "store" in call else 2).stderr
+    with pytest.raises(arena.ArenaError, match=keyword) as raised:
+        arena.run(file, **call) if "run" in words else arena.duel("Timid", "Random", **call)
+    assert "--" not in str(raised.value)
+
+
+def test_the_standings_say_why_a_hopeless_bot_widens_every_elo_interval(club):
+    club.bot("Broken", "raise ValueError")
+    field = ["Timid", "Chaser", "Grandma", "Random"]
+    for bots, is_wide in ((field, False), ([*field, "Broken"], True)):
+        said = club.cli("run", club.tournament(bots=bots, games=1000)).stdout
+        assert ("Elo intervals are wide" in said) == is_wide
+        assert ("Elo intervals are wide" in (club.root / "results/cup.html").read_text()) == is_wide
+        low, high = arena.load().standing("Chaser").elo_ci
+        assert (high - low > 100) == is_wide
 
 
 @pytest.mark.slow

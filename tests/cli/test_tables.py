@@ -43,7 +43,7 @@ def test_whether_to_stop(club):
         ("advise 1 2 3 4 5 6 --busts 2", "need rules with a bust_penalty"),
         ("advise 1 2 3 4 5 6" + " --opponent 0" * 8, "1 to 7 opponents"),
         ("duel Timid Chaser --against Grandma", "Give --players 3"),
-        ("review Timid --players 9", "--players: players must be from 2 to 8"),
+        ("review Timid --players 9", "--players must be from 2 to 8"),
         ("rules --players 3", "needs --html"),
     ],
 )

@@ -53,7 +53,7 @@ def test_update_is_refused_where_it_would_do_nothing(club):
     hand_in(club, A=300, B=600)
     play(club, "1"), play(club, "2")
     for edition, update, cause in (
-        (None, "A", "needs --edition"),
+        (None, "A", "needs edition="),
         ("w", "A", "no edition"),
         ("1", "Nobody", "no entrant"),
     ):
@@ -96,7 +96,7 @@ def test_where_no_code_was_kept_a_change_needs_a_flag(club):
     hand_in(club, A=2000)
     play(club, "2")
     hand_in(club, B=100)  # Edition 2 kept what B was.
-    with pytest.raises(InputError, match=r"does not hold that code for A, .* `--update NAME`"):
+    with pytest.raises(InputError, match=r"does not hold that code for A, .* `update='NAME'`"):
         play(club, "1")
     assert match_between(play(club, "1", update="A"), "B", "C") == match_between(first, "B", "C")
 

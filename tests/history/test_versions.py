@@ -47,6 +47,7 @@ def test_a_version_that_is_unknown_or_doubtful(name, cause):
 
 def test_a_bot_that_came_later_is_told_its_first_run(club):
     club.run(bots=["Timid", "Random"], isolation="none")
-    club.run(bots=["Timid", "Chaser"], isolation="none")
-    with pytest.raises(InputError, match="It first played in run 2"):
-        arena.duel("Chaser@1", "Timid", isolation="none")
+    club.run(bots=["Timid", {"bot": "Chaser", "name": "Late"}], isolation="none")
+    for name in ("Late", "Chaser"):
+        with pytest.raises(InputError, match="It first played in run 2"):
+            arena.duel(f"{name}@1", "Timid", isolation="none")

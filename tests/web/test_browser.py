@@ -50,7 +50,7 @@ def test_from_an_upload_to_the_ladder_and_to_the_end_of_a_game(club, serve, phon
     upload(bot=bot("utils.N", "import utils; print('<i>hello</i>')"), utils="N = 400")
     expect(phone.locator("#version-1 .tag")).to_have_text("accepted")
     expect(phone.locator("#log")).to_contain_text("<i>hello</i>")
-    expect(phone.locator("#review")).to_contain_text("gave away")
+    expect(phone.locator("#review")).to_contain_text("lowered its chance to win")
     site.settled("Timid", "Chaser", "<b>Three</b>")
     phone.reload()
     habit = phone.locator(".habits li").first

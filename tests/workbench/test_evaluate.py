@@ -33,7 +33,7 @@ def test_nothing_depends_on_how_the_bot_is_called_or_given(club, players):
     found = [arena.evaluate(bot, ["Random", "Chaser"][: players - 1], **keys) for bot in bots]
     assert len(set(map(figures, found))) == 1 and found[0].games == 60 + players
     assert figures(arena.evaluate(Mine(900), "Random", **keys)) != figures(found[0])
-    assert "without luck" in str(found[0]) and not (club.root / "results").exists()
+    assert "with the luck taken out" in str(found[0]) and not (club.root / "results").exists()
 
 
 def test_faults_are_counted_and_too_many_opponents_refused(club):
