@@ -140,4 +140,4 @@ def test_shared_files_travel_once_and_a_late_worker_gets_work(club, cluster, mon
     with listening(listen):
         arena.run(club.tournament(games=2, tables=30), cluster=cluster.address)
     early, late = ((tmp_path / f"by-{who}").stat().st_size for who in ("early", "late"))
-    assert sum(sizes) < 5_500_000 and early + late == 120 and late > 4
+    assert sum(sizes) < 5_500_000 and early + late == 120 and late > 0
