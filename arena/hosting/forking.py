@@ -28,7 +28,6 @@ class Service:
     def __init__(self, command: list[str], env: dict[str, str]) -> None:
         self.control, theirs = _socket_pair()
         self._stderr: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
-        self._owner = os.getpid()
         with theirs:
             # In a session of its own it gets no Ctrl-C, which would look like a bot's crash.
             self.process = subprocess.Popen(
@@ -47,15 +46,17 @@ class Service:
         return ArenaError(f"A process for the bots could not be started: {said}")
 
     def close(self) -> None:
-        """A forked worker closes only its own copy of the socket."""
+        """A forked worker closes only its own copy of the socket.
+
+        The process is not that worker's child, so `wait` returns at once.
+        """
         self.control.close()
         self._stderr.close()
-        if self._owner == os.getpid():
-            try:
-                self.process.wait(2)
-            except subprocess.TimeoutExpired:
-                kill_family(self.process.pid)
-                self.process.wait()
+        try:
+            self.process.wait(2)
+        except subprocess.TimeoutExpired:
+            kill_family(self.process.pid)
+            self.process.wait()
 
 
 class Supervisor:

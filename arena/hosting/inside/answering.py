@@ -2,7 +2,7 @@
 
 import inspect
 from array import array
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Callable, MutableSequence, Sequence
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -45,13 +45,16 @@ class Answerer:
         order: PlayOrder,
         rules: Rules,
         workspace: Workspace,
+        raise_if_interrupted: Callable[[BaseException], None],
         marker: MutableSequence[int] | None = None,
-        let_through: tuple[type[BaseException], ...] = (),
     ) -> None:
-        """`marker[0]` shows the game being decided, for whoever finds this process dead."""
+        """An exception is the bot's fault, unless `raise_if_interrupted` raises at it.
+
+        `marker[0]` shows the game being decided, for whoever finds this process dead.
+        """
         self._order, self._rules, self._folder = order, rules, workspace.folder
         self._marker = [NO_GAME] if marker is None else marker
-        self._let_through = let_through
+        self._raise_if_interrupted = raise_if_interrupted
         self._rows = moves.row_count(order.players)
         self._views_of = view_maker(rules, self._rows)
         self._arguments = ((), order.params)
@@ -102,9 +105,8 @@ class Answerer:
                     codes.append(move.bank)
                 else:
                     codes.append(moves.encode(view, move))
-            except self._let_through:
-                raise
             except BaseException as error:
+                self._raise_if_interrupted(error)
                 codes.append(moves.FORFEIT)
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
@@ -128,9 +130,8 @@ class Answerer:
                 bot = self._instances[game] if self._batch_bot is None else self._batch_bot
                 if not isinstance(self._instances[game], _Failed):
                     bot.observe(event)
-            except self._let_through:
-                raise
             except BaseException as error:
+                self._raise_if_interrupted(error)
                 self._instances[game] = _Failed(error)
             if event.kind == "end" and isinstance(self._instances[game], _Failed):
                 self._log_once(self._instances[game])
@@ -148,9 +149,8 @@ class Answerer:
                 if self._instances[game] is not None:
                     self._instances[game].decide(None)
             codes = self._ask_all(positions)
-        except self._let_through:
-            raise
         except BaseException as error:
+            self._raise_if_interrupted(error)
             games = self._games_in(positions)
             return bytes([moves.FORFEIT]) * len(games), [(self._fault(error), games)]
         if moves.FORFEIT not in codes:

@@ -109,6 +109,11 @@ def _interrupt(number: int, frame: object) -> None:
     raise Interrupt
 
 
+def _raise_if_interrupted(error: BaseException) -> None:
+    if isinstance(error, Interrupt):
+        raise error
+
+
 def _serve(rules: Rules, marker_file: int) -> None:
     # Move the protocol out of the way: `input` finds nothing, and all output goes to the log.
     requests, replies = BufferedReader(FileIO(os.dup(0), "r")), FileIO(os.dup(1), "w")
@@ -130,10 +135,9 @@ def _serve(rules: Rules, marker_file: int) -> None:
                 bots = [replace(bot, preload_numpy=True) for bot in bots]
             _reply(replies, b"", {"bots": bots})
             return
-        answerer = Answerer(order, rules, workspace, marker, let_through=(Interrupt,))
-    except Interrupt:
-        raise
+        answerer = Answerer(order, rules, workspace, _raise_if_interrupted, marker)
     except BaseException as error:
+        _raise_if_interrupted(error)
         _reply(replies, b"", {"failed": loading_fault(error, workspace.folder)})
         return
     _reply(replies, b"", None)

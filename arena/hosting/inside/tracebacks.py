@@ -33,7 +33,7 @@ def fault_of(error: BaseException, folder: str) -> Fault:
         message = error.msg
     if isinstance(error, OSError) and error.errno == errno.EROFS:
         message += " (in the sandbox, only /tmp can be written to)"
-    if name == "BdbQuit":  # The debugger found nothing to read.
+    if left_the_debugger(error):  # It found nothing to read.
         message = "breakpoint() works only with isolation none"
     denied = error.filename if isinstance(error, PermissionError) else None
     if folder and denied and Path(folder, str(denied)).is_relative_to(folder):
@@ -46,6 +46,14 @@ def fault_of(error: BaseException, folder: str) -> Fault:
     ):
         kind = KILLED  # One of the bot's own processes was.
     return Fault(kind, tidy(message, folder)[:MAX_MESSAGE], name, file, line, text)
+
+
+def left_the_debugger(error: BaseException) -> bool:
+    """Whether this is pdb's `quit`. From Python 3.14 on, that calls `sys.exit`."""
+    if isinstance(error, SystemExit):
+        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+        return bool(frames) and frames[-1].f_globals.get("__name__") == "pdb"
+    return type(error).__name__ == "BdbQuit"
 
 
 def locate(places: list[tuple[str, int]], folder: str) -> tuple[str, int]:

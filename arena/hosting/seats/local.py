@@ -19,10 +19,8 @@ from arena.hosting.inside.answering import (
     observe_request,
 )
 from arena.hosting.inside.loading import Workspace, describe
+from arena.hosting.inside.tracebacks import left_the_debugger
 from arena.hosting.seats.base import Seat
-
-_INTERRUPTIONS = (KeyboardInterrupt, BdbQuit)
-"""In our own process these come from the person at the keyboard, not from the bot."""
 
 
 class LocalSeat(Seat):
@@ -37,7 +35,7 @@ class LocalSeat(Seat):
         self._workspace = self._held.enter_context(_workspace(source, self._folders))
         with _loading(self._workspace):
             self._answerer = Answerer(
-                self._spec.order(), self._spec.rules, self._workspace, None, _INTERRUPTIONS
+                self._spec.order(), self._spec.rules, self._workspace, _raise_if_interrupted
             )
         self.loading = time.thread_time() - began
 
@@ -86,7 +84,14 @@ def _loading(workspace: Workspace) -> Iterator[None]:
     try:
         with workspace.active(), redirect_stdout(sys.stderr):
             yield
-    except _INTERRUPTIONS:
-        raise
     except BaseException as error:
+        _raise_if_interrupted(error)
         raise BotProcessFailed(loading_fault(error, workspace.folder)) from None
+
+
+def _raise_if_interrupted(error: BaseException) -> None:
+    """In our own process these come from the person at the keyboard, not from the bot."""
+    if isinstance(error, KeyboardInterrupt):
+        raise error
+    if left_the_debugger(error):
+        raise BdbQuit from None
