@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from dataclasses import asdict
 
 import pytest
@@ -121,3 +122,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+def test_the_architecture_lists_the_packages_in_the_order_of_the_layers():
+    contracts = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["tool"]["importlinter"]
+    layers = [layer.split(" | ") for layer in contracts["contracts"][0]["layers"]]
+    depths = {name: at for at, layer in enumerate(layers) for name in layer}
+    table = (REPOSITORY / "docs/architecture.md").read_text().split("|---|---|")[1].split("\n\n")[0]
+    listed = re.findall(r"\w+", " ".join(re.findall(r"(?m)^\|(.*?)\|", table)))
+    assert listed == sorted(listed, key=depths.get)
+    assert depths.keys() - set(listed) == {"__main__", "version"}

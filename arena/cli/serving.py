@@ -28,15 +28,18 @@ def serve(file: Path | None, host: str, port: int, workers: int | None, store: P
     """
     if not (find_spec("flask") and find_spec("waitress")):
         raise ArenaError("The site needs Flask and Waitress: install Arena with the extra [web].")
+    from arena.config.stored import usual_tournament
     from arena.ladder.watching import Served
     from arena.web.server import serve
 
-    served = Served(file or _usual_tournament(store), store, workers)
-    serve(served, host, port, lambda url: click.echo(f"Serving on {url}"))
+    if file is None:
+        file = usual_tournament(options.store_path(store))
+        note(f"The tournament is {shown(file)}." if file else "There is no tournament file here.")
+    serve(Served(file, store, workers), host, port, lambda url: click.echo(f"Serving on {url}"))
 
 
 @click.command()
-@click.argument("file", type=options.FILE, required=False)
+@click.argument("file", type=options.FILE)
 @click.option(
     "--url", default="http://127.0.0.1:8000", help="The site's address, as its visitors know it."
 )
@@ -45,21 +48,15 @@ def serve(file: Path | None, host: str, port: int, workers: int | None, store: P
 )
 @options.store
 @click.option("--output", type=click.Choice(["csv", "json"], case_sensitive=False), default="csv")
-def links(
-    file: Path | None, url: str, replace: tuple[str, ...], store: Path | None, output: str
-) -> None:
-    """Print each person's private link to the site, as CSV.
-
-    Without FILE, it is the tournament that `arena serve` would take.
-    """
+def links(file: Path, url: str, replace: tuple[str, ...], store: Path | None, output: str) -> None:
+    """Print each person's private link to the site, as CSV."""
     import dataclasses
 
     from arena.config.file import read_tournament
     from arena.contest.links import links_of
     from arena.report.contest import rows_as_csv
 
-    settings = read_tournament(file or _usual_tournament(store)).settings
-    rows = links_of(dataclasses.replace(settings, store=store), url, replace)
+    rows = links_of(dataclasses.replace(read_tournament(file).settings, store=store), url, replace)
     options.show(output, rows, lambda: rows_as_csv(rows, ["id", "name", "link"]))
 
 
@@ -77,11 +74,3 @@ def submit(path: Path, link: str) -> None:
     status = submit(path, link)
     click.echo(printable_lines(status.text))
     sys.exit(status.state != "accepted")
-
-
-def _usual_tournament(store: Path | None) -> Path | None:
-    from arena.config.stored import usual_tournament
-
-    file = usual_tournament(options.store_path(store))
-    note(f"The tournament is {shown(file)}." if file else "There is no tournament file here.")
-    return file
