@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from enum import Enum
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Never, TypeAlias, TypeVar
 
@@ -156,7 +157,10 @@ def run(
     file = replace(
         file, settings=with_isolation_for(bots, file.settings, "isolation" in file.written)
     )
-    file = replace(file, settings=replace(file.settings, workers=workers, store=_path(store)))
+    file = replace(
+        file, settings=replace(file.settings, workers=workers, store=_path(store, "store"))
+    )
+    page = _path(report, "report")
     update = [update] if isinstance(update, str) else list(update)
     with ExitStack() as stack:
         spec, finder = _plan(file, keys, edition, update, store is not False, stack)
@@ -169,7 +173,7 @@ def run(
         _sum_up(finished, stored, spec)
         if report is False:
             return finished.results
-        page = _path(report) or spec.results_dir / page_name(finished.run)
+        page = page or spec.results_dir / page_name(finished.run)
         write_report(history_of(spec, stored), finished.run, page)
     note(f"Report: {shown(page)}")
     return replace(finished.results, report=page)
@@ -187,7 +191,7 @@ def load(run: int | None = None, store: Location | None = None) -> Results:
     """
     if not (run is None or hasattr(run, "__index__")):
         raise InputError(f"A run is a number, not {run!r}. Give a store's path as store=.")
-    with Store(Path(store) if store else nearest_store()) as stored:
+    with Store(_path(store, "store") or nearest_store()) as stored:
         found = stored.run(None if run is None else int(run))
         return with_moves(stored.results(found, stored.outcome(found)), stored)
 
@@ -222,8 +226,12 @@ def _plan(
     return spec, finder
 
 
-def _path(location: Location | bool | None) -> Path | None:
-    return Path(location) if location and location is not True else None
+def _path(location: Location | bool | None, keyword: str) -> Path | None:
+    if not location or location is True:
+        return None
+    if not isinstance(location, str | PathLike):
+        raise InputError(f"{argument(keyword)} must be a path, not {location!r}.")
+    return Path(location)
 
 
 def _sum_up(finished: FinishedRun, store: Store, spec: RunSpec) -> None:

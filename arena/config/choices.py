@@ -102,7 +102,7 @@ def with_isolation_for(bots: object, settings: Settings, is_chosen: bool) -> Set
         return settings
     if is_chosen and settings.isolation is not Isolation.NONE:
         raise InputError(
-            "A class that a script defines can only play with isolation none. "
+            "A class that a script defines can only play with isolation='none'. "
             "To isolate it, put it in a file of its own and pass that file's path."
         )
     return replace(settings, isolation=Isolation.NONE)

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from arena.arguments import argument
 from arena.catalog.discovery import Finder
 from arena.catalog.folder import NotLoaded
 from arena.catalog.people import People
 from arena.cores import usable_cores
-from arena.errors import InputError
 from arena.formats import Format, RoundRobin
 from arena.formats.round_robin import GivenTables
 from arena.game.limits import Isolation, Limits
@@ -22,6 +22,7 @@ from arena.history.versions import stored_version
 from arena.hosting.entrant import Entrant
 from arena.hosting.launchers import open_launcher
 from arena.hosting.snapshot import Snapshot
+from arena.parsing import Value
 from arena.text import from_file_name
 
 MAX_WORKERS = 256
@@ -58,8 +59,9 @@ class Settings:
     """If it is not the usual one."""
 
     def __post_init__(self) -> None:
-        if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
-            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {self.workers}.")
+        if self.workers is not None:
+            workers = Value.of(self.workers, argument("workers")).whole(1, MAX_WORKERS)
+            object.__setattr__(self, "workers", workers)
 
     @property
     def stem(self) -> str:

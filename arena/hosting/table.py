@@ -178,7 +178,7 @@ class _Table:
             self._forfeits += [replace(earlier, games=kept)] if kept else []
         self._forfeits.append(self._forfeit(player, failure.fault, games, positions, True))
         if self._failures[player] == MAX_FAILURES:
-            self._forfeit_batch(player, failure.fault, "for the third time")
+            self._forfeit_batch(player, failure.fault, "for the third time in one batch")
 
     def _forfeit_batch(self, player: int, cause: Fault, when: str) -> None:
         message = f"{cause.message} {when}".strip()

@@ -52,7 +52,7 @@ class Value:
     def mistake(self, cause: str) -> InputError:
         line = f", line {self.node.start_mark.line + 1}" if self.has_lines else ""
         is_named = not line and cause.startswith(f"{self.label} ")
-        return InputError(cause if is_named else f"{self.label}{line}: {cause}")
+        return InputError(cause if is_named else f"{self.label.removesuffix('=')}{line}: {cause}")
 
     @contextmanager
     def blamed(self, parts: dict[str, "Value"] | None = None) -> Iterator[None]:

@@ -23,9 +23,11 @@ def check_lines(
 ) -> list[str]:
     verdict = count(row.faults, "fault") if row.faults else "no faults"
     speed = 1000 * profile.seconds / max(profile.decisions, 1)
+    # A fault can have a batch played again or dropped, and the time is then not that of its moves.
+    thinking = "" if row.faults else f", thinking {speed:.3f} ms a move"
     opening = (
         f"{row.bot}: {verdict} in {count(row.games, 'game')} against {', '.join(rivals)}. "
-        f"It won {row.win_rate:.0%}, thinking {speed:.3f} ms a move."
+        f"It won {row.win_rate:.0%}{thinking}."
     )
     troubles = summary.fault_lines(faults, hint, tracebacks=True)
     return [printable(opening), *troubles, *_warnings(row.bot, profile, hint)]

@@ -11,6 +11,7 @@ from arena.stats.estimates import ELO
 from arena.stats.results import Match, Results, Standing
 from arena.stats.standings import count_groups
 from arena.store.models import Example
+from arena.text import listed
 
 RANKED_BY = {
     "swiss": "match points, then Buchholz (the sum of the opponents' points), then {}Elo",
@@ -81,9 +82,11 @@ def why_elo_is_wide(results: Results) -> str:
     is_one_sided = any(min(match.win_rates) < 0.01 for match in results.matches)
     if not (is_one_sided and min(map(excess, middling), default=0) > 3):
         return ""
+    hopeless = listed(row.bot for row in results.standings if row.win_rate < 0.01)
+    cause = f"{hopeless} lost almost every game" if hopeless else "some matches were one-sided"
     return (
-        "The Elo intervals are wide because some matches were one-sided, which leaves the "
-        "field's average uncertain. That does not affect the win rates or the ranks."
+        f"The Elo intervals are wide because {cause}, which leaves the field's average "
+        "uncertain. That does not affect the win rates or the ranks."
     )
 
 

@@ -75,8 +75,9 @@ def not_loaded_lines(not_loaded: Iterable[NotLoaded], people: People) -> list[st
     lines = []
     for each in not_loaded:
         owner = people.owner(each.file)
-        whose = f" ({people.label(owner)})" if owner and people.label(owner) != each.file else ""
-        lines.append(printable(f"Left out: {each.file}{whose}: {each.error}"))
+        label = people.label(owner) if owner else each.file
+        file = "" if label == each.file else f" ({each.file})"
+        lines.append(printable(f"Left out: {label}{file}: {each.error}"))
     return lines
 
 

@@ -10,12 +10,15 @@ from arena.catalog import versions
 from arena.catalog.versions import fingerprint
 from arena.config.spec import RunSpec
 from arena.errors import DamagedData
+from arena.game.faults import KILLED, MEMORY, TIMEOUT
 from arena.game.rules import options_to_hash
 from arena.history.kept import kept_bot
 from arena.hosting.entrant import Entrant
 from arena.store.models import Recipe, Run, Setup, StoredMatch, to_json
 from arena.store.store import Store
 from arena.text import count, fold, listed
+
+_UNSTEADY = {TIMEOUT: "ran out of time", MEMORY: "ran out of memory", KILLED: "was killed"}
 
 
 def new_run(spec: RunSpec, seed: str, elsewhere: Sequence[str] = ()) -> Run:
@@ -95,7 +98,11 @@ def why_not_reused(store: Store, run: Run, played: int) -> str:
         faults = store.outcome(last).faults
     except DamagedData:
         return f"{start}, which is damaged."
-    unsteady = dict.fromkeys(fault.bot for fault in faults if fault.machine_dependent)
+    unsteady = listed(
+        dict.fromkeys(
+            f"{f.bot} {_UNSTEADY[f.original_kind]}" for f in faults if f.machine_dependent
+        )
+    )
     reasons = {
         "the seed is different": last.seed != run.seed,
         "the rules changed": old.rules != new.rules,
@@ -108,8 +115,7 @@ def why_not_reused(store: Store, run: Run, played: int) -> str:
         "Python or an installed package changed": old.libraries not in ("", new.libraries),
         f"the code, files or parameters of {listed(changed)} changed": changed,
         f"{listed(added)} did not play in it": added,
-        f"{listed(unsteady)} ran out of time or memory or was killed, and such a match is always "
-        "played again": unsteady,
+        f"{unsteady}, and such a match is always played again": unsteady,
         "a match's record is damaged": not unsteady and store.has_unreusable_match(last),
     }
     found = [reason for reason, holds in reasons.items() if holds]

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arena.analysis.review import Review
+from arena.arguments import argument
 from arena.config.choices import BotChoice
 from arena.config.spec import RunSpec
+from arena.errors import InputError
+from arena.parsing import Value
 from arena.solver.cache import solve, warn_of_cap
 from arena.tournament.runner import FinishedRun
 from arena.workbench.session import Session
@@ -15,6 +18,9 @@ def review(
     session: Session, choice: BotChoice, against: Sequence[BotChoice], top: int
 ) -> tuple[Review, FinishedRun]:
     """Play the bot at a table filled by `against`, and list the `top` habits that cost it most."""
+    top = Value.of(top, argument("top")).whole()
+    if top < 0:
+        raise InputError(f"{argument('top')} cannot be negative.")
     rules, (bot, *rivals) = session.settings.rules, session.fill_table([choice], against)
     solve(rules, estimate=True)  # Without values there is nothing to say.
     warn_of_cap(rules)

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import msgspec
 
+from arena.arguments import argument
 from arena.catalog.versions import engine, fingerprint
 from arena.config.choices import BotChoice, pick_incomplete
 from arena.errors import InputError
 from arena.events import Progress, emit, note, task
 from arena.files import write_file
 from arena.hosting.entrant import Entrant
+from arena.parsing import Value
 from arena.report import summary
 from arena.stats.outcomes import Evaluation, Tuning
 from arena.workbench.evaluate import Evaluated, evaluate
@@ -65,8 +67,7 @@ def tune(
             f"{bot.name} needs a value for {name}: tune it, or write '{bot.name}({name}=...)'."
         )
     trials = usual_trials(space) if trials is None else trials
-    if not 1 <= trials <= MAX_TRIALS:
-        raise InputError(f"trials must be from 1 to {MAX_TRIALS:,}, not {trials}.")
+    trials = Value.of(trials, argument("trials")).whole(1, MAX_TRIALS)
     tuner = _Tuner(session, start, rivals, space)
     tried = tuner.search(trials)
     best = tuner.play_off(tried)

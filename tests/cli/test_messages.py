@@ -83,7 +83,7 @@ def test_a_run_names_the_bot_whose_match_cannot_be_reused(club):
     club.bot("Buggy", "assert view.round < 2")
     file = club.tournament(bots=["Buggy", "Greedy", "Timid"], games=2)
     club.cli("run", file)
-    reason = "2 matches from run 1: Greedy ran out of time or memory or was killed, and such a"
+    reason = "2 matches from run 1: Greedy ran out of memory, and such a"
     assert reason in club.cli("run", file).stderr
 
 
@@ -93,6 +93,7 @@ def test_a_run_names_the_bot_whose_match_cannot_be_reused(club):
         ("run tournaments/cup.yaml --games 0", "--games must", {"games": 0}, "games= must"),
         ("run tournaments/cup.yaml --update A", "needs --edition", {"update": "A"}, "s edition="),
         ("run tournaments/cup.yaml --store bots", "--store names", {"store": "bots"}, "store= n"),
+        ("run tournaments/cup.yaml --workers 0", "--workers must", {"workers": "x"}, "workers= m"),
         ("duel Timid Random --max-games 0", "--max-games must", {"max_games": 0}, "max_games= m"),
         ("duel Timid Random --against Timid", "--players 3", {"against": "Timid"}, "players=3"),
     ],
@@ -107,12 +108,35 @@ def test_an_error_names_a_flag_to_a_command_and_a_keyword_to_a_script(
     assert "--" not in str(raised.value)
 
 
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda file: arena.run(file, store=5), "store= must be a path, not 5"),
+        (lambda file: arena.run(file, report=5), "report= must be a path, not 5"),
+        (lambda file: arena.run(file, rounds=3), "^rounds: .* `format='swiss'`"),
+        (lambda file: arena.review("Timid", rules=file, top=-1), "top= cannot be negative"),
+        (lambda file: arena.review("Timid", rules=file, top=2.5), "top= must be a whole number"),
+    ],
+)
+def test_a_scripts_wrong_argument_is_refused_before_anything_is_played(club, call, cause):
+    with pytest.raises(arena.InputError, match=cause):
+        call(club.tournament(bots=["Timid", "Random"]))
+    assert not (club.root / "results").exists()
+
+
+@pytest.mark.slow
+def test_a_check_gives_no_time_a_move_for_moves_that_were_dropped(club):
+    club.bot("Quick"), club.bot("Dies", "import os; os._exit(3)")
+    assert "ms a move" in club.cli("check", "Quick", "--games", 2).stdout
+    assert "ms a move" not in club.cli("check", "Dies", "--games", 8, status=1).stdout
+
+
 def test_the_standings_say_why_a_hopeless_bot_widens_every_elo_interval(club):
     club.bot("Broken", "raise ValueError")
     field = ["Timid", "Chaser", "Grandma", "Random"]
     for bots, is_wide in ((field, False), ([*field, "Broken"], True)):
         said = club.cli("run", club.tournament(bots=bots, games=1000)).stdout
-        assert ("Elo intervals are wide" in said) == is_wide
+        assert ("Elo intervals are wide because Broken lost" in said) == is_wide
         assert ("Elo intervals are wide" in (club.root / "results/cup.html").read_text()) == is_wide
         low, high = arena.load().standing("Chaser").elo_ci
         assert (high - low > 100) == is_wide

@@ -66,5 +66,5 @@ def test_a_broken_or_missing_submission_stops_nobody_even_if_it_is_named(club):
     file = roster(club, "s1,A", "s2,B", "s3,C", bots=["s1", "s2", "s3", "Timid"])
     said = club.cli("run", file)
     assert "2 bots" in said.stdout and "C (s3)" in said.stderr
-    assert "Left out: s2.py (B): line 1" in said.stderr
-    assert "Left out: s2.py (B): line 1" in club.cli("bots", file).stderr
+    assert "Left out: B (s2.py): line 1" in said.stderr
+    assert "Left out: B (s2.py): line 1" in club.cli("bots", file).stderr

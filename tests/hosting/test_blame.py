@@ -82,7 +82,7 @@ def test_a_bot_that_is_always_killed_is_never_reused(club, capsys):
     club.bot("Victim", "import os; os.kill(0, 15)")
     assert club.run(bots=["Victim", "Timid"], games=2).faults[0]["kind"] == "killed"
     assert club.run(bots=["Victim", "Timid"], games=2).reused == 0
-    assert "Victim ran out of time or memory or was killed" in capsys.readouterr().err
+    assert "Victim was killed, and such a match" in capsys.readouterr().err
 
 
 @pytest.mark.slow

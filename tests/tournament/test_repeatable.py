@@ -128,7 +128,8 @@ def test_print_and_breakpoint_work_without_isolation(club):
 def test_breakpoint_in_an_isolated_bot_says_what_it_needs(club):
     club.bot("Curious", "breakpoint()")
     said = club.cli("run", club.tournament(bots=["Curious", "Timid"], games=2)).stderr
-    assert "breakpoint() works only with isolation none" in said
+    assert "in curious.py, line" in said and "breakpoint() needs --isolation none" in said
+    assert "db.py" not in club.cli("check", "Curious", "--games", 2, status=1).stdout
 
 
 def test_two_players_play_the_games_of_the_first_release(club):

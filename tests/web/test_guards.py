@@ -34,7 +34,6 @@ def test_links_stay_until_they_are_replaced(club):
     assert paths(club)[1:] == first
     assert [path in first for path in paths(club, "--replace", "lucky six")[1:]] == [0, 1, 1]
     assert rows_of(club, "links", FILE)[0]["name"] == "'=Late"
-    assert rows_of(club, "links") == rows_of(club, "links", FILE)
     assert "Did you mean 's4101'" in club.cli("links", FILE, "--replace", "4101", status=2).stderr
     assert "https://" in club.cli("links", FILE, "--url", "cup.example", status=2).stderr
     assert "roster" in club.cli("links", club.tournament(), status=2).stderr

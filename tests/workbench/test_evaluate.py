@@ -87,7 +87,7 @@ def test_run_takes_whatever_duel_takes(club):
     assert {row.bot for row in results.standings} == {
         *("Mine", "Mine(points=500)", "Mine(points=600)", "Named", "First", "Threshold(points=50)")
     }
-    with pytest.raises(InputError, match="only play with isolation none"):
+    with pytest.raises(InputError, match="only play with isolation='none'"):
         arena.run(club.tournament(isolation="sandbox"), bots=[Mine, "Timid"])
 
 

@@ -34,7 +34,8 @@ def fault_of(error: BaseException, folder: str) -> Fault:
     if isinstance(error, OSError) and error.errno == errno.EROFS:
         message += " (in the sandbox, only /tmp can be written to)"
     if left_the_debugger(error):  # It found nothing to read.
-        message = "breakpoint() works only with isolation none"
+        message = "breakpoint() needs --isolation none, or in a script isolation='none'"
+        return Fault(EXCEPTION, message, "BdbQuit", *locate(places, folder))
     denied = error.filename if isinstance(error, PermissionError) else None
     if folder and denied and Path(folder, str(denied)).is_relative_to(folder):
         message += " (large files in bots/ are shared, and can only be read)"
