@@ -40,6 +40,17 @@ class Cluster:
             client.wait_for_workers(len(self.processes) - 1, timeout=90)
         return hired
 
+    def warm_up(self):
+        """Have every worker load Arena and its compiled code."""
+        from distributed import Client
+
+        code = (
+            "import arena, arena.tournament.remote; from arena.game.referee import Referee; "
+            "Referee(arena.Rules(), 2, bytes(16), range(1))"
+        )
+        with Client(self.address, set_as_default=False) as client:
+            client.run(exec, code, {})
+
     def _dask(self, *words, **env):
         home = self.folder / f"machine-{len(self.processes)}"
         home.mkdir()
@@ -136,8 +147,9 @@ def test_shared_files_travel_once_and_a_late_worker_gets_work(club, cluster, mon
     def listen(event):
         if isinstance(event, MatchFinished) and event.match.number == 1:
             cluster.hire(1, WHO="late")
+            cluster.warm_up()  # Or the early worker would finish while the late one starts.
 
     with listening(listen):
         arena.run(club.tournament(games=2, tables=30), cluster=cluster.address)
     early, late = ((tmp_path / f"by-{who}").stat().st_size for who in ("early", "late"))
-    assert sum(sizes) < 5_500_000 and early + late == 120 and late > 0
+    assert sum(sizes) < 5_500_000 and early + late == 120 and late > 4
