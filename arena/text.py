@@ -78,3 +78,8 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     """The first few names, with commas between."""
     names = list(names)
     return ", ".join(names[:most]) + (" and others" if len(names) > most else "")
+
+
+def name_and_id(name: str, id_: str) -> str:
+    """`Anna (4101)`, or the name alone where the id adds nothing."""
+    return name if id_ in ("", name) else f"{name} ({id_})"

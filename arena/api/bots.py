@@ -2,11 +2,9 @@
 
 from __future__ import annotations  # So that `help` shows the aliases, and not all their parts.
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict
@@ -230,7 +228,7 @@ def _session(
     workers: int | None,
     keys: dict[str, Any],
 ) -> Iterator[Session]:
-    settings = read_settings(Path(rules) if isinstance(rules, os.PathLike) else rules, **keys)
+    settings = read_settings(rules, **keys)
     settings = with_isolation_for(bots, settings, keys["isolation"] is not None)
     settings = replace(settings, seed=None if seed is None else str(seed), workers=workers)
     with open_session(settings, stored=False) as session:

@@ -1,8 +1,5 @@
 """Solving the game from a script or a bot."""
 
-import os
-from pathlib import Path
-
 from arena.files import Location
 from arena.game.rules import PRESETS, Rules
 from arena.solver import cache
@@ -27,5 +24,5 @@ def solve(rules: Rules | Location = Rules(), *, estimate: bool = False) -> Solut
     elif not isinstance(rules, Rules):
         from arena.config.file import read_settings  # A bot's process is spared all of this.
 
-        rules = read_settings(Path(rules) if isinstance(rules, os.PathLike) else rules).rules
+        rules = read_settings(rules).rules
     return cache.solve(rules, estimate=estimate)

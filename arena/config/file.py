@@ -13,7 +13,7 @@ from arena.config.roster import read_roster
 from arena.config.rules import read_rules, refuse_missing_rule
 from arena.config.spec import Settings
 from arena.errors import InputError
-from arena.files import shown
+from arena.files import Location, shown
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import MAX_PLAYERS, OPTIONS, PRESETS, Rules
 from arena.parsing import Value, parse_yaml, read_yaml
@@ -123,7 +123,7 @@ def _roster(path: Path | None, written: dict[str, Value]) -> Path | None:
     return None
 
 
-def read_settings(rules: Rules | str | Path | None, **overrides: object) -> Settings:
+def read_settings(rules: Rules | Location | None, **overrides: object) -> Settings:
     """What `--rules` names: a tournament file, a preset, or `{preset: simple, target: 5000}`."""
     given = {key: value for key, value in overrides.items() if value is not None}
     if isinstance(rules, str) and rules.lstrip().startswith("{"):
@@ -131,8 +131,9 @@ def read_settings(rules: Rules | str | Path | None, **overrides: object) -> Sett
         return replace(read_tournament(None, given).settings, rules=written)
     if isinstance(rules, str) and (rules.lower().endswith((".yaml", ".yml")) or _is_file(rules)):
         rules = Path(rules)
-    if isinstance(rules, Path):
-        return replace(read_tournament(rules, given).settings, analysis=True, rank_by="win_rate")
+    if isinstance(rules, os.PathLike):
+        settings = read_tournament(Path(rules), given).settings
+        return replace(settings, analysis=True, rank_by="win_rate")
     preset = Rules.preset(rules) if isinstance(rules, str) else rules
     return read_tournament(None, given | {"rules": preset}).settings
 

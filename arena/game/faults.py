@@ -11,6 +11,9 @@ KILLED = "killed"
 PROTOCOL = "protocol"
 BATCH = "forfeited batch"
 
+MACHINE_DEPENDENT = {TIMEOUT: "ran out of time", MEMORY: "ran out of memory", KILLED: "was killed"}
+"""The kinds that might not happen again, each with what is said of its bot."""
+
 OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 """Those that people and the system send. A bot's own mistakes raise others."""
 
@@ -38,7 +41,7 @@ class Fault:
     @property
     def machine_dependent(self) -> bool:
         """Whether it might not happen again, so that its match must not be reused."""
-        return self.original_kind in (TIMEOUT, MEMORY, KILLED)
+        return self.original_kind in MACHINE_DEPENDENT
 
     @property
     def group(self) -> tuple[object, ...]:

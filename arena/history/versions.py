@@ -64,7 +64,6 @@ def _called(run: Run, name: str) -> list[Entrant]:
 def _why_not(run: Run, name: str, runs: list[Run]) -> str:
     if not run.setup.entrants:
         return f"Run {run.id} is from before Arena kept the bots' code."
-    played = (each.id for each in runs if _called(each, name))
-    first = min(played, default=None)
+    first = next((each.id for each in runs if _called(each, name)), None)
     hint = f" It first played in run {first}." if first else suggest(name, run.setup.bots)
     return f"No bot called '{name}' played in run {run.id}.{hint}"

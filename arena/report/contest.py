@@ -8,7 +8,7 @@ from typing import Any
 from arena.report import tables
 from arena.report.summary import fault_lines
 from arena.store.uploads import Report, Upload
-from arena.text import count, listed, printable, shorten
+from arena.text import count, listed, name_and_id, printable, shorten
 
 Row = dict[str, Any]
 
@@ -85,9 +85,7 @@ def upload_text(upload: Upload, report: Report) -> str:
 
 
 def _who(row: Row) -> str:
-    return (
-        f"{row['name']} ({row['id']})" if row["id"] not in ("", row["name"]) else str(row["name"])
-    )
+    return name_and_id(row["name"], row["id"])
 
 
 def _why(verdict: Row) -> str:

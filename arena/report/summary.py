@@ -12,7 +12,7 @@ from arena.report.figures import duration
 from arena.report.tables import paragraph
 from arena.store.models import Profile, Run, RunFault
 from arena.store.store import Store, nearest_store
-from arena.text import count, listed, printable, printable_lines
+from arena.text import count, listed, name_and_id, printable, printable_lines
 
 ReplayHint = Callable[[str, str], str]
 """Gives the command that shows a game of some run or, given a bot, asks it about the game."""
@@ -75,9 +75,8 @@ def not_loaded_lines(not_loaded: Iterable[NotLoaded], people: People) -> list[st
     lines = []
     for each in not_loaded:
         owner = people.owner(each.file)
-        label = people.label(owner) if owner else each.file
-        file = "" if label == each.file else f" ({each.file})"
-        lines.append(printable(f"Left out: {label}{file}: {each.error}"))
+        whose = name_and_id(people.label(owner), each.file) if owner else each.file
+        lines.append(printable(f"Left out: {whose}: {each.error}"))
     return lines
 
 
@@ -87,9 +86,7 @@ def absence_lines(run: Run) -> list[str]:
     lines = []
     for title, cause in (("Nothing from", "handed in"), ("Refused at import", "refused")):
         ids = [id_ for id_, why in setup.absent.items() if why.startswith(cause)]
-        names = (
-            setup.labels[id_] + (f" ({id_})" if id_ != setup.labels[id_] else "") for id_ in ids
-        )
+        names = (name_and_id(setup.labels[id_], id_) for id_ in ids)
         lines += paragraph(f"{title}: {listed(names, most=20)}.").splitlines() if ids else []
     return lines
 

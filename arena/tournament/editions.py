@@ -176,9 +176,8 @@ def _updated(
             catalog.check_loaded(text)
             if identity not in identities.values():
                 known = [*(bot.name for bot in today.values()), *identities]
-                raise InputError(
-                    f"{argument('update')}: There is no entrant '{text}'.{suggest(text, known)}"
-                )
+                written = Value.of(text, argument("update"))
+                raise written.mistake(f"There is no entrant '{text}'.{suggest(text, known)}")
             note(f"Warning: {text} has no code today, and so leaves the edition.")
         found.append(identity)
     return list(dict.fromkeys(found))

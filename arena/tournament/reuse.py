@@ -10,15 +10,13 @@ from arena.catalog import versions
 from arena.catalog.versions import fingerprint
 from arena.config.spec import RunSpec
 from arena.errors import DamagedData
-from arena.game.faults import KILLED, MEMORY, TIMEOUT
+from arena.game.faults import MACHINE_DEPENDENT
 from arena.game.rules import options_to_hash
 from arena.history.kept import kept_bot
 from arena.hosting.entrant import Entrant
 from arena.store.models import Recipe, Run, Setup, StoredMatch, to_json
 from arena.store.store import Store
 from arena.text import count, fold, listed
-
-_UNSTEADY = {TIMEOUT: "ran out of time", MEMORY: "ran out of memory", KILLED: "was killed"}
 
 
 def new_run(spec: RunSpec, seed: str, elsewhere: Sequence[str] = ()) -> Run:
@@ -93,14 +91,15 @@ def why_not_reused(store: Store, run: Run, played: int) -> str:
     ]
     keys = {old.keys.get(name, name) for name in old.bots}
     added = [name for name in new.bots if new.keys.get(name, name) not in keys]
+    has_unreusable = store.has_unreusable_match(last)
     try:
         deals = [{match.deals for match in store.matches(each, 1)} for each in (last, run)]
-        faults = store.outcome(last).faults
+        faults = store.outcome(last).faults if has_unreusable else []
     except DamagedData:
         return f"{start}, which is damaged."
     unsteady = listed(
         dict.fromkeys(
-            f"{f.bot} {_UNSTEADY[f.original_kind]}" for f in faults if f.machine_dependent
+            f"{f.bot} {MACHINE_DEPENDENT[f.original_kind]}" for f in faults if f.machine_dependent
         )
     )
     reasons = {
@@ -116,7 +115,7 @@ def why_not_reused(store: Store, run: Run, played: int) -> str:
         f"the code, files or parameters of {listed(changed)} changed": changed,
         f"{listed(added)} did not play in it": added,
         f"{unsteady}, and such a match is always played again": unsteady,
-        "a match's record is damaged": not unsteady and store.has_unreusable_match(last),
+        "a match's record is damaged": has_unreusable and not unsteady,
     }
     found = [reason for reason, holds in reasons.items() if holds]
     found = found or ["other tables met, or a program's interpreter changed"]
