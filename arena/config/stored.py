@@ -12,7 +12,7 @@ from arena.events import note
 from arena.history.history import History
 from arena.store.models import Run
 from arena.store.store import Store
-from arena.text import listed
+from arena.text import from_file_name, listed
 
 
 def history_of(settings: Settings, store: Store) -> History:
@@ -45,14 +45,17 @@ def history_around(store: Store, run: Run) -> History:
 
 
 def usual_tournament(store: Path) -> Path | None:
-    """The file that was last played into this store; else `weekly.yaml` or the only file here."""
+    """The file that has links; else the one last played; else `weekly.yaml` or the only one."""
+    found = [path for at in (Path(), Path("tournaments")) for path in sorted(at.glob("[!.]*.y*ml"))]
     if store.is_file():
         with Store(store) as stored:
             runs = [run for run in stored.runs() if run.kind == "run" and run.is_readable]
-        for path in (Path(run.setup.path or "") for run in reversed(runs)):
+            linked = stored.links.files()
+        played = [Path(run.setup.path or "") for run in reversed(runs)]
+        with_links = [path for path in (*played, *found) if from_file_name(path.stem) in linked]
+        for path in (*with_links, *played):
             if path.is_file():
                 return path
-    found = [path for at in (Path(), Path("tournaments")) for path in sorted(at.glob("[!.]*.y*ml"))]
     if Path("tournaments/weekly.yaml") in found and not any(p.parent == Path() for p in found):
         return Path("tournaments/weekly.yaml")
     if len(found) > 1:

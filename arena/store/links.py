@@ -22,6 +22,10 @@ class Links:
             rows = self._db.rows("SELECT person, secret FROM links WHERE file = ?", file)
         return {row["person"]: row["secret"] for row in rows}
 
+    def files(self) -> set[str]:
+        """The tournament files that have links."""
+        return {row[0] for row in self._db.rows("SELECT DISTINCT file FROM links")}
+
     def owner(self, file: str, secret: str) -> str | None:
         rows = self._db.rows("SELECT person FROM links WHERE file = ? AND secret = ?", file, secret)
         return str(rows[0][0]) if rows else None

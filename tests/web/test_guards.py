@@ -174,3 +174,19 @@ def test_too_large_an_upload_is_refused_before_it_is_sent(club, serve):
         assert b" 413 " in line.recv(100)
     file = club.write("bot.py", bot())
     assert "not valid" in club.cli("submit", file, "--to", f"{site.url}/me/x", status=2).stderr
+
+
+def test_serve_without_a_file_keeps_the_links_working(club):
+    def served():
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            return club.cli("serve", "--port", taken.getsockname()[1], status=1).stderr
+
+    roster(club, *PEOPLE, bots=["Timid", "Random"])
+    final = club.write("tournaments/final.yaml", "{bots: [Timid, Random], games: 2, analysis: no}")
+    club.cli("run", final)
+    assert "The tournament is tournaments/final.yaml" in served()
+    paths(club)
+    assert f"The tournament is {FILE}" in served()
+    club.cli("run", FILE)
+    club.cli("run", final)
+    assert f"The tournament is {FILE}" in served()
