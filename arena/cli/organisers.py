@@ -13,7 +13,7 @@ import click
 from arena.cli import options
 from arena.errors import InputError
 from arena.events import Event, listening, note
-from arena.text import shorten
+from arena.text import listed, shorten
 
 
 @click.command()
@@ -128,7 +128,7 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
         if not each.is_readable:
             note(str(each.damaged("its setup cannot be read")))
     keys = ("kind", "name", "edition", "started", "state", "games")
-    listed = [
+    data = [
         # A drawn seed stays secret until its run is over.
         {"run": r.id} | {key: getattr(r, key) for key in keys} | {"seed": r.finished and r.seed}
         for r in found
@@ -137,7 +137,7 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
         [
             r.id,
             r.kind,
-            r.name,
+            listed(r.setup.bots) if r.kind != "run" and r.is_readable else r.name,
             shorten(r.edition or "", 20),
             r.started[:16].replace("T", " "),
             r.state,
@@ -145,8 +145,8 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
         ]
         for r in found
     ]
-    headers = ["Run", "Kind", "Name", "Edition", "Started (UTC)", "State", "Games"]
-    options.show(output, listed, lambda: tables.plain(headers, rows, "rlllllr", squeeze=2))
+    headers = ["Run", "Kind", "Name or bots", "Edition", "Started (UTC)", "State", "Games"]
+    options.show(output, data, lambda: tables.plain(headers, rows, "rlllllr", squeeze=2))
 
 
 @click.command()

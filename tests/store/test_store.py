@@ -188,6 +188,15 @@ def test_deleting_a_run_keeps_what_others_share(club):
     assert "no run 1" in club.cli("runs", "--delete", 1, status=2).stderr
 
 
+def test_the_list_of_runs_says_which_bots_were_tried(club):
+    club.run(name="Spring Cup", bots=["Timid", "Random"])
+    club.cli("check", "Grandma", "--games", 2)
+    club.cli("duel", "Timid", "Chaser", "--max-games", 2)
+    cup, check, duel = club.cli("runs").stdout.splitlines()[-3:]
+    assert "Spring Cup" in cup and "Timid" not in cup
+    assert "Grandma" in check and "Timid, Chaser" in duel
+
+
 def test_export_has_a_row_for_each_game(club):
     results = club.run(
         bots=[{"bot": "Timid", "name": "=1+1"}, "Random", "Grandma"], players=3, games=30
