@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
-from arena.text import fold, suggest
+from arena.text import count, fold, printable, suggest
 
 JSON_VERSION = 1
 
@@ -93,7 +93,7 @@ class Match:
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
-    """A finished tournament.
+    """A finished tournament. `str()` gives its standings.
 
     Attributes:
         name: Its title.
@@ -164,19 +164,25 @@ class Results:
             raise InputError("This run was not stored, so its moves are gone.")
         return dict(self._moves(getattr(bot, "name", bot)))
 
+    @property
+    def _title(self) -> str:
+        estimated = ", with estimated chances" if self.estimated else ""
+        return f"{self.name}: {count(self.games, 'game')}{estimated}"
+
+    def __str__(self) -> str:
+        return "\n".join(map(printable, [self._title, *map(_line, self.standings)]))
+
     def _repr_html_(self) -> str:
         """The standings, as a notebook shows them."""
         columns = ["rank", "bot", "games", "win_rate", "elo"]
         columns += (["adjusted_win_rate", "given_away"] if self.analysed else []) + ["faults"]
         head = "".join(f"<th>{name.replace('_', ' ')}</th>" for name in columns)
         rows = (
-            "".join(f"<td>{_cell(row, name)}</td>" for name in columns) for row in self.standings
-        )
-        title = f"{self.name}: {self.games:,} games" + (
-            ", with estimated chances" if self.estimated else ""
+            "".join(f"<td>{escape(_cell(row, name))}</td>" for name in columns)
+            for row in self.standings
         )
         return (
-            f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(title)}</caption>'
+            f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(self._title)}</caption>'
             f"<thead><tr>{head}</tr></thead><tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table>"
         )
 
@@ -195,4 +201,11 @@ def _cell(row: Standing, name: str) -> str:
     value, interval = getattr(row, name), getattr(row, f"{name}_ci", None)
     form = ".1%" if isinstance(value, float) else ""
     spread = f" ({interval[0]:{form}} to {interval[1]:{form}})" if interval else ""
-    return "" if value is None else escape(f"{value:{form}}{spread}")
+    return "" if value is None else f"{value:{form}}{spread}"
+
+
+def _line(row: Standing) -> str:
+    line = f"{row.rank}. {row.bot} wins {_cell(row, 'win_rate')}"
+    if row.adjusted_win_rate is not None:
+        line += f", or {_cell(row, 'adjusted_win_rate')} with the luck taken out"
+    return line + (f"; it forfeited {count(row.faults, 'game')}" if row.faults else "")

@@ -39,6 +39,16 @@ def test_the_moves_are_those_that_were_played(club, players):
     assert [t["bank"] for t in told if t["kind"] == "move"] == list(first.bank[~first.forfeit])
 
 
+@pytest.mark.parametrize("analysis", [False, True])
+def test_results_print_as_standings(club, analysis):
+    club.bot("Broken", "1 / 0")
+    results = club.run(name="Cup\x1b[2J", bots=["Timid", "Broken"], games=20, analysis=analysis)
+    title, first, second = str(results).splitlines()
+    assert title == "Cup\\x1b[2J: 20 games" and ("luck" in first) == analysis
+    assert first.startswith("1. Timid wins 100.0% (") and "forfeit" not in first
+    assert second.startswith("2. Broken wins 0.0% (") and second.endswith("forfeited 20 games")
+
+
 def test_a_stored_run_loads_and_shows_as_a_table(club):
     results = club.run(bots=[{"bot": "Timid", "name": "<b>"}, "Random"])
     club.run(bots=["Chaser", "Random"])
