@@ -4,10 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 
 Location = str | os.PathLike[str]
 """A file or a folder, as a script may give it."""
+
+_DOCTYPE = b"<!doctype html>"
 
 
 def write_file(path: Path, text: str) -> None:
@@ -24,6 +26,28 @@ def write_file(path: Path, text: str) -> None:
         with suppress(OSError):
             partial.unlink()
         raise ArenaError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def write_page(path: Path, html: str) -> None:
+    """As `write_file`, to a path that a person may have chosen. A link to a file stays a link."""
+    check_page_path(path)
+    exists = os.path.isfile(path)  # noqa: PTH113 (Path's own test raises at a long name.)
+    write_file(path.resolve() if exists else path, html)
+
+
+def check_page_path(path: Path) -> None:
+    """Refuse a bot, a store or any other file that a page would destroy."""
+    if path.suffix.lower() in (".html", ".htm"):
+        return
+    with suppress(OSError):  # Writing will say what is wrong.
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(len(_DOCTYPE))
+            if start not in (b"", _DOCTYPE):
+                raise InputError(
+                    f"{shown(path)} is not a web page, so it is not replaced. "
+                    "Give the page a name that ends in .html."
+                )
 
 
 def shown(path: Path) -> Path:

@@ -1,7 +1,6 @@
 """Every decision of a run as columns of data."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from arena.game.tables import Array, packed_rules
 from arena.solver.cache import solution_for
 from arena.solver.judging import judge
 from arena.solver.solution import Solution
-from arena.stats.results import Results
+from arena.stats.results import Results, attach
 from arena.store.games import naming, records_of
 from arena.store.models import Run, StoredMatch
 from arena.store.store import Store
@@ -46,7 +45,7 @@ def with_moves(results: Results, store: Store) -> Results:
     """The results of a run of this store, with a way to their decisions."""
     if store.path is None:
         return results
-    return replace(
+    return attach(
         results, _moves=partial(_all_decisions, store.path.absolute(), results.run, results.seed)
     )
 

@@ -23,15 +23,15 @@ from arena.config.spec import RunSpec, open_finder
 from arena.config.stored import earlier_runs, history_of
 from arena.errors import InputError
 from arena.events import listening, note
-from arena.files import Location, shown
+from arena.files import Location, check_page_path, shown
 from arena.game.limits import IsolationName
 from arena.game.rules import Rules
-from arena.report import summary
+from arena.report import standings, summary
 from arena.report.logs import write_logs
 from arena.report.pages import page_name, write_report
-from arena.stats.results import Results
+from arena.stats.results import Results, attach
 from arena.store.store import Store, nearest_store
-from arena.text import count
+from arena.text import count, suggest
 from arena.tournament import editions
 from arena.tournament.events import plugin_listener
 from arena.tournament.reuse import why_not_reused
@@ -144,6 +144,9 @@ def run(
         ArenaError: The run could not be played or stored.
     """
     arguments = dict(locals())
+    for key in unknown:
+        known = [each for each in arguments if each != "unknown"]
+        raise InputError(f"There is no setting '{key}'.{suggest(key, known)}")
     keys = {key: arguments[key] for key in KEYS if arguments[key] is not _FILE}
     if edition is not None:
         edition = str(edition).strip()
@@ -153,7 +156,7 @@ def run(
             raise InputError("An edition counts only if it is stored, so store cannot be False.")
     if "bots" in keys:
         keys["bots"] = as_entries(bots)
-    file = read_tournament(Path(path), keys | unknown)
+    file = read_tournament(Path(path), keys)
     file = replace(
         file, settings=with_isolation_for(bots, file.settings, "isolation" in file.written)
     )
@@ -161,6 +164,8 @@ def run(
         file, settings=replace(file.settings, workers=workers, store=_path(store, "store"))
     )
     page = _path(report, "report")
+    if page:
+        check_page_path(page)
     update = [update] if isinstance(update, str) else list(update)
     with ExitStack() as stack:
         spec, finder = _plan(file, keys, edition, update, store is not False, stack)
@@ -171,12 +176,13 @@ def run(
         with listening(plugin_listener()):
             finished = play(spec, stored, finder.launcher)
         _sum_up(finished, stored, spec)
+        results = attach(finished.results, _as_text=standings.as_table)
         if report is False:
-            return finished.results
+            return results
         page = page or spec.results_dir / page_name(finished.run)
         write_report(history_of(spec, stored), finished.run, page)
     note(f"Report: {shown(page)}")
-    return replace(finished.results, report=page)
+    return attach(results, report=page)
 
 
 def load(run: int | None = None, store: Location | None = None) -> Results:
@@ -193,7 +199,8 @@ def load(run: int | None = None, store: Location | None = None) -> Results:
         raise InputError(f"A run is a number, not {run!r}. Give a store's path as store=.")
     with Store(_path(store, "store") or nearest_store()) as stored:
         found = stored.run(None if run is None else int(run))
-        return with_moves(stored.results(found, stored.outcome(found)), stored)
+        results = with_moves(stored.results(found, stored.outcome(found)), stored)
+    return attach(results, _as_text=standings.as_table)
 
 
 def _plan(

@@ -6,7 +6,7 @@ import click
 
 from arena.cli import options
 from arena.events import note
-from arena.files import shown, write_file
+from arena.files import shown, write_page
 
 
 @click.command()
@@ -64,7 +64,7 @@ def replay(
         note(*replay.forfeit_lines(found))
         return
     page = Path(html) if html else options.store_path(store).parent / f"game-{found.id}.html"
-    write_file(page, report.replay_page(viewer.viewer_game(found, {}, solution)))
+    write_page(page, report.replay_page(viewer.viewer_game(found, {}, solution)))
     click.echo(shown(page))
 
 

@@ -10,7 +10,7 @@ import click
 from arena.cli import options
 from arena.errors import InputError
 from arena.events import note
-from arena.files import shown, write_file
+from arena.files import shown, write_page
 from arena.game.bot import View
 from arena.game.reachable import check_reachable, check_scores
 
@@ -59,7 +59,7 @@ def rules(
     from arena.report.sheet import sheet_page
 
     page = Path(html) if html else settings.results_dir / "rules.html"
-    write_file(page, sheet_page(settings.rules, settings.players))
+    write_page(page, sheet_page(settings.rules, settings.players))
     click.echo(shown(page))
 
 

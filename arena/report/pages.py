@@ -4,7 +4,7 @@ from pathlib import Path
 
 from arena.errors import DamagedData, InputError
 from arena.events import note
-from arena.files import write_file
+from arena.files import write_page
 from arena.history.digests import digest_of, schedule_of
 from arena.history.history import History
 from arena.history.seasons import counted_editions, load_season
@@ -30,7 +30,7 @@ def write_report(history: History, run: Run, path: Path) -> None:
             season = load_season(history, counted_editions(history, until=run.id))
         except InputError as error:
             note(f"The page shows no season. {error}")
-    write_file(path, run_page(history, run, season))
+    write_page(path, run_page(history, run, season))
 
 
 def run_page(

@@ -1,13 +1,14 @@
 """What a run hands back. Everything in `to_dict` follows from the file, the bots and the seed."""
 
 import json
+from copy import copy
 from dataclasses import dataclass, field, fields
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from arena.errors import InputError
-from arena.text import count, fold, printable, suggest
+from arena.text import fold, suggest
 
 JSON_VERSION = 1
 
@@ -93,7 +94,7 @@ class Match:
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
-    """A finished tournament. `str()` gives its standings.
+    """A finished tournament.
 
     Attributes:
         name: Its title.
@@ -137,7 +138,12 @@ class Results:
     reused: int = field(default=0, compare=False)
     report: Path | None = field(default=None, compare=False)
     by_elo: bool = field(default=False, compare=False)
-    _moves: Any = field(default=None, compare=False, repr=False)
+    # Functions that higher layers `attach`. They are not fields, so `asdict` gives plain data.
+    _moves: ClassVar[Any] = None
+    _as_text: ClassVar[Any] = repr
+
+    def __str__(self) -> str:
+        return str(self._as_text(self))
 
     @property
     def analysed(self) -> bool:
@@ -164,25 +170,22 @@ class Results:
             raise InputError("This run was not stored, so its moves are gone.")
         return dict(self._moves(getattr(bot, "name", bot)))
 
-    @property
-    def _title(self) -> str:
-        estimated = ", with estimated chances" if self.estimated else ""
-        return f"{self.name}: {count(self.games, 'game')}{estimated}"
-
-    def __str__(self) -> str:
-        return "\n".join(map(printable, [self._title, *map(_line, self.standings)]))
-
     def _repr_html_(self) -> str:
         """The standings, as a notebook shows them."""
-        columns = ["rank", "bot", "games", "win_rate", "elo"]
+        columns = ["games", "win_rate", "elo"]
         columns += (["adjusted_win_rate", "given_away"] if self.analysed else []) + ["faults"]
-        head = "".join(f"<th>{name.replace('_', ' ')}</th>" for name in columns)
+        marks = list(self.standings[0].marks)
+        head = _cells("th", [name.replace("_", " ") for name in ("rank", "bot", *marks, *columns)])
         rows = (
-            "".join(f"<td>{escape(_cell(row, name))}</td>" for name in columns)
+            _cells("td", [row.rank, row.bot, *(f"{row.marks.get(name, 0):g}" for name in marks)])
+            + _cells("td", [_figure(row, name) for name in columns])
             for row in self.standings
         )
+        title = f"{self.name}: {self.format}, {self.games:,} games"
+        title += ", with estimated chances" if self.estimated else ""
+        title += f". Disqualified: {', '.join(self.disqualified)}" if self.disqualified else ""
         return (
-            f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(self._title)}</caption>'
+            f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(title)}</caption>'
             f"<thead><tr>{head}</tr></thead><tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table>"
         )
 
@@ -197,15 +200,19 @@ class Results:
         return json.dumps({"version": JSON_VERSION} | data, default=vars, allow_nan=False)
 
 
-def _cell(row: Standing, name: str) -> str:
+def attach(results: Results, **values: object) -> Results:
+    """As `dataclasses.replace`, but it also sets and keeps the attributes that are not fields."""
+    changed = copy(results)
+    vars(changed).update(values)
+    return changed
+
+
+def _cells(tag: str, values: list[Any]) -> str:
+    return "".join(f"<{tag}>{escape(str(value))}</{tag}>" for value in values)
+
+
+def _figure(row: Standing, name: str) -> str:
     value, interval = getattr(row, name), getattr(row, f"{name}_ci", None)
     form = ".1%" if isinstance(value, float) else ""
     spread = f" ({interval[0]:{form}} to {interval[1]:{form}})" if interval else ""
     return "" if value is None else f"{value:{form}}{spread}"
-
-
-def _line(row: Standing) -> str:
-    line = f"{row.rank}. {row.bot} wins {_cell(row, 'win_rate')}"
-    if row.adjusted_win_rate is not None:
-        line += f", or {_cell(row, 'adjusted_win_rate')} with the luck taken out"
-    return line + (f"; it forfeited {count(row.faults, 'game')}" if row.faults else "")

@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+from dataclasses import asdict
 
 import pandas
 import pytest
@@ -39,14 +40,20 @@ def test_the_moves_are_those_that_were_played(club, players):
     assert [t["bank"] for t in told if t["kind"] == "move"] == list(first.bank[~first.forfeit])
 
 
-@pytest.mark.parametrize("analysis", [False, True])
-def test_results_print_as_standings(club, analysis):
-    club.bot("Broken", "1 / 0")
-    results = club.run(name="Cup\x1b[2J", bots=["Timid", "Broken"], games=20, analysis=analysis)
-    title, first, second = str(results).splitlines()
-    assert title == "Cup\\x1b[2J: 20 games" and ("luck" in first) == analysis
-    assert first.startswith("1. Timid wins 100.0% (") and "forfeit" not in first
-    assert second.startswith("2. Broken wins 0.0% (") and second.endswith("forfeited 20 games")
+def test_results_print_as_the_command_shows_them(club):
+    bots = ["Timid", "Random", "Chaser", "Grandma", "Threshold"]
+    file = club.tournament(bots=bots, format="swiss", games=4, disqualified=["Timid"])
+    shown = club.cli("run", file).stdout.removesuffix("\n")
+    assert "Ranked by match points" in shown and "Disqualified: Timid." in shown
+    for results in (arena.load(), arena.run(file), arena.run(file, store=False, report=False)):
+        assert str(results) == str(pickle.loads(pickle.dumps(results))) == shown
+    table = results._repr_html_()
+    assert "<th>points</th>" in table and "Disqualified: Timid" in table
+
+
+def test_results_are_plain_data_to_asdict(club):
+    club.run(bots=["Timid", "Random"], games=2)
+    assert json.loads(json.dumps(asdict(arena.load())))["games"] == 2
 
 
 def test_a_stored_run_loads_and_shows_as_a_table(club):
