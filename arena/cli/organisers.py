@@ -128,16 +128,19 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
         if not each.is_readable:
             note(str(each.damaged("its setup cannot be read")))
     keys = ("kind", "name", "edition", "started", "state", "games")
+    bots = {r.id: list(r.setup.bots) if r.is_readable else [] for r in found}
     data = [
-        # A drawn seed stays secret until its run is over.
-        {"run": r.id} | {key: getattr(r, key) for key in keys} | {"seed": r.finished and r.seed}
+        {"run": r.id}
+        | {key: getattr(r, key) for key in keys}
+        | {"seed": r.finished and r.seed}  # A drawn seed stays secret until its run is over.
+        | {"bots": bots[r.id]}
         for r in found
     ]
     rows = [
         [
             r.id,
             r.kind,
-            listed(r.setup.bots) if r.kind != "run" and r.is_readable else r.name,
+            r.name if r.kind in ("run", "play") else listed(bots[r.id]),
             shorten(r.edition or "", 20),
             r.started[:16].replace("T", " "),
             r.state,

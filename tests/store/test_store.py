@@ -193,6 +193,8 @@ def test_the_list_of_runs_says_which_bots_were_tried(club):
     club.cli("check", "Grandma", "--games", 2)
     club.cli("duel", "Timid", "Chaser", "--max-games", 2)
     cup, check, duel = club.cli("runs").stdout.splitlines()[-3:]
+    data = json.loads(club.cli("runs", "--output", "json").stdout)
+    assert (data[0]["bots"], data[2]["bots"]) == (["Timid", "Random"], ["Timid", "Chaser"])
     assert "Spring Cup" in cup and "Timid" not in cup
     assert "Grandma" in check and "Timid, Chaser" in duel
 
