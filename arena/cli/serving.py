@@ -24,8 +24,8 @@ from arena.text import printable_lines
 def serve(file: Path | None, host: str, port: int, workers: int | None, store: Path | None) -> None:
     """Serve a live ladder, the season, and a game to play in the browser.
 
-    Without FILE, it is the tournament that has private links, or else the one that was last played
-    here, or else the only one there is.
+    Without FILE, it is the tournament that was last played here, or else the only one there is.
+    One that has private links comes first.
     """
     if not (find_spec("flask") and find_spec("waitress")):
         raise ArenaError("The site needs Flask and Waitress: install Arena with the extra [web].")

@@ -12,6 +12,7 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from arena.config.spec import Settings
+from arena.config.stored import earlier_runs
 from arena.contest.files import MAX_UPLOAD_BYTES, TOO_LARGE
 from arena.errors import ArenaError, InputError, TooMany
 from arena.events import note
@@ -21,6 +22,7 @@ from arena.ladder.process import running_ladder
 from arena.ladder.watching import Served, WatchedFile
 from arena.solver.cache import solution_for
 from arena.store.store import Store
+from arena.text import listed
 from arena.web import adviser, guards, play, private, public
 from arena.web.rendering import page
 from arena.web.site import Site, end_visit
@@ -94,6 +96,10 @@ def _warn_of_settings(settings: Settings, keys: set[str]) -> None:
         note("Warning: uploads are closed, since they need `isolation: sandbox` in the file.")
     if settings.deadline and not settings.roster:
         note("Warning: the deadline has no effect, since uploads need a `roster`.")
+    with earlier_runs(settings) as history:
+        others = listed(sorted(history.store.links.files() - {settings.stem}))
+    if others:
+        note(f"Warning: the private links of {others} do not work while another file is served.")
 
 
 def _refusal(error: Exception, title: str) -> Response:

@@ -177,9 +177,9 @@ def test_too_large_an_upload_is_refused_before_it_is_sent(club, serve):
 
 
 def test_serve_without_a_file_keeps_the_links_working(club):
-    def served():
+    def served(*file):
         with socket.create_server(("127.0.0.1", 0)) as taken:
-            return club.cli("serve", "--port", taken.getsockname()[1], status=1).stderr
+            return club.cli("serve", *file, "--port", taken.getsockname()[1], status=1).stderr
 
     roster(club, *PEOPLE, bots=["Timid", "Random"])
     final = club.write("tournaments/final.yaml", "{bots: [Timid, Random], games: 2, analysis: no}")
@@ -189,4 +189,5 @@ def test_serve_without_a_file_keeps_the_links_working(club):
     assert f"The tournament is {FILE}" in served()
     club.cli("run", FILE)
     club.cli("run", final)
-    assert f"The tournament is {FILE}" in served()
+    assert f"The tournament is {FILE}" in served() and "Warning: the private" not in served()
+    assert "Warning: the private links of cup do not work" in served(final)
