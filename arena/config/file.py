@@ -61,8 +61,6 @@ def read_tournament(
     top = read_yaml(path, str(path)) if path else Value.of({}, "arena")
     written = _keys(top)
     for key, value in (overrides or {}).items():
-        if key not in KEYS:
-            raise InputError(f"There is no setting '{key}'.{suggest(key, KEYS)}")
         written.pop(key, None)
         if value is not None:
             plain = asdict(value) if is_dataclass(value) and not isinstance(value, type) else value
@@ -101,17 +99,25 @@ def read_tournament(
 
 def path_in(written: Value, file: Path | None) -> Path:
     """A path that a tournament file gives, relative to that file."""
-    home = file.parent.resolve() if file else Path.cwd()
-    return home / Path(file_name(written.text()).replace("\\", "/")).expanduser()
+    return _home(file) / Path(file_name(written.text()).replace("\\", "/")).expanduser()
+
+
+def file_in(written: Value, file: Path | None) -> Path:
+    """As `path_in`, for a file that must be there."""
+    path = path_in(written, file)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's own test raises at a long name.)
+        raise written.mistake(f"There is no file {written.text()}, seen from {_home(file)}.")
+    return path
+
+
+def _home(file: Path | None) -> Path:
+    return file.parent.resolve() if file else Path.cwd()
 
 
 def _roster(path: Path | None, written: dict[str, Value]) -> Path | None:
     """A final without a roster has that of the tournament that it takes its field from."""
     if "roster" in written:
-        roster = path_in(written["roster"], path)
-        if not os.path.isfile(roster):  # noqa: PTH113 (Path's own test raises at a long name.)
-            raise written["roster"].mistake(f"There is no file {roster}.")
-        return roster
+        return file_in(written["roster"], path)
     entries = (
         [each for each in written["bots"].items() if each.is_mapping] if "bots" in written else []
     )
@@ -163,7 +169,7 @@ def _limits(value: Value) -> Limits:
 
 
 def _bots_dir(path: Path | None, written: Value | None) -> Path | None:
-    home = path.parent.resolve() if path else Path.cwd()
+    home = _home(path)
     if written is None:
         near = (home, home.parent if path or home.name == "bots" else home, Path.cwd())
         return next((at / "bots" for at in near if (at / "bots").is_dir()), None)

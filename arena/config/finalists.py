@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from arena.catalog.catalog import Catalog
-from arena.config.file import TournamentFile, path_in, read_tournament
+from arena.config.file import TournamentFile, file_in, read_tournament
 from arena.config.stored import history_of
 from arena.errors import InputError
 from arena.events import note
@@ -31,8 +31,9 @@ def source_of(entry: Value, file: TournamentFile) -> Iterator[History]:
     parts, settings = entry.mapping(_KEYS), file.settings
     if not parts.keys() >= {"top", "of"}:
         raise entry.mistake("This entry needs both `top:` and `of:`, as in {top: 8, of: cup.yaml}.")
+    path = file_in(parts["of"], settings.path)
     with parts["of"].blamed():
-        other = read_tournament(path_in(parts["of"], settings.path)).settings
+        other = read_tournament(path).settings
         other = replace(other, disqualified=(*other.disqualified, *settings.disqualified))
         own_store = settings.store if settings.store and settings.store.exists() else None
         with Store(own_store or other.store_path) as store:

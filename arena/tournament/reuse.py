@@ -107,6 +107,7 @@ def why_not_reused(store: Store, run: Run, played: int) -> str:
         "the rules changed": old.rules != new.rules,
         "the size of the tables changed": old.players != new.players,
         "the number of games changed": old.players == new.players and deals[0] != deals[1],
+        "the format changed": old.format not in (None, new.format),
         "same_dice changed": old.same_dice != new.same_dice,
         "the limits changed": old.limits != new.limits,
         "the isolation changed": old.isolation != new.isolation,

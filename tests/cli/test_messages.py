@@ -77,6 +77,13 @@ def test_a_run_says_why_it_reused_less(club, change, reason):
     assert f"Could not reuse {played} from run 2: {reason}.\n" in said(**change)
 
 
+def test_a_run_says_that_another_format_has_other_matches(club):
+    bots = ["Timid", "Random", "Chaser", "Grandma"]
+    club.run(bots=bots, games=2)
+    said = club.cli("run", club.tournament(bots=bots, games=2, format="knockout")).stderr
+    assert "Could not reuse 1 match from run 1: the format changed." in said
+
+
 @pytest.mark.slow
 def test_a_run_names_the_bot_whose_match_cannot_be_reused(club):
     club.bot("Greedy", "if view.round == 1: raise MemoryError")
@@ -113,6 +120,11 @@ def test_an_error_names_a_flag_to_a_command_and_a_keyword_to_a_script(
     [
         (lambda file: arena.run(file, store=5), "store= must be a path, not 5"),
         (lambda file: arena.run(file, report=5), "report= must be a path, not 5"),
+        (lambda file: arena.run(file, worker=2), "Did you mean 'workers'"),
+        (
+            lambda file: arena.run(file, bots=[{"top": 2, "of": "tournaments/cup.yaml"}]),
+            "no file tournaments/cup.yaml, seen from .*tournaments.$",
+        ),
         (lambda file: arena.run(file, rounds=3), "^rounds: .* `format='swiss'`"),
         (lambda file: arena.review("Timid", rules=file, top=-1), "top= cannot be negative"),
         (lambda file: arena.review("Timid", rules=file, top=2.5), "top= must be a whole number"),
