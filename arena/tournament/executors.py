@@ -20,7 +20,7 @@ from arena.events import note
 from arena.hosting.entrant import Entrant
 from arena.hosting.process import can_fork, environment, python_command
 from arena.hosting.spawning import APART
-from arena.tournament.worker import Task, Worker, serve
+from arena.tournament.worker import HUNG_UP, Task, Worker, serve
 
 Result = TypeVar("Result")
 
@@ -113,7 +113,7 @@ class Processes(Executor):
         try:
             _send(worker, task)
             result = pickle.load(worker.results)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except HUNG_UP:
             raise Interrupted("A worker's process was killed.") from None
         self._idle.put(worker)
         if isinstance(result, Exception):
@@ -144,7 +144,8 @@ class Processes(Executor):
             started = _WorkerProcess(process.stdin, process.stdout, process)
             self._started.append(started)
         worker = self._worker
-        _send(started, (worker.launcher.hosting, worker.analysis, worker.reviewed))
+        with suppress(OSError):  # If it has died, its first task will say so.
+            _send(started, (worker.launcher.hosting, worker.analysis, worker.reviewed))
         return started
 
 

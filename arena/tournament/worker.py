@@ -29,6 +29,9 @@ from arena.store.models import StoredBatch, StoredMatch
 Task = tuple[Callable[..., Any], tuple[Any, ...]]
 """A method of `Worker`, and its arguments."""
 
+HUNG_UP = (EOFError, OSError, pickle.UnpicklingError)
+"""What a pipe between the coordinator and a worker raises when its other end has gone."""
+
 
 @dataclass
 class Worker:
@@ -78,7 +81,10 @@ def main() -> None:
     # On Windows, whatever touches standard input would wait behind the thread that reads tasks.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     hosting: Hosting
-    hosting, analysis, reviewed = pickle.load(tasks)
+    try:
+        hosting, analysis, reviewed = pickle.load(tasks)
+    except HUNG_UP:
+        return
     serve(Worker(hosting.launcher(), analysis, reviewed), tasks, results)
 
 
@@ -87,7 +93,7 @@ def serve(worker: Worker, tasks: BinaryIO, results: BinaryIO) -> NoReturn:
     inbox: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
 
     def listen() -> None:
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
+        with suppress(*HUNG_UP):
             while True:
                 inbox.put(pickle.load(tasks))
         worker.launcher.stopped.set()

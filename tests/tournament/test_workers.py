@@ -1,7 +1,9 @@
 """Worker processes, and the events of a run."""
 
 import io
+import pickle
 import re
+import subprocess
 import sys
 import threading
 import time
@@ -103,3 +105,26 @@ def test_a_killed_worker_stops_the_run_and_blames_nobody(club):
     eventually(lambda: not club.survivors())
     gate.unlink()
     assert not arena.run(file).faults
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sent", [b"", pickle.dumps("cut short")[:-5]])
+def test_a_worker_ends_quietly_if_the_run_stops_while_it_starts(sent):
+    command = executors.python_command("tournament.worker")
+    ended = subprocess.run(command, input=sent, capture_output=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
+def test_a_worker_that_is_killed_while_it_starts_interrupts_the_run(club, monkeypatch):
+    send = executors._send
+
+    def kill_and_send(worker, message):
+        if worker.process.is_running():
+            worker.process.kill()
+            worker.process.wait()
+        send(worker, message)
+
+    monkeypatch.setattr(executors, "can_fork", lambda: False)
+    monkeypatch.setattr(executors, "_send", kill_and_send)
+    with pytest.raises(arena.ArenaError, match="worker's process was killed"):
+        club.run(bots=["Timid", "Random"], workers=2)
