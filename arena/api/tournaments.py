@@ -144,7 +144,8 @@ def run(
         ArenaError: The run could not be played or stored.
     """
     arguments = dict(locals())
-    for key in unknown:
+    if unknown:
+        key = next(iter(unknown))
         known = [each for each in arguments if each != "unknown"]
         raise InputError(f"There is no setting '{key}'.{suggest(key, known)}")
     keys = {key: arguments[key] for key in KEYS if arguments[key] is not _FILE}

@@ -86,10 +86,11 @@ def _options(
     for key, value in written.items():
         if key not in takes:
             owners = [other for other, each in formats.items() if key in each.takes]
-            hint = suggest(key, takes)
             if owners:
                 typed = f"format: {owners[0]}" if value.has_lines else f"format={owners[0]!r}"
                 hint = f" Did you mean `{typed}`?"
+            else:
+                hint = suggest(key, takes)
             raise value.mistake(f"The format {name} takes no '{key}'.{hint}")
         if name in FORMATS:
             options[key] = _built_in_option(key, value, field)
