@@ -23,7 +23,7 @@ course: $(VENV)/has-test
 lowest: $(VENV)/has-lint
 	$(BIN)/uv venv -q --clear --seed --python $(BIN)/python $(VENV)-lowest
 	$(BIN)/uv pip compile -q pyproject.toml --extra cluster --extra rl --extra tune --extra web \
-		--resolution lowest-direct --python $(VENV)-lowest -o $(VENV)-lowest/pins.txt
+		--extra wasm --resolution lowest-direct --python $(VENV)-lowest -o $(VENV)-lowest/pins.txt
 	$(BIN)/uv pip install -q --python $(VENV)-lowest -c $(VENV)-lowest/pins.txt -e '.[test]'
 	$(VENV)-lowest/bin/pytest -q -n 3 --dist worksteal
 

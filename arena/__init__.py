@@ -12,10 +12,10 @@ from arena.version import __version__ as __version__
 if TYPE_CHECKING:
     from arena.analysis.review import Review
     from arena.api.bots import check, duel, evaluate, review, tune
+    from arena.api.results import Results
     from arena.api.solving import solve
     from arena.api.tournaments import load, run
     from arena.errors import ArenaError, InputError
-    from arena.formats.base import Format
     from arena.game.batch_bot import BatchBot, Views
     from arena.game.bot import Bot, Move, View
     from arena.game.observed import Event
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from arena.plugins.hooks import hookimpl
     from arena.solver.solution import Solution
     from arena.stats.outcomes import Check, Duel, Evaluation, Tuning
-    from arena.stats.results import Match, Results, Standing
+    from arena.stats.results import Match, Standing
+    from arena.tournament.formats.base import Format
 
 __all__ = [
     "ArenaError",
@@ -70,10 +71,11 @@ _HOMES = {
     "game.rules": ("Rules",),
     "game.scoring": ("Keep",),
     "plugins.hooks": ("hookimpl",),
-    "stats.results": ("Match", "Results", "Standing"),
+    "stats.results": ("Match", "Standing"),
+    "api.results": ("Results",),
     "api.solving": ("solve",),
     "solver.solution": ("Solution",),
-    "formats.base": ("Format",),
+    "tournament.formats.base": ("Format",),
 }
 
 if not TYPE_CHECKING:  # Hidden, so that a type checker still catches a misspelt name.

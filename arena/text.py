@@ -36,16 +36,20 @@ def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[most // 2 + 1 - most :]}"
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence, with a leading space, that offers the nearest known word or lists them."""
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the nearest known word, if one is near."""
     from difflib import get_close_matches
 
     spellings = {fold_key(each): each for each in known}
-    if close := get_close_matches(fold_key(word), spellings, n=1):
-        return f" Did you mean '{spellings[close[0]]}'?"
-    names = list(spellings.values())
+    close = get_close_matches(fold_key(word), spellings, n=1)
+    return f" Did you mean '{spellings[close[0]]}'?" if close else ""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """As `did_you_mean`; and if none is near, it lists them."""
+    names = list({fold_key(each): each for each in known}.values())
     more = ", ..." if len(names) > 24 else "."
-    return f" Choose from: {', '.join(names[:24])}{more}" if names else ""
+    return did_you_mean(word, names) or f" Choose from: {', '.join(names[:24])}{more}" * bool(names)
 
 
 def count(number: int, noun: str) -> str:
@@ -78,6 +82,23 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     """The first few names, with commas between."""
     names = list(names)
     return ", ".join(names[:most]) + (" and others" if len(names) > most else "")
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    """`Anna`, or else `Anna (2)` and so on. Its folded form joins `taken`."""
+    unused, copy = name, 1
+    while fold(unused) in taken:
+        copy += 1
+        unused = f"{name} ({copy})"
+    taken.add(fold(unused))
+    return unused
+
+
+def fingerprint(*parts: object) -> str:
+    """Stored versions and keys depend on it, so the formula stays as it is."""
+    from hashlib import sha256
+
+    return sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
 def name_and_id(name: str, id_: str) -> str:

@@ -6,14 +6,35 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import cpu, honesty, site, size, speed, tables, workbench
+from benchmarks import (
+    cpu,
+    grading,
+    honesty,
+    intake,
+    loop,
+    site,
+    size,
+    speed,
+    tables,
+    wasm,
+    workbench,
+)
 from benchmarks.measure import Bench
 
 PARTS = {
     part.__name__: part
     for part in (
         *(cpu.baseline, cpu.shares, speed.rates, speed.scaling, speed.everyday, speed.vector),
-        *(site.uploads, site.readers, size.solver, size.course, size.memory),
+        *(cpu.slowest, loop.reruns, loop.edits, loop.starts, wasm.wasm, grading.grading),
+        *(
+            site.uploads,
+            site.trials,
+            site.readers,
+            size.solver,
+            size.course,
+            size.memory,
+            intake.intake,
+        ),
         *(tables.table_costs, workbench.tuning, workbench.workbench),
         *(honesty.honesty, tables.tables, tables.estimates),  # These time nothing.
     )
@@ -24,7 +45,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--rounds", type=int, default=3, help="repeats of the noisier timings")
-    parser.add_argument("--baseline", default="715d56a", help="the commit to compare CPU time with")
+    parser.add_argument("--baseline", default="585e84f", help="the commit to compare CPU time with")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")

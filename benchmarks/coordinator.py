@@ -5,15 +5,15 @@ import time
 from pathlib import Path
 
 from arena.cli import main
-from arena.events import Event, TaskStarted, listening
+from arena.news import News, TaskStarted, listening
 
 _seconds: dict[str, float] = {}
 
 
-def _listen(event: Event) -> None:
-    if isinstance(event, TaskStarted):
+def _listen(news: News) -> None:
+    if isinstance(news, TaskStarted):
         _seconds["start-up"] = time.process_time()
-    elif type(event).__name__ == "RunFinished":  # Importing it would load NumPy before `main`.
+    elif type(news).__name__ == "RunFinished":  # Importing it would load NumPy before `main`.
         _seconds["playing"] = time.process_time() - _seconds["start-up"]
         Path("coordinator.json").write_text(json.dumps(_seconds))
 

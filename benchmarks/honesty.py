@@ -7,10 +7,9 @@ from multiprocessing import get_context
 from typing import Any
 
 import arena
-from arena.config.choices import pick
-from arena.config.file import read_settings
-from arena.config.spec import RunSpec
-from arena.workbench.session import open_session
+from arena.api.workbench.session import open_session
+from arena.entrants.choices import pick
+from arena.tournament.spec import RunSpec
 from benchmarks.bots.plain import Plain
 from benchmarks.measure import Bench, Rows
 
@@ -52,10 +51,10 @@ def for_each_seed(trial: Callable[[int], Any]) -> list[Any]:
 
 
 def _covers(lapse: float, games: int, seed: int) -> tuple[bool, bool]:
-    settings = read_settings(None, games=games, seed=seed, isolation="none")
-    with open_session(settings, stored=False) as session:
+    with open_session(None, games=games, seed=seed, isolation="none") as session:
         bots = pick(session.finder, Plain(), Plain(lapse=lapse))
-        row = session.play(RunSpec.one_table(settings, "check", bots)).results.standing("Plain")
+        spec = RunSpec.at_tables("check", session.settings, [bots])
+        row = session.play(spec).view.results.standing("Plain")
     exact = 0.5 + lapse * (EXACT - 0.5)
     raw, adjusted = row.win_rate_ci, row.adjusted_win_rate_ci
     assert adjusted

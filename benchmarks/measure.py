@@ -96,6 +96,11 @@ class Bench:
         words = ("run", "weekly/tournaments/weekly.yaml", "--fresh", "--store", str(self.store))
         return self.run(*self._command, *words, "--output", "json", *flags, cores=cores, env=env)
 
+    def four_players(self, *flags: str, cores: int = 0) -> Measured:
+        shutil.rmtree(self.folder / "weekly/results", ignore_errors=True)
+        words = ("run", "weekly/tournaments/four-players.yaml", "--seed", "1", "--output", "json")
+        return self.run(*self._command, *words, *flags, cores=cores)
+
     def run(
         self, *command: str, cores: int = 0, sample: bool = False, env: dict[str, str] | None = None
     ) -> Measured:

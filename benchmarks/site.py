@@ -12,11 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
-from urllib.request import urlopen
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
 
 from benchmarks.measure import ARENA, ROOT, Bench, Rows, spread
 
-_READERS = 20
+_READERS, _CLASS = 20, 30
 _READING_SECONDS = 30
 
 
@@ -53,6 +54,41 @@ def uploads(bench: Bench) -> Rows:
         times = [_upload(site, links[at], 900 + 50 * at) for at in range(bench.rounds)]
     for title, seconds in zip(("is checked", "is rated", "has its final rating"), zip(*times)):
         yield f"an upload {title} (s)", spread(seconds, ".0f")
+
+
+def trials(bench: Bench) -> Rows:
+    """Each has a bot on the ladder, and asks for the answer as often as the page does."""
+    with _serving(bench, _CLASS) as site:
+        site.wait_for(lambda ladder: len(ladder["standings"]) == _CLASS and _is_final(ladder))
+        links = json.loads(site.arena("links", "cup.yaml", "--url", site.url, "--output", "json"))
+        pages = [row["link"].removeprefix(site.url) for row in links]
+        alone = [_try(site, pages[0], 500 + 50 * at, []) for at in range(bench.rounds)]
+        for page in pages:  # They have it open before they press.
+            site.read(page)
+        times: list[float] = []
+        with ThreadPoolExecutor(_CLASS) as pool:
+            together = list(
+                pool.map(lambda at: _try(site, pages[at], 400 + at, times), range(_CLASS))
+            )
+    yield "Try it, alone (s)", spread(alone, ".1f")
+    yield f"the last of {_CLASS} who press it together (s)", f"{max(together):.0f}"
+    figures = f"{median(times):.0f}, {quantiles(times, n=20)[-1]:.0f}"
+    yield "median and 95th percentile of their whole pages meanwhile (ms)", figures
+
+
+def _try(site: _Site, page: str, points: int, page_times: list[float]) -> float:
+    (revision,) = re.findall(r'name="revision" value="(\d+)"', site.read(page))
+    form = urlencode({"code": _bot(points), "revision": revision, "do": "try"}).encode()
+    began, polls = time.perf_counter(), 0
+    urlopen(Request(f"{site.url}{page}/draft", form, {"Accept": "application/json"})).close()
+    while "data-waiting" in (shown := site.read(f"{page}/trial")):
+        time.sleep(0.4)
+        if (polls := polls + 1) % 5 == 0:
+            asked = time.perf_counter()
+            site.read(page)
+            page_times.append(1000 * (time.perf_counter() - asked))
+    assert "Your draft wins" in shown, shown
+    return time.perf_counter() - began
 
 
 def readers(bench: Bench) -> Rows:

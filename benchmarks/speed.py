@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from arena import Rules, View
-from arena.envs import VectorEnv
+from arena.envs.gym import VectorEnv
 from arena.strategies import Threshold
 from benchmarks import peers
 from benchmarks.bots.bulk import Bulk
@@ -17,12 +17,14 @@ from benchmarks.measure import ARENA, Bench, Rows, spread
 def rates(bench: Bench) -> Rows:
     """On one core, as the peers run."""
     found: dict[str, list[float]] = defaultdict(list)
+    bench.four_players("--games", "4")
     for _ in range(bench.rounds):
         found["spiel"].append(peers.open_spiel())
         found["plain"].append(bench.match("Plain", cores=1).rate)
         found["decide"].append(_decide_alone())
         found["bulk"].append(bench.match("Bulk", cores=1).rate)
         found["weekly"].append(bench.weekly(cores=1).rate)
+        found["four"].append(bench.four_players(cores=1).rate)
         found["spiel"][-1] = (found["spiel"][-1] + peers.open_spiel()) / 2
 
     def ratio(one: str, other: str) -> list[float]:
@@ -34,11 +36,13 @@ def rates(bench: Bench) -> Rows:
     yield "Arena, plain bots, the same", spread(found["plain"], ",.0f")
     yield "Arena, `BatchBot`s, the same", spread(found["bulk"], ",.0f")
     yield "Arena, the weekly file with its analysis, the same", spread(found["weekly"], ",.0f")
+    yield "Arena, the four-player file with its analysis", spread(found["four"], ",.0f")
     yield "calling `decide` alone, the same", spread(found["decide"], ",.0f")
     yield "plain bots ÷ OpenSpiel", spread(ratio("plain", "spiel"), ".2f")
     yield "plain bots ÷ calling `decide` alone", spread(ratio("plain", "decide"), ".0%")
     yield "`BatchBot`s ÷ OpenSpiel", spread(ratio("bulk", "spiel"), ".1f")
     yield "the weekly file ÷ OpenSpiel", spread(ratio("weekly", "spiel"), ".2f")
+    yield "the four-player file ÷ OpenSpiel", spread(ratio("four", "spiel"), ".2f")
 
 
 def scaling(bench: Bench) -> Rows:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 import arena
-from arena.config.choices import pick
-from arena.config.file import read_settings
-from arena.config.spec import RunSpec
-from arena.workbench.session import open_session
+from arena.api.workbench.session import open_session
+from arena.entrants.choices import pick
+from arena.stats.results import PlainResults
+from arena.tournament.spec import RunSpec
 from benchmarks.bots.leader_only import LeaderOnly
 from benchmarks.honesty import for_each_seed, saving_of
 from benchmarks.measure import ARENA, Bench, Rows, spread
@@ -94,11 +94,10 @@ def _cpu(bench: Bench, keys: dict[str, Any]) -> float:
     return bench.run(ARENA, "run", "weekly/table.yaml", "--fresh").cpu
 
 
-def _play(rules: str, bots: list[Any], games: int, seed: object) -> arena.Results:
-    settings = read_settings(rules, games=games, seed=seed, isolation="none")
-    with open_session(settings, stored=False) as session:
-        spec = RunSpec.one_table(settings, "check", pick(session.finder, *bots))
-        return session.play(spec).results
+def _play(rules: str, bots: list[Any], games: int, seed: object) -> PlainResults:
+    with open_session(rules, games=games, seed=seed, isolation="none") as session:
+        spec = RunSpec.at_tables("check", session.settings, [pick(session.finder, *bots)])
+        return session.play(spec).view.results
 
 
 def _covers(rules: str, players: int, truth: Any, seed: int) -> list[bool]:

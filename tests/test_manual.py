@@ -14,7 +14,7 @@ import arena
 from arena.cli import cli
 from arena.config.file import KEYS
 from arena.game.rules import OPTIONS, PRESETS
-from tests.club import REPOSITORY, needs
+from tests.club import REPOSITORY
 from tests.contest.course import bot, canvas
 
 PAGES = {p.name: p.read_text() for p in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]}
@@ -31,7 +31,6 @@ def test_the_tutorial(club):
 
 @pytest.mark.slow
 def test_the_organisers_guide(club):
-    needs("bwrap")
     own = {("student", 4101 + at): {"bot.py": bot(300 + 100 * at)} for at in range(5)}
     first = own | {("student", 4102): {"bot.py": bot("1 / 0")}}
     club.write("week-1.zip", canvas(dict(list(first.items())[:4])))
@@ -128,7 +127,7 @@ def test_the_architecture_lists_the_packages_in_the_order_of_the_layers():
     contracts = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["tool"]["importlinter"]
     layers = [layer.split(" | ") for layer in contracts["contracts"][0]["layers"]]
     depths = {name: at for at, layer in enumerate(layers) for name in layer}
-    table = (REPOSITORY / "docs/architecture.md").read_text().split("|---|---|")[1].split("\n\n")[0]
+    table = (REPOSITORY / "docs/architecture.md").read_text().split("Its job |")[1].split("\n\n")[0]
     listed = re.findall(r"\w+", " ".join(re.findall(r"(?m)^\|(.*?)\|", table)))
     assert listed == sorted(listed, key=depths.get)
     assert depths.keys() - set(listed) == {"__main__", "version"}

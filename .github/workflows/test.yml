@@ -40,9 +40,10 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: python -m pip install -e . pytest hypothesis
+      - run: python -m pip install -e ".[wasm,web]" pytest hypothesis
       - run: arena --version
       - run: >-
-          python -m pytest -q tests/test_smoke.py tests/store/test_network_drives.py
+          python -m pytest -q tests/test_smoke.py tests/test_course_anywhere.py
+          tests/store/test_network_drives.py
           tests/parsing tests/game/test_scoring.py tests/game/test_referee.py
           tests/stats/test_statistics.py

@@ -1,72 +1,52 @@
 """Every decision of a run as columns of data."""
 
-from collections.abc import Iterator
-from functools import lru_cache, partial
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from arena.errors import InputError
 from arena.game import moves
+from arena.game.packed import Array, packed_rules
 from arena.game.positions import positions_in
 from arena.game.records import Records
 from arena.game.rules import Rules, keeps_of
 from arena.game.scoring import MAX_KEEPS, THROWS, spell
-from arena.game.tables import Array, packed_rules
 from arena.solver.cache import solution_for
 from arena.solver.judging import judge
 from arena.solver.solution import Solution
-from arena.stats.results import Results, attach
-from arena.store.games import naming, records_of
+from arena.store.entrants import Labels
+from arena.store.games import keys_called, naming, records_of
 from arena.store.models import Run, StoredMatch
 from arena.store.store import Store
-from arena.text import fold, suggest
+from arena.text import suggest
 
 Columns = dict[str, Array]
 
 _DICE = np.array(list(map(spell, THROWS)), dtype=object)
 
 
-def decisions_of(store: Store, run: Run, bot: str | None) -> Iterator[Columns]:
+def decisions_of(store: Store, run: Run, labels: Labels, bot: str | None) -> Iterator[Columns]:
     """Some tens of thousands at a time. There is at least one part, though it may be empty."""
     results = store.outcome(run).results
     solution = solution_for(run.setup.rules) if results and results.analysed else None
     matches = store.matches(run)
-    name = bot and _name_in(run, matches, bot)
-    for match in (match for match in matches if name is None or name in match.bots):
+    keys = dict.fromkeys(key for match in matches for key in match.bots)
+    found: Sequence[str | None] = keys_called(bot, keys, run, labels) if bot else [None]
+    if len(found) != 1:
+        hint = suggest(str(bot), (labels[key] for key in keys))
+        raise InputError(
+            f"No {'one ' * bool(found)}bot called '{bot}' played in run {run.id}.{hint}"
+        )
+    (key,) = found
+    for match in (match for match in matches if key is None or key in match.bots):
+        names = np.array([labels[each] for each in match.bots], dtype=object)
         for rotations in store.batches(match.id):
             with naming(run, match):
                 for batch in rotations:
                     for part in records_of(match, batch).parts():
-                        yield _columns(run, match, batch.rotation, part, solution, name)
-
-
-def with_moves(results: Results, store: Store) -> Results:
-    """The results of a run of this store, with a way to their decisions."""
-    if store.path is None:
-        return results
-    return attach(
-        results, _moves=partial(_all_decisions, store.path.absolute(), results.run, results.seed)
-    )
-
-
-def _all_decisions(store: Path, run: int, seed: str, bot: str | None) -> Columns:
-    """What `Results.moves` returns. The seed tells the run from a later one with its number."""
-    with Store(store) as stored:
-        found = stored.run(run)
-        if found.seed != seed:
-            raise InputError(f"{store} no longer holds this run.")
-        parts = list(decisions_of(stored, found, bot))
-    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
-
-
-def _name_in(run: Run, matches: list[StoredMatch], bot: str) -> str:
-    names = {name: name for match in matches for name in match.bots}
-    known = {id_: name for name, id_ in run.setup.ids.items() if name in names} | names
-    for each, name in known.items():
-        if fold(each) == fold(bot):
-            return name
-    raise InputError(f"No bot called '{bot}' played in run {run.id}.{suggest(bot, names)}")
+                        columns = _columns(run, match, batch.rotation, part, solution, key)
+                        yield columns | {"bot": names.take(columns["bot"])}
 
 
 def _columns(
@@ -89,7 +69,7 @@ def _columns(
     game, keep = events["game"].astype(np.intp), throw * MAX_KEEPS + events["move"] // 2 * is_move
     columns = {
         "game": games.take(game),
-        "bot": np.array(match.bots, dtype=object).take(bots.take(at)),
+        "bot": bots.take(at),
         "seat": events["seat"].astype(np.int32) + 1,
         "round": positions[moves.ROUND],
         "dice": _DICE.take(throw),

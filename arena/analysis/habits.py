@@ -4,9 +4,9 @@ import numpy as np
 
 from arena.game.compiled import compiled
 from arena.game.moves import BUST, FORFEIT, MOVES
+from arena.game.packed import Array
 from arena.game.rules import PENALTY_BUSTS, STEP
 from arena.game.state import may_bank
-from arena.game.tables import Array
 
 COUNTS = ("decisions", "turns", "busts", "banked", "turns_to_enter", "entries", "void", "sure_loss")
 DECISIONS, TURNS, BUSTS, BANKED, TURNS_TO_ENTER, ENTRIES, VOID, SURE_LOSS = range(len(COUNTS))

@@ -5,6 +5,9 @@ those are is partly the dice's doing: a bot that banks hot dice errs only when i
 learn what each kind of throw costs each bot in the rest of its turn, and count as luck how far a
 throw lies from the mean of that over all throws. This too averages zero whatever has been learnt,
 since a deal is judged only by the costs of earlier deals.
+
+A long match is summarised in parts, and each would have to wait for the one before. So with more
+than two workers, an extra pass computes each part's costs first.
 """
 
 from collections.abc import Sequence
@@ -16,9 +19,9 @@ import numpy as np
 from arena.analysis.moments import Replay
 from arena.game.compiled import compiled, inlined
 from arena.game.moves import FORFEIT
+from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules
 from arena.game.scoring import THROWS, chance_of
-from arena.game.tables import Array, packed_rules
 
 _STEPS = 10
 """Stakes and keeps of more steps than this are not told apart."""

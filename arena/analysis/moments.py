@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from arena.game import moves
+from arena.game.packed import Array
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
-from arena.game.tables import Array
+from arena.game.story import describe
 from arena.game.views import view_at
 from arena.store.models import Example, StoredMatch
 
@@ -36,8 +36,9 @@ class Moment:
             turn_points=view.turn_points,
             score=view.score,
             opponent_score=max(view.opponent_scores),
-            played=moves.describe(view, self.move),
-            better=moves.describe(view, self.best_move or 0) if judged else "",
+            played=describe(view, self.move),
+            at_stake=view.total(view.keeps[self.move // 2]),
+            better=describe(view, self.best_move or 0) if judged else "",
             cost=self.cost if judged else None,
         )
 

@@ -1,6 +1,9 @@
 """What a bot's own matches show its author: its faults, its log and its mistakes."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from arena.analysis.review import CostlyHabit
 from arena.analysis.summary import Analyser, Findings, MatchSummary
@@ -8,6 +11,7 @@ from arena.game.rules import Rules
 from arena.solver.cache import solution_for
 from arena.solver.judging import is_estimated
 from arena.solver.solution import Solution
+from arena.stats.tally import wasted_share
 from arena.store.models import Profile, RunFault
 
 _HABITS = 5
@@ -21,6 +25,7 @@ class OwnReview:
     profile: Profile
     solution: Solution | None
     estimated: bool = False
+    wasted: float | None = None
     kinds: dict[str, float] = field(default_factory=dict)
     habits: list[CostlyHabit] = field(default_factory=list)
 
@@ -29,25 +34,31 @@ class Reviewer:
     """Summarise the bot's matches with `analyser`, `add` each summary, and ask for the `review`."""
 
     def __init__(self, rules: Rules, players: int, bot: str) -> None:
+        """`bot` is its key."""
         self.analyser = Analyser(rules, solution_for(rules), reviewed=bot)
         self.found, self.games = Findings(), 0
         self._bot, self._players, self._given_away = bot, players, 0.0
+        self._played_out = np.zeros(5)
 
     def add(self, summary: MatchSummary) -> None:
         self.found.merge(summary.findings)
         self.games += summary.tally.games
-        self._given_away += summary.tally.given_away[summary.tally.bots.index(self._bot)]
+        place = summary.tally.bots.index(self._bot)
+        self._given_away += summary.tally.given_away[place]
+        self._played_out += summary.tally.played_out(place)
 
-    def review(self, run: int | None) -> OwnReview:
+    def review(self, run: int | None, labels: Mapping[str, str]) -> OwnReview:
         """`run` goes before the ids of the habits' games, unless those have one already."""
         rules = self.analyser.rules
         solution = self.analyser.solution
         bot = self.found.bots[self._bot]
-        faults = [fault for fault in self.found.faults.values() if fault.bot == self._bot]
-        review = OwnReview(rules, faults, bot.log, bot.profile("", rules), solution)
+        own = (fault for fault in self.found.faults.values() if fault.bot == self._bot)
+        faults = [replace(fault, bot=labels[self._bot]) for fault in own]
+        review = OwnReview(rules, faults, bot.log(labels), bot.profile("", rules), solution)
         if solution and self.games:
             mistakes, given_away = self.found.mistakes, self._given_away / self.games
             review.estimated = is_estimated(solution, self._players)
+            review.wasted = wasted_share(self._played_out)
             review.kinds = mistakes.by_kind(self.games, given_away, bool(faults))
             review.habits = mistakes.costliest(rules, _HABITS, run)
         return review

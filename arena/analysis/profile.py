@@ -1,18 +1,28 @@
 """What some games show of one bot, besides its results."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from arena.analysis import habits
 from arena.analysis.moments import Moment, Replay
+from arena.game.packed import Array
 from arena.game.rules import Rules
-from arena.game.tables import Array
 from arena.solver.judging import NOTICEABLE
 from arena.store.models import Profile
 
 MAX_LOG_CHARACTERS = 262_144
 KEPT_MISTAKES = 3
+
+
+class Printed(NamedTuple):
+    """What a bot printed in one batch."""
+
+    match: int
+    bots: tuple[str, ...]
+    text: str
 
 
 @dataclass
@@ -23,7 +33,9 @@ class BotSummary:
     chart: Array = field(default_factory=lambda: np.zeros(habits.CHART, dtype=np.int64))
     seconds: float = 0.0
     loading: float = 0.0
-    log: str = ""
+    printed: list[Printed] = field(default_factory=list)
+    characters: int = 0
+    """Of all that is in `printed`."""
     examples: dict[str, Moment] = field(default_factory=dict)
     mistakes: list[Moment] = field(default_factory=list)
 
@@ -57,11 +69,22 @@ class BotSummary:
         self.loading += later.loading
         self.examples |= {k: v for k, v in later.examples.items() if k not in self.examples}
         self._keep_costliest(later.mistakes)
-        if later.log and len(self.log) < MAX_LOG_CHARACTERS:
-            self.log += later.log
-            if len(self.log) >= MAX_LOG_CHARACTERS:
-                self.log = self.log[:MAX_LOG_CHARACTERS]
-                self.log += "\n[the log is full; later output was dropped]\n"
+        for each in later.printed:
+            self.add_printed(each)
+
+    def add_printed(self, printed: Printed) -> None:
+        if self.characters < MAX_LOG_CHARACTERS:
+            self.printed.append(printed)
+            self.characters += len(printed.text)
+
+    def log(self, labels: Mapping[str, str]) -> str:
+        text = "".join(
+            f"--- match {match}: {' v '.join(labels[key] for key in bots)}\n{text.rstrip()}\n"
+            for match, bots, text in self.printed
+        )
+        if max(len(text), self.characters) < MAX_LOG_CHARACTERS:
+            return text
+        return f"{text[:MAX_LOG_CHARACTERS]}\n[the log is full; later output was dropped]\n"
 
     def profile(self, description: str, rules: Rules) -> Profile:
         """As it is stored and shown."""

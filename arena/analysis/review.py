@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 
 from arena.analysis.moments import Moment, Replay
 from arena.game import moves
+from arena.game.packed import Array, packed_rules
 from arena.game.rules import Rules
-from arena.game.tables import Array, packed_rules
 from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, costs_by_kind
 from arena.store.models import Example
 from arena.text import count
@@ -121,13 +121,15 @@ class Review(Struct):
         games: How many were played.
         win_rate: The share of them that it won.
         adjusted_win_rate: The same with the luck taken out.
-        given_away: The chance to win that its mistakes cost it, in a game.
+        given_away: The chance to win that its mistakes and forfeits cost it, in a game.
         kinds: That cost, split by the kind of mistake.
         positions: Its costliest habits. Each has a `kind`, a `description`, how many `times` it
             was seen and their `total` cost. Of the first time it has the `game`, the `position`,
             the move that was `played`, the `better` one, and the `cost`.
         players: How many sat at the table.
         estimated: Whether the costs rest on estimated chances.
+        wasted: As in `Standing`.
+        faults: How many games it forfeited.
     """
 
     bot: str
@@ -140,3 +142,5 @@ class Review(Struct):
     positions: list[CostlyHabit]
     players: int
     estimated: bool
+    wasted: float | None
+    faults: int

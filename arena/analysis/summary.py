@@ -13,15 +13,15 @@ import numpy as np
 from arena.analysis import habits
 from arena.analysis.mistake_luck import MistakeLuck, ThrowCosts
 from arena.analysis.moments import Replay
-from arena.analysis.profile import BotSummary
+from arena.analysis.profile import BotSummary, Printed
 from arena.analysis.review import Mistakes
 from arena.errors import DamagedData
 from arena.game.dice import one_way
 from arena.game.moves import FORFEIT
+from arena.game.packed import Array, packed_rules
 from arena.game.records import Records, Trace
 from arena.game.rules import Rules
 from arena.game.seats import rotated
-from arena.game.tables import Array, packed_rules
 from arena.solver.judging import NOTICEABLE, judge
 from arena.solver.solution import Solution
 from arena.stats.tally import Tally
@@ -32,7 +32,7 @@ from arena.store.store import Store
 
 @dataclass
 class Findings:
-    """What games show besides their results. They merge across matches."""
+    """What games show besides their results. They merge across matches, and know bots by key."""
 
     bots: defaultdict[str, BotSummary] = field(default_factory=lambda: defaultdict(BotSummary))
     faults: dict[object, RunFault] = field(default_factory=dict)
@@ -77,7 +77,7 @@ class MatchSummary:
 
 @dataclass(frozen=True)
 class Analyser:
-    """With a solution it takes out the luck too. `reviewed` names a bot to look closer at."""
+    """With a solution it takes out the luck too. `reviewed` is a key to look closer at."""
 
     rules: Rules
     solution: Solution | None
@@ -111,7 +111,9 @@ class Analyser:
                     *(self._judge(found, self.solution, r) for r in replays)
                 )
                 mistake_luck = spared.luck(replays, verdicts)
-                tally.adjust(leads, np.stack(luck) + mistake_luck, np.stack(costs), first)
+                tally.adjust(
+                    leads, forfeited, np.stack(luck) + mistake_luck, np.stack(costs), first
+                )
         return MatchSummary(tally, found, spared.throw_costs() if spared else 0.0)
 
     def _replay(
@@ -159,7 +161,7 @@ def read_notes(found: Findings, match: StoredMatch, batch: StoredBatch) -> None:
         bot = found.bots[name]
         bot.seconds, bot.loading = bot.seconds + seconds, bot.loading + loading
         if log:
-            bot.log += f"--- match {match.number}: {' v '.join(match.bots)}\n{log.rstrip()}\n"
+            bot.add_printed(Printed(match.number, match.bots, log))
     for fault in notes.faults:
         shared = {key: value for key, value in vars(fault).items() if key not in ("seat", "deal")}
         game = match.game_id(fault.deal, batch.rotation)

@@ -2,30 +2,23 @@
 
 from __future__ import annotations  # So that `help` shows the aliases, and not all their parts.
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
-from msgspec.structs import asdict
-
 from arena.analysis.review import Review
-from arena.config.choices import BotChoice, pick, with_isolation_for
-from arena.config.file import read_settings
+from arena.api.workbench import check as checking
+from arena.api.workbench import duel as dueling
+from arena.api.workbench import evaluate as evaluating
+from arena.api.workbench import review as reviewing
+from arena.api.workbench import tune as tuning
+from arena.api.workbench.ranges import Written
+from arena.api.workbench.session import open_session
+from arena.entrants.choices import BotChoice, pick
 from arena.errors import InputError
-from arena.events import note
 from arena.files import Location
 from arena.game.limits import IsolationName
 from arena.game.rules import Rules
-from arena.report import coaching, summary
 from arena.stats.outcomes import Check, Duel, Evaluation, Tuning
-from arena.workbench import check as checking
-from arena.workbench import duel as dueling
-from arena.workbench import evaluate as evaluating
-from arena.workbench import review as reviewing
-from arena.workbench import tune as tuning
-from arena.workbench.ranges import Written
-from arena.workbench.session import Session, open_session
 
 Against = BotChoice | list[BotChoice] | None
 
@@ -52,29 +45,34 @@ def duel(
         b: The other bot, likewise.
         rules: A `Rules`, a preset's name, or a tournament file for its rules, limits and bots.
         players: How many sit at the table. By default 2, or what the tournament file says.
-        against: A bot or a list of bots, repeated to fill the other seats. By default `Optimal`.
+        against: A bot or a list of bots. At a table of two, `a` and `b` each play these on the same
+            dice. At a larger one, they are repeated to fill the other seats; by default `Optimal`.
         margin: An edge over an even win rate that counts as none, such as 0.005 or "0.5%".
         max_games: Give up after this many.
         seed: The same seed gives the same dice. Without one, it is drawn.
         workers: How many batches are played at once. By default, one for each core.
-        isolation: `process`, `sandbox` or `none`. A script's own class can only play with `none`,
-            in the script's process, and that is then the default.
+        isolation: `process`, `sandbox`, `wasm` or `none`. The default is a sandbox for others'
+            code, and else `process`. A script's own class can only play with `none`, in the
+            script's process, and that is then the default.
 
     Raises:
         InputError: A bot cannot be found or does not load, or an argument is wrong.
     """
     others = _listed(against)
-    keys = {"games": dueling.read_max_games(max_games), "players": players, "isolation": isolation}
-    with _session([a, b, *others], rules, seed, workers, keys) as session:
-        outcome, finished = dueling.duel(session, (a, b), others, margin)
-    note(*summary.fault_lines(finished.outcome.faults, None))
-    return outcome
+    keys: dict[str, Any] = {
+        "games": dueling.read_max_games(max_games),
+        "players": players,
+        "isolation": isolation,
+    }
+    with open_session(rules, [a, b, *others], seed=seed, workers=workers, **keys) as session:
+        return dueling.duel(session, (a, b), others, margin)
 
 
 def evaluate(
     bot: BotChoice,
     against: Against = None,
     *,
+    field: Against = None,
     rules: Rules | Location = Rules(),
     players: int | None = None,
     games: int = evaluating.GAMES,
@@ -89,6 +87,7 @@ def evaluate(
     Args:
         bot: Anything that `duel` takes.
         against: A bot or a list of bots, repeated to fill the table. By default `Optimal`.
+        field: In place of `against`, bots or groups that the opponents are drawn evenly from.
         rules: A `Rules`, a preset's name, or a tournament file for its rules, limits and bots.
         players: How many sit at the table. By default 2, or what the tournament file says.
         games: Rounded up so that the bot has each seat equally often.
@@ -96,12 +95,13 @@ def evaluate(
         workers: How many batches are played at once. By default, one for each core.
         isolation: As in `duel`.
     """
-    others, keys = _listed(against), {"games": games, "players": players, "isolation": isolation}
-    with _session([bot, *others], rules, seed, workers, keys) as session:
-        found = evaluating.evaluate(
-            session, pick(session.finder, bot), session.opponents(1, others)
-        )
-    note(*summary.fault_lines(found.finished.outcome.faults, None))
+    others = _listed(against)
+    keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
+    bots = [bot, *others, *_listed(field)]
+    with open_session(rules, bots, seed=seed, workers=workers, **keys) as session:
+        rivals = session.rivals(others, _field(field))
+        found = evaluating.evaluate(session, pick(session.finder, bot), rivals)
+        session.remark_on(found.finished)
     return found.evaluations[0]
 
 
@@ -110,6 +110,7 @@ def tune(
     params: Mapping[str, Written],
     against: Against = None,
     *,
+    field: Against = None,
     rules: Rules | Location = Rules(),
     players: int | None = None,
     trials: int | None = None,
@@ -124,8 +125,10 @@ def tune(
 
     Args:
         bot: Anything that `duel` takes. The parameters that it has are the starting ones.
-        params: For each one to tune, `(low, high)` or a list of choices; or text as for `--param`.
+        params: For each one to tune, `(low, high)`, `(low, high, step)` or a list of choices; or
+            text as for `--param`.
         against: A bot or a list of bots, repeated to fill the table. By default `Optimal`.
+        field: As in `evaluate`.
         rules: A `Rules`, a preset's name, or a tournament file for its rules, limits and bots.
         players: How many sit at the table. By default 2, or what the tournament file says.
         trials: How many sets of values to try. By default it grows with the parameters.
@@ -134,9 +137,11 @@ def tune(
         workers: How many batches are played at once. By default, one for each core.
         isolation: As in `duel`.
     """
-    others, keys = _listed(against), {"games": games, "players": players, "isolation": isolation}
-    with _session([bot, *others], rules, seed, workers, keys) as session:
-        return tuning.tune(session, bot, params, others, trials)
+    others = _listed(against)
+    keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
+    bots = [bot, *others, *_listed(field)]
+    with open_session(rules, bots, seed=seed, workers=workers, **keys) as session:
+        return tuning.tune(session, bot, params, others, trials, _field(field))
 
 
 def check(
@@ -144,8 +149,8 @@ def check(
     *,
     rules: Rules | Location = Rules(),
     players: int | None = None,
-    games: int = 400,
-    seed: int | str = "check",
+    games: int = checking.GAMES,
+    seed: int | str = checking.SEED,
     isolation: IsolationName | None = None,
 ) -> Check:
     """Try a bot against the built-in ones, as `arena check` does. `assert check(bot)` is a test.
@@ -158,22 +163,12 @@ def check(
         seed: The same seed gives the same dice.
         isolation: As in `duel`.
     """
-    keys = {"games": games, "players": players, "isolation": isolation}
-    with _session([bot], rules, seed, None, keys) as session:
+    keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
+    with open_session(rules, [bot], seed=seed, workers=None, **keys) as session:
         found, *others = checking.check(session, bot)
     if others:
         raise InputError(f"{bot} holds several bots. Name one, as in {bot}:{found.bot}.")
-    row, profiles = found.finished.results.standing(found.bot), found.finished.outcome.profiles
-    rivals, own = [name for name in profiles if name != found.bot], profiles[found.bot]
-    return Check(
-        bot=found.bot,
-        games=row.games,
-        win_rate=row.win_rate,
-        faults=tuple(found.faults),
-        void_stops=own.void,
-        sure_losses=own.sure_loss,
-        text="\n".join(coaching.check_lines(row, rivals, own, found.faults, None)),
-    )
+    return found
 
 
 def review(
@@ -182,9 +177,9 @@ def review(
     *,
     rules: Rules | Location = Rules(),
     players: int | None = None,
-    games: int = 2000,
-    top: int = 5,
-    seed: int | str = "review",
+    games: int = reviewing.GAMES,
+    top: int = reviewing.TOP,
+    seed: int | str = reviewing.SEED,
     workers: int | None = None,
     isolation: IsolationName | None = None,
 ) -> Review:
@@ -201,16 +196,16 @@ def review(
         workers: How many batches are played at once. By default, one for each core.
         isolation: As in `duel`.
     """
-    others, keys = _listed(against), {"games": games, "players": players, "isolation": isolation}
-    with _session([bot, *others], rules, seed, workers, keys) as session:
-        found, finished = reviewing.review(session, bot, others, top)
-    note(*summary.fault_lines(finished.outcome.faults, None))
-    return _PrintableReview(**asdict(found))
+    others = _listed(against)
+    keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
+    with open_session(rules, [bot, *others], seed=seed, workers=workers, **keys) as session:
+        return reviewing.review(session, bot, others, top)
 
 
-class _PrintableReview(Review):
-    def __str__(self) -> str:
-        return coaching.review_text(self, None)
+def _field(field: Against) -> list[BotChoice]:
+    if field is not None and not _listed(field):
+        raise InputError("field= has no bots.")
+    return _listed(field)
 
 
 def _listed(against: Against) -> list[BotChoice]:
@@ -218,18 +213,3 @@ def _listed(against: Against) -> list[BotChoice]:
     if isinstance(against, tuple) and not (len(against) == 2 and isinstance(against[1], dict)):
         return list(against)
     return against if isinstance(against, list) else [] if against is None else [against]
-
-
-@contextmanager
-def _session(
-    bots: list[BotChoice],
-    rules: Rules | Location,
-    seed: object,
-    workers: int | None,
-    keys: dict[str, Any],
-) -> Iterator[Session]:
-    settings = read_settings(rules, **keys)
-    settings = with_isolation_for(bots, settings, keys["isolation"] is not None)
-    settings = replace(settings, seed=None if seed is None else str(seed), workers=workers)
-    with open_session(settings, stored=False) as session:
-        yield session

@@ -13,7 +13,7 @@ import click
 from arena.arguments import in_a_command
 from arena.cli import authors, courses, games, organisers, players, serving, starting
 from arena.errors import ArenaError, InputError, Interrupted
-from arena.events import Event, Progress, listening
+from arena.news import News, Progress, listening
 from arena.text import printable_lines
 from arena.version import __version__
 
@@ -77,7 +77,7 @@ def main() -> None:
         cli(prog_name="arena")
 
 
-def _interruptions() -> Callable[[Event], None]:
+def _interruptions() -> Callable[[News], None]:
     """Make SIGTERM act as Ctrl-C, and return a listener that raises either of them again.
 
     Python drops an exception that a signal raises in a finaliser or in a callback from C.
@@ -88,8 +88,8 @@ def _interruptions() -> Callable[[Event], None]:
         received.append(number)
         raise KeyboardInterrupt
 
-    def listen(event: Event) -> None:
-        if received and isinstance(event, Progress):
+    def listen(news: News) -> None:
+        if received and isinstance(news, Progress):
             raise KeyboardInterrupt
 
     signal.signal(signal.SIGTERM, interrupt)

@@ -9,29 +9,11 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
-from arena.events import note
 
 if TYPE_CHECKING:
-    from arena.config.spec import Settings
-    from arena.store.store import Store
-    from arena.tournament.runner import FinishedRun
-
-
-def _settings(
-    setting: str | None, store: Path | None, seed: str | None, workers: int | None, **keys: object
-) -> "Settings":
-    from arena.config.file import read_settings
-
-    return replace(read_settings(setting, **keys), seed=seed, store=store, workers=workers)
-
-
-def _note_faults_and_logs(finished: "FinishedRun", store: "Store") -> None:
-    from arena.report import logs, summary
-
-    caveats = {row.note: row.bot for row in finished.results.standings if row.note}
-    note(*(f"{bot} is {caveat}." for caveat, bot in caveats.items()))
-    note(*summary.fault_lines(finished.outcome.faults, summary.replay_hint(store, finished.run)))
-    note(*logs.write_logs(finished.findings.bots, store, finished.run.id))
+    from arena.api.workbench.session import Session
+    from arena.game.entrant import Entrant
+    from arena.store.graded import Grade
 
 
 @click.command()
@@ -46,60 +28,84 @@ def _note_faults_and_logs(finished: "FinishedRun", store: "Store") -> None:
 @options.isolation
 @options.store
 @options.output("csv")
-def check(bot: str | None, everyone: bool, seed: str | None, output: str, **flags: Any) -> None:
+def check(
+    bot: str | None,
+    everyone: bool,
+    setting: str | None,
+    seed: str | None,
+    output: str,
+    **flags: Any,
+) -> None:
     """Try a bot for a few hundred games, and show what breaks it.
 
     Of several bots in a file, those that need parameters are passed over.
     The exit status is 1 if it forfeits a game, and 2 if it does not load; with --all, 1 for either.
     """
-    from arena.report import coaching, logs, summary
-    from arena.workbench.check import check
-    from arena.workbench.session import open_session
+    from arena.api.workbench.check import SEED, bots_named, check_bots
+    from arena.api.workbench.session import open_session
+    from arena.report.private import estimate_text
 
     if bool(bot) == everyone:
         raise InputError("Name one bot to check, or else give --all.")
-    settings = _settings(seed=seed or "check", workers=None, **flags)
-    if bot is None:
-        _check_all(settings, output)
-    if output == "csv":
+    if bot and output == "csv":
         raise InputError("--output csv is for --all.")
-    reports, lines = [], []
-    # Under a tournament file, the bot gets the documents that it would get there.
-    with open_session(settings, mentions=bot if settings.path else None) as session:
-        for found in check(session, bot):
-            run, profiles = found.finished.run, found.finished.outcome.profiles
-            row, profile = found.finished.results.standing(found.bot), profiles[found.bot]
-            rivals = [other for other in profiles if other != found.bot]
-            hint = summary.replay_hint(session.store, run)
-            assert hint
-            lines += coaching.check_lines(row, rivals, profile, found.faults, hint)
-            lines += logs.write_logs(found.finished.findings.bots, session.store, run.id)
-            reports.append(
-                {
-                    "bot": found.bot,
-                    "run": run.id,
-                    "games": row.games,
-                    "win_rate": row.win_rate,
-                    "faults": found.faults,
-                    "void_stops": profile.void,
-                    "sure_losses": profile.sure_loss,
-                }
-            )
-    options.show(output, reports, lambda: "\n".join(lines))
-    sys.exit(any(report["faults"] for report in reports))
+    rules = setting or (options.course(None) if everyone else None)
+    with open_session(rules, stored=True, seed=seed or SEED, **flags) as session:
+        if bot is None:
+            _check_all(session, output)
+        bots = _as_uploaded(session, Path(bot)) or bots_named(session, bot)
+        checks = [check_bots(session, [each])[0] for each in bots]
+        grades = [_estimate(session, each) for each in bots]
+    keys = ("bot", "run", "games", "win_rate", "faults", "void_stops", "sure_losses")
+    data = [
+        {key: getattr(each, key) for key in keys} | (grade.points._asdict() if grade else {})
+        for each, grade in zip(checks, grades)
+    ]
+    texts = [
+        f"{c}\n{estimate_text(grade)}" if grade else str(c) for c, grade in zip(checks, grades)
+    ]
+    options.show(output, data, lambda: "\n".join(texts))
+    sys.exit(not all(checks))
 
 
-def _check_all(settings: "Settings", output: str) -> NoReturn:
+def _as_uploaded(session: "Session", path: Path) -> list["Entrant"]:
+    """A notebook or an archive is laid out as it would be if it were handed in."""
+    from arena.contest.intake.archives import is_archive
+    from arena.contest.intake.submission import laid_out_copy
+    from arena.entrants.choices import bots_in, complete, only_bot_of
+
+    if not ((path.suffix.lower() == ".ipynb" or is_archive(path.name)) and path.is_file()):
+        return []
+    with laid_out_copy(path) as copy:
+        bots = bots_in(session.finder, copy, origin=path.absolute())
+    return [complete(only_bot_of(bots, str(path)))]
+
+
+def _estimate(session: "Session", bot: "Entrant") -> "Grade | None":
+    """A student may lack one of the bots that the file names."""
+    if not session.settings.grading:
+        return None
+    from arena.contest.results.grading import estimate
+
+    try:
+        return estimate(session.finder, bot)
+    except InputError as error:
+        session.remarks.append(f"The grade cannot be estimated. {error}")
+        return None
+
+
+def _check_all(session: "Session", output: str) -> NoReturn:
     from arena.config.file import read_tournament
-    from arena.contest.checking import check_all
+    from arena.contest.results.checking import check_all
     from arena.report import contest
-    from arena.workbench.session import open_session
 
-    file = replace(read_tournament(settings.path), settings=settings)
-    with open_session(settings, mentions=file.mentions) as session:
-        rows = list(map(asdict, check_all(session, file)))
+    file = replace(read_tournament(session.settings.path), settings=session.settings)
+    verdicts, likenesses = check_all(session, file)
+    rows = list(map(asdict, verdicts))
     as_csv = contest.rows_as_csv(rows, ["id", "name", "verdict"])
-    options.show(output, rows, lambda: as_csv if output == "csv" else contest.verdicts_text(rows))
+    options.show(
+        output, rows, lambda: as_csv if output == "csv" else contest.verdicts_text(rows, likenesses)
+    )
     sys.exit(any(row["verdict"] in ("faults", "not loaded") for row in rows))
 
 
@@ -132,17 +138,17 @@ def duel(
     """Play until it is clear which of two bots is better.
 
     A and B are names or files, and may carry parameters: 'Threshold(points=300)'.
+    With --against, each plays that bot instead, on the same dice.
     At a larger table they sit together, and the bots of --against take the other seats.
     """
+    from arena.api.workbench.duel import MARGIN, MAX_GAMES, duel, read_max_games
+    from arena.api.workbench.session import open_session
     from arena.report import tables
-    from arena.workbench.duel import MARGIN, MAX_GAMES, duel, read_max_games
-    from arena.workbench.session import open_session
 
     games = read_max_games(max_games or MAX_GAMES)
-    with open_session(_settings(games=games, **flags)) as session:
-        outcome, finished = duel(session, (a, b), against, margin or MARGIN)
+    with open_session(flags.pop("setting"), stored=True, games=games, **flags) as session:
+        outcome = duel(session, (a, b), against, margin or MARGIN)
         options.show(output, outcome, lambda: tables.paragraph(str(outcome)))
-        _note_faults_and_logs(finished, session.store)
 
 
 @click.command()
@@ -161,15 +167,14 @@ def review(
     bot: str, against: tuple[str, ...], top: int, seed: str | None, output: str, **flags: Any
 ) -> None:
     """Show what a bot's mistakes cost, and the better moves."""
+    from arena.api.workbench.review import SEED, review
+    from arena.api.workbench.session import open_session
     from arena.report import coaching, summary
-    from arena.workbench.review import review
-    from arena.workbench.session import open_session
 
-    with open_session(_settings(seed=seed or "review", **flags)) as session:
-        found, finished = review(session, bot, against, top)
+    with open_session(flags.pop("setting"), stored=True, seed=seed or SEED, **flags) as session:
+        found = review(session, bot, against, top)
         flag = summary.store_flag(session.store.path)
         options.show(output, found, lambda: coaching.review_text(found, flag))
-        _note_faults_and_logs(finished, session.store)
 
 
 @click.command()
@@ -179,9 +184,16 @@ def review(
     "params",
     multiple=True,
     metavar="NAME=VALUES",
-    help="One to tune: points=200..1000, nerve=0.5..2.0 or style=bold,timid. Repeatable.",
+    help="One to tune: points=200..1000, in steps 200..1000:50, nerve=0.5..2.0 or "
+    "style=bold,timid. Repeatable.",
 )
 @options.against
+@click.option(
+    "--field",
+    multiple=True,
+    metavar="BOT",
+    help="Draw the opponents evenly from these; repeatable.",
+)
 @options.rules
 @options.players
 @click.option(
@@ -197,6 +209,7 @@ def tune(
     bot: str,
     params: tuple[str, ...],
     against: tuple[str, ...],
+    field: tuple[str, ...],
     trials: int | None,
     output: str,
     **flags: Any,
@@ -205,14 +218,14 @@ def tune(
 
     It ends by playing the best values against the starting ones, on fresh dice.
     """
+    from arena.api.workbench.session import open_session
+    from arena.api.workbench.tune import tune
     from arena.text import printable_lines
-    from arena.workbench.session import open_session
-    from arena.workbench.tune import tune
 
     written = {name.strip(): values for name, _, values in (each.partition("=") for each in params)}
     if len(written) < len(params):
         raise InputError("--param names a parameter twice.")
     click.get_current_context().meta["resume"] = " Run the same command to resume."
-    with open_session(_settings(**flags), stored=False) as session:
-        found = tune(session, bot, written, against, trials)
+    with open_session(flags.pop("setting"), **flags) as session:
+        found = tune(session, bot, written, against, trials, field)
     options.show(output, found, lambda: printable_lines(str(found)))

@@ -7,8 +7,8 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
-from arena.events import note
 from arena.files import shown
+from arena.news import note
 from arena.text import count
 
 _to = click.option(
@@ -20,60 +20,121 @@ _edition = click.option("--edition", metavar="NAME", help="Only this edition.")
 @click.command("import")
 @click.argument("source", type=options.FILE)
 @click.option("--tournament", "file", type=options.FILE, help="For its roster and its bots folder.")
+@click.option(
+    "--assign", multiple=True, metavar="UPLOAD=ID", help="Whose an upload is; repeatable."
+)
+@click.option(
+    "--main", multiple=True, metavar="ID=FILE", help="Which of a person's files has the bot."
+)
+@click.option(
+    "--skip", multiple=True, metavar="ID=CELL", help="A notebook's code cell that is not to run."
+)
 @options.output("csv")
-def import_(source: Path, file: Path | None, output: str) -> None:
+def import_(
+    source: Path,
+    file: Path | None,
+    assign: tuple[str, ...],
+    main: tuple[str, ...],
+    skip: tuple[str, ...],
+    output: str,
+) -> None:
     """Put each person's submission from a download into the bots folder.
 
-    SOURCE is a zip or a folder from Canvas or Moodle, or one with a file, folder or zip named after
-    each person. No submission is run.
+    SOURCE is an archive or a folder from Canvas or Moodle, or one with a file, folder or archive
+    named after each person. No submission is run. An upload that is not clear is held, and the
+    output gives the flag that settles it. Arena remembers your answers.
     """
     from arena.config.file import read_tournament
-    from arena.contest.importing import import_download
+    from arena.contest.intake.decisions import Decisions
+    from arena.contest.intake.importing import import_download
+    from arena.history.ownership import claim_folder
     from arena.report import contest
 
-    settings = read_tournament(file).settings
-    rows = list(map(asdict, import_download(source, settings.submissions_dir, settings.people)))
-    as_csv = contest.rows_as_csv(rows, ["status", "id", "name", "remarks"])
+    settings = read_tournament(options.course(file)).settings
+    if settings.roster and not settings.people.roster:
+        raise InputError(f"{shown(settings.roster)} lists nobody. Replace it with your class list.")
+    claim_folder(settings, write=False)
+    decisions = Decisions.read(settings.people, assign, main, skip)
+    receipts = import_download(source, settings.submissions_dir, settings.people, decisions)
+    rows = list(map(asdict, receipts))
+    claim_folder(settings)
+    as_csv = contest.rows_as_csv(rows, ["status", "id", "name", "remarks", "late", "plays"])
     options.show(output, rows, lambda: as_csv if output == "csv" else contest.receipts_text(rows))
 
 
 @click.command()
-@click.argument("file", type=options.FILE)
+@options.tournament
 @_edition
+@click.option(
+    "--into", type=options.FILE, metavar="SHEET", help="Your gradebook's own export, to fill in."
+)
+@click.option("--column", metavar="NAME", help="With --into: the column for the grades.")
+@options.sheet
 @options.store
 @click.option("--output", type=click.Choice(["csv", "json"], case_sensitive=False), default="csv")
-def grades(file: Path, edition: str | None, store: Path | None, output: str) -> None:
-    """Print each person's results over the season, as CSV."""
-    from arena.contest.grades import grades
+def grades(
+    file: Path,
+    edition: str | None,
+    into: Path | None,
+    column: str | None,
+    path: Path | None,
+    store: Path | None,
+    output: str,
+) -> None:
+    """Print each person's grade and results, as CSV.
+
+    With `grading` in the file, each person's code is graded against fixed bots.
+    """
+    from arena.contest.results.gradebook import Sheet
+    from arena.contest.results.grades import grades
     from arena.report.contest import rows_as_csv
 
-    with options.open_history(file, store) as history:
+    if bool(into) != bool(column):
+        raise InputError("--into and --column go together.")
+    if (into or path) and output != "csv":
+        raise InputError("--into and --to are for CSV, so they cannot go with --output json.")
+    with options.open_history(file, store, grades=True) as history:
+        settings = history.settings
+        if into and not settings.grading:
+            raise InputError(f"--into needs points, so {file} needs `grading`.")
+        sheet = into and Sheet(into, str(column), max(settings.grading.values()))
         rows = grades(history, edition)
-    options.show(output, rows, lambda: rows_as_csv(rows, ["id", "name"]))
+    if sheet:
+        filled = sheet.filled({person: row["grade"] for person, row in rows})
+        options.show_sheet(filled, path, settings, into)
+    elif output == "json":
+        options.show(output, [row for _, row in rows], str)
+    else:
+        options.show_sheet(rows_as_csv([row for _, row in rows], ["id", "name"]), path, settings)
 
 
 @click.command()
-@click.argument("file", type=options.FILE)
-@_to
+@options.tournament
+@click.option(
+    "--to", "path", type=options.FILE, required=True, help="A folder, or NAME.zip for Moodle."
+)
 @click.option("--edition", metavar="NAME", help="Default: the last.")
 @options.store
-def feedback(file: Path, folder: Path, edition: str | None, store: Path | None) -> None:
+def feedback(file: Path, path: Path, edition: str | None, store: Path | None) -> None:
     """Write each person's private page and file of matches."""
-    from arena.contest.feedback import write_feedback
+    from arena.contest.results.feedback import write_feedback
 
-    with options.open_history(file, store) as history:
-        pages = list(write_feedback(history, edition, folder))
-    click.echo(f"Wrote {count(len(pages), 'page')} in {shown(folder)}")
-    note("They are private: give each person only the files that are named after their id.")
+    with options.open_history(file, store, grades=True) as history:
+        pages = write_feedback(history, edition, path)
+    click.echo(f"Wrote {count(pages, 'page')} in {shown(path)}")
+    if path.is_file():
+        note("In Moodle, upload it as feedback files to the assignment that you last imported.")
+    else:
+        note("They are private: give each person only the files that are named after their id.")
 
 
 @click.command()
-@click.argument("file", type=options.FILE)
+@options.tournament
 @_to
 @options.store
 def site(file: Path, folder: Path, store: Path | None) -> None:
-    """Write the season and its editions as linked pages."""
-    from arena.contest.site import write_site
+    """Write the season, its editions and its finals as linked pages."""
+    from arena.contest.results.site import write_site
 
     with options.open_history(file, store) as history:
         click.echo(shown(write_site(history, folder)))
@@ -90,16 +151,17 @@ def verify(match_file: Path, bot: str | None, isolation: str | None, output: str
     The exit status is 1 if anything is not as the file says.
     """
     from arena.config.file import read_settings
-    from arena.contest.match_file import read_match_file
-    from arena.contest.own_moves import verify_moves
-    from arena.contest.verification import verify
+    from arena.contest.results.match_file import read_match_file
+    from arena.contest.results.own_moves import OwnMoves, verify_moves
+    from arena.contest.results.verification import verify
     from arena.report.contest import verified_text
 
     if isolation and not bot:
         raise InputError("--isolation is for the bot, so it needs --bot.")
     file = read_match_file(match_file)
     found = asdict(verify(file))
-    found["own_moves"] = (
-        verify_moves(file, bot, read_settings(None, isolation=isolation)) if bot else None
-    )
+    if bot:
+        found |= asdict(verify_moves(file, bot, read_settings(None, isolation=isolation)))
+    else:
+        found |= dict.fromkeys(asdict(OwnMoves()))
     options.show(output, found, lambda: verified_text(found))

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from arena.cli import options
-from arena.events import note
-from arena.files import shown, write_page
+from arena.files import shown
+from arena.news import note
 
 
 @click.command()
@@ -21,7 +21,7 @@ from arena.files import shown, write_page
 @click.option(
     "--bot",
     metavar="BOT|FILE",
-    help="Ask today's version of this bot again; by default in this process.",
+    help="Ask today's version of this bot again, and show what it prints.",
 )
 @click.option(
     "--seat", type=int, help="With --bot: whose positions, from 1, if the name does not say."
@@ -42,29 +42,37 @@ def replay(
 
     GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
     """
+    from arena.api.workbench.replay_bot import replay_bot
+    from arena.history.opening import history_around
     from arena.report import replay, report, viewer
+    from arena.report.saving import write_page
     from arena.solver.cache import solution_for
     from arena.store.games import find_game
-    from arena.workbench.replay_bot import replay_bot
 
-    unused = {"--html": html} if bot else {"--seat": seat, "--isolation": isolation}
+    unused = {} if bot else {"--seat": seat, "--isolation": isolation}
     for flag in (flag for flag, value in unused.items() if value is not None):
-        note(f"Warning: {flag} has no effect {'with' if bot else 'without'} --bot.")
+        note(f"Warning: {flag} has no effect without --bot.")
     with options.open_store(store) as stored:
         found = find_game(stored, game)
+        labels = history_around(stored, found.run).ids.labels(found.run)
+    asked = {}
     if bot:
-        answers = replay_bot(found, options.store_path(store), bot, seat, isolation)
-        options.show(output, answers, answers.__str__)
-        return
+        answers = replay_bot(found, labels, options.store_path(store), bot, seat, isolation)
+        if html is None:
+            options.show(output, answers, answers.__str__)
+            return
+        asked = {"asked": answers.for_the_viewer()}
     rules = found.run.setup.rules
     solution = solution_for(rules)
     if html is None:
-        told = replay.story_of(found.id, found.seated, rules, found.trace, solution)
+        told = replay.story_of(
+            found.id, [labels[key] for key in found.seated], rules, found.trace, solution
+        )
         options.show(output, told, lambda: replay.as_text(told))
-        note(*replay.forfeit_lines(found))
+        note(*replay.forfeit_lines(found, labels))
         return
     page = Path(html) if html else options.store_path(store).parent / f"game-{found.id}.html"
-    write_page(page, report.replay_page(viewer.viewer_game(found, {}, solution)))
+    write_page(page, report.replay_page(viewer.viewer_game(found, labels, solution) | asked))
     click.echo(shown(page))
 
 
@@ -75,12 +83,14 @@ def replay(
 )
 @options.rules
 @options.seed
+@options.isolation
 @options.store
 def play(
     bots: tuple[str, ...],
     people: tuple[str, ...],
     setting: str | None,
     seed: str | None,
+    isolation: str | None,
     store: Path | None,
 ) -> None:
     """Play a game yourself. With no bot named, one person meets Grandma."""
@@ -88,4 +98,4 @@ def play(
 
     if not bots and len(people) < 2:
         bots = ("Grandma",)
-    play_game(people or ("You",), bots, setting, seed, store)
+    play_game(people or ("You",), bots, setting, seed, isolation, store)

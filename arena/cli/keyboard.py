@@ -2,37 +2,37 @@
 
 import secrets
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 
-from arena.catalog.catalog import numbered
 from arena.cli.person import HELP, ask_person
-from arena.config.choices import pick
 from arena.config.file import read_settings
-from arena.config.spec import RunSpec, open_finder
+from arena.entrants.catalog import numbered
+from arena.entrants.choices import pick
+from arena.entrants.discovery import open_finder
+from arena.entrants.field import Field
 from arena.errors import ArenaError, InputError
 from arena.game import moves
 from arena.game.bot import View
-from arena.game.referee import Referee
-from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, Rules
+from arena.game.entrant import BotInfo, Entrant, Source
+from arena.game.human import RefereedGame, check_seats
+from arena.game.rules import PENALTY_BUSTS
 from arena.game.scoring import spell
-from arena.game.story import throws_of
-from arena.game.views import view_at
 from arena.hosting.batches import Batch
-from arena.hosting.entrant import BotInfo, Entrant, Source
 from arena.hosting.failures import BotProcessFailed
-from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
-from arena.report.replay import game_verdict, result_of
+from arena.report.replay import result_of
 from arena.report.summary import store_flag
+from arena.report.verdicts import game_verdict
 from arena.solver.cache import solution_for, warn_of_cap
 from arena.text import printable
 from arena.tournament.cautions import warn_of_bots
-from arena.tournament.single_game import store_game
+from arena.tournament.runner import store_game
+from arena.tournament.spec import RunSpec
 
 
 def play_game(
@@ -40,117 +40,110 @@ def play_game(
     bots: Sequence[str],
     setting: str | None,
     seed: str | None,
+    isolation: str | None,
     store: Path | None,
 ) -> None:
-    if not 2 <= len(people) + len(bots) <= MAX_PLAYERS:
-        raise InputError(f"A table seats 2 to {MAX_PLAYERS}.")
-    settings = read_settings(setting)
+    check_seats(len(people), len(bots))
+    settings = read_settings(setting, isolation=isolation)
     settings = replace(settings, limits=replace(settings.limits, game_seconds=3600), store=store)
     with open_finder(settings) as finder, ExitStack() as stack:
         humans = [Entrant(name, Source("object", ""), BotInfo("person")) for name in people]
         players = [*humans, *pick(finder, *bots)]
         seated = tuple(numbered([replace(each, name=printable(each.name)) for each in players]))
-        names = tuple(each.name for each in seated)
+        names, rules = [each.name for each in seated], settings.rules
         spec = replace(
-            RunSpec.one_table(settings, "play", seated),
-            entrants=seated[len(people) :],
-            name=" v ".join(names),
-            path=None,
-            store=settings.store_path,
+            RunSpec.at_tables("play", settings, [seated]), field=Field(seated[len(people) :])
+        )
+        spec = spec.with_settings(
+            name=" v ".join(names), isolation=finder.launcher.hosting.isolation
         )
         warn_of_bots(spec)
-        warn_of_cap(spec.rules)
+        warn_of_cap(rules)
         if any(bot.info.needs_solution for bot in seated):
-            solution_for(spec.rules)
+            solution_for(rules)
         batch = Batch(seed or secrets.token_hex(16), 1, seated, 0, range(1))
-        game = _Game(spec.rules, batch)
-        for seat in range(len(people), len(seated)):
-            game.bots[seat] = finder.launcher.seat(batch.seat_spec(spec.rules, seat))
-            stack.callback(game.bots[seat].close)
+        seats = {
+            seat: stack.enter_context(closing(finder.launcher.seat(batch.seat_spec(rules, seat))))
+            for seat in range(len(people), len(seated))
+        }
+        game = RefereedGame(rules, names, batch.key)
         try:
-            game.play()
+            _Narrator(game, seats).play()
         except EOFError:
             click.echo("\nYou left the table. Goodbye.")
             return
     try:
-        stored = store_game(spec, batch.seed, names, game.referee.records())
-        closing = f"See it again: arena replay {stored}{store_flag(spec.store_path)}"
+        stored = store_game(spec, batch.seed, tuple(e.key for e in seated), game.referee.records())
+        last_line = f"See it again: arena replay {stored}{store_flag(settings.store_path)}"
     except ArenaError as error:
-        closing = f"The game could not be kept. {error}"
-    game.sum_up(closing)
+        last_line = f"The game could not be kept. {error}"
+    solution = solution_for(rules)
+    if solution:
+        for seat in range(len(people)):
+            click.echo("\n  ".join(game_verdict(names[seat], seat, game.trace, solution)))
+    else:
+        click.echo("Luck and mistakes cannot be worked out under these rules.")
+    click.echo(last_line)
 
 
-class _Game:
-    def __init__(self, rules: Rules, batch: Batch) -> None:
-        self.bots: dict[int, Seat] = {}
-        self._rules, self._names = rules, tuple(each.name for each in batch.players)
-        self.referee = Referee(self._rules, len(self._names), batch.key, batch.deals)
-        self._told, self._turn = 0, (0, 0)
+class _Narrator:
+    """Tells a game as it is played, and asks each player in turn."""
+
+    def __init__(self, game: RefereedGame, bots: dict[int, Seat]) -> None:
+        self._game, self._bots, self._told, self._turn = game, bots, 0, (0, 0)
 
     def play(self) -> None:
-        for seat, bot in self.bots.items():
+        game = self._game
+        for seat, bot in self._bots.items():
             try:
                 bot.load()
             except BotProcessFailed as failure:
-                raise InputError(f"{self._names[seat]} did not load: {failure}") from None
-        click.echo(f"{' v '.join(self._names)}, to {self._rules.target:,}.\n{HELP}")
-        referee = self.referee
-        self._observers = {s: Observer(bot, 1) for s, bot in self.bots.items()}
+                raise InputError(f"{game.names[seat]} did not load: {failure}") from None
+        click.echo(f"{' v '.join(game.names)}, to {game.rules.target:,}.\n{HELP}")
         self._narrate()
-        while not referee.finished:
-            seat = int(referee.to_move[0])
-            referee.play(self._bot_move(seat) if seat in self.bots else self._own_move(seat))
+        while not game.is_over:
+            self._ask_bot() if game.seat in self._bots else self._ask_person()
             self._narrate()
-        for seat, observer in self._observers.items():
-            with suppress(
-                BotProcessFailed, OSError, ValueError
-            ):  # It may have broken down already.
-                observer.finish(referee, np.array([seat]))
-        click.echo(f"\n{result_of(self._names, referee.games[0])}")
+        for seat, bot in self._bots.items():
+            with suppress(BotProcessFailed, OSError, ValueError):  # It may have broken down.
+                bot.tell_endings(game.referee, np.array([seat]))
+        click.echo(f"\n{result_of(game.names, game.state)}")
 
-    def sum_up(self, closing: str) -> None:
-        trace = self.referee.records().trace(self._rules)
-        solution = solution_for(self._rules)
-        if solution:
-            for seat in sorted(range(len(self._names)) - self.bots.keys()):
-                click.echo(game_verdict(self._names[seat], seat, trace, solution))
-        else:
-            click.echo("Luck and mistakes cannot be worked out under these rules.")
-        click.echo(closing)
-
-    def _own_move(self, seat: int) -> bytes:
-        view = view_at(self.referee.positions(seat), self._rules)
-        self._announce(seat, view, self.referee.games[0]["scores"].tolist())
+    def _ask_person(self) -> None:
+        game, view = self._game, self._game.view
+        self._announce(game.seat, view, game.state["scores"].tolist())
         stake = f"  ({view.turn_points:,} at stake)" if view.turn_points else ""
         click.echo(f"  {click.style(spell(view.dice), bold=True)}{stake}")
-        return bytes([ask_person(view)])
+        ask_person(game)
 
-    def _bot_move(self, seat: int) -> bytes:
+    def _ask_bot(self) -> None:
+        referee, seat = self._game.referee, self._game.seat
         try:
-            positions = self.referee.positions(seat)
-            self._observers[seat].before_asking(self.referee, np.array([seat]), positions)
-            codes, forfeits = self.bots[seat].ask(positions)
+            codes, forfeits = self._bots[seat].ask(
+                referee, np.array([seat]), referee.positions(seat)
+            )
         except BotProcessFailed as failure:
             codes, forfeits = bytes([moves.FORFEIT]), [(failure.fault, [0])]
         for fault, _ in forfeits:
-            click.echo(printable(f"{self._names[seat]} forfeits: {fault.message}"))
-        return codes
+            click.echo(printable(f"{self._game.names[seat]} forfeits: {fault.message}"))
+        self._game.play(codes[0])
 
     def _narrate(self) -> None:
         """Tell the throws since last time, but for those that a person has just seen."""
-        story = throws_of(self.referee.records().trace(self._rules, finished=False), self._rules)
+        story = self._game.throws
         for at, throw in enumerate(story[self._told :], start=self._told):
-            before = story[at - 1].scores if at else [0] * len(self._names)
+            before = story[at - 1].scores if at else [0] * len(self._game.names)
             self._announce(throw.seat, throw.view, before)
-            if throw.seat in self.bots or not throw.asked:
+            if throw.seat in self._bots or not throw.asked:
                 click.echo(f"  {spell(throw.view.dice):<13}{throw.words()}")
         self._told = len(story)
 
     def _announce(self, seat: int, view: View, scores: Sequence[int]) -> None:
+        names = self._game.names
         if (view.round, seat) != self._turn:
             self._turn = view.round, seat
-            standing = ", ".join(f"{name} {score:,}" for name, score in zip(self._names, scores))
+            standing = ", ".join(f"{name} {score:,}" for name, score in zip(names, scores))
             last = " Last turn!" if view.last_turn else ""
             if view.rules.bust_penalty and view.busts == PENALTY_BUSTS - 1 and not last:
                 last = f" One more bust costs {view.rules.bust_penalty:,}."
-            click.echo(f"\nRound {view.round}: {self._names[seat]} to throw ({standing}).{last}")
+            click.echo(f"\nRound {view.round}: {names[seat]} to throw ({standing}).{last}")

@@ -1,14 +1,20 @@
 """Options and output that several commands share."""
 
 import json
+import os
+import stat
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.news import note
+
 if TYPE_CHECKING:
+    from arena.config.settings import Settings
     from arena.history.history import History
     from arena.store.store import Store
 
@@ -21,13 +27,24 @@ class _Whole(click.ParamType):  # type: ignore[type-arg]
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: Any) -> int:
-        from arena.parsing import Value
+        from arena.config.parsing import Value
 
         return Value.of(value, param.opts[0] if param else "number").whole()
 
 
 WHOLE = _Whole()
 
+
+def _the_tournament(_context: object, _parameter: object, file: Path | None) -> Path:
+    if file is None:
+        from arena.config.file import only_tournament
+
+        file = only_tournament()
+        note(f"The tournament is {file}.")
+    return file
+
+
+tournament = click.argument("file", type=FILE, required=False, callback=_the_tournament)
 rules = click.option(
     "--rules",
     "--tournament",
@@ -48,8 +65,9 @@ seed = click.option("--seed", help="Any number or text. The same seed gives the 
 workers = click.option("--workers", type=WHOLE, help="Batches played at once. Default: all cores.")
 isolation = click.option(
     "--isolation",
-    type=click.Choice(["process", "sandbox", "none"], case_sensitive=False),
-    help="How bots are kept apart. With none, print and breakpoint() work.",
+    type=click.Choice(["process", "sandbox", "wasm", "none"], case_sensitive=False),
+    help="How bots are kept apart. Default: a sandbox for other people's code. "
+    "With none, breakpoint() works.",
 )
 store = click.option("--store", type=FILE, help="The results database. Default: results/arena.db.")
 
@@ -65,6 +83,39 @@ def show(output: str, data: object, text: Callable[[], str]) -> None:
     click.echo(json.dumps(data, default=to_builtins) if output == "json" else text())
 
 
+sheet = click.option("--to", "path", type=FILE, help="A CSV file to write, in place of printing.")
+
+
+def show_sheet(
+    text: str | bytes, path: Path | None, settings: "Settings", read: Path | None = None
+) -> None:
+    """Excel needs a byte-order mark before UTF-8. A file gets one, but a script's pipe does not."""
+    from arena.report.saving import write_sheet
+
+    is_file = bool(path)
+    with suppress(OSError):
+        found = os.fstat(sys.stdout.fileno())
+        is_file |= stat.S_ISREG(found.st_mode) and not found.st_size
+    if isinstance(text, str):
+        text = "\ufeff" * (is_file and not text.isascii()) + text + "\n"
+    if path:
+        write_sheet(
+            path, text if isinstance(text, bytes) else text.encode(errors="replace"), settings, read
+        )
+        note(f"Wrote {path}")
+    else:
+        click.echo(text, nl=False)
+
+
+def course(file: Path | None) -> Path | None:
+    """For a command that works without a file, but would then pass over the course's roster."""
+    from arena.config.file import course_file
+
+    if file is None and (file := course_file()):
+        note(f"The tournament is {file}.")
+    return file
+
+
 def store_path(path: Path | None) -> Path:
     """What `--store` names, or else the nearest."""
     from arena.store.store import nearest_store
@@ -72,22 +123,30 @@ def store_path(path: Path | None) -> Path:
     return path or nearest_store()
 
 
-def open_store(path: Path | None) -> "Store":
+def open_store(path: Path | None, write: bool = False) -> "Store":
     from arena.store.store import Store
 
-    return Store(store_path(path))
+    return Store(store_path(path), write=write)
 
 
 @contextmanager
-def open_history(file: Path, store: Path | None) -> Iterator["History"]:
-    """The stored runs of a tournament file."""
-    from arena.config.attendance import warn_of_unknown_aliases, warn_of_unknown_disqualified
+def open_history(file: Path, store: Path | None, grades: bool = False) -> Iterator["History"]:
+    """The stored runs of a tournament file. A command that `grades` adds to the store."""
     from arena.config.file import read_tournament
-    from arena.config.stored import history_of
+    from arena.history.opening import (
+        history_of,
+        refuse_unclear_disqualified,
+        tell_of_left_seasons,
+        warn_of_unknown_names,
+    )
 
     settings = read_tournament(file).settings
-    with open_store(store or settings.store_path) as stored:
+    with open_store(
+        store or settings.store_path, write=grades and bool(settings.grading)
+    ) as stored:
         history = history_of(settings, stored)
-        warn_of_unknown_disqualified(history)
-        warn_of_unknown_aliases(history)
+        if history.season is None:
+            tell_of_left_seasons(settings, stored)
+        refuse_unclear_disqualified(history)
+        warn_of_unknown_names(history)
         yield history

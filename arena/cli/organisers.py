@@ -12,12 +12,12 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
-from arena.events import Event, listening, note
+from arena.news import News, listening, note
 from arena.text import listed, shorten
 
 
 @click.command()
-@click.argument("file", type=options.FILE)
+@options.tournament
 @click.option("--games", help="Games in each match.", metavar="NUMBER")
 @options.seed
 @options.workers
@@ -35,25 +35,36 @@ from arena.text import listed, shorten
 @click.option("--fresh", is_flag=True, help="Reuse no match, and resume no run.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if a bot misbehaved or did not load.")
 @click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
-def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
-    """Play a tournament file and print the standings."""
-    from arena.api import tournaments
-    from arena.report import standings
-    from arena.tournament.events import RunFinished
+@click.option("--watch", is_flag=True, help="Play again whenever the file or a bot is saved.")
+@click.option("--details", is_flag=True, help="The full table, head to head, and times.")
+def run(file: Path, output: str, strict: bool, watch: bool, **flags: Any) -> None:
+    """Play a tournament file and print the standings.
 
-    def show(event: Event) -> None:
-        """The standings come before anything is written that could fail."""
-        if isinstance(event, RunFinished):
-            context.meta.pop("resume")
-            click.echo(standings.OUTPUTS[output](event.results))
+    Without FILE, it is the only one here or in tournaments/.
+    """
+    from arena.api.running import Request, play_file
+    from arena.report import brief, standings
+    from arena.tournament.news import RunFinished
 
-    context = click.get_current_context()
-    without = " without --fresh" if flags["fresh"] else ""
-    context.meta["resume"] = f" Run the same command{without} to resume."
+    def show(news: News) -> None:
+        if isinstance(news, RunFinished):
+            context.meta.pop("resume", None)
+            is_brief = output == "table" and not request.details
+            click.echo((brief.as_table if is_brief else standings.OUTPUTS[output])(news.results))
+
+    given = {flag: each for flag, each in flags.items() if each is not None}
+    keys = {key: given.pop(key) for key in list(given) if key in ("games", "seed", "isolation")}
+    context, request = click.get_current_context(), Request(file, keys, **given)
     with listening(show):
-        results = tournaments.run(
-            file, **{flag: each for flag, each in flags.items() if each is not None}
-        )
+        if watch:
+            from arena.api import watching
+
+            if request.edition or request.update or strict:
+                raise InputError("--watch cannot go with --edition, --update or --strict.")
+            watching.watch(request)
+        without = " without --fresh" if request.fresh else ""
+        context.meta["resume"] = f" Run the same command{without} to resume."
+        results = play_file(request)
     if strict and (results.faults or results.not_loaded):
         sys.exit(1)
 
@@ -64,15 +75,17 @@ def run(file: Path, output: str, strict: bool, **flags: Any) -> None:
 @click.option("--report", "page", type=options.FILE, help="Where to write the page.")
 def report(run: int | None, store: Path | None, page: Path | None) -> None:
     """Write the page of a stored run again; by default, of the latest."""
-    from arena.config.stored import history_around
     from arena.files import shown
+    from arena.history.opening import history_around
     from arena.report.pages import page_name, write_report
 
     with options.open_store(store) as stored:
         found = stored.run(run)
-        path = options.store_path(store).parent / page_name(found)
+        path = options.store_path(store).parent / page_name(stored, found)
         later = (each for each in stored.runs() if each.id > found.id and each.finished)
-        if any(page_name(each) == path.name for each in later):  # Leave the latest its page.
+        if any(
+            page_name(stored, each) == path.name for each in later
+        ):  # Leave the latest its page.
             path = path.with_stem(f"{path.stem}-run-{found.id}")
         write_report(history_around(stored, found), found, page or path)
     click.echo(shown(page or path))
@@ -84,9 +97,9 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
 @options.output("csv", "markdown")
 def league(file: Path | None, store: Path | None, output: str) -> None:
     """Print the season's table from a tournament's editions."""
-    from arena.config.stored import history_around
     from arena.history.history import History
-    from arena.history.seasons import counted_editions, load_season
+    from arena.history.opening import history_around
+    from arena.history.seasons import edition_views, load_season
     from arena.report import season
 
     with ExitStack() as stack:
@@ -102,7 +115,7 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
                 f"There are no editions{f' of {file}' if file else ''} yet. "
                 f"Play one: arena run {file or 'FILE'} --edition week-1"
             )
-        table = load_season(history, counted_editions(history))
+        table = load_season(history, edition_views(history))
     options.show(output, table, lambda: season.OUTPUTS[output](table))
     if table.left_out and output in ("csv", "json"):
         note(season.left_out_line(table))
@@ -117,7 +130,7 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
     from arena.report import tables
     from arena.report.logs import delete_logs
 
-    with options.open_store(store) as stored:
+    with options.open_store(store, write=bool(doomed)) as stored:
         if doomed:
             stored.delete([stored.run(number) for number in doomed])
             for number in doomed:
@@ -128,7 +141,7 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
         if not each.is_readable:
             note(str(each.damaged("its setup cannot be read")))
     keys = ("kind", "name", "edition", "started", "state", "games")
-    bots = {r.id: list(r.setup.bots) if r.is_readable else [] for r in found}
+    bots = {r.id: list(r.labels.values()) if r.is_readable else [] for r in found}
     data = [
         {"run": r.id}
         | {key: getattr(r, key) for key in keys}
@@ -166,6 +179,7 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
 def export(run: int | None, store: Path | None, output: str, moves: bool, bot: str | None) -> None:
     """Print one row for each game of a run; by default, of the latest."""
     from arena.analysis.decisions import decisions_of
+    from arena.history.opening import history_around
     from arena.report.tables import csv_lines
     from arena.store.games import game_rows
 
@@ -173,12 +187,13 @@ def export(run: int | None, store: Path | None, output: str, moves: bool, bot: s
         raise InputError("--bot is for --moves.")
     with options.open_store(store) as stored:
         found = stored.run(run)
+        labels = history_around(stored, found).ids.labels(found)
         parts: Iterator[tuple[list[str], Iterable[Any]]]
         if moves:
-            columns = decisions_of(stored, found, bot)
+            columns = decisions_of(stored, found, labels, bot)
             parts = ((list(p), zip(*(each.tolist() for each in p.values()))) for p in columns)
         else:
-            parts = ((list(p[0]), map(dict.values, p)) for p in game_rows(stored, found))
+            parts = ((list(p[0]), map(dict.values, p)) for p in game_rows(stored, found, labels))
         for at, (names, rows) in enumerate(parts):
             if output == "csv":
                 click.echo(csv_lines(rows if at else chain([names], rows)), nl=False)

@@ -6,9 +6,9 @@ import click
 
 from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
+from arena.game.human import HumanGame, why_no_bank
 from arena.game.scoring import Keep, spell
 from arena.report.odds import advice, advice_text
-from arena.report.rules import why_no_bank
 from arena.solver.cache import solution_for
 from arena.text import fold
 
@@ -19,9 +19,9 @@ HELP = (
 _ENTRY = re.compile(r"(all|[0-9][0-9\s,]*?)[\s,]*(b|bank|t|throw)?")
 
 
-def ask_person(view: View) -> int:
-    """Raises `EOFError` if the person leaves."""
-    keep = None
+def ask_person(game: HumanGame) -> None:
+    """Until a move has been made. Raises `EOFError` if the person leaves."""
+    view, keep = game.view, None
     while True:
         if keep is None:
             typed = _read("Keep: ", view)
@@ -29,19 +29,14 @@ def ask_person(view: View) -> int:
             typed = _read(f"Bank {view.total(keep):,} or throw {keep.dice_left}? [b/t] ", view)
         try:
             keep, bank = _understand(view, typed, keep)
+            if bank is None and not view.can_bank(keep):
+                click.echo(f"  Throwing on, since {why_no_bank(view, keep)}.")
+                bank = False
+            if bank is not None:
+                dice, keep = keep.dice, None
+                return game.choose(dice, bank)
         except IllegalMove as error:
             click.echo(f"  No: {error}.")
-            continue
-        if not view.can_bank(keep):
-            if bank:
-                click.echo(f"  No: {why_no_bank(view, keep)}.")
-                keep = None
-                continue
-            if bank is None:
-                click.echo(f"  Throwing on, since {why_no_bank(view, keep)}.")
-            bank = False
-        if bank is not None:
-            return moves.encode(view, Move(keep, bank))
 
 
 def _read(prompt: str, view: View) -> str:

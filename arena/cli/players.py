@@ -9,13 +9,14 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
-from arena.events import note
-from arena.files import shown, write_page
+from arena.files import shown
 from arena.game.bot import View
 from arena.game.reachable import check_reachable, check_scores
+from arena.language import LANGUAGES, speaking
+from arena.news import note
 
 if TYPE_CHECKING:
-    from arena.config.spec import Settings
+    from arena.config.settings import Settings
 
 _setting = click.argument("named", metavar="[PRESET|FILE]", required=False)
 
@@ -39,9 +40,15 @@ def _settings_of(named: str | None, setting: str | None, players: str | None) ->
     help="Write one page to print, with when to bank; by default results/rules.html.",
 )
 @options.players
+@click.option("--lang", type=click.Choice(list(LANGUAGES)), help="The language of that page.")
 @options.output()
 def rules(
-    named: str | None, setting: str | None, html: str | None, players: str | None, output: str
+    named: str | None,
+    setting: str | None,
+    html: str | None,
+    players: str | None,
+    lang: str | None,
+    output: str,
 ) -> None:
     """Print the scoring table and the rules in force."""
     from arena.report.rules import as_text
@@ -50,16 +57,19 @@ def rules(
         named, html = html, ""  # As in `arena rules --html zilch`.
     settings = _settings_of(named, setting, players)
     if html is None:
-        if players:
-            raise InputError("--players is for the chart on the page, so it needs --html.")
+        if players or lang:
+            flag = "--players" if players else "--lang"
+            raise InputError(f"{flag} is for the page to print, so it needs --html.")
         options.show(output, asdict(settings.rules), lambda: as_text(settings.rules))
         return
     if output != "table":
         raise InputError("Give --html or --output, and not both.")
+    from arena.report.saving import write_page
     from arena.report.sheet import sheet_page
 
     page = Path(html) if html else settings.results_dir / "rules.html"
-    write_page(page, sheet_page(settings.rules, settings.players))
+    with speaking(lang or "en"):
+        write_page(page, sheet_page(settings.rules, settings.players))
     click.echo(shown(page))
 
 

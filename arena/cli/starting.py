@@ -1,5 +1,6 @@
 """Commands for getting started."""
 
+import json
 import keyword
 import re
 from pathlib import Path
@@ -7,26 +8,87 @@ from pathlib import Path
 import click
 
 from arena.cli import options
+from arena.entrants.starter import first_bot
 from arena.errors import InputError
-from arena.events import note
+from arena.news import note
 from arena.text import file_name, shorten
 
 _STARTER = Path(__file__).parent / "starter"
+_COURSE_STEPS = """replace people.csv with your class list, and give the students handout/.
+When they have handed in: arena import DOWNLOAD.zip, arena run, arena grades"""
 
 
 @click.command()
 @click.argument("folder", type=options.FILE, default=".")
-def init(folder: Path) -> None:
+@click.option("--course", is_flag=True, help="For a class: with grading, a roster and a handout.")
+def init(folder: Path, course: bool) -> None:
     """Make a folder that is ready to run. Files that exist are left alone."""
     files = {
-        "tournaments/weekly.yaml": (_STARTER / "weekly.yaml").read_text(encoding="utf-8"),
-        "bots/first_bot.py": _bot_source("FirstBot"),
+        "tournaments/weekly.yaml": _starter("weekly.yaml"),
+        "bots/first_bot.py": first_bot("FirstBot"),
         ".gitignore": "results/\n__pycache__/\n",
     }
+    if course:
+        files = _course(folder)
+        (folder / "bots").mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         click.echo(f"{'Wrote' if _create(folder / name, text) else 'Kept'} {folder / name}")
     go_there = f"cd {folder}, then " if folder != Path() else ""
-    click.echo(f"Next: {go_there}arena run tournaments/weekly.yaml")
+    click.echo(
+        f"Next: {go_there}{_COURSE_STEPS if course else 'arena run tournaments/weekly.yaml'}"
+    )
+
+
+def _course(folder: Path) -> dict[str, str]:
+    from arena.entrants.folder import sort_folder
+    from arena.hosting.isolator import bubblewrap_works
+    from arena.hosting.wasm import runtime
+
+    own = (folder / "bots").is_dir() and sort_folder(folder / "bots", ()).submissions
+    if own and not (folder / "course.yaml").exists():
+        raise InputError(
+            f"{folder / 'bots'} has bots already, and they would join the class. "
+            "Name a new folder: arena init --course FOLDER."
+        )
+    is_wasm = runtime.is_installed() or not bubblewrap_works()
+    if is_wasm and not runtime.is_installed():
+        note(f"Warning: this machine has no sandbox yet. Before the first run, {runtime.INSTALL}.")
+    line = f"isolation: {'wasm' if is_wasm else 'sandbox'}\n"
+
+    def settings(name: str, isolation: str) -> str:
+        text = _starter(name).replace("ISOLATION\n", isolation)
+        return text.replace("TERMS\n", _starter("terms.yaml"))
+
+    return {
+        "course.yaml": settings("course.yaml", line),
+        "people.csv": "id,name\n",
+        ".gitignore": "/bots/\n/people.csv\nresults/\n__pycache__/\n",
+        "handout/README.md": _starter("assignment.md").replace(
+            "EXTRA", ", with the extra `[wasm]`" * is_wasm
+        ),
+        "handout/course.yaml": settings("student.yaml", line * is_wasm),
+        "handout/bots/my_bot.py": first_bot("MyBot"),
+        "handout/my_bot.ipynb": _notebook(),
+    }
+
+
+def _notebook() -> str:
+    def cell(kind: str, text: str) -> dict[str, object]:
+        found: dict[str, object] = {
+            "cell_type": kind,
+            "metadata": {},
+            "source": text.splitlines(True),
+        }
+        return found | {"outputs": [], "execution_count": None} if kind == "code" else found
+
+    cells = [
+        cell("markdown", "# My bot\nIn the tournament all cells run, but those marked to skip."),
+        cell("code", first_bot("MyBot").rstrip()),
+        cell("code", '# arena: skip\nimport arena\n\nprint(arena.duel(MyBot, "Chaser"))'),
+    ]
+    return json.dumps(
+        {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1
+    )
 
 
 @click.command()
@@ -51,7 +113,7 @@ def new(name: str) -> None:
     if stem.startswith("test_") or stem == "conftest":  # These would be taken for tests.
         stem = f"bot_{stem}"
     folder = read_tournament(None).settings.bots_dir or Path.cwd() / "bots"
-    if not _create(folder / file_name(f"{stem}.py"), _bot_source(bot)):
+    if not _create(folder / file_name(f"{stem}.py"), first_bot(bot)):
         raise InputError(f"{folder.name}/{stem}.py exists already, and is left as it is.")
     click.echo(f"Wrote {folder.name}/{stem}.py\nNext: edit it, then arena check {bot}")
 
@@ -62,23 +124,22 @@ def new(name: str) -> None:
 @options.output()
 def bots(file: Path | None, isolation: str | None, output: str) -> None:
     """List the bots, or the entrants of a tournament file."""
-    from arena.config.attendance import without_disqualified
     from arena.config.file import read_tournament
-    from arena.config.lineup import line_up
-    from arena.config.spec import open_finder
-    from arena.config.stored import earlier_runs
+    from arena.entrants.discovery import open_finder
+    from arena.entrants.field import Field, field_of
+    from arena.history.opening import earlier_runs
     from arena.report import summary, tables
 
     tournament = read_tournament(file, {"isolation": isolation} if isolation else {})
-    with open_finder(tournament.settings, tournament.mentions) as finder:
-        field = finder.catalog
+    settings = tournament.settings
+    with (
+        open_finder(settings) as finder,
+        earlier_runs(settings, bool(settings.disqualified)) as history,
+    ):
         if file:
-            with earlier_runs(
-                tournament.settings, bool(tournament.settings.disqualified)
-            ) as history:
-                field, _ = without_disqualified(
-                    tournament, line_up(tournament, finder), field, history
-                )
+            field = field_of(tournament, finder, history)
+        else:
+            field = Field(finder.catalog.bots, not_loaded=finder.catalog.not_loaded)
     listed = [
         {
             "bot": bot.name,
@@ -86,7 +147,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
             "description": bot.info.description,
             "parameters": [name for name in bot.info.takes if name != "*"],
         }
-        for bot in field.bots
+        for bot in field.entrants
     ]
     not_loaded = [{"file": each.file, "error": each.error} for each in field.not_loaded]
     rows = [
@@ -95,7 +156,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
             shorten(str(row["source"]), 28),
             bot.info.description.split("\n")[0],
         ]
-        for bot, row in zip(field.bots, listed)
+        for bot, row in zip(field.entrants, listed)
     ]
     options.show(
         output,
@@ -105,8 +166,8 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
     note(*summary.not_loaded_lines(field.not_loaded, tournament.settings.people))
 
 
-def _bot_source(name: str) -> str:
-    return (_STARTER / "bot.py.txt").read_text(encoding="utf-8").replace("NAME", name)
+def _starter(name: str) -> str:
+    return (_STARTER / name).read_text(encoding="utf-8")
 
 
 def _create(path: Path, text: str) -> bool:

@@ -1,1 +1,1 @@
-"""From a tournament file, or a script's arguments, to a `RunSpec`."""
+"""Reading settings: a tournament file, its roster, or a script's arguments. It opens no store."""

@@ -1,9 +1,9 @@
-"""The `deadline` of a tournament file."""
+"""The `deadline` of a tournament file, or of a row of its roster."""
 
 import re
 from datetime import datetime, timedelta
 
-from arena.parsing import Value
+from arena.errors import InputError
 
 _MOMENT = re.compile(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
@@ -13,9 +13,8 @@ _MOMENT = re.compile(
 )
 
 
-def read_deadline(value: Value) -> datetime:
+def read_deadline(text: str) -> datetime:
     """Local time unless it has an offset. A date alone lasts to the end of that day."""
-    text = value.text().strip()
     parts = _MOMENT.fullmatch(text)
     try:
         if not parts:
@@ -29,7 +28,7 @@ def read_deadline(value: Value) -> datetime:
         offset = f"{parts[7] or '+'}{parts[8] or 0:0>2}:{parts[9] or '00'}"
         return datetime.fromisoformat(moment.isoformat() + offset)
     except (ValueError, OverflowError, OSError):
-        raise value.mistake(
+        raise InputError(
             f"Write the deadline as 2027-03-01 23:59, with the year first and perhaps an offset "
             f"such as +01:00, and not as '{text[:40]}'."
         ) from None

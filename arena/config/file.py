@@ -2,30 +2,34 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from arena.arguments import argument
-from arena.catalog.people import People, read_imports
 from arena.config.deadline import read_deadline
+from arena.config.parsing import Value, parse_yaml, read_yaml
+from arena.config.people import People, read_imports
+from arena.config.places import bots_dir_of, file_in, path_in
 from arena.config.roster import read_roster
 from arena.config.rules import read_rules, refuse_missing_rule
-from arena.config.spec import Settings
+from arena.config.settings import Settings
 from arena.errors import InputError
 from arena.files import Location, shown
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import MAX_PLAYERS, OPTIONS, PRESETS, Rules
-from arena.parsing import Value, parse_yaml, read_yaml
 from arena.stats.standings import RANK_BY
-from arena.text import file_name, fold_key, from_file_name, suggest
+from arena.text import fold_key, from_file_name, listed, suggest
 
 MAX_GAMES_A_MATCH = 10_000_000
 FORMAT_KEYS = ("challengers", "rounds", "tables", "seeding", "tiebreaks")
 KEYS = (
     *("name", "rules", "bots", "exclude", "bots_dir", "name_by", "format", "players", "games"),
     *("seed", "isolation", "limits", "analysis", "rank_by", "aliases", "options", *FORMAT_KEYS),
-    *("roster", "disqualified", "best_editions", "same_dice", "deadline"),
+    *("roster", "disqualified", "best_editions", "same_dice", "deadline", "formerly"),
+    *("closed_book", "grading"),
 )
 
 
@@ -36,11 +40,6 @@ class TournamentFile:
     settings: Settings
     written: dict[str, Value]
     top: Value
-
-    @property
-    def mentions(self) -> str:
-        """The text of its `bots`, where a parameter may name a file."""
-        return self.written["bots"].all_text() if "bots" in self.written else ""
 
     @property
     def format_keys(self) -> dict[str, str]:
@@ -77,56 +76,99 @@ def read_tournament(
         "limits": _limits,
         "analysis": Value.truth,
         "same_dice": Value.truth,
+        "closed_book": Value.truth,
+        "grading": _grading,
         "rank_by": lambda value: value.choice(RANK_BY),
         "aliases": lambda value: {old.name(): new.name() for old, new in value.pairs()},
         "disqualified": lambda value: tuple(each.name() for each in value.items()),
-        "deadline": read_deadline,
+        "deadline": _deadline,
+        "formerly": lambda value: _former_file(value, path),
         "best_editions": lambda value: value.whole(1, 1000),
     }
     settings = {key: read(written[key]) for key, read in readers.items() if key in written}
     settings.setdefault("name", from_file_name(path.stem) if path else "Arena")
-    bots_dir = _bots_dir(path, written.get("bots_dir"))
-    roster = _roster(path, written)
+    bots_dir = bots_dir_of(path, written.get("bots_dir"))
+    lineage = _lineage(path, written)
+    roster = next(
+        (file_in(keys["roster"], file) for file, keys in lineage if "roster" in keys), None
+    )
+    for keys in (keys for _, keys in lineage[1:] if "aliases" in keys):
+        settings["aliases"] = readers["aliases"](keys["aliases"]) | settings.get("aliases", {})
+    for keys in (keys for _, keys in lineage[1:] if "closed_book" in keys):
+        settings.setdefault("closed_book", keys["closed_book"].truth())
     people = People.of(
         read_roster(roster, str(shown(roster))) if roster else None, read_imports(bots_dir)
     )
-    for each in written["disqualified"].items() if "disqualified" in written else ():
-        with each.blamed():
-            people.named(each.text())  # It must not be the name of two.
+    for key in written.keys() & {"disqualified", "exclude", "challengers"}:
+        for each in written[key].items():
+            with each.blamed():
+                people.named(each.text(), lasting=True)
     settings |= {"path": path, "bots_dir": bots_dir, "roster": roster, "people": people}
+    settings |= {"isolation_is_chosen": "isolation" in written, "expects_handed_in": bool(roster)}
+    settings["final_of"] = tuple(_sources(path, written))
     return TournamentFile(Settings(**settings), written, top)
 
 
-def path_in(written: Value, file: Path | None) -> Path:
-    """A path that a tournament file gives, relative to that file."""
-    return _home(file) / Path(file_name(written.text()).replace("\\", "/")).expanduser()
-
-
-def file_in(written: Value, file: Path | None) -> Path:
-    """As `path_in`, for a file that must be there."""
-    path = path_in(written, file)
-    if not os.path.isfile(path):  # noqa: PTH113 (Path's own test raises at a long name.)
-        raise written.mistake(f"There is no file {written.text()}, seen from {_home(file)}.")
-    return path
-
-
-def _home(file: Path | None) -> Path:
-    return file.parent.resolve() if file else Path.cwd()
-
-
-def _roster(path: Path | None, written: dict[str, Value]) -> Path | None:
-    """A final without a roster has that of the tournament that it takes its field from."""
-    if "roster" in written:
-        return file_in(written["roster"], path)
-    entries = (
-        [each for each in written["bots"].items() if each.is_mapping] if "bots" in written else []
+def tournament_files() -> list[Path]:
+    """Those in the current directory and in tournaments/."""
+    here, gathered = (
+        sorted(at.glob("[!.]*.[yY]*[mM][lL]")) for at in (Path(), Path("tournaments"))
     )
-    for _, value in (pair for entry in entries for pair in entry.pairs()):
-        if fold_key(value.key) == "of" and os.path.isfile(path_in(value, path)):  # noqa: PTH113
-            other = path_in(value, path)
-            keys = _keys(read_yaml(other, str(shown(other))))
-            return _roster(other, {key: keys[key] for key in keys.keys() & {"roster"}})
+    return [path for path in here if not _is_for_another_program(path)] + gathered
+
+
+def only_tournament() -> Path:
+    found = tournament_files()
+    if not found:
+        raise InputError(
+            "There is no tournament file here or in tournaments/. Name one, go to your project's "
+            "top folder, or start a project with `arena init`."
+        )
+    if len(found) > 1:
+        raise InputError(f"Name the tournament: {listed(map(str, found), most=30)}.")
+    return found[0]
+
+
+def course_file() -> Path | None:
+    """The only tournament file, if there is just one and it has a roster."""
+    found = tournament_files()
+    with suppress(InputError):
+        if len(found) == 1 and "roster" in _keys(read_yaml(found[0], str(found[0]))):
+            return found[0]
     return None
+
+
+def _is_for_another_program(path: Path) -> bool:
+    """It has a key that is not Arena's, and none that is but `name`."""
+    with suppress(InputError):
+        keys = {fold_key(value.key) for _, value in read_yaml(path, str(path)).pairs()} - {"name"}
+        return bool(keys) and keys.isdisjoint(KEYS)
+    return False
+
+
+def _lineage(
+    path: Path | None, written: dict[str, Value]
+) -> list[tuple[Path | None, dict[str, Value]]]:
+    """The file, and those that it takes its field from. A final has their people and book."""
+    files, seen = [(path, written)], set[Path]()
+    for file, keys in files:
+        for other in () if "roster" in keys else _sources(file, keys):
+            if os.path.isfile(other) and other.resolve() not in seen:  # noqa: PTH113
+                seen.add(other.resolve())
+                files.append((other, _keys(read_yaml(other, str(shown(other))))))
+    return files
+
+
+def sources_of(path: Path) -> list[Path]:
+    """The files that a final takes its field from. Its other keys may have mistakes."""
+    return _sources(path, _keys(read_yaml(path, str(shown(path)))))
+
+
+def _sources(path: Path | None, written: dict[str, Value]) -> list[Path]:
+    """The files that `{top: 8, of: FILE}` names."""
+    entries = written["bots"].items() if "bots" in written else []
+    values = (value for entry in entries if entry.is_mapping for _, value in entry.pairs())
+    return [path_in(value, path) for value in values if fold_key(value.key) == "of"]
 
 
 def read_settings(rules: Rules | Location | None, **overrides: object) -> Settings:
@@ -159,24 +201,42 @@ def _keys(top: Value) -> dict[str, Value]:
     return top.mapping(KEYS)
 
 
+def _former_file(written: Value, path: Path | None) -> Path:
+    former = path_in(written, path)
+    if os.path.exists(former):  # noqa: PTH110
+        raise written.mistake(
+            f"{written.text()} is still there, and two files cannot share a season. "
+            "`formerly` is for a file that has been moved or renamed."
+        )
+    return former
+
+
+def _deadline(value: Value) -> datetime:
+    text = value.text().strip()
+    with value.blamed():
+        return read_deadline(text)
+
+
+def _grading(value: Value) -> dict[str, float]:
+    """The lowest points first."""
+    if not value.is_mapping or not value.pairs():
+        raise value.mistake("Give bots with their points, as in {Grandma: 40, MaxScore: 100}.")
+    found: dict[str, float] = {}
+    for bot, points in value.pairs():
+        if not 0 <= points.decimal() <= 10**6:
+            raise points.mistake("Points are from 0 to 1,000,000.")
+        if points.decimal() in found.values():
+            raise points.mistake("Two bots cannot be worth the same points.")
+        found[bot.name()] = points.decimal()
+    return dict(sorted(found.items(), key=lambda pair: pair[1]))
+
+
 def _limits(value: Value) -> Limits:
     parts = value.mapping([each.name for each in fields(Limits)])
+    parts = {key: part for key, part in parts.items() if key != "size_kb" or not part.is_empty}
     numbers: dict[str, Any] = {
-        key: part.whole() if key == "memory_mb" else part.decimal() for key, part in parts.items()
+        key: part.whole() if key in ("memory_mb", "size_kb") else part.decimal()
+        for key, part in parts.items()
     }
     with value.blamed(parts):
         return Limits(**numbers)
-
-
-def _bots_dir(path: Path | None, written: Value | None) -> Path | None:
-    home = _home(path)
-    if written is None:
-        near = (home, home.parent if path or home.name == "bots" else home, Path.cwd())
-        return next((at / "bots" for at in near if (at / "bots").is_dir()), None)
-    folder = path_in(written, path)
-    try:
-        if folder.is_dir():
-            return folder.resolve()
-    except OSError:
-        pass
-    raise written.mistake(f"There is no folder {written.text()}, seen from {home}.")

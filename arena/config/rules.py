@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.events import note
+from arena.config.parsing import Value
 from arena.game.patterns import Combinations
 from arena.game.playable import check_playable
 from arena.game.rules import (
@@ -13,7 +13,7 @@ from arena.game.rules import (
     Rules,
     read_combinations,
 )
-from arena.parsing import Value
+from arena.news import note
 from arena.text import fold_key
 
 _MISSING_RULES = {

@@ -6,32 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from arena.config.choices import BotChoice, pick
 from arena.config.file import read_settings
-from arena.config.spec import open_finder
+from arena.entrants.choices import BotChoice, pick, with_isolation_for
+from arena.entrants.discovery import open_finder
 from arena.errors import ArenaError, InputError
-from arena.events import note
 from arena.game import moves
 from arena.game.batch_bot import Views
 from arena.game.bot import View
 from arena.game.dice import MAX_DEALS, one_way
-from arena.game.limits import Limits
+from arena.game.entrant import SeatSpec
+from arena.game.limits import Isolation, Limits
+from arena.game.packed import Array
 from arena.game.referee import Referee
 from arena.game.rules import Rules
 from arena.game.state import NOBODY
-from arena.game.tables import Array
 from arena.game.views import views_in
-from arena.hosting.entrant import SeatSpec
 from arena.hosting.failures import BotProcessFailed
-from arena.hosting.observing import Observer
 from arena.hosting.seats.base import Seat
-from arena.hosting.seats.built_in import BuiltInSeat
-from arena.hosting.seats.local import LocalSeat
-from arena.hosting.seats.program import ProgramSeat
+from arena.news import note
 
 _MAX_REDEALS = 200
-_Rival = BuiltInSeat | LocalSeat | ProgramSeat
-"""The seats of isolation `none`, which can forget games."""
 
 
 def codes_of(actions: Any) -> bytes:
@@ -52,13 +46,22 @@ def rewards_of(winners: Array, seats: Array | int) -> Array:
 class Games:
     """Each game waits for the learner, or is over. The learner's seat changes with every deal."""
 
-    def __init__(self, count: int, opponent: BotChoice, rules: Rules | str, players: int) -> None:
+    def __init__(
+        self,
+        count: int,
+        opponent: BotChoice,
+        rules: Rules | str,
+        players: int,
+        isolation: str | None,
+    ) -> None:
         if count < 1:
             raise InputError("There must be at least one game.")
-        settings = read_settings(rules, players=players, isolation="none")
+        settings = read_settings(rules, players=players, isolation=isolation)
+        settings = with_isolation_for(opponent, settings, isolation is not None)
+        settings = settings.with_default(Isolation.NONE)
         settings = replace(settings, limits=Limits(move_seconds=60, game_seconds=86_400))
         self.rules, self._players, self._count = settings.rules, players, count
-        self._rivals: list[_Rival] = []
+        self._rivals: list[Seat] = []
         self._told = False
         with ExitStack() as resources:
             finder = resources.enter_context(open_finder(settings))
@@ -76,7 +79,6 @@ class Games:
             own = one_way("bot", seed, offset).hex()
             spec = SeatSpec(self._opponent, self.rules, self._players, self._count, own)
             rival = self._launcher.seat(spec)
-            assert isinstance(rival, _Rival)
             self._rivals.append(rival)
             try:
                 rival.load()
@@ -85,7 +87,6 @@ class Games:
         self._referee = Referee(
             self.rules, self._players, one_way("dice", seed), range(self._count)
         )
-        self._observers = [Observer(rival, self._count) for rival in self._rivals]
         self._seats, self._dealt = np.zeros(self._count, dtype=np.int8), seed % self._players
         self.redeal(np.arange(self._count))
 
@@ -98,9 +99,8 @@ class Games:
             self._dealt += len(games)
             self._seats[games] = deals % self._players
             self._referee.start(games, deals)
-            for rival, observer in zip(self._rivals, self._observers):
-                rival.forget(games.tolist())
-                observer.forget(games)
+            for rival in self._rivals:
+                rival.forget(games)
             self._let_rivals_play()
             games = games[self._referee.to_move[games] == NOBODY]
         raise ArenaError("Every game ends before the learner's first move.")
@@ -140,19 +140,17 @@ class Games:
         try:
             while waiting:
                 waiting = False
-                for rival, observer, theirs in zip(self._rivals, self._observers, seats):
+                for rival, theirs in zip(self._rivals, seats):
                     while (positions := referee.positions(theirs)).size:
-                        observer.before_asking(referee, theirs, positions)
-                        referee.play(self._ask(rival, positions))
+                        referee.play(self._ask(rival, theirs, positions))
                         waiting = len(seats) > 1
-            if self._rivals[0].observes:  # A game that is over is dealt again before the next step.
-                for observer, theirs in zip(self._observers, seats):
-                    observer.finish(referee, theirs, np.flatnonzero(referee.to_move == NOBODY))
+            for rival, theirs in zip(self._rivals, seats):
+                rival.tell_endings(referee, theirs)
         except BotProcessFailed as failure:
             raise ArenaError(f"{self._opponent.name} broke down: {failure}") from None
 
-    def _ask(self, rival: Seat, positions: Array) -> bytes:
-        codes, forfeits = rival.ask(positions)
+    def _ask(self, rival: Seat, seats: Array, positions: Array) -> bytes:
+        codes, forfeits = rival.ask(self._referee, seats, positions)
         if forfeits and not self._told:  # Or the learner would win by forfeit, unnoticed.
             self._told = True
             note(f"Warning: {self._opponent.name} forfeits games: {forfeits[0][0].message}")

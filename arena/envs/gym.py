@@ -7,15 +7,16 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from arena.config.choices import BotChoice
+from arena.entrants.choices import BotChoice
 from arena.envs.games import Games
 from arena.envs.observation import HIGHEST, action_count, action_masks, observation_size, observe
 from arena.envs.rendering import MODES, checked_mode, text_of
 from arena.errors import InputError
-from arena.events import note
 from arena.game.batch_bot import Views
+from arena.game.limits import IsolationName
+from arena.game.packed import Array
 from arena.game.rules import Rules
-from arena.game.tables import Array
+from arena.news import note
 from arena.text import fold_key
 
 Info = dict[str, Any]
@@ -35,6 +36,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
         rules: A `Rules`, a preset's name or a tournament file.
         players: How many sit at the table, 2 to 8.
         render_mode: With `ansi`, `render` returns the position as text. `human` prints each one.
+        isolation: As in `arena.duel`. By default your own bots run in this process.
     """
 
     metadata = _METADATA
@@ -45,9 +47,10 @@ class GymEnv(gymnasium.Env[Array, Any]):
         rules: Rules | str = Rules(),
         players: int = 2,
         render_mode: str | None = None,
+        isolation: IsolationName | None = None,
     ) -> None:
         self.render_mode = checked_mode(render_mode)
-        self._games = Games(1, opponent, rules, players)
+        self._games = Games(1, opponent, rules, players, isolation)
         self.observation_space = observation_space(self._games.rules, players)
         self.action_space = gymnasium.spaces.Discrete(action_count(self._games.rules))
         self._views: Views | None = None
@@ -108,6 +111,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
         autoreset_mode: When a finished game is replaced. `SameStep`: at once. `NextStep`: by the
             next step, which ignores its action; most of Gymnasium's wrappers need this. `Disabled`:
             by `reset(options={"reset_mask": mask})`.
+        isolation: As in `GymEnv`.
     """
 
     views: Views
@@ -121,9 +125,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
         players: int = 2,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        isolation: IsolationName | None = None,
     ) -> None:
         self.render_mode, self._mode = checked_mode(render_mode), _autoreset_mode(autoreset_mode)
-        self._games, self.num_envs = Games(num_envs, opponent, rules, players), num_envs
+        self._games, self.num_envs = Games(num_envs, opponent, rules, players, isolation), num_envs
         self._finished = np.zeros(num_envs, dtype=bool)
         self.metadata = _METADATA | {"autoreset_mode": self._mode}
         self.single_observation_space = observation_space(self._games.rules, players)

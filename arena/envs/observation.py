@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from arena.game.batch_bot import Views
+from arena.game.packed import THROW_FACES, Array, packed_rules
 from arena.game.rules import PENALTY_BUSTS, Rules, keep_width
 from arena.game.scoring import USUAL_KEEPS
-from arena.game.tables import THROW_FACES, Array, packed_rules
 
 ACTIONS = 2 * USUAL_KEEPS
 """An action is twice a keep's place, plus one for banking. See also `action_count`."""

@@ -1,9 +1,9 @@
 """Showing a learner's position as text."""
 
 from arena.errors import InputError
-from arena.game import moves
 from arena.game.bot import View
 from arena.game.scoring import spell
+from arena.game.story import describe
 
 MODES = ("ansi", "human")
 """`render` returns the text; or it is printed after every reset and step."""
@@ -23,5 +23,5 @@ def text_of(view: View | None) -> str:
     head = f"Round {view.round}: {view.score:,} against {others}."
     head += " Last turn." if view.last_turn else ""
     throw = f"Threw {spell(view.dice)} with {view.turn_points:,} at stake."
-    actions = (f"{code:3}  {moves.describe(view, code)}" for code in range(2 * len(view.keeps)))
+    actions = (f"{code:3}  {describe(view, code)}" for code in range(2 * len(view.keeps)))
     return "\n".join([head, throw, *actions])

@@ -12,9 +12,9 @@ from arena.envs.gym import observation_space
 from arena.envs.observation import action_count, action_masks, observe
 from arena.envs.rendering import MODES, checked_mode, text_of
 from arena.game.batch_bot import Views
+from arena.game.packed import Array
 from arena.game.referee import Referee
 from arena.game.rules import Rules
-from arena.game.tables import Array
 from arena.game.views import view_at
 
 

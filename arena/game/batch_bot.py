@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move, View
+from arena.game.packed import THROW_FACES, Array, packed_rules
 from arena.game.rules import Rules, keep_width, may_bank
 from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
-from arena.game.tables import THROW_FACES, Array, packed_rules
 
 
 class Views:

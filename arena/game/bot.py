@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+from msgspec import Struct
+
 from arena.errors import InputError
 from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, STEP, Rules, keeps_of
 from arena.game.scoring import Dice, Keep, spell
@@ -174,7 +176,7 @@ def check_busts(rules: Rules, busts: Sequence[int], players: int) -> None:
         raise InputError("Busts in a row count from 0, and under a bust penalty up to 2.")
 
 
-class Move:
+class Move(Struct, eq=False):
     """A bot's answer.
 
     Args:
@@ -182,11 +184,9 @@ class Move:
         bank: Whether to stop and bank. If not, the remaining dice are thrown.
     """
 
-    __slots__ = ("bank", "keep")
-
-    def __init__(self, keep: Keep | Iterable[int], bank: bool = False) -> None:
-        self.keep = keep
-        self.bank = bank
+    # A struct is built in C, which saves a plain bot a tenth of its time.
+    keep: Keep | Iterable[int]
+    bank: bool = False
 
     @property
     def dice(self) -> Dice:

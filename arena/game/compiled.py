@@ -1,17 +1,16 @@
-"""How Arena compiles its hot loops."""
+"""How Arena compiles its hot loops. Numba is imported only when one of them is first called.
+
+The names in its cache hold a hash of the source, so an edit never leaves old code in use.
+"""
 
 import hashlib
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
-from numba.extending import register_jitable
-
-from arena.events import note
+from arena.news import note
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,41 +26,76 @@ DEPENDS_ON = {
 """The packages that have compiled code, each with those whose source that code can use."""
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Compiling takes long enough to look like a hang, so the first of it is announced."""
-
-    has_spoken = False
-
-    def on_start(self, started: Any) -> None:
-        if not self.has_spoken and started.data["dispatcher"].py_func.__module__[:6] == "arena.":
-            self.has_spoken = True
-            note("Compiling for this machine. It takes up to a minute, and is done only once.")
-
-    def on_end(self, _: Any) -> None:
-        pass
+_to_inline: list[Callable[..., Any]] = []
 
 
-if sys.stderr and sys.stderr.isatty():
-    event.register("numba:compile", _Announcer())
+class _Compiled:
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self._function, self._options = function, options
+
+    def __call__(self, *arguments: object) -> Any:
+        return self.dispatcher(*arguments)
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        """Numba notices a change only in the function's own file. It names its files after the
+        function, so a hash of all the source that the function can use is made part of the name.
+        """
+        numba, function = _numba(), self._function
+        while _to_inline:
+            numba.extending.register_jitable(forceinline=True, **_OPTIONS)(_to_inline.pop())
+        function.__qualname__ += f"_{_source_hash(function.__module__.split('.')[1])}"
+        try:
+            return numba.njit(cache=True, **self._options)(function)
+        except RuntimeError:  # Nowhere to write.
+            return numba.njit(**self._options)(function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """For compiled code that calls it."""
+        return self.dispatcher._numba_type_
 
 
 def compiled(function: Function, **options: Any) -> Function:
-    """Compile on first call and keep the result on disk. The code runs without the GIL.
+    """Compile on first call and keep the result on disk. The code runs without the GIL."""
+    return cast(Function, _Compiled(function, options | _OPTIONS | {"nogil": True}))
 
-    Numba notices a change only in the function's own file. It names its files after the function,
-    so a hash of all the source that the function can use is made part of the name.
-    """
-    function.__qualname__ += f"_{_source_hash(function.__module__.split('.')[1])}"
-    options |= _OPTIONS | {"nogil": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # Nowhere to write.
-        return cast(Function, numba.njit(**options)(function))
+
+def is_on_disk(function: Any) -> bool:
+    """Whether a `compiled` function need not be compiled again, or could not be kept anyway."""
+    dispatcher = function.dispatcher
+    folder, name = dispatcher.stats.cache_path, dispatcher.py_func.__qualname__
+    return not folder or any(Path(folder).glob(f"*{name}*"))
 
 
 def inlined(function: Function) -> Function:
     """Let compiled code call a function, which stays plain Python for everyone else."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    _to_inline.append(function)
+    return function
+
+
+@cache
+def _numba() -> Any:
+    import numba.extending
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        """Compiling takes long enough to look like a hang, so the first of it is announced."""
+
+        has_spoken = False
+
+        def on_start(self, started: Any) -> None:
+            is_ours = started.data["dispatcher"].py_func.__module__.startswith("arena.")
+            if is_ours and not self.has_spoken:
+                self.has_spoken = True
+                note("Compiling for this machine. It takes up to a minute, and is done only once.")
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    if sys.stderr and sys.stderr.isatty():
+        event.register("numba:compile", Announcer())
+    return numba
 
 
 @cache

@@ -6,14 +6,14 @@ Stored games replay through this formula, so it never changes. Other dice need a
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from arena.game.compiled import inlined
+from arena.game.packed import Array
 from arena.game.scoring import THROWS
-from arena.game.tables import Array
 
 VERSION = 1
 MAX_DEALS = 2**28
@@ -27,6 +27,11 @@ _U = np.uint64
 def one_way(*parts: object) -> bytes:
     """128 bits that depend on all the parts and give none of them away."""
     return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16, person=b"arena").digest()
+
+
+def table_seed(seed: str, later_seeds: Mapping[str, str], names: Iterable[str]) -> str:
+    """A run's seed, with those of the bots at this table that came after it was reported."""
+    return "+".join([seed, *sorted(later_seeds[name] for name in names if name in later_seeds)])
 
 
 def dice_key(seed: str, stage: int, names: Iterable[str]) -> bytes:

@@ -17,6 +17,9 @@ MACHINE_DEPENDENT = {TIMEOUT: "ran out of time", MEMORY: "ran out of memory", KI
 OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 """Those that people and the system send. A bot's own mistakes raise others."""
 
+NOT_IN_WASM = "NotInWasm"
+"""A fault's `error`, if the bot needs something that isolation `wasm` does not have."""
+
 MAX_MESSAGE = 300
 MAX_TRACEBACK = 4000
 
@@ -32,6 +35,8 @@ class Fault:
     file: str = ""
     line: int = 0
     traceback: str = ""
+    repeatable: bool = False
+    """Whether its limit was counted, and not measured, so that it is the same on any machine."""
 
     @property
     def original_kind(self) -> str:
@@ -41,7 +46,7 @@ class Fault:
     @property
     def machine_dependent(self) -> bool:
         """Whether it might not happen again, so that its match must not be reused."""
-        return self.original_kind in MACHINE_DEPENDENT
+        return self.original_kind in MACHINE_DEPENDENT and not self.repeatable
 
     @property
     def group(self) -> tuple[object, ...]:

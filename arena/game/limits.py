@@ -1,6 +1,6 @@
 """What a bot may use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -12,21 +12,29 @@ class Isolation(StrEnum):
 
     PROCESS = "process"
     SANDBOX = "sandbox"
+    WASM = "wasm"
     NONE = "none"
 
+    @property
+    def is_sandbox(self) -> bool:
+        """Whether it is safe for other people's code."""
+        return self in (Isolation.SANDBOX, Isolation.WASM)
 
-IsolationName = Literal["process", "sandbox", "none"]
+
+IsolationName = Literal["process", "sandbox", "wasm", "none"]
 """An `Isolation`, as a script gives it."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Times are CPU time, so that a busy machine makes no bot late."""
+    """Times are CPU time, or under `wasm` fuel, so that a busy machine makes no bot late."""
 
     move_seconds: float = 1.0
     game_seconds: float = 0.5
     load_seconds: float = 30.0
     memory_mb: int = 2048
+    size_kb: int | None = field(default=None, repr=False, compare=False)
+    """Of a submission's files together. It decides no game, and so is in no stored hash."""
 
     def __post_init__(self) -> None:
         for key in ("move_seconds", "game_seconds", "load_seconds"):
@@ -34,6 +42,8 @@ class Limits:
                 raise InputError(f"{key} must be above 0 and at most 86,400.", key)
         if not 128 <= self.memory_mb <= 2**22:
             raise InputError(f"memory_mb must be from 128 to {2**22:,}.", "memory_mb")
+        if self.size_kb is not None and self.size_kb < 1:
+            raise InputError("size_kb must be at least 1.", "size_kb")
 
     def call_seconds(self, positions: int) -> float:
         """For a `BatchBot` or a program, whose single moves cannot be timed."""

@@ -4,8 +4,7 @@ A move is twice the keep's place in `View.keeps`, plus one for banking.
 """
 
 from arena.game.bot import IllegalMove, Move, View, why_illegal
-from arena.game.scoring import MAX_KEEPS, Keep, spell
-from arena.text import count
+from arena.game.scoring import MAX_KEEPS
 
 MOVES = 2 * MAX_KEEPS
 ABSENT = 240
@@ -17,6 +16,7 @@ END = 254
 """Closes each game in a batch's records."""
 FORFEIT = 255
 
+_WRITE = "End every branch with a line such as `return Move(view.keeps[0], bank=True)`"
 NO_SUCH_KEEP = "the throw has no keep at that place; see Views.keep_count"
 
 # The rows of the positions that the referee hands out. From `SCORE` on, each player has a row for
@@ -31,7 +31,7 @@ def row_count(players: int) -> int:
 def encode(view: View, move: object) -> int:
     """The byte for a bot's answer, or `IllegalMove`."""
     if not isinstance(move, Move):
-        raise IllegalMove(f"decide must return a Move, not {type(move).__name__}")
+        raise IllegalMove(f"decide must return a Move, not {type(move).__name__}. {_WRITE}")
     bank = move.bank
     if bank is not True and bank is not False:
         if bank is not None and bank not in (0, 1):
@@ -43,9 +43,11 @@ def encode(view: View, move: object) -> int:
     try:
         dice = move.dice
     except TypeError:
-        raise IllegalMove(f"keep must be a Keep or a list of faces, not {move.keep!r}") from None
+        raise IllegalMove(
+            f"keep must be a Keep or a list of faces, not {move.keep!r:.80}. {_WRITE}"
+        ) from None
     if not all(hasattr(face, "__index__") for face in dice):
-        raise IllegalMove(f"faces must be whole numbers, not {list(dice)!r}")
+        raise IllegalMove(f"faces must be whole numbers, not {list(dice)!r:.80}. {_WRITE}")
     for place, keep in enumerate(view.keeps):
         if keep.dice == dice:
             return 2 * place + bank
@@ -55,16 +57,3 @@ def encode(view: View, move: object) -> int:
 def decode(view: View, code: int) -> Move:
     """The move that a legal byte stands for."""
     return Move(view.keeps[code // 2], bank=bool(code % 2))
-
-
-def describe(view: View, code: int) -> str:
-    """A move in words: `keep 1 5 and bank 450`."""
-    keep = view.keeps[code // 2]
-    return f"keep {spell(keep.dice)} and {describe_end(view, keep, bank=code % 2 == 1)}"
-
-
-def describe_end(view: View, keep: Keep, bank: bool) -> str:
-    """What follows a keep, in words."""
-    if not bank:
-        return f"throw {count(keep.dice_left, 'die')}"
-    return f"bank {view.total(keep):,}" if view.can_bank(keep) else "stop for nothing"

@@ -7,6 +7,7 @@ import numpy as np
 from arena.game.compiled import compiled, inlined
 from arena.game.dice import Key, place_of, siphash, throw_from
 from arena.game.moves import END, ENTERED, FORFEIT, GAME, ROUND, SCORE, THROW, TURN_POINTS
+from arena.game.packed import Array
 from arena.game.state import (
     NOBODY,
     forced_move,
@@ -19,7 +20,6 @@ from arena.game.state import (
     seat_after,
     stop,
 )
-from arena.game.tables import Array
 
 _U: Any = np.uint64
 

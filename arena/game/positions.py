@@ -4,8 +4,8 @@ import numpy as np
 
 from arena.game.compiled import compiled
 from arena.game.moves import ENTERED, FORFEIT, GAME, ROUND, SCORE, THROW, TURN_POINTS, row_count
+from arena.game.packed import Array
 from arena.game.records import Trace
-from arena.game.tables import Array
 
 
 def positions_in(trace: Trace, out: int = 0) -> Array:

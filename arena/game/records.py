@@ -11,10 +11,10 @@ import numpy as np
 from arena.errors import DamagedData
 from arena.game import dice, tracing
 from arena.game.moves import END
+from arena.game.packed import Array, packed_rules
 from arena.game.rules import MAX_PLAYERS, Rules
 from arena.game.seats import seats_of
 from arena.game.state import NOBODY, game_state
-from arena.game.tables import Array, packed_rules
 from arena.game.tracing import HASHED_THROWS, HASHED_TURNS, THROW_EVENT
 
 VERSION = 2

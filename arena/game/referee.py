@@ -8,10 +8,10 @@ from arena.errors import InputError
 from arena.game import play
 from arena.game.dice import words_of
 from arena.game.moves import END, row_count
+from arena.game.packed import Array, packed_rules
 from arena.game.records import Records, Trace, follow, new_games
 from arena.game.rules import Rules
 from arena.game.state import NOBODY, game_state
-from arena.game.tables import Array, packed_rules
 from arena.game.tracing import THROW_EVENT
 
 

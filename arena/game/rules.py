@@ -104,12 +104,10 @@ class Rules(_KeepsHash):
             options: Any fields of `Rules`.
         """
         found = _named(name, PRESETS)
-        if found is None or fold_key(name) in _LATER_PRESETS:
+        if found is None:
             from arena.plugins.manager import Plugins  # Kept out of a plain bot's start-up.
 
-            known = Plugins().named(
-                "arena_rule_presets", PRESETS, lambda v: isinstance(v, Rules), _LATER_PRESETS
-            )
+            known = Plugins().named("arena_rule_presets", PRESETS, lambda v: isinstance(v, Rules))
             found = _named(name, known)
             if found is None:
                 raise InputError(f"There is no preset '{name}'.{suggest(name, known)}", "preset")
@@ -159,7 +157,6 @@ OPTIONS: dict[str, type] = {each.name: type(each.default) for each in fields(Rul
 
 LATER_OPTIONS = ("extra_die", "combinations", "no_score", "bust_penalty")
 """The first release had none of these, so at their defaults they are left out of hashes."""
-_LATER_PRESETS = ("zilch",)
 
 SIX_DICE_OPTIONS = (
     *("six_ones", "six_ones_wins", "straight"),

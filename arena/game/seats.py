@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from arena.game.dice import place_of, siphash, words_of
-from arena.game.tables import Array
+from arena.game.packed import Array
 
 Item = TypeVar("Item")
 

@@ -1,14 +1,17 @@
 """One game, throw by throw, for people to read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from arena.game import moves
 from arena.game.bot import View
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
-from arena.game.scoring import Dice
+from arena.game.scoring import Dice, Keep, spell
 from arena.game.views import views_in
+from arena.language import _
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,40 @@ class Throw:
     def words(self) -> str:
         if self.move == moves.BUST:
             lost = self.view.turn_points
-            said = f"bust, losing {lost:,}" if lost else "bust"
-            return f"{said}; the third in a row costs {-self.banked:,}" if self.banked else said
+            said = _("bust, losing {points}", points=lost) if lost else _("bust")
+            penalty = _("; the third in a row costs {points}", points=-self.banked)
+            return said + penalty if self.banked else said
         if self.move == moves.WINNING_THROW:
-            return "six 1s win the game"
-        return moves.describe(self.view, self.move) if self.decided else "forfeit"
+            return _("six 1s win the game")
+        return describe(self.view, self.move) if self.decided else "forfeit"
+
+    def ending(self) -> str:
+        """As `words`, without the keep."""
+        if not self.decided:
+            return self.words()
+        return describe_end(self.view, self.view.keeps[self.move // 2], self.move % 2 == 1)
+
+
+def describe(view: View, code: int) -> str:
+    """A move in words: `keep 1 5 and bank 450`."""
+    keep = view.keeps[code // 2]
+    then = describe_end(view, keep, bank=code % 2 == 1)
+    return _("keep {dice} and {then}", dice=spell(keep.dice), then=then)
+
+
+def describe_end(view: View, keep: Keep, bank: bool) -> str:
+    """What follows a keep, in words."""
+    if not bank:
+        return _("throw 1 die") if keep.dice_left == 1 else _("throw {n} dice", n=keep.dice_left)
+    if view.can_bank(keep):
+        return _("bank {points}", points=view.total(keep))
+    return _("stop for nothing")
+
+
+def turns_in(throws: Sequence[Throw]) -> list[list[Throw]]:
+    """The last one may be unfinished."""
+    cuts = sorted({0, len(throws), *(at + 1 for at, each in enumerate(throws) if each.ends_turn)})
+    return [list(throws[start:stop]) for start, stop in pairwise(cuts)]
 
 
 def throws_of(trace: Trace, rules: Rules) -> list[Throw]:

@@ -7,6 +7,7 @@ import numpy as np
 from arena.game.compiled import compiled, inlined
 from arena.game.dice import Key, place_of, siphash, throw_from
 from arena.game.moves import ABSENT, END, FORFEIT
+from arena.game.packed import Array
 from arena.game.rules import MAX_PLAYERS
 from arena.game.state import (
     NOBODY,
@@ -21,7 +22,6 @@ from arena.game.state import (
     seat_after,
     stop,
 )
-from arena.game.tables import Array
 
 _U: Any = np.uint64
 HASHED_TURNS, HASHED_THROWS = 8, 4

@@ -12,7 +12,7 @@ from arena.game.rules import Rules, keeps_of
 from arena.game.scoring import THROWS
 
 if TYPE_CHECKING:
-    from arena.game.tables import Array
+    from arena.game.packed import Array
 
 GamesAndViews = Iterable[tuple[int, View]]
 

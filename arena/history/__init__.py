@@ -1,1 +1,1 @@
-"""Stored runs as they count today, with the present names and without the disqualified."""
+"""Seasons and editions, and stored runs as they count today."""

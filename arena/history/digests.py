@@ -1,6 +1,7 @@
 """The digest of a run, which ties a participant's file of matches to the published result.
 
-Published pages hold these digests, so the formulas stay as they are.
+Published pages hold these digests, so the formulas stay as they are. Version 2 also covers the
+later seeds, and has code hashes that a bot's parameters can be checked against.
 """
 
 import hashlib
@@ -18,35 +19,41 @@ Schedule = list[tuple[tuple[str, ...], str]]
 
 
 class Terms(NamedTuple):
+    version: int
     arena: str
     edition: str | None
     seed: str
+    later_seeds: Mapping[str, str]
     rules: Rules
     limits: Limits
 
 
-def match_digest(stage: int, deals: int, records: Iterable[bytes]) -> str:
-    """`records` are those of its batches, by first deal and then by rotation."""
-    return _digest(stage, deals, [hashlib.sha256(each).hexdigest() for each in records])
+def match_digest(stage: int, deals: int, hashes: Iterable[str]) -> str:
+    """`hashes` are the SHA-256 of its batches' records, by first deal and then by rotation."""
+    return _digest(stage, deals, list(hashes))
 
 
 def run_digest(terms: Terms, code: Mapping[str, str], schedule: Schedule) -> str:
     """`code` holds the hash of each entrant's code and parameters, by key."""
     limits = [terms.limits.move_seconds, terms.limits.game_seconds, terms.limits.load_seconds]
     settings = options_to_hash(terms.rules), list(map(float, limits)), terms.limits.memory_mb
-    return _digest(terms.arena, terms.edition, terms.seed, settings, code, schedule)
+    later = [terms.later_seeds] if terms.version > 1 else []
+    return _digest(terms.arena, terms.edition, terms.seed, settings, code, schedule, *later)
 
 
 def schedule_of(store: Store, matches: Sequence[StoredMatch]) -> Schedule:
-    return [(m.keys, match_digest(m.stage, m.deals, store.records(m.id))) for m in matches]
+    return [(m.bots, match_digest(m.stage, m.deals, store.record_hashes(m.id))) for m in matches]
 
 
 def code_of(run: Run) -> dict[str, str]:
-    return {run.setup.keys.get(name, name): code for name, code in run.setup.bots.items()}
+    return {key: each.code_hash for key, each in run.entrants.items()}
 
 
 def digest_of(run: Run, schedule: Schedule) -> str:
-    terms = Terms(run.setup.engine, run.edition, run.seed, run.setup.rules, run.setup.limits)
+    setup, seeds = run.setup, (run.seed, run.later_seeds)
+    terms = Terms(
+        setup.digest_version, setup.engine, run.edition, *seeds, setup.rules, setup.limits
+    )
     return run_digest(terms, code_of(run), schedule)
 
 

@@ -1,155 +1,147 @@
-"""The stored runs of one tournament file, as they count today."""
+"""The stored runs of one season, as they count today."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
-import msgspec
-
-from arena.analysis.summary import Analyser, summarise_stored
-from arena.catalog.people import People, Person
+from arena.config.people import People, Person
+from arena.config.settings import Settings
 from arena.errors import InputError
-from arena.history.names import Names
-from arena.solver.cache import solution_for
-from arena.stats.results import Results
-from arena.stats.standings import in_name_order, standings_of
-from arena.stats.tally import Tally
-from arena.store.models import Outcome, Run
+from arena.files import shown
+from arena.game.entrant import EntrantId
+from arena.history.ids import Ids
+from arena.history.view import RunView
+from arena.store.entrants import Absence, Reason
+from arena.store.models import Run
 from arena.store.store import Store
 from arena.text import fold
 
 
 @dataclass(frozen=True)
-class Counted:
-    """A finished run under today's names, and without the disqualified."""
-
-    run: Run
-    outcome: Outcome
-    results: Results
-    names: dict[str, str]
-    """Today's, by the names that were stored."""
-
-
-@dataclass(frozen=True)
 class History:
     store: Store
-    file: str
-    """The tournament file's stem."""
-    people: People
-    aliases: Mapping[str, str]
-    disqualified: Sequence[str]
-    """Ids or names, as they were typed."""
-    best_editions: int | None
+    season: str | None
+    """Its name in the store. None if nothing has been stored for the file."""
+    settings: Settings
+    """For the people, the aliases, the disqualified and `best_editions`."""
     has_roster: bool
+    also_disqualified: tuple[tuple[EntrantId, str], ...] = ()
+    """Each with its label."""
 
     @classmethod
     def as_of(cls, store: Store, run: Run) -> "History":
         """With what the file said when this run was played."""
         setup = run.setup
-        people = People(tuple(Person(id_, name) for id_, name in setup.labels.items()))
-        season = setup.aliases, setup.disqualified, setup.best_editions
-        return cls(store, run.file, people, *season, setup.has_roster)
+        known = [Person(e.person, e.name) for e in setup.entrants if e.person]
+        known += [Person(each.person, each.name) for each in setup.absent]
+        settings = Settings(
+            people=People(tuple(known)), aliases=setup.aliases, best_editions=setup.best_editions
+        )
+        return cls(store, run.season, settings, setup.has_roster, tuple(setup.disqualified))
+
+    @property
+    def people(self) -> People:
+        return self.settings.people
 
     @cached_property
     def runs(self) -> list[Run]:
         """The finished ones, oldest first."""
-        finished = (run for run in self.store.runs() if run.finished and run.kind == "run")
-        return [run for run in finished if run.file == self.file]
+        return self.store.runs_of(self.season) if self.season else []
 
     @cached_property
-    def names(self) -> Names:
-        return Names(self.people, self.aliases, [run for run in self.runs if run.is_readable])
+    def readable_runs(self) -> list[Run]:
+        return [run for run in self.runs if run.is_readable]
 
     @cached_property
-    def out(self) -> dict[str, str]:
-        """The names of the disqualified, by identity."""
-        typed = {self.names.typed(text): self.names.latest(text) for text in self.disqualified}
-        for run in filter(lambda run: typed and run.is_readable, self.runs):
-            played = {self.names.in_run(run, name): name for name in run.setup.bots}
-            typed |= {each: self.names.latest(played[each]) for each in typed.keys() & played}
-        return {identity: self.names.label(identity, name) for identity, name in typed.items()}
+    def ids(self) -> Ids:
+        return Ids(self.people, self.settings.aliases, self.readable_runs)
+
+    @cached_property
+    def disqualified(self) -> dict[EntrantId, str]:
+        """Each with its label. Raises `InputError` if it is not clear who is meant."""
+        ids = self.ids
+        found = {id_: text for text, id_ in self._typed_disqualified.items()}
+        found |= {ids.today(id_): label for id_, label in self.also_disqualified}
+        for run in self.readable_runs if found else ():
+            played = {ids.today(each.id): each.name for each in run.setup.entrants}
+            found |= {id_: played[id_] for id_ in found.keys() & played}
+        return {id_: ids.label(id_, ids.latest(name)) for id_, name in found.items()}
+
+    @cached_property
+    def _typed_disqualified(self) -> dict[str, EntrantId]:
+        try:
+            return {text: self.ids.typed(text) for text in self.settings.disqualified}
+        except InputError as error:
+            raise InputError(
+                f"{shown(self.settings.path or Path())}, disqualified: {error}"
+            ) from None
+
+    def unknown_disqualified(self, known: Iterable[EntrantId] = ()) -> list[str]:
+        """The file's entries that are no person, no entrant of a stored run, and none of these."""
+        typed = self._typed_disqualified
+        played = (each.id for run in self.readable_runs if typed for each in run.setup.entrants)
+        everyone = set(map(self.ids.today, (*known, *played)))
+        return [text for text, id_ in typed.items() if not id_.is_person and id_ not in everyone]
 
     def editions(self, until: int | None = None) -> list[Run]:
-        """The latest run of each edition, in the order in which editions were first run."""
-        latest: dict[str, Run] = {}
-        for run in self.runs:
-            if run.edition and run.id <= (until or run.id):
-                latest[fold(run.edition)] = run
-        return list(latest.values())
+        """The latest run of each, in the season's order. Runs after `until` are passed over."""
+        runs = (run for run in self.runs if run.edition and run.id <= (until or run.id))
+        latest = {fold(str(run.edition)): run for run in runs}
+        order = self.store.seasons.editions(self.season) if self.season else []
+        return [latest[name] for name in order if name in latest]
+
+    def published(self) -> list[Run]:
+        """The runs that have a page on its site: its editions, or else its latest run."""
+        return self.editions() or self.runs[-1:]
 
     def chosen(self, edition: str | None) -> Run:
         """That edition; by default the last, or the latest run if there are none."""
-        runs = self.editions() or self.runs
-        if not runs:
-            raise InputError(f"{self.file} has not been played yet. Play it with `arena run`.")
-        for run in reversed(runs):
+        title = self.settings.stem or self.season
+        if not self.runs:
+            raise InputError(f"{title} has not been played yet. Play it with `arena run`.")
+        for run in reversed(self.published()):
             if edition is None or fold(run.edition or "") == fold(edition):
                 return run
         known = ", ".join(str(run.edition) for run in self.editions()) or "none"
-        raise InputError(f"{self.file} has no edition '{edition}'. It has: {known}.")
+        raise InputError(f"{title} has no edition '{edition}'. It has: {known}.")
 
-    def counted(self, run: Run, follow_aliases: bool = False) -> Counted:
-        outcome, names = self.store.outcome(run), self.names.today(run, follow_aliases)
-        results = self.store.results(run, outcome)
-        if {row.bot for row in results.standings} != names.keys():
-            raise run.damaged("its setup and its results name different bots")
-        out = {name for name in names if self.names.in_run(run, name) in self.out}
-        if out:
-            results = _without(out, results, self._tallies(run, outcome, results))
-        absent = (self.names.typed(text) for text in run.setup.disqualified)
-        barred = [self.out[each] for each in absent if each in self.out]
-        barred += [names[name] for name in sorted(out)]
-        results = replace(_renamed(results, names), disqualified=tuple(dict.fromkeys(barred)))
-        return Counted(run, _renamed_outcome(outcome, names, out), results, names)
+    def view(self, run: Run, follow_aliases: bool = False) -> RunView:
+        """Under today's labels, and without the disqualified."""
+        ids, labels = self.ids, self.ids.labels(run, follow_aliases)
+        out = [key for key, each in run.entrants.items() if ids.today(each.id) in self.disqualified]
+        barred = (self.disqualified.get(ids.today(id_)) for id_, _ in run.setup.disqualified)
+        listed = [
+            *filter(None, barred),
+            *(labels[key] for key in sorted(out, key=run.labels.__getitem__)),
+        ]
+        return RunView(self.store, run, labels, out, tuple(dict.fromkeys(listed)))
 
-    def _tallies(self, run: Run, outcome: Outcome, results: Results) -> list[Tally]:
-        if outcome.tallies:
-            return list(map(Tally.from_stored, outcome.tallies))
-        rules = run.setup.rules
-        analyser = Analyser(rules, solution_for(rules) if results.analysed else None)
-        return [summarise_stored(analyser, self.store, m).tally for m in self.store.matches(run)]
+    def absence(self, run: Run, person: Person) -> Absence:
+        """Why someone is not in a run's standings today."""
+        id_ = self.ids.today(EntrantId.of(person.name, person.id))
+        if id_ in self.disqualified:
+            return Absence(person.id, person.name, Reason.DISQUALIFIED)
+        own = (e for e in run.setup.absent if self.ids.today(EntrantId.of(e.name, e.person)) == id_)
+        then = next(own, None)
+        if then and then.reason is Reason.DISQUALIFIED:
+            return Absence(person.id, person.name, Reason.WAS_DISQUALIFIED)
+        if then and then.reason not in (Reason.MISSING, Reason.WAITING):
+            return then
+        reason, detail = self.without_a_submission(person)
+        if reason is not Reason.NOT_ACCEPTED:
+            had_people = run.setup.absent or any(each.person for each in run.setup.entrants)
+            reason = Reason.JOINED_LATER if had_people and person.id else Reason.MISSING
+            reason = then.reason if then else reason
+        return Absence(person.id, person.name, reason, detail)
 
-
-def _without(out: set[str], results: Results, tallies: list[Tally]) -> Results:
-    """As if they had not entered. Where results decided who met whom, the others only move up."""
-    tallies = [tally for tally in tallies if out.isdisjoint(tally.bots)]
-    rows = [row for row in results.standings if row.bot not in out]
-    if tallies and not results.stages:
-        notes = {row.bot: row.note for row in rows}
-        ranked = standings_of(list(notes), tallies, results.rank_by, None, results.by_elo)
-        results = replace(
-            results,
-            standings=tuple(replace(row, note=notes[row.bot]) for row in ranked),
-            matches=tuple(match for match in results.matches if out.isdisjoint(match.bots)),
-            games=sum(tally.games for tally in tallies),
-        )
-    else:
-        ranks = [row.rank for row in rows]
-        moved = (replace(row, rank=ranks.index(row.rank) + 1) for row in rows)
-        results = replace(results, standings=tuple(moved))
-    return replace(results, faults=tuple(f for f in results.faults if f["bot"] not in out))
-
-
-def _renamed(results: Results, names: dict[str, str]) -> Results:
-    return replace(
-        results,
-        standings=tuple(replace(row, bot=names[row.bot]) for row in results.standings),
-        matches=tuple(in_name_order(match, names) for match in results.matches),
-        faults=tuple(fault | {"bot": names[fault["bot"]]} for fault in results.faults),
-        stages=tuple(
-            tuple(tuple(names[bot] for bot in table) for table in stage) for stage in results.stages
-        ),
-    )
-
-
-def _renamed_outcome(outcome: Outcome, names: dict[str, str], out: set[str]) -> Outcome:
-    return msgspec.structs.replace(
-        outcome,
-        profiles={names[bot]: profile for bot, profile in outcome.profiles.items()},
-        faults=[replace(f, bot=names[f.bot]) for f in outcome.faults if f.bot not in out],
-        evidence=[
-            (key, tuple(names[bot] for bot in bots), moments)
-            for key, bots, moments in outcome.evidence
-            if out.isdisjoint(bots)
-        ],
-    )
+    def without_a_submission(self, person: Person) -> tuple[Reason, str]:
+        """Why someone has nothing in the bots folder, as far as the site's uploads tell."""
+        uploads = self.store.uploads.of(self.season or "", fold(person.id))
+        if any(each.state == "waiting" for each in uploads):
+            return Reason.WAITING, ""
+        if uploads and all(each.state != "accepted" for each in uploads):
+            report = self.store.uploads.report(uploads[-1])
+            last = f" The last: {report.summary}" if report else ""
+            return Reason.NOT_ACCEPTED, f"{len(uploads):,} failed.{last}"
+        return Reason.MISSING, ""

@@ -1,47 +1,80 @@
 """Gathering a season's editions from the store."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from arena.errors import DamagedData, InputError
-from arena.events import note
-from arena.history.history import Counted, History
-from arena.history.names import person_in
+from arena.history.history import History
+from arena.history.view import RunView
+from arena.news import note
 from arena.stats.season import Edition, Season, season_of
-from arena.stats.tally import Moments
 
 
-def counted_editions(history: History, until: int | None = None) -> list[Counted]:
+@dataclass(frozen=True)
+class Overview:
+    """What the front page of a tournament's site lists."""
+
+    season: Season | None
+    own: list[RunView]
+    """Its editions. If it has none, there is no season, and this is its latest run."""
+    finals: list[RunView]
+
+    @property
+    def runs(self) -> list[RunView]:
+        return self.own + self.finals
+
+
+def overview_of(history: History, finals: Sequence[History]) -> Overview:
+    played = []
+    for final, run in ((each, run) for each in finals for run in each.published()):
+        try:
+            played.append(final.view(run))
+        except DamagedData as error:
+            note(f"The final {run.name} is left out. {error}")
+    if not history.editions():
+        return Overview(None, list(map(history.view, history.published())), played)
+    editions = edition_views(history)
+    return Overview(load_season(history, editions), editions, played)
+
+
+def edition_views(history: History, until: int | None = None) -> list[RunView]:
     """Those that can be read, as they stood after the run `until`."""
-    counted = []
+    views = []
     for run in history.editions(until):
         try:
-            counted.append(history.counted(run, follow_aliases=True))
+            views.append(history.view(run, follow_aliases=True))
         except DamagedData as error:
             note(f"The edition {run.edition} is left out. {error}")
-    if not counted:
+    if not views:
         raise DamagedData("No edition can be read.")
-    return counted
+    return views
 
 
-def load_season(history: History, counted: list[Counted]) -> Season:
-    """The rating pools the editions with the rules and the table of the last."""
-    setups, last = [each.run.setup for each in counted], counted[-1].run
-    # An older run counted every document in bots/ as part of each bot.
-    today = {old: setup.bots[n] for setup in setups for n, old in setup.with_documents.items()}
+def load_season(history: History, views: list[RunView]) -> Season:
+    """It pools the editions with the rules and the table of the last, and has its `rank_by`."""
+    last, is_adjusted = views[-1].run, views[-1].ranking.rank_by != "win_rate"
+    # The same files are the same version, and the latest edition says which.
+    versions = {e.version: e.season_version for view in views for e in view.run.setup.entrants}
     editions = []
-    for each, setup in zip(counted, setups):
-        ranks = {row.bot: row.rank for row in each.results.standings}
-        versions = {each.names[name]: today.get(code, code) for name, code in setup.bots.items()}
-        evidence = each.outcome.evidence
+    for view in views:
+        rows, setup = view.ranking.standings, view.run.setup
+        adjusted, ranks = is_adjusted and view.ranking.analysed, {row.bot: row.rank for row in rows}
         editions.append(
             Edition(
-                name=str(each.run.edition),
-                versions={name: code for name, code in versions.items() if name in ranks},
+                name=str(view.run.edition),
+                versions={n: versions[e.version] for n, e in view.entrants.items() if n in ranks},
                 ranks=ranks,
-                matches={key: (bots, Moments.from_stored(sums)) for key, bots, sums in evidence},
+                close=frozenset(row.bot for row in rows if row.close_to_next),
+                matches={
+                    meeting: ([view.labels[key] for key in tally.bots], tally)
+                    for meeting, tally in view.meetings(adjusted)
+                },
+                adjusted=adjusted,
                 rated=(setup.rules, setup.players) == (last.setup.rules, last.setup.players),
             )
         )
     if not any(edition.ranks for edition in editions):
         raise InputError("Every entrant of the season is disqualified.")
-    barred = dict.fromkeys(name for each in counted for name in each.results.disqualified)
-    barred |= {name: None for identity, name in history.out.items() if person_in(identity)}
-    return season_of(last.name, editions, history.best_editions, tuple(barred))
+    barred = dict.fromkeys(name for view in views for name in view.ranking.disqualified)
+    barred |= {label: None for id_, label in history.disqualified.items() if id_.is_person}
+    return season_of(last.name, editions, history.settings.best_editions, tuple(barred))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from arena.game.dice import dice_key, one_way
+from arena.game.entrant import Entrant, SeatSpec
 from arena.game.rules import Rules
-from arena.hosting.entrant import Entrant, SeatSpec
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Batch:
     @property
     def own_sandbox(self) -> object:
         """With the same dice, what tells this match's sandboxes from those of all the others."""
-        return tuple((bot.key, bot.identity) for bot in self.players) if self.same_dice else None
+        return tuple((bot.key, bot.version) for bot in self.players) if self.same_dice else None
 
     @property
     def _names(self) -> list[str]:

@@ -8,12 +8,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from arena.arguments import argument
 from arena.errors import ArenaError
+from arena.hosting.wasm import runtime
 
 OLDEST = (0, 8)
 SETTINGS = Path("/proc/sys")
-
-_OTHERWISE = "To play without the sandbox, ask for `--isolation process`."
 
 
 def find() -> str:
@@ -21,12 +21,29 @@ def find() -> str:
     if program:
         return program
     need = "bubblewrap: `apt install bubblewrap`" if sys.platform == "linux" else "Linux, or WSL 2"
-    raise ArenaError(f"isolation: sandbox needs {need}. {_OTHERWISE}")
+    raise ArenaError(f"The sandbox needs {need}.\n{_otherwise()}")
 
 
 def advice() -> str:
     """For a bubblewrap that is installed, and has failed."""
-    return f"{_cause()} {_OTHERWISE}"
+    return f"{_cause()}\n{_otherwise()}"
+
+
+def _otherwise() -> str:
+    how = (
+        "Write it in the tournament file"
+        if runtime.is_installed()
+        else f"For that, {runtime.INSTALL}"
+    )
+    return (
+        "`isolation: wasm` is a sandbox too, for plain Python bots on any system. "
+        f"{how}.\n"
+        "In a sandbox, a bot can reach nothing but its own files. To play without one, give "
+        f"`{argument('isolation', 'process')}`, or write `isolation: process` in the tournament "
+        "file. A bot then has all your rights: it can read, change and send your files, the seed "
+        "and the other bots. With `none` it has no limits either. Choose those only for code "
+        "that you trust."
+    )
 
 
 def _cause() -> str:

@@ -1,12 +1,11 @@
 """Talking to one bot's process without ever blocking on it."""
 
-import os
 import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from arena.game.faults import (
     CRASH,
@@ -23,16 +22,12 @@ from arena.hosting.failures import BotProcessFailed
 from arena.hosting.inside.answering import NO_GAME
 from arena.hosting.inside.child import MARKER
 from arena.hosting.inside.tracebacks import dumped_frames, locate, tidy
+from arena.hosting.link import Link, Reply, Stopped, Take
 from arena.hosting.meter import Meter
 from arena.hosting.monitor import Monitor
 from arena.hosting.polling import READABLE, WRITABLE, new_poll
 from arena.hosting.process import Ending, Process, Stop
 
-Reply = TypeVar("Reply")
-Take = Callable[[bytes], tuple[Reply | None, bytes]]
-"""From what has come so far, a reply if it holds a whole one, and the rest."""
-
-MAX_LOG_BYTES = 16_384
 _MAX_REPLY_BYTES = 2**24
 _WINDOWS_CRASHES = {
     0xC0000005: "an access violation",
@@ -44,12 +39,8 @@ _WINDOWS_CRASHES = {
 """Exit statuses that Windows gives where other systems send a signal."""
 
 
-class Stopped(Exception):
-    """The run is over, and a batch still in play is dropped unscored."""
-
-
-class Channel:
-    """Requests and replies under the limits. What the bot prints is always read, and capped."""
+class Channel(Link):
+    """The link to a process. What it prints is always read."""
 
     def __init__(
         self,
@@ -59,22 +50,18 @@ class Channel:
         stopped: threading.Event,
         on_close: Callable[[], None] | None = None,
     ) -> None:
-        """`folder` is the bot's, as it sees it. Once `stopped` is set, waiting raises `Stopped`."""
-        self.limits, self.folder = limits, folder
+        """Once `stopped` is set, waiting raises `Stopped`."""
+        super().__init__(limits, folder)
         self._process, self._stopped, self._on_close = process, stopped, on_close
         self.mapped, self._meter = process.mapped, Meter(process.supervisor)
-        self.monitor = Monitor(self._meter, limits, self._deciding)
+        self._monitor = Monitor(self._meter, limits, self._deciding)
         self._poll, self._replies_fd = new_poll(), process.replies.fileno()
         self._poll.register(process.replies, READABLE)
         self._poll.register(process.log, READABLE)
-        self._received, self._log = b"", bytearray()
+        self._received = b""
         self._ending: Ending | None = None
 
-    def exchange(self, request: bytes, take: Take[Reply], seconds: float) -> Reply:
-        """Send a request, then read until `take` can cut a reply from what has come.
-
-        `take` raises `ValueError` at rubbish. On a `BotProcessFailed`, the process has been ended.
-        """
+    def exchange(self, request: bytes, take: Take[Reply], seconds: float, moves: int = 0) -> Reply:
         try:
             return self._exchange(request, take, seconds)
         except EOFError:
@@ -92,15 +79,20 @@ class Channel:
             failure.fault = self._with_stack(failure.fault)
             raise
 
-    def note(self, printed: bytes) -> None:
-        self._log += printed[: MAX_LOG_BYTES + 1 - len(self._log)]
+    def loaded(self, games: int) -> None:
+        self._monitor.loaded(games)
 
-    @property
-    def log(self) -> str:
-        text = tidy(self._log.decode(errors="replace").replace(os.linesep, "\n"), self.folder)
-        if len(self._log) > MAX_LOG_BYTES:
-            text += "\n[the rest of this batch's output was dropped]\n"
-        return text
+    def end(self) -> tuple[float, float]:
+        return self._monitor.split(self.close().seconds)
+
+    def check_pool(self) -> None:
+        self._monitor.check_pool(self.close().seconds)
+
+    def take_log(self) -> str:
+        if self._ending is None:
+            with suppress(OSError):
+                self.note(self._process.log.read(65_536) or b"")
+        return super().take_log()
 
     def close(self, stop: Stop = "kill") -> Ending:
         if self._ending is None:
@@ -119,7 +111,7 @@ class Channel:
 
     def _exchange(self, unsent: bytes, take: Take[Reply], seconds: float) -> Reply:
         """A small batch makes some 200 of these, so the usual way through is kept short."""
-        process, until_sample = self._process, self.monitor.begin_call(seconds)
+        process, until_sample = self._process, self._monitor.begin_call(seconds)
         unsent = self._send(unsent)
         if unsent:
             self._poll.register(process.requests, WRITABLE)
@@ -139,7 +131,7 @@ class Channel:
                     unsent = self._send(unsent)
                     if not unsent:
                         self._poll.unregister(process.requests)
-            until_sample = self.monitor.watch(waiting=True)
+            until_sample = self._monitor.watch(waiting=True)
         raise Stopped
 
     def _send(self, unsent: bytes) -> bytes:

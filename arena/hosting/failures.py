@@ -1,7 +1,7 @@
 """A bot's process that cannot go on."""
 
-from arena.game.faults import MEMORY, Fault
-from arena.game.limits import Limits
+from arena.game.faults import MEMORY, TIMEOUT, Fault
+from arena.game.limits import Limits, sleep_limit
 
 
 class BotProcessFailed(Exception):
@@ -14,3 +14,18 @@ class BotProcessFailed(Exception):
 
 def out_of_memory(limits: Limits) -> Fault:
     return Fault(MEMORY, f"needed more than {limits.memory_mb:,} MB (memory_mb)")
+
+
+def overran(seconds: float, is_loading: bool, asleep: bool = False) -> Fault:
+    """Of one move, or of loading. `seconds` is what it was allowed to compute for."""
+    limit = "load_seconds" if is_loading else "move_seconds"
+    if asleep:
+        return Fault(TIMEOUT, f"slept or waited for more than {sleep_limit(seconds):g} s ({limit})")
+    return Fault(TIMEOUT, f"computed for more than {seconds:g} s ({limit})")
+
+
+def used_up_pool(limits: Limits, asleep: bool = False) -> Fault:
+    allowance = f"its game_seconds ({limits.game_seconds:g} s for each game)"
+    return Fault(
+        TIMEOUT, f"{'slept or waited for more than twice' if asleep else 'used up'} {allowance}"
+    )

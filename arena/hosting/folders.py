@@ -1,4 +1,10 @@
-"""The folders that bots run in. What a bot writes in one reaches no other batch."""
+"""The folders that bots run in. What a bot writes in one reaches no other batch.
+
+Each has its own copies of the small files and read-only links to the rest, and is thrown away if
+the bot has changed it. Root can normally write to read-only files, so on Linux a bot with linked
+files loses that capability. Under root elsewhere or with isolation `none`, and on Windows, all
+files are copied.
+"""
 
 import os
 import shutil

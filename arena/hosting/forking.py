@@ -1,4 +1,10 @@
-"""Starting bots on Linux: the referee's end of `inside.fork_server` and `inside.supervisor`."""
+"""Starting bots on Linux: the referee's end of `inside.fork_server` and `inside.supervisor`.
+
+A fork server that has seen no bot and no seed forks a supervisor for each bot that plays at the
+same time. For bots that are likely to use NumPy, it first forks a second server that imports it.
+The supervisor forks the bot's process, and afterwards, or if the worker dies, ends all that the bot
+started. In the sandbox the supervisor is process 1.
+"""
 
 import marshal
 import mmap

@@ -10,18 +10,20 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena.errors import ArenaError, InputError
+from arena.game.entrant import BotInfo, Entrant, SeatSpec, Source
+from arena.game.faults import NOT_IN_WASM
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
 from arena.hosting import bubblewrap, sandbox
 from arena.hosting.channel import Channel
-from arena.hosting.entrant import BotInfo, Entrant, SeatSpec, Source
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.folders import COPIED_BYTES, Folder, Folders
 from arena.hosting.forking import Service, Supervisor, Supervisors
 from arena.hosting.inside.seeding import borrowed_globals
+from arena.hosting.link import Link
 from arena.hosting.process import CANNOT_RUN, StartOrder, can_fork, environment, python_command
 from arena.hosting.seats.base import Seat
 from arena.hosting.seats.built_in import BuiltInSeat, plays_in_arrays
@@ -30,7 +32,12 @@ from arena.hosting.seats.program import ProgramSeat
 from arena.hosting.seats.python import PythonSeat, compile_main_file, describe_through
 from arena.hosting.snapshot import Snapshot, temporary_snapshot
 from arena.hosting.spawning import spawn
+from arena.hosting.wasm import runtime
+from arena.hosting.wasm.files import files_of
 from arena.solver.cache import cache_dir
+
+if TYPE_CHECKING:
+    from arena.hosting.wasm.guest import Guest
 
 
 @dataclass(frozen=True)
@@ -95,6 +102,14 @@ class Launcher:
     def start_program(self, source: Source) -> Channel:
         """Run a source's command, in its folder, outside any game."""
         return self._start(source, False, None)
+
+    @property
+    def runtime(self) -> str:
+        """If limits are counted in fuel: what must be the same for the results to be."""
+        return ""
+
+    def check_programs(self) -> None:
+        """Raise `InputError` if no bot in another language can run."""
 
     def check_command(self, source: Source) -> None:
         """Raise `InputError` if a program's interpreter is installed, but cannot start here."""
@@ -213,6 +228,7 @@ class SandboxLauncher(Launcher):
 
     def _new_sandbox(self, source: Source, folder: Folder | None, numpy: bool) -> Supervisor:
         secrets = [*self.hosting.secrets, self.hosting.snapshot.root, Path.home(), Path.cwd()]
+        secrets += sandbox.books() if source.closed_book else []
         bwrap = sandbox.command(source, folder.path if folder else None, secrets)
         command = [*bwrap, *self._server_command(numpy, sandboxed=True)]
         try:
@@ -221,7 +237,71 @@ class SandboxLauncher(Launcher):
             raise ArenaError(f"{error}\n{bubblewrap.advice()}") from None
 
 
+class WasmLauncher(Launcher):
+    """Isolation `wasm`. A plugin's bots are the organiser's own, and still get processes."""
+
+    own_files_only = True
+
+    def __init__(self, hosting: Hosting) -> None:
+        if not runtime.is_installed():
+            raise ArenaError(f"For isolation wasm, {runtime.INSTALL}.")
+        if hosting.limits.memory_mb > 4096:
+            raise InputError("With isolation wasm, memory_mb can be at most 4,096.")
+        super().__init__(hosting)
+        self._files_of = lru_cache(maxsize=64)(partial(files_of, hosting.snapshot))
+
+    @property
+    def runtime(self) -> str:
+        return self._guest().runtime
+
+    def seat(self, spec: SeatSpec, key: SandboxKey | None = None) -> Seat:
+        return self._seat(spec) if spec.entrant.source.kind == "file" else super().seat(spec, key)
+
+    def describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
+        """Each bot is tried too, since it may import what it needs only when it plays."""
+        if not source.in_folder:
+            return super().describe(source, preload_numpy)
+        bots = describe_through(self._instance(source, ""), source)
+        for bot in (each for each in bots if not each.required):
+            spec = SeatSpec(Entrant(bot.name, source, bot), self.hosting.rules, 2, 8, "trial")
+            for fault in self._seat(spec).try_out():
+                if fault.error == NOT_IN_WASM:
+                    raise BotProcessFailed(fault)
+        return bots
+
+    def check_programs(self) -> None:
+        raise InputError("it is a program, and isolation wasm runs only Python bots")
+
+    def try_out(self) -> None:
+        self._guest()
+
+    def _start(self, source: Source, preload_numpy: bool, key: SandboxKey | None) -> Channel:
+        if source.in_folder:
+            raise InputError(
+                f"{source.location} is a program, and isolation wasm runs only Python bots."
+            )
+        return super()._start(source, preload_numpy, key)
+
+    def _seat(self, spec: SeatSpec) -> PythonSeat:
+        return PythonSeat(
+            spec, partial(self._instance, spec.entrant.source, spec.seed), lambda *_: b""
+        )
+
+    def _instance(self, source: Source, seed: str) -> Link:
+        files, hosting = self._files_of(source.digest), self.hosting
+        return self._guest().start(
+            files, hosting.rules, hosting.limits, seed, self.stopped, source.closed_book
+        )
+
+    def _guest(self) -> "Guest":
+        from arena.hosting.wasm.guest import guest_in  # It needs the extra.
+
+        with self._lock:
+            return guest_in(runtime.built_guest())
+
+
 _LAUNCHERS = {
+    Isolation.WASM: WasmLauncher,
     Isolation.PROCESS: Launcher,
     Isolation.SANDBOX: SandboxLauncher,
     Isolation.NONE: InProcessLauncher,

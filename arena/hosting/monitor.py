@@ -1,12 +1,16 @@
-"""Holding a running bot to its limits, by sampling it now and then."""
+"""Holding a running bot to its limits, by sampling it now and then.
+
+Before it ends a late bot, it asks for the line that the bot is on: by a signal, or on Windows by a
+named event. The bot's process writes the game that it is deciding to a mapped file, which tells
+the referee which game to forfeit after a death.
+"""
 
 import math
 import time
 from collections.abc import Callable
 
-from arena.game.faults import TIMEOUT, Fault
 from arena.game.limits import Limits, sleep_limit
-from arena.hosting.failures import BotProcessFailed, out_of_memory
+from arena.hosting.failures import BotProcessFailed, out_of_memory, overran, used_up_pool
 from arena.hosting.meter import Meter
 
 
@@ -66,23 +70,17 @@ class Monitor:
         self.check_pool(self._seconds)
 
     def check_pool(self, total: float) -> None:
-        allowance = f"its game_seconds ({self._limits.game_seconds:g} s for each game)"
         if self.split(total)[1] > self._pool:
-            raise BotProcessFailed(Fault(TIMEOUT, f"used up {allowance}"), final=True)
+            raise BotProcessFailed(used_up_pool(self._limits), final=True)
         if self._asleep > sleep_limit(self._pool):
-            message = f"slept or waited for more than twice {allowance}"
-            raise BotProcessFailed(Fault(TIMEOUT, message), final=True)
+            raise BotProcessFailed(used_up_pool(self._limits, asleep=True), final=True)
 
     def _check_move(self, game: int | None) -> None:
         if self._move != (self._calls, game):
             self._move = (self._calls, game)
             self._move_began = (self._meter.seconds(), self._asleep)
             return
-        limit = "load_seconds" if self._pool == math.inf else "move_seconds"
-        if self._seconds - self._move_began[0] > self._allowed:
-            message = f"computed for more than {self._allowed:g} s ({limit})"
-        elif self._asleep - self._move_began[1] > sleep_limit(self._allowed):
-            message = f"slept or waited for more than {sleep_limit(self._allowed):g} s ({limit})"
-        else:
-            return
-        raise BotProcessFailed(Fault(TIMEOUT, message), game)
+        computed = self._seconds - self._move_began[0] > self._allowed
+        if computed or self._asleep - self._move_began[1] > sleep_limit(self._allowed):
+            fault = overran(self._allowed, self._pool == math.inf, asleep=not computed)
+            raise BotProcessFailed(fault, game)

@@ -1,52 +1,35 @@
-"""Telling a bot that observes what has happened. It hears only of throws that have been made."""
+"""What to tell a bot that observes. It hears only of throws that have been made."""
 
 import numpy as np
 
 from arena.game import moves, observed
+from arena.game.packed import Array
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.referee import Referee
-from arena.game.tables import Array
-from arena.hosting.seats.base import Seat
-
-_GAMES_A_MESSAGE = 500
 
 
 class Observer:
-    """Keeps one seat's bot up to date. For a bot that does not observe, it does nothing."""
+    """Knows how much of each game one bot has been told."""
 
-    def __init__(self, seat: Seat, games: int) -> None:
-        self._seat, self._told = seat, np.zeros(games, dtype=np.int64)
-
-    def before_asking(self, referee: Referee, seats: Array, positions: Array) -> None:
-        """Tell of these games, up to the throws that it is about to decide on."""
-        if self._seat.observes:
-            self._tell(referee, seats, positions[moves.GAME], positions)
-
-    def finish(self, referee: Referee, seats: Array, games: Array | None = None) -> None:
-        """Tell the rest of some games that are over, by default all."""
-        if self._seat.observes:
-            games = np.arange(len(self._told)) if games is None else games
-            for part in np.split(games, range(_GAMES_A_MESSAGE, len(games), _GAMES_A_MESSAGE)):
-                if len(part):
-                    self._tell(referee, seats, part, None)
+    def __init__(self, games: int) -> None:
+        self._told = np.zeros(games, dtype=np.int64)
 
     def forget(self, games: Array) -> None:
-        """New games take the places of these."""
         self._told[games] = 0
 
-    def _tell(self, referee: Referee, seats: Array, games: Array, waiting: Array | None) -> None:
-        columns = observations_of(referee.trace(games), seats[games], waiting)
+    def untold(self, referee: Referee, seats: Array, games: Array, waiting: Array | None) -> Array:
+        """Of games that are `waiting` at these positions, or else over. It then counts as told."""
+        columns = _observations_of(referee.trace(games), seats[games], waiting)
         own = columns[moves.GAME]
         number = np.arange(len(own)) - np.searchsorted(own, own)
-        news = columns[:, number >= self._told[games][own]]
+        untold = columns[:, number >= self._told[games][own]]
         self._told[games] = np.bincount(own, minlength=len(games))
-        news[moves.GAME] = games[news[moves.GAME]]
-        if news.size:
-            self._seat.tell(news)
+        untold[moves.GAME] = games[untold[moves.GAME]]
+        return untold
 
 
-def observations_of(trace: Trace, seats: Array, waiting: Array | None) -> Array:
+def _observations_of(trace: Trace, seats: Array, waiting: Array | None) -> Array:
     """All that has happened in some games, in order, as the player in `seats` is told it.
 
     The games are all `waiting` at these positions, or else all over.

@@ -10,9 +10,11 @@ from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 
+from arena.game.entrant import Source
 from arena.hosting import bubblewrap
-from arena.hosting.entrant import Source
+from arena.hosting.inside.closed_book import WITHHELD
 from arena.hosting.process import PINNED
+from arena.plugins.manager import plugin_packages
 
 FOLDER = Path("/arena/bots")
 """Where a sandboxed bot finds its files."""
@@ -60,6 +62,16 @@ def command(source: Source, folder: Path | None, secrets: Iterable[Path]) -> lis
         shown[FOLDER] = folder
     words += [*scratch, "/tmp", *_mounts(shown, links, secrets)]
     return [*words, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp", "--"]
+
+
+def books() -> list[Path]:
+    """What `closed_book` hides."""
+    specs = filter(None, map(find_spec, plugin_packages()))
+    places = [
+        Path(at) for s in specs for at in s.submodule_search_locations or [s.origin or "/none"]
+    ]
+    compiled = [each for at in places for each in at.parent.glob(f"__pycache__/{at.stem}.*")]
+    return [*(Path(__file__).parents[1] / name for name in WITHHELD), *places, *compiled]
 
 
 def environment(source: Source) -> dict[str, str]:

@@ -1,13 +1,13 @@
 """Calling the installed plugins. One that fails is named and passed over."""
 
-from collections.abc import Callable, Collection, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, TypeVar
 
 import pluggy
 
-from arena.events import note
+from arena.news import note
 from arena.plugins import hooks
 from arena.text import fold_key
 
@@ -43,25 +43,15 @@ class Plugins:
         return sorted(oldest_first, key=lambda answer: answer is not built_in)
 
     def named(
-        self,
-        hook: str,
-        built_in: Mapping[str, Item],
-        is_valid: Callable[[object], bool],
-        replaceable: Collection[str] = (),
+        self, hook: str, built_in: Mapping[str, Item], is_valid: Callable[[object], bool]
     ) -> dict[str, Item]:
-        """The answers of a hook that returns things by name. No name can be taken twice.
-
-        But a plugin may have had one of the `replaceable` built-in names before Arena did.
-        """
+        """The answers of a hook that returns things by name. No name can be taken twice."""
         found: dict[str, Item] = {}
         for answer in self.collect(hook, dict(built_in)):
             for name, value in (answer if isinstance(answer, Mapping) else {"?": answer}).items():
                 plugin = f"The plugin {self.origin(answer)}"
                 if not isinstance(name, str) or not is_valid(value):
                     note(f"{plugin} gave {hook} a wrong kind of value for '{name}'.")
-                elif fold_key(name) in replaceable and fold_key(name) in found:
-                    note(f"{plugin} supplies '{name}', in place of Arena's own.")
-                    found[fold_key(name)] = value
                 elif fold_key(name) in map(fold_key, found):
                     note(f"{plugin} cannot supply '{name}': that name is taken.")
                 else:
@@ -130,3 +120,10 @@ def _installed() -> tuple[dict[str, object], dict[str, str]]:
         except Exception as error:
             broken[point.name] = f"{type(error).__name__}: {error}"
     return sound, broken
+
+
+@cache
+def plugin_packages() -> tuple[str, ...]:
+    """The top-level packages that the installed plugins are in."""
+    found = {point.module.partition(".")[0] for point in entry_points(group="arena")}
+    return tuple(sorted(found - {"arena"}))

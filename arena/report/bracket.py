@@ -29,7 +29,7 @@ def draw_bracket(rounds: list[list[Pairing]]) -> str:
     lines[len(lines) // 2][-1] = " " + _cut(str(shown[-1][0].through), width - 1)
     first = len(rounds) - len(shown) + 1
     title = "The bracket" if first == 1 else f"The bracket from round {first}"
-    rate = "luck-adjusted win rate" if shown[0][0].adjusted else "win rate"
+    rate = "win rate without luck" if shown[0][0].adjusted else "win rate"
     drawing = [f"{title}, with each bot's {rate}:", "", *("".join(p).rstrip() for p in lines)]
     if any(each.level for stage in shown for each in stage):
         drawing += ["", "Where a match was level, the higher seed went through."]

@@ -4,14 +4,16 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from arena.analysis.habits import CHART_STEPS
 from arena.game.rules import STEP
 from arena.report.odds import banks, quarters
 from arena.solver.solution import Solution
-from arena.stats.results import Results
+from arena.stats.results import Standing
 from arena.stats.season import Season
+from arena.store.graded import Measure
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,15 @@ class Scale:
         return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
 
 
-def win_rate_scale(results: Results) -> Scale:
+def win_rate_scale(rows: Sequence[Standing], players: int) -> Scale:
     """It covers every interval of the standings, and an even share."""
-    rows = results.standings
     bounds = [x for row in rows for x in (*row.win_rate_ci, *(row.adjusted_win_rate_ci or ()))]
-    return Scale.covering([*bounds, 1 / results.players], (0.01, 0.02, 0.05, 0.1, 0.2))
+    return Scale.covering([*bounds, 1 / players], (0.01, 0.02, 0.05, 0.1, 0.2))
+
+
+def rates_scale(measures: Sequence[Measure]) -> Scale:
+    bounds = (m.win_rate + side * m.error for m in measures for side in (-1, 1))
+    return Scale.covering((min(max(each, 0), 1) for each in bounds), (0.01, 0.02, 0.05, 0.1, 0.2))
 
 
 def banking_runs(chart: Sequence[Sequence[int]]) -> list[tuple[int, int, int, int]]:
@@ -51,6 +57,7 @@ def banking_runs(chart: Sequence[Sequence[int]]) -> list[tuple[int, int, int, in
     return runs
 
 
+@lru_cache(maxsize=4)
 def optimal_banking(solution: Solution, players: int) -> list[list[int]]:
     """In the form of a profile's `banking`, with all the players a quarter of the way."""
     level = quarters(solution, 1)

@@ -2,28 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations, zip_longest
-from math import comb
+from itertools import chain, combinations, zip_longest
 
-from arena.history.history import Counted
-from arena.report.held import SMALL_FIELD, HeldGames, first_game
-from arena.stats.results import Match, Results
+from arena.history.view import RunView
+from arena.report.held import HeldGames, first_game
+from arena.stats.results import Match, PlainResults
 from arena.store.models import Example, RunFault
 
 MAX_FEATURED_FAULTS = 4
 MAX_FAULTS_A_BOT = 5
-MAX_PAIRINGS = comb(SMALL_FIELD, 2)
-"""A run with no more has a game for each."""
+SMALL_FIELD = 16
+"""Its pairings come before the bots' mistakes."""
 
 _TRIES_A_BOT = 3
 
 
-def choose_games(held: HeldGames, counted: Counted, is_public: bool) -> None:
+def choose_games(held: HeldGames, view: RunView, is_public: bool) -> None:
     """A public page has no bots' cards, and marks mistakes only in its featured games."""
-    results, profiles = counted.results, counted.outcome.profiles
+    results, profiles = view.results, view.outcome.profiles
     mistakes = [[(r.bot, each) for each in profiles[r.bot].mistakes] for r in results.standings]
-    faults = [own for own in faults_by_bot(counted).values() if own]
-    _feature_highlights(held, counted, [own[0] for own in mistakes if own])
+    faults = [own for own in faults_by_bot(view).values() if own]
+    _feature_highlights(held, view, [own[0] for own in mistakes if own])
     for own in faults[:MAX_FEATURED_FAULTS]:
         held.feature_fault(own[0])
     if is_public:
@@ -31,37 +30,38 @@ def choose_games(held: HeldGames, counted: Counted, is_public: bool) -> None:
     _add_one_for_each_bot(held, results)
     for own in faults:
         held.add(own[0].game)
-    _add_one_for_each_pairing(held, results)
-    if is_public:
-        return
-    for own in faults:
-        for fault in own[1:MAX_FAULTS_A_BOT]:
-            held.add(fault.game)
-    for equally_placed in zip_longest(*mistakes):
-        for _, mistake in filter(None, equally_placed):
-            held.add(mistake.game)
+    if len(results.standings) <= SMALL_FIELD:
+        _add_pairings(held, results)
+    if not is_public:
+        for own in faults:
+            for fault in own[1:MAX_FAULTS_A_BOT]:
+                held.add(fault.game)
+        for equally_placed in zip_longest(*mistakes):
+            for _, mistake in filter(None, equally_placed):
+                held.add(mistake.game)
+    _add_pairings(held, results)
 
 
-def faults_by_bot(counted: Counted) -> dict[str, list[RunFault]]:
+def faults_by_bot(view: RunView) -> dict[str, list[RunFault]]:
     """In the order of the standings."""
-    faults: dict[str, list[RunFault]] = {row.bot: [] for row in counted.results.standings}
-    for fault in counted.outcome.faults:
+    faults: dict[str, list[RunFault]] = {row.bot: [] for row in view.results.standings}
+    for fault in view.outcome.faults:
         faults[fault.bot].append(fault)
     return faults
 
 
 def _feature_highlights(
-    held: HeldGames, counted: Counted, costliest: Sequence[tuple[str, Example]]
+    held: HeldGames, view: RunView, costliest: Sequence[tuple[str, Example]]
 ) -> None:
     """The worst blunder is taken from the bots' mistakes, since the stored one may be a crash."""
-    for title, game in counted.outcome.highlights.items():
+    for title, game in view.outcome.highlights.items():
         if title != "worst blunder":
             held.feature(title, game)
         elif costliest:
             held.feature_mistake(title, *max(costliest, key=lambda each: each[1].cost or 0))
 
 
-def _add_one_for_each_bot(held: HeldGames, results: Results) -> None:
+def _add_one_for_each_bot(held: HeldGames, results: PlainResults) -> None:
     """A weak bot is shown against a strong one that also lacks a game: few games, and short."""
     ranks = defaultdict(lambda: len(results.standings), {r.bot: r.rank for r in results.standings})
     played = defaultdict[str, list[Match]](list)
@@ -79,12 +79,22 @@ def _add_one_for_each_bot(held: HeldGames, results: Results) -> None:
                     break
 
 
-def _add_one_for_each_pairing(held: HeldGames, results: Results) -> None:
-    """Only in a small field. At larger tables, a game is several pairings."""
-    if len(results.matches) * comb(results.players, 2) <= MAX_PAIRINGS:
-        for match in results.matches:
-            held.add(first_game(match))
-    elif len(results.standings) <= SMALL_FIELD:
-        for match in results.matches:
-            if any(pair not in held.pairs for pair in combinations(match.bots, 2)):
-                held.add(first_game(match))
+def _add_pairings(held: HeldGames, results: PlainResults) -> None:
+    """Neighbours in the standings first, so that all bots get about as many.
+
+    Then come the matches whose bots all meet in some other game. On the live site, links do it all.
+    """
+    if held.site:
+        return
+    places = defaultdict(int, {row.bot: at for at, row in enumerate(results.standings)})
+
+    def distance(match: Match) -> int:
+        own = [places[bot] for bot in match.bots]
+        return min(max(own) - min(own), len(places) - max(own) + min(own))
+
+    matches = sorted(results.matches, key=distance)
+    lacking = (m for m in matches if any(p not in held.pairs for p in combinations(m.bots, 2)))
+    for match in chain(lacking, (each for each in matches if not held.link_to_match(each))):
+        if held.is_full:
+            break
+        held.add(first_game(match))

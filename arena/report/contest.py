@@ -7,26 +7,32 @@ from typing import Any
 
 from arena.report import tables
 from arena.report.summary import fault_lines
-from arena.store.uploads import Report, Upload
+from arena.store.uploads import Report, StoredUpload
 from arena.text import count, listed, name_and_id, printable, shorten
 
 Row = dict[str, Any]
 
 
 def receipts_text(receipts: Sequence[Row]) -> str:
-    """Those that are unchanged are only counted."""
-    order = ("new", "changed", "unchanged", "missing", "refused", "unmatched")
+    order = ("new", "changed", "unchanged", "missing", "refused", "unmatched", "held")
     lines, counts = [], Counter(each["status"] for each in receipts)
-    for status in (each for each in order if counts[each] and each != "unchanged"):
+    for status in (each for each in order if counts[each]):
         lines.append(f"{status.capitalize()}:")
         for each in (each for each in receipts if each["status"] == status):
-            remarks = f": {'; '.join(each['remarks'])}" if each["remarks"] else ""
-            lines.append(printable(f"  {_who(each)}{remarks}"))
+            plays = [each["plays"]] if each["plays"] else []
+            said = "; ".join(
+                plays + each["remarks"]
+                if status in order[:3]
+                else each["remarks"] + [f"that is {e}" for e in plays]
+            )
+            lines.append(
+                printable(f"  {_who(each)}{', late' * each['late']}{': ' * bool(said)}{said}")
+            )
     total = ", ".join(f"{counts[status]} {status}" for status in order if counts[status])
     return "\n".join([*lines, *([""] if lines else []), f"{total or 'Nothing to import'}."])
 
 
-def verdicts_text(verdicts: Sequence[Row]) -> str:
+def verdicts_text(verdicts: Sequence[Row], likenesses: Sequence[str]) -> str:
     rows = [
         [shorten(each["id"], 20), shorten(each["name"], 30), each["verdict"], _why(each)]
         for each in verdicts
@@ -34,14 +40,11 @@ def verdicts_text(verdicts: Sequence[Row]) -> str:
     counts = Counter(each["verdict"].replace("faults", "with faults") for each in verdicts)
     parts = [tables.plain(["Id", "Name", "Verdict", "Why"], rows, "llll", squeeze=3)]
     parts.append(", ".join(f"{n} {verdict}" for verdict, n in counts.most_common()) + ".")
-    groups = {tuple(sorted([_who(each), *each["alike"]])) for each in verdicts if each["alike"]}
-    if groups:
+    if likenesses:
         parts.append(
-            "Alike: the same code, comments and layout aside. Starting from one example, or "
-            "working together,\ncan explain that.\n"
-            + "\n".join(
-                indent(tables.paragraph(", ".join(group)), "  ") for group in sorted(groups)
-            )
+            "Alike, with the strongest evidence first. It is no proof of copying: one lecture, one "
+            "example\nor working together can explain it.\n"
+            + "\n".join(indent(tables.paragraph(each), "    ")[2:] for each in likenesses)
         )
     return "\n\n".join(parts) if verdicts else "There are no submissions to check."
 
@@ -53,33 +56,49 @@ def rows_as_csv(rows: Sequence[Row], headers: Sequence[str]) -> str:
 
 
 def verified_text(found: Row) -> str:
+    played, params = found["played"], " ".join(found["params"].split())
     lines = [
-        f"Verified: {count(found['matches'], 'match')} of {found['bot']}, "
-        f"{count(found['games'], 'game')}.",
+        f"Verified: {count(found['matches'], 'match')}, {count(played['games'], 'game')}.",
         "The dice follow from the seed, every move was legal, and the scores add up.",
     ]
     if found["own_moves"] is not None:
         lines.append(f"Your bot makes the same {found['own_moves']:,} moves.")
+    if found["confirmed_faults"]:
+        lines.append(f"It forfeits the same {count(found['confirmed_faults'], 'game')} again.")
+    if found["unconfirmed_faults"]:
+        faults = count(found["unconfirmed_faults"], "forfeit")
+        lines.append(f"{faults} cannot be confirmed: {found['why_unconfirmed']}.")
+    covered = [f"  won        {played['wins']:,}", f"  faults     {played['forfeits']:,}"]
+    unchecked = [f"  name       {found['bot']}"]
+    if params:
+        (unchecked if "params" in found["unchecked"] else covered).append(f"  parameters {params}")
     if found["not_counted"]:
-        lines.append(f"Not counted, after a disqualification: {listed(found['not_counted'])}.")
+        unchecked += [
+            f"  Not counted, after a disqualification: {listed(found['not_counted'])}.",
+            f"  That leaves {count(found['wins'], 'win')} and {count(found['forfeits'], 'fault')} "
+            f"in {count(found['games'], 'game')}. See that the page lists them as disqualified.",
+        ]
     lines += [
         "",
-        "Compare these with the published page:",
-        f"  won        {found['wins']:,}",
-        f"  faults     {found['forfeits']:,}",
+        "The digest covers these. Compare the code hash and the digest with the published page:",
+        *covered,
         f"  code hash  {found['code']}",
         f"  digest     {found['digest']}",
+        "",
+        "Unchecked, since the digest does not cover them:",
+        *unchecked,
     ]
     return "\n".join(map(printable, lines))
 
 
-def upload_text(upload: Upload, report: Report) -> str:
+def upload_text(upload: StoredUpload, report: Report) -> str:
     """The check of an upload to the site."""
-    verdict = "is accepted, and plays on the ladder"
+    verdict = "is accepted, and is now your bot"
     if upload.state != "accepted":
-        verdict = "is not accepted, so nothing changes on the ladder"
+        verdict = "is not accepted, so nothing changes"
     lines = [report.summary, *report.traceback.splitlines()]
     lines += [*fault_lines(report.faults, None, tracebacks=True), *report.remarks]
+    lines += ["Answer on your page, or submit that file by itself."] if report.choices else []
     lines += ["What it printed is on your page."] if report.log else []
     return "\n".join([*lines, f"Version {upload.version} {verdict}."])
 

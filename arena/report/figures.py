@@ -4,21 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, permutations
+from typing import NamedTuple
 
-from arena.game.rules import Rules
-from arena.game.scoring import spell
-from arena.stats.estimates import ELO
-from arena.stats.results import Match, Results, Standing
-from arena.stats.standings import count_groups
-from arena.store.models import Example
-from arena.text import listed
+from arena.solver.judging import FORFEITED, KINDS
+from arena.stats.groups import groups_of, tables_to_connect
+from arena.stats.results import Match, PlainResults, Standing
 
 RANKED_BY = {
-    "swiss": "match points, then Buchholz (the sum of the opponents' points), then {}Elo",
-    "knockout": "the round reached, then {}Elo. From a drawn match the higher seed goes through",
-    "gauntlet": "{}Elo, since challengers and field meet different opponents",
-    "round-robin": "{}win rate",
-    "ladder": "{}Elo, from each bot's latest version",
+    "swiss": "match points, then Buchholz (the sum of the opponents' points), then Elo{}",
+    "knockout": "the round reached, then Elo{}. From a drawn match the higher seed goes through",
+    "gauntlet": "Elo{}, since challengers and field meet different opponents",
+    "round-robin": "win rate{}",
 }
 
 
@@ -57,47 +53,59 @@ class Pairing:
         return list(zip(self.bots, self.rates))
 
 
-def ranked_by(results: Results) -> str:
+def ladder_ranked_by(rank_by: str) -> str:
+    return f"Ranked by Elo{_luck_in(rank_by)}, from each bot's latest version."
+
+
+def _luck_in(rank_by: str) -> str:
+    return "" if rank_by == "win_rate" else " without luck"
+
+
+def ranked_by(results: PlainResults) -> str:
     rule = RANKED_BY.get(results.format, "the format's own order")
     if results.format == "round-robin" and results.by_elo:
-        rule = "{}Elo, since the bots meet different opponents"
-        groups = count_groups(match.bots for match in results.matches)
+        rule = "Elo{}, since the bots meet different opponents"
+        groups = len(groups_of(match.bots for match in results.matches))
         if groups > 1:
+            least = tables_to_connect(len(results.standings), results.players)
             rule += (
-                f". Warning: they form {groups} groups that never met, and ranks cannot be "
-                "compared between groups. Play more tables"
+                f". They form {groups} groups that never met, and ranks hold only within a group. "
+                f"It takes at least {least} tables to compare everyone"
             )
-    kind = "" if results.rank_by == "win_rate" else "luck-adjusted "
-    return f"Ranked by {rule.format(kind)}."
+    return f"Ranked by {rule.format(_luck_in(results.rank_by))}."
 
 
-def why_elo_is_wide(results: Results) -> str:
-    """A sentence, if even the surest Elo is far less sure than its bot's win rate would suggest."""
+def wasted(share: float | None, dash: str = "-") -> str:
+    return dash if share is None else f"{share:.1%}"
 
-    def excess(row: Standing) -> float:
-        slope = ELO / (row.win_rate * (1 - row.win_rate))
-        return (row.elo_ci[1] - row.elo_ci[0]) / slope / (row.win_rate_ci[1] - row.win_rate_ci[0])
 
-    middling = [row for row in results.standings if 0.1 < row.win_rate < 0.9]
-    is_one_sided = any(min(match.win_rates) < 0.01 for match in results.matches)
-    if not (is_one_sided and min(map(excess, middling), default=0) > 3):
-        return ""
-    hopeless = listed(row.bot for row in results.standings if row.win_rate < 0.01)
-    cause = f"{hopeless} lost almost every game" if hopeless else "some matches were one-sided"
-    return (
-        f"The Elo intervals are wide because {cause}, which leaves the field's average "
-        "uncertain. That does not affect the win rates or the ranks."
+def parts_of_wasted(
+    kinds: Mapping[str, float], share: float | None
+) -> tuple[list[tuple[str, float]], float]:
+    """Each kind of mistake's part of that share, the largest first; and the part of a cost of 1."""
+    costs = sorted(
+        ((k, cost) for k, cost in kinds.items() if k != KINDS[FORFEITED]), key=lambda each: -each[1]
     )
+    scale = (share or 0) / (sum(cost for _, cost in costs) or 1)
+    return [(kind, cost * scale) for kind, cost in costs if scale], scale
 
 
-def give_or_take(value: float, interval: Sequence[float], scale: int = 1) -> str:
+class Figure(NamedTuple):
+    value: str
+    arm: str
+
+    def __str__(self) -> str:
+        return f"{self.value}±{self.arm}"
+
+
+def give_or_take(value: float, interval: Sequence[float], scale: int = 1) -> Figure:
     """`55.1±1.5`. Of a lopsided interval, the longer arm."""
     arm, digits = max(value - interval[0], interval[1] - value), int(scale > 1)
     # Rounding must not make an interval look empty.
-    return f"{scale * value:.{digits}f}±{max(scale * arm, 10**-digits):.{digits}f}"
+    return Figure(f"{scale * value:.{digits}f}", f"{max(scale * arm, 10**-digits):.{digits}f}")
 
 
-def head_to_head(results: Results) -> dict[tuple[str, str], float]:
+def head_to_head(results: PlainResults) -> dict[tuple[str, str], float]:
     """A bot's win rate at the tables where another sat."""
     won: dict[tuple[str, str], float] = defaultdict(float)
     games: dict[tuple[str, str], int] = defaultdict(int)
@@ -110,7 +118,7 @@ def head_to_head(results: Results) -> dict[tuple[str, str], float]:
 
 
 def opponents(
-    results: Results, rates: Mapping[tuple[str, str], float]
+    results: PlainResults, rates: Mapping[tuple[str, str], float]
 ) -> dict[str, list[tuple[str, int, float]]]:
     """For each bot, those that it met, best first: the name, the games and its own win rate."""
     games = Counter[tuple[str, ...]]()
@@ -121,14 +129,7 @@ def opponents(
     return {a: [(b, games[a, b], rates[a, b]) for b in bots if (a, b) in rates] for a in bots}
 
 
-def at_stake(mistake: Example, rules: Rules) -> int:
-    """The turn's points, with the dice that the bot kept."""
-    keeps = rules.keeps(mistake.dice)
-    kept = (keep for keep in keeps if mistake.played.startswith(f"keep {spell(keep.dice)} and"))
-    return mistake.turn_points + next((keep.points for keep in kept), 0)
-
-
-def table_of(results: Results, match: Match) -> Pairing:
+def table_of(results: PlainResults, match: Match) -> Pairing:
     """A match outside any round, with its best bot first."""
     adjusted = results.rank_by != "win_rate"
     rates = (match.adjusted_win_rates if adjusted else None) or match.win_rates
@@ -136,7 +137,7 @@ def table_of(results: Results, match: Match) -> Pairing:
     return Pairing(tuple(bots), match, match.winner, adjusted)
 
 
-def seeds(results: Results) -> dict[str, int]:
+def seeds(results: PlainResults) -> dict[str, int]:
     """A knockout's seeds, from 1. They follow from the places in its first round."""
     tables, order = results.stages[0], [1]
     while len(order) < len(tables):
@@ -148,7 +149,7 @@ def seeds(results: Results) -> dict[str, int]:
     }
 
 
-def pairings(results: Results) -> list[list[Pairing]]:
+def pairings(results: PlainResults) -> list[list[Pairing]]:
     """In a knockout, the bots of a pairing are in the order of the branches that they come from."""
     matches = {(match.stage, match.bots): match for match in results.matches}
     knockout = results.format == "knockout"
@@ -183,9 +184,11 @@ def round_name(number: int, rounds: int) -> str:
     return names[left] if left < len(names) else f"Round {number}"
 
 
-def marks_of(results: Results, row: Standing) -> dict[str, str]:
+def marks_of(results: PlainResults, row: Standing) -> dict[str, str]:
     """A bot's marks as people would say them, by heading."""
     if results.format == "knockout":
+        if row.rank == 1:  # Perhaps by moving up after a disqualification.
+            return {"Reached": "Winner"}
         replays = sum(_is_replay(later, stage) for stage, later in pairwise(results.stages))
         return {"Reached": round_name(int(row.marks["round"]), len(results.stages) - replays)}
     labels = results.standings[0].marks

@@ -1,7 +1,8 @@
 """The games that one page holds, and the links to them."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
@@ -9,21 +10,19 @@ from typing import Any
 import numpy as np
 
 from arena.errors import DamagedData
-from arena.events import note
 from arena.game.moves import FORFEIT
+from arena.game.packed import Array
 from arena.game.scoring import THROW_NUMBER
-from arena.game.tables import Array
-from arena.history.history import Counted
+from arena.history.view import RunView
+from arena.news import note
 from arena.report.viewer import viewer_game
 from arena.solver.solution import Solution
 from arena.stats.results import Match
 from arena.store.games import StoredGame, naming, read_game
 from arena.store.models import Example, RunFault, StoredMatch
-from arena.store.store import Store
 
 MAX_THROWS = 2000
 """A longer game is left to `arena replay`."""
-SMALL_FIELD = 16
 
 
 @dataclass(frozen=True)
@@ -46,32 +45,40 @@ class _Held:
 class HeldGames:
     """Takes games until the page is full. Games are named as `12.305` or `7.12.305`.
 
-    A link is empty if the page lacks the game, unless `games_at` gives every game an address.
+    A link is empty if the page lacks the game, unless it is on the live `site`.
     """
 
     def __init__(
         self,
-        store: Store,
-        counted: Counted,
-        matches: Iterable[StoredMatch],
+        view: RunView,
         solution: Solution | None,
         own: Collection[str] | None = None,
         mistakes_of: Collection[str] | None = None,
-        games_at: str = "",
+        site: str = "",
     ) -> None:
         """`own` and `mistakes_of` are as in `viewer_game`. The latter may change between games."""
-        self.mistakes_of, self.games_at = mistakes_of, games_at
+        self.mistakes_of, self.site, self.games_at = mistakes_of, site, site and f"{site}games/"
         self.featured: list[Featured] = []
         self.bots: set[str] = set()
         """Those that play in some game of the page."""
         self.pairs: dict[tuple[str, ...], str] = {}
         """For two bots, in either order, a game of the page in which they meet."""
-        self._store, self._counted, self._solution, self._own = store, counted, solution, own
-        counting = {match.number for match in counted.results.matches}
-        self._matches = {match.number: match for match in matches if match.number in counting}
-        self._room = room_for_games(len(counted.results.standings))
+        self._view, self._solution, self._own = view, solution, own
+        self._matches: dict[int, StoredMatch] = {}
+        with suppress(DamagedData):  # The page's digest says so.
+            counting = {match.number for match in view.ranking.matches}
+            self._matches = {each.number: each for each in view.matches if each.number in counting}
+        self._room = room_for_games(len(view.ranking.standings))
         self._held: dict[str, _Held] = {}
         self._by_match: dict[int, str] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return self._room <= 0
+
+    @property
+    def lacks_matches(self) -> bool:
+        return len(self._by_match) < len(self._view.ranking.matches)
 
     @property
     def games(self) -> list[dict[str, Any]]:
@@ -84,19 +91,24 @@ class HeldGames:
         number, place = map(int, game.split("."))
         if game in self._held or self._room <= 0 or number not in self._matches:
             return game in self._held
-        names = self._counted.names
+        labels = self._view.labels
         try:
             found = self._read(self._matches[number], place)
             if len(found.trace.events) > MAX_THROWS:
                 return False
             told = viewer_game(
-                found, names, self._solution, own=self._own, mistakes_of=self.mistakes_of
+                found,
+                labels,
+                self._solution,
+                own=self._own,
+                mistakes_of=self.mistakes_of,
+                cache=self._view.store.cache,
             )
         except DamagedData as error:
             note(f"The page lacks a game. {error}")
             del self._matches[number]
             return False
-        seated = [names[name] for name in found.seated]
+        seated = [labels[key] for key in found.seated]
         self._held[game] = _Held(told, seated, found.trace.events)
         self._room -= len(json.dumps(told, separators=(",", ":")))
         self._by_match.setdefault(number, game)
@@ -122,7 +134,7 @@ class HeldGames:
     def link(self, game: str, throw: int = 0) -> str:
         """`throw` counts from 0."""
         game = _within_run(game)
-        full = f"{self._counted.run.id}.{game}"
+        full = f"{self._view.run.id}.{game}"
         if game in self._held:
             return f"#game={full}" + (f"/{throw + 1}" if throw else "")
         return self.games_at and self.games_at + full
@@ -132,6 +144,8 @@ class HeldGames:
         if match is None:
             return ""
         first = first_game(match)
+        if self.site:  # There, it leads on to the match's other games.
+            return f"{self.games_at}{self._view.run.id}.{first}"
         return self.link(first if first in self._held else self._by_match.get(match.number, first))
 
     def link_to_mistake(self, bot: str, mistake: Example) -> str:
@@ -143,15 +157,11 @@ class HeldGames:
 
     def links_by_pair(self) -> dict[tuple[str, ...], str]:
         """For two bots that met: the first game of a match of theirs, or else any that is held."""
-        games = dict(self.pairs)
-        for match in reversed(self._counted.results.matches):
-            game = first_game(match)
-            if game in self._held:
-                games |= dict.fromkeys(permutations(match.bots, 2), game)
-            elif self.games_at:
-                for pair in permutations(match.bots, 2):
-                    games.setdefault(pair, game)
-        return {pair: self.link(game) for pair, game in games.items()}
+        links = {pair: self.link(game) for pair, game in self.pairs.items()}
+        for match in reversed(self._view.ranking.matches):
+            if self.site or first_game(match) in self._held:
+                links |= dict.fromkeys(permutations(match.bots, 2), self.link_to_match(match))
+        return links
 
     def _feature(self, title: str, game: str, throw: int) -> None:
         told = self._held[game].told
@@ -166,16 +176,16 @@ class HeldGames:
         return _first_throw(held.events, {"seat": held.seated.index(fault.bot), "move": FORFEIT})
 
     def _read(self, match: StoredMatch, place: int) -> StoredGame:
-        game = read_game(self._store, self._counted.run, match, place)
+        game = read_game(self._view.store, self._view.run, match, place)
         if game is None:
-            with naming(self._counted.run, match):
+            with naming(self._view.run, match):
                 raise DamagedData("a game's record is missing")
         return game
 
 
 def room_for_games(entrants: int) -> int:
     """In bytes. The rest of a small field's page is short, which leaves more for its games."""
-    return 1_500_000 if entrants <= SMALL_FIELD else max(600_000, 2500 * entrants)
+    return max(min(1_500_000, 1_750_000 - 16_000 * entrants), 600_000, 2500 * entrants)
 
 
 def first_game(match: Match) -> str:

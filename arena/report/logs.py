@@ -4,24 +4,22 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from arena.analysis.profile import BotSummary
 from arena.files import shown, write_file
 from arena.store.store import Store
 from arena.text import count, printable, printable_lines, slug
 
 
-def write_logs(bots: Mapping[str, BotSummary], store: Store, run: int) -> list[str]:
-    """Returns a line that says where, if any bot printed."""
+def write_logs(logs: Mapping[str, str], store: Store, run: int) -> list[str]:
+    """`logs` are by label. Returns a line that says where, if any bot printed."""
     if store.path is None:
         return []
     delete_logs(store.path, run)
     folder = _folder_of(store.path, run)
     files: list[Path] = []
-    for at, (name, bot) in enumerate(sorted(bots.items())):
-        if bot.log:
-            taken = any(file.stem.lower() == slug(name).lower() for file in files)
-            files.append(folder / (f"{slug(name)}-{at}.log" if taken else f"{slug(name)}.log"))
-            write_file(files[-1], printable_lines(bot.log) + "\n")
+    for at, (name, log) in enumerate(sorted(logs.items())):
+        taken = any(file.stem.lower() == slug(name).lower() for file in files)
+        files.append(folder / (f"{slug(name)}-{at}.log" if taken else f"{slug(name)}.log"))
+        write_file(files[-1], printable_lines(log) + "\n", private=True)
     if not files:
         return []
     place = files[0] if len(files) == 1 else folder

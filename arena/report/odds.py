@@ -6,6 +6,8 @@ from arena.game import moves
 from arena.game.bot import Move, View
 from arena.game.rules import STEP, least_bank
 from arena.game.scoring import SIX_ONES, Keep
+from arena.game.story import describe, describe_end
+from arena.language import _, number
 from arena.report import tables
 from arena.solver.estimates import rank_of
 from arena.solver.solution import Solution
@@ -36,11 +38,11 @@ def banking_chart(solution: Solution, players: int) -> list[dict[str, Any]]:
     """When to bank in a few situations, with all the opponents on one score."""
     one, two = quarters(solution, 1), quarters(solution, 2)
     situations = {
-        "First turn": (0, 0),
-        "Far behind": (one, quarters(solution, 3)),
-        "Behind": (one, two),
-        "Level": (one, one),
-        "Ahead": (two, one),
+        _("First turn"): (0, 0),
+        _("Far behind"): (one, quarters(solution, 3)),
+        _("Behind"): (one, two),
+        _("Level"): (one, one),
+        _("Ahead"): (two, one),
     }
     return [
         {
@@ -58,12 +60,12 @@ def banking_chart(solution: Solution, players: int) -> list[dict[str, Any]]:
 
 def chart_cells(chart: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
     rows = [
-        [each["situation"], f"{each['score']:,}", f"{each['opponent_score']:,}"]
-        + [f"{points:,}" if points else "never" for points in each["bank_from"].values()]
+        [each["situation"], number(each["score"]), number(each["opponent_score"])]
+        + [number(points) if points else _("never") for points in each["bank_from"].values()]
         for each in chart
     ]
-    dice = (f"{left} dice" for left in range(2, len(chart[0]["bank_from"])))
-    return ["", "You", "They", "1 die", *dice, "hot dice"], rows
+    dice = (_("{n} dice", n=left) for left in range(2, len(chart[0]["bank_from"])))
+    return ["", _("You"), _("They"), _("1 die"), *dice, _("hot dice")], rows
 
 
 def overview(solution: Solution, players: int) -> dict[str, Any]:
@@ -110,7 +112,7 @@ def advice(solution: Solution, view: View) -> list[dict[str, Any]]:
     ranked = []
     for move, value in solution.move_values(view).items():
         code = moves.encode(view, move)
-        keep, words = view.keeps[code // 2], moves.describe(view, code)
+        keep, words = view.keeps[code // 2], describe(view, code)
         banked = view.total(keep) * (move.bank and view.can_bank(keep))
         ranked.append(_line(solution, view, move, words, value, banked))
     return ranked
@@ -129,7 +131,7 @@ def stop_advice(solution: Solution, view: View, dice_left: int) -> list[dict[str
     kept = Keep((), 0, dice_left)
     banked = view.turn_points * view.can_bank(kept)
     ranked = [
-        _line(solution, view, Move(kept, bank), moves.describe_end(view, kept, bank), *rest)
+        _line(solution, view, Move(kept, bank), describe_end(view, kept, bank), *rest)
         for bank, rest in ((False, (throwing, 0)), (True, (stopping, banked)))
     ]
     return ranked[::-1] if rank_of(stopping, stops=True) > throwing else ranked
@@ -138,8 +140,9 @@ def stop_advice(solution: Solution, view: View, dice_left: int) -> list[dict[str
 def position_line(view: View) -> str:
     """What the advice takes for granted."""
     others = " and ".join(f"{score:,}" for score in view.opponent_scores)
+    last = " It is your last turn." if view.last_turn else ""
     entry = f" You have not entered, so a bank takes {least_bank(view.rules, False):,}."
-    return f"You have {view.score:,} points, against {others}.{'' if view.entered else entry}"
+    return f"You have {view.score:,} points, against {others}.{last}{'' if view.entered else entry}"
 
 
 def advice_text(ranked: list[dict[str, Any]]) -> str:

@@ -3,22 +3,27 @@
 from pathlib import Path
 
 from arena.errors import DamagedData, InputError
-from arena.events import note
-from arena.files import write_page
 from arena.history.digests import digest_of, schedule_of
 from arena.history.history import History
-from arena.history.seasons import counted_editions, load_season
+from arena.history.seasons import edition_views, load_season
+from arena.news import note
 from arena.report.choosing import choose_games
 from arena.report.held import HeldGames
 from arena.report.report import report_page
+from arena.report.saving import write_page
 from arena.solver.cache import solution_for
 from arena.stats.season import Season
-from arena.store.models import Run, StoredMatch
+from arena.store.models import Run
+from arena.store.store import Store
 from arena.text import file_name, fold, slug
 
 
-def page_name(run: Run) -> str:
-    stem = file_name(run.file) if run.kind == "run" else f"{run.kind}-{run.id}"
+def page_name(store: Store, run: Run) -> str:
+    stem = (
+        file_name(store.seasons.page_stem(run.season))
+        if run.kind == "run"
+        else f"{run.kind}-{run.id}"
+    )
     return f"{stem}-{slug(fold(run.edition))}.html" if run.edition else f"{stem}.html"
 
 
@@ -27,30 +32,29 @@ def write_report(history: History, run: Run, path: Path) -> None:
     season = None
     if run.edition:
         try:
-            season = load_season(history, counted_editions(history, until=run.id))
+            season = load_season(history, edition_views(history, until=run.id))
         except InputError as error:
             note(f"The page shows no season. {error}")
     write_page(path, run_page(history, run, season))
 
 
 def run_page(
-    history: History, run: Run, season: Season | None, home: str = "", *, games_at: str = ""
+    history: History, run: Run, season: Season | None, home: str = "", *, site: str = ""
 ) -> str:
     """`home` is the address of the season's page, if it has one of its own.
 
-    If every game has an address, `games_at` is what comes before its id, such as `/games/`.
+    On the live site, where every game has an address, `site` is that of its front page.
     """
-    store, counted = history.store, history.counted(run)
-    solution = solution_for(run.setup.rules) if counted.results.analysed else None
-    matches, digest = list[StoredMatch](), ""
+    store, view = history.store, history.view(run)
+    solution = solution_for(run.setup.rules) if view.results.analysed else None
+    digest = ""
     try:
-        matches = store.matches(run)
-        digest = digest_of(run, schedule_of(store, matches))
+        digest = digest_of(run, schedule_of(store, view.matches))
     except DamagedData as error:
         note(f"The page lacks its digest. {error}")
     is_public = run.setup.has_roster or history.has_roster
     own = () if is_public else None
-    held = HeldGames(store, counted, matches, solution, own=own, games_at=games_at)
-    choose_games(held, counted, is_public)
+    held = HeldGames(view, solution, own=own, site=site)
+    choose_games(held, view, is_public)
     kept_in = store.path.name if store.path and not (home or is_public) else ""
-    return report_page(counted, held, solution, season, digest, is_public, kept_in, home)
+    return report_page(view, held, solution, season, digest, is_public, kept_in, home)

@@ -1,17 +1,19 @@
 """One game told throw by throw, for the terminal and as JSON."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.game import moves
 from arena.game.records import Trace
 from arena.game.rules import Rules
 from arena.game.scoring import spell
-from arena.game.story import seats_in, throws_of
+from arena.game.story import describe, seats_in, throws_of
+from arena.language import _, number
 from arena.report import tables
 from arena.report.summary import cause_of
 from arena.solver.judging import is_estimated, judge
 from arena.solver.solution import Solution
+from arena.store.entrants import Labels
 from arena.store.games import StoredGame
 from arena.store.models import BatchFault
 from arena.text import shorten
@@ -51,7 +53,7 @@ def story_of(
             told["chances"] = [round(min(max(chance, 0.0), 1.0), 4) for chance in chances]
             told["chance"], cost = told["chances"][0], float(verdicts["cost"][at])
             if cost >= WORTH_TELLING:
-                told["better"] = moves.describe(view, int(verdicts["best_move"][at]))
+                told["better"] = describe(view, int(verdicts["best_move"][at]))
                 best = moves.decode(view, int(verdicts["best_move"][at]))
                 told["best"] = {"keep": best.dice, "bank": best.bank}
                 told["cost"] = round(cost, 4)
@@ -63,23 +65,31 @@ def story_of(
         "scores": end["scores"][: len(seated)].tolist(),
         "winners": seats_in(end["winners"]),
         "forfeited": seats_in(end["forfeited"]),
-        "result": result_of(seated, end),
+        "result": str(result_of(seated, end)),
         "estimated": solution is not None and is_estimated(solution, len(seated)),
         "throws": throws,
     }
 
 
-def result_of(seated: Sequence[str], end: Any) -> str:
+class GameResult(NamedTuple):
+    verdict: str
+    scores: str
+
+    def __str__(self) -> str:
+        return f"{self.verdict}. " + _("Final score: {scores}.", scores=self.scores)
+
+
+def result_of(seated: Sequence[str], end: Any) -> GameResult:
     winners = [seated[seat] for seat in seats_in(end["winners"])]
-    verdict = f"A draw between {' and '.join(winners)}"
+    verdict = _("A draw between {names}", names=_(" and ").join(winners))
     if len(winners) < 2:
-        verdict = f"Winner: {winners[0]}" if winners else "Nobody wins"
+        verdict = _("Winner: {name}", name=winners[0]) if winners else "Nobody wins"
     out = seats_in(end["forfeited"])
     scores = (
-        f"{n} {end['scores'][at]:,}" + (" (forfeited)" if at in out else "")
+        f"{n} {number(end['scores'][at])}" + (" (forfeited)" if at in out else "")
         for at, n in enumerate(seated)
     )
-    return f"{verdict}. Final score: {', '.join(scores)}."
+    return GameResult(verdict, ", ".join(scores))
 
 
 def faults_behind(game: StoredGame, seat: int) -> tuple[list[BatchFault], bool]:
@@ -89,36 +99,16 @@ def faults_behind(game: StoredGame, seat: int) -> tuple[list[BatchFault], bool]:
     return own or faults, bool(own)
 
 
-def forfeit_lines(game: StoredGame) -> Iterator[str]:
+def forfeit_lines(game: StoredGame, labels: Labels) -> Iterator[str]:
     """Why each bot that forfeited did so, as far as its batch recorded that."""
     for seat in seats_in(game.trace.games["forfeited"][0]):
         faults, own = faults_behind(game, seat)
         causes = "; or ".join(map(cause_of, faults))
         if causes:
-            yield f"{game.seated[seat]} forfeited{'' if own else ', as in other games'} {causes}"
+            also = "" if own else ", as in other games"
+            yield f"{labels[game.seated[seat]]} forfeited{also} {causes}"
         if any(fault.among > 1 for fault in faults):
             yield "Its last position was one of many in that call. --bot finds the one that fails."
-
-
-def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> str:
-    """How lucky a player was, and their worst move."""
-    verdicts, luck, costs, worst, _ = judge(solution, trace)
-    net, guessed = luck[0, seat], (" (estimates)" if is_estimated(solution, luck.shape[1]) else "")
-    opening = (
-        f"{name}: {'lucky' if net >= 0 else 'unlucky'}. In points of win chance, the dice gave "
-        f"{100 * net:+.0f} and mistakes cost {100 * costs[0, seat]:.1f}{guessed}."
-    )
-    if worst[0, seat] < WORTH_TELLING:
-        return f"{opening}\n  Worst move: none worth mentioning. Well played."
-    chosen = (trace.events["seat"] == seat) & (trace.events["move"] != moves.FORFEIT)
-    at = int((verdicts["cost"] * chosen).argmax())
-    throw = throws_of(trace, solution.rules)[at]
-    better = moves.describe(throw.view, int(verdicts["best_move"][at]))
-    return (
-        f"{opening}\n"
-        f"  Worst move: round {throw.view.round}, {spell(throw.view.dice)}: {throw.words()}.\n"
-        f"  Better: {better} (+{worst[0, seat]:.1%})."
-    )
 
 
 def as_text(game: dict[str, Any]) -> str:

@@ -1,11 +1,12 @@
 """The web page: one file with its styles, script and data inside."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from arena.game.rules import Rules
-from arena.history.history import Counted
+from arena.history.seasons import Overview
+from arena.history.view import RunView
 from arena.report import charts, figures
 from arena.report.choosing import MAX_FAULTS_A_BOT, faults_by_bot
 from arena.report.held import HeldGames
@@ -21,7 +22,7 @@ MAX_OPPONENT_ROWS = 5000
 
 
 def report_page(
-    counted: Counted,
+    view: RunView,
     held: HeldGames,
     solution: Solution | None,
     season: Season | None,
@@ -34,20 +35,22 @@ def report_page(
 
     The page of a contest with a roster `is_public`: it tells nothing of anyone's code or id.
     """
-    results, outcome, setup = counted.results, counted.outcome, counted.run.setup
+    results, outcome = view.results, view.outcome
     rows = results.standings
-    faults, rates = faults_by_bot(counted), figures.head_to_head(results)
+    faults, rates = faults_by_bot(view), figures.head_to_head(results)
     return render(
         "report.html",
         results=results,
-        run=counted.run,
-        edition=counted.run.edition,
+        run=view.run,
+        edition=view.run.edition,
         store=store and shlex.quote(store),
         home=home,
+        site=held.site,
         is_public=is_public,
         digest=digest,
         code=None,
-        hashes={counted.names[name]: code for name, code in setup.bots.items()},
+        hashes={label: each.code_hash for label, each in view.entrants.items()},
+        entrants=view.entrants,
         rules=Rules(**results.rules),
         profiles=outcome.profiles,
         faults=faults,
@@ -59,23 +62,24 @@ def report_page(
         opponents={} if is_public else figures.opponents(results, rates),
         most_opponents=max(MAX_OPPONENT_ROWS // max(len(rows), 1), 10),
         line={row.bot: line for line, row in enumerate(rows, start=1)},
-        scale=charts.win_rate_scale(results),
+        scale=charts.win_rate_scale(rows, results.players),
+        ranked_by=figures.ranked_by(results),
         rates=rates,
         stages=figures.pairings(results),
         optimal=solution and charts.optimal_banking(solution, results.players),
         level=solution and quarters(solution, 1),
         season=season,
-        pages=[],
+        pages={},
         MAX_IN_HEAT_MAP=MAX_IN_HEAT_MAP,
         MAX_TABLES=MAX_TABLES,
         MAX_FAULTS_A_BOT=MAX_FAULTS_A_BOT,
     )
 
 
-def season_page(season: Season, editions: Sequence[Counted], pages: Sequence[str]) -> str:
-    """`pages` are the editions' addresses."""
-    linked = list(zip(editions, pages))
-    return render("index.html", season=season, editions=linked, pages=pages, games=[])
+def season_page(overview: Overview, pages: Mapping[int, str]) -> str:
+    """`pages` are the runs' addresses."""
+    title = overview.season.name if overview.season else overview.runs[0].run.name
+    return render("index.html", **vars(overview), title=title, pages=pages, games=[])
 
 
 def replay_page(game: dict[str, Any]) -> str:

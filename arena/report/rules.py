@@ -1,31 +1,22 @@
 """The rules in force, in words that people at a table can agree on."""
 
-from arena.game.bot import View
 from arena.game.patterns import shape_of
-from arena.game.rules import Rules, combinations, least_bank
-from arena.game.scoring import FACES, Keep
+from arena.game.rules import PRESETS, Rules, combinations
+from arena.game.scoring import FACES
+from arena.language import _, number
 from arena.report import tables
-
-_WORDS = {1: "One", 2: "Two", 3: "Three", 4: "Four", 5: "Five", 6: "Six"}
-_NAMES = {
-    "12345": "Straight 1 to 5",
-    "23456": "Straight 2 to 6",
-    "abcdef": "Straight 1 to 6",
-    "aabbcc": "Three pairs",
-    "aaabbb": "Two triples",
-}
 
 
 def sets_table(rules: Rules) -> tuple[list[str], list[list[str]]]:
     """What a set of each face is worth as one combination."""
     worth = combinations(rules)
     rows = [
-        [f"{word} alike", *(_points(worth.get((face,) * size, 0)) for face in FACES)]
-        for size, word in _WORDS.items()
-        if 2 < size <= rules.dice or (size == 2 and any((face, face) in worth for face in FACES))
+        [_alike(size).capitalize(), *(_points(worth.get((face,) * size, 0)) for face in FACES)]
+        for size in range(2, rules.dice + 1)
+        if size > 2 or any((face, face) in worth for face in FACES)
     ]
-    lone = ["One", *(_points(worth.get((face,), 0)) for face in FACES)]
-    return ["Dice", *(f"{face}s" for face in FACES)], [lone, *rows]
+    lone = [_word(1).capitalize(), *(_points(worth.get((face,), 0)) for face in FACES)]
+    return [_("Dice"), *(_("{face}s", face=face) for face in FACES)], [lone, *rows]
 
 
 def other_combinations(rules: Rules) -> list[list[str]]:
@@ -51,63 +42,111 @@ def other_combinations(rules: Rules) -> list[list[str]]:
         shape_of(pattern) for pattern, points in shown.items() if pattern.isalpha() and points
     }
     rows = [
-        [_NAMES.get(pattern) or _name_of(pattern), f"{points:,}"]
+        [_name_of(pattern), number(points)]
         for pattern, points in shown.items()
         if points or (pattern in own and pattern.isdigit() and shape_of(pattern) in shapes)
     ]
-    return rows + ([["A full cup with nothing", f"{rules.no_score:,}"]] if rules.no_score else [])
+    return rows + (
+        [[_("A full cup with nothing"), number(rules.no_score)]] if rules.no_score else []
+    )
+
+
+def _word(size: int) -> str:
+    return (_("one"), _("two"), _("three"), _("four"), _("five"), _("six"))[size - 1]
+
+
+def _alike(size: int) -> str:
+    return _("{number} alike", number=_word(size))
 
 
 def _name_of(pattern: str) -> str:
-    if pattern.isdigit():
-        return " ".join(pattern)
+    names = {
+        "12345": _("Straight 1 to 5"),
+        "23456": _("Straight 2 to 6"),
+        "abcdef": _("Straight 1 to 6"),
+        "aabbcc": _("Three pairs"),
+        "aaabbb": _("Two triples"),
+    }
+    if pattern in names or pattern.isdigit():
+        return names.get(pattern, " ".join(pattern))
     sizes = shape_of(pattern)
-    sets = [f"{_WORDS[size].lower()} alike" for size in sizes if size > 2]
-    sets += {0: [], 1: ["a pair"], 2: ["two pairs"]}[sizes.count(2)]
-    lone = sizes.count(1)
-    if lone:
-        others = f"{_WORDS[lone].lower()} {'other' if sets else 'different'} face"
-        sets.append(others + ("s" if lone > 1 else ""))
-    return " and ".join(sets).capitalize()
+    sets = [_alike(size) for size in sizes if size > 2]
+    sets += [[], [_("a pair")], [_("two pairs")]][sizes.count(2)]
+    if (lone := sizes.count(1)) == 1:
+        sets.append(_("one other face"))
+    elif lone and sets:
+        sets.append(_("{number} other faces", number=_word(lone)))
+    elif lone:
+        sets.append(_("{number} different faces", number=_word(lone)))
+    return _(" and ").join(sets).capitalize()
 
 
 def sentences(rules: Rules) -> list[str]:
     """These include the five points that traditional descriptions leave open."""
-    end = "everyone else gets one more turn" if rules.final_round else "that player wins at once"
-    no_score = (
-        f"But a full cup in which nothing scores is worth {rules.no_score:,}, and is kept whole."
-    )
-    penalty = (
-        f"The third bust in a row costs {rules.bust_penalty:,}, down to a score of 0. A bank or "
-        "the penalty starts the count again."
-    )
-    said = [
-        f"Play with {rules.dice} dice. Every kept die must score, and part of a set may be kept.",
-        "A throw in which nothing scores loses the turn's points.",
-        no_score if rules.no_score else "",
-        penalty if rules.bust_penalty else "",
-        "When all the dice are kept, they "
-        + ("must all be thrown again." if rules.must_roll_hot_dice else "may all be thrown again."),
-        f"A player's first bank must be at least {rules.entry:,}." if rules.entry else "",
-        f"Every bank must be at least {rules.min_bank:,}." if rules.min_bank else "",
-        f"When a player has banked {rules.target:,} or more (exactly that counts), {end}.",
-        "The highest score wins, and a tie is a draw.",
-    ]
-    if rules.dice == 6:
-        wins = "win on the spot, with no final round" if rules.six_ones_wins else "are only points"
-        said.append(f"Six 1s in one throw {wins}.")
-        scores = rules.combinations.get("aaaabb", rules.four_and_pair)
-        pairs = "score as shown" if scores else "are not three pairs"
-        said.append(f"Four alike and a pair {pairs}.")
-    said.append(f"A game ends after {rules.max_rounds:,} rounds at the latest.")
+    said = _of_a_turn(rules) + _of_the_game(rules)
     return [sentence for sentence in said if sentence]
 
 
-def why_no_bank(view: View, keep: Keep) -> str:
-    least = least_bank(view.rules, view.entered)
-    if view.total(keep) < least:
-        return f"{view.total(keep):,} is not enough to bank: it takes {least:,}"
-    return "hot dice must be thrown again"
+def _of_a_turn(rules: Rules) -> list[str]:
+    no_score = _(
+        "But a full cup in which nothing scores is worth {points}, and is kept whole.",
+        points=rules.no_score,
+    )
+    penalty = _(
+        "The third bust in a row costs {points}, down to a score of 0. A bank or the penalty "
+        "starts the count again.",
+        points=rules.bust_penalty,
+    )
+    return [
+        _(
+            "Throw {n} dice, and keep some. Every kept die must score, and part of a set may be "
+            "kept. Then throw the rest, or bank: the turn ends, and its points join your score.",
+            n=rules.dice,
+        ),
+        _("Throws never combine: a set or a straight must fall in one throw."),
+        _("A throw in which nothing scores is a bust: the turn ends, and its points are lost."),
+        no_score if rules.no_score else "",
+        penalty if rules.bust_penalty else "",
+        _("When all the dice are kept, you have hot dice: they must all be thrown again.")
+        if rules.must_roll_hot_dice
+        else _("When all the dice are kept, you have hot dice: they may all be thrown again."),
+        _("A player's first bank must be at least {points}.", points=rules.entry)
+        * bool(rules.entry),
+        _("Every bank must be at least {points}.", points=rules.min_bank) * bool(rules.min_bank),
+    ]
+
+
+def _of_the_game(rules: Rules) -> list[str]:
+    end = (
+        _("everyone else gets one more turn")
+        if rules.final_round
+        else _("that player wins at once")
+    )
+    said = [
+        _(
+            "When a player has banked {target} or more (exactly that counts), {end}.",
+            target=rules.target,
+            end=end,
+        ),
+        _("The highest score wins, and a tie is a draw."),
+    ]
+    if rules.dice == 6:
+        said += [
+            _("Six 1s in one throw win on the spot, with no final round.")
+            if rules.six_ones_wins
+            else _("Six 1s in one throw are only points."),
+            _("Four alike and a pair score as shown.")
+            if rules.combinations.get("aaaabb", rules.four_and_pair)
+            else _("Four alike and a pair are not three pairs."),
+        ]
+    return [*said, _("A game ends after {n} rounds at the latest.", n=rules.max_rounds)]
+
+
+def title_of(rules: Rules) -> str:
+    preset = next((name for name, each in PRESETS.items() if each == rules), "")
+    named = _("{preset} rules", preset=preset.capitalize()) if preset else _("House rules")
+    named = _("Danish rules") if preset == "danish" else named
+    return _("{rules}, to {target} points", rules=named, target=rules.target)
 
 
 def as_text(rules: Rules) -> str:
@@ -118,4 +157,4 @@ def as_text(rules: Rules) -> str:
 
 
 def _points(points: int) -> str:
-    return f"{points:,}" if points else "-"
+    return number(points) if points else "-"

@@ -1,20 +1,29 @@
 """The season's table as text."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+
 from arena.report import tables
 from arena.report.figures import give_or_take
 from arena.stats.season import Season, Week
-from arena.text import count, printable
+from arena.text import count, listed, printable
 
 _LEGEND = (
-    "Season Elo is the mean over a bot's games; the first edition's field averages 1500. For each "
-    "edition: the rank there and, in brackets, that version's rating over the whole season. "
-    "* marks changed code, and - absence."
+    "Season Elo is the mean over a bot's games; the first edition's main field averages 1500. "
+    "For each edition: the rank there and, in brackets, that version's rating over the whole "
+    "season. * marks changed code, and - absence."
 )
 
 
 def notes(season: Season) -> list[str]:
     """What a reader of the table must know of this season."""
     lines = [left_out_line(season)] if season.left_out else []
+    if season.groups:
+        lines.append(groups_line(season.groups))
+    if len(season.editions) == 1:
+        lines.append("With one edition, the ranks are that edition's.")
+    if season.adjusted:
+        lines.append("The ratings are without luck, as the latest edition's ranks do.")
     if season.best_editions:
         lines.append(
             f"Ranked by the points of each bot's best {count(season.best_editions, 'edition')}. "
@@ -25,6 +34,14 @@ def notes(season: Season) -> list[str]:
     return lines
 
 
+def groups_line(groups: Mapping[str, int]) -> str:
+    members = defaultdict[int, list[str]](list)
+    for bot, group in groups.items():
+        members[group].append(bot)
+    listing = "; ".join(listed(sorted(bots)) for _, bots in sorted(members.items())[:10])
+    return f"These {len(members)} groups never met, so ranks hold only within a group: {listing}."
+
+
 def left_out_line(season: Season) -> str:
     return (
         "Left out of Season Elo, for other rules or tables than the latest: "
@@ -33,7 +50,9 @@ def left_out_line(season: Season) -> str:
 
 
 def _legend(season: Season) -> str:
-    return _LEGEND + (" x marks an edition that does not count." if season.best_editions else "")
+    legend = _LEGEND + (" x marks an edition that does not count." if season.best_editions else "")
+    is_close = any(row.close_to_next for row in season.standings)
+    return legend + (" ~ means not significantly different from the next." if is_close else "")
 
 
 def as_table(season: Season) -> str:
@@ -47,13 +66,17 @@ def as_table(season: Season) -> str:
         title += f"; the latest {shown} are shown"
     table = tables.plain(*_cells(season, shown), squeeze=1)
     legend = "\n".join(map(tables.paragraph, [_legend(season), *notes(season)]))
-    return "\n\n".join([printable(f"{season.name}, the season: {title}"), table, legend])
+    return "\n\n".join([printable(f"{season.name}, the season: {title}"), table, legend]).replace(
+        "\u00a0", " "
+    )
 
 
 def as_markdown(season: Season) -> str:
     headers, rows, align = _cells(season, len(season.editions))
     table = tables.markdown([*headers[:1], *map(tables.escape_markdown, headers[1:])], rows, align)
-    return "\n\n".join([table, *map(tables.escape_markdown, [_legend(season), *notes(season)])])
+    return "\n\n".join(
+        [table, *map(tables.escape_markdown, [_legend(season), *notes(season)])]
+    ).replace("\u00a0", " ")
 
 
 def as_csv(season: Season) -> str:
@@ -71,6 +94,8 @@ def as_csv(season: Season) -> str:
             [None, n, *[None] * (len(headers) - 2), "disqualified"] for n in season.disqualified
         ]
         headers.append("note")
+    close = [row.close_to_next for row in season.standings] + [None] * len(season.disqualified)
+    headers, rows = [*headers, "close_to_next"], [[*row, each] for row, each in zip(rows, close)]
     return tables.csv_lines([headers, *rows]).rstrip("\n")
 
 
@@ -88,7 +113,7 @@ def _cells(season: Season, shown: int) -> tuple[list[str], tables.Rows, str]:
         *map(printable, season.editions[-shown:]),
     ]
     rows = [
-        [row.rank, row.bot, *(row.points for _ in points)]
+        [tables.rank_cell(row.rank, row.close_to_next), row.bot, *(row.points for _ in points)]
         + [give_or_take(row.elo, row.elo_ci) if row.elo is not None and row.elo_ci else "-"]
         + [f"{sum(map(bool, row.weeks))}/{len(row.weeks)}", *map(_week, row.weeks[-shown:])]
         for row in season.standings

@@ -1,15 +1,16 @@
 """What a run has to say besides its standings: faults, files left out, and time spent."""
 
 import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from arena.catalog.folder import NotLoaded
-from arena.catalog.people import People
+from arena.config.people import People
+from arena.entrants.folder import NotLoaded
 from arena.files import shown
 from arena.game.faults import BATCH, Fault
 from arena.report.figures import duration
 from arena.report.tables import paragraph
+from arena.store.entrants import Absence, Reason
 from arena.store.models import Profile, Run, RunFault
 from arena.store.store import Store, nearest_store
 from arena.text import count, listed, name_and_id, printable, printable_lines
@@ -80,14 +81,18 @@ def not_loaded_lines(not_loaded: Iterable[NotLoaded], people: People) -> list[st
     return lines
 
 
-def absence_lines(run: Run) -> list[str]:
+def absence_lines(absent: Sequence[Absence]) -> list[str]:
     """The people who have no file in the bots folder."""
-    setup = run.setup
+    titles = {
+        Reason.MISSING: "Nothing from",
+        Reason.REFUSED: "Refused at import",
+        Reason.HELD: "Held at import",
+        Reason.NOT_ACCEPTED: "No upload was accepted from",
+    }
     lines = []
-    for title, cause in (("Nothing from", "handed in"), ("Refused at import", "refused")):
-        ids = [id_ for id_, why in setup.absent.items() if why.startswith(cause)]
-        names = (name_and_id(setup.labels[id_], id_) for id_ in ids)
-        lines += paragraph(f"{title}: {listed(names, most=20)}.").splitlines() if ids else []
+    for reason, title in titles.items():
+        names = [name_and_id(each.name, each.person) for each in absent if each.reason is reason]
+        lines += paragraph(f"{title}: {listed(names, most=20)}.").splitlines() if names else []
     return lines
 
 

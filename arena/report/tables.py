@@ -17,10 +17,12 @@ WIDTH = 100
 Rows = Sequence[Sequence[object]]
 
 
-def plain(headers: Sequence[str], rows: Rows, align: str, squeeze: int | None = None) -> str:
-    """`align` has an l or an r for each column. Column `squeeze` wraps to fit in `WIDTH`."""
+def plain(
+    headers: Sequence[str], rows: Rows, align: str, squeeze: int | None = None, width: int = WIDTH
+) -> str:
+    """`align` has an l or an r for each column. Column `squeeze` wraps to fit in `width`."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [None] * len(headers) if squeeze is None else _widths(headers, cells, squeeze)
+    widths = [None] * len(headers) if squeeze is None else _widths(headers, cells, squeeze, width)
     # As a first row the headers get no padding from tabulate, which saves two places a column.
     lines = tabulate(
         [list(headers), *cells],
@@ -32,6 +34,11 @@ def plain(headers: Sequence[str], rows: Rows, align: str, squeeze: int | None = 
     lines = [line.rstrip() for line in lines]
     lines.insert(max(header.count("\n") for header in headers) + 1, "-" * max(map(wcswidth, lines)))
     return "\n".join(lines)
+
+
+def rank_cell(rank: int, is_close: bool) -> str:
+    """The ranks stay under each other, since a no-break space is not stripped."""
+    return f"{rank}~" if is_close else f"{rank}\u00a0"
 
 
 def room(headers: Sequence[str], rows: Rows, column: int) -> int:
@@ -76,7 +83,9 @@ def _without_formula(text: str) -> str:
     return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", printable(text))
 
 
-def _widths(headers: Sequence[str], cells: list[list[str]], squeeze: int) -> list[int | None]:
-    most = max(room(headers, cells, squeeze), 12)
+def _widths(
+    headers: Sequence[str], cells: list[list[str]], squeeze: int, width: int
+) -> list[int | None]:
+    most = max(room(headers, cells, squeeze) + width - WIDTH, 12)
     tight = any(wcswidth(row[squeeze]) > most for row in cells)
     return [most if tight and at == squeeze else None for at in range(len(headers))]

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from arena import language
 from arena.report import charts, figures, rules, season, summary
 from arena.text import count, printable_lines
 
@@ -43,10 +44,12 @@ def environment(*more: Path) -> jinja2.Environment:
         optimized=False,  # Folding constants takes longer than it saves.
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters |= {"pct": "{:.1%}".format, "num": "{:,.0f}".format, "count": count}
-    templates.filters |= {"breakable": _breakable, "quoted": shlex.quote}
+    templates.filters |= {"pct": language.percent, "num": language.number, "count": count}
+    templates.filters |= {"breakable": _breakable, "quoted": shlex.quote, "as_typed": escape}
     templates.globals |= {
         "static": cache(lambda name: Markup(loader.get_source(templates, name)[0])),
+        "_": language._,
+        "language": language,
         "charts": charts,
         "figures": figures,
         "rulebook": rules,

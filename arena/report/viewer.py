@@ -11,25 +11,28 @@ each throw:
     chances  to win after the move, in thousandths. One list a seat, but only the first of two
 
 `mistakes` has the `kept`, `moves` and `points` of the better moves, the throws that they are `at`,
-and the `costs` in ten-thousandths.
+and the `costs` in ten-thousandths. `asked` may have what a bot said when it was asked again.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from arena.game import faults, moves
+from arena.game.packed import Array, packed_rules
 from arena.game.records import Trace
 from arena.game.rules import Rules, keeps_of, may_bank
 from arena.game.scoring import MAX_KEEPS, THROWS, Dice
 from arena.game.story import seats_in
-from arena.game.tables import Array, packed_rules
+from arena.game.tracing import THROW_EVENT
 from arena.report.replay import WORTH_TELLING, faults_behind, result_of
 from arena.report.summary import place_of
-from arena.solver.judging import Judgement, is_estimated, judge
+from arena.solver.judging import VERDICT, is_estimated, judge
 from arena.solver.solution import Solution
+from arena.store.cache import Cache, cache_key
+from arena.store.entrants import Labels
 from arena.store.games import StoredGame
 from arena.text import printable
 
@@ -41,28 +44,30 @@ _LETTERS[[moves.BUST, moves.WINNING_THROW, moves.FORFEIT]] = list(b"xwf")
 
 def viewer_game(
     game: StoredGame,
-    names: Mapping[str, str],
+    labels: Labels,
     solution: Solution | None,
     *,
     own: Collection[str] | None = None,
     mistakes_of: Collection[str] | None = None,
+    cache: Cache | None = None,
 ) -> dict[str, Any]:
     """One item of the `games` that viewer.html takes.
 
     Args:
         game: The game.
-        names: Today's name by stored name. A name that it lacks stays as it was stored.
+        labels: What to call its players.
         solution: Without one there are no chances and no mistakes.
         own: If given, only these bots' faults are told in full, and the others' by their kind.
-        mistakes_of: If given, only these bots' mistakes are marked. Both hold today's names.
+        mistakes_of: If given, only these bots' mistakes are marked. Both hold labels.
+        cache: Where its analysis may be known already.
     """
     rules = solution.rules if solution else game.run.setup.rules
-    seated = [names.get(name, name) for name in game.seated]
+    seated = [labels[key] for key in game.seated]
     forfeits = [
         _forfeit(game, seat, in_full=own is None or seated[seat] in own)
         for seat in seats_in(game.trace.games[0]["forfeited"])
     ]
-    told = viewer_trace(seated, rules, game.trace, solution, mistakes_of)
+    told = viewer_trace(seated, rules, game.trace, solution, mistakes_of, cache)
     return told | {"game": game.id, "forfeits": forfeits}
 
 
@@ -72,6 +77,7 @@ def viewer_trace(
     trace: Trace,
     solution: Solution | None,
     mistakes_of: Collection[str] | None = None,
+    cache: Cache | None = None,
 ) -> dict[str, Any]:
     """As `viewer_game`, for a game that is not stored and that nobody forfeited."""
     events, end, bots = trace.events, trace.games[0], list(map(printable, seated))
@@ -81,7 +87,7 @@ def viewer_trace(
         "bots": bots,
         "rules": [rules.dice, rules.target, rules.entry, rules.final_round],
         "winners": seats_in(end["winners"]),
-        "result": result_of(bots, end),
+        "result": str(result_of(bots, end)),
         "forfeits": [],
         "seats": (events["seat"] + ord("0")).tobytes().decode(),
         "dice": _thrown()[events["throw"]].tolist(),
@@ -90,12 +96,12 @@ def viewer_trace(
         "points": points,
     }
     if solution and len(events):
-        judged = judge(solution, trace)
+        verdicts, chances = _judged(solution, trace, cache or Cache(None))
         told["estimated"] = is_estimated(solution, len(seated))
-        told["chances"] = _chances(judged, events, len(seated))
+        told["chances"] = _chances(verdicts, chances, events, len(seated))
         marked = np.array([mistakes_of is None or name in mistakes_of for name in seated])
         if marked.any():
-            told["mistakes"] = _mistakes(rules, events, judged.verdicts, marked)
+            told["mistakes"] = _mistakes(rules, events, verdicts, marked)
     return told
 
 
@@ -112,12 +118,24 @@ def _moves(rules: Rules, events: Array, codes: Array) -> tuple[list[int], str, l
     return kept.tolist(), letters.tobytes().decode(), points.tolist()
 
 
-def _chances(judged: Judgement, events: Array, players: int) -> list[list[int]]:
-    if judged.chances is None:
-        value = judged.verdicts["value"]
-        by_seat = np.where(events["seat"], 1 - value, value)[None]
+def _judged(solution: Solution, trace: Trace, cache: Cache) -> Sequence[Array]:
+    """A `Judgement`'s verdicts, and its chances if it has any."""
+
+    def judged() -> list[Array]:
+        found = judge(solution, trace)
+        return [found.verdicts, np.zeros(0) if found.chances is None else found.chances]
+
+    columns = (trace.events[name].tobytes() for name in THROW_EVENT.names or ())  # No padding.
+    table = int(trace.games["players"][0]), int(trace.games["forfeited"][0])
+    key = cache_key(("judged", solution.rules, table), *columns)
+    return cache.arrays(key, [VERDICT, np.float64], judged)
+
+
+def _chances(verdicts: Array, chances: Array, events: Array, players: int) -> list[list[int]]:
+    if chances.size:
+        by_seat = chances.reshape(-1, players).T[: 1 if players == 2 else players]
     else:
-        by_seat = judged.chances.T[: 1 if players == 2 else players]
+        by_seat = np.where(events["seat"], 1 - verdicts["value"], verdicts["value"])[None]
     thousandths: list[list[int]] = np.rint(1000 * by_seat.clip(0, 1)).astype(int).tolist()
     return thousandths
 

@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from arena.cores import usable_cores
-from arena.events import note, task
+from arena.game.packed import Array
 from arena.game.rules import LATER_OPTIONS, Rules, options_to_hash
-from arena.game.tables import Array
+from arena.language import _
+from arena.news import note, task
 from arena.solver.layout import NotSolvable, lay_out
 from arena.solver.model import solvable_rules
 from arena.solver.solution import Solution
@@ -46,6 +47,11 @@ def solve(rules: Rules, *, estimate: bool = False) -> Solution:
         return _solution(rules, cache_dir())
 
 
+def is_cached(rules: Rules) -> bool:
+    """Whether `solve` with estimates may find its file. Raises `NotSolvable`."""
+    return _path(solvable_rules(rules), cache_dir()).exists()
+
+
 def solution_for(rules: Rules) -> Solution | None:
     """As `solve` with estimates, and None where there are none."""
     try:
@@ -58,7 +64,7 @@ def ignored_cap(rules: Rules) -> str:
     """A sentence, if the rules lower the round cap, which no solution accounts for."""
     if rules.max_rounds >= Rules().max_rounds:
         return ""
-    return f"max_rounds is {rules.max_rounds}, but the chances assume no round cap."
+    return _("max_rounds is {n}, but the chances assume no round cap.", n=rules.max_rounds)
 
 
 def warn_of_cap(rules: Rules) -> None:

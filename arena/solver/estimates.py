@@ -3,6 +3,20 @@
 As in `values`, the functions are plain Python that `kernels` compiles too, and points are in steps
 of 50. Players are numbered from the mover, in the order of play. One who has forfeited has a score
 below 0.
+
+A player's chance is 1 / (1 + the sum of each opponent's two-player odds against that player). Two
+corrections were fitted to the exact chances of three players: a quarter of the sum is replaced by
+the sum of squares / the sum, and the next player's chance is raised by a fiftieth. All are then
+scaled to add up to 1.
+
+The odds come from the nearest solved game. Under a penalty that is the game without it, and each
+bust in a row lowers a score by what it costs in the long run. For a larger target it is the game
+to 10,000: the distances left are scaled down, and the log of the odds is multiplied by the root
+of the scale.
+
+A turn is worked out for the points at stake plus at least two average turns, and near the end of
+the game past the target. Beyond that, a player is taken to throw at most once more. In a final
+round, the best score is taken to hold if each player who is left would fail to pass it alone.
 """
 
 import math
@@ -47,7 +61,7 @@ class Model(NamedTuple):
     """What 0, 1 and 2 busts in a row cost."""
 
 
-class Table(NamedTuple):
+class Seated(NamedTuple):
     """The players during one turn. `prepare` works out the other lists from the first two."""
 
     scores: Any
@@ -95,7 +109,7 @@ def odds_against(model: Model, first: float, second: float) -> float:
     return math.exp(min(max(stretch * (upper + down * (lower - upper)), -40.0), 40.0))
 
 
-def closer_of(model: Model, table: Table) -> int:
+def closer_of(model: Model, table: Seated) -> int:
     """Who began the final round, or 0 if it has not begun."""
     for player in range(1, len(table.scores)):
         if table.scores[player] >= model.target:
@@ -103,7 +117,7 @@ def closer_of(model: Model, table: Table) -> int:
     return 0
 
 
-def prepare(model: Model, table: Table) -> None:
+def prepare(model: Model, table: Seated) -> None:
     if closer_of(model, table):
         return
     for player in range(1, len(table.scores)):
@@ -120,7 +134,7 @@ def prepare(model: Model, table: Table) -> None:
 
 
 def after_turn(
-    model: Model, table: Table, score: int, busts: int, entered: bool, chances: Any
+    model: Model, table: Seated, score: int, busts: int, entered: bool, chances: Any
 ) -> None:
     """Fill in everyone's chance once the mover has ended the turn on this score.
 
@@ -158,7 +172,7 @@ def _chance(odds: float, squares: float) -> float:
     return odds / (odds + 0.75 * odds * odds + 0.25 * squares)
 
 
-def bust_of(model: Model, table: Table) -> tuple[int, int]:
+def bust_of(model: Model, table: Seated) -> tuple[int, int]:
     """The mover's score and busts in a row after one more."""
     score, busts = table.scores[0], table.busts[0] + 1
     if model.penalty and busts == PENALTY_BUSTS:
@@ -175,7 +189,7 @@ def chase_chance(model: Model, score: int, best: int) -> float:
     return float(model.chases[needed + (model.longest + 1 if gap >= least else 0)])
 
 
-def _in_final_round(model: Model, table: Table, score: int, done: int, chances: Any) -> None:
+def _in_final_round(model: Model, table: Seated, score: int, done: int, chances: Any) -> None:
     """The players from 1 up to `done` have their last turn left.
 
     The best score holds if each of them fails to pass it. What is left is shared as if one who does
@@ -203,26 +217,47 @@ def _in_final_round(model: Model, table: Table, score: int, done: int, chances: 
         chances[player] = holds / holders * (scores[player] == best)
 
 
+# These are in usual turns.
+_BASE_TURNS = 3
+"""From one base to the next."""
+_AHEAD_TURNS = 2
+"""How far past the points at stake every throw is worked out, at least."""
+_THREAT_TURNS = 4
+"""An opponent this near the target may end the game soon."""
+
+_STRIDE = 4
+
+
+def span_of(model: Model) -> int:
+    """The steps from one base to the next."""
+    return _BASE_TURNS * model.usual
+
+
 def base_of(model: Model, stake: int) -> int:
     """A turn is worked out from this stake up, so a long turn is worked out more than once."""
-    return stake - stake % (3 * model.usual)
+    return stake - stake % span_of(model)
 
 
-def horizon_of(model: Model, table: Table, entered: bool, base: int) -> int:
+def horizon_of(model: Model, table: Seated, entered: bool, base: int) -> int:
     """For how many steps above `base` every throw is worked out. Near the end, it spans the end."""
     leader = 0
     for player in range(1, len(table.scores)):
         leader = max(leader, table.scores[player])
-    horizon = max(least_of(model, entered) - base, 2 * model.usual)
+    horizon = max(least_of(model, entered) - base, _AHEAD_TURNS * model.usual)
+    covered = (_BASE_TURNS + _AHEAD_TURNS) * model.usual
     finish = max(model.target, leader) - table.scores[0] - base
-    if leader + 4 * model.usual >= model.target or finish < 5 * model.usual:
+    if leader + _THREAT_TURNS * model.usual >= model.target or finish < covered:
         horizon = max(horizon, min(finish, model.longest) + model.usual)
-    return int(horizon + 3 * model.usual)
+    return int(horizon + _BASE_TURNS * model.usual)
 
 
 def level_of(model: Model, level: int, horizon: int) -> int:
-    """The level whose ending stands for this one's. Past the horizon, every fourth does."""
-    return level if level < horizon else horizon + min(level - horizon, model.reach) // 4 * 4
+    """The level whose ending stands for this one's. Past the horizon, one in `_STRIDE` does."""
+    return (
+        level
+        if level < horizon
+        else horizon + min(level - horizon, model.reach) // _STRIDE * _STRIDE
+    )
 
 
 def rank_of(value: float, stops: bool) -> float:

@@ -6,10 +6,10 @@ are worked out from the last one back, each for every best score that it may fac
 
 import numpy as np
 
+from arena.game.packed import Array
 from arena.game.rules import Rules
-from arena.game.tables import Array
 from arena.solver import estimates
-from arena.solver.estimates import Model, Table
+from arena.solver.estimates import Model, Seated
 from arena.solver.table_turn import Endings, table_of, work_back
 
 _EXACT_LEAD = 7
@@ -17,7 +17,7 @@ _EXACT_LEAD = 7
 
 
 def make_exact(
-    rules: Rules, model: Model, table: Table, entered: bool, base: int, endings: Endings
+    rules: Rules, model: Model, table: Seated, entered: bool, base: int, endings: Endings
 ) -> None:
     """Replace the estimates of those endings of a turn that a final round follows."""
     scores, closer = table.scores, estimates.closer_of(model, table)

@@ -4,18 +4,17 @@ A throw's luck is the value after it, with the best reply, less the value before
 zero whatever the players do. A move's cost is the best move's value less the chosen one's.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.game.compiled import compiled
 from arena.game.moves import FORFEIT
+from arena.game.packed import Array, packed_rules
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import STEP, Rules
-from arena.game.tables import Array, packed_rules
 from arena.solver import kernels
-from arena.solver.prices import Prices, price
 from arena.solver.solution import Solution
 
 VERDICT = np.dtype(
@@ -75,6 +74,8 @@ def judge(solution: Solution, trace: Trace) -> Judgement:
     if not is_estimated(solution, players):
         kernels.judge(solution._arrays, packed_rules(rules), events, verdicts, sums)
         return Judgement(verdicts, sums[0] - sums[0, :, ::-1], sums[1], sums[2], None)
+    from arena.solver.prices import price  # It imports Numba.
+
     positions, chances = positions_in(trace, out=-STEP), np.empty((len(events), players))
     moves = np.ascontiguousarray(events["move"])
     prices = price(rules, solution._model, positions, moves, players - 1, np.float32)
@@ -83,7 +84,7 @@ def judge(solution: Solution, trace: Trace) -> Judgement:
 
 
 @compiled
-def _add_up(events: Array, prices: Prices, verdicts: Array, sums: Array, chances: Array) -> None:
+def _add_up(events: Array, prices: Any, verdicts: Array, sums: Array, chances: Array) -> None:
     """The prices leave out the player before the mover, who has what the others have not."""
     players = sums.shape[2]
     for at in range(len(events)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arena.game.compiled import compiled, inlined
-from arena.game.tables import Array
+from arena.game.packed import Array
 from arena.solver import values
 
 inlined(values.least)

@@ -11,16 +11,16 @@ import numpy as np
 
 from arena.game.compiled import compiled, inlined
 from arena.game.moves import ENTERED, SCORE, TURN_POINTS
+from arena.game.packed import Array
 from arena.game.rules import STEP, Rules, keeps_of
 from arena.game.scoring import MAX_KEEPS, THROWS
-from arena.game.tables import Array
 from arena.solver import estimates
-from arena.solver.estimates import Model, Table
+from arena.solver.estimates import Model, Seated
 from arena.solver.kernels import LANES
 from arena.solver.model import useful_choices
 from arena.solver.pairs import aligned, tree_of
 from arena.solver.turn import choices_of, may_stop
-from arena.solver.vectors import add_scaled, choose
+from arena.solver.vectors import add_scaled, choose, lanes_for, lanes_of
 
 BUST_LEVEL, VOID_LEVEL = -2, -1
 """Their places among the levels of `stops`."""
@@ -46,13 +46,13 @@ class Throws(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """The working memory for `LANES` turns.
+    """The working memory for a turn in each lane.
 
     `stops` is `[player, level, lane]`. The rest are flat: `throws` and `worth` are
     `[level, player, dice, lane]`, `means` is one such level, and `best` is `[player, depth, lane]`.
     """
 
-    table: Table
+    table: Seated
     chances: Array
     horizons: Array
     stops: Array
@@ -65,13 +65,14 @@ class Scratch(NamedTuple):
 def new_scratch(seats: int, players: int, levels: int, dice: int, kind: type) -> Scratch:
     """For a table of `seats`, of which the first `players` are carried, in floats of a `kind`."""
     rows = levels + 2, levels * dice, levels * dice, MAX_KEEPS + 1, dice
-    stops, *others = (aligned(players * each * LANES, kind) for each in rows)
-    stops = stops.reshape(players, -1, LANES)
-    return Scratch(new_table(seats), np.zeros(seats), np.zeros(LANES, np.int32), stops, *others)
+    lanes = lanes_for(np.finfo(kind).bits)
+    stops, *others = (aligned(players * each * lanes, kind) for each in rows)
+    stops = stops.reshape(players, -1, lanes)
+    return Scratch(new_table(seats), np.zeros(seats), np.zeros(lanes, np.int32), stops, *others)
 
 
-def new_table(seats: int) -> Table:
-    return Table(*np.zeros((2, seats), np.int64), *np.zeros((3, seats)))
+def new_table(seats: int) -> Seated:
+    return Seated(*np.zeros((2, seats), np.int64), *np.zeros((3, seats)))
 
 
 @lru_cache(maxsize=8)
@@ -84,7 +85,8 @@ def throws_of(rules: Rules, players: int, kind: type) -> Throws:
             useful[throw, place] = (min(keep.points // STEP, reach), keep.dice_left - 1) in offered
     (nodes, chances), (bust, win, _) = tree_of(choices.odds), choices.odds
     return Throws(
-        nodes=_for_each_player(nodes, players, rules.dice),
+        nodes=_for_each_player(nodes, players, rules.dice)
+        // (LANES // lanes_for(np.finfo(kind).bits)),
         chances=chances.repeat(players).astype(kind),
         bust=bust.astype(kind),
         safe=(1 - bust - win).astype(kind),
@@ -111,7 +113,7 @@ def _for_each_player(nodes: Array, players: int, dice: int) -> Array:
 
 
 @inlined
-def seat_players(model: Model, positions: Array, at: int, table: Table) -> tuple[bool, int]:
+def seat_players(model: Model, positions: Array, at: int, table: Seated) -> tuple[bool, int]:
     """Fill in the table. Returns whether the mover has entered, and the turn's base."""
     for player in range(len(table.scores)):
         table.scores[player] = positions[SCORE + 2 * player, at] // STEP
@@ -146,10 +148,11 @@ def fill_endings(model: Model, positions: Array, at: int, lane: int, top: int, s
 
 def _work_back(odds: Throws, furthest: int, top: int, s: Scratch) -> None:
     """As `table_turn.work_back`."""
-    players, dice, lanes = len(s.stops), len(odds.may_stop), np.uint64(LANES)
+    players, dice, width = len(s.stops), len(odds.may_stop), lanes_of(s.worth)
+    lanes = np.uint64(width)
     stops, throws, worth = s.stops, s.throws, s.worth
     best, means, nodes = s.best, s.means, odds.nodes
-    best[:LANES] = -1
+    best[:width] = -1
     for level in range(top - 1, -1, -1):
         start = level * len(means)
         means[:] = 0
@@ -159,13 +162,13 @@ def _work_back(odds: Throws, furthest: int, top: int, s: Scratch) -> None:
             if bar < 0:
                 add_scaled(means, mean, worth, choice, chance)
             else:
-                choose(best, path + LANES, best, path, worth, choice, bar, bid)
-                add_scaled(means, mean, best, path + LANES, chance)
+                choose(best, path + width, best, path, worth, choice, bar, bid)
+                add_scaled(means, mean, best, path + width, chance)
         for size in range(dice):
-            own, banked = np.uint64(start + size * LANES), min(level + odds.gains[size], top - 1)
+            own, banked = np.uint64(start + size * width), min(level + odds.gains[size], top - 1)
             bust, safe = odds.bust[size], odds.safe[size]
             for player in range(players):
-                mean = np.uint64((player * dice + size) * LANES)
+                mean = np.uint64((player * dice + size) * width)
                 win = odds.win[int(player > 0), size]
                 for lane in range(lanes):
                     exact, rough = means[mean + lane], safe * stops[player, banked, lane]
@@ -175,7 +178,7 @@ def _work_back(odds: Throws, furthest: int, top: int, s: Scratch) -> None:
                     )
             stop = level if odds.may_stop[size] else stops.shape[1] + VOID_LEVEL
             for player in range(players):
-                at = own + np.uint64(player * dice * LANES)
+                at = own + np.uint64(player * dice * width)
                 for lane in range(lanes):
                     stopping, throwing = stops[player, stop, lane], throws[at + lane]
                     is_better = stops[0, stop, lane] > throws[own + lane]

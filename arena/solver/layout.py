@@ -1,4 +1,8 @@
-"""How far the table of a game's values must reach, and whether it is small enough to build."""
+"""How far the table of a game's values must reach, and whether it is small enough to build.
+
+With a final round a player may throw on past the target, and the table goes as far past it as that
+can be worthwhile: about 5,000 points under `danish`. Beyond that, luck counts as zero.
+"""
 
 from functools import lru_cache
 

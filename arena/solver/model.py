@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.game.packed import Array
 from arena.game.rules import STEP, Rules, changed_options
-from arena.game.tables import Array
 from arena.solver.estimates import Model
 from arena.solver.layout import COVERED, NotSolvable, lay_out
 from arena.solver.turn import Choice, Odds, chase, long_run, may_stop, mean_turns, odds_of

@@ -11,10 +11,10 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.events import Progress, emit
+from arena.game.packed import Array
 from arena.game.rules import Rules
 from arena.game.scoring import MAX_KEEPS
-from arena.game.tables import Array
+from arena.news import Progress, emit
 from arena.solver.kernels import LANES, fill_stops, sweep
 from arena.solver.turn import Choice, Odds, may_stop, odds_of
 from arena.solver.values import Values

@@ -4,13 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.game.compiled import compiled
-from arena.game.moves import GAME, SCORE, THROW, TURN_POINTS, WINNING_THROW
+from arena.game.compiled import compiled, inlined
+from arena.game.moves import ENTERED, GAME, SCORE, THROW, TURN_POINTS, WINNING_THROW
+from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules
-from arena.game.tables import Array, packed_rules
 from arena.solver import estimates
-from arena.solver.estimates import Model, Table
-from arena.solver.kernels import LANES
+from arena.solver.estimates import Model, Seated
 from arena.solver.lanes import (
     BUST_LEVEL,
     VOID_LEVEL,
@@ -23,6 +22,7 @@ from arena.solver.lanes import (
     throws_of,
     work_back,
 )
+from arena.solver.vectors import lanes_of
 
 
 class Prices(NamedTuple):
@@ -49,22 +49,23 @@ def price(
     `kind` is the type of float to work in. The throws of a turn must be next to each other.
     """
     size, seats = positions.shape[1], (len(positions) - SCORE) // 2
-    starts, horizons = np.empty(size + 1, np.int64), np.empty(size, np.int64)
-    horizons = horizons[: _list_turns(model, positions, new_table(seats), starts, horizons)]
+    starts, (horizons, hashes) = np.empty(size + 1, np.int64), np.empty((2, size), np.int64)
+    turns = _list_turns(model, positions, new_table(seats), starts, horizons, hashes)
+    horizons = horizons[:turns]
     levels = int(horizons.max(initial=0)) + model.reach + 1
     scratch = new_scratch(seats, players, levels, rules.dice, kind)
     before, thrown, after = np.empty((3, size, players))
     found = Prices(before, thrown, after, np.empty(size), np.empty(size), np.empty(size, np.uint8))
     throws = throws_of(rules, players, kind)
     packed = packed_rules(rules)
-    order = horizons.argsort(kind="stable")
+    order = np.lexsort((hashes[:turns], horizons))
     _price(model, throws, packed, positions, moves, starts, order, scratch, found)
     return found
 
 
 @compiled
 def _list_turns(
-    model: Model, positions: Array, table: Table, starts: Array, horizons: Array
+    model: Model, positions: Array, table: Seated, starts: Array, horizons: Array, hashes: Array
 ) -> int:
     turns, last_base = 0, -1
     for at in range(positions.shape[1]):
@@ -72,6 +73,9 @@ def _list_turns(
         goes_on = base == last_base and positions[GAME, at] == positions[GAME, at - 1]
         if not (goes_on and positions[TURN_POINTS, at]):
             starts[turns], horizons[turns] = at, estimates.horizon_of(model, table, entered, base)
+            hashes[turns] = base
+            for score in table.scores:
+                hashes[turns] = 1009 * hashes[turns] + score
             turns, last_base = turns + 1, base
     starts[turns] = positions.shape[1]
     return turns
@@ -89,16 +93,43 @@ def _price(
     scratch: Scratch,
     found: Prices,
 ) -> None:
-    for first in range(0, len(order), LANES):
-        lanes = min(LANES, len(order) - first)
+    """Turns that begin alike, as many do early in a game, are in a row and share a lane."""
+    first = 0
+    while first < len(order):
+        stop, lane = first + 1, 0
+        while stop < len(order):
+            is_new = not _begin_alike(
+                model, positions, starts[order[stop - 1]], starts[order[stop]]
+            )
+            if is_new and lane + 1 == lanes_of(scratch.worth):
+                break
+            stop, lane = stop + 1, lane + is_new
         top: Any = np.int64(0)  # With a plain 0, what takes it would be compiled twice.
-        for lane in range(lanes - 1, -1, -1):  # The last has the furthest horizon.
-            top = fill_endings(model, positions, starts[order[first + lane]], lane, top, scratch)
-        work_back(throws, scratch.horizons[lanes - 1], top, scratch)
-        for lane in range(lanes):
-            turn = order[first + lane]
+        furthest = lane
+        for place in range(stop - 1, first - 1, -1):  # The last has the furthest horizon.
+            at = starts[order[place]]
+            if place == first or not _begin_alike(model, positions, starts[order[place - 1]], at):
+                top, lane = fill_endings(model, positions, at, lane, top, scratch), lane - 1
+        work_back(throws, scratch.horizons[furthest], top, scratch)
+        for place in range(first, stop):
+            turn = order[place]
+            lane += place == first or not _begin_alike(
+                model, positions, starts[order[place - 1]], starts[turn]
+            )
             for at in range(starts[turn], starts[turn + 1]):
                 _read(model, throws, packed[0], positions, moves[at], at, lane, scratch, found)
+        first = stop
+
+
+@inlined
+def _begin_alike(model: Model, positions: Array, one: int, other: int) -> bool:
+    """Busts count only under a penalty."""
+    stakes = positions[TURN_POINTS, one] // STEP, positions[TURN_POINTS, other] // STEP
+    is_alike = estimates.base_of(model, stakes[0]) == estimates.base_of(model, stakes[1])
+    is_alike &= positions[ENTERED, one] == positions[ENTERED, other]
+    for row in range(SCORE, len(positions), 1 if model.penalty else 2):
+        is_alike &= positions[row, one] == positions[row, other]
+    return bool(is_alike)
 
 
 @compiled
@@ -115,13 +146,13 @@ def _read(
 ) -> None:
     """Price one position of the turn in this lane."""
     throw, stake, dice = positions[THROW, at], positions[TURN_POINTS, at] // STEP, model.dice
-    level, row = stake - estimates.base_of(model, stake), len(s.means)
+    level, row, lanes = stake - estimates.base_of(model, stake), len(s.means), lanes_of(s.worth)
     reply, made, made_stop, best, best_rank = -1, -1, 0, 0.0, -1.0
     found.best_move[at], found.with_keep[at] = move, 0.0
     for keep in range(rules.keep_count[throw] if move != WINNING_THROW else 0):
         reached = level + min(rules.keep_points[keep, throw] // STEP, model.reach)
         size = rules.keep_dice_left[keep, throw] - 1
-        place = reached * row + size * LANES + lane
+        place = reached * row + size * lanes + lane
         stop = reached if odds.may_stop[size] else VOID_LEVEL
         for stops in range(2):
             value = float(s.stops[0, stop, lane] if stops else s.throws[place])
@@ -134,8 +165,8 @@ def _read(
         if keep == move // 2:
             made, made_stop, found.with_keep[at] = place, stop, s.worth[place]
     for player in range(len(s.stops)):
-        first = player * dice * LANES
-        found.before[at, player] = s.throws[first + level * row + odds.sizes[throw] * LANES + lane]
+        first = player * dice * lanes
+        found.before[at, player] = s.throws[first + level * row + odds.sizes[throw] * lanes + lane]
         ended = 1.0 * (player == 0) if move == WINNING_THROW else s.stops[player, BUST_LEVEL, lane]
         found.thrown[at, player] = ended if reply < 0 else s.worth[first + reply]
         if made >= 0:

@@ -7,9 +7,9 @@ from numbers import Real
 from arena.errors import InputError
 from arena.game.bot import Move, View, check_busts
 from arena.game.moves import decode
+from arena.game.packed import Array
 from arena.game.rules import MAX_PLAYERS, STEP, Rules
 from arena.game.scoring import SIX_ONES
-from arena.game.tables import Array
 from arena.solver import estimates
 from arena.solver.final_round import make_exact
 from arena.solver.model import model_of, solvable_rules

@@ -9,10 +9,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from arena.game.packed import Array
 from arena.game.rules import Rules
-from arena.game.tables import Array
 from arena.solver import estimates
-from arena.solver.estimates import Model, Table
+from arena.solver.estimates import Model, Seated
 from arena.solver.model import useful_choices
 from arena.solver.turn import may_stop
 
@@ -29,14 +29,14 @@ class Endings:
     """From this level on, a player is taken to throw at most once more."""
 
 
-def table_of(model: Model, scores: tuple[int, ...], busts: tuple[int, ...]) -> Table:
-    table = Table(scores, busts, *([0.0] * len(scores) for _ in range(3)))
+def table_of(model: Model, scores: tuple[int, ...], busts: tuple[int, ...]) -> Seated:
+    table = Seated(scores, busts, *([0.0] * len(scores) for _ in range(3)))
     estimates.prepare(model, table)
     return table
 
 
 def estimated_endings(
-    model: Model, table: Table, entered: bool, base: int, horizon: int
+    model: Model, table: Seated, entered: bool, base: int, horizon: int
 ) -> Endings:
     """For one case."""
     score, least = table.scores[0], estimates.least_of(model, entered)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.game.packed import Array
 from arena.game.playable import check_playable
 from arena.game.rules import PENALTY_BUSTS, STEP, Rules, keeps_of, least_bank
 from arena.game.scoring import SIX_ONES, Keep, chance_of
-from arena.game.tables import Array
 
 Choice = tuple[int, int]
 """All that matters about a keep: its steps, and its place on the axis of dice left."""

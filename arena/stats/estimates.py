@@ -3,6 +3,14 @@
 Between near-identical bots few deals differ, and a plain normal interval is then too narrow or
 has no width at all. So each bot's variance includes z² imaginary deals that swing by `swing`,
 as in the Agresti-Coull interval. They weigh nothing once real deals differ often.
+
+The swing is from 0% to 100%, and without luck from 25% to 75%. With `same_dice`, a bot's results
+on shared deals are first added up in 128 groups, and the interval comes from their spread.
+
+Elo has a prior about 520 wide, which keeps a perfect score finite, and a sandwich estimate of its
+covariance. The field splits into tiers wherever nobody below wins 2% of a match with anyone above.
+The size of such a gap cannot be known, so the main field is the best tier with two or more bots,
+less any bot that forfeits over a tenth of its games.
 """
 
 import math
@@ -23,6 +31,8 @@ ADJUSTED_SWING = 0.25
 ELO = 400 / math.log(10)
 WEAK_PRIOR = 1 / 9
 """The precision of a normal prior on each strength, about 520 Elo wide. It keeps 100% finite."""
+HARDLY_EVER = 0.02
+_SURE_DEALS = 20
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,19 @@ class Estimate:
         """The standard error of their difference."""
         cov = self.covariance
         return math.sqrt(max(cov[one, one] + cov[other, other] - 2 * cov[one, other], 0))
+
+
+@dataclass(frozen=True)
+class Ratings(Estimate):
+    anchor: Array
+    """Marks the bots that average 1500."""
+    tiers: Array
+    """From 0 for the best. For a bot with too few deals to tell, it is -1."""
+
+    def differ(self, one: int, other: int) -> bool:
+        """Across a gap between tiers the intervals are wide, but the order is sure."""
+        tiers = self.tiers[[one, other]]
+        return bool(tiers.min() >= 0 and tiers[0] != tiers[1]) or super().differ(one, other)
 
 
 class Evidence:
@@ -67,11 +90,18 @@ class Evidence:
         )
         return Estimate(self._by_bot(self._sums) / deals, covariance)
 
-    def ratings(self, prior: Array | None = None, anchor: Array | None = None) -> Estimate:
+    def ratings(
+        self,
+        unsound: Array,
+        prior: Array | None = None,
+        among: Array | None = None,
+        like: Ratings | None = None,
+    ) -> Ratings:
         """Elo, fitted to all matches at once: a bot's share of wins goes as exp(strength).
 
         The covariance is a sandwich over deals, since the games of a deal are not independent.
-        `prior` is a precision matrix. The bots marked in `anchor` average 1500.
+        `prior` is a precision matrix. The `_main_field` of the bots marked in `among`, by default
+        of all, averages 1500; or else that of the ratings that these are to be `like`.
         """
         players = self._tables.shape[1]
         prior = WEAK_PRIOR * np.eye(self.bots) if prior is None else prior
@@ -89,15 +119,46 @@ class Evidence:
                 break
             strengths += step / max(longest, 1)
         scatter = self._by_pair(leaning @ self._scatter @ leaning.transpose(0, 2, 1))
-        weights = np.ones(self.bots) if anchor is None else anchor
-        centre = ELO * (np.eye(self.bots) - weights / weights.sum())
+        among = np.ones(self.bots, bool) if among is None else among
+        anchor = like.anchor if like else self._main_field(strengths, among, unsound)
+        tiers = np.where(self.deals < _SURE_DEALS, -1, self._tiers(strengths, np.zeros_like(among)))
+        centre = ELO * (np.eye(self.bots) - anchor / anchor.sum())
         bread = centre @ np.linalg.inv(curvature)
         filling = players**2 * (scatter + self._shared + self._imaginary) + prior
         covariance = bread @ filling @ bread.T
         # Near 100% the sandwich explodes, but playing cannot leave us less sure than the prior.
         at_most = (centre**2).sum(axis=1) / WEAK_PRIOR
         trim = np.sqrt(at_most / np.maximum(covariance.diagonal(), at_most))
-        return Estimate(1500 + centre @ strengths, covariance * np.outer(trim, trim))
+        return Ratings(
+            1500 + centre @ strengths,
+            covariance * np.outer(trim, trim),
+            anchor,
+            like.tiers if like else tiers,
+        )
+
+    def _main_field(self, strengths: Array, among: Array, unsound: Array) -> Array:
+        """The best tier that has two sound ones of these bots; failing that, all of them.
+
+        How wide the gap between two tiers is stays unknown, so an average across it would blur
+        every rating.
+        """
+        tiers, sound = self._tiers(strengths, unsound), among & ~unsound
+        wide = np.flatnonzero(np.bincount(tiers[sound]) > 1)
+        return np.asarray(sound & (tiers == wide[0]) if len(wide) else among)
+
+    def _tiers(self, strengths: Array, ignored: Array) -> Array:
+        """One ends where nobody below wins more than `HARDLY_EVER` at a table with anyone above.
+
+        The wins of the `ignored` bots, and wins over none but them, do not count.
+        """
+        places = np.argsort(np.argsort(-strengths))
+        seated, is_ignored = places[self._tables], ignored[self._tables]
+        best = np.where(is_ignored, self.bots, seated).min(axis=1, keepdims=True)
+        wins = (self._sums >= HARDLY_EVER * self._deals[:, None]) & ~is_ignored
+        spans = np.broadcast_to(best, seated.shape)[wins], seated[wins]
+        begun, ended = (np.bincount(ends, minlength=self.bots) for ends in spans)
+        is_last = np.cumsum(begun - ended) == 0
+        return np.asarray((np.cumsum(is_last) - is_last)[places])
 
     def _on_shared_dice(self, moments: Sequence[Moments]) -> Array:
         """The scatter of matches that play the same deals, which takes the place of their own.

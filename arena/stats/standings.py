@@ -1,14 +1,12 @@
 """From the tallies of matches to ranked standings."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from arena.stats.estimates import ADJUSTED_SWING, RAW_SWING, Estimate, Evidence, Z
 from arena.stats.results import Match, Standing
-from arena.stats.tally import Tally
+from arena.stats.tally import Tally, unsound_bots, wasted_share
 
 RANK_BY = ("win_rate", "adjusted_win_rate")
 
@@ -48,18 +46,16 @@ def standings_of(
     rank_by: str = "win_rate",
     marks: Mapping[str, dict[str, float]] | None = None,
     by_elo: bool = False,
-    anchored: Collection[str] = (),
 ) -> list[Standing]:
     """Rank by the format's `marks`, then by win rate or, where opponents differ, by Elo.
 
-    The bots that are `anchored`, by default all, average an Elo of 1500.
+    Bots that are level stay in the order of `names`.
     """
-    names = sorted(names)
-    anchor = np.array([name in anchored for name in names]) if anchored else None
     number = {name: at for at, name in enumerate(names)}
     tables = [[number[name] for name in tally.bots] for tally in tallies]
     raw = Evidence(len(names), tables, [tally.raw for tally in tallies], RAW_SWING)
-    rates, ratings = raw.win_rates(), raw.ratings(anchor=anchor)
+    unsound = unsound_bots(len(names), tables, tallies)
+    rates, ratings = raw.win_rates(), raw.ratings(unsound)
     ranking = ratings if by_elo else rates
     rows: list[dict[str, Any]] = [
         _counts(name, own)
@@ -69,7 +65,7 @@ def standings_of(
     ]
     if tallies[0].analysed:
         adjusted = Evidence(len(names), tables, [t.adjusted for t in tallies], ADJUSTED_SWING)
-        rates, ratings = adjusted.win_rates(), adjusted.ratings(anchor=anchor)
+        rates, ratings = adjusted.win_rates(), adjusted.ratings(unsound, like=ratings)
         rows = [row | _figures("adjusted_", at, rates, ratings) for at, row in enumerate(rows)]
         if rank_by == "adjusted_win_rate":
             ranking = ratings if by_elo else rates
@@ -97,6 +93,9 @@ def _counts(name: str, own: list[tuple[Tally, int]]) -> dict[str, Any]:
         "losses": games - wins - draws,
         "faults": sum(int(tally.faults[place]) for tally, place in own),
         "given_away": round(float(sum(costs)) / games, 6) if costs else None,
+        "wasted": wasted_share(sum(tally.played_out(place) for tally, place in own))
+        if costs
+        else None,
     }
 
 
@@ -132,14 +131,3 @@ def _ranked(rows: list[Standing], by: Estimate) -> list[Standing]:
 
 def _rate(value: float) -> float:
     return round(min(max(float(value), 0.0), 1.0), 6) + 0.0
-
-
-def count_groups(tables: Iterable[Sequence[str]]) -> int:
-    """Into how many groups the bots fall, if no bot of one group has met one of another."""
-    group_of: dict[str, set[str]] = {}
-    for table in tables:
-        largest, *others = sorted((group_of.get(b, {b}) for b in table), key=len, reverse=True)
-        joining = {*table}.union(*(each for each in others if each is not largest))
-        largest |= joining
-        group_of |= dict.fromkeys(joining, largest)
-    return len(set(map(id, group_of.values())))

@@ -1,5 +1,7 @@
 """Adding up a match. The deal, played once in every rotation, is the unit of every interval."""
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +13,10 @@ Array = NDArray[Any]
 
 GROUPS = 128
 """Matches on the same dice are compared by so many groups of deals."""
+
+UNSOUND = 0.1
+"""A bot that forfeits more of its games than this is not judged by the rest: which games it gets
+through is no matter of chance. Nor does it count towards the average of the ratings."""
 
 
 class StoredMoments(Struct, array_like=True, omit_defaults=True):
@@ -95,6 +101,8 @@ class Tally:
         self.raw, self.adjusted = Moments(players), Moments(players)
         self.wins, self.drawn, self.faults = np.zeros((3, players), dtype=np.int64)
         self.given_away = np.zeros(players)
+        self.cut_short = np.zeros((3, players))
+        """Of the games that a bot forfeited or won by forfeit, what `played_out` gives."""
 
     @property
     def analysed(self) -> bool:
@@ -113,10 +121,22 @@ class Tally:
         self.faults += forfeited.sum(axis=(0, 1))
         self.raw.add(_shares(leads).mean(axis=0), first_deal, dice)
 
-    def adjust(self, leads: Array, luck: Array, costs: Array, first_deal: int = 0) -> None:
+    def adjust(
+        self, leads: Array, forfeited: Array, luck: Array, costs: Array, first_deal: int = 0
+    ) -> None:
         """The analysis of the same games."""
-        self.adjusted.add((_shares(leads) - luck).mean(axis=0), first_deal, self.raw.dice)
+        shares = _shares(leads) - luck
+        self.adjusted.add(shares.mean(axis=0), first_deal, self.raw.dice)
         self.given_away += costs.sum(axis=(0, 1))
+        is_cut = forfeited | (forfeited.sum(axis=2, keepdims=True) >= len(self.bots) - 1)
+        self.cut_short += [(is_cut * each).sum(axis=(0, 1)) for each in (1, costs, shares)]
+
+    def played_out(self, bot: int) -> Array:
+        """The games that it played to the end, what it gave away in them, and its adjusted wins;
+        then all its games, and those that it forfeited.
+        """
+        whole = self.games, self.given_away[bot], self.adjusted.sums[bot] * len(self.bots)
+        return np.array([*(whole - self.cut_short[:, bot]), self.games, self.faults[bot]])
 
     def merge(self, other: "Tally") -> None:
         """Add other deals of the same match."""
@@ -125,6 +145,7 @@ class Tally:
         self.drawn += other.drawn
         self.faults += other.faults
         self.given_away += other.given_away
+        self.cut_short += other.cut_short
         self.raw.merge(other.raw)
         self.adjusted.merge(other.adjusted)
 
@@ -134,15 +155,37 @@ class Tally:
             moments.dice, moments.groups = "", np.zeros(0)
 
     def stored(self) -> StoredTally:
-        by_bot = np.array([self.wins, self.drawn, self.faults, self.given_away]).tolist()
+        rows = [self.wins, self.drawn, self.faults, self.given_away]
+        by_bot = np.array([*rows, *self.cut_short]).tolist()
         return self.bots, self.draws, by_bot, self.raw.stored(), self.adjusted.stored()
 
     @classmethod
     def from_stored(cls, data: StoredTally) -> "Tally":
         tally = cls(data[0], data[1])
-        tally.wins[:], tally.drawn[:], tally.faults[:], tally.given_away[:] = data[2]
+        tally.wins[:], tally.drawn[:], tally.faults[:], tally.given_away[:] = data[2][:4]
+        tally.cut_short[:] = data[2][4:]
         tally.raw, tally.adjusted = map(Moments.from_stored, data[3:])
         return tally
+
+
+def unsound_bots(bots: int, tables: Iterable[Sequence[int]], tallies: Iterable[Tally]) -> Array:
+    """A mark for each. `tables` has the numbers of each tally's bots."""
+    excess = np.zeros(bots)
+    for table, tally in zip(tables, tallies):
+        excess[table] += tally.faults - UNSOUND * tally.games
+    return excess > 0
+
+
+def wasted_share(played_out: Any) -> float | None:
+    """From the sum of some `Tally.played_out`. None if that does not tell.
+
+    A bot's chances are those that it starts with and those that its opponents' mistakes give it.
+    With the luck out, each of them ends as a win or is given away.
+    """
+    finished, given_away, won, games, forfeited = map(float, played_out)
+    if not finished or math.isnan(given_away) or forfeited > UNSOUND * games:
+        return None
+    return round(given_away / (given_away + max(won, 0)), 6) if given_away > 0 else 0.0
 
 
 def _shares(leads: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The games that people play on the site, kept so that a reload or a restart loses none."""
+"""The site's games and score pads, kept so that a reload or a restart loses none."""
 
 import secrets
 import time
@@ -7,6 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from arena.errors import TooMany
+from arena.game.entries import Entry
+from arena.language import _
 from arena.store.database import Database
 from arena.store.models import pack, unpack
 
@@ -23,7 +25,9 @@ class BrowserGame(Struct):
     key: bytes
     moves: bytes = b""
     shown: int = 0
-    """How many throws the people have seen."""
+    """How many throws the people have seen. On a score pad, how often it has been changed."""
+    entries: list[Entry] | None = None
+    """A score pad has these, in place of a key and moves."""
 
 
 class BrowserGames:
@@ -38,12 +42,16 @@ class BrowserGames:
         with self._db.transaction():
             is_full = self._db.rows("SELECT count(*) FROM browser_games")[0][0] >= MAX_GAMES
             if is_full and not self._drop_one(now - SAFE_SECONDS):
-                raise TooMany(f"The site has its limit of {MAX_GAMES} open games. Try again later.")
+                raise TooMany(
+                    _("The site has its limit of {n} open games. Try again later.", n=MAX_GAMES)
+                )
             self._db.rows("INSERT INTO browser_games VALUES (?, ?, 0, ?)", token, now, pack(game))
         return token
 
-    def find(self, token: str) -> BrowserGame | None:
-        rows = self._db.rows("SELECT game FROM browser_games WHERE token = ?", token)
+    def find(self, token: str, finished: bool = True) -> BrowserGame | None:
+        """`finished` says whether one that is over will do."""
+        query = "SELECT game FROM browser_games WHERE token = ? AND finished <= ?"
+        rows = self._db.rows(query, token, finished)
         return unpack(rows[0][0], BrowserGame) if rows else None
 
     def update(self, token: str, before: BrowserGame, after: BrowserGame, finished: bool) -> None:

@@ -40,8 +40,7 @@ class Code:
             yield file
 
     def drop_unused(self) -> None:
-        if self._db.version > 1:
-            self._db.rows("DELETE FROM files WHERE hash NOT IN (SELECT hash FROM run_files)")
+        self._db.rows("DELETE FROM files WHERE hash NOT IN (SELECT hash FROM run_files)")
 
     def _add(self, name: str, path: Path) -> None:
         with path.open("rb") as file:

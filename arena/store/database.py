@@ -1,135 +1,45 @@
 """Opening the store's SQLite file, and turning its failures into sentences."""
 
+import hashlib
 import os
+import secrets
 import sqlite3
+import stat
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from arena.arguments import argument
 from arena.errors import ArenaError, InputError
 from arena.store.drives import is_on_network, uri_of
+from arena.store.schema import SCHEMA_VERSION, STEPS
 from arena.text import from_file_name
 
 APPLICATION_ID = 0x41313030
 
-_FIRST = """
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    kind TEXT NOT NULL,        -- run, check, duel, review or play
-    file TEXT NOT NULL,        -- the tournament file's stem
-    name TEXT NOT NULL,
-    edition TEXT,
-    plan TEXT NOT NULL,        -- a hash of the settings, by which a killed run is found again
-    seed TEXT NOT NULL,
-    owner TEXT NOT NULL,       -- the process that plays it
-    started TEXT NOT NULL,
-    finished TEXT,
-    games INTEGER,
-    setup TEXT NOT NULL,       -- JSON: rules, limits, isolation, and a hash for each bot
-    outcome BLOB               -- zlib JSON: the results, and what the report and the league need
-);
-CREATE TABLE matches (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    key TEXT NOT NULL,         -- a hash of everything that decides the match
-    bots TEXT NOT NULL,        -- JSON, in the seats of rotation 0
-    stage INTEGER NOT NULL,
-    deals INTEGER NOT NULL,
-    reusable INTEGER NOT NULL DEFAULT 0
-);
-CREATE INDEX matches_by_key ON matches (key);
-CREATE TABLE schedule (
-    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-    number INTEGER NOT NULL,
-    match INTEGER NOT NULL REFERENCES matches,
-    PRIMARY KEY (run, number)
-) WITHOUT ROWID;
-CREATE INDEX schedule_by_match ON schedule (match);
-CREATE TABLE batches (
-    match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE,
-    first_deal INTEGER NOT NULL,
-    rotation INTEGER NOT NULL,
-    chancy INTEGER NOT NULL,   -- it has a fault that depends on the machine
-    notes BLOB NOT NULL,       -- zlib JSON: faults, thinking time and logs
-    records BLOB NOT NULL,
-    PRIMARY KEY (match, first_deal, rotation)
-)
-"""
-_CODE = """
-CREATE TABLE files (
-    hash TEXT NOT NULL,        -- of a bot's file, or of the list of a bot's files
-    part INTEGER NOT NULL,
-    data BLOB NOT NULL,        -- zlib
-    PRIMARY KEY (hash, part)
-);
-CREATE TABLE run_files (
-    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-    hash TEXT NOT NULL,
-    PRIMARY KEY (run, hash)
-) WITHOUT ROWID
-"""
-_SITE = """
-CREATE TABLE links (
-    file TEXT NOT NULL,
-    person TEXT NOT NULL,      -- the folded id, here and in uploads
-    secret TEXT NOT NULL UNIQUE,
-    PRIMARY KEY (file, person)
-);
-CREATE TABLE uploads (
-    file TEXT NOT NULL,
-    person TEXT NOT NULL,
-    version INTEGER NOT NULL,
-    name TEXT NOT NULL,
-    received TEXT NOT NULL,
-    state TEXT NOT NULL,       -- waiting, accepted or failed
-    report BLOB,               -- zlib JSON: what the check found
-    data BLOB,                 -- a zip of the files, for as long as it waits
-    PRIMARY KEY (file, person, version)
-);
-CREATE INDEX waiting_uploads ON uploads (file) WHERE state = 'waiting';
-CREATE TABLE ladder_matches (
-    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-    number INTEGER NOT NULL,
-    seconds REAL NOT NULL,
-    tally BLOB NOT NULL,       -- JSON, with the bots' versions for their names
-    PRIMARY KEY (run, number)
-);
-CREATE TABLE ladders (
-    file TEXT PRIMARY KEY,
-    revision INTEGER NOT NULL,
-    board BLOB NOT NULL        -- zlib JSON: the ladder as the site shows it
-);
-CREATE TABLE browser_games (
-    token TEXT PRIMARY KEY,
-    touched REAL NOT NULL,
-    finished INTEGER NOT NULL,
-    game BLOB NOT NULL         -- zlib JSON
-)
-"""
-_MIGRATIONS = (_FIRST, _CODE, _SITE)
-"""Each leads to the next version of the schema. One that has been released never changes."""
-
-SCHEMA_VERSION = len(_MIGRATIONS)
 _WAIT_SECONDS = 120
 
 
 class Database:
     """A connection for one thread. With no path, the data is gone when it closes."""
 
-    def __init__(self, path: Path | None, create: bool) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, create: bool, write: bool = False) -> None:
+        """An older store is upgraded if it is opened to `create` or to `write`. Otherwise it stays
+        as it is, and an upgraded copy is read.
+        """
+        self.path, self.has_secret = path, True
         with self._explained():
             if path and not create and not path.exists():
                 raise InputError(f"There are no results in {path}. Play some with `arena run`.")
             if path and create:
                 path.parent.mkdir(parents=True, exist_ok=True)
+                if not path.exists():  # SQLite would let everyone read it, and its side files.
+                    path.touch(mode=0o600)
             self._on_network = path is not None and is_on_network(path)
-            self._db = sqlite3.connect(self._address(create), timeout=_WAIT_SECONDS, uri=True)
-            self._db.isolation_level, self._db.row_factory = None, sqlite3.Row
-            self._db.text_factory = lambda data: data.decode(errors="replace")
+            self._db = _connect(self._address(create))
             try:
-                self._prepare(create)
+                self._prepare(create, write)
             except BaseException:
                 self._db.close()
                 raise
@@ -171,24 +81,46 @@ class Database:
             return frozen
         return address
 
-    def _prepare(self, create: bool) -> None:
-        """A store is migrated only by a command that plays, and then all at once or not at all."""
-        self.version = self._stored_version()
-        if not (self.version or create):
+    def _prepare(self, create: bool, write: bool) -> None:
+        version = self._stored_version()
+        if not (version or create):
             raise InputError(f"There are no results in {self.path}.")
-        if create and self.version < SCHEMA_VERSION:
-            if not self.version:
-                self.rows("PRAGMA auto_vacuum = INCREMENTAL")
-            with self.transaction():
-                for migration in _MIGRATIONS[self._stored_version() :]:  # Another run may be first.
-                    for statement in migration.split(";"):
-                        self.rows(statement)
-                self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
-                self.rows(f"PRAGMA user_version = {SCHEMA_VERSION}")
-            self.version = SCHEMA_VERSION
+        if version < SCHEMA_VERSION:
+            if create or write:
+                self._close_to_others()
+            else:
+                with closing(self._db) as original:
+                    self._db, self.has_secret = _connect(""), version > 3
+                    original.backup(self._db)
+            self._upgrade(is_new=not version)
         self.rows("PRAGMA foreign_keys = ON")
         if create and not self._on_network:
             self._use_write_ahead_log()
+
+    def _upgrade(self, is_new: bool) -> None:
+        """All at once, or not at all."""
+        if is_new:
+            self.rows("PRAGMA auto_vacuum = INCREMENTAL")
+        self._db.create_function("drawn", 0, lambda: secrets.token_hex(32))
+        with self.transaction():
+            version = self._stored_version()  # Another run may have been first.
+            for step in STEPS[version:]:
+                for statement in step.split(";"):
+                    self.rows(statement)
+            if 0 < version < 5:
+                from arena.store.upgrading import upgrade_runs
+
+                upgrade_runs(self.rows, self.path)
+            self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+            self.rows(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+    def _close_to_others(self) -> None:
+        """Earlier releases made it readable by everyone. One that a group shares stays as it is."""
+        for end in ("", "-wal", "-shm") if self.path else ():
+            file = Path(f"{self.path}{end}")
+            with suppress(OSError):
+                if file.is_file() and file.stat().st_mode & stat.S_IROTH:
+                    file.chmod(0o600)
 
     def _stored_version(self) -> int:
         """0 if it is empty. Refuses, before anything is written, a file not ours or too new."""
@@ -238,6 +170,14 @@ class Database:
             else:
                 advice = f"Is it a file in a folder that you may write to? {store} names another."
             raise ArenaError(f"The store {self.path} cannot be used: {cause}. {advice}") from None
+
+
+def _connect(address: str) -> sqlite3.Connection:
+    db = sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)
+    db.isolation_level, db.row_factory = None, sqlite3.Row
+    db.create_function("sha256", 1, lambda data: hashlib.sha256(data).hexdigest())
+    db.text_factory = lambda data: data.decode(errors="replace")
+    return db
 
 
 def _use_rollback_journal(address: str) -> None:

@@ -4,17 +4,22 @@ The id `7.12.305` is game 305 of match 12 of run 7.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from arena.arguments import argument
 from arena.errors import DamagedData, InputError
+from arena.game.packed import Array
 from arena.game.records import Records, Trace
 from arena.game.seats import rotated
+from arena.game.state import game_state
 from arena.game.story import seats_in
-from arena.game.tables import Array
+from arena.game.tracing import THROW_EVENT
+from arena.naming import Names, called
+from arena.store.cache import cache_key
+from arena.store.entrants import Labels
 from arena.store.models import BatchFault, Run, StoredBatch, StoredMatch
 from arena.store.store import Store
 
@@ -29,12 +34,17 @@ class StoredGame:
     deals: range
     """Those of its batch."""
     seated: tuple[str, ...]
+    """Keys."""
     trace: Trace
 
     @property
     def players(self) -> tuple[str, ...]:
         """The bots as its batch numbers them."""
         return rotated(self.match.bots, self.batch.rotation)
+
+    def id_of(self, game: int) -> str:
+        """Within the run, that of the game with this place in the same batch."""
+        return self.match.game_id(self.deals[game], self.batch.rotation)
 
     def faults_of(self, seat: int) -> list[BatchFault]:
         """The first of each kind that this seat's bot had in the batch."""
@@ -68,24 +78,42 @@ def read_game(store: Store, run: Run, match: StoredMatch, number: int) -> Stored
             if deal in deals:
                 own, id_ = records.only(deal), f"{run.id}.{match.game_id(deal, rotation)}"
                 seated = _seated(match, rotation, own.seats(rotation)[0])
-                trace = own.trace(run.setup.rules)
+                trace = _trace(store, run, own)
                 return StoredGame(id_, run, match, deal, batch, deals, seated, trace)
     return None
 
 
-def game_rows(store: Store, run: Run) -> Iterator[list[dict[str, Any]]]:
+def _trace(store: Store, run: Run, own: Records) -> Trace:
+    def replayed() -> list[Array]:
+        return list(vars(own.trace(run.setup.rules)).values())
+
+    key = cache_key(("trace", run.setup.options), own.to_bytes())
+    return Trace(*store.cache.arrays(key, [game_state(own.players), THROW_EVENT], replayed))
+
+
+def game_rows(store: Store, run: Run, labels: Labels) -> Iterator[list[dict[str, Any]]]:
     """A few thousand at a time, in the order of their ids. Seats count from 1, the first player."""
     rules = run.setup.rules
     for match in store.matches(run):
         for rotations in store.batches(match.id):
             with naming(run, match):
                 rows = [
-                    _row(run, match, batch.rotation, game, seats)
+                    _row(run, match, batch.rotation, game, seats, labels)
                     for batch in rotations
                     for part in records_of(match, batch).parts()
                     for game, seats in zip(part.trace(rules).games, part.seats(batch.rotation))
                 ]
             yield sorted(rows, key=lambda row: row["deal"])
+
+
+def keys_called(text: str, keys: Iterable[str], run: Run, labels: Labels) -> list[str]:
+    """Those of a run's players that a typed name can mean: by id, or by label now or then."""
+
+    def names_of(key: str) -> Names:
+        person = run.entrants[key].person if key in run.entrants else ""
+        return Names(ids=(person,), labels=(labels[key],), owners=(run.labels[key],))
+
+    return called(text, keys, names_of)
 
 
 def records_of(match: StoredMatch, batch: StoredBatch) -> Records:
@@ -103,7 +131,8 @@ def naming(run: Run, match: StoredMatch) -> Iterator[None]:
         yield
     except DamagedData as error:
         raise DamagedData(
-            f"In run {run.id}, {match} cannot be read: {error}. Its standings are unharmed. "
+            f"In run {run.id}, {run.describe(match)} cannot be read: {error}. "
+            "Its standings are unharmed. "
             f"To have its games again, play the tournament with {argument('fresh', True)} and the "
             "same seed."
         ) from None
@@ -113,8 +142,11 @@ def _seated(match: StoredMatch, rotation: int, seats: Array) -> tuple[str, ...]:
     return tuple(name for _, name in sorted(zip(seats.tolist(), rotated(match.bots, rotation))))
 
 
-def _row(run: Run, match: StoredMatch, rotation: int, game: Any, seats: Array) -> dict[str, Any]:
-    seated, winners = _seated(match, rotation, seats), seats_in(game["winners"])
+def _row(
+    run: Run, match: StoredMatch, rotation: int, game: Any, seats: Array, labels: Labels
+) -> dict[str, Any]:
+    seated = [labels[key] for key in _seated(match, rotation, seats)]
+    winners = seats_in(game["winners"])
     row = {
         "game": f"{run.id}.{match.game_id(int(game['deal']), rotation)}",
         "match": match.number,

@@ -7,25 +7,42 @@ from arena.store.database import Database
 
 
 class Links:
-    """A person is a folded id. Each tournament file has links of its own."""
+    """A person is a folded id. Each season has links of its own."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def secrets(self, file: str, people: Iterable[str], replace: Collection[str]) -> dict[str, str]:
+    def secrets(
+        self, season: str, people: Iterable[str], replace: Collection[str]
+    ) -> dict[str, str]:
         """Each person's. Whoever has none, or is to have it replaced, gets a new one."""
         with self._db.transaction():
             for person in people:
                 verb = "REPLACE" if person in replace else "INSERT OR IGNORE"
-                row = file, person, secrets.token_hex(16)
+                row = season, person, secrets.token_hex(16)
                 self._db.rows(f"{verb} INTO links VALUES (?, ?, ?)", *row)
-            rows = self._db.rows("SELECT person, secret FROM links WHERE file = ?", file)
+            rows = self._db.rows("SELECT person, secret FROM links WHERE season = ?", season)
         return {row["person"]: row["secret"] for row in rows}
 
-    def files(self) -> set[str]:
-        """The tournament files that have links."""
-        return {row[0] for row in self._db.rows("SELECT DISTINCT file FROM links")}
+    def seasons(self) -> set[str]:
+        """The seasons that have links."""
+        return {row[0] for row in self._db.rows("SELECT DISTINCT season FROM links")}
 
-    def owner(self, file: str, secret: str) -> str | None:
-        rows = self._db.rows("SELECT person FROM links WHERE file = ? AND secret = ?", file, secret)
+    def owner(self, season: str, secret: str) -> str | None:
+        rows = self._db.rows(
+            "SELECT person FROM links WHERE season = ? AND secret = ?", season, secret
+        )
         return str(rows[0][0]) if rows else None
+
+    def add_address(self, season: str, host: str, address: str) -> None:
+        """Links have been made for it, so the site answers to its host from now on."""
+        self._db.rows("REPLACE INTO hosts VALUES (?, ?, ?)", season, host, address)
+
+    def last_address(self, season: str) -> str | None:
+        rows = self._db.rows("SELECT address FROM hosts WHERE season = ? ORDER BY rowid", season)
+        return rows[-1][0] if rows else None
+
+    def has_host(self, season: str, host: str) -> bool:
+        return bool(
+            self._db.rows("SELECT 1 FROM hosts WHERE season = ? AND host = ?", season, host)
+        )

@@ -2,80 +2,54 @@
 
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from arena.errors import DamagedData
+from arena.game.dice import table_seed
+from arena.game.entrant import EntrantId
 from arena.game.faults import Fault
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
-from arena.stats.results import Results
-from arena.stats.tally import StoredMoments, StoredTally
+from arena.stats.results import PlainResults
+from arena.stats.tally import StoredTally, Tally
+from arena.store.entrants import Absence, Labels, StoredEntrant
 from arena.store.owner import is_alive
 
 Record = TypeVar("Record")
 
 
-class Recipe(Struct):
-    """Enough to find today's version of an entrant."""
-
-    location: str
-    built_in: bool
-    bot: str
-    params: dict[str, Any]
-
-
-class KeptBot(Struct, omit_defaults=True):
-    """An entrant whole. Its files are in the store's `Code`."""
-
-    name: str
-    source: dict[str, Any]
-    info: dict[str, Any]
-    params: str = ""
-    person: str = ""
-    dice_name: str = ""
-
-
-class Setup(Struct):
-    """What a run was played with, to replay its games and to know its bots again."""
+class Setup(Struct, kw_only=True):
+    """What a run was played with, to replay its games and to know its entrants again."""
 
     options: dict[str, int | bool | str | dict[str, int]] = msgspec.field(name="rules")
     players: int
     limits: Limits
     isolation: Isolation
+    same_dice: bool
+    seed_is_drawn: bool
+    format: dict[str, str] | None
+    """The file's keys for the format, each as a line of YAML. None if they are not known."""
     engine: str
-    aliases: dict[str, str]
-    bots_dir: str | None
-    bots: dict[str, str]
-    """A hash of each entrant's code and parameters."""
-    made_from: dict[str, Recipe]
-    with_documents: dict[str, str] = {}
-    """The same hashes with every document counted, as they are in older runs."""
-    libraries: str = ""
+    libraries: str
     """A hash of the versions of Python and of the installed packages."""
-    path: str | None = None
-    """Of the tournament file."""
-    format: dict[str, str] | None = None
-    """The file's keys for the format, each as a line of YAML."""
-    entrants: list[KeptBot] = []
-    """With those that were disqualified."""
-    ids: dict[str, str] = {}
-    keys: dict[str, str] = {}
-    """This and `ids` are by name, for the entrants that are people."""
-    labels: dict[str, str] = {}
-    """Every known person's name in the standings, by id."""
-    absent: dict[str, str] = {}
-    """By id, why a person did not play."""
-    refused: dict[str, str] = {}
-    """By id, why the latest upload was refused, of those whose earlier one played."""
-    has_roster: bool = False
-    same_dice: bool = False
-    disqualified: list[str] = []
-    best_editions: int | None = None
+    digest_version: Literal[1, 2]
+    bots_dir: str | None
+    entrants: list[StoredEntrant]
+    barred: list[StoredEntrant]
+    """The disqualified who had a bot. Their code is kept, in case they are let in again."""
+    absent: list[Absence]
+    has_roster: bool
+    aliases: dict[str, str]
+    disqualified: list[tuple[EntrantId, str]]
+    """Each with its label."""
+    best_editions: int | None
+    runtime: str = ""
+    """Under isolation `wasm`."""
 
     def __post_init__(self) -> None:
         _ = self.rules  # Wrong options are found when the setup is read.
@@ -111,13 +85,27 @@ class RunFault(CountedFault):
     game: str
 
 
-class BatchNotes(Struct):
+class Attempt(Struct):
+    """A start at a batch that was given up, since a bot failed. With it, that can be repeated."""
+
+    player: int
+    moves: bytes
+    """Of each game so far, as in `Records`."""
+    opened: dict[int, int]
+    """As in `BatchNotes`."""
+
+
+class BatchNotes(Struct, omit_defaults=True):
     """What the records of a batch do not tell. The lists are by player."""
 
     seconds: list[float] = []
     loading: list[float] = []
     logs: list[str] = []
     faults: list[BatchFault] = []
+    opened: dict[int, int] = {}
+    """For each game in which an earlier attempt failed: how many moves were taken over from it."""
+    attempts: list[Attempt] = []
+    """Only where limits are counted in fuel."""
 
 
 class Example(Struct, omit_defaults=True):
@@ -131,6 +119,8 @@ class Example(Struct, omit_defaults=True):
     opponent_score: int
     """The leading opponent's."""
     played: str
+    at_stake: int
+    """The turn's points, with the dice that were kept."""
     better: str = ""
     cost: float | None = None
 
@@ -156,17 +146,13 @@ class Profile(Struct):
 
 
 class Outcome(Struct):
-    """A finished run. A game at the keyboard has no results."""
+    """A finished run, with its entrants under their keys. A game at the keyboard has no results."""
 
-    results: Results | None = None
+    results: PlainResults | None = None
     by_elo: bool = False
     profiles: dict[str, Profile] = {}
     faults: list[RunFault] = []
     highlights: dict[str, str] = {}
-    evidence: list[tuple[str, tuple[str, ...], StoredMoments]] = []
-    """For an edition, each match's key in the season, its bots and its deals."""
-    tallies: list[StoredTally] = []
-    """For an edition, enough to rank it again without someone."""
 
 
 @dataclass(frozen=True)
@@ -174,7 +160,8 @@ class Run:
     """A row of `runs`. Its setup is read on first use, so a damaged one harms no other run."""
 
     kind: str
-    file: str
+    season: str
+    """Empty for a check, a duel, a review or a game at the keyboard."""
     name: str
     edition: str | None
     plan: str
@@ -192,6 +179,30 @@ class Run:
             return from_json(self.setup_json, Setup)
         except DamagedData as error:
             raise self.damaged(error) from None
+
+    @cached_property
+    def entrants(self) -> dict[str, StoredEntrant]:
+        """By key."""
+        return {each.key: each for each in self.setup.entrants}
+
+    @cached_property
+    def labels(self) -> Labels:
+        """Those of the time."""
+        return Labels({key: each.name for key, each in self.entrants.items()})
+
+    @cached_property
+    def later_seeds(self) -> dict[str, str]:
+        return {key: each.later_seed for key, each in self.entrants.items() if each.later_seed}
+
+    def describe(self, match: "StoredMatch") -> str:
+        return f"match {match.number} ({' v '.join(self.labels[key] for key in match.bots)})"
+
+    def seed_of(self, match: "StoredMatch") -> str:
+        return table_seed(self.seed, self.later_seeds, match.bots)
+
+    def with_setup(self, **changes: object) -> "Run":
+        setup = msgspec.structs.replace(self.setup, **changes)
+        return replace(self, setup_json=to_json(setup).encode())
 
     @property
     def state(self) -> str:
@@ -219,22 +230,13 @@ class StoredMatch:
     id: int
     number: int
     bots: tuple[str, ...]
-    """In the order of their keys."""
+    """Their keys, in the seats of rotation 0."""
     stage: int
     deals: int
-    dice_names: tuple[str, ...] = ()
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        """The bots' `Entrant.key`."""
-        return self.dice_names or self.bots
 
     def game_id(self, deal: int, rotation: int) -> str:
         """Within its run, so that it is the same in every run of the same file and seed."""
         return f"{self.number}.{deal * len(self.bots) + rotation + 1}"
-
-    def __str__(self) -> str:
-        return f"match {self.number} ({' v '.join(self.bots)})"
 
 
 @dataclass(frozen=True)
@@ -260,7 +262,7 @@ def to_json(record: object) -> str:
 def from_json(data: bytes, kind: type[Record]) -> Record:
     """A checked record, or `DamagedData`."""
     try:
-        return msgspec.convert(json.loads(data.decode("ascii")), kind)
+        return msgspec.convert(json.loads(data.decode("ascii")), kind, str_keys=True)
     except (ValueError, msgspec.ValidationError) as error:
         raise DamagedData(f"its JSON cannot be read ({error})") from None
 
@@ -274,6 +276,11 @@ def unpack(packed: bytes, kind: type[Record]) -> Record:
         return from_json(zlib.decompress(packed), kind)
     except (zlib.error, TypeError):
         raise DamagedData("its compressed JSON cannot be read") from None
+
+
+def unpack_tally(packed: bytes) -> Tally:
+    kind: Any = StoredTally
+    return Tally.from_stored(unpack(packed, kind))
 
 
 def _plain(record: Any) -> object:

@@ -2,37 +2,55 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
 from arena.errors import ArenaError, DamagedData, InputError
-from arena.stats.results import Results
+from arena.stats.results import PlainResults
+from arena.stats.tally import Tally
 from arena.store.browser_games import BrowserGames
+from arena.store.cache import Cache
 from arena.store.code import Code
 from arena.store.database import Database
+from arena.store.drafts import Drafts
+from arena.store.graded import Graded
 from arena.store.ladders import Ladders
 from arena.store.links import Links
-from arena.store.models import Outcome, Run, StoredBatch, StoredMatch, from_json, pack, unpack
+from arena.store.models import (
+    Outcome,
+    Run,
+    StoredBatch,
+    StoredMatch,
+    from_json,
+    pack,
+    unpack,
+    unpack_tally,
+)
 from arena.store.owner import this_process
+from arena.store.seasons import Seasons
 from arena.store.uploads import Uploads
 from arena.text import fold
 
 KEPT_SIDE_RUNS = 20
 """Of checks, duels, reviews and people's games, only the latest are kept."""
 
-_RUN = "id, kind, file, name, edition, plan, seed, owner, started, finished, games"
+_RUN = "id, kind, season, name, edition, plan, seed, owner, started, finished, games"
 
 
 class Store:
     """One SQLite file, for one thread. With no path, nothing is kept once it closes."""
 
-    def __init__(self, path: Path | None, create: bool = False) -> None:
+    def __init__(self, path: Path | None, create: bool = False, write: bool = False) -> None:
         self.path = path
-        self._db = Database(path, create)
+        self._db = Database(path, create, write)
         self.code, self.links, self.uploads = Code(self._db), Links(self._db), Uploads(self._db)
         self.ladders, self.browser_games = Ladders(self._db), BrowserGames(self._db)
+        self.seasons, self.graded, self.cache = Seasons(self._db), Graded(self._db), Cache(path)
+        self.drafts = Drafts(self._db)
+        self._hashes: dict[int, list[str]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -41,7 +59,17 @@ class Store:
         self.close()
 
     def close(self) -> None:
+        self.cache.close()
         self._db.close()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """No other process writes to the store within the block."""
+        return self._db.transaction()
+
+    @property
+    def secret(self) -> str:
+        """It is never shown. A store that has not been upgraded yet has an empty one."""
+        return str(self._db.rows("SELECT * FROM secret")[0][0]) if self._db.has_secret else ""
 
     def runs(self) -> list[Run]:
         """Oldest first, but for those of ladders, which are many."""
@@ -55,6 +83,10 @@ class Store:
         """The numbers of the finished ones. It is quick, so it can tell when there is news."""
         query = "SELECT id FROM runs WHERE kind = 'run' AND finished NOTNULL ORDER BY id"
         return [row[0] for row in self._db.rows(query)]
+
+    def runs_of(self, season: str) -> list[Run]:
+        """Its finished tournaments, oldest first."""
+        return self._runs("season = ? AND kind = 'run' AND finished NOTNULL", season)
 
     def run(self, number: int | None = None) -> Run:
         """That run, or else the latest finished tournament."""
@@ -75,7 +107,7 @@ class Store:
         except DamagedData as error:
             raise run.damaged(error) from None
 
-    def results(self, run: Run, outcome: Outcome) -> Results:
+    def results(self, run: Run, outcome: Outcome) -> PlainResults:
         """The results within a run's outcome."""
         if outcome.results is None:
             raise InputError(
@@ -83,28 +115,26 @@ class Store:
             )
         return replace(outcome.results, run=run.id, by_elo=outcome.by_elo)
 
-    def begin(self, new: Run, resume: bool, seed_is_drawn: bool) -> tuple[Run, bool]:
-        """Take over the interrupted run of this plan, or start `new`. Says which it was."""
-        with self._db.transaction():
-            edition = fold(new.edition or "")
-            same_file = self._runs("file = ? AND kind != 'ladder'", new.file)
-            earlier = [run for run in same_file if fold(run.edition or "") == edition]
-            alike = [run for run in earlier if run.plan == new.plan]
-            last = [run for run in alike if run.state != "running"][-1:]
-            resumed = bool(resume and last and not last[0].finished)
-            number, seed = (last[0].id, last[0].seed) if resumed else (None, new.seed)
-            if edition and earlier and seed_is_drawn and not resumed:
-                seed = earlier[-1].seed
-            fields = (new.kind, new.file, new.name, new.edition, new.plan, seed, this_process())
-            ((number,),) = self._db.rows(
-                "INSERT INTO runs"
-                " (id, kind, file, name, edition, plan, seed, owner, started, setup)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                " ON CONFLICT (id) DO UPDATE SET owner = excluded.owner, setup = excluded.setup"
-                " RETURNING id",
-                *(number, *fields, _now(), new.setup_json.decode()),
-            )
-        return self.run(number), resumed
+    def earlier_like(self, new: Run) -> list[Run]:
+        """Those of its season and its edition, finished or not, and oldest first."""
+        same = (
+            self._runs("season = ? AND kind = ?", new.season, new.kind) if new.kind == "run" else []
+        )
+        return [run for run in same if fold(run.edition or "") == fold(new.edition or "")]
+
+    def begin(self, run: Run) -> Run:
+        """Start a new run, or take over the interrupted one whose id it has."""
+        fields = (run.kind, run.season, run.name, run.edition, run.plan, run.seed, this_process())
+        ((number,),) = self._db.rows(
+            "INSERT INTO runs"
+            " (id, kind, season, name, edition, plan, seed, owner, started, setup)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE"
+            " SET owner = excluded.owner, seed = excluded.seed, setup = excluded.setup"
+            " RETURNING id",
+            *(run.id or None, *fields, _now(), run.setup_json.decode()),
+        )
+        return self.run(number)
 
     def release(self, run: Run) -> None:
         """Let a later run in this same process resume this one."""
@@ -126,6 +156,7 @@ class Store:
 
     def add_batch(self, match: int, batch: StoredBatch, of: int) -> None:
         """`of` is how many batches finish the match."""
+        self._hashes.pop(match, None)
         with self._db.transaction():
             values = vars(batch).values()
             self._db.rows("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?, ?, ?)", match, *values)
@@ -151,12 +182,24 @@ class Store:
         for first_deal in sorted({first for first, _ in self.stored_batches(match)}):
             yield self.rotations(match, first_deal)
 
-    def records(self, match: int) -> Iterator[bytes]:
-        """Those of its batches, by first deal and then by rotation."""
-        query = "SELECT CAST(records AS BLOB) FROM batches WHERE match = ? AND first_deal = ?"
-        for first_deal in sorted({first for first, _ in self.stored_batches(match)}):
-            for (records,) in self._db.rows(f"{query} ORDER BY rotation", match, first_deal):
-                yield records
+    def without_records(self, match: int) -> list[StoredBatch]:
+        """Its batches, by first deal and then by rotation, with only their notes."""
+        rows = self._db.rows(
+            "SELECT first_deal, rotation, chancy, CAST(notes AS BLOB), x'' FROM batches"
+            " WHERE match = ? ORDER BY first_deal, rotation",
+            match,
+        )
+        return [StoredBatch(*row) for row in rows]
+
+    def record_hashes(self, match: int) -> list[str]:
+        """The SHA-256 of each batch's records, in the same order."""
+        query = (
+            "SELECT sha256(CAST(records AS BLOB)) FROM batches WHERE match = ?"
+            " ORDER BY first_deal, rotation"
+        )
+        if match not in self._hashes:
+            self._hashes[match] = [row[0] for row in self._db.rows(query, match)]
+        return self._hashes[match]
 
     def matches(self, run: Run, number: int | None = None) -> list[StoredMatch]:
         rows = self._db.rows(
@@ -165,15 +208,23 @@ class Store:
             " WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number",
             *(run.id, number or 0, 2**62 if number is None else number),
         )
-        names = {key: name for name, key in run.setup.keys.items()}
         try:
             tables = [from_json(row[2], tuple[str, ...]) for row in rows]
         except DamagedData as error:
             raise run.damaged(error) from None
         return [
-            StoredMatch(row[0], row[1], tuple(names.get(k, k) for k in keys), row[3], row[4], keys)
-            for row, keys in zip(rows, tables)
+            StoredMatch(row[0], row[1], keys, row[3], row[4]) for row, keys in zip(rows, tables)
         ]
+
+    def tallies(self, run: Run) -> dict[int, tuple[str, Tally | None]]:
+        """By each match's number: its meeting, and its tally if that has been kept."""
+        rows = self._db.rows("SELECT number, meeting, tally FROM schedule WHERE run = ?", run.id)
+        try:
+            return {
+                number: (meeting, tally and unpack_tally(tally)) for number, meeting, tally in rows
+            }
+        except DamagedData as error:
+            raise run.damaged(error) from None
 
     def has_unreusable_match(self, run: Run) -> bool:
         """In a finished run, that is one with a fault that depends on the machine, or damage."""
@@ -186,9 +237,19 @@ class Store:
             self._db.rows("UPDATE matches SET reusable = 0 WHERE id = ?", match)
             self._db.rows("DELETE FROM schedule WHERE run = ? AND match = ?", run.id, match)
 
-    def finish(self, run: Run, matches: int, games: int, outcome: Outcome) -> None:
+    def finish(
+        self, run: Run, tallies: Sequence[tuple[str, Tally | None]], games: int, outcome: Outcome
+    ) -> None:
+        """`tallies` are its matches' in order, each with the match's meeting."""
         with self._db.transaction():
-            self._db.rows("DELETE FROM schedule WHERE run = ? AND number > ?", run.id, matches)
+            self._db.rows("DELETE FROM schedule WHERE run = ? AND number > ?", run.id, len(tallies))
+            for number, (meeting, tally) in enumerate(tallies, start=1):
+                self._db.rows(
+                    "UPDATE schedule SET meeting = ?, tally = ? WHERE run = ? AND number = ?",
+                    *(meeting, tally and pack(tally.stored()), run.id, number),
+                )
+            if run.edition:
+                self.seasons.add_edition(run.season, run.edition)
             self._db.rows(
                 "UPDATE runs SET finished = ?, games = ?, outcome = ? WHERE id = ?",
                 *(_now(), games, pack(outcome), run.id),
@@ -202,12 +263,20 @@ class Store:
             for run in runs:
                 if self.run(run.id).state == "running":
                     raise ArenaError(f"Run {run.id} is being played. Stop it first.")
+                if run.kind == "ladder" and run.is_readable and self.ladders.counts(run):
+                    raise InputError(
+                        f"Run {run.id} has matches that count on the ladder of {run.season}, so "
+                        "nothing is deleted. The ladder removes its own runs once they no longer "
+                        "count. To take a bot off it, `exclude` that bot."
+                    )
             self._delete(runs)
         self._db.rows("PRAGMA incremental_vacuum")
 
     def _delete(self, runs: Sequence[Run]) -> None:
         for run in runs:
             self._db.rows("DELETE FROM runs WHERE id = ?", run.id)
+            if run.edition and not any(each.finished for each in self.earlier_like(run)):
+                self.seasons.drop_edition(run.season, run.edition)
         self._db.rows("DELETE FROM matches WHERE id NOT IN (SELECT match FROM schedule)")
         self.code.drop_unused()
 
@@ -217,13 +286,15 @@ class Store:
             "  EXISTS (SELECT 1 FROM schedule WHERE match = id AND run = ?) AS ours"
             "  FROM matches WHERE key = ? AND bots = ?)"
             " WHERE ours OR (reusable AND ?) ORDER BY ours DESC, id DESC LIMIT 1",
-            *(run.id, key, json.dumps(match.keys), reuse),
+            *(run.id, key, json.dumps(match.bots), reuse),
         ) or self._db.rows(
             "INSERT INTO matches (key, bots, stage, deals) VALUES (?, ?, ?, ?) RETURNING id, 0",
-            *(key, json.dumps(match.keys), match.stage, match.deals),
+            *(key, json.dumps(match.bots), match.stage, match.deals),
         )
         place = (run.id, match.number, found[0][0])
-        self._db.rows("INSERT OR REPLACE INTO schedule VALUES (?, ?, ?)", *place)
+        self._db.rows(
+            "INSERT OR REPLACE INTO schedule (run, number, match) VALUES (?, ?, ?)", *place
+        )
         return found[0][0], bool(found[0][1])
 
     def _runs(self, condition: str, *values: object) -> list[Run]:

@@ -13,17 +13,15 @@ import numpy as np
 
 from arena.game.compiled import compiled, inlined
 from arena.game.moves import BUSTS, ENTERED, GAME, OPPONENTS, ROUND, SCORE, THROW, TURN_POINTS
+from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules, keeps_of
 from arena.game.state import may_bank
-from arena.game.tables import Array, packed_rules
 from arena.solver.cache import solve
-from arena.solver.estimates import Model
 from arena.solver.kernels import stop_value, throw_value
-from arena.solver.prices import price
 from arena.solver.turn import best_means
 from arena.solver.values import Values
 from arena.strategies.folk import Threshold, smallest_keep
-from arena.strategies.solved import plays_for_points
+from arena.strategies.solved import has_no_values
 
 Decide = Callable[[Array, Array], None]
 """Takes the referee's positions, and writes a move for each into the second array."""
@@ -47,12 +45,14 @@ def array_player(
         return partial(_random, packed, rng_of)
     if name == "Grandma":
         return partial(_grandma, packed, _fewest_with_all_ones(rules))
-    if name == "MaxScore" or plays_for_points(rules, players):
+    if name == "MaxScore" or has_no_values(rules):
         return partial(_max_score, packed, best_means(rules, False), best_means(rules, True))
     solution = solve(rules, estimate=True)
     if solution.exact and players == 2:
         return partial(_optimal, packed, solution._arrays)
-    return partial(_by_estimates, rules, solution._model)
+    from arena.solver.best_moves import BestMoves  # It imports Numba.
+
+    return BestMoves(rules, solution._model, players)
 
 
 @inlined
@@ -155,11 +155,6 @@ def _max_score(
                 throw, most = keep, means[total // STEP, left - 1]
         move = _settle(rules, positions, at, stop, banked >= most) if stop >= 0 else 0
         moves[at] = move if move % 2 else 2 * throw
-
-
-def _by_estimates(rules: Rules, model: Model, positions: Array, moves: Array) -> None:
-    moves[:] = 0
-    moves[:] = price(rules, model, positions, moves, 1, np.float64).best_move
 
 
 @compiled

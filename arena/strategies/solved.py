@@ -42,12 +42,11 @@ class MaxScore(Bot):
 class Optimal(Bot):
     """Plays for its best chance: perfectly against one opponent, and by estimates against more.
 
-    Against one opponent, with a target too large to solve, it plays as MaxScore does.
+    Under rules that cannot even be estimated, it plays as MaxScore does.
     """
 
     _arena_needs_solution = True
     _rules: Rules | None = None
-    _players = 0
 
     @classmethod
     def load(cls, rules: Rules) -> None:
@@ -57,11 +56,9 @@ class Optimal(Bot):
 
     def decide(self, view: View) -> Move:
         players = 1 + len(view.opponent_scores)
-        if view.rules is not self._rules or players != self._players:
-            self._rules, self._players = view.rules, players
-            self._solution = (
-                None if plays_for_points(view.rules, players) else _solution(view.rules)
-            )
+        if view.rules is not self._rules:
+            self._rules = view.rules
+            self._solution = None if has_no_values(view.rules) else _solution(view.rules)
         if self._solution is None:
             return MaxScore().decide(view)
         choices = [(view.total(keep), keep.dice_left) for keep in view.keeps]
@@ -77,19 +74,16 @@ class Optimal(Bot):
 
 
 @lru_cache(maxsize=8)
-def plays_for_points(rules: Rules, players: int) -> bool:
-    """Whether `Optimal` plays as `MaxScore`.
-
-    Against one opponent it does so also where there are estimates for a large target, since a seed
-    must give two players the same games in every release.
-    """
+def has_no_values(rules: Rules) -> bool:
+    """Whether the rules cannot even be estimated."""
     from arena.solver.layout import NotSolvable
     from arena.solver.model import solvable_rules
 
     try:
-        return solvable_rules(rules).target < rules.target and players == 2
+        solvable_rules(rules)
     except NotSolvable:
         return True
+    return False
 
 
 def _best_estimate(values: list[float]) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 from uuid import uuid4
 
 from arena.arguments import argument
-from arena.catalog import versions
+from arena.entrants import fingerprints
 from arena.errors import ArenaError, InputError, Interrupted
 from arena.hosting.batches import Batch
 from arena.tournament import remote
@@ -29,7 +29,7 @@ class Cluster(Executor):
     def __init__(self, worker: Worker, address: str) -> None:
         super().__init__(worker)
         if worker.launcher.in_this_process:
-            raise InputError(f"{argument('cluster')} needs isolation process or sandbox.")
+            raise InputError(f"{argument('cluster')} needs isolation process, sandbox or wasm.")
         try:
             from distributed import Client
         except ImportError:
@@ -40,8 +40,14 @@ class Cluster(Executor):
         self._threads: dict[str, int] = {}
         self._under_way: dict[Future[Any], str] = {}
         hosting = worker.launcher.hosting
-        settings = hosting.rules, hosting.limits, hosting.isolation, worker.analysis
-        self._job = remote.Job(uuid4().hex, remote.version(), *settings)
+        settings = (
+            hosting.rules,
+            hosting.limits,
+            hosting.isolation,
+            worker.launcher.runtime,
+            worker.analysis,
+        )
+        self._terms = remote.RunTerms(uuid4().hex, remote.version(), *settings)
         for name in list(logging.root.manager.loggerDict):  # They would print tracebacks.
             if name.startswith(("distributed", "tornado")):
                 logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -58,7 +64,7 @@ class Cluster(Executor):
 
     def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
         bots = arguments[0].players if isinstance(arguments[0], Batch) else ()
-        request = remote.Request(self._job, (method, arguments), bots)
+        request = remote.Request(self._terms, (method, arguments), bots)
         digests = sorted({bot.source.digest for bot in bots if bot.source.in_folder})
         result: Future[Result] = Future()
         with self._explained():
@@ -113,9 +119,9 @@ class Cluster(Executor):
         answers = self._client.run(eval, _QUESTION, {}, on_error="return")
         for worker, answer in answers.items():
             theirs = answer[0] if isinstance(answer, tuple | list) else "no such Arena"
-            remote.check_version(f"The worker {worker}", theirs, self._job.version)
+            remote.check_version(f"The worker {worker}", theirs, self._terms.version)
         installed = {each[1] for each in answers.values()}
-        self.environment = tuple(sorted(installed - {versions.packages()}))
+        self.environment = tuple(sorted(installed - {fingerprints.packages()}))
         self._last_had_workers = time.monotonic()
         self.check()
 

@@ -1,4 +1,10 @@
-"""Where a run's tasks are done on this machine."""
+"""Where a run's tasks are done on this machine.
+
+On Linux the workers are forked from the coordinator, unless it has other threads. Otherwise each is
+a new interpreter that never imports the calling script. With isolation `none` the coordinator does
+the tasks itself. A worker plays one batch at a time, because switching among more bots' processes
+takes more CPU time than it saves.
+"""
 
 import gc
 import os
@@ -16,10 +22,10 @@ from typing import IO, Any, TypeVar
 import psutil
 
 from arena.errors import ArenaError, Interrupted
-from arena.events import note
-from arena.hosting.entrant import Entrant
+from arena.game.entrant import Entrant
 from arena.hosting.process import can_fork, environment, python_command
 from arena.hosting.spawning import APART
+from arena.news import note
 from arena.tournament.worker import HUNG_UP, Task, Worker, serve
 
 Result = TypeVar("Result")
@@ -79,15 +85,17 @@ class Processes(Executor):
         self._started: list[_WorkerProcess] = []
         self._idle: queue.SimpleQueue[_WorkerProcess] = queue.SimpleQueue()
         self._threads, self._lock = ThreadPoolExecutor(self.size), threading.Lock()
-        self._closed = False
-        forks = can_fork() and threading.active_count() == 1
-        if forks:
-            worker.launcher.prepare_to_fork(entrants)
-        worker.warm_up(entrants, players)
-        for _ in range(self.size if forks else 0):
-            self._idle.put(self._fork())
+        self._closed, self._has_begun, self._field = False, False, (entrants, players)
 
     def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
+        """The first task starts the workers, so a run with nothing to do has none."""
+        if not self._has_begun:
+            self._has_begun, forks = True, can_fork() and threading.active_count() == 1
+            if forks:
+                self._worker.launcher.prepare_to_fork(self._field[0])
+            self._worker.warm_up(*self._field)
+            for _ in range(self.size if forks else 0):
+                self._idle.put(self._fork())
         return self._threads.submit(self._call, (method, arguments))
 
     def close(self) -> None:

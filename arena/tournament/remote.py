@@ -10,21 +10,22 @@ from importlib.util import find_spec
 
 import numpy
 
-from arena.catalog import versions
+from arena.entrants import fingerprints
 from arena.errors import ArenaError
+from arena.game.entrant import Entrant
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
-from arena.hosting.entrant import Entrant
 from arena.hosting.launchers import open_launcher
 from arena.solver.cache import solution_for
 from arena.tournament.worker import Task, Worker
+from arena.version import engine
 
 _IDLE_SECONDS = 10
 _OPEN_FILES = 10_240
 
 
 @dataclass(frozen=True)
-class Job:
+class RunTerms:
     """What is the same for all the tasks of a run."""
 
     id: str
@@ -32,40 +33,43 @@ class Job:
     rules: Rules
     limits: Limits
     isolation: Isolation
+    runtime: str
     analysis: bool
 
 
 class Request:
     """A task's arguments. Dask would search a dataclass or a list for tasks of its own."""
 
-    def __init__(self, job: Job, task: Task, bots: tuple[Entrant, ...]) -> None:
-        self.job, self.task, self.bots = job, task, bots
+    def __init__(self, terms: RunTerms, task: Task, bots: tuple[Entrant, ...]) -> None:
+        self.terms, self.task, self.bots = terms, task, bots
 
 
-class _OpenJob:
+class _OpenRun:
     """One run's use of this machine."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, terms: RunTerms) -> None:
         _raise_file_limit()
         self.resources = ExitStack()
-        launcher = self.resources.enter_context(open_launcher(job.rules, job.limits, job.isolation))
-        self.worker = Worker(launcher, job.analysis, reviewed=None)
+        launcher = self.resources.enter_context(
+            open_launcher(terms.rules, terms.limits, terms.isolation)
+        )
+        self.worker = Worker(launcher, terms.analysis, reviewed=None)
         self.tasks = 0
         self.timer: threading.Timer | None = None
 
 
-_open_jobs: dict[str, _OpenJob] = {}
+_open_runs: dict[str, _OpenRun] = {}
 _lock = threading.Lock()
 
 
 def version() -> str:
     """What must be the same on every machine for the results to be."""
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return f"Arena {versions.engine()} on Python {python} with NumPy {numpy.__version__}"
+    return f"Arena {engine()} on Python {python} with NumPy {numpy.__version__}"
 
 
 def introduce() -> tuple[str, str]:
-    return version(), versions.packages()
+    return version(), fingerprints.packages()
 
 
 def check_version(who: str, theirs: str, wanted: str) -> None:
@@ -75,10 +79,11 @@ def check_version(who: str, theirs: str, wanted: str) -> None:
 
 def do(request: Request, *bundles: bytes) -> object:
     """Do a task. The bundles hold the files of its bots."""
-    check_version("A worker that joined late", version(), request.job.version)
+    check_version("A worker that joined late", version(), request.terms.version)
     for bot in request.bots:
-        _check_needs(bot, request.job.rules)
-    with _opened(request.job) as worker:
+        _check_needs(bot, request.terms.rules)
+    with _opened(request.terms) as worker:
+        check_version("A worker", worker.launcher.runtime, request.terms.runtime)
         with _lock:
             for bundle in bundles:
                 worker.launcher.hosting.snapshot.unpack(bundle)
@@ -99,12 +104,12 @@ def _check_needs(bot: Entrant, rules: Rules) -> None:
 
 
 @contextmanager
-def _opened(job: Job) -> Iterator[Worker]:
+def _opened(terms: RunTerms) -> Iterator[Worker]:
     """It closes when idle, so a dead coordinator leaves nothing behind."""
     with _lock:
-        if job.id not in _open_jobs:
-            _open_jobs[job.id] = _OpenJob(job)
-        opened = _open_jobs[job.id]
+        if terms.id not in _open_runs:
+            _open_runs[terms.id] = _OpenRun(terms)
+        opened = _open_runs[terms.id]
         opened.tasks += 1
     try:
         yield opened.worker
@@ -113,15 +118,15 @@ def _opened(job: Job) -> Iterator[Worker]:
             opened.tasks -= 1
             if opened.timer:
                 opened.timer.cancel()
-            opened.timer = threading.Timer(_IDLE_SECONDS, _close, [job.id])
+            opened.timer = threading.Timer(_IDLE_SECONDS, _close, [terms.id])
             opened.timer.daemon = True
             opened.timer.start()
 
 
-def _close(job: str) -> None:
+def _close(terms: str) -> None:
     with _lock:
-        if job in _open_jobs and not _open_jobs[job].tasks:
-            _open_jobs.pop(job).resources.close()
+        if terms in _open_runs and not _open_runs[terms].tasks:
+            _open_runs.pop(terms).resources.close()
 
 
 def _raise_file_limit() -> None:

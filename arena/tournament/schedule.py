@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -10,13 +10,14 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from arena.analysis.mistake_luck import ThrowCosts
-from arena.analysis.summary import MatchSummary
+from arena.analysis.remembering import Summaries
+from arena.analysis.summary import MatchSummary, summarise_stored
 from arena.arguments import argument
 from arena.errors import DamagedData
-from arena.events import Progress, emit
+from arena.game.entrant import Entrant
 from arena.game.seats import rotated
 from arena.hosting.batches import Batch
-from arena.hosting.entrant import Entrant
+from arena.news import Progress, emit
 from arena.store.models import Run, StoredBatch, StoredMatch
 from arena.store.store import Store
 from arena.tournament.executors import Executor
@@ -47,6 +48,8 @@ class _Block:
     is_summarising: bool = False
     is_in_first_pass: bool = False
     summary: MatchSummary | None = None
+    is_recalled: bool = False
+    """Whether it is a whole match whose summary was in the cache."""
 
     @property
     def games(self) -> int:
@@ -74,29 +77,47 @@ class Scheduler:
         """With `needs_costs`, a summary waits for the throw costs of the match's earlier deals."""
         self._store, self._run, self._executor = store, run, executor
         self._bots, self._needs_costs = bots, needs_costs
+        self._summaries = Summaries(store, run.setup.rules, needs_costs)
+        self._remembers = run.kind == "run" and store.cache.keeps
         self._finished: SimpleQueue[tuple[Future[Any], Callable[[Any], None]]]
         self._finished, self._pending = SimpleQueue(), 0
         self._next_check = 0.0
         self._gathered: list[_SummaryOrder] = []
         self._held: set[_Block] = set()  # Stored, and waiting for the block before.
-        self._last: tuple[tuple[str, ...], ThrowCosts] = ((), 0.0)
+        self._last: tuple[StoredMatch, ThrowCosts | None] | None = None
+        """With its throw costs, unless it was recalled."""
 
-    def play(self, matches: Iterable[StoredMatch]) -> Iterator[tuple[StoredMatch, MatchSummary]]:
+    def play(self, matches: Sequence[StoredMatch]) -> Iterator[tuple[StoredMatch, MatchSummary]]:
         """Each match of a stage, with its summary. Stored batches are not played again."""
-        whole = None
-        for block, summary in self._summaries(matches):
+        whole, earlier = None, self._costs_before(matches[0])
+        for block, summary in self._in_order(matches, earlier):
             if whole:
                 whole.merge(summary)
             whole = whole or summary
             if block.next is None:
                 assert block.earlier is not None
-                self._last = block.match.bots, block.earlier + summary.throw_costs
+                costs = None if block.is_recalled else block.earlier + summary.throw_costs
+                self._last = block.match, costs
+                stands_alone = earlier is None or block.match is not matches[0]
+                if self._remembers and stands_alone and not block.is_recalled:
+                    self._summaries.remember(block.match, whole)
                 yield block.match, whole
                 whole = None
 
-    def _summaries(self, matches: Iterable[StoredMatch]) -> Iterator[tuple[_Block, MatchSummary]]:
+    def _costs_before(self, match: StoredMatch) -> ThrowCosts | None:
+        """A stage that goes on at the last table, as in a duel, builds on what that has shown."""
+        if self._last is None or self._last[0].bots != match.bots:
+            return None
+        last, costs = self._last
+        if costs is None:
+            costs = summarise_stored(self._summaries.analyser, self._store, last).throw_costs
+        return costs
+
+    def _in_order(
+        self, matches: Sequence[StoredMatch], earlier: ThrowCosts | None
+    ) -> Iterator[tuple[_Block, MatchSummary]]:
         waiting: deque[_Block] = deque()
-        steps, exhausted = self._submissions(matches, waiting), False
+        steps, exhausted = self._submissions(matches, earlier, waiting), False
         while waiting or not exhausted:
             if self._gathered and not self._can_gather_more():
                 self._submit_gathered()
@@ -115,21 +136,28 @@ class Scheduler:
             yield from ready
 
     def _submissions(
-        self, matches: Iterable[StoredMatch], waiting: deque[_Block]
+        self, matches: Sequence[StoredMatch], earlier: ThrowCosts | None, waiting: deque[_Block]
     ) -> Iterator[bool]:
         """Submit one more task each time that it is asked."""
-        for number, match in enumerate(matches):
-            # The stages of a duel build on each other.
-            continues = number == 0 and match.bots == self._last[0]
+        for match in matches:
+            costs = earlier if match is matches[0] else None
+            known = self._summaries.recall(match) if self._remembers and costs is None else None
+            if known:
+                deals, games = range(match.deals), known.tally.games
+                waiting.append(
+                    _Block(match, deals, set(), None, games, 0.0, summary=known, is_recalled=True)
+                )
+                yield True
+                continue
             block: _Block | None
-            block, batches = self._blocks_of(match, self._last[1] if continues else 0.0)
+            block, batches = self._blocks_of(match, 0.0 if costs is None else costs)
             while block:
                 waiting.append(block)
                 self._advance(block)
                 for rotation in sorted(block.unplayed):
-                    players = tuple(self._bots[name] for name in rotated(match.bots, rotation))
+                    players = tuple(self._bots[key] for key in rotated(match.bots, rotation))
                     batch = Batch(
-                        self._run.seed,
+                        self._run.seed_of(match),
                         match.stage,
                         players,
                         rotation,
@@ -207,8 +235,9 @@ class Scheduler:
             if isinstance(summary, DamagedData):
                 self._store.give_up_match(self._run, block.match.id)
                 raise DamagedData(
-                    f"The stored {block.match} cannot be reused: {summary}. Run again to play "
-                    f"that match anew, or with {argument('fresh', True)} to play them all."
+                    f"The stored {self._run.describe(block.match)} cannot be reused: {summary}. "
+                    f"Run again to play that match anew, or with {argument('fresh', True)} to play "
+                    "them all."
                 )
             then(block, summary)
 

@@ -16,13 +16,13 @@ from typing import Any, BinaryIO, NoReturn
 from arena.analysis.mistake_luck import ThrowCosts
 from arena.analysis.summary import Analyser, MatchSummary
 from arena.errors import DamagedData
+from arena.game.entrant import BotInfo, Entrant, Source
 from arena.game.referee import Referee
 from arena.hosting.batches import Batch
-from arena.hosting.entrant import BotInfo, Entrant, Source
 from arena.hosting.launchers import Hosting, Launcher
+from arena.hosting.playing import play_batch
 from arena.hosting.process import schedule_as_batch
 from arena.hosting.seats.built_in import plays_in_arrays
-from arena.hosting.table import play_batch
 from arena.solver.cache import solution_for
 from arena.store.models import StoredBatch, StoredMatch
 

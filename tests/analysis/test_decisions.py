@@ -43,7 +43,7 @@ def test_the_moves_are_those_that_were_played(club, players):
 def test_results_print_as_the_command_shows_them(club):
     bots = ["Timid", "Random", "Chaser", "Grandma", "Threshold"]
     file = club.tournament(bots=bots, format="swiss", games=4, disqualified=["Timid"])
-    shown = club.cli("run", file).stdout.removesuffix("\n")
+    shown = club.cli("run", file, "--details").stdout.removesuffix("\n")
     assert "Ranked by match points" in shown and "Disqualified: Timid." in shown
     for results in (arena.load(), arena.run(file), arena.run(file, store=False, report=False)):
         assert str(results) == str(pickle.loads(pickle.dumps(results))) == shown

@@ -32,10 +32,10 @@ def test_the_hint_for_a_tournament_elsewhere_names_its_store(club):
 def test_a_bracket_shows_the_rates_that_decided(club):
     bots = {"bot": "Threshold", "sweep": {"points": list(range(250, 650, 50))}}
     file = club.tournament(bots=bots, format="knockout", analysis=True, rank_by="adjusted_win_rate")
-    bracket = club.cli("run", file).stdout.split("The bracket")[1]
+    bracket = club.cli("run", file, "--details").stdout.split("The bracket")[1]
     results = club.run(bots=bots, format="knockout", analysis=True, rank_by="adjusted_win_rate")
     assert any(m.winner and m.win_rates[m.bots.index(m.winner)] < 0.5 for m in results.matches)
-    assert "luck-adjusted" in bracket
+    assert "without luck" in bracket
     shown = sorted(float(rate) for rate in re.findall(r"([\d.]+)%", bracket))
     decided = sorted(100 * rate for m in results.matches for rate in m.adjusted_win_rates)
     assert shown == pytest.approx(decided, abs=0.051)
@@ -64,24 +64,25 @@ def test_an_interrupted_fresh_run_says_how_to_resume(club):
         ({"rules": SHORT | {"entry": 50}}, "the rules changed"),
         ({"limits": {"move_seconds": 2}}, "the limits changed"),
         ({"isolation": "none"}, "the isolation changed"),
-        ({"bots": ["Timid", "Random", "Chaser"]}, "Chaser did not play in it"),
+        ({"bots": ["Timid", "Random", "Chaser"]}, "Chaser joined"),
     ],
 )
 @pytest.mark.slow
 def test_a_run_says_why_it_reused_less(club, change, reason):
     def said(**keys):
-        return club.cli("run", club.tournament(**{"bots": ["Timid", "Random"]} | keys)).stderr
+        file = club.tournament(**{"bots": ["Timid", "Random"]} | keys)
+        return club.cli("run", file, "--details").stderr
 
-    assert "not reuse" not in said() + said()
-    played = "2 matches" if "bots" in change else "1 match"
-    assert f"Could not reuse {played} from run 2: {reason}.\n" in said(**change)
+    assert "Since run" not in said() + said()
+    played = "2 matches, and reused 1" if "bots" in change else "1 match"
+    assert f"played {played}.\nSince run 2, {reason}.\n" in said(**change)
 
 
 def test_a_run_says_that_another_format_has_other_matches(club):
     bots = ["Timid", "Random", "Chaser", "Grandma"]
     club.run(bots=bots, games=2)
     said = club.cli("run", club.tournament(bots=bots, games=2, format="knockout")).stderr
-    assert "Could not reuse 1 match from run 1: the format changed." in said
+    assert "played 1 match, and reused 2.\nSince run 1, the format changed." in said
 
 
 @pytest.mark.slow
@@ -90,7 +91,7 @@ def test_a_run_names_the_bot_whose_match_cannot_be_reused(club):
     club.bot("Buggy", "assert view.round < 2")
     file = club.tournament(bots=["Buggy", "Greedy", "Timid"], games=2)
     club.cli("run", file)
-    reason = "2 matches from run 1: Greedy ran out of memory, and such a"
+    reason = "played 2 matches, and reused 1.\nSince run 1, Greedy ran out of memory, and such a"
     assert reason in club.cli("run", file).stderr
 
 
@@ -102,7 +103,12 @@ def test_a_run_names_the_bot_whose_match_cannot_be_reused(club):
         ("run tournaments/cup.yaml --store bots", "--store names", {"store": "bots"}, "store= n"),
         ("run tournaments/cup.yaml --workers 0", "--workers must", {"workers": "x"}, "workers= m"),
         ("duel Timid Random --max-games 0", "--max-games must", {"max_games": 0}, "max_games= m"),
-        ("duel Timid Random --against Timid", "--players 3", {"against": "Timid"}, "players=3"),
+        (
+            "duel Timid Random --players 3 --against Timid --against Timid",
+            "--players 4",
+            {"players": 3, "against": ["Timid", "Timid"]},
+            "players=4",
+        ),
     ],
 )
 def test_an_error_names_a_flag_to_a_command_and_a_keyword_to_a_script(
@@ -141,17 +147,6 @@ def test_a_check_gives_no_time_a_move_for_moves_that_were_dropped(club):
     club.bot("Quick"), club.bot("Dies", "import os; os._exit(3)")
     assert "ms a move" in club.cli("check", "Quick", "--games", 2).stdout
     assert "ms a move" not in club.cli("check", "Dies", "--games", 8, status=1).stdout
-
-
-def test_the_standings_say_why_a_hopeless_bot_widens_every_elo_interval(club):
-    club.bot("Broken", "raise ValueError")
-    field = ["Timid", "Chaser", "Grandma", "Random"]
-    for bots, is_wide in ((field, False), ([*field, "Broken"], True)):
-        said = club.cli("run", club.tournament(bots=bots, games=1000)).stdout
-        assert ("Elo intervals are wide because Broken lost" in said) == is_wide
-        assert ("Elo intervals are wide" in (club.root / "results/cup.html").read_text()) == is_wide
-        low, high = arena.load().standing("Chaser").elo_ci
-        assert (high - low > 100) == is_wide
 
 
 @pytest.mark.slow

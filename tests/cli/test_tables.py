@@ -6,6 +6,7 @@ import pytest
 
 import arena
 from tests.club import SHORT, SHORT_FLAG, query
+from tests.contest.course import rows_of
 
 ZILCH = "{preset: zilch, target: 2000}"
 
@@ -42,7 +43,7 @@ def test_whether_to_stop(club):
         ("advise --dice-left 7 --turn 100", "--dice-left is 1 to 6"),
         ("advise 1 2 3 4 5 6 --busts 2", "need rules with a bust_penalty"),
         ("advise 1 2 3 4 5 6" + " --opponent 0" * 8, "1 to 7 opponents"),
-        ("duel Timid Chaser --against Grandma", "Give --players 3"),
+        ("duel Timid Chaser --players 3" + " --against Grandma" * 2, "Give --players 4"),
         ("review Timid --players 9", "--players must be from 2 to 8"),
         ("rules --players 3", "needs --html"),
     ],
@@ -84,7 +85,7 @@ def test_equal_bots_at_a_table_of_three_are_not_told_apart(club):
 def test_estimates_are_labelled_wherever_they_are_shown(club, keys):
     file = club.tournament(bots=["Timid", "Chaser", "Optimal"], analysis=True, games=6, **keys)
     assert "estimated" in club.cli("run", file).stdout
-    assert club.cli("run", file, "--output", "csv").stdout.splitlines()[1].endswith("True")
+    assert rows_of(club, "run", file, "--output", "csv")[0]["estimated"] == "True"
     assert said(club, "run", file)["estimated"]
     assert "as estimated" in club.cli("replay", "1.1").stdout
     assert "estimates" in club.cli("solve", file).stdout

@@ -68,3 +68,59 @@ def test_a_broken_or_missing_submission_stops_nobody_even_if_it_is_named(club):
     assert "2 bots" in said.stdout and "C (s3)" in said.stderr
     assert "Left out: B (s2.py): line 1" in said.stderr
     assert "Left out: B (s2.py): line 1" in club.cli("bots", file).stderr
+
+
+CANVAS = """{},ID,SIS User ID,SIS Login ID,Section,Week 1 (77)
+,,,,,Manual Posting
+    Points Possible,,,,,10.00
+"Alder, Ann",4101,s1,ann,Hold 1,
+"Ærø, Søren Bo",4102,,so,Hold 1,7
+"Student, Test",9,,%s,Hold 1,
+""" % ("0a" * 20)
+FROM_CANVAS = [("4101", "Ann Alder", "4101", ""), ("4102", "Søren Bo Ærø", "4102", "")]
+BY_NUMBER = [("s1", "Ann Alder", "", ""), ("so@example.org", "Søren Ærø", "", "")]
+ROWS = "\nAnn,Alder,s1,ann@example.org\nSøren,Ærø,,so@example.org"
+
+
+@pytest.mark.parametrize(
+    ("text", "people"),
+    [
+        (CANVAS.format("Student"), FROM_CANVAS),
+        (CANVAS.format("Studerende").replace("Student, Test", "Teststuderende"), FROM_CANVAS),
+        ("First name,Last name,ID number,Email address" + ROWS, BY_NUMBER),
+        ("First name,Surname,ID number,Email address" + ROWS, BY_NUMBER),
+        ("Fornavn,Efternavn,ID-nummer,E-mailadresse" + ROWS, BY_NUMBER),
+        ("First Name,Last Name,SID,Email" + ROWS, BY_NUMBER),
+        ("First name,Last name,Email address\nSøren,Ærø,so@example.org", BY_NUMBER[1:]),
+        (
+            "Identifier,Full name,Email address,Status,Grade\nParticipant 501,Ann Alder,a@b.dk,,",
+            [("a@b.dk", "Ann Alder", "", "Participant 501")],
+        ),
+        ("Identifikator;Status\nDeltager 5;", [("Deltager 5", "Deltager 5", "", "Deltager 5")]),
+        (
+            "First Name;Last Name;SID\nA;B;20 271 001\nTotal;;20.271.001",
+            [("20271001", "A B", "", "")],
+        ),
+        ("id,name,navn,email\n1,A,B,c@d.dk", [("1", "A", "", "")]),
+    ],
+)
+def test_a_class_list_is_a_roster_as_it_is(club, text, people):
+    found = read_roster(club.write("people.csv", text), "people.csv")
+    assert [(each.id, each.name, each.canvas_id, each.moodle_id) for each in found] == people
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Søren Blå", "mac_roman"), ("René", "mac_roman"), ("Małgorzata", "cp1250")],
+)
+def test_a_roster_that_shows_another_encoding_is_refused(club, name, encoding):
+    with pytest.raises(InputError, match="Save the file as CSV UTF-8"):
+        read_roster(club.write("people.csv", f"id,name\n1,{name}".encode(encoding)), "people.csv")
+
+
+def test_a_persons_deadline_is_read_as_the_files_is(club):
+    text = "id,name,deadline\n1,A,2027-03-01 23:59+01:00\n2,B,"
+    first, second = read_roster(club.write("people.csv", text), "people.csv")
+    assert first.deadline.isoformat() == "2027-03-01T23:59:00+01:00" and second.deadline is None
+    with pytest.raises(InputError, match="line 3: Write the deadline as"):
+        read_roster(club.write("people.csv", f"{text}01/03/2027"), "people.csv")

@@ -3,8 +3,8 @@ import pytest
 import arena
 from arena import InputError, Rules
 from arena.config.file import read_tournament
-from arena.config.lineup import line_up
-from arena.config.spec import open_finder
+from arena.entrants.discovery import open_finder
+from arena.entrants.lineup import line_up
 
 
 def read(club, text):
@@ -49,7 +49,7 @@ def test_values_mean_what_people_mean(club):
     assert (cup.name, cup.seed, cup.games, cup.isolation) == ("No", "2026-12-25", 10, "none")
     changes = {"entry": 1000, "min_bank": 300, "final_round": True, "straight": 0}
     assert cup.rules == Rules.preset("kingdom-come", **changes)
-    assert list(vars(cup.limits).values()) == [0.5, 0.125, 30, 1024]
+    assert list(vars(cup.limits).values()) == [0.5, 0.125, 30, 1024, None]
 
 
 @pytest.mark.parametrize(
@@ -194,8 +194,12 @@ def test_params_sweeps_groups_and_exclusions(club):
         ("x=None", "[1, two, {3: true}]", [1, "two", {3: True}]),
         ("x=None", "1.500", "can mean 1500 or 1.5"),
         ("x=None", "no", "a word or a truth"),
-        ("x=1", "1.500", "can mean"),
-        ("x=350", "1.500", 1500),
+        *((f"x={default}", "1.500", "can mean") for default in (1, 49, 50, 350)),
+        *((f"x={default}", "2.000", 2000) for default in (49, 50)),
+        *((f"x={default}", "1,5", 1.5) for default in (49, 50)),
+        *((f"x={default}", "lots", "must be a number") for default in (49, 50)),
+        ("x: int = 350", "1.500", 1500),
+        ("x: int | str = 350", "lots", "lots"),
         ("x=350", "null", None),
         ("x: float = 1", "1.000", "can mean"),
         ("x: float = 1", "1,25", 1.25),

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import tarfile
 import zipfile
 
 
@@ -21,6 +22,17 @@ def zipped(files):
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, contents in files.items():
             archive.writestr(name, contents)
+    return data.getvalue()
+
+
+def tarred(files, packing="gz"):
+    """`files` maps names, or `TarInfo`s, to text."""
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode=f"w:{packing}") as archive:
+        for name, text in files.items():
+            entry = tarfile.TarInfo(name) if isinstance(name, str) else name
+            entry.size = len(text.encode())
+            archive.addfile(entry, io.BytesIO(text.encode()))
     return data.getvalue()
 
 
@@ -69,8 +81,10 @@ def forms(points):
             "p.zip": zipped(
                 {
                     "mine/__init__.py": "",
-                    "mine/base.py": bot("self.N", name="Base"),
-                    "mine/bot.py": f"from .base import Base\nclass Mine(Base):\n    N = {points}\n",
+                    "mine/base.py": bot("self.N", "import abc", "Base")
+                    + "    @abc.abstractmethod\n    def title(self): ...\n",
+                    "mine/bot.py": "from .base import Base\n"
+                    f"class Mine(Base):\n    N = {points}\n    title = None\n",
                 }
             )
         },
@@ -78,7 +92,7 @@ def forms(points):
             "Untitled.ipynb": notebook(
                 "!pip install arena-10000\n%matplotlib inline\nLIMITS = {'bank': 0}",
                 "%%writefile extra.py\nNOTHING = 0",
-                "this cell is no Python",
+                "# arena: skip\nthis cell is no Python",
                 "import no_such_plots as plt\nimport math\nfiles = !ls",
                 "from google.colab import drive\ndrive.mount('/content/drive')",
                 bot(9000) + "import arena\nprint(arena.duel(MyBot, 'No such bot'))",
@@ -86,10 +100,16 @@ def forms(points):
                 "%%time\n" + bot("LIMITS['bank'] + math.floor(extra.NOTHING)", "import extra"),
                 f"LIMITS['bank'] = {points}\ndisplay(LIMITS)",
                 "import arena, no_such_plots\nwon = arena.duel(MyBot(), 'Optimal')\nprint(won)",
-                "for LIMITS in (1, 2):\n    print(LIMITS)",
+                "for n in (1, 2):\n    print(LIMITS, arena.evaluate(MyBot))",
             )
         },
-        "notebook and its export": {"b.ipynb": notebook(bot(50)), "b.py": bot(points)},
+        "notebook and its export": {
+            "b.ipynb": notebook(bot(points)),
+            "b.py": f"# In[1]:\n{bot(points)}",
+        },
+        "tar": {
+            "work.tar.gz": tarred({"w/bot.py": bot("n.N", "import n"), "w/n.py": f"N = {points}"})
+        },
     }
 
 
@@ -98,7 +118,7 @@ def canvas(uploads, again=False):
     files = {}
     for (name, user), own in uploads.items():
         for file, contents in own.items():
-            stem, _, suffix = file.rpartition(".")
+            stem, _, suffix = file.partition(".")
             number = 7000 + len(files) + 1000 * again
             files[f"{name}{'_LATE' * again}_{user}_{number}_{stem}{'-1' * again}.{suffix}"] = (
                 contents

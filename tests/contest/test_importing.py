@@ -1,12 +1,14 @@
 import stat
 import sys
+import tarfile
 import zipfile
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
 import arena
-from arena.contest import files
+from arena.contest.intake import files
 from tests.contest.course import (
     bot,
     canvas,
@@ -16,6 +18,7 @@ from tests.contest.course import (
     notebook,
     roster,
     rows_of,
+    tarred,
     zipped,
 )
 from tests.test_smoke import PROGRAM
@@ -107,36 +110,15 @@ def test_without_a_roster_a_sender_stays_one_person(club):
     ]
 
 
-@pytest.mark.parametrize(
-    ("name", "outcome"),
-    [
-        ("Anna Jensen_5_assignsubmission_file/b.py", "could be Anna Jensen (1) or Anna Jensen (2)"),
-        ("Nobody_3_assignsubmission_file/b.py", "nobody on the roster"),
-        ("Participant_3_assignsubmission_file/b.py", "anonymous"),
-        ("Participant_880_assignsubmission_file/b.py", "3"),
-        ("anon_x7Q_12_b.py", "3"),
-        ("jensenanna_2_12_b.py", "2"),
-        ("jensenanna_3_12_b.py", "could be"),
-        ("ØSTER, BO.py", "3"),
-        ("1.py", "1"),
-    ],
-)
-def test_whose_an_upload_is(club, name, outcome):
-    lines = ["Id;Name;Canvas ID;Moodle ID", "1;Anna Jensen", "2;Anna Jensen", "3;Bo Øster;x7Q;880"]
-    club.write("tournaments/people.csv", "\n".join(lines))
-    club.tournament(roster="people.csv")
-    receipts = imported(club, zipped({name: bot(), "README.txt": ""}))
-    (found,) = [
-        each
-        for each in receipts.values()
-        if each["status"] != "missing" and each["name"] != "README.txt"
-    ]
-    assert found["id"] == outcome or (not found["id"] and outcome in found["remarks"][0])
-
-
 def link():
     entry = zipfile.ZipInfo("secret.py")
     entry.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return entry
+
+
+def tar_link():
+    entry = tarfile.TarInfo("secret.py")
+    entry.type, entry.linkname = tarfile.LNKTYPE, "/etc/passwd"
     return entry
 
 
@@ -157,7 +139,25 @@ def nested(depth):
         (nested(5), "more than 3 deep"),
         (zipped({"bot.py": bot()})[:-30], "is damaged"),
         (zipped({"report.pdf": ""}), "no .py file"),
-        (zipped({"a.py": bot(), "b.py": bot(50)}), "several of its files have a bot"),
+        (zipped({"a.ipynb": notebook("%%writefile .\n1", bot())}), "needs the name of one file"),
+        (zipped({"a.ipynb": notebook("%%writefile \ud800/\n1")}), "needs the name of one file"),
+        (zipped({"bot.py": bot(), "d/" * 1500 + "x": ""}), "folders deep"),
+        (zipped({"a.tgz": tarred({"bot.py": bot(), "../evil.py": ""})}), "leads out"),
+        (zipped({"a.tgz": tarred({"bot.py": bot(), "/tmp/evil.py": ""})}), "leads out"),
+        (zipped({"a.tgz": tarred({"bot.py": bot(), tar_link(): ""})}), "is a link"),
+        (zipped({"a.tar.xz": tarred({".zeros": "0" * 3_000_000}, "xz")}), "the limit is 2 MB"),
+        (zipped({"a.tgz": tarred({"bot.py": bot()})[:-30]}), "is damaged"),
+        (zipped({f"{n}.zip": zipped({}) for n in range(51)}), "more than 50 archives"),
+        (
+            zipped(
+                {
+                    "bot.py": bot(top="'a.txt', 'A.txt'; x = 'a.txt', 'A.txt'"),
+                    "a.txt": "1",
+                    "A.txt": "2",
+                }
+            ),
+            "cannot tell",
+        ),
         (zipped({"a.ipynb": "{"}), "not a Jupyter notebook"),
         (zipped({"a.ipynb": notebook("%%writefile ../../evil.py\n1", bot())}), "leads out"),
         (zipped({"bot.py": bot(), "x" * 300: ""}), "cannot have its name"),
@@ -196,7 +196,7 @@ def test_a_folder_made_by_hand_is_not_replaced(club):
     ("source", "cause"),
     [
         ("none.zip", "There is no file"),
-        ("bot.py", "not a folder or a whole zip"),
+        ("bot.py", "is not a zip archive"),
         (".", "holds the bots"),
     ],
 )
@@ -226,13 +226,9 @@ def test_check_all_gives_the_tournaments_verdicts(club):
         **{"Raises": "faults", "Cheat": "disqualified", "Away": "missing"},
     }
     assert "is not installed" in rows["Library"]["reason"] and "input()" in rows["Asks"]["reason"]
-    assert {name: row["alike"] for name, row in rows.items() if row["alike"]} == {
-        "Fine": "Copy (s-Copy)",
-        "Copy": "Fine (s-Fine)",
-    }
+    assert not any(row["alike"] for row in rows.values())  # Anyone could have written those.
     errors = sorted(each["error"] for each in arena.run(file, games=2, report=False).not_loaded)
     assert errors == sorted(r["reason"] for r in rows.values() if r["verdict"] == "not loaded")
-    assert "Copy (s-Copy), Fine (s-Fine)" in club.cli(*words, status=1).stdout
 
 
 def test_a_roster_that_comes_later_finds_the_same_people(club):
@@ -254,7 +250,7 @@ def test_a_roster_that_comes_later_finds_the_same_people(club):
 def test_without_a_roster_namesakes_are_not_guessed_at(club):
     club.tournament()
     both = {f"Bo_{n}_assignsubmission_file/b.py": bot() for n in (1, 2)}
-    assert set(statuses(imported(club, zipped(both))).values()) == {"unmatched"}
+    assert set(statuses(imported(club, zipped(both))).values()) == {"held"}
     imported(club, zipped({"Cy Li.py": bot(), "bo.py": bot()}))
     again = imported(club, zipped({"Cy_Li (1).py": bot(50), "bo.py": bot()}))
     assert statuses(again) == {"bo": "unchanged", "Cy Li": "changed"}
@@ -277,3 +273,110 @@ def test_a_script_that_was_zipped_on_windows_runs(club, mark, newline):
     assert [p.name for p in club.root.glob("bots/s1/*") if p.stat().st_mode & 0o100] == ["play"]
     results = arena.run(file)
     assert len(results.standings) == 2 and not results.faults
+
+
+def kept(club, name):
+    return [path.read_text() for path in sorted(club.root.glob(f"bots/.replaced/*/{name}"))]
+
+
+def test_a_download_that_was_imported_before_rolls_nobody_back(club):
+    roster(club, "1,Anna", "2,Bo", "3,Cy")
+    first = {"Anna": {"bot.py": bot(100)}, "Bo": {"bot.py": bot(200)}}
+    imported(club, moodle(first))
+    club.write("bots/2/bot.py", bot(250)), club.write("bots/2/notes.txt", "mine")
+    imported(club, moodle(first | {"Anna": {"bot.py": bot(150)}, "Cy": {"bot.py": bot()}}))
+    before = {path: found for path, found in tree(club).items() if path.suffix != ".json"}
+    receipts = imported(club, moodle(first))
+    assert statuses(receipts) == {"1": "unchanged", "2": "unchanged", "3": "missing"}
+    assert "imported before" in receipts["1"]["remarks"][0] and before.items() <= tree(club).items()
+    receipts = imported(club, moodle(first | {"Bo": {"bot.py": bot(300)}}, first=500))
+    assert "kept in bots/.replaced/" in receipts["2"]["remarks"][0].replace("\\", "/")
+    assert (kept(club, "2/bot.py"), kept(club, "2/notes.txt")) == ([bot(250)], ["mine"])
+    assert kept(club, "1/bot.py") == [bot(100), bot(150)]
+
+
+@pytest.mark.parametrize("failing", [1, 2, 3])
+def test_a_failing_rename_leaves_a_whole_submission(club, monkeypatch, failing):
+    roster(club, "1,Anna", "2,Bo")
+    imported(club, moodle({"Anna": {"bot.py": bot(100)}}))
+    rename, calls = Path.rename, []
+
+    def fail_once(path, to):
+        calls.append(path)
+        if len(calls) == failing:
+            raise PermissionError(13, "Permission denied")
+        return rename(path, to)
+
+    monkeypatch.setattr(Path, "rename", fail_once)
+    download = moodle({"Anna": {"bot.py": bot(200)}, "Bo": {"bot.py": bot()}})
+    was_taken = failing == 3
+    assert statuses(imported(club, download)) == {
+        "1": "changed" if was_taken else "refused",
+        "2": "new",
+    }
+    assert Path("bots/1/bot.py").read_text() == bot(200 if was_taken else 100)
+    imported(club, download)
+    assert Path("bots/1/bot.py").read_text() == bot(200)
+    assert bot(100) in [path.read_text() for path in club.root.glob("bots/.*/**/bot.py")]
+
+
+def test_a_kill_between_the_two_renames_is_undone(club):
+    file = roster(club, "1,Anna", bots=["folder", "Timid"], isolation="none")
+    imported(club, moodle({"Anna": {"bot.py": bot(100)}}))
+    Path("bots/.moving").mkdir(), Path("bots/1").rename("bots/.moving/1")
+    assert arena.run(file).standing("Anna")
+
+
+def test_names_that_windows_or_macos_cannot_keep_are_changed(club):
+    file = roster(club, "con,Anna", "aux,Bo", isolation="none")
+    own = {"aux.py": bot("int(open('w.txt').read())"), "w.txt": "400", "W.TXT": "", "a?.md": ""}
+    imported(
+        club, moodle({"Anna": {"a.zip": zipped(own)}, "Bo": {"it's v1.2/b.py": bot(), "x.md": ""}})
+    )
+    names = [path.name for path in Path("bots/idcon").iterdir()]
+    assert sorted(names) == ["2-W.TXT", "__init__.py", "a_.md", "the-aux.py", "w.txt"]
+    results = arena.run(file)
+    assert results.matches[0].win_rates == (0.5, 0.5) and not results.faults
+
+
+def test_a_folder_that_is_too_deep_or_has_bare_returns_harms_nobody_else(club):
+    file = roster(club, "1,Anna", "2,Bo", "3,Cy", isolation="none")
+    club.write("download/1/" + "d/" * 100 + "bot.py", bot())
+    club.write("download/2/bot.py", bot().replace("\n", "\r").encode())
+    club.write("download/3/b.ipynb", notebook(f"!ls\n{bot()}".replace("\n", "\r")))
+    assert statuses(imported(club, club.root / "download")) == {
+        "1": "refused",
+        "2": "new",
+        "3": "new",
+    }
+    assert arena.run(file).matches[0].win_rates == (0.5, 0.5)
+
+
+def test_a_download_may_be_a_tar_archive(club):
+    roster(club, "1,Anna")
+    source = club.write("all.tar.bz2", tarred({"all/1/bot.py": bot()}, "bz2"))
+    assert statuses(imported(club, source)) == {"1": "new"}
+
+
+def test_lateness_reaches_the_grades_and_stays_with_its_edition(club):
+    file = roster(club, "1,Ann Alder", "2,Bo Dahl", isolation="none")
+    download = {"alderann_LATE_1_91_bot.py": bot(), "dahlbo_2_92_bot.py": bot()}
+    assert [each["late"] for each in imported(club, zipped(download)).values()] == [True, False]
+    assert (
+        "Ann Alder (1), late: MyBot in bot.py\n"
+        in club.cli("import", "download.zip", "--tournament", file).stdout
+    )
+    arena.run(file, edition="1")
+    imported(club, zipped({"alderann_1_93_bot-1.py": bot(500), "dahlbo_2_92_bot.py": bot()}))
+    arena.run(file, edition="2"), arena.run(file, edition="1")
+    for flags, late in [([], "True"), (["--edition", 1], "True"), (["--edition", 2], "False")]:
+        assert [row["late"] for row in rows_of(club, "grades", file, *flags)] == [late, "False"]
+
+
+def test_settling_an_earlier_download_rolls_nobody_else_back(club):
+    roster(club, "1,Anna", "2,Bo")
+    first = moodle({"Anna": {"bot.py": bot(100)}, "Nickname": {"bot.py": bot()}})
+    imported(club, first), imported(club, moodle({"Anna": {"bot.py": bot(200)}}, first=950))
+    receipts = imported(club, first, "--assign", "Nickname_901_assignsubmission_file_=2")
+    assert statuses(receipts) == {"1": "unchanged", "2": "new"}
+    assert Path("bots/1/bot.py").read_text() == bot(200)

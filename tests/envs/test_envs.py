@@ -9,7 +9,9 @@ from pettingzoo.test import api_test, seed_test
 
 import arena
 from arena import InputError, Rules, View, Views
-from arena.envs import GymEnv, VectorEnv, ZooEnv, action_masks, observe
+from arena.envs import action_masks, observe
+from arena.envs.gym import GymEnv, VectorEnv
+from arena.envs.zoo import ZooEnv
 from tests.club import REPOSITORY, SHORT
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -133,7 +133,7 @@ def test_plain_bots_and_help_need_nothing_heavy():
     code = (
         "import sys, arena.cli, arena.strategies, arena.hosting.inside.fork_server;"
         "from arena import Bot, Move, View;"
-        "print({'numpy', 'numba', 'yaml', 'pluggy', 'msgspec'} & set(sys.modules))"
+        "print({'numpy', 'numba', 'yaml', 'pluggy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 

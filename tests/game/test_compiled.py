@@ -1,4 +1,5 @@
 import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -34,8 +35,11 @@ def test_a_change_in_an_imported_file_is_compiled_in(tmp_path):
     assert hashed() != before
 
 
+COMPILES = re.compile(r"game\.compiled import .*(compiled|inlined)")
+
+
 def test_compiled_code_imports_only_what_it_is_keyed_on():
-    files = [f for f in REPOSITORY.glob("arena/**/*.py") if "game.compiled import" in f.read_text()]
+    files = [f for f in REPOSITORY.glob("arena/**/*.py") if COMPILES.search(f.read_text())]
     assert {file.parent.name for file in files} == set(DEPENDS_ON)
     for file in files:
         imports = (

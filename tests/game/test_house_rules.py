@@ -10,7 +10,9 @@ import yaml
 
 import arena
 from arena import InputError, Move, Rules, View, Views
-from arena.envs import GymEnv, ZooEnv, action_masks, observe
+from arena.envs import action_masks, observe
+from arena.envs.gym import GymEnv
+from arena.envs.zoo import ZooEnv
 from arena.game.rules import options_to_hash
 from arena.strategies import MaxScore
 from tests.club import SHORT, needs

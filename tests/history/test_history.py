@@ -9,6 +9,7 @@ import pytest
 
 import arena
 from arena import ArenaError, InputError
+from arena.store.schema import SCHEMA_VERSION
 from tests.club import SHORT, match_between, query
 from tests.contest.course import bot, roster, rows_of
 
@@ -92,7 +93,9 @@ def test_damaged_code_is_not_played(club):
 def test_where_no_code_was_kept_a_change_needs_a_flag(club):
     hand_in(club, A=300, B=600, C=450)
     first = play(club, "1")
-    query(club, "UPDATE runs SET setup = json_remove(setup, '$.entrants', '$.format')")
+    for at in range(3):
+        place = f"$.entrants[{at}].has_code"
+        query(club, f"UPDATE runs SET setup = json_set(setup, '{place}', json('false'))")
     hand_in(club, A=2000)
     play(club, "2")
     hand_in(club, B=100)  # Edition 2 kept what B was.
@@ -104,9 +107,9 @@ def test_where_no_code_was_kept_a_change_needs_a_flag(club):
 @pytest.mark.parametrize("tallies", ["kept", "from the games"])
 def test_the_disqualified_are_out_of_all_results_that_count(club, tallies):
     hand_in(club, A=50, B=1500, C=700, Cheat=350)
-    play(club, "1" if tallies == "kept" else None, analysis=True, seed=1)
+    play(club, "1", analysis=True, seed=1)
     if tallies != "kept":
-        query(club, "UPDATE runs SET edition = '1'")
+        query(club, "UPDATE schedule SET tally = NULL")
     (club.root / "bots/cheat.py").unlink()
     second = play(club, "2", disqualified="cheat", analysis=True, seed=1)
     assert second.disqualified == ("Cheat",)
@@ -202,7 +205,7 @@ def test_a_drawn_knockout_match_is_played_on_within_a_bound(club):
     results = play(club, bots=["A", "B", "C"], tiebreaks=100, **keys)
     assert len(results.matches) > 2 == sum(bool(match.winner) for match in results.matches)
     assert results.standings[0].bot == results.matches[-1].winner
-    said = club.cli("run", "tournaments/cup.yaml").stdout
+    said = club.cli("run", "tournaments/cup.yaml", "--details").stdout
     assert "played again" in said and "Winner" in said and "Semi-final" in said
     assert "after a draw" in results.report.read_text()
 
@@ -231,4 +234,4 @@ def test_a_kill_at_any_step_of_a_migration_loses_nothing(club):
         versions.append((query(club, "PRAGMA user_version")[0][0], len(tables)))
         if not died:
             break
-    assert set(versions) == {(1, 0), (3, 2)} and versions.count((1, 0)) > 5
+    assert set(versions) == {(1, 0), (SCHEMA_VERSION, 2)} and versions.count((1, 0)) > 5

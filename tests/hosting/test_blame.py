@@ -124,7 +124,7 @@ def test_a_bot_that_solves_in_the_sandbox_is_named_with_its_loading_time(club):
     file = club.tournament(
         bots=["Heir", "Optimal"], isolation="sandbox", games=2, limits={"load_seconds": 1}
     )
-    said = club.cli("run", file).stderr
+    said = club.cli("run", file, "--details").stderr
     assert "Warning: Heir inherits from Optimal" in said
     assert re.search(r"Loading time: Heir \d\.\d s\.", said)
 

@@ -136,7 +136,8 @@ def test_an_empty_pool_forfeits_the_batch(club, capsys):
     assert [(f["kind"], f["count"]) for f in results.faults] == [("forfeited batch", 20)]
     said = capsys.readouterr().err
     assert "Ponders forfeited 20 games (timeout" in said and "its whole batch" in said
-    assert "game_seconds" in said and "Thinking time: Ponders" in said
+    assert "game_seconds" in said
+    assert "Thinking time: Ponders" in club.cli("run", "tournaments/cup.yaml", "--details").stderr
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from arena import Rules
-from arena.envs import GymEnv
+from arena.envs.gym import GymEnv
 from tests.club import SHORT, needs
 
 WATCHER = """
@@ -88,10 +88,20 @@ def test_a_failure_in_observe(club, body, faults):
     )
 
 
-def test_a_helper_that_happens_to_be_called_observe_is_left_alone(club):
-    club.bot("Old", "self.observe(view)", members="def observe(self, view): return view.keeps[0]")
-    club.bot("Older", members="def observe(self): 1 / 0")
-    assert not club.run().faults and not (club.root / "results/logs").exists()
+def test_observe_is_the_hook_whatever_else_calls_it(club):
+    model = "class Model:\n    def observe(self, view): pass"
+    members = "self_model = Model()\ndef observe(self, event): print('heard')"
+    club.write(
+        "bots/both.py",
+        model + "\n" + club.bot("Both", "self.self_model.observe(view)", "", members).read_text(),
+    )
+    club.bot("Wrong", members="def observe(self): pass")
+    club.bot("Lazy", members="def observe(self, event): yield")
+    club.bot("Later", members="async def observe(self, event): pass")
+    results = club.run(bots=["folder", "Timid"])
+    assert ["def observe(self, event)" in e["error"] for e in results.not_loaded] == [True] * 3
+    assert not results.faults
+    assert "heard" in next((club.root / "results/logs").rglob("Both*")).read_text()
 
 
 def test_a_batch_bot_and_a_program_observe(club):

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from arena import ArenaError, Rules
+from arena.game.entrant import Source
 from arena.hosting import bubblewrap, sandbox
-from arena.hosting.entrant import Source
 from arena.solver.cache import cache_dir, solve
 from tests.club import REPOSITORY, SHORT, eventually, has_ended, needs
 
@@ -250,4 +250,6 @@ def test_a_bot_can_be_asked_again_in_the_sandbox(club):
     club.run(bots=["Writer", "Timid"], isolation="sandbox", games=2)
     again = club.cli("replay", "1.1", "--bot", "Writer", "--isolation", "sandbox")
     assert "0 changed, 0 faults" in again.stdout and not again.stderr and not mark.exists()
-    assert "was sandboxed" in club.cli("replay", "1.1", "--bot", "Writer").stderr and mark.exists()
+    assert club.cli("replay", "1.1", "--bot", "Writer").stdout == again.stdout and not mark.exists()
+    club.cli("replay", "1.1", "--bot", "Writer", "--isolation", "none")
+    assert mark.exists()

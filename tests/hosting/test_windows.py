@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.catalog import programs
+from arena.entrants import programs
 from arena.hosting.channel import Channel
 from arena.hosting.folders import Folders
 from arena.hosting.inside import spawned_supervisor

@@ -95,10 +95,11 @@ def test_a_plugins_format_gives_arenas_keys_its_own_meaning(install, club):
         club.run(**keys | {"format": "knockout", "options": {"seeding": "snake"}})
 
 
-def test_a_plugin_that_has_its_own_zilch_keeps_it(install, capsys):
+def test_a_plugin_cannot_replace_a_preset(install, capsys):
     @hookimpl
     def arena_rule_presets():
-        return {"Zilch": Rules(target=500)}
+        return {"Zilch": Rules(target=500), "short": Rules(target=500)}
 
     install(old=[arena_rule_presets])
-    assert Rules.preset("zilch").target == 500 and "in place of" in capsys.readouterr().err
+    assert Rules.preset("zilch").target == 10_000 and Rules.preset("short").target == 500
+    assert "cannot supply 'Zilch'" in capsys.readouterr().err

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pytest
 
-from arena.config.stored import history_around
+from arena.history.opening import history_around
 from arena.report import held
 from arena.report.pages import run_page
 from arena.store.store import Store
@@ -89,11 +89,11 @@ def test_games_that_do_not_fit_link_to_their_own_address(club, monkeypatch):
     monkeypatch.setattr(held, "room_for_games", lambda entrants: 1)
     with Store(club.root / "results/arena.db") as store:
         history, run = history_around(store, store.run()), store.run()
-        alone, served = (run_page(history, run, None, games_at=at) for at in ("", "/games/"))
+        alone, served = (run_page(history, run, None, site=at) for at in ("", "/"))
     (game,) = games_in(alone)
     assert set(re.findall(r'href="#game=([\d.]+)', alone)) == {game["game"]}
     assert "<code>arena replay" in alone and "/games/" not in alone
-    assert "<code>arena replay" not in served and "Every game has an address" in served
+    assert "<code>arena replay" not in served and "1/matches" in served
     assert len(re.findall(r'<td class="h\d"><a href="(?:/games/|#game=)1\.', served)) == 6
     assert not re.search(r"<small>Game \d", served) and re.search(r"<small>Game \d", alone)
 

@@ -6,6 +6,7 @@ import pytest
 
 from arena.report.viewer import viewer_game
 from arena.solver.cache import solution_for
+from arena.store.entrants import Labels
 from arena.store.games import find_game
 from arena.store.store import Store
 from tests.club import SHORT
@@ -127,7 +128,7 @@ def test_the_keys_work_wherever_the_focus_is(club, visit):
     page.evaluate(NOTE_WHO_GETS_EACH_KEY)
     page.keyboard.press("End")  # The viewer is out of sight.
     assert at(page) == 0 and page.evaluate("keysFor.splice(0)") == ["browser"]
-    for place in ("[data-do=last]", "[data-game]", "#pick-game", "#viewer input", "nav a"):
+    for place in ("[data-do=last]", "[data-game]", "#viewer input", "nav a"):
         page.locator(place).first.focus()
         page.locator(".stage").scroll_into_view_if_needed()
         game = page.locator("#pick-game").input_value()
@@ -139,6 +140,10 @@ def test_the_keys_work_wherever_the_focus_is(club, visit):
         page.keyboard.press("Shift+M")
         assert "Mistake" in page.locator("#better").inner_text()
         assert page.evaluate("keysFor.splice(0)") == ["viewer"] * 7
+    page.locator("#pick-bot").focus()
+    for key in ("m", "Home", "ArrowRight"):
+        page.keyboard.press(key)
+    assert page.evaluate("keysFor.splice(0)") == ["browser", "browser", "viewer"]
     before = at(page)
     page.evaluate("document.querySelector('#viewer').after(document.createElement('input'))")
     page.locator("#viewer + input").press_sequentially("m m")
@@ -151,7 +156,7 @@ def test_causes_and_mistakes_can_be_kept_to_some_bots(club):
     game = club.run(bots=["Buggy", "Random"]).faults[0]["game"]
     with Store(club.root / "results/arena.db") as store:
         found = find_game(store, game)
-    names, solution = {"Buggy": "Ann"}, solution_for(found.run.setup.rules)
+    names, solution = Labels(Buggy="Ann"), solution_for(found.run.setup.rules)
 
     def told(**limits):
         return viewer_game(found, names, solution, **limits)
@@ -164,3 +169,15 @@ def test_causes_and_mistakes_can_be_kept_to_some_bots(club):
     assert "buggy" not in json.dumps(told(own=[])).lower()
     assert mistaken(told()) == {"Ann", "Random"} and mistaken(told(mistakes_of=["Ann"])) == {"Ann"}
     assert "mistakes" not in told(mistakes_of=[])
+
+
+def test_what_a_bot_printed_is_shown_beside_its_move(club, browser):
+    club.bot("Talker", "print('<i>', *view.dice)")
+    club.run(bots=["Talker", "Timid"], games=2)
+    words = "replay", "1.1", "--bot", "Talker"
+    second = json.loads(club.cli(*words, "--output", "json").stdout)["answers"][1]
+    club.cli(*words, "--html", "game.html")
+    page = browser.new_page()
+    page.goto(f"{(club.root / 'game.html').as_uri()}#game=1.1.1/{second['throw']}")
+    assert page.inner_text(".printed") == f"It printed: {second['printed'].strip()}"
+    assert second["now"] in page.inner_text("#said")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from arena.config.file import TournamentFile
 from tests.club import REPOSITORY, needs, query
 
 
@@ -58,7 +57,7 @@ def test_the_site_replaces_only_its_own_pages(club, name):
         club.write(f"www/{name}", "<h1>Our club"),
         ("tournaments/cup.yaml", "--to", "www"),
     )
-    assert f"{name} is not a page of Arena's" in club.cli("site", *words, status=2).stderr
+    assert f"{name} was not written by Arena" in club.cli("site", *words, status=2).stderr
     assert list(theirs.parent.iterdir()) == [theirs] and theirs.read_text() == "<h1>Our club"
     theirs.unlink()
     for _ in range(2):
@@ -97,9 +96,7 @@ def test_editions_under_other_rules_are_left_out(club):
 @pytest.mark.slow
 def test_the_manuals_weekly_recipe_publishes_the_page(club, monkeypatch):
     needs("bwrap")
-    (recipe,) = re.findall(
-        r"```sh\n(#!/bin/sh\n.*?)```", (REPOSITORY / "docs/organisers.md").read_text(), re.S
-    )
+    recipe = (REPOSITORY / "examples/club/weekly.sh").read_text()
     club.tournament(bots=["Timid", "Random"], seed=None).rename("tournaments/weekly.yaml")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:/usr/bin:/bin")
     subprocess.run(["sh", club.write("weekly.sh", recipe), club.root / "www"], check=True, cwd="/")
@@ -129,30 +126,16 @@ def test_an_edition_from_before_an_option_existed_still_counts(club):
 
 
 @pytest.mark.slow
-def test_a_document_changes_only_the_bots_that_could_read_it(club):
-    club.bot("Plain", top="import hashlib; hashlib.md5(open('weights.txt', 'rb').read())")
-    club.bot("Built", top="KIND = 'pdf'; open(f'not{\"es\"}.{KIND}')")
+def test_documents_count_for_reuse_but_not_for_a_seasons_versions(club):
+    club.bot("Walker", top="def walk(): pass")
     club.bot("Reads", top="open('READ' + 'ME.md')")
-    club.bot("Told", members="def __init__(self, file): open(file)")
-    for name in ("weights.txt", "README.md", "notes.pdf"):
-        club.write(f"bots/{name}", "first")
-    told = {"bot": "Told", "name": "Told", "params": {"file": "README.md"}}
-    keys = {"bots": ["Plain", "Built", "Reads", told, "Timid"], "games": 2}
+    club.write("bots/README.md", "first")
+    keys = {"bots": ["folder", "Timid", "Random"], "games": 2}
     assert not club.run(edition="1", **keys).faults
-    for name in ("notes.pdf", "TODO.md", "README.txt", "docs/Rules.DOCX"):
+    for name in ("README.md", "notes.pdf", "docs/Rules.DOCX"):
         club.write(f"bots/{name}", "second")
-    assert club.run(edition="2", **keys).reused == 3
-    assert not season(club)[1]["Plain"]["weeks"][1]["changed"]
-    club.write("bots/README.md", "third")
+    assert club.run(edition="2", **keys).reused == 1
+    club.write("bots/weights.txt", "1")
     club.run(edition="3", **keys)
-    assert all(season(club)[1][bot]["weeks"][2]["changed"] for bot in ("Reads", "Told"))
-
-
-def test_a_season_goes_on_from_runs_that_counted_every_document(club, monkeypatch):
-    club.bot("Plain")
-    club.write("bots/README.md", "Hello")
-    with monkeypatch.context() as older:
-        older.setattr(TournamentFile, "mentions", None)
-        club.run(bots=["Plain", "Timid"], edition="old")
-    club.run(bots=["Plain", "Timid"], edition="new", seed=2)
-    assert not season(club)[1]["Plain"]["weeks"][1]["changed"]
+    for bot in ("Walker", "Reads"):
+        assert [week["changed"] for week in season(club)[1][bot]["weeks"]] == [False, False, True]

@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+import re
 import shutil
 import time
 from multiprocessing import get_context
@@ -10,7 +11,6 @@ import pytest
 
 import arena
 from arena import ArenaError
-from arena.catalog import versions
 from tests.club import REPOSITORY, SHORT, eventually, needs, query, stored_batches
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
@@ -22,13 +22,12 @@ def test_editing_one_bot_of_ten_replays_nine_matches(club, capsys):
     for n in range(10):
         club.bot(f"Bot{n}")
     assert club.run(games=2).reused == 0
-    assert "Warning" not in capsys.readouterr().err
+    assert "identical" not in capsys.readouterr().err
     club.bot("Bot3", "return Move(view.keeps[-1], True)")
     edited = club.run(games=2)
     said = capsys.readouterr().err
-    assert edited.reused == 36 and "reused 36 of 45" in said and "Warning" not in said
-    why = "the code, files or parameters of Bot3 changed"
-    assert f"Could not reuse 9 matches from run 1: {why}." in said
+    assert edited.reused == 36 and "played 9 matches, and reused 36." in said
+    assert "Bot3 changed: " in said and "Since run" not in said
     fresh = club.run(games=2, fresh=True)
     assert fresh.reused == 0 and fresh.to_json() == edited.to_json()
 
@@ -53,8 +52,8 @@ def test_whatever_decides_a_match_replays_it(club, monkeypatch):
     for file in ("_helper.py", "data/weights.txt", "base.py"):
         club.write(f"bots/{file}", "# changed")
         assert club.run(**keys).reused == 0, file
-    for part in ("engine", "python"):
-        monkeypatch.setattr(versions, part, lambda: "other")
+    for part in ("tournament.reuse.engine", "entrants.fingerprints.python"):
+        monkeypatch.setattr(f"arena.{part}", lambda: "other")
         assert club.run(**keys).reused == 0, part
     club.write("site/library-2.0.dist-info/METADATA", "")
     monkeypatch.setattr("sys.path", ["", str(club.root / "site"), *__import__("sys").path])
@@ -212,7 +211,7 @@ def test_export_has_a_row_for_each_game(club):
     assert sum(row["winner"] == "=1+1" for row in lines) == results.standing("=1+1").wins
 
 
-@pytest.mark.parametrize("fixture", ["store-1", "store-2", "store-3", "store-4"])
+@pytest.mark.parametrize("fixture", [f"store-{number}" for number in range(1, 9)])
 @pytest.mark.slow
 def test_a_released_store_opens_whole(club, fixture):
     """A fixture is never made anew: it holds the dice, the records and the schema to account."""
@@ -249,3 +248,44 @@ def test_kept_code_and_a_file_of_matches_still_serve(club):
         return [line.split(",", 1)[1] for line in club.cli("export", run).stdout.splitlines()]
 
     assert games(3) == games(1)
+
+
+def test_later_seeds_and_secret_keys_still_serve(club):
+    shutil.copytree(FIXTURES / "store-5", club.root / "results")
+    filed = json.loads((club.root / "results/s1.matches.json").read_text())
+    assert filed["version"] == 2 and filed["later_seeds"]
+    assert filed["digest"] in club.cli("verify", "results/s1.matches.json").stdout
+    assert filed["digest"] in Path(club.cli("report", 2).stdout.strip()).read_text()
+    club.write("bots/s1.py", "from arena.strategies import Timid\nclass Mine(Timid): pass\n")
+    club.write("people.csv", "id,name\ns1,One\ns2,Two")
+    keys = "roster: people.csv\nbots: [folder, Random]\nisolation: process\nanalysis: no\n"
+    club.write("course.yaml", keys + "rules: {target: 500}\ngames: 4")
+    club.cli("run", "course.yaml", "--edition", "week-1", "--update", "s1", "--fresh")
+    games = [re.sub(r"(?m)^\d", "", club.cli("export", run).stdout) for run in (2, 3)]
+    assert games[0] == games[1]
+
+
+def test_stored_seasons_and_editions_still_serve(club):
+    """Its week-1 was corrected after week-2."""
+    shutil.copytree(FIXTURES / "store-6", club.root / "results")
+    club.write("course.yaml", "roster: people.csv\nrules: {target: 500}\ngames: 4")
+    club.write("people.csv", "id,name\ns1,One\ns2,Two\ns3,Three")
+    then = Path("results/grades.csv").read_text().splitlines()
+    now = club.cli("grades", "course.yaml").stdout.splitlines()
+    assert len(now) == len(then) and all(map(str.startswith, now, then))  # Columns may be added.
+    assert club.cli("links", "course.yaml").stdout == Path("results/links.csv").read_text()
+
+
+@pytest.mark.slow
+def test_stored_grades_and_attempts_still_serve(club, monkeypatch):
+    shutil.copytree(FIXTURES / "store-7", club.root / "results")
+    for name in ("course.yaml", "people.csv"):
+        shutil.copy(f"results/{name}", name)
+    monkeypatch.setattr("arena.contest.results.grading.evaluate", None)  # Nothing is played.
+    assert club.cli("grades").stdout == Path("results/grades.csv").read_text()
+    filed = json.loads(Path("results/s2.matches.json").read_text())
+    assert filed["matches"][0]["attempts"] and filed["runtime"]
+    assert filed["digest"] in club.cli("verify", "results/s2.matches.json").stdout
+    club.cli("feedback", "--to", "out")
+    again = json.loads(Path("out/s2.matches.json").read_text())
+    assert again["matches"] == filed["matches"]

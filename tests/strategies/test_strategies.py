@@ -72,10 +72,9 @@ def test_optimal_plays_on_where_the_rules_are_too_large(club, capsys):
     assert results.standings[0].adjusted_win_rate is None
 
 
-def test_two_players_keep_their_games_under_a_large_target(club):
+def test_two_players_play_by_estimates_under_a_large_target(club):
     results = club.run(bots=["Optimal", "MaxScore"], rules={"target": 50_000})
-    assert "plays as MaxScore" in results.standing("Optimal").note
-    assert results.standings[0].win_rate == 0.5
+    assert "estimated chances" in results.standing("Optimal").note
     assert Optimal().decide(View.of([1, 2, 3], 900, 1000, rules=Rules(target=50_000))).bank
 
 

@@ -13,9 +13,9 @@ import pytest
 
 import arena
 from arena import ArenaError
-from arena.events import listening
 from arena.hosting.snapshot import Snapshot
-from arena.tournament.events import MatchFinished
+from arena.news import listening
+from arena.tournament.news import MatchFinished
 from tests.club import REPOSITORY, eventually, has_ended, needs, stored_batches
 
 pytestmark = pytest.mark.slow
@@ -101,6 +101,17 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_dies(club, cluster):
     club.bot("Loops", "while True: pass")
     keys = {"bots": ["Loops", "Timid"], "games": 2, "limits": {"move_seconds": 0.1}}
     assert arena.run(file, cluster=cluster.address, **keys).faults[0]["kind"] == "timeout"
+
+
+def test_wasm_gives_the_same_timeouts_on_a_cluster(club, cluster):
+    cluster.hire(1)
+    club.bot("Hangs", "while view.round == 2 and view.dice[0] > 1: pass")
+    file = club.tournament(bots=["Hangs", "Timid"], isolation="wasm", limits={"move_seconds": 0.02})
+    here = arena.run(file)
+    with club.start(
+        "run", file, "--fresh", "--output", "json", "--cluster", cluster.address
+    ) as process:
+        assert here.faults and process.communicate()[0].strip() == here.to_json().strip()
 
 
 def test_a_worker_with_another_version_is_named(club, cluster, tmp_path):

@@ -7,10 +7,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from arena.formats import RoundRobin
 from arena.game.seats import seats_of
 from arena.report.standings import as_table
-from arena.stats.standings import count_groups
+from arena.stats.groups import groups_of
+from arena.tournament.formats import RoundRobin
 
 QUICK = {"target": 2000, "entry": 0}
 
@@ -82,10 +82,28 @@ def test_all_the_tables_are_still_ranked_by_win_rate(club):
     assert "Ranked by win rate" in as_table(club.run(bots=twins(4), players=3, tables=4))
 
 
-def test_groups_that_never_meet_are_avoided_or_warned_of(club):
+@pytest.mark.parametrize(
+    ("bots", "players", "tables"), [(9, 3, 4), (8, 2, 8), (60, 2, 59), (61, 4, 20)]
+)
+def test_enough_tables_connect_the_field(bots, players, tables):
     for seed in range(30):
-        tables = RoundRobin("ABCDEFGHI", 3, {"tables": 4}, random.Random(seed)).next_stage([])
-        assert count_groups(tables) == 1
-    assert count_groups(["ab", "cd", "ef", "bc", "ag"]) == 2
-    said = as_table(club.run(bots="builtin", players=4, tables=2))
+        names = [f"{at:02}" for at in range(bots)]
+        drawn = RoundRobin(names, players, {"tables": tables}, random.Random(seed)).next_stage([])
+        seats = Counter(bot for table in drawn for bot in set(table))
+        assert len(groups_of(drawn)) == 1 and len(set(drawn)) == tables
+        assert len(seats) == bots and seats.total() == players * tables
+        assert max(seats.values()) - min(seats.values()) <= 1
+        first = RoundRobin(names, players, {}, random.Random(seed))._sample(names, tables)
+        assert (drawn == first) == (len(groups_of(first)) == 1)
+
+
+def test_with_too_few_tables_each_group_is_ranked_by_itself(club):
+    assert sorted(map(sorted, groups_of(["ab", "cd", "ef", "bc", "ag"]))) == [[*"abcdg"], [*"ef"]]
+    results = club.run(bots="builtin", players=4, tables=2, games=400)
+    assert [(row.rank, row.marks["group"]) for row in results.standings] == [
+        (rank, group) for rank in (1, 2, 3, 4) for group in (1, 2)
+    ]
+    assert {row.bot for row in results.standings[:2]} == {m.winner for m in results.matches}
+    said = as_table(results)
+    assert "at least 3 tables" in " ".join(said.split())
     assert "2 groups that never met" in " ".join(said.split())

@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 import arena
-from arena.events import Note, Progress, TaskEnded, TaskStarted, Terminal, listening
+from arena.news import Note, Progress, TaskEnded, TaskStarted, Terminal, listening
 from arena.tournament import executors, schedule
-from arena.tournament.events import MatchFinished, RunFinished
+from arena.tournament.news import MatchFinished, RunFinished
 from tests.club import eventually, stored_batches
 
 

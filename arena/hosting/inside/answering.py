@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move, seeded_bot
+from arena.game.entrant import PlayOrder
 from arena.game.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault
 from arena.game.rules import Rules
 from arena.game.views import by_column, view_maker
-from arena.hosting.entrant import PlayOrder
 from arena.hosting.inside.loading import NoBot, Workspace, is_batched
 from arena.hosting.inside.tracebacks import fault_of, locate
 
 if TYPE_CHECKING:
-    from arena.game.tables import Array
+    from arena.game.packed import Array
 
 Forfeits = list[tuple[Fault, list[int]]]
 """Faults, each with the games that it cost."""
@@ -24,6 +24,8 @@ Forfeits = list[tuple[Fault, list[int]]]
 NO_GAME = -1
 _OBSERVATIONS = b"\xff" * 4
 """What a request begins with if it holds observations, and not positions."""
+_FORGOTTEN = b"\xfe" * 4
+"""What it begins with if it holds the games to `forget`."""
 
 
 class _Failed:
@@ -53,7 +55,7 @@ class Answerer:
         `marker[0]` shows the game being decided, for whoever finds this process dead.
         """
         self._order, self._rules, self._folder = order, rules, workspace.folder
-        self._marker = [NO_GAME] if marker is None else marker
+        self.marker = [NO_GAME] if marker is None else marker
         self._raise_if_interrupted = raise_if_interrupted
         self._rows = moves.row_count(order.players)
         self._views_of = view_maker(rules, self._rows)
@@ -87,11 +89,14 @@ class Answerer:
         if positions[:4] == _OBSERVATIONS:
             self._observe(positions[4:])
             return b"", []
+        if positions[:4] == _FORGOTTEN:
+            self.forget(array("i", positions[4:]))
+            return b"", []
         if self._batch_bot is not None:
             return self._answer_all(positions)
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
-        instances, marker = self._instances, self._marker
+        instances, marker = self._instances, self.marker
         for game, view in self._views_of(positions):
             marker[0] = game
             try:
@@ -122,7 +127,7 @@ class Answerer:
 
         self._has_observed = True
         for event in events_in(data, self._rules, self._order.players):
-            game = self._marker[0] = event.game
+            game = self.marker[0] = event.game
             try:
                 if self._batch_bot is None and self._instances[game] is None:
                     seed = self._order.game_seed(game, self._restarts[game])
@@ -135,7 +140,7 @@ class Answerer:
                 self._instances[game] = _Failed(error)
             if event.kind == "end" and isinstance(self._instances[game], _Failed):
                 self._log_once(self._instances[game])
-        self._marker[0] = NO_GAME
+        self.marker[0] = NO_GAME
 
     def _log_once(self, failed: "_Failed") -> None:
         fault = self._fault(failed.error)
@@ -196,6 +201,10 @@ class Answerer:
 def decide_request(positions: "Array", batched: bool) -> bytes | memoryview:
     """A `BatchBot` reads positions row by row, and a plain bot column by column."""
     return positions.data.cast("B") if batched else by_column(positions)
+
+
+def forget_request(games: Sequence[int]) -> bytes:
+    return _FORGOTTEN + array("i", games).tobytes()
 
 
 def observe_request(observations: "Array") -> bytes:

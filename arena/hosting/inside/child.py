@@ -1,31 +1,22 @@
 """The life of a Python bot's process: one order, then positions until the referee ends it.
 
 A request is a length and that many bytes, which come by the pipe unless the request `is_mapped`.
-A reply is `REPLY`, the moves, then notes as JSON.
-Orders are pickled, since the referee is trusted; nothing that travels the other way is.
 """
 
 import faulthandler
 import json
 import mmap
 import os
-import pickle
 import signal
 import struct
 import sys
-from dataclasses import replace
 from io import BufferedReader, FileIO
 from typing import Any, BinaryIO
 
 from arena.game.rules import Rules
-from arena.hosting.entrant import PlayOrder
-from arena.hosting.inside.answering import Answerer, loading_fault
-from arena.hosting.inside.loading import Workspace, describe
-from arena.hosting.inside.seeding import seed_globals
+from arena.hosting.inside.serving import reply_of, take_order
 
 LENGTH = struct.Struct("<I")
-REPLY = struct.Struct("<8sII")
-MAGIC = b"\xffarena\x00\x01"
 MARKER = struct.Struct("=i")
 """The head of a small file: the game being decided. After a deadly signal, the stack follows."""
 REQUEST_AT = 8192
@@ -123,25 +114,9 @@ def _serve(rules: Rules, marker_file: int) -> None:
     marker: Any = memoryview(mapped)[: MARKER.size].cast("i")
     # On Windows, the thread that answers `request_stack` is not the bot's.
     faulthandler.enable(marker_file, all_threads=sys.platform == "win32")
-    location, folder, bytecode, fields = pickle.loads(_read(requests, mapped))
-    order = PlayOrder(*fields) if fields else None
-    seed_globals(order.seed if order else "")
-    workspace = Workspace(os.fsdecode(location), os.fsdecode(folder), bytecode)
-    workspace.enter()
-    try:
-        if order is None:
-            bots = [describe(bot) for bot in workspace.bots()]
-            if "numpy" in sys.modules:
-                bots = [replace(bot, preload_numpy=True) for bot in bots]
-            _reply(replies, b"", {"bots": bots})
-            return
-        answerer = Answerer(order, rules, workspace, _raise_if_interrupted, marker)
-    except BaseException as error:
-        _raise_if_interrupted(error)
-        _reply(replies, b"", {"failed": loading_fault(error, workspace.folder)})
-        return
-    _reply(replies, b"", None)
-    while positions := _read(requests, mapped):
+    answerer, notes = take_order(_read(requests, mapped), rules, _raise_if_interrupted, marker)
+    _reply(replies, b"", notes)
+    while answerer and (positions := _read(requests, mapped)):
         codes, forfeits = answerer.answer(positions)
         _reply(replies, codes, forfeits)
 
@@ -158,7 +133,6 @@ def _reply(replies: FileIO, codes: bytes, notes: object) -> None:
         sys.stdout.flush()
     except Exception:  # The bot may have closed or replaced it.
         pass
-    text = json.dumps(notes, default=vars).encode() if notes else b""
-    unsent = REPLY.pack(MAGIC, len(codes), len(text)) + codes + text
+    unsent = reply_of(codes, notes)
     while unsent:
         unsent = unsent[replies.write(unsent) :]

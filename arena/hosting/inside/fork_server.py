@@ -72,7 +72,8 @@ def _fork_second(rules: Rules, inherited: tuple[int, ...]) -> socket.socket:
 def _preload(rules: Rules, preload_numpy: bool) -> None:
     """Only Arena and libraries: a bot's own code must run after its process is seeded."""
     view_maker(rules, row_count(2))
-    import_module("arena.strategies")
+    with suppress(ImportError):  # A sandbox may have a closed book.
+        import_module("arena.strategies.solved")
     arena = import_module("arena")
     for name in ("Bot", "Keep", "Move", "Rules", "View", *["BatchBot"] * preload_numpy):
         getattr(arena, name)

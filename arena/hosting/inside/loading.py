@@ -4,7 +4,6 @@ Every batch runs this in a new process, where each page of code that is touched 
 So paths are plain strings here, and the usual case skips the import system's search.
 """
 
-import dis
 import inspect
 import marshal
 import os
@@ -12,19 +11,20 @@ import pkgutil
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
+from dataclasses import replace
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from itertools import pairwise
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from arena.game.bot import Bot
-from arena.hosting.entrant import BAD_NAME, BotInfo, is_name
+from arena.game.entrant import BAD_NAME, BotInfo, is_name
 
 _PACKAGE = "bots"
+_RUNS_LATER = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
-class NoBot(Exception):
+class NoBot(ValueError):
     """The code loads but gives no bot. The message says why."""
 
 
@@ -86,7 +86,7 @@ class Workspace:
         if not self.folder:
             found = pkgutil.resolve_name(self._location)
             return [found] if is_bot(found) else _listed(found)
-        module = self._import(self._location)
+        module = self._module = self._import(self._location)
         hooks = [name for name in vars(module) if name != "arena_bots" and _is_hook(module, name)]
         if hooks:
             raise NoBot(f"files in the bots folder can only supply bots, not the hook {hooks[0]}")
@@ -97,6 +97,18 @@ class Workspace:
         if len(set(names)) < len(names):
             raise NoBot(f"two of its bots are called {max(names, key=names.count)}")
         return bots
+
+    def described(self) -> list[BotInfo]:
+        """Run the source's code, and describe its bots."""
+        bots = self.bots()
+        if not self.folder:
+            return list(map(describe, bots))
+        found = vars(self._module) if _is_starter(self._module) else {}
+        file, passed = found.get("_main", self._location), tuple(found.get("_passed_over", ()))
+        return [
+            replace(describe(bot), plays=f"{bot.__name__} in {file}", passed_over=passed)
+            for bot in bots
+        ]
 
     def bot(self, own_name: str) -> type[Bot]:
         """One that `bots` has listed before, so the file is not checked again."""
@@ -136,11 +148,13 @@ class Workspace:
             if is_bot(cls):
                 raise NoBot(f"{name} is private, as its name begins with an underscore")
             if issubclass(cls, Bot):
-                raise NoBot(f"{name} has no method called {min(cls.__abstractmethods__)}")
+                method = min(cls.__abstractmethods__)
+                line = ": write `def decide(self, view):` in it" * (method == "decide")
+                raise NoBot(f"{name} has no method called {method}{line}")
             if hasattr(cls, "decide"):
                 raise NoBot(f"{name} must inherit from Bot: write class {name}(Bot)")
-        if (module.__doc__ or "").startswith("Written by `arena import`"):
-            raise NoBot(f"{module._main} defines no Bot subclass")
+        if _is_starter(module):
+            raise NoBot(f"{module._main} defines no Bot subclass. Write `class MyBot(Bot):`")
         if self._is_package:
             raise NoBot("its __init__.py gives no bot; import one, as in `from .bot import MyBot`")
         raise NoBot("it defines no Bot subclass; a helper's name must begin with an underscore")
@@ -164,7 +178,10 @@ def is_batched(bot: type[Bot]) -> bool:
 
 
 def describe(bot: type[Bot]) -> BotInfo:
-    """What the referee needs to know of a bot."""
+    """What the referee needs to know of a bot. Raises `NoBot`."""
+    decide = inspect.getattr_static(bot, "decide")
+    if not is_batched(bot) and isinstance(decide, FunctionType) and not _takes(decide, 2):
+        raise NoBot(f"{bot.__name__}.decide must begin `def decide(self, view):`")
     takes = [] if bot.__init__ is object.__init__ else _parameters(bot)
     named = [each for each in takes if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
     anything = {"*": ""} if any(each.kind is each.VAR_KEYWORD for each in takes) else {}
@@ -184,30 +201,26 @@ def describe(bot: type[Bot]) -> BotInfo:
 
 
 def _observes(bot: type[Bot]) -> bool:
-    """A bot may have an `observe` that is no hook: a helper that it calls itself."""
+    """Raises `NoBot` if `observe` cannot be called with an event."""
     own = inspect.getattr_static(bot, "observe")
-    if own is Bot.observe or not isinstance(own, FunctionType):
+    if own is Bot.observe:
         return False
     try:
-        inspect.signature(own).bind(None, None)
-    except TypeError:
-        return False
-    methods = (v for each in bot.__mro__ for name, v in vars(each).items() if name != "observe")
-    codes = [each.__code__ for each in methods if isinstance(each, FunctionType)]
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-    steps = (
-        step
-        for code in codes
-        if "observe" in code.co_names
-        for step in pairwise(dis.get_instructions(code))
-    )
-    return not any(
-        "self" in str(owner.argval)
-        and got.argval == "observe"
-        and got.opname in ("LOAD_ATTR", "LOAD_METHOD")
-        for owner, got in steps
-    )
+        if isinstance(own, FunctionType) and own.__code__.co_flags & _RUNS_LATER:
+            raise TypeError
+        inspect.signature(bot.observe).bind(*[None] * (2 if isinstance(own, FunctionType) else 1))
+    except (TypeError, ValueError):
+        raise NoBot(
+            f"{bot.__name__}.observe is the hook that Arena calls with each event, so write it as "
+            "`def observe(self, event)`, with no async or yield. Give a helper another name"
+        ) from None
+    return True
+
+
+def _takes(function: FunctionType, arguments: int) -> bool:
+    with suppress(TypeError):
+        return bool(inspect.signature(function, follow_wrapped=False).bind(*[None] * arguments))
+    return False
 
 
 def _unused_method(bot: type[Bot]) -> str:
@@ -226,10 +239,8 @@ def _type_of(parameter: inspect.Parameter) -> str:
     if parameter.annotation is not parameter.empty:
         types = set(re.findall(r"\b(?:int|float|str|bool)\b", str(parameter.annotation)))
         return types.pop() if len(types) == 1 else ""
-    default = parameter.default
-    if type(default) is int and abs(default) < 50:  # `weight=1` may well take 1.5.
-        return ""
-    return type(default).__name__ if type(default) in (int, float, str, bool) else ""
+    kinds = {int: "number", float: "float", str: "str", bool: "bool"}  # `weight=1` may take 1.5.
+    return kinds.get(type(parameter.default), "")
 
 
 def _new_module(spec: ModuleSpec, package_folder: str | None) -> ModuleType:
@@ -245,6 +256,11 @@ def _listed(plugin: Any) -> list[type[Bot]]:
     if not bots or not all(map(is_bot, bots)):
         raise NoBot("arena_bots must return a list of Bot classes that can play")
     return bots
+
+
+def _is_starter(module: ModuleType) -> bool:
+    """Whether it is the `__init__.py` that an import wrote."""
+    return vars(module).keys() >= {"_main", "_home", "_module"}
 
 
 def _is_hook(module: ModuleType, name: str) -> bool:

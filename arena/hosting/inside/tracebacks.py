@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
@@ -13,11 +14,17 @@ from arena.game.faults import (
     MAX_MESSAGE,
     MAX_TRACEBACK,
     MEMORY,
+    NOT_IN_WASM,
     OUTSIDE_SIGNALS,
     Fault,
 )
+from arena.hosting.inside.hints import hint_for
+from arena.hosting.inside.passing_over import why_unset
 
 _HOSTING = Path(__file__).parents[1]
+_READ_ONLY = "in the sandbox, only /tmp can be written to"
+if sys.platform == "wasi":
+    _READ_ONLY = "isolation wasm lets a bot write no files"
 
 
 def fault_of(error: BaseException, folder: str) -> Fault:
@@ -32,7 +39,19 @@ def fault_of(error: BaseException, folder: str) -> Fault:
         places.append((error.filename, error.lineno or 0))
         message = error.msg
     if isinstance(error, OSError) and error.errno == errno.EROFS:
-        message += " (in the sandbox, only /tmp can be written to)"
+        message += f" ({_READ_ONLY})"
+    if isinstance(error, FileNotFoundError) and sys.platform == "wasi":
+        message += " (isolation wasm has only the bot's own files, and letter case counts)"
+    passed_over = why_unset(error)
+    if passed_over:
+        message += f", since the statement that sets it failed: {passed_over}"
+    elif hint := hint_for(error):
+        message = message.partition(". Did you ")[0] + hint  # Later Pythons have their own.
+    if sys.platform == "wasi" and (needed := _not_in_wasm(passed_over or error)):
+        message = (
+            f"it needs {needed}, and isolation wasm has only the game and the standard library"
+        )
+        name = NOT_IN_WASM
     if left_the_debugger(error):  # It found nothing to read.
         message = "breakpoint() needs --isolation none, or in a script isolation='none'"
         return Fault(EXCEPTION, message, "BdbQuit", *locate(places, folder))
@@ -47,6 +66,20 @@ def fault_of(error: BaseException, folder: str) -> Fault:
     ):
         kind = KILLED  # One of the bot's own processes was.
     return Fault(kind, tidy(message, folder)[:MAX_MESSAGE], name, file, line, text)
+
+
+def _not_in_wasm(error: BaseException) -> str:
+    """What the bot needs, if that is why it failed."""
+    module = error.name if type(error) is ModuleNotFoundError else None
+    if not module or module.startswith("bots."):
+        return ""
+    if module == "arena.game.batch_bot":
+        return "NumPy, as every BatchBot does"
+    if module.startswith("arena."):
+        return "Arena's solver or tools, which MaxScore and Optimal use too"
+    if module.lstrip("_") in sys.stdlib_module_names or module in sys.stdlib_module_names:
+        return f"`{module.lstrip('_')}`, which does not exist in WebAssembly"
+    return "NumPy" if module == "numpy" else f"the module `{module}`"
 
 
 def left_the_debugger(error: BaseException) -> bool:

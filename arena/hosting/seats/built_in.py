@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.game.tables import Array
-from arena.hosting.entrant import Entrant
+from arena.game.entrant import Entrant
+from arena.game.packed import Array
 from arena.hosting.inside.answering import Forfeits
 from arena.hosting.seats.base import Seat
 
@@ -28,16 +28,15 @@ class BuiltInSeat(Seat):
         self._rngs: dict[int, random.Random] = {}
         self._restarts = Counter[int]()
         table = self._spec.rules, self._spec.players
-        self._decide = array_player(entrant.info.name, entrant.params, *table, self._rng)
+        self._player = array_player(entrant.info.name, entrant.params, *table, self._rng)
 
-    def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
+    def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
         began, moves = time.thread_time(), np.empty(positions.shape[1], dtype=np.uint8)
-        self._decide(positions, moves)
+        self._player(positions, moves)
         self.seconds += time.thread_time() - began
         return moves.tobytes(), []
 
-    def forget(self, games: Sequence[int]) -> None:
-        """New games take the places of these."""
+    def _forget(self, games: Sequence[int]) -> None:
         self._restarts.update(games)
         for game in self._rngs.keys() & games:
             del self._rngs[game]

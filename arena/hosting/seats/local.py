@@ -1,14 +1,16 @@
 """A Python bot in the referee's own process, for debugging and for learning environments."""
 
+import io
 import sys
 import time
 from bdb import BdbQuit
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from importlib import invalidate_caches
+from traceback import walk_stack
 
-from arena.game.tables import Array
-from arena.hosting.entrant import BotInfo, SeatSpec, Source
+from arena.game.entrant import BotInfo, SeatSpec, Source
+from arena.game.packed import Array
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.folders import Folders
 from arena.hosting.inside.answering import (
@@ -18,9 +20,31 @@ from arena.hosting.inside.answering import (
     loading_fault,
     observe_request,
 )
-from arena.hosting.inside.loading import Workspace, describe
+from arena.hosting.inside.closed_book import closed_book
+from arena.hosting.inside.loading import Workspace
 from arena.hosting.inside.tracebacks import left_the_debugger
+from arena.hosting.link import MAX_LOG_BYTES
 from arena.hosting.seats.base import Seat
+from arena.plugins.manager import plugin_packages
+
+
+class _Kept(io.StringIO):
+    """What a bot prints is kept, until it enters a debugger, whose prompt must be seen."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown, self._is_debugged = sys.stderr, False
+
+    def write(self, text: str) -> int:
+        frames = (frame for frame, _ in walk_stack(sys._getframe()))
+        if not self._is_debugged and any(f.f_globals.get("__name__") == "bdb" for f in frames):
+            self._is_debugged, text = True, self.getvalue() + text
+            self.truncate(0)
+        if self._is_debugged:
+            print(text, end="", file=self._shown, flush=True)
+        elif self.tell() < MAX_LOG_BYTES:
+            super().write(text[:MAX_LOG_BYTES])
+        return len(text)
 
 
 class LocalSeat(Seat):
@@ -29,31 +53,40 @@ class LocalSeat(Seat):
     def __init__(self, spec: SeatSpec, folders: Folders) -> None:
         super().__init__(spec)
         self._folders, self._held = folders, ExitStack()
+        self._kept: _Kept | None = None
+
+    def printed(self) -> str:
+        kept, self._kept = self._kept, _Kept()
+        return kept.getvalue() if kept else ""
 
     def load(self) -> None:
         began, source = time.thread_time(), self._spec.entrant.source
         self._workspace = self._held.enter_context(_workspace(source, self._folders))
-        with _loading(self._workspace):
+        with _loading(self._workspace, source):
             self._answerer = Answerer(
                 self._spec.order(), self._spec.rules, self._workspace, _raise_if_interrupted
             )
         self.loading = time.thread_time() - began
 
-    def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
+    def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
         return self._answer(bytes(decide_request(positions, self._spec.entrant.info.batched)))
 
-    def tell(self, observations: Array) -> None:
+    def _tell(self, observations: Array) -> None:
         self._answer(observe_request(observations))
 
     def _answer(self, request: bytes) -> tuple[bytes, Forfeits]:
         began = time.thread_time()
-        with self._workspace.active(), redirect_stdout(sys.stderr):
+        output = self._kept or sys.stderr
+        with (
+            _active(self._workspace, self._spec.entrant.source),
+            redirect_stdout(output),
+            redirect_stderr(output),
+        ):
             answer = self._answerer.answer(request)
         self.seconds += time.thread_time() - began
         return answer
 
-    def forget(self, games: Sequence[int]) -> None:
-        """New games take the places of these."""
+    def _forget(self, games: Sequence[int]) -> None:
         self._answerer.forget(games)
 
     def close(self) -> None:
@@ -62,8 +95,8 @@ class LocalSeat(Seat):
 
 def describe_here(source: Source, folders: Folders) -> list[BotInfo]:
     """The bots of a source, imported in this process."""
-    with _workspace(source, folders) as workspace, _loading(workspace):
-        return [describe(bot) for bot in workspace.bots()]
+    with _workspace(source, folders) as workspace, _loading(workspace, source):
+        return workspace.described()
 
 
 @contextmanager
@@ -80,9 +113,18 @@ def _workspace(source: Source, folders: Folders) -> Iterator[Workspace]:
 
 
 @contextmanager
-def _loading(workspace: Workspace) -> Iterator[None]:
+def _active(workspace: Workspace, source: Source) -> Iterator[None]:
+    with (
+        closed_book(plugin_packages()) if source.closed_book else nullcontext(),
+        workspace.active(),
+    ):
+        yield
+
+
+@contextmanager
+def _loading(workspace: Workspace, source: Source) -> Iterator[None]:
     try:
-        with workspace.active(), redirect_stdout(sys.stderr):
+        with _active(workspace, source), redirect_stdout(sys.stderr):
             yield
     except BaseException as error:
         _raise_if_interrupted(error)

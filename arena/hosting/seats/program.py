@@ -11,10 +11,10 @@ from arena.game import moves
 from arena.game.bot import IllegalMove, Move, View
 from arena.game.faults import ILLEGAL_MOVE, MAX_MESSAGE, Fault
 from arena.game.observed import Event, events_in
-from arena.game.tables import Array
+from arena.game.packed import Array
 from arena.game.views import by_column, views_in
-from arena.hosting.channel import Channel
 from arena.hosting.inside.answering import Forfeits
+from arena.hosting.link import Link
 from arena.hosting.seats.base import RemoteSeat
 
 VERSION = 1
@@ -26,8 +26,7 @@ _FIELDS = (
 
 
 class ProgramSeat(RemoteSeat):
-    def forget(self, games: Sequence[int]) -> None:
-        """New games take the places of these."""
+    def _forget(self, games: Sequence[int]) -> None:
         for game in games:
             self._ids[game] = _short_hash(self._ids[game])
 
@@ -35,7 +34,7 @@ class ProgramSeat(RemoteSeat):
     def _ids(self) -> list[str]:
         return [_short_hash(f"{self._spec.seed}/{n}") for n in range(self._spec.games)]
 
-    def _handshake(self, channel: Channel) -> None:
+    def _handshake(self, link: Link) -> None:
         spec = self._spec
         start = {
             "type": "start",
@@ -45,27 +44,27 @@ class ProgramSeat(RemoteSeat):
             "params": spec.entrant.params,
             "seed": int(_short_hash(spec.seed)[:8], 16),
         }
-        take = partial(_take_line, channel, "ready")
-        ready = channel.exchange(_line(start), take, channel.limits.load_seconds)
-        self.observes = ready.get("observe") is True
+        take = partial(_take_line, link, "ready")
+        ready = link.exchange(_line(start), take, link.limits.load_seconds)
+        self._observes = ready.get("observe") is True
 
-    def tell(self, observations: Array) -> None:
-        channel = self._channel
-        assert channel
+    def _tell(self, observations: Array) -> None:
+        link = self._link
+        assert link
         events = events_in(by_column(observations), self._spec.rules, self._spec.players)
         told = [_event(self._ids[event.game], event) for event in events]
         request = _line({"type": "observe", "events": told})
-        take = partial(_take_line, channel, "observed")
-        channel.exchange(request, take, channel.limits.call_seconds(len(told)))
+        take = partial(_take_line, link, "observed")
+        link.exchange(request, take, link.limits.call_seconds(len(told)))
 
-    def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
-        channel = self._channel
-        assert channel
+    def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
+        link = self._link
+        assert link
         games, views = positions[moves.GAME].tolist(), list(views_in(positions, self._spec.rules))
         shown = [_position(self._ids[game], view) for game, view in zip(games, views)]
         request = _line({"type": "decide", "positions": shown})
-        seconds = channel.limits.call_seconds(len(games))
-        answers = channel.exchange(request, partial(_take_line, channel, "moves"), seconds)["moves"]
+        seconds = link.limits.call_seconds(len(games))
+        answers = link.exchange(request, partial(_take_line, link, "moves"), seconds)["moves"]
         if not isinstance(answers, list) or len(answers) != len(views):
             fault = self._illegal("'moves' must be a list with one move for each position")
             return bytes([moves.FORFEIT]) * len(games), [(fault, games)]
@@ -122,7 +121,7 @@ def _line(message: dict[str, Any]) -> bytes:
     return json.dumps(message, separators=(",", ":")).encode() + b"\n"
 
 
-def _take_line(channel: Channel, key: str, received: bytes) -> tuple[dict[str, Any] | None, bytes]:
+def _take_line(link: Link, key: str, received: bytes) -> tuple[dict[str, Any] | None, bytes]:
     """The first line that is an object with this key. Any other line is a stray print."""
     *lines, rest = received.split(b"\n")
     found = None
@@ -135,7 +134,7 @@ def _take_line(channel: Channel, key: str, received: bytes) -> tuple[dict[str, A
             if isinstance(message, dict) and key in message:
                 found = message
                 continue
-        channel.note(line + b"\n")
+        link.note(line + b"\n")
     return found, rest
 
 

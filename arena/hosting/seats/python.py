@@ -1,29 +1,32 @@
-"""A Python bot in a process of its own: the referee's end of `inside.child`."""
+"""A Python bot that runs apart from the referee: the other end of `inside.serving`."""
 
 import json
 import marshal
 import os
-import pickle
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
+import numpy as np
 
 from arena.game import faults, moves
+from arena.game.entrant import BotInfo, SeatSpec, Source
 from arena.game.faults import Fault
-from arena.game.tables import Array
-from arena.hosting.channel import Channel
-from arena.hosting.entrant import BotInfo, SeatSpec, Source
+from arena.game.packed import Array
+from arena.game.scoring import THROWS
 from arena.hosting.failures import BotProcessFailed, out_of_memory
-from arena.hosting.inside.answering import Forfeits, decide_request, observe_request
-from arena.hosting.inside.child import LENGTH, MAGIC, REPLY, REQUEST_AT, is_mapped
+from arena.hosting.inside.answering import Forfeits, decide_request, forget_request, observe_request
+from arena.hosting.inside.child import LENGTH, REQUEST_AT, is_mapped
 from arena.hosting.inside.loading import main_file
+from arena.hosting.inside.serving import MAGIC, REPLY
+from arena.hosting.link import Link, pickled
 from arena.hosting.seats.base import RemoteSeat
 from arena.hosting.snapshot import Snapshot
-from arena.text import from_file_name
+from arena.plugins.manager import plugin_packages
+from arena.text import from_file_name, printable
 
 Notes = TypeVar("Notes")
 
@@ -40,25 +43,49 @@ class _Loaded(msgspec.Struct):
 
 class PythonSeat(RemoteSeat):
     def __init__(
-        self, spec: SeatSpec, start: Callable[[], Channel], bytecode: Callable[[Source, str], bytes]
+        self, spec: SeatSpec, start: Callable[[], Link], bytecode: Callable[[Source, str], bytes]
     ) -> None:
         super().__init__(spec, start)
         self._bytecode, self._batched = bytecode, spec.entrant.info.batched
 
-    def _handshake(self, channel: Channel) -> None:
+    def _handshake(self, link: Link) -> None:
         source = self._spec.entrant.source
-        bytecode = self._bytecode(source, channel.folder) if source.in_folder else b""
-        _give_order(channel, source, bytecode, tuple(self._spec.order()))
+        bytecode = self._bytecode(source, link.folder) if source.in_folder else b""
+        _give_order(link, source, bytecode, tuple(self._spec.order()))
 
-    def tell(self, observations: Array) -> None:
-        assert self._channel
-        _exchange(self._channel, observe_request(observations), self._channel.limits.move_seconds)
+    def _tell(self, observations: Array) -> None:
+        assert self._link
+        seconds, events = self._link.limits.move_seconds, observations.shape[1]
+        _exchange(self._link, observe_request(observations), seconds, events)
 
-    def ask(self, positions: Array) -> tuple[bytes, Forfeits]:
-        channel, count, batched = self._channel, positions.shape[1], self._batched
-        assert channel
-        seconds = channel.limits.call_seconds(count) if batched else channel.limits.move_seconds
-        codes, notes = _exchange(channel, decide_request(positions, batched), seconds)
+    def try_out(self) -> list[Fault]:
+        """Those of loading it, and of asking it about a few first throws."""
+        rules, positions = (
+            self._spec.rules,
+            np.zeros((moves.row_count(2), self._spec.games), np.int32),
+        )
+        throws = [
+            at for at, dice in enumerate(THROWS) if len(dice) == rules.dice and rules.keeps(dice)
+        ]
+        positions[moves.GAME], positions[moves.ROUND] = range(self._spec.games), 1
+        positions[moves.THROW] = np.resize(throws[::37], self._spec.games)
+        try:
+            self.load()
+            return [fault for fault, _ in self._decide(positions)[1]]
+        except BotProcessFailed as failure:
+            return [failure.fault]
+        finally:
+            self.close()
+
+    def _forget(self, games: Sequence[int]) -> None:
+        assert self._link
+        _exchange(self._link, forget_request(games), self._link.limits.move_seconds)
+
+    def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
+        link, count, batched = self._link, positions.shape[1], self._batched
+        assert link
+        seconds = link.limits.call_seconds(count) if batched else link.limits.move_seconds
+        codes, notes = _exchange(link, decide_request(positions, batched), seconds, count)
         if len(codes) != count:
             raise BotProcessFailed(_RUBBISH)
         if not notes:
@@ -66,18 +93,26 @@ class PythonSeat(RemoteSeat):
         forfeits, asked = _read(notes, Forfeits), set(positions[moves.GAME].tolist())
         if not all(games and asked.issuperset(games) for _, games in forfeits):
             raise BotProcessFailed(_RUBBISH)
-        return codes, [(_checked(fault, channel), games) for fault, games in forfeits]
+        return codes, [(_checked(fault, link), games) for fault, games in forfeits]
 
 
-def describe_through(channel: Channel, source: Source) -> list[BotInfo]:
+def describe_through(link: Link, source: Source) -> list[BotInfo]:
     """Have a new process list the bots of a source, and end it."""
     try:
-        bots = _give_order(channel, source, b"", ()).bots
+        bots = _give_order(link, source, b"", ()).bots
     finally:
-        channel.close()
+        link.end()
     if not bots:
         raise BotProcessFailed(_RUBBISH)
-    return [replace(bot, description=bot.description[:1000]) for bot in bots]
+    return [
+        replace(
+            bot,
+            description=bot.description[:1000],
+            plays=printable(bot.plays[:300]),
+            passed_over=tuple(printable(each[:300]) for each in bot.passed_over[:20]),
+        )
+        for bot in bots
+    ]
 
 
 def compile_main_file(snapshot: Snapshot, source: Source, folder: str) -> bytes:
@@ -93,23 +128,25 @@ def compile_main_file(snapshot: Snapshot, source: Source, folder: str) -> bytes:
     return b""
 
 
-def _give_order(channel: Channel, source: Source, bytecode: bytes, play: object) -> _Loaded:
+def _give_order(link: Link, source: Source, bytecode: bytes, play: object) -> _Loaded:
     # As bytes, since the process reads file names as UTF-8 whatever our locale is.
-    names = os.fsencode(source.location), os.fsencode(channel.folder)
-    order = pickle.dumps((*names, bytecode, play))
-    _, notes = _exchange(channel, order, channel.limits.load_seconds)
+    names = os.fsencode(source.location), os.fsencode(link.folder)
+    plugins = (() if link.is_repeatable else plugin_packages()) if source.closed_book else None
+    _, notes = _exchange(link, pickled((*names, bytecode, play, plugins)), link.limits.load_seconds)
     loaded = _read(notes, _Loaded) if notes else _Loaded()
     if loaded.failed:
-        raise BotProcessFailed(_checked(loaded.failed, channel))
+        raise BotProcessFailed(_checked(loaded.failed, link))
     return loaded
 
 
-def _exchange(channel: Channel, request: bytes | memoryview, seconds: float) -> tuple[bytes, bytes]:
+def _exchange(
+    link: Link, request: bytes | memoryview, seconds: float, moves: int = 0
+) -> tuple[bytes, bytes]:
     """The moves and the notes of the reply."""
     length = len(request)
-    if is_mapped(length, len(channel.mapped)):
-        channel.mapped[REQUEST_AT : REQUEST_AT + length], request = request, b""
-    return channel.exchange(LENGTH.pack(length) + request, _take_frame, seconds)
+    if is_mapped(length, len(link.mapped)):
+        link.mapped[REQUEST_AT : REQUEST_AT + length], request = request, b""
+    return link.exchange(LENGTH.pack(length) + request, _take_frame, seconds, moves)
 
 
 def _read(notes: bytes, kind: type[Notes]) -> Notes:
@@ -119,15 +156,16 @@ def _read(notes: bytes, kind: type[Notes]) -> Notes:
         raise BotProcessFailed(_RUBBISH) from None
 
 
-def _checked(fault: Fault, channel: Channel) -> Fault:
+def _checked(fault: Fault, link: Link) -> Fault:
     """A fault as a bot's process reported it, cut to size. Only we can find the other kinds."""
     if fault.kind not in (faults.EXCEPTION, faults.ILLEGAL_MOVE, faults.MEMORY, faults.KILLED):
         raise BotProcessFailed(_RUBBISH)
     # A bot's own `MemoryError` does not say that a limit caused it.
-    cause = out_of_memory(channel.limits) if fault.kind == faults.MEMORY else fault
+    cause = out_of_memory(link.limits) if fault.kind == faults.MEMORY else fault
     place = fault.file[:200], abs(fault.line) % 10**7
     message, traceback = cause.message[: faults.MAX_MESSAGE], fault.traceback
-    return Fault(fault.kind, message, fault.error[:200], *place, traceback[: faults.MAX_TRACEBACK])
+    traceback = traceback[: faults.MAX_TRACEBACK]
+    return Fault(fault.kind, message, fault.error[:200], *place, traceback, link.is_repeatable)
 
 
 def _take_frame(received: bytes) -> tuple[tuple[bytes, bytes] | None, bytes]:

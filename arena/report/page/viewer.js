@@ -9,13 +9,13 @@
   const [botList, gameList] = viewer.querySelectorAll("select");
   const playButton = find("[data-do=play]");
   const ICONS = { Play: playButton.querySelector("path").getAttribute("d"), Pause: "M4 3h3v10H4zM9 3h3v10H9z" };
-  const points = (number) => number.toLocaleString("en-US");
-  const percent = (share) => `${(100 * share).toFixed(1)}%`;
+  const points = inFigures;
+  const percent = (share) => `${(100 * share).toLocaleString(document.documentElement.lang, { minimumFractionDigits: 1, maximumFractionDigits: 1 })}%`;
   const facesOf = (number) => (number ? [...String(number)].map(Number) : []);
   // A name wraps at its brackets, underscores and dots before it wraps mid-word.
   const breakable = (name) => name.replace(/\(/g, "\n(").replace(/[_.]/g, "$&\n").split("\n").flatMap((part) => [part, make("wbr")]);
   const inOrder = new Intl.Collator("en", { numeric: true }).compare;
-  let game, at, timer;
+  let game, at, timer, naming, isNamed = false;
 
   // A game with one object for each throw, which holds the position after its move.
   function unpack(packed) {
@@ -39,6 +39,7 @@
       if (move === "f") step.out = [...previous.out, seat];
       if (move === "b" && hasFinalRound && step.scores[seat] >= target) step.closed ??= { seat, at: n };
       step.chances = packed.chances?.map((line) => line[n] / 1000);
+      step.asked = packed.asked?.[n];
       const slip = mistakes?.at.indexOf(n) ?? -1;
       if (slip >= 0) {
         step.better = describe(mistakes.moves[slip], dice, facesOf(mistakes.kept[slip]), before, mistakes.points[slip], cup);
@@ -52,13 +53,14 @@
   // A move in the same words as in the terminal. `before` is what the turn held before the throw.
   function describe(move, dice, kept, before, gained, cup) {
     if (move === "f") return "forfeit";
-    if (move === "w") return "six 1s win the game";
+    if (move === "w") return _("six 1s win the game");
     if (move === "x") {
-      return `bust${before ? `, losing ${points(before)}` : ""}${gained ? `; the third in a row costs ${points(-gained)}` : ""}`;
+      const lost = before ? _("bust, losing {points}", { points: before }) : _("bust");
+      return gained ? lost + _("; the third in a row costs {points}", { points: -gained }) : lost;
     }
     const left = dice.length - kept.length || cup;
-    const end = { t: `throw ${left} ${left === 1 ? "die" : "dice"}`, b: `bank ${points(before + gained)}`, v: "stop for nothing" };
-    return `keep ${kept.join(" ")} and ${end[move]}`;
+    const end = { t: throwing(left), b: _("bank {points}", { points: before + gained }), v: _("stop for nothing") };
+    return _("keep {dice} and {then}", { dice: kept.join(" "), then: end[move] });
   }
 
   const last = () => Math.max(game.throws.length - 1, 0);
@@ -73,6 +75,8 @@
     const packed = games.find((each) => each.game === id);
     if (!packed) return false;
     game = unpack(packed);
+    showLack(null);
+    find("#whole-match")?.setAttribute("href", viewer.dataset.gamesAt + id);
     for (const button of viewer.querySelectorAll("[data-game]")) {
       button.setAttribute("aria-pressed", button.dataset.game === id && Number(button.dataset.throw) === start);
     }
@@ -80,11 +84,34 @@
     listGames();
     gameList.value = id;
     slider.max = last();
-    find("thead").replaceChildren(make("tr", "", make("th", "", "Round"), ...game.bots.map((bot) => make("th", "", ...breakable(bot)))));
+    find("thead").replaceChildren(make("tr", "", make("th", "", _("Round")), ...game.bots.map((bot) => make("th", "", ...breakable(bot)))));
     find(".pad table").style.setProperty("--players", game.bots.length);
     drawCurve();
     jump(start - 1);
     return true;
+  }
+
+  function showLack(id) {
+    find(".stage").hidden = Boolean(id);
+    find("#lacking").hidden = !id;
+    find("#lacking").textContent = id && `This page does not hold game ${id}: it has room for only some of a run’s games. `
+      + "If there is such a game, ask whoever ran the tournament for it.";
+    if (id) clearTimeout(naming);
+  }
+
+  // Once someone has chosen a game, the address follows. Browsers limit how often it may change.
+  function nameInAddress(delay) {
+    clearTimeout(naming);
+    if (!isNamed || !game.game) return;
+    const rename = () => history.replaceState(null, "", `#game=${game.game}${at ? `/${at + 1}` : ""}`);
+    if (delay) naming = setTimeout(rename, delay);
+    else rename();
+  }
+
+  function chooseAndName(id, start) {
+    isNamed = true;
+    choose(id, start);
+    nameInAddress(0);
   }
 
   function listGames() {
@@ -125,22 +152,23 @@
     const over = at === last();
     showPlayers(step, over);
     showDice(step);
-    const stake = step.move === "t" ? `, with ${points(step.stake)} at stake` : "";
+    const stake = step.move === "t" ? _(", with {points} at stake", { points: step.stake }) : "";
     const said = step.words ? `${game.bots[step.seat]}: ${step.words}${stake}.` : "";
     find("#said").textContent = over ? `${said} ${game.result}` : said;
     find("#phase").textContent = phaseOf(step);
     find("#better").replaceChildren(...remarksOn(step));
-    const place = game.throws.length ? `throw ${at + 1} of ${game.throws.length}` : "no throws";
+    const place = game.throws.length ? _("throw {at} of {all}", { at: at + 1, all: game.throws.length }) : "no throws";
     find("#where").textContent = game.game ? `Game ${game.game} · ${place}` : place;
     if (step.chances) showChances(step);
     writePad(step);
+    nameInAddress(400);
     if (over) pause();
   }
 
   function showPlayers(step, over) {
     find(".players").replaceChildren(...game.bots.map((bot, seat) => {
       const state = over && game.winners.includes(seat) ? "winner" : !over && seat === step.seat ? "to-move" : "";
-      const remark = step.out.includes(seat) ? "forfeited" : step.entered[seat] ? "" : over ? "never entered" : "yet to enter";
+      const remark = step.out.includes(seat) ? "forfeited" : step.entered[seat] ? "" : over ? _("never entered") : _("yet to enter");
       const score = make("p", "", make("b", "", points(step.scores[seat])), make("small", "", remark));
       return make("div", state, make("span", "", ...breakable(bot)), score);
     }));
@@ -159,11 +187,11 @@
 
   function phaseOf(step) {
     if (step.closed) {
-      const reached = `${game.bots[step.closed.seat]} has reached ${points(game.target)}`;
-      return step.closed.at === at ? `The final round begins: ${reached}.` : `Final round: ${reached}.`;
+      const closing = { name: game.bots[step.closed.seat], target: game.target };
+      return step.closed.at === at ? _("The final round begins: {name} has reached {target}.", closing) : _("Final round: {name} has reached {target}.", closing);
     }
     const isEntering = step.words && step.move !== "f" && !step.entered[step.seat];
-    return isEntering ? `It takes ${points(game.entry)} in one turn to enter.` : "";
+    return isEntering ? _("It takes {points} in one turn to enter.", { points: game.entry }) : "";
   }
 
   function remarksOn(step) {
@@ -173,19 +201,21 @@
       const cause = each.cause ? ` Cause${each.from_other_games ? ", as in other games" : ""}: ${each.cause}` : "";
       return make("span", "fault", make("b", "", each.crashed ? "Crash. " : "Forfeit. "), `${game.bots[each.seat]} is out${when}.${cause}`);
     });
+    if (step.asked?.now) remarks.push(make("span", "", make("b", "", "Today: "), `${step.asked.now}.`));
+    if (step.asked?.printed) remarks.push(make("span", "printed", make("b", "", "It printed: "), step.asked.printed));
     if (!step.better) return remarks;
-    const title = make("b", "", `Mistake, with ${points(step.stake)} at stake. `);
-    return [...remarks, make("span", "", title, `Better: ${step.better} (+${percent(step.cost)} to win).`)];
+    const title = make("b", "", _("Mistake, with {points} at stake.", { points: step.stake }), " ");
+    return [...remarks, make("span", "", title, _("Better: {move} (+{gain} to win).", { move: step.better, gain: percent(step.cost) }))];
   }
 
   function showChances(step) {
     find(".now").setAttribute("d", `M${across(at)} 0V100`);
-    const title = `${game.estimated ? "estimated " : ""}chance to win`;
+    const title = game.estimated ? _("estimated chance to win") : _("chance to win");
     const labelOf = (seat) => (isTable() ? `${game.bots[seat]} ` : `${game.bots[seat]}, ${title}: `);
     find("figcaption").replaceChildren(
-      ...(isTable() ? [make("span", "", `Each player’s ${title}:`)] : []),
+      ...(isTable() ? [make("span", "", _("Each player’s {chance}:", { chance: title }))] : []),
       ...charted().map((seat) => make("span", colourOf(seat), labelOf(seat), make("b", "", percent(step.chances[seat])))),
-      ...(game.mistakes ? [make("span", "slip-key", "mistake of 2% or more")] : []));
+      ...(game.mistakes ? [make("span", "slip-key", _("mistake of 2% or more"))] : []));
   }
 
   function writePad(now) {
@@ -204,7 +234,7 @@
   }
 
   function label(name) {
-    playButton.title = playButton.ariaLabel = name;
+    playButton.title = playButton.ariaLabel = name === "Play" ? _("Play") : _("Pause");
     playButton.querySelector("path").setAttribute("d", ICONS[name]);
   }
 
@@ -240,7 +270,8 @@
   // The keys scroll the page as usual while the game is out of sight.
   function actionOf(event) {
     const isTyping = event.target.isContentEditable || event.target.matches?.("textarea, input:not([type=range], [type=button], [type=submit])");
-    if (isTyping || event.altKey || event.ctrlKey || event.metaKey) return null;
+    const isInList = event.target.matches?.("select") && !["ArrowLeft", "ArrowRight"].includes(event.key);
+    if (isTyping || isInList || event.altKey || event.ctrlKey || event.metaKey) return null;
     const box = viewer.getBoundingClientRect();
     return box.bottom > 0 && box.top < innerHeight ? actions[KEYS[event.key]] : null;
   }
@@ -248,7 +279,15 @@
   // An address such as #game=7.12.305/42 opens that game at throw 42.
   function followAddress() {
     const [, id, start] = location.hash.match(/^#game=([\d.]+)(?:\/(\d+))?$/) ?? [];
-    if (!choose(id, Number(start ?? 1))) return;
+    clearTimeout(naming);
+    isNamed = Boolean(id);
+    if (!id) return;
+    if (!choose(id, Number(start ?? 1))) {
+      if (viewer.dataset.gamesAt) return location.replace(viewer.dataset.gamesAt + id + location.hash);
+      pause();
+      showLack(id);
+      return find("#lacking").scrollIntoView({ block: "center" });
+    }
     find(".stage").scrollIntoView();
     viewer.focus({ preventScroll: true });
   }
@@ -256,7 +295,7 @@
   viewer.addEventListener("click", (event) => {
     const button = event.target.closest("button");
     if (button?.dataset.do) actions[button.dataset.do]();
-    else if (button) choose(button.dataset.game, Number(button.dataset.throw));
+    else if (button) chooseAndName(button.dataset.game, Number(button.dataset.throw));
   });
   document.addEventListener("keydown", (event) => {
     const action = actionOf(event);
@@ -271,9 +310,9 @@
   document.addEventListener("click", (event) => event.target.closest?.("a")?.href === location.href && followAddress());
   botList.addEventListener("change", () => {
     listGames();
-    choose(gameList.value);
+    chooseAndName(gameList.value);
   });
-  gameList.addEventListener("change", () => choose(gameList.value));
+  gameList.addEventListener("change", () => chooseAndName(gameList.value));
   slider.addEventListener("input", () => jump(Number(slider.value)));
   for (const type of ["pointerdown", "pointermove"]) {
     find(".plot").addEventListener(type, (event) => {
@@ -286,7 +325,7 @@
   const bots = [...new Set(games.flatMap((each) => each.bots))].sort(inOrder);
   botList.replaceChildren(...bots.map((bot) => new Option(bot, bot)));
   botList.value = viewer.dataset.bot;
-  const first = find("[data-game]")?.dataset ?? { game: games[0].game, throw: 1 };
+  const first = find("[data-game]")?.dataset ?? { game: games[0].game, throw: viewer.dataset.firstThrow };
   choose(first.game, Number(first.throw));
   followAddress();
 })();

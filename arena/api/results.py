@@ -1,0 +1,71 @@
+"""A tournament's results, as scripts and plugins get them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arena.analysis.decisions import decisions_of
+from arena.errors import InputError
+from arena.report import standings
+from arena.stats.results import PlainResults
+from arena.store.store import Store
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results(PlainResults):
+    """A finished tournament.
+
+    Attributes:
+        name: Its title.
+        seed: The seed that was given or drawn.
+        rules: The value of each option of `Rules`.
+        games: How many were played in all.
+        decisions: How many moves the bots made in them.
+        standings: A `Standing` for each bot, the best first.
+        matches: A `Match` for each table.
+        not_loaded: The `file` and the `error` of each submission that was left out.
+        faults: For each bot and kind of fault: `bot`, `kind`, `error`, `file`, `line`, `count` and
+            the first `game`.
+        format: The format's name.
+        players: How many sat at a table.
+        rank_by: `win_rate` or `adjusted_win_rate`.
+        stages: If there were several stages, the tables of each. A table of one is a bye.
+        estimated: Whether the analysis rests on estimated chances, and not on exact ones.
+        disqualified: Their names. They are in neither the standings nor the matches.
+        run: The run's number in the store. This and the rest are not in the JSON.
+        reused: How many matches were taken from the store, and not played.
+        report: The page, if one was written.
+        by_elo: Whether Elo ranks the bots in place of win rate, since they met different opponents.
+        store: The path of the store that keeps the run, if one does.
+    """
+
+    store: str | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, plain: PlainResults, store: Store) -> "Results":
+        return cls(**vars(plain), store=str(store.path.absolute()) if store.path else None)
+
+    def __str__(self) -> str:
+        return standings.as_table(self)
+
+    def _repr_html_(self) -> str:
+        return standings.as_html(self)
+
+    def moves(self, bot: str | None = None) -> dict[str, Any]:
+        """Every decision, as a dict of equally long arrays that `pandas.DataFrame` takes.
+
+        docs/api.md lists the columns.
+
+        Args:
+            bot: Only this bot's.
+        """
+        if self.store is None:
+            raise InputError("This run was not stored, so its moves are gone.")
+        with Store(Path(self.store)) as store:
+            run = store.run(self.run)
+            if run.seed != self.seed:  # A later run may have got its number.
+                raise InputError(f"{self.store} no longer holds this run.")
+            parts = list(decisions_of(store, run, run.labels, getattr(bot, "name", bot)))
+        return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}

@@ -1,0 +1,114 @@
+"""What the workbench's commands share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
+from pathlib import Path
+
+from arena.arguments import argument
+from arena.config.file import read_settings
+from arena.config.settings import Settings
+from arena.entrants.catalog import numbered
+from arena.entrants.choices import BotChoice, pick, with_isolation_for
+from arena.entrants.discovery import Finder, open_finder
+from arena.entrants.params import missing_params
+from arena.errors import InputError
+from arena.files import Location
+from arena.game.entrant import Entrant
+from arena.game.rules import Rules
+from arena.news import note
+from arena.report import summary
+from arena.report.logs import write_logs
+from arena.store.store import Store
+from arena.text import count, fold
+from arena.tournament.runner import FinishedRun, play
+from arena.tournament.spec import RunSpec
+
+Rivals = Sequence[Sequence[Entrant]]
+"""Those who fill the other seats, for each of the tables that a bot is tried at."""
+
+
+@dataclass(frozen=True)
+class Session:
+    settings: Settings
+    finder: Finder
+    store: Store
+    remarks: list[str] = field(default_factory=list)
+    """They are noted when the session ends, and so after its result."""
+
+    def play(self, spec: RunSpec) -> FinishedRun:
+        return play(spec, self.store, self.finder.launcher)
+
+    def remark_on(self, finished: FinishedRun) -> None:
+        """Its faults, its logs, and any bot that is not what its name says."""
+        view, hint = finished.view, summary.replay_hint(self.store, finished.run)
+        caveats = {row.note: row.bot for row in view.results.standings if row.note}
+        self.remarks.extend(f"{bot} is {caveat}." for caveat, bot in caveats.items())
+        self.remarks.extend(summary.fault_lines(view.outcome.faults, hint))
+        self.remarks.extend(write_logs(finished.logs, self.store, finished.run.id))
+
+    def fill_table(self, bots: Sequence[BotChoice], against: Sequence[BotChoice]) -> list[Entrant]:
+        """These bots, and then their `opponents`."""
+        if len(bots) + len(against) == self.settings.players:
+            return pick(self.finder, *bots, *against)  # Namesakes then go by their files.
+        others = self.opponents(len(bots), against)
+        return numbered([*pick(self.finder, *bots), *others])
+
+    def opponents(self, seated: int, against: Sequence[BotChoice]) -> list[Entrant]:
+        """`against`, repeated until the table is full. By default `Optimal`."""
+        players = self.settings.players
+        free = players - seated
+        if len(against) > free:
+            raise InputError(
+                f"A table of {players} has {count(free, 'seat')} for opponents, not "
+                f"{len(against)}. Give {argument('players', seated + len(against))}."
+            )
+        named = [pick(self.finder, each)[0] for each in against or ["Optimal"]]
+        return list(islice(cycle(named), free))
+
+    def rivals(self, against: Sequence[BotChoice], field: Sequence[BotChoice]) -> Rivals:
+        """One table of `opponents`; or one for each bot of the `field`, which fills them evenly."""
+        if against and field:
+            raise InputError(f"Give {argument('against')} or {argument('field')}, and not both.")
+        if not field:
+            return [self.opponents(1, against)]
+        bots = []
+        for each in field:
+            is_group = isinstance(each, str) and fold(each) in ("all", "folder", "builtin")
+            group = self.finder.catalog.group(str(each)) if is_group else pick(self.finder, each)
+            bots += [bot for bot in group or () if not missing_params(bot)]
+        if not bots:
+            raise InputError(f"{argument('field')} has no bots.")
+        free = self.settings.players - 1
+        return [list(islice(cycle(bots), at, at + free)) for at in range(len(bots))]
+
+
+@contextmanager
+def open_session(
+    rules: Rules | Location | None,
+    bots: Sequence[BotChoice] = (),
+    *,
+    stored: bool = False,
+    store: Path | None = None,
+    seed: object = None,
+    workers: int | None = None,
+    **keys: object,
+) -> Iterator[Session]:
+    """For a command or a script alike. `keys` replace the tournament file's, unless they are None.
+
+    If `stored`, its runs are kept, so that the games that they point to can be replayed.
+    """
+    settings = with_isolation_for(
+        bots, read_settings(rules, **keys), keys.get("isolation") is not None
+    )
+    settings = replace(
+        settings, seed=None if seed is None else str(seed), workers=workers, store=store
+    )
+    with (
+        open_finder(settings) as finder,
+        Store(settings.store_path if stored else None, create=True) as kept,
+    ):
+        session = Session(settings, finder, kept)
+        yield session
+    note(*session.remarks)

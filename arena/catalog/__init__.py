@@ -1,1 +1,0 @@
-"""Finding bots, naming them and copying their files."""

@@ -1,0 +1,96 @@
+"""A tournament's settings. Nothing in them is left to parse."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from arena.arguments import argument
+from arena.config.parsing import Value
+from arena.config.people import People
+from arena.cores import usable_cores
+from arena.game.limits import Isolation, Limits
+from arena.game.rules import Rules
+from arena.text import from_file_name
+
+MAX_WORKERS = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What is known before the bots are. docs/tournament-file.md explains the keys."""
+
+    path: Path | None = None
+    """Of the tournament file, if there is one."""
+    name: str = "Arena"
+    rules: Rules = field(default_factory=Rules)
+    bots_dir: Path | None = None
+    name_by: str = "class"
+    players: int = 2
+    games: int = 1000
+    seed: str | None = None
+    isolation: Isolation = Isolation.PROCESS
+    isolation_is_chosen: bool = False
+    """Whether someone wrote or passed it. If not, other people's code gets the sandbox."""
+    expects_handed_in: bool = False
+    """Whether every submission counts as other people's code, wherever it lies."""
+    limits: Limits = field(default_factory=Limits)
+    closed_book: bool = False
+    grading: dict[str, float] = field(default_factory=dict)
+    """The points of each named bot, the lowest first."""
+    same_dice: bool = False
+    analysis: bool = True
+    rank_by: str = "win_rate"
+    aliases: dict[str, str] = field(default_factory=dict)
+    roster: Path | None = None
+    people: People = field(default_factory=People)
+    disqualified: tuple[str, ...] = ()
+    best_editions: int | None = None
+    deadline: datetime | None = None
+    final_of: tuple[Path, ...] = ()
+    """The tournament files that it takes its field from."""
+    formerly: Path | None = None
+    """Where the file lay before it was moved or renamed."""
+    workers: int | None = None
+    store: Path | None = None
+    """If it is not the usual one."""
+
+    def __post_init__(self) -> None:
+        if self.workers is not None:
+            workers = Value.of(self.workers, argument("workers")).whole(1, MAX_WORKERS)
+            object.__setattr__(self, "workers", workers)
+
+    def with_default(self, isolation: Isolation) -> "Settings":
+        """With another isolation for an author's own code, unless one is chosen."""
+        return self if self.isolation_is_chosen else replace(self, isolation=isolation)
+
+    @property
+    def stem(self) -> str:
+        return from_file_name(self.path.stem) if self.path else ""
+
+    @property
+    def results_dir(self) -> Path:
+        if self.bots_dir:
+            return self.bots_dir.parent / "results"
+        home = self.path.parent if self.path else Path.cwd()
+        return (home.parent if home.name == "tournaments" else home) / "results"
+
+    @property
+    def submissions_dir(self) -> Path:
+        """The bots folder, or where it will be once something is handed in."""
+        return self.bots_dir or self.results_dir.parent / "bots"
+
+    @property
+    def hidden_paths(self) -> list[Path]:
+        """What no bot may read."""
+        store = self.store_path
+        hidden = [self.results_dir, store.parent / "logs", store.parent / "cache"]
+        hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm", "-journal")]
+        return hidden + [path for path in (self.path, self.roster) if path]
+
+    @property
+    def store_path(self) -> Path:
+        return self.store.absolute() if self.store else self.results_dir / "arena.db"
+
+    @property
+    def worker_count(self) -> int:
+        return self.workers or min(usable_cores(), MAX_WORKERS)

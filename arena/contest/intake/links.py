@@ -1,0 +1,41 @@
+"""People's private links to the site."""
+
+from collections.abc import Sequence
+
+from arena.config.settings import Settings
+from arena.contest.intake.addresses import checked_address, host_of
+from arena.errors import InputError
+from arena.history.opening import enter_season
+from arena.store.store import Store
+from arena.text import fold, suggest
+
+_LOOPBACK = "http://127.0.0.1:8000"
+
+
+def links_of(settings: Settings, url: str | None, replace: Sequence[str]) -> list[dict[str, str]]:
+    """A row for each person. The links stay the same, but for those of the people to `replace`.
+
+    Without a `url`, they have the one that was last given.
+    """
+    people, site = settings.people, url and checked_address(url, "--url")
+    if not settings.roster:
+        raise InputError("Links are for people, so the tournament file needs a `roster`.")
+    replaced = set()
+    for text in replace:
+        person = people.named(text)
+        if person is None:
+            known = [each for p in people.by_id.values() for each in (p.id, p.name)]
+            raise InputError(
+                f"Nobody on the roster has the id or name '{text}'.{suggest(text, known)}"
+            )
+        replaced.add(fold(person.id))
+    with Store(settings.store_path, create=True) as store:
+        season = enter_season(settings, store, with_links=True)
+        secrets = store.links.secrets(season, people.by_id, replaced)
+        if site:
+            store.links.add_address(season, host_of(site), site)
+        site = store.links.last_address(season) or _LOOPBACK
+    return [
+        {"id": person.id, "name": person.name, "link": f"{site}/me/{secrets[id_]}"}
+        for id_, person in people.by_id.items()
+    ]

@@ -1,0 +1,106 @@
+"""A private page for each person, and the file of that person's matches."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from arena.analysis.own_review import OwnReview, Reviewer
+from arena.analysis.summary import Findings, summarise_stored
+from arena.config.people import Person, folder_for
+from arena.contest.results.gradebook import moodle_folders
+from arena.contest.results.grades import everyone
+from arena.contest.results.grading import grade
+from arena.contest.results.match_file import match_file
+from arena.history.digests import digest_of, schedule_of
+from arena.history.history import History
+from arena.history.view import RunView
+from arena.news import Progress, emit, task
+from arena.report.held import HeldGames, first_game
+from arena.report.private import Feedback, feedback_page
+from arena.report.saving import PrivateFolder, PrivateZip
+from arena.store.entrants import EARLIER_PLAYS
+from arena.store.graded import Grade
+from arena.text import file_name, unused_name
+
+_MAX_GAMES_OF_A_KIND = 3
+_MAX_MATCHES = 40
+
+
+def write_feedback(history: History, edition: str | None, path: Path) -> int:
+    """To a folder, or to a zip for Moodle. Gives the number of pages."""
+    view, taken = history.view(history.chosen(edition)), set[str]()
+    schedule, people = schedule_of(history.store, view.matches), everyone(history, [view])
+    digest = digest_of(view.run, schedule)
+    names = (folder_for(replace(person, id=person.id or label)) for person, label in people)
+    stems = {pair: file_name(unused_name(name, taken)) for pair, name in zip(people, names)}
+    target: PrivateFolder | PrivateZip
+    if path.suffix.lower() == ".zip" and not path.is_dir():
+        target, places = (
+            PrivateZip(path, history),
+            moodle_folders(history.people, [p for p, _ in people]),
+        )
+        people = [pair for pair in people if pair[0] in places]
+    else:
+        target, places = PrivateFolder(path, history), {}
+    target.check([stem + end for stem in stems.values() for end in (".html", ".matches.json")])
+    graded = grade(history, view) if history.settings.grading else {}
+    with task("Writing feedback", "people", len(people)):
+        for person, label in people:
+            stem, place = stems[person, label], places.get(person, "")
+            feedback, found = feedback_of(history, view, person, label, digest), graded.get(label)
+            if isinstance(found, str):
+                feedback.notice = f"there is no grade, since {found}"
+            else:
+                feedback.grade = found
+            if label in view.entrants:
+                feedback.match_file = f"{stem}.matches.json"
+                matches = match_file(view, view.entrants[label].key, schedule, digest)
+                target.write(place + feedback.match_file, matches)
+            elif not places:  # One from an earlier edition would be handed out with this page.
+                (path / f"{stem}.matches.json").unlink(missing_ok=True)
+            target.write(f"{place}{stem}.html", feedback_page(feedback))
+            emit(Progress(1))
+    if isinstance(target, PrivateZip):
+        target.save()
+    if history.settings.grading:
+        given = {
+            view.entrants[n].key: each for n, each in graded.items() if isinstance(each, Grade)
+        }
+        history.store.graded.give(view.run.id, given)
+    return len(people)
+
+
+def feedback_of(
+    history: History, view: RunView, person: Person, label: str, digest: str
+) -> Feedback:
+    run, feedback = view.run, Feedback(view, person.name, label, digest)
+    if not any(row.bot == label for row in view.ranking.standings):
+        feedback.reason = str(history.absence(run, person))
+        return feedback
+    own, removed = view.entrants[label], {match.number for match in view.removed}
+    if own.refused:
+        feedback.notice = f"{EARLIER_PLAYS}: {own.refused}"
+    reviewer = Reviewer(run.setup.rules, run.setup.players, own.key)
+    for match in view.matches:
+        if own.key in match.bots and match.number not in removed:
+            reviewer.add(summarise_stored(reviewer.analyser, history.store, match))
+    feedback.review = review = reviewer.review(run.id, view.labels)
+    feedback.held = HeldGames(view, review.solution, [label], [label])
+    _choose_games(feedback.held, feedback, review, reviewer.found)
+    return feedback
+
+
+def _choose_games(held: HeldGames, feedback: Feedback, review: OwnReview, found: Findings) -> None:
+    for fault in review.faults[:_MAX_GAMES_OF_A_KIND]:
+        held.feature_fault(fault)
+    for mistake in review.profile.mistakes:
+        held.feature_mistake("costly mistake", feedback.label, mistake)
+    for title, (_, game) in found.highlights.items():
+        if title != "worst blunder":
+            held.feature(title, game)
+    for habit in review.habits:
+        held.add(habit.game)
+    for fault in review.faults:
+        held.add(fault.game)
+    met = [match for match in feedback.view.ranking.matches if feedback.label in match.bots]
+    for match in met[:_MAX_MATCHES]:
+        held.add(first_game(match))

@@ -1,0 +1,1 @@
+"""Who plays: finding bots, naming them, copying their files and building the field."""

@@ -1,0 +1,37 @@
+"""What people tell a score pad. It keeps every entry, so that the last can always be undone."""
+
+from msgspec import Struct
+
+from arena.game.scoring import Dice
+
+
+class Points(Struct, tag="points"):
+    """A whole turn. 0 is a bust."""
+
+    points: int
+
+
+class Thrown(Struct, tag="thrown"):
+    dice: Dice
+
+
+class Chosen(Struct, tag="chosen"):
+    move: int
+
+
+class Corrected(Struct, tag="corrected"):
+    """The turn with this place in `ScorePad.turns` was `Points` after all."""
+
+    turn: int
+    points: int
+
+
+class Scores(Struct, tag="scores"):
+    """The game goes on from here. Both lists are by seat."""
+
+    scores: list[int]
+    busts: list[int]
+    seat: int
+
+
+Entry = Points | Thrown | Chosen | Corrected | Scores

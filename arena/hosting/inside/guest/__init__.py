@@ -1,0 +1,1 @@
+"""What runs in WebAssembly, around the same loading and answering code as everywhere else."""

@@ -1,0 +1,101 @@
+"""Building the guest. Every machine makes the same one from the same sources."""
+
+import io
+import os
+import sys
+import zipfile
+from pathlib import Path
+
+from arena.hosting.wasm.files import LIBRARY
+from arena.hosting.wasm.runtime import COMPILED, new_engine, sources
+
+_WORLD = """
+package arena:guest;
+world guest {
+    import ask: func(word: string, text: string) -> string;
+    export serve: func(way: string, request: string) -> string;
+}
+"""
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONPATH": "/0/first.zip",
+    "PYTHONUTF8": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
+_UNUSABLE = {"idlelib", "tkinter", "turtledemo", "ensurepip", "venv", "curses", "pydoc_data"}
+
+
+def main() -> None:
+    """In a process of its own, and an empty folder: building starts threads, and takes memory."""
+    from componentize_py import componentize
+    from wasmtime import component
+
+    os.chdir(sys.argv[-1])
+    code, library = Path("code"), Path("library")
+    library.mkdir()
+    files = sources()
+    files["first.zip"] = _zipped("encodings.py", files["arena/hosting/inside/guest/boot.py"])
+    files["start.py"] = files["arena/hosting/inside/guest/start.py"]
+    files["environment.cpython-314-wasm32-wasi.so"] = _environment_setter()
+    for name, data in files.items():
+        (code / name).parent.mkdir(parents=True, exist_ok=True)
+        (code / name).write_bytes(data)
+    Path("guest.wit").write_text(_WORLD)
+    componentize(
+        wit_path=["guest.wit"],
+        worlds=["guest"],
+        features=[],
+        all_features=False,
+        world_module=None,
+        python_path=[str(code), str(library)],
+        module_worlds=[],
+        app_name="start",
+        output_path="guest.wasm",
+        stub_wasi=False,
+        import_interface_names=[],
+        export_interface_names=[],
+        full_names=False,
+        intersect_world=None,
+    )
+    built = Path("built")
+    built.mkdir()
+    (built / COMPILED).write_bytes(
+        component.Component.from_file(new_engine(), "guest.wasm").serialize()
+    )
+    with zipfile.ZipFile(built / LIBRARY, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in library.rglob("*.py"):
+            if file.relative_to(library).parts[0] not in _UNUSABLE:
+                archive.write(file, file.relative_to(library).as_posix())
+
+
+def _zipped(name: str, data: bytes) -> bytes:
+    """Python would look at a folder's size, and even that differs between file systems."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        entry = zipfile.ZipInfo(name)
+        entry.create_system = 3
+        archive.writestr(entry, data)
+    return packed.getvalue()
+
+
+def _environment_setter() -> bytes:
+    """A library that sets the variables before Python starts. The builder has no option for that.
+
+    Without them, every build would draw its own hashes for strings.
+    """
+    from wasmtime import wat2wasm
+
+    data, calls = "", ""
+    for name, value in _ENVIRONMENT.items():
+        places = len(data), len(data) + len(name) + 1
+        arguments = "".join(f"(i32.add (global.get $base) (i32.const {at}))" for at in places)
+        calls += f"(drop (call $setenv {arguments} (i32.const 1)))"
+        data += f"{name}\0{value}\0"
+    escaped = data.replace("\0", "\\00")
+    text = f"""(module
+        (@dylink.0 (mem-info (memory {len(data)} 0)) (needed "libc.so"))
+        (import "env" "memory" (memory 0))
+        (import "env" "__memory_base" (global $base i32))
+        (import "env" "setenv" (func $setenv (param i32 i32 i32) (result i32)))
+        (func (export "__wasm_call_ctors") {calls})
+        (data (global.get $base) "{escaped}"))"""
+    return bytes(wat2wasm(text))

@@ -1,0 +1,62 @@
+"""The guest as a launcher uses it."""
+
+from dataclasses import asdict
+from functools import cache, cached_property, partial
+from pathlib import Path
+from threading import Event
+
+from arena.game.limits import Limits
+from arena.game.rules import Rules
+from arena.hosting.inside.guest.serving import PROBE
+from arena.hosting.link import pickled
+from arena.hosting.wasm.files import File, Files
+from arena.hosting.wasm.instance import BuiltGuest, Instance
+from arena.hosting.wasm.link import GuestLink
+from arena.hosting.wasm.runtime import own_source, sources, tools
+from arena.text import fingerprint
+
+_BOTS = ("arena/strategies/__init__.py", "arena/strategies/folk.py")
+"""The built-in bots that need no solver. They are read when a bot imports them."""
+_COUNTING = ("files.py", "instance.py", "link.py")
+"""The host's part in what fuel a bot uses."""
+
+
+class Guest:
+    """Threads may share it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._built = BuiltGuest(folder)
+        self._sources = sources() | {name: own_source(Path(name)) for name in _BOTS}
+        files = {f"/0/{name}": File.of(data) for name, data in self._sources.items()}
+        self._arena = Files(files)
+        self._game = Files({name: file for name, file in files.items() if name[3:] not in _BOTS})
+
+    def start(
+        self,
+        files: Files,
+        rules: Rules,
+        limits: Limits,
+        seed: str,
+        stopped: Event,
+        closed_book: bool,
+    ) -> GuestLink:
+        ours = self._game if closed_book else self._arena
+        new = partial(Instance, self._built, (files, ours), limits.memory_mb, seed)
+        return GuestLink(new, pickled(asdict(rules)), limits, stopped)
+
+    @cached_property
+    def runtime(self) -> str:
+        """Two guests of the same runtime give the same results.
+
+        It covers the fuel of a small task, so that builds which differ after all are told apart.
+        """
+        instance = Instance(self._built, (), 128, "")
+        probe = instance.serve(PROBE, b""), instance.used
+        instance.close()
+        host = [own_source(Path("arena/hosting/wasm", name)) for name in _COUNTING]
+        return f"{tools()}, guest {fingerprint(self._sources, host, probe)[:12]}"
+
+
+@cache
+def guest_in(folder: Path) -> Guest:
+    return Guest(folder)

@@ -1,0 +1,139 @@
+"""The built guest, from the cache. It is kept under everything that it depends on."""
+
+import hashlib
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zlib
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy
+from filelock import FileLock
+
+from arena.errors import ArenaError
+from arena.hosting.process import environment, python_command
+from arena.hosting.wasm.files import LIBRARY
+from arena.news import note
+from arena.solver.cache import cache_dir
+
+if TYPE_CHECKING:
+    from wasmtime import Engine
+
+COMPILED = "guest.bin"
+STACK_BYTES = 4 * 2**20
+"""For Python's 1,000 nested calls, also through a cache. The thread's own must be larger."""
+INSTALL = "install Arena with the extra [wasm]: `pip install '.[wasm]'` in its clone"
+
+_TOOLS = ("wasmtime", "componentize-py")
+_CHECKSUM = "checksum"
+_UNUSED_DAYS = 30
+_SOURCES = {
+    ".": "__init__ version errors text naming",
+    "game": "__init__ bot entrant faults moves observed patterns rules scoring views",
+    "hosting": "__init__",
+    "hosting/inside": "__init__ answering closed_book hints loading notebook passing_over seeding "
+    "serving tracebacks",
+    "hosting/inside/guest": "__init__ boot files serving start",
+}
+
+
+def is_installed() -> bool:
+    with suppress(PackageNotFoundError):
+        return bool(tools())
+    return False
+
+
+@cache
+def tools() -> str:
+    return ", ".join(f"{name} {version(name)}" for name in _TOOLS)
+
+
+def sources() -> dict[str, bytes]:
+    """The part of Arena that is built into the guest."""
+    names = (Path("arena", at, f"{n}.py") for at, names in _SOURCES.items() for n in names.split())
+    return {name.as_posix(): own_source(name) for name in names}
+
+
+def own_source(name: Path) -> bytes:
+    """Line endings differ between checkouts of the same code."""
+    return (Path(__file__).parents[3] / name).read_bytes().replace(b"\r\n", b"\n")
+
+
+def new_engine() -> "Engine":
+    from wasmtime import Config, Engine, _ffi
+
+    config = Config()
+    config.consume_fuel = True
+    config.cranelift_nan_canonicalization = True  # Or Intel and Arm give different bits.
+    config.max_wasm_stack = STACK_BYTES
+    _ffi.wasmtime_config_async_stack_size_set(config.ptr(), 2 * STACK_BYTES)  # Unused, but checked.
+    if sys.platform == "darwin":
+        config.macos_use_mach_ports = False  # They need a thread of their own.
+    return Engine(config)
+
+
+def built_guest() -> Path:
+    """Its folder. One that is missing or damaged is built now."""
+    return _built_in(cache_dir() / "wasm")
+
+
+@cache
+def _built_in(home: Path) -> Path:
+    recipe = (
+        sources(),
+        [own_source(Path("arena/hosting/wasm", n)) for n in ("building.py", "runtime.py")],
+    )
+    machine = sys.platform, platform.machine(), _processor()
+    folder = home / hashlib.sha256(repr((tools(), machine, recipe)).encode()).hexdigest()[:20]
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        with FileLock(home / "lock"):
+            if not _is_whole(folder):
+                _build(folder)
+            folder.touch()
+    except OSError as error:
+        raise ArenaError(
+            f"Isolation wasm cannot keep its Python in {home}: {error.strerror}. "
+            "Set ARENA_CACHE_DIR to another folder."
+        ) from None
+    return folder
+
+
+def _processor() -> str:
+    """Compiled code uses all that its processor has, and machines may share a home folder."""
+    return repr(numpy.show_config(mode="dicts")["SIMD Extensions"])
+
+
+def _checksum(folder: Path) -> str:
+    return " ".join(str(zlib.crc32((folder / name).read_bytes())) for name in (COMPILED, LIBRARY))
+
+
+def _is_whole(folder: Path) -> bool:
+    with suppress(OSError, UnicodeError):
+        return (folder / _CHECKSUM).read_text() == _checksum(folder)
+    return False
+
+
+def _build(folder: Path) -> None:
+    note("Building Python for isolation wasm. It takes about half a minute, and is done only once.")
+    for old in (each for each in folder.parent.iterdir() if each.is_dir()):
+        if old == folder or old.stat().st_mtime < time.time() - _UNUSED_DAYS * 86_400:
+            shutil.rmtree(old, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
+        # The guest moves files out of a temporary folder, so that must be on the same disk.
+        variables = environment() | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), scratch)
+        command = [*python_command("hosting.wasm.building"), scratch]
+        done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True)
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip()[-2000:]
+            raise ArenaError(f"Python for isolation wasm could not be built:\n{said}")
+        built = Path(scratch, "built")
+        (built / _CHECKSUM).write_text(_checksum(built))
+        built.rename(folder)

@@ -1,0 +1,47 @@
+"""The language of what players read. The translations are gettext catalogues in `locale/`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+LANGUAGES = {"en": "English", "da": "Dansk"}
+
+spoken = ContextVar("language", default="en")
+
+_DANISH_MARKS = str.maketrans(",.", ".,")
+
+
+@contextmanager
+def speaking(language: str) -> Iterator[None]:
+    before = spoken.set(language)
+    try:
+        yield
+    finally:
+        spoken.reset(before)
+
+
+def _(text: str, /, **values: object) -> str:
+    """`text` in the spoken language, with its `{names}` filled in."""
+    filled = {name: number(v) if isinstance(v, int) else v for name, v in values.items()}
+    return catalogue(spoken.get()).get(text, text).format_map(filled)
+
+
+def number(value: float, form: str = ",.0f") -> str:
+    written = format(value, form)
+    return written.translate(_DANISH_MARKS) if spoken.get() == "da" else written
+
+
+def percent(share: float) -> str:
+    return number(share, ".1%")
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    if language == "en":
+        return {}
+    import polib
+
+    entries = polib.pofile(str(Path(__file__).parent / "locale" / f"{language}.po"))
+    return {each.msgid: each.msgstr for each in entries.translated_entries()}

@@ -1,7 +1,0 @@
-"""Reading YAML as people type it: every value is text until we know what it should be."""
-
-from arena.parsing.document import parse_yaml, read_text, read_yaml
-from arena.parsing.params import ParamReader
-from arena.parsing.value import Value
-
-__all__ = ["ParamReader", "Value", "parse_yaml", "read_text", "read_yaml"]

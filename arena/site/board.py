@@ -1,0 +1,93 @@
+"""A game in the browser, between people at one screen and built-in bots."""
+
+import random
+import secrets
+from dataclasses import asdict
+
+from msgspec.structs import replace
+
+from arena import strategies
+from arena.errors import InputError
+from arena.game import moves
+from arena.game.bot import View
+from arena.game.human import RefereedGame, check_seats
+from arena.game.rules import Rules
+from arena.game.story import Throw, turns_in
+from arena.language import _
+from arena.site.players import seated
+from arena.store.browser_games import BrowserGame
+
+
+def new_game(rules: Rules, people: list[str], bots: list[str]) -> BrowserGame:
+    """The people throw first."""
+    if not set(bots) <= set(strategies.__all__):
+        raise InputError(_("Only the built-in bots can be played here."))
+    check_seats(len(people), len(bots))
+    names = seated([*people, *bots])
+    return BrowserGame(asdict(rules), names, [""] * len(people) + bots, secrets.token_bytes(16))
+
+
+class Board:
+    """What the people have seen of a game. A person's turn is shown once they ask to throw."""
+
+    def __init__(self, stored: BrowserGame) -> None:
+        self.game = RefereedGame(Rules(**stored.rules), stored.names, stored.key, stored.moves)
+        self.stored = stored
+        self._let_bots_play()
+
+    @property
+    def turns(self) -> list[list[Throw]]:
+        """The last one may be unfinished."""
+        return turns_in(self.game.throws[: self.stored.shown])
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return self.turns[-1][-1].scores if self.turns else (0,) * len(self.game.names)
+
+    @property
+    def step(self) -> int:
+        """It grows with whatever a person does, so it tells an old form from the current one."""
+        return self.stored.shown + len(self.stored.moves)
+
+    @property
+    def is_over(self) -> bool:
+        return self.game.is_over and self.stored.shown >= len(self.game.throws)
+
+    @property
+    def must_choose(self) -> bool:
+        """Whether the person to move has seen the throw. If not, it is time to ask for it."""
+        return self.stored.shown > len(self.game.throws)
+
+    @property
+    def to_move(self) -> tuple[int, View]:
+        """The seat and its position. Unless it `must_choose`, the dice are not to be shown."""
+        for throw in self.game.throws[self.stored.shown :]:
+            return throw.seat, throw.view
+        return self.game.seat, self.game.view
+
+    def throw(self) -> None:
+        if self.must_choose or self.is_over:
+            raise InputError(_("It is not time to throw."))
+        self._show_from(self.stored.shown + 1)
+
+    def play(self, code: int) -> None:
+        self.game.play(code)
+        self._let_bots_play()
+        self._show_from(self.stored.shown)
+
+    def _let_bots_play(self) -> None:
+        game = self.game
+        while not game.is_over and self.stored.bots[game.seat]:
+            bot, view = getattr(strategies, self.stored.bots[game.seat])(), game.view
+            bot.rng = random.Random(self.stored.key + game.made)
+            game.play(moves.encode(view, bot.decide(view)))
+
+    def _show_from(self, shown: int) -> None:
+        """Up to the next first throw of a person's turn."""
+        game, throws = self.game, self.game.throws
+        seats = [each.seat for each in throws] + ([] if game.is_over else [game.seat])
+        while shown < len(seats):
+            if throws[shown - 1].ends_turn and not self.stored.bots[seats[shown]]:
+                break
+            shown += 1
+        self.stored = replace(self.stored, moves=game.made, shown=shown)

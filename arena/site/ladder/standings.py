@@ -1,0 +1,50 @@
+"""From the ladder's matches to its standings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from arena.site.ladder.matchmaker import Matchmaker
+from arena.site.ladder.scanning import LadderField
+from arena.solver.cache import solution_for
+from arena.solver.judging import is_estimated
+from arena.stats.standings import in_name_order, match_of, standings_of
+from arena.store.ladders import LadderMatch, LadderStandings
+from arena.text import fold
+from arena.tournament.formats.base import Table
+
+
+def ladder_standings(ladder: LadderField, matches: Mapping[Table, LadderMatch]) -> LadderStandings:
+    """`matches` are those among the field's present versions. Elo ranks the bots."""
+    settings, field, bots = ladder.settings, ladder.field, ladder.bots
+    labels = {bot.key: bot.name for bot in bots.values()}
+    rated = {v for table in matches for v in table}
+    matchmaker = Matchmaker(list(bots), settings.players, dict.fromkeys(matches, 0.0))
+    solution = solution_for(settings.rules) if settings.analysis else None
+    keys = sorted((bots[v].key for v in rated), key=labels.__getitem__)
+    tallies = [m.tally for m in matches.values()]
+    rows = standings_of(keys, tallies, settings.rank_by, None, True) if rated else []
+    return LadderStandings(
+        players=settings.players,
+        rank_by=settings.rank_by,
+        standings=[replace(row, bot=labels[row.bot]) for row in rows],
+        provisional=sorted(bots[version].name for version in rated if matchmaker.lacks(version)),
+        waiting=sorted(bots[version].name for version in bots.keys() - rated),
+        matches=[
+            (
+                each.run,
+                in_name_order(match_of(each.tally, each.number, 1, settings.rank_by), labels),
+            )
+            for each in matches.values()
+        ],
+        names={fold(bot.person): bot.name for bot in bots.values() if bot.person},
+        plays={fold(bot.person): bot.info.plays for bot in bots.values() if bot.person},
+        files=ladder.files,
+        absent={fold(each.person): each for each in field.absent},
+        descriptions={
+            bot.name: bot.info.description
+            for bot in bots.values()
+            if bot.source.built_in or not settings.roster
+        },
+        disqualified=list(field.disqualified.values()),
+        estimated=solution is not None and is_estimated(solution, settings.players),
+    )

@@ -1,0 +1,106 @@
+"""The tournament file of a running site, which the organiser may edit at any time."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.config.file import TournamentFile, read_tournament
+from arena.config.settings import Settings
+from arena.entrants.handed_in import holds_handed_in
+from arena.entrants.saves import stamps_of
+from arena.errors import InputError
+from arena.game.limits import Isolation
+from arena.history.opening import earlier_runs, enter_season, refuse_unclear_disqualified
+from arena.history.ownership import claim_folder
+from arena.hosting.isolator import default_sandbox
+from arena.store.store import Store
+
+
+@dataclass(frozen=True)
+class Served:
+    """What `arena serve` was asked to serve. It holds for as long as the site runs."""
+
+    path: Path | None
+    store: Path | None = None
+    workers: int | None = None
+    isolation: str | None = None
+    has_keys: bool = False
+    has_sandbox: bool = False
+    has_people: bool = False
+    """These three say what the file has had since the site started. It must go on having them."""
+
+    def read(self) -> TournamentFile:
+        """Raises `InputError`, also at settings that a ladder cannot have."""
+        file = read_tournament(self.path, {"isolation": self.isolation} if self.isolation else {})
+        if file.settings.same_dice:
+            raise file.written["same_dice"].mistake(
+                "A ladder cannot have same_dice: a new version would meet dice that anyone can "
+                "have watched."
+            )
+        if file.settings.isolation is Isolation.NONE:
+            raise file.written["isolation"].mistake(
+                "A ladder needs isolation process, sandbox or wasm, or one bot could stop it."
+            )
+        settings = replace(file.settings, store=self.store, workers=self.workers, seed=None)
+        if not settings.isolation_is_chosen and holds_handed_in(settings):
+            settings = settings.with_default(default_sandbox())
+        file = replace(file, settings=settings)
+        self._refuse_weaker(file)
+        claim_folder(settings, write=False)
+        with earlier_runs(settings) as history:
+            refuse_unclear_disqualified(history)
+        return file
+
+    def at_least(self, file: TournamentFile) -> "Served":
+        """The same, bound to what this file has."""
+        return replace(
+            self,
+            path=file.settings.path,
+            store=file.settings.store_path,
+            has_keys=bool(file.written),
+            has_sandbox=file.settings.isolation.is_sandbox,
+            has_people=bool(file.settings.people.roster),
+        )
+
+    def _refuse_weaker(self, file: TournamentFile) -> None:
+        """A failed save can leave the file empty or cut short, and yet without a mistake."""
+        now = self.at_least(file)
+        losses = {
+            "is empty": self.has_keys > now.has_keys,
+            "no longer has the sandbox": self.has_sandbox > now.has_sandbox,
+            "no longer has a roster with people": self.has_people > now.has_people,
+        }
+        for loss in (loss for loss, holds in losses.items() if holds):
+            raise InputError(
+                f"{file.top.label} {loss}. If you meant that, start `arena serve` again."
+            )
+
+
+class WatchedFile:
+    """It is read again when it, its roster or the record of imports has changed."""
+
+    def __init__(self, served: Served) -> None:
+        self.file = served.read()
+        self.served = served.at_least(self.file)
+        with Store(self.file.settings.store_path, create=True) as store:
+            self.season = enter_season(self.file.settings, store, with_links=True)
+        self._stamps: object = None
+        self._edits, self._lock = 0, threading.Lock()
+
+    def refresh(self, with_bots: bool = False) -> bool:
+        """Whether anything changed. After an `InputError`, `file` is the last good one."""
+        stamps = stamps_of(self.file.settings, with_bots)
+        if stamps == self._stamps:
+            return False
+        self._stamps = stamps
+        self.file = self.served.read()
+        self.served = self.served.at_least(self.file)
+        return True
+
+    def latest(self) -> tuple[Settings, int]:
+        """For any thread: the last good settings, and a number that changes when they may have."""
+        with self._lock:
+            with suppress(InputError):  # The ladder's process tells the organiser.
+                self._edits += self.refresh()
+            return self.file.settings, self._edits

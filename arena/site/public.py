@@ -1,0 +1,211 @@
+"""The pages that anyone sees: the ladder, the bots, the season and the stored games."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, Response, abort, redirect, request
+
+from arena.errors import InputError
+from arena.game.entrant import EntrantId
+from arena.naming import Names, called
+from arena.report import charts
+from arena.report.figures import ladder_ranked_by
+from arena.report.pages import run_page
+from arena.report.viewer import viewer_game
+from arena.site import seasons
+from arena.site.ladder.matchmaker import MATCHES
+from arena.site.rendering import page
+from arena.site.visits import Visit, visit
+from arena.solver.cache import solution_for
+from arena.stats.results import JSON_VERSION
+from arena.store.games import StoredGame, find_game
+from arena.text import from_file_name, slug
+
+routes = Blueprint("public", __name__)
+
+_MATCHES_A_PAGE = 500
+
+
+@routes.get("/")
+def front_page() -> str:
+    now = visit()
+    return now.site.ladder_pages.get(("page", now.revision, now.edits), lambda: _ladder_page(now))
+
+
+@routes.get("/standings.json")
+def standings() -> Response:
+    now = visit()
+    text = now.site.ladder_pages.get(("json", now.revision, now.edits), lambda: _ladder_json(now))
+    return Response(text, mimetype="application/json")
+
+
+@routes.get("/bots/<address>")
+def bot(address: str) -> str:
+    """It answers to a bot's name too."""
+    now = visit()
+
+    def names_of(label: str) -> Names:
+        return Names(
+            ids=(now.addresses[label],), labels=(label,), code=(from_file_name(slug(label)),)
+        )
+
+    found = next(iter(called(address, now.addresses, names_of)), None)
+    if found is None:
+        abort(404, "No bot of that name is on the ladder.")
+    season = seasons.overview(now).season
+    weeks = next((row.weeks for row in season.standings if row.bot == found), ()) if season else ()
+    return page(
+        "bot.html",
+        now.settings.name,
+        **on_the_ladder(now, found),
+        description=now.ladder.descriptions.get(found, ""),
+        weeks=[week for week in weeks if week],
+    )
+
+
+@routes.get("/season")
+def season() -> str:
+    now = visit()
+    overview = seasons.overview(now)
+    pages = {each.run.id: f"runs/{each.run.id}" for each in overview.runs}
+    return page("editions.html", now.settings.name, **vars(overview), pages=pages)
+
+
+@routes.get("/runs/<int:number>")
+def run(number: int) -> str:
+    now = visit()
+
+    def make() -> str:
+        now.site.uncached_pages.count()
+        found = seasons.public_runs(now).get(number)
+        if found is None:
+            abort(404, "This tournament has no such run.")
+        return run_page(*found, None, home="../season", site="../")
+
+    return now.site.run_pages.get((number, seasons.revision(now)), make)
+
+
+@routes.get("/runs/<int:number>/matches")
+def matches(number: int) -> str:
+    now = visit()
+    view = next((each for each in seasons.overview(now).runs if each.run.id == number), None)
+    if view is None:
+        abort(404, "This tournament has no such run.")
+    every, first = view.ranking.matches, max(request.args.get("from", 0, int), 0)
+    return page(
+        "run_matches.html",
+        now.settings.name,
+        run=view.run,
+        matches=every[first : first + _MATCHES_A_PAGE],
+        first=first,
+        total=len(every),
+        step=_MATCHES_A_PAGE,
+    )
+
+
+@routes.get("/games")
+def go_to_game() -> Any:
+    return redirect(f"games/{typed_game()}")
+
+
+def typed_game() -> str:
+    """For a form, in which someone has typed a game's id, or its number within a `match`."""
+    typed, match = request.args.get("id", "").strip(), request.args.get("match", "")
+    if match and typed.isdecimal():
+        first = _stored_game(f"{match}.1")
+        last = first.match.deals * len(first.seated)
+        if not 1 <= int(typed[:20]) <= last:
+            abort(404, f"That match has the games 1 to {last:,}.")
+        typed = f"{match}.{typed}"
+    return _stored_game(typed).id
+
+
+@routes.get("/games/<game>")
+def game(game: str) -> str:
+    return game_page(visit(), game, person=None)
+
+
+def game_page(now: Visit, game: str, person: str | None) -> str:
+    """With a roster, only this person's bot has its mistakes and the causes of its faults shown."""
+    stored = _stored_game(game)
+    run, history = stored.run, seasons.history_with(now, stored.run)
+    labels, own = history.ids.labels(run), person and EntrantId.of("", person)
+    shown = [labels[key] for key, each in run.entrants.items() if history.ids.today(each.id) == own]
+    secret = shown if run.setup.has_roster or history.has_roster else None
+    solution = solution_for(run.setup.rules)
+    prefix, _, number = stored.id.rpartition(".")
+    return page(
+        "game.html",
+        now.settings.name,
+        games=[viewer_game(stored, labels, solution, own=secret, mistakes_of=secret)],
+        run=stored.run,
+        prefix=prefix,
+        number=int(number),
+        last=stored.match.deals * len(stored.seated),
+    )
+
+
+def on_the_ladder(now: Visit, name: str) -> dict[str, Any]:
+    """What a bot's public page and its owner's both show."""
+    ladder = now.ladder
+    ranks = {row.bot: row.rank for row in ladder.standings}
+    matches = [(run, match) for run, match in ladder.matches if name in match.bots]
+    matches.sort(key=lambda each: sorted(ranks[bot] for bot in each[1].bots if bot != name))
+    return {
+        "name": name,
+        "row": next((row for row in ladder.standings if row.bot == name), None),
+        "ladder": ladder,
+        "ranks": ranks,
+        "addresses": now.addresses,
+        "matches": matches,
+        "adjusted": now.settings.rank_by != "win_rate",
+    }
+
+
+def _stored_game(text: str) -> StoredGame:
+    try:
+        found = find_game(visit().store, text)
+    except InputError:
+        found = None
+    if not (found and seasons.is_public(visit(), found.run)):
+        abort(404, "There is no such game. An id looks like 7.12.305: run, match and game.")
+    return found
+
+
+def _ladder_page(now: Visit) -> str:
+    ladder, rows = now.ladder, now.ladder.standings
+    return page(
+        "ladder.html",
+        now.settings.name,
+        results=ladder,
+        rows=rows,
+        ranked_by=ladder_ranked_by(ladder.rank_by),
+        scale=rows and charts.win_rate_scale(rows, ladder.players),
+        addresses=now.addresses,
+        provisional=set(ladder.provisional),
+        players=now.settings.players,
+        is_public=True,
+        is_started=now.revision > 0,
+        MATCHES=MATCHES,
+    )
+
+
+def _ladder_json(now: Visit) -> str:
+    settings, ladder = now.settings, now.ladder
+    data = {
+        "version": JSON_VERSION,
+        "name": settings.name,
+        "rules": asdict(settings.rules),
+        "players": settings.players,
+        "rank_by": ladder.rank_by,
+        "games": ladder.games,
+        "estimated": ladder.estimated,
+        "disqualified": ladder.disqualified,
+        "standings": [
+            vars(r) | {"provisional": r.bot in ladder.provisional} for r in ladder.standings
+        ],
+        "waiting": ladder.waiting,
+        "matches": [vars(match) | {"run": run} for run, match in ladder.matches],
+    }
+    return json.dumps(data)

@@ -1,0 +1,157 @@
+"""The site as a Flask application, and serving it with Waitress."""
+
+import logging
+import re
+import socket
+import traceback
+from collections.abc import Callable, Collection
+from contextlib import closing
+
+from flask import Flask, Response, jsonify, make_response, request
+from waitress.server import create_server
+from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
+
+from arena.contest.intake.addresses import checked_address, host_of, is_loopback
+from arena.contest.intake.files import MAX_UPLOAD_BYTES, TOO_LARGE
+from arena.errors import ArenaError, TooMany
+from arena.hosting.launchers import open_launcher
+from arena.language import _
+from arena.news import note
+from arena.site import drafts, guards, pad, play, players, private, public, rules
+from arena.site.ladder.process import running_ladder
+from arena.site.ladder.watching import Served, WatchedFile
+from arena.site.rendering import page
+from arena.site.visits import Site, end_visit, visit
+from arena.solver.cache import solution_for
+from arena.store.store import Store
+from arena.text import listed
+
+MAX_FORM_BYTES = 10_000
+MAX_CONNECTIONS = 400
+_THREADS = 8
+_UPLOAD_OVERHEAD = 1_000_000
+
+
+def serve(
+    served: Served, host: str, port: int, url: str | None, announce: Callable[[str], None]
+) -> None:
+    """Until it is interrupted. `announce` is given the site's address once it answers."""
+    hosts = {host.lower(), host_of(checked_address(url, "--url"))} if url else {host.lower()}
+    watched = WatchedFile(served)
+    settings = watched.file.settings
+    _warn_of_settings(watched)
+    with (
+        closing(_listen(host, port)) as listener,
+        Store(settings.store_path, create=True),  # While it is open, requests open it faster.
+    ):
+        is_local = is_loopback(listener.getsockname()[0])
+        with open_launcher(settings.rules, settings.limits, settings.isolation) as launcher:
+            launcher.try_out()
+        solution_for(settings.rules)
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        logging.getLogger("waitress").addFilter(_without_secrets)
+        server = create_server(
+            application(watched, hosts if is_local or url else None),
+            sockets=[listener],
+            threads=_THREADS,
+            connection_limit=MAX_CONNECTIONS,
+            channel_timeout=30,
+            max_request_body_size=MAX_UPLOAD_BYTES + _UPLOAD_OVERHEAD,
+            max_request_header_size=32_768,
+            trusted_proxy="::1" if listener.family == socket.AF_INET6 else "127.0.0.1",
+            trusted_proxy_headers={"x-forwarded-for"},
+            ident="Arena",
+        )
+        with running_ladder(watched):
+            announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+            server.run()
+    raise KeyboardInterrupt  # Waitress returns when it gets one.
+
+
+def application(watched: WatchedFile, hosts: Collection[str] | None = ()) -> Flask:
+    """See `Site` for `hosts`."""
+    app = Flask(__name__, static_folder=None)
+    app.extensions["site"] = Site(watched, hosts)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
+    app.before_request(players.speak)
+    app.after_request(players.remember_language)
+    app.teardown_request(players.stop_speaking)
+    app.before_request(_refuse_other_hosts)
+    app.before_request(guards.refuse_other_sites)
+    app.before_request(guards.redirect_within_the_site)
+    app.after_request(guards.add_headers)
+    app.teardown_request(end_visit)
+    app.register_error_handler(Exception, lambda error: _refusal(error, watched.latest()[0].name))
+    for part in (public, play, pad, rules, private, drafts):
+        app.register_blueprint(part.routes)
+    return app
+
+
+def _refuse_other_hosts() -> Response | None:
+    """Any web page could point a name of its own at loopback, and then read the site."""
+    now, sent = visit(), request.headers.get("Host")
+    host, known = host_of(f"//{sent}"), now.site.hosts
+    if known is None or sent is None or is_loopback(host) or host in known:
+        return None
+    if now.store.links.has_host(now.season, host):
+        return None
+    message = (
+        "This site does not answer to that name. The organiser can give it its address with "
+        "`arena serve --url` or `arena links --url`."
+    )
+    if request.accept_mimetypes.best == "application/json":
+        return make_response(jsonify(error=message), 400)
+    return Response(message, 400, mimetype="text/plain")  # A page would show the site's title.
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = (error.strerror or str(error)).split(" (")[0]
+        raise ArenaError(
+            f"Cannot listen on {host}, port {port}: {cause}. Give another --port or --host."
+        ) from None
+
+
+def _warn_of_settings(watched: WatchedFile) -> None:
+    settings, keys = watched.file.settings, watched.file.written.keys()
+    for key in sorted(keys & {"seed", "format", "tables"}):
+        note(f"The file's {key} is for `arena run`. The ladder chooses its own matches and dice.")
+    if settings.roster and not settings.isolation.is_sandbox:
+        note("Warning: uploads are closed, since they need isolation sandbox or wasm.")
+    if settings.deadline and not settings.roster:
+        note("Warning: the deadline has no effect, since uploads need a `roster`.")
+    with Store(settings.store_path) as store:
+        others = listed(sorted(store.links.seasons() - {watched.season}))
+    if others:
+        note(f"Warning: the private links of {others} do not work while another file is served.")
+
+
+def _refusal(error: Exception, title: str) -> Response:
+    """A visitor is told nothing of the server's files, and its log nothing of the address."""
+    if isinstance(error, TooMany):
+        status, message = 429, str(error)
+    elif isinstance(error, RequestEntityTooLarge):
+        status = 413
+        too_long = f"A draft can have at most {drafts.MAX_CHARACTERS:,} characters."
+        message = {"private": TOO_LARGE, "drafts": too_long}.get(
+            request.blueprint or "", _("That form is too large.")
+        )
+    elif isinstance(error, HTTPException):
+        status, message = error.code or 400, str(error.description)
+        is_unknown = error is request.routing_exception and isinstance(error, NotFound)
+        message = "There is no such page." if is_unknown else message
+    else:
+        lines = str(error) if isinstance(error, ArenaError) else traceback.format_exc()
+        note(f"Error in {request.endpoint}:", *lines.splitlines())
+        status, message = 500, _("Something went wrong on the server. The organiser can see what.")
+    if request.accept_mimetypes.best == "application/json":
+        return make_response(jsonify(error=message), status)
+    return make_response(page("refusal.html", title, problem=message, status=status), status)
+
+
+def _without_secrets(record: logging.LogRecord) -> bool:
+    record.msg, record.args = re.sub(r"/me/\S+", "/me/...", record.getMessage()), None
+    return True

@@ -1,0 +1,124 @@
+"""Who a run's entrants were, and why the other people did not play."""
+
+import hashlib
+import json
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+import yaml
+from msgspec import Struct
+
+from arena.errors import DamagedData
+from arena.game.entrant import BotInfo, Entrant, EntrantId, Source
+
+
+class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
+    """Its files are in the store's `Code`, if it `has_code`."""
+
+    key: str
+    name: str
+    """Its label at the time."""
+    person: str = ""
+    source: Source
+    info: BotInfo
+    params: str = ""
+    version: str
+    season_version: str
+    same_versions: list[str] = []
+    """Other hashes that these very files and parameters have gone by."""
+    code_hash: str
+    sealed_code: str = ""
+    """A person's files are named after an id, so their hash is hashed again with the secret."""
+    later_seed: str = ""
+    """If this version entered the edition after its seed was reported."""
+    refused: str = ""
+    """Why its person's latest upload was refused or held, so that this earlier one played."""
+    late: bool = False
+    has_code: bool = True
+
+    @property
+    def id(self) -> EntrantId:
+        return EntrantId.of(self.name, self.person)
+
+    @property
+    def entrant(self) -> Entrant:
+        key = self.key if self.key != self.name else ""
+        return Entrant(
+            self.name, self.source, self.info, params_from_text(self.params), self.person, key
+        )
+
+
+def code_hash(sealed_code: str, params: str) -> str:
+    """What is published of a bot's code. Given `sealed_code`, its parameters can be checked."""
+    return hashlib.sha256(json.dumps([sealed_code, params]).encode()).hexdigest()[:32]
+
+
+class Reason(StrEnum):
+    MISSING = "missing"
+    WAITING = "waiting"
+    NOT_ACCEPTED = "not accepted"
+    REFUSED = "refused"
+    HELD = "held"
+    NOT_LOADED = "not loaded"
+    NOT_ENTERED = "not entered"
+    JOINED_LATER = "joined later"
+    DISQUALIFIED = "disqualified"
+    WAS_DISQUALIFIED = "was disqualified"
+
+
+_IN_WORDS = {
+    Reason.MISSING: "handed in nothing",
+    Reason.WAITING: "an upload is still waiting for its check",
+    Reason.NOT_ACCEPTED: "no upload was accepted",
+    Reason.REFUSED: "refused",
+    Reason.HELD: "held for the organiser's decision",
+    Reason.NOT_LOADED: "did not load",
+    Reason.NOT_ENTERED: "not entered in this tournament",
+    Reason.JOINED_LATER: "joined later",
+    Reason.DISQUALIFIED: "disqualified",
+    Reason.WAS_DISQUALIFIED: "was disqualified when it was played",
+}
+EARLIER_PLAYS = "an earlier submission plays, since the latest was refused or held"
+
+
+class Absence(Struct, frozen=True, omit_defaults=True):
+    """Why a person does not play."""
+
+    person: str
+    name: str
+    reason: Reason
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return _IN_WORDS[self.reason] + (f": {self.detail}" if self.detail else "")
+
+
+class Labels(dict[str, str]):
+    """What to call each key. A person at the keyboard is no entrant, and has a name for a key."""
+
+    def __missing__(self, key: str) -> str:
+        return key
+
+
+class _Loader(yaml.SafeLoader):
+    """Plain data and tuples, since the text may come from a file that someone was sent."""
+
+
+def _tuple(loader: Any, node: Any) -> tuple[Any, ...]:
+    return tuple(loader.construct_sequence(node, deep=True))
+
+
+_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _tuple)
+
+
+def params_as_text(params: dict[str, Any]) -> str:
+    """As YAML, which unlike JSON tells tuples from lists, and keys that are numbers from text."""
+    return yaml.dump(params, sort_keys=False) if params else ""
+
+
+def params_from_text(text: str) -> dict[str, Any]:
+    try:
+        return msgspec.convert(yaml.load(text, _Loader) or {}, dict[str, Any])
+    except (msgspec.ValidationError, yaml.YAMLError, ValueError, RecursionError):
+        raise DamagedData("A bot's parameters cannot be read.") from None

@@ -1,0 +1,230 @@
+"""An older run knew its entrants by their names, and kept its tallies in several places."""
+
+import json
+import math
+import re
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from arena.game.rules import Rules
+from arena.game.scoring import spell
+from arena.stats.tally import wasted_share
+from arena.store.entrants import code_hash, params_as_text
+from arena.store.models import pack, to_json
+from arena.text import fold
+
+Rows = Callable[..., Sequence[Any]]
+Json = dict[str, Any]
+
+DAMAGED = (ValueError, LookupError, TypeError, AttributeError, zlib.error)
+
+_REASONS = {
+    "handed in nothing": "missing",
+    "refused": "refused",
+    "did not load": "not loaded",
+    "not entered in this tournament": "not entered",
+    "joined later": "joined later",
+    "disqualified": "disqualified",
+}
+
+
+def upgrade_run(rows: Rows, run: int) -> None:
+    query = (
+        "SELECT kind, season, seed, started, CAST(setup AS BLOB), outcome FROM runs WHERE id = ?"
+    )
+    ((kind, season, seed, started, text, packed),) = rows(query, run)
+    outcome = {}
+    with suppress(*DAMAGED):
+        outcome = _unpacked(packed)
+    with suppress(*DAMAGED):
+        old = json.loads(text)
+        if kind == "play":  # Its match has names in place of keys.
+            old["keys"] = {}
+        setup = _setup(old, seed, outcome)
+        for absence in setup["absent"]:
+            _add_failed_uploads(rows, season, started, absence)
+        rows("UPDATE runs SET setup = ? WHERE id = ?", to_json(setup), run)
+        keys = {each["name"]: each["key"] for each in setup["entrants"]}
+        if outcome:
+            rows(
+                "UPDATE runs SET outcome = ? WHERE id = ?", pack(_outcome(outcome, keys, old)), run
+            )
+            _move_tallies(rows, run, outcome, keys)
+
+
+def upgrade_ladders(rows: Rows) -> None:
+    query = (
+        "SELECT run, number, CAST(versions AS BLOB), bots FROM ladder_matches"
+        " JOIN schedule USING (run, number) JOIN matches ON match = id"
+    )
+    for run, number, text, keys in rows(query):
+        with suppress(*DAMAGED):
+            old, place = json.loads(text), (run, number)
+            tally = pack(_tally(old, json.loads(keys)))
+            rows("UPDATE schedule SET tally = ? WHERE run = ? AND number = ?", tally, *place)
+            versions = to_json(old[0]).encode()
+            rows(
+                "UPDATE ladder_matches SET versions = ? WHERE run = ? AND number = ?",
+                versions,
+                *place,
+            )
+    for season, packed in rows("SELECT season, board FROM ladders"):
+        with suppress(*DAMAGED):
+            board = _unpacked(packed)
+            board["absent"] = {id_: _absence(id_, "", why) for id_, why in board["absent"].items()}
+            board["standings"] = list(map(_standing, board["standings"]))
+            board["players"] = len(board["matches"][0][1]["bots"]) if board["matches"] else 2
+            rows("UPDATE ladders SET board = ? WHERE season = ?", pack(board), season)
+
+
+def _setup(old: Json, seed: str, outcome: Json) -> Json:
+    kept = {each["name"]: each for each in old.get("entrants", [])}
+    labels, is_drawn = old.get("labels", {}), old.get("seed_is_drawn")
+    return {key: old[key] for key in ("rules", "players", "limits", "isolation", "engine")} | {
+        "same_dice": old.get("same_dice", False),
+        "seed_is_drawn": bool(re.fullmatch("[0-9a-f]{32}", seed)) if is_drawn is None else is_drawn,
+        "format": old.get("format"),
+        "libraries": old.get("libraries", ""),
+        "digest_version": 2 if old.get("sealed_code") else 1,
+        "bots_dir": old["bots_dir"],
+        "entrants": [_entrant(old, name, kept.get(name)) for name in old["bots"]],
+        "barred": [
+            _entrant(old, name, each) for name, each in kept.items() if name not in old["bots"]
+        ],
+        "absent": [_absence(id_, labels[id_], why) for id_, why in old.get("absent", {}).items()],
+        "has_roster": old.get("has_roster", False),
+        "aliases": old["aliases"],
+        "disqualified": _disqualified(old, outcome),
+        "best_editions": old.get("best_editions"),
+    }
+
+
+def _entrant(old: Json, name: str, kept: Json | None) -> Json:
+    """A bot's version left out the documents that it did not seem to use, or at first none."""
+    code, sealed = old["bots"].get(name, ""), old.get("sealed_code", {}).get(name, "")
+    is_barred, has_code = name not in old["bots"], kept is not None
+    if kept is None:
+        recipe = old["made_from"][name]
+        kept = {
+            "source": {
+                "kind": "module" if recipe["built_in"] else "file",
+                "location": recipe["location"],
+            },
+            "info": {"name": recipe["bot"]},
+            "params": params_as_text(recipe["params"]),
+        }
+    source, params = dict(kept["source"]), kept.get("params", "")
+    source.pop("digest_with_documents", None)
+    had_people = bool(old.get("has_roster") or old.get("labels"))
+    source.setdefault("handed_in", had_people and source["kind"] in ("file", "program"))
+    person = kept.get("person", "") or old.get("ids", {}).get(name, "")
+    key = (kept.get("dice_name") or name) if is_barred else old.get("keys", {}).get(name, name)
+    return {
+        "key": key,
+        "name": name,
+        "person": person,
+        "source": source,
+        "info": kept["info"],
+        "params": params,
+        "version": old.get("with_documents", {}).get(name, code),
+        "season_version": code,
+        "same_versions": [code],
+        "code_hash": code_hash(sealed, params) if sealed else code,
+        "sealed_code": sealed,
+        "later_seed": old.get("later_seeds", {}).get(key, ""),
+        "refused": old.get("refused", {}).get(person, ""),
+        "has_code": has_code,
+    }
+
+
+def _absence(id_: str, label: str, sentence: str) -> Json:
+    words, _, detail = sentence.partition(": ")
+    return {"person": id_, "name": label, "reason": _REASONS[words], "detail": detail}
+
+
+def _add_failed_uploads(rows: Rows, season: str, started: str, absence: Json) -> None:
+    query = (
+        "SELECT 1 FROM uploads WHERE person = ? AND state = 'failed' AND received <= ?"
+        " AND season IN (?, (SELECT name FROM seasons WHERE place ISNULL"
+        " AND stem = (SELECT stem FROM seasons WHERE name = ?)))"
+    )
+    if absence["reason"] == "missing" and rows(
+        query, fold(absence["person"]), started, season, season
+    ):
+        absence["reason"] = "not accepted"
+
+
+def _disqualified(old: Json, outcome: Json) -> list[Any]:
+    """The setup has them as they were typed, and the results by their labels."""
+    labels, typed = old.get("labels", {}), old.get("disqualified", [])
+    people = [id_ for id_, why in old.get("absent", {}).items() if why == "disqualified"]
+    found = [[[True, fold(id_)], labels[id_]] for id_ in people]
+    shown = (outcome.get("results") or {}).get("disqualified", [])
+    others = [label for label in shown if label not in labels.values()]
+    typed = [text for text in typed if fold(text) not in map(fold, (*labels, *labels.values()))]
+    texts = typed if len(typed) == len(others) else others  # One who left the roster has an id.
+    return found + [[[False, fold(text)], label] for text, label in zip(texts, others)]
+
+
+def _outcome(old: Json, keys: dict[str, str], setup: Json) -> Json:
+    rules, results = Rules(**setup["rules"]), old.get("results")
+    for profile in old.get("profiles", {}).values():
+        for example in (*profile["examples"].values(), *profile["mistakes"]):
+            keeps = rules.keeps(tuple(example["dice"]))
+            kept = (k for k in keeps if example["played"].startswith(f"keep {spell(k.dice)} and"))
+            example["at_stake"] = example["turn_points"] + next((k.points for k in kept), 0)
+
+    def keyed(rows: list[Json]) -> list[Json]:
+        return [row | {"bot": keys[row["bot"]]} for row in rows]
+
+    return {
+        "results": results
+        and results
+        | {
+            "standings": keyed(list(map(_standing, results["standings"]))),
+            "matches": [
+                match
+                | {"bots": [keys[n] for n in match["bots"]], "winner": keys.get(match["winner"])}
+                for match in results["matches"]
+            ],
+            "faults": keyed(results["faults"]),
+            "stages": [
+                [[keys[n] for n in table] for table in stage] for stage in results["stages"]
+            ],
+        },
+        "by_elo": old.get("by_elo", False),
+        "profiles": {keys[name]: each for name, each in old.get("profiles", {}).items()},
+        "faults": keyed(old.get("faults", [])),
+        "highlights": old.get("highlights", {}),
+    }
+
+
+def _standing(row: Json) -> Json:
+    """For a bot that forfeited nothing, the share that it wasted follows from the rest."""
+    if "wasted" in row or row["given_away"] is None or row["faults"]:
+        return row
+    return row | {
+        "wasted": wasted_share((row["games"], row["given_away"], row["adjusted_win_rate"], 1, 0))
+    }
+
+
+def _move_tallies(rows: Rows, run: int, outcome: Json, keys: dict[str, str]) -> None:
+    """Only editions had them, and the first editions only the meetings."""
+    for number, (meeting, *_) in enumerate(outcome.get("evidence", []), start=1):
+        rows("UPDATE schedule SET meeting = ? WHERE run = ? AND number = ?", meeting, run, number)
+    for number, old in enumerate(outcome.get("tallies", []), start=1):
+        tally = pack(_tally(old, [keys[name] for name in old[0]]))
+        rows("UPDATE schedule SET tally = ? WHERE run = ? AND number = ?", tally, run, number)
+
+
+def _tally(old: list[Any], keys: list[str]) -> list[Any]:
+    """Where a bot forfeited, it is not known what happened in the games that were cut short."""
+    _, draws, by_bot, raw, adjusted = old
+    unknown = [math.nan if faults else 0 for faults in by_bot[2]]
+    return [keys, draws, (by_bot + [unknown] * 3)[:7], raw, adjusted]
+
+
+def _unpacked(packed: bytes) -> Any:
+    return json.loads(zlib.decompress(packed))

@@ -1,0 +1,65 @@
+"""The score pad, against the plain referee."""
+
+import random
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arena import Rules
+from arena.game.entries import Chosen, Corrected, Points, Scores, Thrown
+from arena.game.score_pad import ScorePad
+from arena.game.story import seats_in
+from tests import plain
+
+
+def real_game(rules, players, seed):
+    """Its turns, each as the entries of its dice and as its points; then scores and winners."""
+    rng, turns = random.Random(seed), []
+
+    def throw(seat, round_, throws, left):
+        turns.extend([[[], 0]] if not throws else [])
+        turns[-1][0].append(Thrown(dice := tuple(sorted(rng.choices(range(1, 7), k=left)))))
+        return dice
+
+    def choose(seat, position):
+        place = rng.randrange(len(offer := plain.keeps(position[0], rules)))
+        total, left = position[1] + offer[place][1], offer[place][2]
+        bank = bool(plain.may_bank(rules, position[6], total, left)) and rng.random() < 0.6
+        turns[-1][0].append(Chosen(2 * place + bank))
+        turns[-1][1] = total * bank
+        return place, bank
+
+    return turns, *plain.play(rules, players, throw, choose)[:2]
+
+
+@given(plain.random_rules(3000, 1500), st.integers(2, 8), st.integers(0, 10**6))
+def test_turns_as_dice_or_as_points_give_the_same_game(rules, players, seed):
+    turns, scores, winners = real_game(rules, players, seed)
+    rng, entries = random.Random(seed), []
+    for at, (dice, points) in enumerate(turns):
+        way = 0 if Thrown((1,) * 6) in dice else rng.randrange(3)
+        entries += [dice, [Points(points)], [Points(points + 50), Corrected(at, points)]][way]
+    pad = ScorePad(rules, "ABCDEFGH"[:players], entries)
+    assert pad.is_over and list(pad.between.scores) == scores
+    assert seats_in(pad.state["winners"]) == winners
+
+
+def test_joining_in_a_final_round():
+    entries = [Scores([10_500, 9000, 10_000, 0], [0] * 4, 1), Points(2000)]
+    assert ScorePad(Rules(), "ABCD", entries[:1]).view.last_turn
+    pad = ScorePad(Rules(), "ABCD", entries)
+    assert pad.is_over and seats_in(pad.state["winners"]) == [1]
+
+
+def test_a_correction_loses_no_later_turn():
+    entries = [Points(1000), Points(0), Points(300), Points(0), Points(50), Corrected(0, 10_000)]
+    assert len(ScorePad(Rules(), "AB", entries).turns) == 2
+    assert ScorePad(Rules(), "AB", [*entries, Corrected(0, 0)]).between.scores == (0, 0)
+    assert ScorePad(Rules(), "AB", [*entries, Corrected(0, 1100)]).between.scores == (1450, 0)
+
+
+def test_correcting_the_totals_keeps_the_turn_under_way():
+    entries = [Thrown((1, 1, 2, 3, 4, 5)), Chosen(0), Thrown((2, 3, 5))]
+    pad = ScorePad(Rules(), "AB", [*entries, Scores([2000, 1000], [0, 0], 0), Chosen(1)])
+    assert pad.between.scores == (2300, 1000)
+    assert not ScorePad(Rules(), "AB", [*entries, Scores([0, 0], [0, 0], 1)]).view.turn_points

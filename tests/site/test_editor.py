@@ -1,0 +1,121 @@
+"""The private page and watching games, in a real browser against a real server."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.club import query
+from tests.site.live import course, fits
+
+pytestmark = pytest.mark.slow
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def test_from_a_fresh_link_to_a_better_version_and_back(club, serve, phone):
+    course(club)
+    site = serve()
+    phone.goto(site.links()["s4101"])
+    editor, trial = phone.get_by_label("Your draft"), phone.locator("#trial")
+    starter = editor.input_value()
+
+    editor.fill(starter.replace("view.keeps[0]", "view.kept[0]"))
+    button(phone, "Try it").tap()
+    expect(trial).to_contain_text("Line 8 has a mistake")
+    expect(phone.locator(".code .wrong")).to_have_text("8")
+    editor.fill(starter.replace("400", "2000"))
+    button(phone, "Hand in").tap()
+    expect(phone.locator("#version-1 .rate")).to_be_visible()
+    first = phone.locator("#version-1 .rate").inner_text()
+
+    editor.fill(
+        starter.replace("        return", "        print('<b>', view.dice)\n        return")
+    )
+    button(phone, "Try it").tap()
+    expect(trial).to_contain_text("Better than your current version")
+    assert query(club, "SELECT count(*) FROM uploads") == [(1,)]
+    phone.get_by_role("link", name="Step through").tap()
+    expect(phone.locator("#viewer")).to_contain_text("<b> (")
+    phone.get_by_role("link", name="Back to the editor").tap()
+    button(phone, "Hand in").tap()
+    expect(phone.locator("#version-2 .rate")).to_be_visible()
+    second = phone.locator("#version-2 .rate").inner_text()
+    assert float(second.split("%")[0]) > float(first.split("%")[0]) + 5
+    expect(phone.locator("#version-1 .rate")).to_have_text(first)
+    expect(phone.locator(".progress circle")).to_have_count(2)
+
+    expect(phone.locator("#summary")).to_contain_text("What plays is version 2")
+    phone.locator("#version-1").evaluate("details => details.open = true")
+    button(phone, "Go back to version 1").tap()
+    expect(phone.locator("#summary")).to_contain_text("What plays is version 3")
+    expect(phone.locator("#version-3 .rate")).to_have_text(first)
+    assert "2000" in (club.root / "bots/s4101/my_bot.py").read_text()
+    assert "print" in editor.input_value()
+    phone.evaluate("() => { confirm = () => true }")
+    phone.locator("#version-1 [data-code]").tap()
+    expect(editor).to_have_value(starter.replace("400", "2000"))
+    assert fits(phone)
+
+
+def test_an_open_page_keeps_up(club, serve, phone):
+    course(club, analysis=False)
+    site = serve()
+    link, other = site.links()["s4101"], phone.context.new_page()
+    phone.goto(link)
+    other.goto(link)
+    editor = phone.get_by_label("Your draft")
+    editor.fill("")
+    editor.press_sequentially("if x:\ny\n")
+    editor.press("Backspace")
+    editor.press_sequentially("z")
+    expect(phone.locator("#saved")).to_have_text("Saved.")
+    other.get_by_label("Your draft").fill("stale")
+    expect(other.locator("#write .problem")).to_contain_text("another tab")
+    site.stop()
+    site.start()
+    button(other, "Load the newer draft").click()
+    expect(other.get_by_label("Your draft")).to_have_value("if x:\n    y\nz")
+
+    other.get_by_label("Remember me").check()
+    other.goto(f"{site.url}/rules")
+    other.get_by_role("link", name="My page").click()
+    other.get_by_label("Remember me").uncheck()
+    other.goto(site.url)
+    expect(other.get_by_role("link", name="My page")).to_have_count(0)
+
+    phone.bring_to_front()
+    course(club, analysis=False, deadline="2020-01-01 12:00Z")
+    expect(phone.locator("#terms")).to_contain_text("2020-01-01 12:00 UTC")
+    expect(button(phone, "Hand in")).to_be_disabled()
+    site.links("--replace", "s4101")
+    expect(phone.locator("#gone")).to_contain_text("not valid")
+
+
+def test_every_game_of_an_edition_can_be_reached(club, serve, phone):
+    file = club.tournament(bots=["Timid", "Chaser", "Grandma"], analysis=True)
+    club.cli("run", file, "--edition", "week-1")
+    site = serve()
+    phone.set_viewport_size({"width": 375, "height": 667})
+    phone.goto(f"{site.url}/runs/1/matches")
+    assert phone.get_by_role("link", name="20 games").count() == 3
+    phone.get_by_role("link", name="20 games").last.tap()
+    phone.wait_for_url("**/games/1.3.1")
+    expect(button(phone, "Last throw")).to_be_in_viewport(ratio=1)
+    phone.get_by_role("link", name=re.compile("Next")).tap()
+    phone.wait_for_url("**/games/1.3.2")
+    phone.add_style_tag(content="html { font-size: 200% }")
+    expect(phone.locator("nav.site").get_by_role("link", name="Rules")).to_be_in_viewport(ratio=1)
+
+    phone.goto(f"{site.url}/runs/1#game=1.1.9999")
+    expect(phone.get_by_role("alert")).to_contain_text("There is no such game")
+    phone.goto((club.root / "results/cup-week-1.html").as_uri() + "#game=1.1.9999")
+    expect(phone.locator("#lacking")).to_contain_text("1.1.9999")
+    seen = set()
+    for highlight in phone.locator("#games button[data-game]").all():
+        highlight.tap()
+        seen.add(re.search(r"game=([\d.]+)", phone.url)[1])
+        assert f"game={highlight.get_attribute('data-game').split('/')[0]}" in phone.url
+    assert len(seen) > 1

@@ -1,0 +1,157 @@
+"""A person's private page: the draft, trying it, versions and editions."""
+
+import json
+import re
+import shutil
+from urllib.parse import urlencode
+
+import pytest
+
+from tests.club import eventually, query
+from tests.contest.course import bot, rows_of, zipped
+from tests.site.live import FILE, course, followed
+from tests.site.test_guards import paths
+
+JSON = {"Accept": "application/json"}
+GRADING = {"Timid": 50, "Grandma": 100}
+
+
+def save(web, path, code, revision=0, action=""):
+    form = {"code": code, "revision": revision, "do": action}
+    return web.post(f"{path}/draft", data=form, headers=JSON)
+
+
+def tried(site, link, code):
+    """The part of the page that shows the trial."""
+    revision = re.search(r'name="revision" value="(\d+)"', site.ask(link)[1])[1]
+    form = urlencode({"code": code, "revision": revision, "do": "try"}).encode()
+    assert site.ask(f"{link}/draft", form)[0] == 200
+    eventually(lambda: "data-waiting" not in site.ask(f"{link}/trial")[1])
+    return re.sub("<[^>]+>", "", site.ask(f"{link}/trial")[1])
+
+
+def test_a_draft_is_its_owners_and_outlasts_the_link(club, client):
+    course(club)
+    web, (one, two, _) = client(), paths(club)
+    assert "class MyBot(Bot)" in web.get(one).text
+    assert save(web, one, "\n\t</textarea> første").json == {"revision": 1}
+    assert save(web, one, "stale").status_code == 409
+    assert save(web, one, "x" * 100_001, 1).status_code == 413
+    assert "første" not in web.get(two).text
+    new = paths(club, "--replace", "s4101")[0]
+    assert ">\n\n\t&lt;/textarea&gt; første</textarea>" in client().get(new).text
+    assert save(web, one, "thief", 1).status_code == 404
+    assert followed(web, web.get(f"{new}/")).status_code == 200
+
+
+def test_only_what_was_written_in_the_editor_can_be_opened_there(club, client):
+    course(club)
+    web, (one, two, _) = client(), paths(club)
+    save(web, one, "først", 0, "hand in")
+    web.post(
+        f"{one}?name=from the editor",
+        data=zipped({"my_bot.py": bot()}),
+        content_type="application/zip",
+    )
+    assert web.get(f"{one}/versions/1/code").json == {"code": "først"}
+    others = f"{one}/versions/2/code", f"{two}/versions/1/code", "/me/0/versions/1/code"
+    assert [web.get(each).status_code for each in others] == [404] * 3
+
+
+def test_trying_uses_no_hand_in_and_goes_on_after_the_deadline(club, client):
+    course(club)
+    web, (one, two, _) = client(), paths(club)
+    assert {save(web, one, bot(), 0, "try").status_code for _ in range(60)} == {200}
+    assert "Try again in 10 minutes" in save(web, one, bot(), 0, "try").json["error"]
+    assert "20 of 20 hand-ins" in web.get(one).text
+    assert query(club, "SELECT count(*) FROM trials") == [(1,)]
+    course(club, deadline="2020-01-01")
+    assert save(web, two, bot(), 0, "try").status_code == 200
+    assert save(web, two, bot(), 0, "hand in").status_code == 403
+    assert web.post(f"{two}/versions/1/again").status_code == 403
+    course(club, isolation="process")
+    assert save(client(), two, bot(), 0, "try").status_code == 403
+    assert query(club, "SELECT count(*) FROM uploads") == [(0,)]
+
+
+@pytest.mark.slow
+def test_first_mistakes_get_their_line_and_a_draft_reads_no_upload(club, serve):
+    course(club)
+    site = serve()
+    one = site.links()["s4101"]
+    assert site.checked(site.upload(one, bot(top="# HIDDEN")))["state"] == "accepted"
+    for code, words in [
+        (bot().replace("from arena import Bot, Move", "from arena import Bot"), "import Move"),
+        (bot("random.random()"), "Write import random at the top"),
+        (bot("view.scor"), "Write .score"),
+        (bot().replace("keep = ", "return [1]; keep = "), "return Move("),
+        (bot("("), "Line "),
+        ("def decide(view): pass", "(Bot):"),
+    ]:
+        assert words in tried(site, one, code), code
+    snoop = (
+        "import glob\n"
+        f"for place in ('.', '..', '../..', {str(club.root)!r}):\n"
+        "    for name in glob.glob(place + '/**/*.py', recursive=True)[:50]:\n"
+        "        print('read', open(name).read().count('HID' + 'DEN'))"
+    )
+    said = tried(site, one, bot(top=snoop))
+    assert "read 0" in said and "read 1" not in said and "No clear difference" in said
+    assert query(club, "SELECT count(*) FROM uploads") == [(1,)]
+
+
+@pytest.mark.slow
+def test_each_route_answers_only_to_its_own_link(club, serve):
+    course(club, grading=GRADING)
+    site = serve()
+    one, two, _ = site.links().values()
+    mine = bot(top="print('SECRET')").replace("keep = ", "print('SECRET move'); keep = ")
+    assert "Estimated grade" in tried(site, one, mine)
+    assert site.checked(site.upload(one, mine))["state"] == "accepted"
+    club.cli("run", FILE, "--edition", "week-1", "--workers", 1)
+    ((run,),) = query(club, "SELECT id FROM runs WHERE kind = 'run'")
+    pages = ["/trial", "/trial/game", f"/runs/{run}", f"/runs/{run}.matches.json"]
+    assert [site.ask(one + path)[0] for path in pages] == [200] * 4
+    assert "SECRET move" in site.ask(f"{one}/trial/game")[1]
+    club.write("mine.json", site.ask(one + pages[-1])[1])
+    club.cli("verify", "mine.json")
+    for link in (f"{site.url}/me", f"{site.url}/me/{'0' * 32}", two):
+        for path in pages:
+            status, text = site.ask(link + path)
+            assert status == (200 if link + path == f"{two}/trial" else 404), path
+            assert "SECRET" not in text and "Estimated" not in text
+        assert site.ask(f"{link}/versions/1/again", b"")[0] in (404, 405)
+        assert link == two or site.ask(f"{link}/draft", b"code=x&revision=1")[0] in (404, 405)
+        assert link == two or site.ask(f"{link}/games?id={run}.1.1")[0] == 404
+    assert f"games/{run}.1.1" in site.ask(f"/runs/{run}/matches")[1]
+
+    # The grade shows once it has been given.
+    (row, *_) = rows_of(club, "grades", FILE)
+    assert "in this edition" in site.ask(one)[1] and "Your grade" not in site.ask(one)[1]
+    club.cli("feedback", FILE, "--to", "out")
+    assert f">{float(row['grade']):g} of 100<" in site.ask(one)[1]
+    assert "Version 1 played" in site.ask(one)[1] and "Your grade" not in site.ask(two)[1]
+
+
+@pytest.mark.slow
+def test_the_page_says_why_she_is_not_on_the_ladder(club, serve):
+    course(club, analysis=False)
+    site = serve()
+    one = site.links()["s4101"]
+
+    def says(words):
+        eventually(lambda: words in site.ask(one)[1])
+        return site.ask(one)[1]
+
+    says("You have no bot on the ladder yet")
+    assert site.checked(site.upload(one, bot()))["state"] == "accepted"
+    says("on the live ladder")
+    club.write("bots/s4101/bot.py", bot("("))
+    assert "What plays" not in says("You are not on the ladder:")
+    shutil.rmtree(club.root / "bots/s4101")
+    assert "Go back to version 1" in says("the organiser has removed your code")
+    assert site.ask(f"{one}/versions/1/again", b"")[0] == 200
+    says("What plays is version 2")
+    course(club, analysis=False, exclude=["s4101"])
+    assert "on the ladder</span>" not in says("You are not on the ladder:")
+    assert "ladder" not in json.loads(site.ask(f"{one}/versions/2")[1])["text"]
