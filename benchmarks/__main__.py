@@ -3,7 +3,9 @@
 import argparse
 import os
 import platform
+import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 from benchmarks import (
@@ -25,16 +27,9 @@ PARTS = {
     part.__name__: part
     for part in (
         *(cpu.baseline, cpu.shares, speed.rates, speed.scaling, speed.everyday, speed.vector),
-        *(cpu.slowest, loop.reruns, loop.edits, loop.starts, wasm.wasm, grading.grading),
-        *(
-            site.uploads,
-            site.trials,
-            site.readers,
-            size.solver,
-            size.course,
-            size.memory,
-            intake.intake,
-        ),
+        *(loop.reruns, loop.edits, loop.starts, wasm.wasm, grading.grading),
+        *(site.uploads, site.trials, site.readers),
+        *(size.solver, size.course, size.memory, intake.intake),
         *(tables.table_costs, workbench.tuning, workbench.workbench),
         *(honesty.honesty, tables.tables, tables.estimates),  # These time nothing.
     )
@@ -56,9 +51,20 @@ def main() -> None:
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         bench = Bench(Path(folder), arguments.rounds, arguments.baseline)
         bench.warm_up()
-        for name in arguments.parts or PARTS:
-            for row in PARTS[name](bench):
-                print(f"| {' | '.join(row)} |", flush=True)
+        failed = [name for name in arguments.parts or PARTS if not _print_part(name, bench)]
+    if failed:
+        sys.exit(f"These parts failed: {', '.join(failed)}.")
+
+
+def _print_part(name: str, bench: Bench) -> bool:
+    """Whether it ran to its end. The whole takes too long to be lost to one part."""
+    try:
+        for row in PARTS[name](bench):
+            print(f"| {' | '.join(row)} |", flush=True)
+    except Exception:
+        traceback.print_exc()
+        return False
+    return True
 
 
 if __name__ == "__main__":

@@ -27,17 +27,7 @@ _CASES: dict[str, _Case] = {
 
 def baseline(bench: Bench) -> Rows:
     """Each pair is one run of the other commit and one of this checkout, which take turns."""
-    with both(bench) as (theirs, ours):
-        yield from _compare(_CASES, theirs, ours)
-
-
-def slowest(bench: Bench) -> Rows:
-    """As `baseline`, for the two cases that spend most on each decision."""
-    long_match = "the long match of plain bots"
-    cases: dict[str, _Case] = {
-        "`four-players.yaml`": lambda own, _: own.four_players(),
-        long_match: _CASES[long_match],
-    }
+    cases = _CASES | {"`four-players.yaml`": lambda own, _: own.four_players()}
     with both(bench) as (theirs, ours):
         for each in (theirs, ours):
             each.four_players("--games", "4")

@@ -22,14 +22,14 @@ EXACT = (0.685767 + 1 - 0.351557) / 2
 def honesty(bench: Bench) -> Rows:
     row = bench.match("Threshold", games=20_000, analysis=True).results["standings"][0]
     yield (
-        "games saved by adjusting, `Threshold` at 350 v 500, 20,000 games",
+        "games saved by taking out the luck, `Threshold` at 350 v 500, 20,000 games",
         f"{saving_of(row):.0f} ×",
     )
     # A bot that lapses in 1% of its games differs from the other in 2% of the deals.
     for label, lapse, games in (("350 v 1,000", 1.0, 200), ("2% of deals differ", 0.01, 400)):
         raw, adjusted = map(sum, zip(*for_each_seed(partial(_covers, lapse, games))))
         yield (
-            f"of 400 raw and adjusted intervals, covering: {label}, {games} games",
+            f"of 400 intervals with and without luck, covering: {label}, {games} games",
             f"{raw}, {adjusted}",
         )
     false = sum(for_each_seed(_names_a_winner))
@@ -40,7 +40,7 @@ def honesty(bench: Bench) -> Rows:
 
 
 def saving_of(row: dict[str, Any]) -> float:
-    """How many independent, unadjusted games say as much as one adjusted game of this standing."""
+    """How many independent games with luck say as much as one game of this standing without."""
     (low, high), rate = row["adjusted_win_rate_ci"], row["win_rate"]
     return float(rate * (1 - rate) * (2 * 1.96 / (high - low)) ** 2 / row["games"])
 

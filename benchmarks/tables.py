@@ -47,14 +47,14 @@ def tables(bench: Bench) -> Rows:
     for rules, bots in (("danish", good), ("zilch", good[:2]), ("danish", FOLK)):
         rows = _play(rules, bots, 10_000, 1).standings
         savings = ", ".join(f"{row.bot} {saving_of(vars(row)):.0f} ×" for row in rows)
-        yield f"games saved by adjusting, {rules}, {len(bots)} players", savings
+        yield f"games saved by taking out the luck, {rules}, {len(bots)} players", savings
     for rules, players in (("danish", 4), ("zilch", 2)):
         truth = (
             _play(rules, FOLK[:players], 200_000, "truth").standing("MaxScore").adjusted_win_rate
         )
         raw, adjusted = map(sum, zip(*for_each_seed(partial(_covers, rules, players, truth))))
         yield (
-            f"of 400 raw and adjusted intervals, covering: {rules}, {players}",
+            f"of 400 intervals with and without luck, covering: {rules}, {players}",
             f"{raw}, {adjusted}",
         )
     for players in (3, 4):

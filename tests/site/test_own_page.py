@@ -86,6 +86,7 @@ def test_first_mistakes_get_their_line_and_a_draft_reads_no_upload(club, serve):
         (bot("view.scor"), "Write .score"),
         (bot().replace("keep = ", "return [1]; keep = "), "return Move("),
         (bot("("), "Line "),
+        (bot("any(iter(int, 1))"), "It used up its game_seconds"),
         ("def decide(view): pass", "(Bot):"),
     ]:
         assert words in tried(site, one, code), code

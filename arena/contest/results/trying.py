@@ -26,7 +26,7 @@ from arena.entrants.params import missing_params
 from arena.errors import InputError
 from arena.game.dice import one_way
 from arena.game.entrant import Entrant
-from arena.game.faults import ILLEGAL_MOVE
+from arena.game.faults import ILLEGAL_MOVE, MEMORY, PROTOCOL, TIMEOUT
 from arena.game.records import Records
 from arena.game.rules import options_to_hash
 from arena.game.seats import rotated
@@ -164,7 +164,9 @@ def _line_at(file: str, line: int) -> int:
 def _of_fault(fault: RunFault, log: str) -> Tried:
     """An illegal move is known only by its method, and not by its line."""
     line = 0 if fault.kind == ILLEGAL_MOVE else _line_at(fault.file, fault.line)
-    return Tried(fault.message, line, fault.traceback, fault.position, log)
+    lacks_subject = fault.original_kind in (TIMEOUT, MEMORY, PROTOCOL)
+    said = f"It {fault.message}." if lacks_subject else fault.message
+    return Tried(said, line, fault.traceback, fault.position, log)
 
 
 def _current(finder: Finder, person: Person) -> Entrant | None:
