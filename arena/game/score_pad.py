@@ -63,8 +63,8 @@ class ScorePad(HumanGame):
         """Of the turn that is being played."""
         self.must_choose = False
         """Whether `view` has a throw. If not, its dice mean nothing."""
-        self.settled = 0
-        """So many turns came before the last `Scores`, so correcting them would change nothing."""
+        self.typed_scores: dict[int, list[int]] = {}
+        """Those of each `Scores`, by how many turns came before it."""
         self._packed = packed_rules(rules)
         self._corrected = {e.turn: e.points for e in entries if isinstance(e, Corrected)}
         _begin(self._packed, self._games)
@@ -82,6 +82,11 @@ class ScorePad(HumanGame):
         return Between(
             self.seat, scores, busts, tuple(bool(now["entered"] >> s & 1) for s in seats)
         )
+
+    @property
+    def settled(self) -> int:
+        """So many turns came before the last `Scores`, so correcting them would change nothing."""
+        return max(self.typed_scores, default=0)
 
     @property
     def dice_left(self) -> int:
@@ -145,7 +150,7 @@ class ScorePad(HumanGame):
             self.throws, self.must_choose = [], False
         if self.turns:
             now["round"] = self.turns[-1].round + (entry.seat <= self.turns[-1].seat)
-        self.settled = len(self.turns)
+        self.typed_scores[len(self.turns)] = entry.scores
 
 
 @compiled

@@ -1,6 +1,8 @@
 """The score pad: it keeps the score of a game with real dice, and advises when it is asked."""
 
 from dataclasses import asdict, replace
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -9,14 +11,21 @@ from flask import Blueprint, redirect, request
 from arena.errors import InputError
 from arena.game.entries import Entry
 from arena.game.rules import MAX_PLAYERS, PRESETS, Rules
-from arena.game.score_pad import ScorePad
+from arena.game.score_pad import ScorePad, Turn
 from arena.game.story import seats_in
 from arena.language import _, spoken
 from arena.report import odds
 from arena.report.replay import result_of
 from arena.report.verdicts import chances_at, pad_verdicts
 from arena.site.pad_forms import corrected_turn, doubt, entry_of, table_of, turn_points
-from arena.site.players import begin, keeps_for_the_page, open_game, stored_game, worth_showing
+from arena.site.players import (
+    adopted,
+    begin,
+    keeps_for_the_page,
+    open_game,
+    stored_game,
+    worth_showing,
+)
 from arena.site.rendering import page
 from arena.site.visits import visit
 from arena.solver.cache import ignored_cap, solution_for
@@ -73,8 +82,8 @@ def _offered() -> dict[str, Rules]:
 
 
 @routes.get("/<token>")
-def show(token: str) -> str:
-    return _page(token, stored_game(token, is_pad=True))
+def show(token: str) -> Any:
+    return adopted(token, _page(token, stored_game(token, is_pad=True)))
 
 
 @routes.post("/<token>")
@@ -165,6 +174,17 @@ def _ending(pad: ScorePad) -> dict[str, Any]:
     }
 
 
+def _sheet(pad: ScorePad) -> list[tuple[list[int], list[Turn]]]:
+    """The latest row first. Each has scores that were typed, or else turns of one round."""
+    rows: list[tuple[list[int], list[Turn]]] = []
+    for start, end in pairwise([*sorted({0, *pad.typed_scores}), len(pad.turns)]):
+        if start in pad.typed_scores:
+            rows.append((pad.typed_scores[start], []))
+        rounds = groupby(pad.turns[start:end], attrgetter("round"))
+        rows += [([], list(turns)) for number, turns in rounds]
+    return rows[::-1]
+
+
 def _page(token: str, stored: BrowserGame, problem: str = "", **shown: Any) -> str:
     pad, now = _pad(stored), visit()
     values: dict[str, Any] = dict.fromkeys(
@@ -179,4 +199,4 @@ def _page(token: str, stored: BrowserGame, problem: str = "", **shown: Any) -> s
     else:
         values |= {"view": pad.view, "keeps": keeps_for_the_page(pad.view)}
     values |= {"game": pad, "stored": stored, "token": token, "form": {}, "problem": problem}
-    return page("pad.html", now.settings.name, **values | shown)
+    return page("pad.html", now.settings.name, sheet=_sheet(pad), **values | shown)

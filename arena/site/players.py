@@ -59,6 +59,12 @@ def begin(game: BrowserGame, folder: str) -> Response:
     )
 
 
+def adopted(token: str, page: str) -> Response:
+    """A browser with no open game remembers one that it was given the address of."""
+    response = make_response(page)
+    return response if open_game() else _remember(response, str(request.blueprint), token)
+
+
 def stored_game(token: str, *, is_pad: bool | None = None) -> BrowserGame:
     game = visit().store.browser_games.find(token)
     if game is None or is_pad not in (None, game.entries is not None):
@@ -67,7 +73,7 @@ def stored_game(token: str, *, is_pad: bool | None = None) -> BrowserGame:
 
 
 def open_game() -> tuple[str, BrowserGame] | None:
-    """The last one that this browser began with this blueprint, unless it is over."""
+    """The one that this browser remembers for this blueprint, unless it is over."""
     token = request.cookies.get(f"arena-{request.blueprint}", "")
     game = visit().store.browser_games.find(token, finished=False)
     return (token, game) if game else None

@@ -89,6 +89,55 @@ def test_slips_are_questioned_and_anything_can_be_put_right(club, client):
     assert "does not fit" in pad.send("bust", turn=0) and "pass 10,000 to win" in pad.page()
 
 
+def test_the_sheet_has_the_scores_that_were_typed(club, client):
+    club.tournament()
+    pad = Pad(client(), score=[500, 0])
+    pad.send("write", points=300)
+    assert re.search('value="undo" disabled', pad.send(turn=0))
+    pad.send("set", name=["Ann", "Bo"], score=[900, 0], seat=1)
+    sheet = pad.send("write", points=600).partition("<tbody>")[2]
+    rows = [re.sub("<[^>]+>", " ", row).split() for row in sheet.split("</tr>")[:-1]]
+    assert rows == [
+        ["1", "600", "+600"],
+        ["Score", "900", "0"],
+        ["1", "800", "+300"],
+        ["Score", "500", "0"],
+    ]
+
+
+def test_a_second_phone_finds_its_way_back_but_keeps_a_pad_of_its_own(club, client):
+    club.tournament()
+    first, own, guest = Pad(client()), Pad(client()), client()
+    for web, expected in ((guest, first), (own.web, own)):
+        web.get(first.address)
+        assert "/" + web.get("/advise").location == expected.address
+
+
+@pytest.mark.slow
+def test_a_slow_answer_or_a_double_tap_writes_nothing_unmeant(club, serve, phone):
+    club.tournament()
+    phone.goto(f"{serve().url}/advise")
+    for at, name in enumerate(["Ann", "Bo", "Cy"], 1):
+        phone.get_by_label(f"Player {at}", exact=True).fill(name)
+    phone.get_by_role("button", name="Start the game").tap()
+    key, bust = phone.locator("[data-key='4']"), phone.locator("[value=bust] >> visible=true")
+    places = [(box["x"] + 9, box["y"] + 9) for box in (key.bounding_box(), bust.bounding_box())]
+    held = []
+    phone.route("**/advise/*", lambda route: held.append(route), times=1)
+    phone.touchscreen.tap(*places[1])
+    expect(key).to_have_css("opacity", "0.35")
+    for place in places:
+        phone.touchscreen.tap(*place)
+    expect(phone.locator("[name=points]")).to_have_value("")
+    phone.clock.install()
+    phone.clock.pause_at(2**40)
+    held[0].continue_()
+    expect(phone.locator(".to-move span")).to_have_text("Bo")
+    phone.touchscreen.tap(*places[1])
+    assert not phone.locator("[aria-busy]").count()
+    expect(phone.locator(".to-move span")).to_have_text("Bo")
+
+
 def test_busts_in_a_row_under_a_preset(club, client):
     club.tournament()
     pad = Pad(client(), rules="zilch", score=[800, 0], busts=[1, 0])
