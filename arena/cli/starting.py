@@ -62,7 +62,7 @@ def _course(folder: Path) -> dict[str, str]:
     return {
         "course.yaml": settings("course.yaml", line),
         "people.csv": "id,name\n",
-        ".gitignore": "/bots/\n/people.csv\nresults/\n__pycache__/\n",
+        ".gitignore": "/bots/\n/people.csv\n/links.csv\nresults/\n__pycache__/\n",
         "handout/README.md": _starter("assignment.md").replace(
             "EXTRA", ", with the extra `[wasm]`" * is_wasm
         ),

@@ -16,7 +16,7 @@ END = 254
 """Closes each game in a batch's records."""
 FORFEIT = 255
 
-_WRITE = "End every branch with a line such as `return Move(view.keeps[0], bank=True)`"
+_WRITE = "End every branch with a line such as `return Move(keep, bank=view.can_bank(keep))`"
 NO_SUCH_KEEP = "the throw has no keep at that place; see Views.keep_count"
 
 # The rows of the positions that the referee hands out. From `SCORE` on, each player has a row for

@@ -22,9 +22,17 @@ def test_from_a_fresh_link_to_a_better_version_and_back(club, serve, phone):
     editor, trial = phone.get_by_label("Your draft"), phone.locator("#trial")
     starter = editor.input_value()
 
+    editor.press("x")
+    editor.press("Backspace")
+    expect(phone.locator("#saved")).to_have_text("Saved.")
+    narrow = phone.viewport_size
+    phone.set_viewport_size({"width": 1400, "height": 700})
+    assert editor.evaluate("(box) => box.scrollWidth <= box.clientWidth")
+    phone.set_viewport_size(narrow)
+
     editor.fill(starter.replace("view.keeps[0]", "view.kept[0]"))
     button(phone, "Try it").tap()
-    expect(trial).to_contain_text("Line 8 has a mistake")
+    expect(trial).to_contain_text("It stops at line 8")
     expect(phone.locator(".code .wrong")).to_have_text("8")
     editor.fill(starter.replace("400", "2000"))
     button(phone, "Hand in").tap()
@@ -35,7 +43,7 @@ def test_from_a_fresh_link_to_a_better_version_and_back(club, serve, phone):
         starter.replace("        return", "        print('<b>', view.dice)\n        return")
     )
     button(phone, "Try it").tap()
-    expect(trial).to_contain_text("Better than your current version")
+    expect(trial).to_contain_text("Better than what you had handed in")
     assert query(club, "SELECT count(*) FROM uploads") == [(1,)]
     phone.get_by_role("link", name="Step through").tap()
     expect(phone.locator("#viewer")).to_contain_text("<b> (")

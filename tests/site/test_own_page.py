@@ -85,7 +85,7 @@ def test_first_mistakes_get_their_line_and_a_draft_reads_no_upload(club, serve):
         (bot("random.random()"), "Write import random at the top"),
         (bot("view.scor"), "Write .score"),
         (bot().replace("keep = ", "return [1]; keep = "), "return Move("),
-        (bot("("), "Line "),
+        (bot("("), "It stops at line "),
         (bot("any(iter(int, 1))"), "It used up its game_seconds"),
         ("def decide(view): pass", "(Bot):"),
     ]:
@@ -132,6 +132,9 @@ def test_each_route_answers_only_to_its_own_link(club, serve):
     club.cli("feedback", FILE, "--to", "out")
     assert f">{float(row['grade']):g} of 100<" in site.ask(one)[1]
     assert "Version 1 played" in site.ask(one)[1] and "Your grade" not in site.ask(two)[1]
+    assert "handed in after" not in club.cli("grades", FILE).stderr
+    assert site.checked(site.upload(two, bot()))["state"] == "accepted"
+    assert f"handed in after run {run}" in club.cli("grades", FILE).stderr
 
 
 @pytest.mark.slow

@@ -13,6 +13,8 @@ from arena.stats.grading import Points
 from arena.stats.groups import group_marks
 from arena.stats.results import Standing
 from arena.store.entrants import EARLIER_PLAYS
+from arena.store.models import Run
+from arena.text import listed
 
 
 def grades(history: History, edition: str | None) -> list[tuple[Person, dict[str, Any]]]:
@@ -27,6 +29,11 @@ def grades(history: History, edition: str | None) -> list[tuple[Person, dict[str
     if groups:
         note(groups_line(groups))
     rows, last = [], history.view(history.chosen(edition))
+    if later := _handed_in_after(history, last.run):
+        note(
+            f"Warning: {listed(later)} handed in after run {last.run.id}, and that code is not "
+            "graded. To count it, run the tournament or its last edition again."
+        )
     graded = grade(history, last) if history.settings.grading else None
     for person, label in everyone(history, views):
         own = [next((r for r in v.ranking.standings if r.bot == label), None) for v in views]
@@ -61,6 +68,15 @@ def grades(history: History, edition: str | None) -> list[tuple[Person, dict[str
             )
         rows.append((person, row))
     return rows
+
+
+def _handed_in_after(history: History, run: Run) -> list[str]:
+    """On the live site, where it happens without the organiser. Later editions have that code."""
+    if run.id != history.chosen(None).id:
+        return []
+    people = history.people
+    ids = {e.person for e in history.store.uploads.accepted(run.season) if e.received > run.started}
+    return [people.label(person) for id_, person in people.by_id.items() if id_ in ids]
 
 
 def everyone(history: History, views: list[RunView]) -> list[tuple[Person, str]]:

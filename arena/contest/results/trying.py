@@ -56,6 +56,12 @@ _THINKING_SECONDS = 1.0
 """A slower draft plays fewer games."""
 _HABITS = 3
 _OWN = "0"
+_SENTENCES = {
+    ILLEGAL_MOVE: "It made an illegal move: {}.",
+    TIMEOUT: "It {}. Look for a loop that never ends, or for slow code.",
+    MEMORY: "It {}.",
+    PROTOCOL: "It {}.",
+}
 
 
 @dataclass
@@ -164,8 +170,7 @@ def _line_at(file: str, line: int) -> int:
 def _of_fault(fault: RunFault, log: str) -> Tried:
     """An illegal move is known only by its method, and not by its line."""
     line = 0 if fault.kind == ILLEGAL_MOVE else _line_at(fault.file, fault.line)
-    lacks_subject = fault.original_kind in (TIMEOUT, MEMORY, PROTOCOL)
-    said = f"It {fault.message}." if lacks_subject else fault.message
+    said = _SENTENCES.get(fault.original_kind, "{}").format(fault.message)
     return Tried(said, line, fault.traceback, fault.position, log)
 
 

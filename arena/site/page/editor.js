@@ -16,9 +16,11 @@
     trial.querySelector(".outdated")?.toggleAttribute("hidden", isCurrent);
   }
 
+  const tellIfSaved = () => (status.textContent = area.value === saved && stale.hidden ? "Saved." : "Not saved.");
+
   async function post(action) {
     const code = area.value;
-    if ((!action && code === saved) || !stale.hidden) return;
+    if ((!action && code === saved) || !stale.hidden) return tellIfSaved();
     const body = new URLSearchParams({ code, revision: revision.value, do: action ?? "" });
     const options = { method: "POST", body, headers: { Accept: "application/json" }, keepalive: code.length < 6000 };
     const response = await fetch(form.getAttribute("action"), options).catch(() => null);
@@ -27,7 +29,7 @@
     problem.textContent = answer.error ?? "";
     problem.hidden = !answer.error;
     if (answer.revision) [saved, revision.value] = [code, answer.revision];
-    status.textContent = area.value === saved ? "Saved." : "Not saved.";
+    tellIfSaved();
     if (!response || response.status >= 500 || (answer.error && action)) saveSoon(3000, true);
     if (!action || answer.error) return draw();
     await site.refresh();
