@@ -104,12 +104,12 @@ def test_the_table_of_presets_is_true():
 
 
 def test_every_key_and_command_is_in_the_manual():
-    assert [key for key in KEYS if f"`{key}`" not in PAGES["tournament-file.md"]] == []
+    assert [key for key in KEYS if not re.search(f"`{key}[`:]", PAGES["tournament-file.md"])] == []
     assert [name for name in cli.commands if f"`{name}" not in PAGES["commands.md"]] == []
 
 
 def test_every_public_name_is_on_the_page_of_the_api():
-    assert [name for name in arena.__all__ if f"`{name}`" not in PAGES["api.md"]] == []
+    assert [name for name in arena.__all__ if not re.search(f"`{name}[`(]", PAGES["api.md"])] == []
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))

@@ -16,7 +16,7 @@ FLAGS = {"rules": Rules(**SHORT), "seed": 1, "isolation": "none"}
 def test_two_bots_each_play_a_third_until_one_is_better(club):
     flags = "--rules", SHORT_FLAG, "--seed", 1, "--workers", 1
     said = club.cli("duel", "Random", "MaxScore", "--against", "Timid", *flags).stdout
-    assert said.startswith("MaxScore is better than Random against Timid") and "a gain of +" in said
+    assert said.startswith("MaxScore is better than Random against Timid") and "gain of +" in said
     found = arena.duel("Timid", "MaxScore", against=["Chaser", "Grandma"], **FLAGS)
     rates = [
         arena.evaluate(each, field=["Chaser", "Grandma"], games=8000, **FLAGS).adjusted_win_rate

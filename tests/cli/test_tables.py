@@ -98,4 +98,4 @@ def test_estimates_are_labelled_wherever_they_are_shown(club, keys):
 def test_a_game_at_the_keyboard_has_hints_and_a_verdict_at_any_table(club):
     words = ("play", "Timid", "Chaser", "--rules", ZILCH, "--seed", 1)
     shown = club.cli(*words, input="hint\n" + "all b\nall t\n" * 200).stdout
-    assert "~ marks an estimate" in shown and "(estimates)" in shown
+    assert "~ marks an estimate" in shown and "These are estimates." in shown

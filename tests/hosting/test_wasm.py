@@ -33,6 +33,7 @@ WAVERS = """
     work = int.from_bytes(os.urandom(2)) + hash(str(view.dice)) % 999 + id(object()) % 999
     if view.round == 2 and view.dice[:2] == (1, 1) and os.urandom(1)[0] < 48:
         while True: pass
+    if view.round == 1: print(time.monotonic_ns())
     began = time.time()
     while time.time() < began + 0.0001: work += 1
     return Move(view.keeps[0], (work + random.randrange(9)) % 2 == 0)
@@ -288,9 +289,7 @@ def test_a_breakdown_is_named_and_shown_again_at_its_position(club, code, said):
 
 
 def test_timeouts_are_the_same_under_load_and_in_a_second_build(club, tmp_path):
-    club.bot(
-        "Wavers", WAVERS, "import os, random, time", "def __del__(self): print(time.monotonic_ns())"
-    )
+    club.bot("Wavers", WAVERS, "import os, random, time")
     file = club.tournament(
         bots=["Wavers", "Timid", "Random"], games=40, limits={"move_seconds": 0.05}
     )
