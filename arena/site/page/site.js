@@ -51,8 +51,8 @@ const site = (() => {
     document.querySelector("main .board")?.scrollIntoView({ block: "nearest" });
     // The second half of a double tap must not press what has taken the first button's place.
     for (const button of document.querySelectorAll("[data-waits]")) {
-      button.style.pointerEvents = "none";
-      setTimeout(() => (button.style.pointerEvents = ""), 450);
+      button.classList.add("waits");
+      setTimeout(() => button.classList.remove("waits"), 450);
     }
   }
 
