@@ -68,6 +68,8 @@ class Imported(msgspec.Struct, omit_defaults=True):
     downloads: list[str] = []
     upload: str = ""
     """A hash of each download with this person in it, and of the last upload that was taken."""
+    changed: str = ""
+    """When an import or an upload last changed what is in the folder."""
 
 
 @dataclass(frozen=True)

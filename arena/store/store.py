@@ -132,7 +132,7 @@ class Store:
             " ON CONFLICT (id) DO UPDATE"
             " SET owner = excluded.owner, seed = excluded.seed, setup = excluded.setup"
             " RETURNING id",
-            *(run.id or None, *fields, _now(), run.setup_json.decode()),
+            *(run.id or None, *fields, timestamp(), run.setup_json.decode()),
         )
         return self.run(number)
 
@@ -252,7 +252,7 @@ class Store:
                 self.seasons.add_edition(run.season, run.edition)
             self._db.rows(
                 "UPDATE runs SET finished = ?, games = ?, outcome = ? WHERE id = ?",
-                *(_now(), games, pack(outcome), run.id),
+                *(timestamp(), games, pack(outcome), run.id),
             )
             side_runs = self._runs("kind NOT IN ('run', 'ladder')")[:-KEPT_SIDE_RUNS]
             self._delete([old for old in side_runs if old.state != "running"])
@@ -309,5 +309,6 @@ def nearest_store() -> Path:
     return next((each for each in near if each.exists()), near[0])
 
 
-def _now() -> str:
+def timestamp() -> str:
+    """Now, as text that sorts by time."""
     return datetime.now(UTC).isoformat(timespec="seconds")

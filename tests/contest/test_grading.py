@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import time
 import zipfile
 from pathlib import Path
 
@@ -73,6 +74,21 @@ def test_equal_play_gets_an_equal_grade_whoever_else_plays(club, file, monkeypat
     assert graded(club, file) == second and graded(club, file, "--edition", "1") == first
     monkeypatch.setattr(grading, "evaluate", None)  # Nothing is played again.
     assert graded(club, file) == second
+
+
+def test_grades_name_those_whose_newest_code_has_not_played(club):
+    file = roster(club, *PEOPLE)
+    codes = {"Søren Ny": {"b.py": bot(400)}, "Ann Alder": {"b.py": bot(500)}}
+    imported(club, moodle(codes))
+    arena.run(file, edition="1")
+    assert "handed in after" not in club.cli("grades", file).stderr
+
+    time.sleep(1)  # Times are kept to the second.
+    imported(club, moodle(codes | {"Ann Alder": {"b.py": bot(600)}, "Cy Lund": {"b.py": bot(700)}}))
+    assert "Ann Alder, Cy Lund handed in after run 1" in club.cli("grades", file).stderr
+    arena.run(file, edition="2")
+    for flags in ((), ("--edition", "1")):
+        assert "handed in after" not in club.cli("grades", file, *flags).stderr
 
 
 def test_the_dice_stay_secret(club, file):

@@ -25,6 +25,7 @@ from arena.config.people import (
 from arena.contest.intake.files import Refused, in_folder
 from arena.contest.intake.submission import Submission
 from arena.files import shown
+from arena.store.store import timestamp
 from arena.text import file_name, fold, unused_name
 
 REPLACED = ".replaced"
@@ -72,6 +73,11 @@ class Shelf:
 
     def put(self, entry: Imported, staged: Path) -> Path | None:
         """Returns where the earlier submission is kept, if there was one. Raises `Refused`."""
+        kept = self._move_in(entry, staged)
+        entry.changed = timestamp()
+        return kept
+
+    def _move_in(self, entry: Imported, staged: Path) -> Path | None:
         path, waiting = self.path_of(entry), self.folder / MOVING / file_name(entry.folder)
         try:
             if not path.exists():
@@ -109,7 +115,7 @@ class Shelf:
         self.set_aside(self.path_of(entry))
         if earlier:
             earlier[-1].rename(self.path_of(entry))
-        entry.upload, entry.plays, entry.late = "", "", False
+        entry.upload, entry.plays, entry.late, entry.changed = "", "", False, timestamp()
 
 
 @contextmanager

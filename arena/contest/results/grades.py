@@ -71,12 +71,12 @@ def grades(history: History, edition: str | None) -> list[tuple[Person, dict[str
 
 
 def _handed_in_after(history: History, run: Run) -> list[str]:
-    """On the live site, where it happens without the organiser. Later editions have that code."""
+    """By an import or on the live site. If a later edition follows, it has that code."""
     if run.id != history.chosen(None).id:
         return []
     people = history.people
-    ids = {e.person for e in history.store.uploads.accepted(run.season) if e.received > run.started}
-    return [people.label(person) for id_, person in people.by_id.items() if id_ in ids]
+    later = (id_ for id_ in people.by_id if people.imported_of(id_).changed > run.started)
+    return [people.labels[id_] for id_ in later]
 
 
 def everyone(history: History, views: list[RunView]) -> list[tuple[Person, str]]:
