@@ -51,7 +51,10 @@ def test_three_weeks_in_the_sandbox(club):
     odd = {id_: row["verdict"] for id_, row in verdicts.items() if row["verdict"] != "ok"}
     assert odd == {LATE: "missing", BROKEN: "not loaded", AGAIN: "faults"}
     assert len(verdicts) == PEOPLE
-    assert not any(row["alike"] for row in verdicts.values())  # They are all threshold bots.
+    # All are threshold bots, and small, but a large class has one long notebook several times.
+    notebooks = [id_ for id_ in IDS if id_ != LATE and "Untitled.ipynb" in own[id_]]
+    alike = [id_ for id_, row in verdicts.items() if row["alike"]]
+    assert alike == (notebooks if len(notebooks) > 1 else [])
     first, first_matches = run("--edition", "week-1")
     assert len(first["standings"]) == PEOPLE - 2 and len(first["faults"]) == 1
 
