@@ -75,8 +75,11 @@ def _handed_in_after(history: History, run: Run) -> list[str]:
     if run.id != history.chosen(None).id:
         return []
     people = history.people
-    later = (id_ for id_ in people.by_id if people.imported_of(id_).changed > run.started)
-    return [people.labels[id_] for id_ in later]
+    return [
+        people.label(person)
+        for person in people.by_id.values()
+        if people.imported_of(person.id).changed > run.started
+    ]
 
 
 def everyone(history: History, views: list[RunView]) -> list[tuple[Person, str]]:
