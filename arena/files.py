@@ -2,12 +2,14 @@
 
 import os
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from arena.errors import ArenaError
 
 Location = str | os.PathLike[str]
 """A file or a folder, as a script may give it."""
+
+_CLUTTER = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
 
 
 def write_file(path: Path, text: str | bytes, private: bool = False) -> None:
@@ -32,6 +34,11 @@ def write_file(path: Path, text: str | bytes, private: bool = False) -> None:
         with suppress(OSError):
             partial.unlink()
         raise ArenaError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def is_clutter(path: PurePath) -> bool:
+    """Whether a file is hidden, or is one that an editor or a system leaves behind."""
+    return path.name.startswith(".") or path.name.endswith("~") or path.name.lower() in _CLUTTER
 
 
 def shown(path: Path) -> Path:

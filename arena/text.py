@@ -84,6 +84,11 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (" and others" if len(names) > most else "")
 
 
+def listed_in_full(names: Iterable[str]) -> str:
+    """All the names, for a message on which someone must act for each of them."""
+    return ", ".join(names)
+
+
 def unused_name(name: str, taken: set[str]) -> str:
     """`Anna`, or else `Anna (2)` and so on. Its folded form joins `taken`."""
     unused, copy = name, 1

@@ -12,6 +12,7 @@ from arena.config.settings import Settings
 from arena.entrants.choices import with_isolation_for
 from arena.entrants.discovery import Finder, open_finder
 from arena.entrants.field import field_of, with_secret_keys
+from arena.entrants.shelf import with_hand_edits
 from arena.errors import InputError
 from arena.files import shown
 from arena.history import corrections
@@ -73,7 +74,9 @@ OpenFinder = Callable[[Settings], AbstractContextManager[Finder]]
 
 
 def play_file(request: Request) -> Results:
-    with planned(request, request.read(), open_finder) as (spec, finder):
+    file = request.read()
+    file = replace(file, settings=with_hand_edits(file.settings, write=bool(request.store)))
+    with planned(request, file, open_finder) as (spec, finder):
         return play_planned(request, spec, finder)
 
 
@@ -102,7 +105,8 @@ def planned(
             warn_of_unknown_aliases(history)
             if edition and not history.editions():
                 note(f"{edition} begins a new season in {shown(settings.store_path)}.")
-        yield replace(spec, fresh=request.fresh, cluster=request.cluster), finder
+        spec = replace(spec, fresh=request.fresh, cluster=request.cluster)
+        yield replace(spec, in_the_file=file.in_the_file), finder
 
 
 def play_planned(request: Request, spec: RunSpec, finder: Finder) -> Results:

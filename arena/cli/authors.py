@@ -97,9 +97,12 @@ def _estimate(session: "Session", bot: "Entrant") -> "Grade | None":
 def _check_all(session: "Session", output: str) -> NoReturn:
     from arena.config.file import read_tournament
     from arena.contest.results.checking import check_all
+    from arena.entrants.shelf import with_hand_edits
     from arena.report import contest
 
-    file = replace(read_tournament(session.settings.path), settings=session.settings)
+    file = replace(
+        read_tournament(session.settings.path), settings=with_hand_edits(session.settings)
+    )
     verdicts, likenesses = check_all(session, file)
     rows = list(map(asdict, verdicts))
     as_csv = contest.rows_as_csv(rows, ["id", "name", "verdict"])

@@ -1,6 +1,6 @@
 """Commands for running a course or a club."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import click
@@ -29,6 +29,12 @@ _edition = click.option("--edition", metavar="NAME", help="Only this edition.")
 @click.option(
     "--skip", multiple=True, metavar="ID=CELL", help="A notebook's code cell that is not to run."
 )
+@click.option(
+    "--again",
+    multiple=True,
+    metavar="ID",
+    help="Make this person's upload count, even if it is old or was replaced; or `all`.",
+)
 @options.output("csv")
 def import_(
     source: Path,
@@ -36,17 +42,20 @@ def import_(
     assign: tuple[str, ...],
     main: tuple[str, ...],
     skip: tuple[str, ...],
+    again: tuple[str, ...],
     output: str,
 ) -> None:
     """Put each person's submission from a download into the bots folder.
 
     SOURCE is an archive or a folder from Canvas or Moodle, or one with a file, folder or archive
-    named after each person. No submission is run. An upload that is not clear is held, and the
-    output gives the flag that settles it. Arena remembers your answers.
+    named after each person. It can also be one person's .py file or notebook. No submission is
+    run. An upload that is not clear is held, and the output gives the flag that settles it. Arena
+    remembers your answers.
     """
     from arena.config.file import read_tournament
     from arena.contest.intake.decisions import Decisions
     from arena.contest.intake.importing import import_download
+    from arena.contest.intake.receipts import Receipt
     from arena.history.ownership import claim_folder
     from arena.report import contest
 
@@ -54,11 +63,11 @@ def import_(
     if settings.roster and not settings.people.roster:
         raise InputError(f"{shown(settings.roster)} lists nobody. Replace it with your class list.")
     claim_folder(settings, write=False)
-    decisions = Decisions.read(settings.people, assign, main, skip)
-    receipts = import_download(source, settings.submissions_dir, settings.people, decisions)
+    decisions = Decisions.read(settings.people, assign, main, skip, again)
+    receipts = import_download(source, settings, decisions)
     rows = list(map(asdict, receipts))
     claim_folder(settings)
-    as_csv = contest.rows_as_csv(rows, ["status", "id", "name", "remarks", "late", "plays"])
+    as_csv = contest.rows_as_csv(rows, [each.name for each in fields(Receipt)])
     options.show(output, rows, lambda: as_csv if output == "csv" else contest.receipts_text(rows))
 
 
@@ -69,6 +78,12 @@ def import_(
     "--into", type=options.FILE, metavar="SHEET", help="Your gradebook's own export, to fill in."
 )
 @click.option("--column", metavar="NAME", help="With --into: the column for the grades.")
+@click.option(
+    "--carried-over", is_flag=True, help="With --into: also fill in those with no new hand-in."
+)
+@click.option(
+    "--scale", is_flag=True, help="With --into: scale the grades to the column's maximum."
+)
 @options.sheet
 @options.store
 @click.option("--output", type=click.Choice(["csv", "json"], case_sensitive=False), default="csv")
@@ -77,31 +92,45 @@ def grades(
     edition: str | None,
     into: Path | None,
     column: str | None,
+    carried_over: bool,
+    scale: bool,
     path: Path | None,
     store: Path | None,
     output: str,
 ) -> None:
     """Print each person's grade and results, as CSV.
 
-    With `grading` in the file, each person's code is graded against fixed bots.
+    With `grading` in the file, each person's code is graded against fixed bots. That is the code
+    of the last edition, or without editions the code that counts today, which needs no run.
     """
-    from arena.contest.results.gradebook import Sheet
+    from arena.contest.results.gradebook.filling import Filling
+    from arena.contest.results.gradebook.sheet import Sheet
     from arena.contest.results.grades import grades
     from arena.report.contest import rows_as_csv
 
     if bool(into) != bool(column):
         raise InputError("--into and --column go together.")
+    if (carried_over or scale) and not into:
+        raise InputError(f"{'--scale' if scale else '--carried-over'} is for --into.")
     if (into or path) and output != "csv":
         raise InputError("--into and --to are for CSV, so they cannot go with --output json.")
     with options.open_history(file, store, grades=True) as history:
         settings = history.settings
         if into and not settings.grading:
             raise InputError(f"--into needs points, so {file} needs `grading`.")
-        sheet = into and Sheet(into, str(column), max(settings.grading.values()))
+        filling = None
+        if into:
+            filling = Filling(
+                Sheet(into, str(column)),
+                top=max(settings.grading.values()),
+                edition=history.chosen(edition).edition if history.editions() else None,
+                is_edition_named=edition is not None,
+                with_carried_over=carried_over,
+                is_scaled=scale,
+            )
         rows = grades(history, edition)
-    if sheet:
-        filled = sheet.filled({person: row["grade"] for person, row in rows})
-        options.show_sheet(filled, path, settings, into)
+    if filling:
+        options.show_sheet(filling.filled([each for each, _ in rows]), path, settings, into)
     elif output == "json":
         options.show(output, [row for _, row in rows], str)
     else:

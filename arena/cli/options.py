@@ -131,7 +131,10 @@ def open_store(path: Path | None, write: bool = False) -> "Store":
 
 @contextmanager
 def open_history(file: Path, store: Path | None, grades: bool = False) -> Iterator["History"]:
-    """The stored runs of a tournament file. A command that `grades` adds to the store."""
+    """The stored runs of a tournament file.
+
+    A command that `grades` adds to the store, and begins the usual one if nothing has been played.
+    """
     from arena.config.file import read_tournament
     from arena.history.opening import (
         history_of,
@@ -139,11 +142,13 @@ def open_history(file: Path, store: Path | None, grades: bool = False) -> Iterat
         tell_of_left_seasons,
         warn_of_unknown_names,
     )
+    from arena.history.ownership import refuse_moved_names
+    from arena.store.store import Store
 
     settings = read_tournament(file).settings
-    with open_store(
-        store or settings.store_path, write=grades and bool(settings.grading)
-    ) as stored:
+    refuse_moved_names(settings)
+    write = grades and bool(settings.grading)
+    with Store(store or settings.store_path, create=write and not store, write=write) as stored:
         history = history_of(settings, stored)
         if history.season is None:
             tell_of_left_seasons(settings, stored)

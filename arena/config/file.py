@@ -10,8 +10,10 @@ from typing import Any
 
 from arena.arguments import argument
 from arena.config.deadline import read_deadline
+from arena.config.hand_ins.changing import undo_killed_change
+from arena.config.hand_ins.file import read_imports
 from arena.config.parsing import Value, parse_yaml, read_yaml
-from arena.config.people import People, read_imports
+from arena.config.people import People
 from arena.config.places import bots_dir_of, file_in, path_in
 from arena.config.roster import read_roster
 from arena.config.rules import read_rules, refuse_missing_rule
@@ -31,6 +33,10 @@ KEYS = (
     *("roster", "disqualified", "best_editions", "same_dice", "deadline", "formerly"),
     *("closed_book", "grading"),
 )
+_HOW_TO_PLAY = (
+    *("rules", "players", "games", "seed", "isolation", "limits", "closed_book", "same_dice"),
+    *("rank_by", "format", "options", *FORMAT_KEYS),
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,12 @@ class TournamentFile:
     settings: Settings
     written: dict[str, Value]
     top: Value
+
+    @property
+    def in_the_file(self) -> dict[str, str]:
+        """What the file itself says of how to play, without the flags that replace its keys."""
+        own = _keys(self.top)
+        return {key: own[key].as_text() for key in _HOW_TO_PLAY if key in own}
 
     @property
     def format_keys(self) -> dict[str, str]:
@@ -96,6 +108,7 @@ def read_tournament(
         settings["aliases"] = readers["aliases"](keys["aliases"]) | settings.get("aliases", {})
     for keys in (keys for _, keys in lineage[1:] if "closed_book" in keys):
         settings.setdefault("closed_book", keys["closed_book"].truth())
+    undo_killed_change(bots_dir)
     people = People.of(
         read_roster(roster, str(shown(roster))) if roster else None, read_imports(bots_dir)
     )

@@ -1,29 +1,23 @@
 """Who the entrants are: the people of a roster, and those whose submissions were imported."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
 from arena import strategies
+from arena.config.hand_ins.records import Download, HandIn, Imported, Imports, Route
 from arena.errors import InputError
-from arena.files import write_file
 from arena.game.dice import one_way
 from arena.naming import Names, called
 from arena.text import fold, from_file_name, slug, unused_name
 
-IMPORTS = ".imported.json"
 OWNER = ".roster.json"
-"""Both lie in the bots folder. They are hidden, so no bot gets them."""
-MOVING = ".moving"
-"""There, a submission waits in this folder for the instant that another takes its place."""
+"""This hidden file in the bots folder says which roster the submissions belong to."""
 
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]) *(\..*)?")
 
@@ -41,52 +35,19 @@ class Person:
     """In place of the tournament's."""
 
 
-class Imported(msgspec.Struct, omit_defaults=True):
-    """What `arena import` remembers of a person."""
-
-    id: str
-    name: str
-    folder: str = ""
-    """In the bots folder; empty until a submission has been accepted."""
-    refused: str = ""
-    """Why the latest one was not."""
-    uploaded: bool = False
-    """Whether what is in the folder came through the site."""
-    is_held: bool = False
-    """Whether the latest one waits for the organiser's decision, and is not refused for good."""
-    late: bool = False
-    plays: str = ""
-    """The class and the file."""
-    senders: list[str] = []
-    main: str = ""
-    skipped: list[str] = []
-    """The organiser's decisions: whose uploads are this person's, the file that has the bot, and a
-    hash of each cell that is not to run.
-    """
-    moodle: str = ""
-    """`Name_number`, as in the last download from Moodle, if this person was in it."""
-    downloads: list[str] = []
-    upload: str = ""
-    """A hash of each download with this person in it, and of the last upload that was taken."""
-    changed: str = ""
-    """When an import or an upload last changed what is in the folder."""
-
-
 @dataclass(frozen=True)
 class People:
     roster: tuple[Person, ...] | None = None
     imported: dict[str, Imported] = field(default_factory=dict)
     """By folded id."""
+    latest_download: Download | None = None
 
     @classmethod
-    def of(cls, roster: tuple[Person, ...] | None, imported: dict[str, Imported]) -> "People":
-        """What was imported under a name, before there was a roster, is that person's."""
-        people, own = cls(roster), dict(imported)
-        for id_ in imported:
-            person = people.with_name_for_id(id_)
-            if person and fold(person.id) not in own:
-                own[fold(person.id)] = msgspec.structs.replace(own.pop(id_), id=person.id)
-        return cls(roster, own)
+    def of(cls, roster: tuple[Person, ...] | None, imports: Imports) -> "People":
+        imported = by_todays_ids(roster, imports)
+        if roster is None:  # Only a roster makes a file in the bots folder some person's.
+            imported = {id_: each for id_, each in imported.items() if _was_imported(each)}
+        return cls(roster, imported, imports.downloads[-1] if imports.downloads else None)
 
     def with_name_for_id(self, id_: str) -> Person | None:
         """The one person of the roster whose name this is, if it is nobody's id."""
@@ -135,6 +96,9 @@ class People:
         """An empty one, if nothing is remembered."""
         return self.imported.get(fold(id_)) or Imported(id_, "")
 
+    def hand_ins_of(self, id_: str) -> list[HandIn]:
+        return self.imported_of(id_).hand_ins
+
     def owner(self, location: str) -> Person | None:
         """Whose a file or folder of the bots folder is. By hand, it is named after the id."""
         place = fold(from_file_name(location))
@@ -156,6 +120,23 @@ class People:
             for id_, each in self.imported.items()
             if each.folder and id_ in self.by_id
         }
+
+
+def by_todays_ids(roster: tuple[Person, ...] | None, imports: Imports) -> dict[str, Imported]:
+    """What was imported under a name, before there was a roster, is that person's."""
+    people = People(roster)
+    imported = {fold(each.id): each for each in imports.people}
+    for id_ in list(imported):
+        person = people.with_name_for_id(id_)
+        if person and fold(person.id) not in imported:
+            imported[fold(person.id)] = replace(imported.pop(id_), id=person.id)
+    return imported
+
+
+def _was_imported(person: Imported) -> bool:
+    if person.folder:
+        return True
+    return any(each.route in (Route.DOWNLOAD, Route.FILE) for each in person.hand_ins)
 
 
 def only_person(text: str, found: Sequence[Person]) -> Person | None:
@@ -188,38 +169,3 @@ def folder_for(person: Person) -> str:
 def is_reserved(name: str) -> bool:
     """Windows takes these for devices."""
     return bool(_RESERVED.fullmatch(name))
-
-
-@contextmanager
-def importing_lock(bots_dir: Path | None, to_write: bool = False) -> Iterator[None]:
-    """Keeps an upload, an import and a run from changing or copying the folder at one time."""
-    with ExitStack() as held:
-        if bots_dir and (to_write or (bots_dir / IMPORTS).exists()):
-            from filelock import FileLock
-
-            with suppress(OSError):  # Nobody imports to a folder that cannot be written.
-                held.enter_context(FileLock(bots_dir / ".importing.lock"))
-                for left in (bots_dir / MOVING).glob("*"):  # By an import that was killed.
-                    if not (bots_dir / left.name).exists():
-                        left.rename(bots_dir / left.name)
-        yield
-
-
-def read_imports(bots_dir: Path | None) -> dict[str, Imported]:
-    if not (bots_dir and (bots_dir / IMPORTS).exists()):
-        return {}
-    try:
-        listed = msgspec.convert(json.loads((bots_dir / IMPORTS).read_bytes()), list[Imported])
-        if any(Path(each.folder).name != each.folder or each.folder == ".." for each in listed):
-            raise ValueError("it names a folder elsewhere")
-    except (ValueError, msgspec.ValidationError) as error:
-        raise InputError(
-            f"{bots_dir / IMPORTS} is damaged: {error}. Remove it and the folders that were "
-            "imported, and import them again."
-        ) from None
-    return {fold(each.id): each for each in listed}
-
-
-def write_imports(bots_dir: Path, imported: dict[str, Imported]) -> None:
-    listed = msgspec.to_builtins(list(imported.values()))
-    write_file(bots_dir / IMPORTS, json.dumps(listed, indent=1) + "\n", private=True)

@@ -6,8 +6,9 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+from arena.config.hand_ins.records import IMPORTS
 from arena.config.parsing import Value, read_yaml
-from arena.config.people import IMPORTS, OWNER
+from arena.config.people import OWNER
 from arena.errors import ArenaError
 from arena.text import file_name, fold_key
 

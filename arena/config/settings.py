@@ -7,6 +7,7 @@ from pathlib import Path
 from arena.arguments import argument
 from arena.config.parsing import Value
 from arena.config.people import People
+from arena.config.terms import Terms
 from arena.cores import usable_cores
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
@@ -62,6 +63,14 @@ class Settings:
     def with_default(self, isolation: Isolation) -> "Settings":
         """With another isolation for an author's own code, unless one is chosen."""
         return self if self.isolation_is_chosen else replace(self, isolation=isolation)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.rules, self.players, self.limits, self.isolation, self.closed_book)
+
+    def under(self, terms: Terms) -> "Settings":
+        """The same settings, but with these terms in place of the file's."""
+        return replace(self, **vars(terms), isolation_is_chosen=True)
 
     @property
     def stem(self) -> str:

@@ -37,6 +37,10 @@ def line_up_then(
             if bot is not today.get(id_):
                 restore_code(history.store, finder, bot)
             person = bot.person or (id_.text if id_.is_person else "")
+            if bot.person and bot.source.in_folder:
+                bot = replace(
+                    bot, source=replace(bot.source, closed_book=file.settings.closed_book)
+                )
             bots.append(
                 replace(bot, name=ids.label(id_, stored.name), person=person, fixed_key=stored.key)
             )

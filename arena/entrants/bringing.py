@@ -5,7 +5,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from arena.entrants.folder import code_of, is_clutter, outline_of_trees, parsed
+from arena.entrants.folder import code_of, outline_of_trees, parsed
+from arena.files import is_clutter
 from arena.text import file_name
 
 ReadNotebook = Callable[[Path], tuple[Sequence[ast.Module], set[str]]]

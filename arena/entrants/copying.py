@@ -1,13 +1,15 @@
 """Deciding which files each submission gets, and copying them into the snapshot."""
 
-import re
 import sys
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from arena.entrants.folder import MANIFEST, Contents, Outline, is_clutter, outline_of
-from arena.entrants.starter import is_starter
+from arena.entrants.folder import MANIFEST, Contents, Outline, outline_of
+from arena.entrants.size import TooLarge, is_document, to_leave_out
+from arena.entrants.starter import authors_bytes, is_starter
+from arena.files import is_clutter
 from arena.game.entrant import Source
 from arena.hosting.launchers import Launcher
 from arena.hosting.snapshot import Manifest, Snapshot, digest_of
@@ -15,24 +17,18 @@ from arena.hosting.snapshot import Manifest, Snapshot, digest_of
 MAX_FILES = 20_000
 MAX_BYTES = 4 * 10**9
 
-_DOCUMENT = re.compile(
-    r"(readme|licen[cs]e|changelog)(\.txt)?"
-    r"|.*\.(md|markdown|rst|pdf|docx?|odt|rtf|pptx?|tex|html?|png|jpe?g|gif|svg)",
-    re.IGNORECASE,
-)
-
 
 class Unreadable(Exception):
     """A submission cannot be copied. The message says why."""
 
 
-def own_files(snapshot: Snapshot, source: Source, with_shared: bool = False) -> dict[str, Path]:
+def own_files(snapshot: Snapshot, source: Source) -> dict[str, Path]:
     """What its author wrote, by their paths in the bots folder. An import's starter is not."""
     manifest, start = snapshot.manifest(source.written_digest), f"{source.location}/__init__.py"
     files = {
         name: snapshot.path(each)
         for name, each in manifest.items()
-        if with_shared or name.split("/")[0] == source.location
+        if name.split("/")[0] == source.location
     }
     if start in files and is_starter(files[start].read_bytes()):
         del files[start]
@@ -43,6 +39,35 @@ def own_hash(manifest: Manifest, location: str) -> str:
     """Of a submission's own files, whatever its folder is called. It is stored with an upload."""
     parts = ((name.partition("/"), each) for name, each in manifest.items())
     return digest_of({rest: each for (top, _, rest), each in parts if top == location})
+
+
+def within_size(snapshot: Snapshot, source: Source, size_kb: int, with_shared: bool) -> Source:
+    """Return the source without the files that `size_kb` leaves out. Raises `Unreadable`."""
+    manifest = snapshot.manifest(source.digest)
+    names, sizes = {}, {}
+    for name, file_hash in manifest.items():
+        own_name = name.removeprefix(f"{source.location}/")
+        if with_shared or name.split("/")[0] == source.location:
+            file = snapshot.path(file_hash)
+            names[own_name] = name
+            sizes[own_name] = file.stat().st_size
+            if own_name == "__init__.py":
+                sizes[own_name] = authors_bytes(file.read_bytes())
+    try:
+        left_out = {names[own_name] for own_name in to_leave_out(sizes, size_kb)}
+    except TooLarge as error:
+        raise Unreadable(str(error)) from None
+    if not left_out:
+        return source
+    kept = {name: file_hash for name, file_hash in manifest.items() if name not in left_out}
+    return replace(_source_with(snapshot, source.location, kept), handed_in=source.handed_in)
+
+
+def _source_with(snapshot: Snapshot, location: str, files: Manifest) -> Source:
+    rest = {name: file_hash for name, file_hash in files.items() if not is_document(name)}
+    without_documents = digest_of(rest) if rest != files else ""
+    digest = snapshot.add_manifest(files)
+    return Source("file", location, digest, digest_without_documents=without_documents)
 
 
 class Copier:
@@ -65,16 +90,7 @@ class Copier:
                 self._add_imported(entries, contents)
             for entry in entries[1:]:
                 files |= self.copy(entry, contents.folder)
-        rest = {
-            n: sha for n, sha in files.items() if not _DOCUMENT.fullmatch(PurePosixPath(n).name)
-        }
-        without = digest_of(rest) if rest != files else ""
-        return Source(
-            "file",
-            submission.name,
-            self._snapshot.add_manifest(files),
-            digest_without_documents=without,
-        )
+        return _source_with(self._snapshot, submission.name, files)
 
     def _copy(self, entry: Path, home: Path) -> Manifest:
         """Its files are named by their paths from `home`."""

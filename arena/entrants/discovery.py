@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from arena import strategies
-from arena.config.people import People, importing_lock
+from arena.config.hand_ins.changing import unchanging
+from arena.config.hand_ins.code import code_in_manifest
+from arena.config.people import People
 from arena.config.settings import Settings
 from arena.entrants import fingerprints
 from arena.entrants.bringing import brought_along
 from arena.entrants.catalog import Catalog, Found
-from arena.entrants.copying import Copier, Unreadable, own_files
+from arena.entrants.copying import Copier, Unreadable, within_size
 from arena.entrants.folder import MANIFEST, Contents, NotLoaded, Outline, sort_folder
 from arena.entrants.handed_in import holds_handed_in, is_handed_in
 from arena.entrants.programs import program_of
@@ -49,6 +51,8 @@ class Finder:
         self._hidden = {path.resolve() for path in settings.hidden_paths}
         self.seen: dict[Source, Outline] = {}
         """The submissions that it has copied."""
+        self.codes: dict[str, str] = {}
+        """The `code_hash` of each submission that it has copied from the bots folder, by name."""
         self._loaded: dict[Source, Found] = {}
         self._takes_own, self._with_people = False, True
 
@@ -88,7 +92,7 @@ class Finder:
         """The bots folder, the built-in bots and the plugins' bots."""
         found = _installed_bots()
         if self._folder:
-            with importing_lock(self._folder):
+            with unchanging(self._folder):
                 contents = sort_folder(self._folder, self._hidden)
             if not self._with_people:
                 is_entry = self.settings.people.is_entry
@@ -124,7 +128,7 @@ class Finder:
             self._isolator.expect_handed_in(only.name if only else "What is in the bots folder")
         copier, failed = Copier(self.launcher, self._hidden), list[NotLoaded]()
         sources: dict[Source, Outline] = {}
-        with importing_lock(self._folder):
+        with unchanging(self._folder):
             for path in list(contents.shared):
                 try:
                     copier.copy(path, contents.folder)
@@ -134,8 +138,11 @@ class Finder:
             for path in submissions:
                 try:
                     source = replace(copier.source_of(path, contents), handed_in=handed_in)
+                    if path.parent == self._folder:
+                        own = copier.copy(path, path.parent)
+                        self.codes[path.name] = code_in_manifest(own, path.name)
                     if self._is_submission(path):
-                        source = self.as_submission(
+                        source = self._as_submission(
                             source, with_shared=contents.folder != self._folder
                         )
                     sources[source] = copier.outline(path, path.parent)
@@ -151,16 +158,11 @@ class Finder:
             return True
         return people.is_entry(path.name) if path.parent == self._folder else not self._takes_own
 
-    def as_submission(self, source: Source, with_shared: bool = False) -> Source:
-        """Held to `closed_book` and `size_kb`. Raises `Unreadable` if it is too large."""
-        most, snapshot = self.settings.limits.size_kb, self.launcher.hosting.snapshot
-        if most:
-            files = own_files(snapshot, source, with_shared).values()
-            size = sum(path.stat().st_size for path in files)
-            if size > 1000 * most:
-                raise Unreadable(
-                    f"its files are {-(-size // 1000):,} kB together, and size_kb allows {most:,}"
-                )
+    def _as_submission(self, source: Source, with_shared: bool) -> Source:
+        """Hold it to `closed_book` and `size_kb`. Raises `Unreadable` if it is too large."""
+        size_kb = self.settings.limits.size_kb
+        if size_kb:
+            source = within_size(self.launcher.hosting.snapshot, source, size_kb, with_shared)
         return replace(source, closed_book=self.settings.closed_book)
 
     def _examine_all(self, sources: dict[Source, Outline]) -> list[Found]:

@@ -1,16 +1,19 @@
 """The field: who plays, and why each of the other people does not."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from arena.config.file import TournamentFile
-from arena.config.people import Person, key_of
+from arena.config.hand_ins import rules
+from arena.config.hand_ins.records import HandIn, Route, State
+from arena.config.people import People, Person, key_of
 from arena.entrants.as_then import line_up_then
 from arena.entrants.catalog import Catalog
 from arena.entrants.discovery import Finder
 from arena.entrants.finalists import names_finalists, source_of
 from arena.entrants.folder import NotLoaded
 from arena.entrants.lineup import line_up
+from arena.entrants.stored import Entry
 from arena.errors import InputError
 from arena.game.entrant import Entrant, EntrantId
 from arena.history.history import History
@@ -29,10 +32,11 @@ class Field:
     """All of them, with their labels."""
     not_loaded: Sequence[NotLoaded] = ()
     absent: Sequence[Absence] = ()
-    refused: Mapping[str, str] = field(default_factory=dict)
-    """By id, why the latest upload was not taken, of those whose earlier one plays."""
-    late: Collection[str] = ()
-    """The ids of those whose code was handed in late."""
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    """These are by the person's id."""
+
+    def entry_of(self, bot: Entrant) -> Entry:
+        return self.entries.get(bot.person, Entry())
 
 
 def field_of(
@@ -55,21 +59,37 @@ def field_of(
             claim_folder(file.settings, write=False)
     _refuse_unknown_disqualified(file, lineup, finder.catalog, history)
     barred = [bot for bot in lineup.bots if history.ids.today(bot.id) in history.disqualified]
-    entrants, people = [bot for bot in lineup.bots if bot not in barred], file.settings.people
-    absent = _absences(entrants, lineup, finder.catalog, history)
-    refused = {bot.person: people.imported_of(bot.person).refused for bot in entrants}
-    late = {bot.person: people.imported_of(bot.person).late for bot in entrants}
+    entrants = [bot for bot in lineup.bots if bot not in barred]
+    people = file.settings.people
+    absent = _absences(entrants, lineup, finder, history)
+    entries = {bot.person: _entry_today(bot, people, finder) for bot in lineup.bots if bot.person}
     if corrected:  # Whoever was absent then has the same reason.
         absent = [_absence_then(each, corrected) for each in absent]
-        updated = set(map(history.ids.typed, update))
-        kept = [e for e in corrected.setup.entrants if history.ids.today(e.id) not in updated]
-        refused |= {each.person: each.refused for each in kept}
-        late |= {each.person: each.late for each in kept}
-    refused = {id_: why for id_, why in refused.items() if why}
-    were_late = {id_ for id_, is_late in late.items() if is_late}
-    return Field(
-        entrants, barred, history.disqualified, lineup.not_loaded, absent, refused, were_late
-    )
+        entries |= _entries_then(lineup.bots, corrected, update, history)
+    return Field(entrants, barred, history.disqualified, lineup.not_loaded, absent, entries)
+
+
+def _entry_today(bot: Entrant, people: People, finder: Finder) -> Entry:
+    """Find the hand-in by the code that was copied, since an upload may have arrived meanwhile."""
+    hand_ins = people.hand_ins_of(bot.person)
+    code = finder.codes.get(bot.source.location, "")
+    hand_in = rules.taken_with(hand_ins, code) or HandIn(state=State.TAKEN, step=0, code=code)
+    unsettled = rules.unsettled(hand_ins)
+    return Entry(hand_in, hand_in.late, unsettled.why if unsettled else "")
+
+
+def _entries_then(
+    bots: Sequence[Entrant], run: Run, update: Sequence[str], history: History
+) -> dict[str, Entry]:
+    """Those who keep the code that they had in an edition keep their entries too."""
+    ids = history.ids
+    updated = set(map(ids.typed, update))
+    then = {ids.today(each.id): each for each in (*run.setup.entrants, *run.setup.barred)}
+    return {
+        bot.person: Entry.of(then[ids.today(bot.id)])
+        for bot in bots
+        if bot.person and ids.today(bot.id) in then.keys() - updated
+    }
 
 
 def with_secret_keys(field: Field, history: History, edition: str | None, secret: str) -> Field:
@@ -113,26 +133,29 @@ def _refuse_unknown_disqualified(
 
 
 def _absences(
-    entrants: Sequence[Entrant], lineup: Catalog, catalog: Catalog, history: History
+    entrants: Sequence[Entrant], lineup: Catalog, finder: Finder, history: History
 ) -> list[Absence]:
-    people, playing = catalog.people, {fold(bot.person) for bot in entrants}
-    errors = {people.owner(e.file): e.error for e in (*catalog.not_loaded, *lineup.not_loaded)}
+    catalog, people = finder.catalog, history.people
+    playing = {fold(bot.person) for bot in entrants}
+    failures = {people.owner(e.file): e for e in (*catalog.not_loaded, *lineup.not_loaded)}
     loaded = {bot.person for bot in catalog.bots}
 
-    def why(person: Person) -> tuple[Reason, str]:
+    def absence_of(person: Person) -> Absence:
+        who = person.id, people.label(person)
         if history.ids.today(EntrantId.of(person.name, person.id)) in history.disqualified:
-            return Reason.DISQUALIFIED, ""
-        if person in errors:
-            return Reason.NOT_LOADED, errors[person]
+            return Absence(*who, Reason.DISQUALIFIED)
+        if failure := failures.get(person):
+            code = finder.codes.get(failure.file, "")
+            return Absence(*who, Reason.NOT_LOADED, failure.error, code)
         if person.id in loaded:
-            return Reason.NOT_ENTERED, ""
-        imported = people.imported_of(person.id)
-        if imported.refused:
-            return Reason.HELD if imported.is_held else Reason.REFUSED, imported.refused
-        return history.without_a_submission(person)
+            return Absence(*who, Reason.NOT_ENTERED)
+        unsettled = rules.unsettled(people.hand_ins_of(person.id))
+        if unsettled and unsettled.route is not Route.SITE:
+            reason = Reason.HELD if unsettled.state is State.HELD else Reason.REFUSED
+            return Absence(*who, reason, unsettled.why)
+        return Absence(*who, *history.without_a_submission(person))
 
-    absent = (person for id_, person in people.by_id.items() if id_ not in playing)
-    return [Absence(person.id, people.label(person), *why(person)) for person in absent]
+    return [absence_of(person) for id_, person in people.by_id.items() if id_ not in playing]
 
 
 def _absence_then(today: Absence, run: Run) -> Absence:
@@ -140,7 +163,7 @@ def _absence_then(today: Absence, run: Run) -> Absence:
         return today
     then = next((each for each in run.setup.absent if each.person == today.person), None)
     return (
-        Absence(today.person, today.name, then.reason, then.detail)
+        Absence(today.person, today.name, then.reason, then.detail, then.code)
         if then
         else Absence(today.person, today.name, Reason.JOINED_LATER)
     )

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from site import getsitepackages, getusersitepackages
 
-from arena.entrants.folder import is_clutter
+from arena.files import is_clutter
 from arena.text import fingerprint
 
 

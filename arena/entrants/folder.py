@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
+
+from arena.files import is_clutter
 
 MANIFEST = "bot.yaml"
 
@@ -24,7 +26,6 @@ class Outline(NamedTuple):
 
 
 _MAX_CODE_BYTES = 2_000_000
-_CLUTTER = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
 _ARCHIVE = "it is an archive; unpack it in the bots folder"
 _FOREIGN = f"a program in another language needs a subfolder with a {MANIFEST}"
 _STRAYS = {
@@ -86,10 +87,6 @@ def why_passed_over(submission: Path) -> str:
     if submission.name.startswith("_"):
         return "a name that begins with an underscore is for helpers; rename it"
     return "files with such names are ignored; rename it" if is_clutter(submission) else ""
-
-
-def is_clutter(path: PurePath) -> bool:
-    return path.name.startswith(".") or path.name.endswith("~") or path.name.lower() in _CLUTTER
 
 
 def is_submission(path: Path) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from arena.config.people import IMPORTS
+from arena.config.hand_ins.records import IMPORTS
 from arena.config.settings import Settings
-from arena.entrants.folder import is_clutter
+from arena.files import is_clutter
 
 
 def stamps_of(settings: Settings, with_bots: bool) -> dict[Path, object]:

@@ -36,6 +36,14 @@ def is_starter(code: bytes) -> bool:
     return bool(main_of_starter(code))
 
 
+def authors_bytes(code: bytes) -> int:
+    """How much of an `__init__.py` its author chose. Of a starter, that is only the two paths."""
+    main = main_of_starter(code)
+    if not main:
+        return len(code)
+    return max(len(code) - len(starter_for(main, "")), 0) + len(main)
+
+
 @cache
 def _text(is_notebook: bool) -> str:
     """Stored code has these texts, so they stay as they are."""

@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import msgspec
 
+from arena.config.hand_ins.records import HandIn
 from arena.entrants.discovery import Finder
 from arena.errors import DamagedData, InputError
 from arena.game.entrant import Entrant
@@ -20,7 +21,21 @@ from arena.store.store import Store, nearest_store
 from arena.text import fingerprint, fold, suggest
 
 
-def as_stored(bot: Entrant, secret: str, refused: str = "", late: bool = False) -> StoredEntrant:
+@dataclass(frozen=True)
+class Entry:
+    """What a run keeps of how a person's code came to be there."""
+
+    hand_in: HandIn | None = None
+    late: bool = False
+    refused: str = ""
+    """Why the person's latest hand-in was held or refused, so that this earlier one plays."""
+
+    @classmethod
+    def of(cls, stored: StoredEntrant) -> "Entry":
+        return cls(stored.hand_in, stored.late, stored.refused)
+
+
+def as_stored(bot: Entrant, secret: str, entry: Entry) -> StoredEntrant:
     """`secret` is the store's."""
     params = params_as_text(bot.params)
     sealed = fingerprint(bot.makeup(), secret if bot.person else "")
@@ -35,8 +50,9 @@ def as_stored(bot: Entrant, secret: str, refused: str = "", late: bool = False) 
         season_version=bot.season_version,
         code_hash=code_hash(sealed, params),
         sealed_code=sealed,
-        refused=refused,
-        late=late,
+        refused=entry.refused,
+        late=entry.late,
+        hand_in=entry.hand_in,
     )
 
 

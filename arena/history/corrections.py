@@ -11,6 +11,7 @@ from arena.config.file import FORMAT_KEYS, TournamentFile
 from arena.config.parsing import Value
 from arena.errors import InputError
 from arena.files import shown
+from arena.game.limits import Isolation
 from arena.history.history import History
 from arena.news import note
 from arena.store.models import Run
@@ -47,38 +48,79 @@ def edition_to_correct(history: History, edition: str | None, update: Sequence[s
 def settings_then(
     history: History, run: Run, file: TournamentFile, given: Collection[str]
 ) -> TournamentFile:
-    """The file with the edition's own settings, where it has only moved on with the season.
+    """Return the file with the edition's own settings, but for those that are being corrected.
 
-    A setting that is `given` as a flag, or was edited since the last edition, is a correction.
+    A setting is corrected if it is `given` as a flag, or was edited since the last edition.
     """
-    then, last = _settings_of(history, run), _settings_of(history, history.editions()[-1])
-    written, kept, corrected = dict(file.written), dict[str, Any](), []
+    last = history.editions()[-1]
+    then, in_last = _settings_of(history, run), _settings_of(history, last)
+    kept: dict[str, Any] = {}
+    corrected = []
     for key in then:
         now = getattr(file.settings, key)
-        now = -(-now // file.settings.players) * file.settings.players if key == "games" else now
+        if key == "games":
+            now = -(-now // file.settings.players) * file.settings.players
         if now == then[key] or now is None:
             continue
-        if key in given or now != last[key]:
+        if key in given or (now != in_last[key] and _was_edited([key], file, last)):
             corrected.append(key)
+        elif key == "seed" and run.setup.seed_is_drawn:
+            kept[key] = None
         else:
-            kept[key] = None if key == "seed" and run.setup.seed_is_drawn else then[key]
-    formats = run.setup.format, history.editions()[-1].setup.format
-    today = file.format_keys
-    if formats[0] is not None and formats[0] != today:
-        is_correction = formats[1] != today or not set(given).isdisjoint(
-            ("format", "options", *FORMAT_KEYS)
-        )
-        corrected += ["format"] if is_correction else []
-        if not is_correction:
-            written = {key: value for key, value in written.items() if key not in today}
-            written |= {key: Value.of_text(text, key) for key, text in formats[0].items()}
-    own = [*kept, *(["format"] if written != file.written else [])]
+            kept[key] = then[key]
+    if "isolation" not in given and _keeps_its_sandbox(run, file):
+        kept["isolation"] = run.setup.isolation
+    written = file.written
+    if run.setup.format not in (None, file.format_keys):
+        keys = ("format", "options", *FORMAT_KEYS)
+        is_edited = last.setup.format != file.format_keys and _was_edited(keys, file, last)
+        if is_edited or any(key in given for key in keys):
+            corrected.append("format")
+        else:
+            written = _with_format_of(run, file)
+    own = list(kept)
+    if written != file.written:
+        own.append("format")
     if own:
         everything = argument("update", EVERYTHING)
         note(f"{run.edition} keeps its own {', '.join(own)}; `{everything}` takes the file's.")
     if corrected:
         note(f"Warning: this changes the {', '.join(corrected)} of {run.edition}.")
     return replace(file, settings=replace(file.settings, **kept), written=written)
+
+
+def _was_edited(keys: Sequence[str], file: TournamentFile, last: Run) -> bool:
+    """Whether the file has been edited, where it differs from what the last edition played with.
+
+    If it has not, that edition was given a flag.
+    """
+    then, now = last.setup.in_the_file, file.in_the_file
+    if then is not None:
+        return any(then.get(key) != now.get(key) for key in keys)
+    if "games" in keys or ("seed" in keys and not last.setup.seed_is_drawn):
+        raise InputError(
+            f"{last.edition} was played with other `{keys[0]}` than the file has. The release "
+            "that played it did not note whether that was by a flag, or the file has been edited "
+            f"since. Say which is to count now with {argument(keys[0])}."
+        )
+    return True
+
+
+def _keeps_its_sandbox(run: Run, file: TournamentFile) -> bool:
+    """Whether a flag chose the edition's sandbox. A weaker isolation must be asked for again."""
+    then, isolation = run.setup.in_the_file, run.setup.isolation
+    if then is None or then.get("isolation") != file.in_the_file.get("isolation"):
+        return False
+    if not file.settings.isolation_is_chosen:  # The usual sandbox is taken where it can run.
+        return isolation is Isolation.WASM
+    return isolation.is_sandbox and isolation is not file.settings.isolation
+
+
+def _with_format_of(run: Run, file: TournamentFile) -> dict[str, Value]:
+    written = {key: value for key, value in file.written.items() if key not in file.format_keys}
+    for key, text in (run.setup.format or {}).items():
+        written[key] = Value.of_text(text, key)
+    return written
 
 
 def _settings_of(history: History, run: Run) -> dict[str, Any]:
@@ -90,4 +132,6 @@ def _settings_of(history: History, run: Run) -> dict[str, Any]:
         "limits": setup.limits,
         "same_dice": setup.same_dice,
     }
+    if any(each.person for each in setup.entrants):
+        found["closed_book"] = setup.terms.closed_book
     return found | {"seed": run.seed, "games": results.matches[0].games, "rank_by": results.rank_by}

@@ -144,4 +144,6 @@ class History:
             report = self.store.uploads.report(uploads[-1])
             last = f" The last: {report.summary}" if report else ""
             return Reason.NOT_ACCEPTED, f"{len(uploads):,} failed.{last}"
+        if not uploads and self.store.drafts.of(self.season or "", fold(person.id)):
+            return Reason.MISSING, "there is a draft on the site, but it was never handed in"
         return Reason.MISSING, ""

@@ -3,20 +3,22 @@
 import json
 import math
 import os
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from arena.config.file import read_tournament
-from arena.config.people import OWNER, People, read_imports
+from arena.config.hand_ins.file import read_imports
+from arena.config.people import OWNER, People
 from arena.config.places import files_with_a_roster
 from arena.config.settings import Settings
 from arena.errors import ArenaError, InputError
 from arena.files import relative, shown, write_file
 from arena.history.opening import history_of
 from arena.store.store import Store
-from arena.text import fingerprint, fold
+from arena.text import fingerprint, fold, listed
 
 
 class _Owner(msgspec.Struct):
@@ -27,6 +29,48 @@ class _Owner(msgspec.Struct):
     submissions: list[str]
 
 
+class _AnotherRosters(InputError):
+    """The submissions in the bots folder are another class's."""
+
+
+def owns_folder(settings: Settings) -> bool:
+    """Whether the submissions in the bots folder are those of this tournament's people."""
+    try:
+        claim_folder(settings, write=False)
+    except _AnotherRosters:
+        return False
+    return True
+
+
+def refuse_moved_names(settings: Settings) -> None:
+    """Raise if a name has moved to another id, while its old id has another name.
+
+    Code, links and results are kept by id, so they would all go to the wrong people.
+    """
+    file = settings.submissions_dir / OWNER
+    owner = _read(file) if settings.roster else None
+    if not (settings.roster and owner and owner.roster == _path_of_roster(settings)):
+        return
+    people, names = settings.people.by_id, _hashed_names(settings.people)
+    vacated = defaultdict[str, list[str]](list)
+    for id_, name_then in owner.names.items():
+        if id_ in names and names[id_] != name_then:
+            vacated[name_then].append(id_)
+    moves = [
+        f"{people[id_].name} from {people[vacated[name][0]].id} to {people[id_].id}"
+        for id_, name in names.items()
+        if name in vacated and owner.names.get(id_) != name
+    ]
+    if moves:
+        raise InputError(
+            f"In {shown(settings.roster)}, names have moved to other ids, and their old ids have "
+            f"other names: {listed(moves)}. Code, links and results are kept by id, so they would "
+            "go to the wrong people. Give everyone their old id back; a platform's new numbers "
+            "can go in a column `canvas_id` or `moodle_id`. Or, if the names were wrong before "
+            f"and all that an id has is its new name's, delete {shown(file)}."
+        )
+
+
 def claim_folder(settings: Settings, write: bool = True) -> None:
     """Raise if the submissions are another roster's, whose ids may well be other people's.
 
@@ -35,6 +79,7 @@ def claim_folder(settings: Settings, write: bool = True) -> None:
     folder = settings.submissions_dir
     if not (settings.roster and folder.is_dir()):
         return
+    refuse_moved_names(settings)
     present = sorted(path.name for path in folder.iterdir())
     ours, owner = _as_owner(settings, present), _read(folder / OWNER)
     if not owner and (earlier := _earlier_user(settings)):
@@ -43,7 +88,7 @@ def claim_folder(settings: Settings, write: bool = True) -> None:
         shared = owner.names.keys() & ours.names.keys()
         if not shared or any(owner.names[id_] != ours.names[id_] for id_ in shared):
             theirs = shown(Path(os.path.normpath(folder / owner.roster)))
-            raise InputError(
+            raise _AnotherRosters(
                 f"The submissions in {shown(folder)} belong to the roster {theirs}, and "
                 f"{shown(settings.roster)} has other people. Give this tournament a folder of its "
                 f"own, with `bots_dir:`. If they are the same people, delete "
@@ -61,11 +106,16 @@ def claim_folder(settings: Settings, write: bool = True) -> None:
 def _as_owner(settings: Settings, present: list[str]) -> _Owner:
     folder = settings.submissions_dir
     people = People.of(settings.people.roster, read_imports(folder))  # There may be new ones.
-    return _Owner(
-        relative((settings.roster or Path()).resolve(), folder.resolve()),
-        {id_: fingerprint(fold(person.name)) for id_, person in people.by_id.items()},
-        [name for name in present if people.is_entry(name)],
-    )
+    submissions = [name for name in present if people.is_entry(name)]
+    return _Owner(_path_of_roster(settings), _hashed_names(people), submissions)
+
+
+def _path_of_roster(settings: Settings) -> str:
+    return relative((settings.roster or Path()).resolve(), settings.submissions_dir.resolve())
+
+
+def _hashed_names(people: People) -> dict[str, str]:
+    return {id_: fingerprint(fold(person.name)) for id_, person in people.by_id.items()}
 
 
 def _earlier_user(settings: Settings) -> Settings | None:
@@ -76,7 +126,7 @@ def _earlier_user(settings: Settings) -> Settings | None:
             users.append(read_tournament(file).settings)
     if len({each.roster and each.roster.resolve() for each in users}) == 1:
         return None
-    imported = {(id_, fold(each.name)) for id_, each in read_imports(folder).items()}
+    imported = {(fold(each.id), fold(each.name)) for each in read_imports(folder).people}
 
     def claim(user: Settings) -> tuple[int, float]:
         names = {(id_, fold(person.name)) for id_, person in user.people.by_id.items()}

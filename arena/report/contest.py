@@ -12,24 +12,41 @@ from arena.text import count, listed, name_and_id, printable, shorten
 
 Row = dict[str, Any]
 
+_STATUSES = ("new", "changed", "unchanged", "set aside", "missing", "refused", "unmatched", "held")
+
 
 def receipts_text(receipts: Sequence[Row]) -> str:
-    order = ("new", "changed", "unchanged", "missing", "refused", "unmatched", "held")
     lines, counts = [], Counter(each["status"] for each in receipts)
-    for status in (each for each in order if counts[each]):
-        lines.append(f"{status.capitalize()}:")
-        for each in (each for each in receipts if each["status"] == status):
-            plays = [each["plays"]] if each["plays"] else []
-            said = "; ".join(
-                plays + each["remarks"]
-                if status in order[:3]
-                else each["remarks"] + [f"that is {e}" for e in plays]
-            )
-            lines.append(
-                printable(f"  {_who(each)}{', late' * each['late']}{': ' * bool(said)}{said}")
-            )
-    total = ", ".join(f"{counts[status]} {status}" for status in order if counts[status])
-    return "\n".join([*lines, *([""] if lines else []), f"{total or 'Nothing to import'}."])
+    for status in _STATUSES:
+        own = [each for each in receipts if each["status"] == status]
+        if status == "unchanged":
+            lines += _unchanged_lines(own)
+        elif own:
+            lines += [f"{status.capitalize()}:", *map(_receipt_line, own)]
+    total = ", ".join(f"{counts[status]} {status}" for status in _STATUSES if counts[status])
+    if not total:
+        return "Nothing to import."
+    return "\n".join([*lines, "", f"{total}."])
+
+
+def _unchanged_lines(receipts: Sequence[Row]) -> list[str]:
+    """The unchanged share one line, but for those with something to settle."""
+    lines = []
+    if settled := [each for each in receipts if not each["to_settle"]]:
+        lines.append(printable(f"Unchanged: {listed(map(_who, settled))}."))
+    if unsettled := [each for each in receipts if each["to_settle"]]:
+        lines += ["Unchanged, but take note:", *map(_receipt_line, unsettled)]
+    return lines
+
+
+def _receipt_line(receipt: Row) -> str:
+    said = list(receipt["remarks"])
+    if receipt["plays"] and receipt["status"] in ("new", "changed", "unchanged", "set aside"):
+        said.insert(0, receipt["plays"])
+    elif receipt["plays"]:
+        said.append(f"that is {receipt['plays']}")
+    who = f"{_who(receipt)}, late" if receipt["late"] else _who(receipt)
+    return printable(f"  {who}: {'; '.join(said)}" if said else f"  {who}")
 
 
 def verdicts_text(verdicts: Sequence[Row], likenesses: Sequence[str]) -> str:

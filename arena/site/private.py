@@ -7,6 +7,8 @@ from typing import Any
 from flask import Blueprint, Response, abort, redirect, request
 from werkzeug.exceptions import NotFound
 
+from arena.config.hand_ins.records import Route
+from arena.config.hand_ins.rules import counting
 from arena.config.people import Person
 from arena.contest.intake.archives import with_main, zipped
 from arena.contest.intake.files import MAX_FILES, MAX_UPLOAD_BYTES, File
@@ -48,7 +50,7 @@ def home(secret: str, problem: str = "") -> str:
     if matches:
         key = id_, label, tuple(matches)
         review, addresses = now.site.reviews.get(key, lambda: review_of(now.history, id_, matches))
-    season, imported = seasons.overview(now).season, settings.people.imported.get(id_)
+    season, counts = seasons.overview(now).season, counting(settings.people.hand_ins_of(id_))
     own_label, files = settings.people.label(person), standings.files.get(id_)
     return page(
         "own.html",
@@ -66,7 +68,7 @@ def home(secret: str, problem: str = "") -> str:
         allowance=allowance([each.upload for each in reversed(versions)]),
         plays=standings.plays.get(id_, ""),
         playing=next((each for each in versions if files and each.files == files), None),
-        is_replaced=bool(imported and not imported.uploaded),
+        is_replaced=bool(counts and counts.route is not Route.SITE),
         not_on_the_ladder="" if label else _why_not_on_the_ladder(now, person, versions),
         versions=versions,
         played=played_by(now, person, versions),

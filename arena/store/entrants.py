@@ -9,6 +9,7 @@ import msgspec
 import yaml
 from msgspec import Struct
 
+from arena.config.hand_ins.records import HandIn
 from arena.errors import DamagedData
 from arena.game.entrant import BotInfo, Entrant, EntrantId, Source
 
@@ -36,6 +37,8 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
     """Why its person's latest upload was refused or held, so that this earlier one played."""
     late: bool = False
     has_code: bool = True
+    hand_in: HandIn | None = None
+    """The one that its code came from, if it is a person's and that is known."""
 
     @property
     def id(self) -> EntrantId:
@@ -89,6 +92,8 @@ class Absence(Struct, frozen=True, omit_defaults=True):
     name: str
     reason: Reason
     detail: str = ""
+    code: str = ""
+    """The `code_hash` of what the person had in the bots folder, if that did not load."""
 
     def __str__(self) -> str:
         return _IN_WORDS[self.reason] + (f": {self.detail}" if self.detail else "")

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from arena.config.terms import Terms
 from arena.errors import DamagedData
 from arena.game.dice import table_seed
 from arena.game.entrant import EntrantId
@@ -50,6 +51,8 @@ class Setup(Struct, kw_only=True):
     best_editions: int | None
     runtime: str = ""
     """Under isolation `wasm`."""
+    in_the_file: dict[str, str] | None = None
+    """What the file itself said, whatever flags were given. None if that is not known."""
 
     def __post_init__(self) -> None:
         _ = self.rules  # Wrong options are found when the setup is read.
@@ -59,6 +62,11 @@ class Setup(Struct, kw_only=True):
         """An option that is newer than the run has its default."""
         options: dict[str, Any] = self.options
         return Rules(**options)
+
+    @property
+    def terms(self) -> Terms:
+        closed_book = any(each.source.closed_book for each in self.entrants)
+        return Terms(self.rules, self.players, self.limits, self.isolation, closed_book)
 
 
 @dataclass(frozen=True, kw_only=True)

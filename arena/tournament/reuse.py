@@ -10,7 +10,6 @@ from arena.entrants.stored import as_stored
 from arena.errors import DamagedData
 from arena.game.entrant import Entrant
 from arena.game.faults import MACHINE_DEPENDENT
-from arena.game.rules import options_to_hash
 from arena.history.opening import enter_season
 from arena.store.models import Run, Setup, StoredMatch, to_json
 from arena.store.store import Store
@@ -36,23 +35,20 @@ def new_run(
         libraries=fingerprint(fingerprints.python(), fingerprints.packages(), *elsewhere),
         digest_version=2,
         bots_dir=str(settings.bots_dir) if settings.bots_dir else None,
-        entrants=[
-            as_stored(b, secret, field.refused.get(b.person, ""), b.person in field.late)
-            for b in field.entrants
-        ],
-        barred=[as_stored(bot, secret) for bot in field.barred],
+        entrants=[as_stored(bot, secret, field.entry_of(bot)) for bot in field.entrants],
+        barred=[as_stored(bot, secret, field.entry_of(bot)) for bot in field.barred],
         absent=list(field.absent),
         has_roster=settings.roster is not None,
         aliases=settings.aliases,
         disqualified=list(field.disqualified.items()),
         best_editions=settings.best_editions,
         runtime=runtime,
+        in_the_file=spec.in_the_file,
     )
     # An interrupted run is resumed by a later one with the same plan, also after an upgrade.
-    terms = {"rules": options_to_hash(settings.rules), "players": settings.players}
-    limits = {key: value for key, value in asdict(settings.limits).items() if key != "size_kb"}
-    terms |= {"limits": limits, "isolation": settings.isolation.value}
-    terms |= {"same_dice": True} if settings.same_dice else {}
+    terms = settings.terms.in_a_plan()
+    if settings.same_dice:
+        terms["same_dice"] = True
     format_ = spec.format.name, sorted(spec.format.options.items())
     plan = fingerprint(spec.kind, terms, format_, settings.games, settings.seed)
     season = enter_season(settings, store) if spec.kind in ("run", "ladder") else ""
@@ -66,7 +62,7 @@ def match_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
         (run.entrants[key].version, bots[key].source.closed_book, _interpreter(bots[key]))
         for key in match.bots
     ]
-    environment = setup.engine, setup.libraries, setup.options, setup.limits, setup.isolation
+    environment = setup.engine, setup.libraries, *setup.terms.in_a_match()
     return fingerprint(
         (*environment, setup.runtime),
         code,

@@ -40,6 +40,8 @@ class RunSpec:
     """The key of the entrant whose mistakes are sorted into habits."""
     quiet: bool = False
     """It is one of many, so it gives no warnings and begins no task of its own."""
+    in_the_file: dict[str, str] | None = None
+    """See `TournamentFile.in_the_file`."""
 
     @classmethod
     def at_tables(

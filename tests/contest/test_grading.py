@@ -3,14 +3,13 @@
 import csv
 import json
 import re
-import time
 import zipfile
 from pathlib import Path
 
 import pytest
 
 import arena
-from arena.contest.results import grading
+from arena.contest.results import grading, measuring
 from arena.stats.grading import Anchor, GradingScale
 from tests.club import query
 from tests.contest.course import bot, imported, moodle, roster, rows_of
@@ -72,23 +71,8 @@ def test_equal_play_gets_an_equal_grade_whoever_else_plays(club, file, monkeypat
     assert second["s4"] == second["s2"] == first["s2"] and second["s1"][0] < 60
     query(club, "DELETE FROM graded")
     assert graded(club, file) == second and graded(club, file, "--edition", "1") == first
-    monkeypatch.setattr(grading, "evaluate", None)  # Nothing is played again.
+    monkeypatch.setattr(measuring, "evaluate", None)  # Nothing is played again.
     assert graded(club, file) == second
-
-
-def test_grades_name_those_whose_newest_code_has_not_played(club):
-    file = roster(club, *PEOPLE)
-    codes = {"Søren Ny": {"b.py": bot(400)}, "Ann Alder": {"b.py": bot(500)}}
-    imported(club, moodle(codes))
-    arena.run(file, edition="1")
-    assert "handed in after" not in club.cli("grades", file).stderr
-
-    time.sleep(1)  # Times are kept to the second.
-    imported(club, moodle(codes | {"Ann Alder": {"b.py": bot(600)}, "Cy Lund": {"b.py": bot(700)}}))
-    assert "Ann Alder, Cy Lund handed in after run 1" in club.cli("grades", file).stderr
-    arena.run(file, edition="2")
-    for flags in ((), ("--edition", "1")):
-        assert "handed in after" not in club.cli("grades", file, *flags).stderr
 
 
 def test_the_dice_stay_secret(club, file):

@@ -196,12 +196,12 @@ def test_a_folder_made_by_hand_is_not_replaced(club):
     ("source", "cause"),
     [
         ("none.zip", "There is no file"),
-        ("bot.py", "is not a zip archive"),
+        ("bot.txt", "is not a zip archive"),
         (".", "holds the bots"),
     ],
 )
 def test_a_wrong_source_is_explained(club, source, cause):
-    club.write("bot.py", bot())
+    club.write("bot.txt", bot())
     assert cause in club.cli("import", source, status=2).stderr
 
 
@@ -312,11 +312,11 @@ def test_a_failing_rename_leaves_a_whole_submission(club, monkeypatch, failing):
     was_taken = failing == 3
     assert statuses(imported(club, download)) == {
         "1": "changed" if was_taken else "refused",
-        "2": "new",
+        "2": "refused" if was_taken else "new",
     }
     assert Path("bots/1/bot.py").read_text() == bot(200 if was_taken else 100)
     imported(club, download)
-    assert Path("bots/1/bot.py").read_text() == bot(200)
+    assert Path("bots/1/bot.py").read_text() == bot(200) and Path("bots/2/bot.py").exists()
     assert bot(100) in [path.read_text() for path in club.root.glob("bots/.*/**/bot.py")]
 
 
@@ -361,11 +361,9 @@ def test_a_download_may_be_a_tar_archive(club):
 def test_lateness_reaches_the_grades_and_stays_with_its_edition(club):
     file = roster(club, "1,Ann Alder", "2,Bo Dahl", isolation="none")
     download = {"alderann_LATE_1_91_bot.py": bot(), "dahlbo_2_92_bot.py": bot()}
+    said = club.cli("import", club.write("d.zip", zipped(download)), "--tournament", file).stdout
+    assert "Ann Alder (1), late: MyBot in bot.py\n" in said
     assert [each["late"] for each in imported(club, zipped(download)).values()] == [True, False]
-    assert (
-        "Ann Alder (1), late: MyBot in bot.py\n"
-        in club.cli("import", "download.zip", "--tournament", file).stdout
-    )
     arena.run(file, edition="1")
     imported(club, zipped({"alderann_1_93_bot-1.py": bot(500), "dahlbo_2_92_bot.py": bot()}))
     arena.run(file, edition="2"), arena.run(file, edition="1")

@@ -1,4 +1,4 @@
-"""What the organiser has decided by `--assign`, `--main` and `--skip`."""
+"""What the organiser has decided by `--assign`, `--main`, `--skip` and `--again`."""
 
 import re
 import shlex
@@ -11,6 +11,8 @@ from arena.contest.intake.submission import Submission
 from arena.errors import InputError
 from arena.text import fold, suggest
 
+_EVERYONE = "all"
+
 
 @dataclass
 class Decisions:
@@ -18,14 +20,23 @@ class Decisions:
     """By the name of a file or a folder in the download."""
     main: dict[str, str] = field(default_factory=dict)
     skip: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """Both are by the id as it was typed."""
+    again: set[str] = field(default_factory=set)
+    """These three have the ids as they were typed, until `for_people` has folded them."""
+    is_all_again: bool = False
 
     @classmethod
     def read(
-        cls, people: People, assign: Sequence[str], main: Sequence[str], skip: Sequence[str]
+        cls,
+        people: People,
+        assign: Sequence[str],
+        main: Sequence[str],
+        skip: Sequence[str],
+        again: Sequence[str],
     ) -> "Decisions":
         """Without a roster, `--assign` may give a new id."""
         found = cls()
+        found.again = {id_ for id_ in again if fold(id_) != _EVERYONE}
+        found.is_all_again = _EVERYONE in map(fold, again)
         for text in assign:
             name, _, id_ = text.rpartition("=")
             _check("--assign", "UPLOAD=ID", text, name, id_, len(id_) <= 100)
@@ -58,13 +69,14 @@ class Decisions:
         """By folded id. A person's folder will do for the id, since errors know only that."""
         known = {fold(people.imported_of(p.id).folder or folder_for(p)): p for p in senders}
         known |= {fold(person.id): person for person in senders}
-        found = Decisions(self.assigned)
-        for flag, typed in (("--main", self.main), ("--skip", self.skip)):
+        found = Decisions(self.assigned, is_all_again=self.is_all_again)
+        for flag, typed in (("--main", self.main), ("--skip", self.skip), ("--again", self.again)):
             for id_ in typed:
                 if fold(id_) not in known:
                     hint = suggest(id_, (each.id for each in senders))
                     raise InputError(f"{flag}: The download has nothing that is {id_}'s.{hint}")
         found.main = {fold(known[fold(id_)].id): file for id_, file in self.main.items()}
+        found.again = {fold(known[fold(id_)].id) for id_ in self.again}
         for id_, cells in self.skip.items():
             found.skip[fold(known[fold(id_)].id)] += cells
         return found

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 
+from arena.config.hand_ins.records import Route
+from arena.config.hand_ins.rules import without_withdrawn
 from arena.config.people import People, Person
 from arena.contest.intake.archives import is_archive
 from arena.contest.intake.files import File, Refused, check_safe, escapes
@@ -36,7 +38,7 @@ class Upload:
 
     @cached_property
     def hashed(self) -> str:
-        """Of its sender and its files. What is past the limits is not read."""
+        """The hash that it is known by, which is stored. What is past the limits is not read."""
         contents = [repr((file.parts, file.canvas_number, file.size)) for file in self.files]
         with suppress(Refused):
             check_safe(self.files)
@@ -53,6 +55,13 @@ def uploads_in(
     uploads = _by_sender(files, people)
     by_name = {fold(name): upload for upload in uploads for name in upload.names}
     decided = {s: id_ for id_, each in people.imported.items() for s in each.senders}
+    handed_in_by = {
+        hashed: id_
+        for id_, each in people.imported.items()
+        for hand_in in without_withdrawn(each.hand_ins)
+        for hashed in hand_in.uploads
+        if hand_in.route is Route.FILE
+    }
     namesakes = Counter(_without_number(each.evidence.reading) for each in uploads)
     for upload in uploads:
         found, sender = upload.evidence, upload.evidence.reading.sender
@@ -64,6 +73,9 @@ def uploads_in(
             upload.person, upload.is_assigned = person, True
         elif people.roster is None and _is_stray(upload):
             upload.person, upload.choices = None, set()
+        elif found.reading.platform == "plain" and upload.hashed in handed_in_by:
+            # A single file that was assigned stays its person's, though its name is forgotten.
+            upload.person = people.by_id.get(handed_in_by[upload.hashed], upload.person)
     for name, person in assigned.items():
         named = by_name.get(fold(name.rstrip("/\\")))
         if named is None:

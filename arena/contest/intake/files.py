@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from arena.entrants.folder import is_clutter
+from arena.files import is_clutter
 from arena.text import from_file_name, shorten
 
 MAX_FILES = 2000

@@ -6,6 +6,7 @@ from arena.config.settings import Settings
 from arena.contest.intake.addresses import checked_address, host_of
 from arena.errors import InputError
 from arena.history.opening import enter_season
+from arena.history.ownership import refuse_moved_names
 from arena.store.store import Store
 from arena.text import fold, suggest
 
@@ -20,6 +21,7 @@ def links_of(settings: Settings, url: str | None, replace: Sequence[str]) -> lis
     people, site = settings.people, url and checked_address(url, "--url")
     if not settings.roster:
         raise InputError("Links are for people, so the tournament file needs a `roster`.")
+    refuse_moved_names(settings)
     replaced = set()
     for text in replace:
         person = people.named(text)

@@ -18,7 +18,6 @@ _PASSED_OVER = re.compile(
 EXAMPLES = {
     *("0b0f9163e2e2", "3bb5a4f57a57", "631b4e6e72a2", "a7d8f7766fcf", "b5a7fff1d298"),
     *("ba0180965889", "c4ac992fd2db", "ceaff02f9571", "d6a6855335c4", "f2de9e28a4f1"),
-    "f317e7af3258",
 }
 """The `example_hash` of each bot that Arena ships or prints in its tutorial, or once did."""
 
@@ -31,6 +30,12 @@ class Candidate:
     writer: File | None = None
     """The notebook whose `%%writefile` makes it."""
     classes: list[str] = field(default_factory=list)
+    bases: list[str] = field(default_factory=list)
+    """The bots in it that one of its `classes` inherits from."""
+    shows_a_bot: bool = True
+    """Whether it has a bot, or one may be in a part that cannot be read."""
+    lists_its_bots: bool = False
+    """Whether it says itself, by `arena_bots`, which classes play."""
     is_chosen: bool = False
     only: str = ""
     """The one of its classes that has been chosen."""
@@ -67,6 +72,32 @@ def main_file(files: Sequence[File], read: Reader, chosen: str) -> Candidate:
     if best >= _NO_BOT:
         raise Refused(f"none of its files has a class that inherits from Bot: {listed(labels)}")
     raise Held(f"several of its files could be the bot: {listed(labels, 10)}", labels)
+
+
+def candidates_in(files: Sequence[File], read: Reader) -> list[str]:
+    """List all that could be the bot, each as `FILE:CLASS`, or as `FILE` if no class is seen."""
+    found = []
+    for each in _candidates(files, read):
+        if each.rank == _BOT:
+            classes = (*each.classes, *each.bases)
+            found += [f"{each.label}:{name}" for name in classes] or [each.label]
+    return sorted(found)
+
+
+def hold_if_any_is_new(candidates: Sequence[str], earlier: Sequence[str]) -> None:
+    """A remembered choice was made among the candidates of its time, and says nothing of others."""
+    new = [each for each in candidates if each not in earlier]
+    if new and len(candidates) > 1:
+        raise Held(
+            f"the earlier choice has lapsed, since {listed(new)} could now be the bot too",
+            _shortest_choices(candidates),
+        )
+
+
+def _shortest_choices(candidates: Sequence[str]) -> list[str]:
+    """A file with one class is chosen by its name alone."""
+    files = [re.sub(r":\w+$", "", each) for each in candidates]
+    return [file if files.count(file) == 1 else each for file, each in zip(files, candidates)]
 
 
 def is_chosen(path: str, chosen: str) -> bool:
@@ -125,15 +156,23 @@ def _candidates(files: Sequence[File], read: Reader) -> list[Candidate]:
                 one,
                 *(read(by_name[n]) for n in runs if n in by_name and n.endswith(".ipynb")),
             ]
-            each.classes = [c.name for part in parts for c in classes.that_can_play(part)]
-            if not (each.classes or one.may_hide_a_class or _lists_bots(one)):
+            for playing, bases in map(classes.bots_in, parts):
+                each.classes += playing
+                each.bases += bases
+            each.lists_its_bots = _lists_bots(one)
+            each.shows_a_bot = bool(each.classes) or one.may_hide_a_class or each.lists_its_bots
+            if not each.shows_a_bot:
                 each.rank = _NEAR_BOT if classes.has_a_near_bot(one) else _NO_BOT
-        is_aside = (
-            _PASSED_OVER.fullmatch(each.label)
-            or example_hash(each.file.read()[:100_000]) in EXAMPLES
-        )
-        each.rank = max(each.rank, _SET_ASIDE) if is_aside else each.rank
+        if _PASSED_OVER.fullmatch(each.label) or _is_an_example(each.file, read):
+            each.rank = max(each.rank, _SET_ASIDE)
     return found
+
+
+def _is_an_example(file: File, read: Reader) -> bool:
+    """Of a notebook only the cells that run count, since Jupyter rewrites the rest as it saves."""
+    notebook = read(file).notebook if file.suffix in CODE else None
+    code = "\n".join(notebook.cells.values()).encode(errors="replace") if notebook else file.read()
+    return example_hash(code[:100_000]) in EXAMPLES
 
 
 def _lists_bots(code: Code) -> bool:

@@ -30,6 +30,8 @@ class Evidence:
     is_anonymous: bool = False
     has_two_names: bool = False
     """Whether it can be read as the name of one person, and as that of another."""
+    new_id: str = ""
+    """Without a roster, the id that its sender gets if that is none of the `doubtful`."""
 
     @property
     def person(self) -> Person | None:
@@ -53,14 +55,17 @@ class Roster:
     def __init__(self, people: People, download: Collection[Sequence[Reading]]) -> None:
         self._by_id, self._blind = people.by_id, set(_BLIND)
         self._by_name = defaultdict[str, set[Person]](set)
+        self._by_word = defaultdict[str, set[Person]](set)
         self._by_number = defaultdict[tuple[str, str], set[Person]](set)
         for person in people.by_id.values():
-            word, _, number = fold(person.moodle_id).replace("_", " ").rpartition(" ")
+            word, number = word_and_number(fold(person.moodle_id))
             self._blind |= {_letters(word)} - {""}
             self._by_number["canvas", fold(person.canvas_id)].add(person)
             self._by_number["moodle", number].add(person)
             for spelling in _spellings(person.name):
                 self._by_name[spelling].add(person)
+            for word in _words(person.name):
+                self._by_word[word].add(person)
         clear = {each[0].sender: each[0] for each in download if len(each) == 1}.values()
         canvas = [each for each in clear if each.platform == "canvas"]
         moodle = [each for each in clear if each.platform == "moodle"]
@@ -150,7 +155,23 @@ class Roster:
         ids = {w for w in words if w in self._by_id and (len(w) > 2 or not w.isdigit())}  # bot-2
         rest = " ".join(word for word in words if word not in ids)
         named = self._named(name) or self._named(rest)
-        return Evidence(reading, named, {self._by_id[each] for each in ids})
+        found = Evidence(reading, named, {self._by_id[each] for each in ids})
+        if not named and len(ids) == 1:
+            found.doubtful = self._against_an_id(ids.pop(), words)
+        return found
+
+    def _against_an_id(self, id_: str, words: Sequence[str]) -> set[Person]:
+        """List those whom a name could mean, if an id among its words does not settle that.
+
+        The 400 of `anna_bot_400.py` may be an id, or it may be where Anna banks.
+        """
+        person, others = self._by_id[id_], [word for word in words if word != id_]
+        spellings = _words(" ".join(others))
+        named = set[Person]().union(*(self._by_word.get(word, ()) for word in spellings))
+        if person in named:
+            return set()
+        is_small_number = id_.isdigit() and len(id_) < 4 and words[0] != id_
+        return {person, *named} if named or is_small_number else set()
 
     def _named(self, name: str) -> set[Person]:
         return set(self._by_name.get(_letters(fold(name)), ()))
@@ -168,6 +189,11 @@ class Senders:
         self._spelt = {_spaced(each.id): each for each in people.by_id.values()}
         self._groups = {fold(each.name): each for each in people.by_id.values() if "_" in each.name}
         self._names = defaultdict[str, set[str]](set)
+        self._absent_by_name = defaultdict[str, set[Person]](set)
+        numbers = {reading.number for readings in download for reading in readings}
+        for each in people.by_id.values():
+            if each.id.isdigit() and each.id not in numbers:
+                self._absent_by_name[fold(each.name)].add(each)
         for readings in download:
             self._names[readings[0].number].add(readings[0].name)
 
@@ -176,12 +202,16 @@ class Senders:
         name, id_ = reading.name, reading.name
         if reading.platform == "canvas":
             id_ = reading.number
-        elif reading.platform == "moodle" and _letters(fold(name)) in _BLIND:
+        elif reading.platform == "moodle" and is_blind(name):
             name = id_ = f"Participant_{reading.number}"
         if not 0 < len(id_.strip()) <= 100:
             return Evidence(reading)
         if reading.is_canvas_group and fold(name) in self._groups:
             return Evidence(reading, {self._groups[fold(name)]})
+        # A group has the number of whichever member sends, but this may be a namesake too.
+        is_new_number = reading.platform == "canvas" and _spaced(id_) not in self._spelt
+        if is_new_number and fold(name) in self._absent_by_name:
+            return Evidence(reading, doubtful=set(self._absent_by_name[fold(name)]), new_id=id_)
         person = self._spelt.setdefault(_spaced(id_), Person(id_, name[:100] or id_))
         is_anothers = fold(person.name) != fold(name) and "_" in name + person.name
         if reading.platform == "canvas" and name and is_anothers:
@@ -193,6 +223,39 @@ class Senders:
         known = self._by_id.get(fold(reading.number))
         has_sent = bool(known and known.name == reading.name) or fold(reading.name) in self._groups
         return has_sent, len(self._names[reading.number]) < 2, reading.canvas_number
+
+
+def word_and_number(identifier: str) -> tuple[str, str]:
+    """Split Moodle's `Participant 501`. Its translations have no space, as in `Deltager501`."""
+    word = identifier.rstrip("0123456789")
+    return word.rstrip(" _"), identifier[len(word) :]
+
+
+def is_blind(name: str) -> bool:
+    """Whether this is what Moodle calls everyone under blind marking."""
+    return _letters(fold(name)) in _BLIND
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether two names can be one person's, give or take middle names, initials and accents."""
+    if not _spellings(one).isdisjoint(_spellings(other)):
+        return True
+    fewer, more = sorted((re.findall(r"\w+", fold(name)) for name in (one, other)), key=len)
+    if all(any(_is_same_word(word, each) for each in more) for word in fewer):
+        return True
+    return len(fewer) == 1 and (_fits(one, other) or _fits(other, one))
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    if 1 in (len(one), len(other)):
+        return one[0] == other[0]
+    return not _spellings(one).isdisjoint(_spellings(other))
+
+
+def _words(name: str) -> set[str]:
+    """Spell each word of a name in every way, but for initials and numbers."""
+    words = re.findall(r"[^\W\d_]{2,}", fold(name))
+    return set[str]().union(*map(_spellings, words))
 
 
 def _fits(written: str, name: str) -> bool:

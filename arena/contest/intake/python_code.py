@@ -99,8 +99,11 @@ class Classes:
             classes, {*strategies.__all__, *(e.name for e in classes if _decides(e))}
         )
 
-    def that_can_play(self, code: Code) -> list[ast.ClassDef]:
-        """Not those that are unfinished or private, nor the bases of others in the same code."""
+    def bots_in(self, code: Code) -> tuple[list[str], list[str]]:
+        """Name the bots that would play, and those that are passed over as their base classes.
+
+        A class that is unfinished or private is in neither list.
+        """
         able = [
             each
             for each in code.classes
@@ -109,7 +112,8 @@ class Classes:
             and not (each.name.startswith("_") or _is_abstract(each))
         ]
         bases = {name for each in able for name in self._bases(each) - {each.name}}
-        return [each for each in able if each.name not in bases]
+        playing = [each.name for each in able if each.name not in bases]
+        return playing, [each.name for each in able if each.name in bases]
 
     def has_a_near_bot(self, code: Code) -> bool:
         """Such as one that does not inherit from `Bot`, or has misspelt `decide`."""

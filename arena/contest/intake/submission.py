@@ -13,12 +13,21 @@ from pathlib import Path, PurePosixPath
 from arena.contest.intake.archives import is_archive, unpacked
 from arena.contest.intake.file_names import first_name, portable, renumbered
 from arena.contest.intake.files import File, Held, Refused, check_safe, composed, in_folder, on_disk
-from arena.contest.intake.main_file import Candidate, home_of, is_chosen, main_file, written_by
+from arena.contest.intake.main_file import (
+    Candidate,
+    candidates_in,
+    hold_if_any_is_new,
+    home_of,
+    is_chosen,
+    main_file,
+    written_by,
+)
 from arena.contest.intake.python_code import CODE, Reader
 from arena.entrants.bringing import brought_along
 from arena.entrants.folder import MANIFEST
 from arena.entrants.programs import PROGRAM_STARTS, WINDOWS_SCRIPT
-from arena.entrants.starter import main_of_starter, starter_for
+from arena.entrants.size import TooLarge, to_leave_out
+from arena.entrants.starter import authors_bytes, main_of_starter, starter_for
 from arena.errors import InputError
 from arena.hosting.inside.notebook import HEADING
 from arena.text import file_name, from_file_name, listed
@@ -39,6 +48,20 @@ _BAD_NAMES = (
 )
 
 
+@dataclass(frozen=True)
+class Remembered:
+    """What the organiser decided about a person's earlier upload."""
+
+    main: str = ""
+    candidates: tuple[str, ...] = ()
+    """All that could have been the bot when `main` was chosen."""
+    skipped: tuple[str, ...] = ()
+    """A hash of each cell that is not to run."""
+
+
+_NOTHING_DECIDED = Remembered()
+
+
 @dataclass
 class Submission:
     files: Contents
@@ -51,6 +74,32 @@ class Submission:
     """If that file has several bots, and so cannot load: each as a choice."""
     cells: dict[str, list[str]] = field(default_factory=dict)
     """A hash of each code cell, by the name of each notebook that runs. The bot's comes first."""
+    skipped: list[str] = field(default_factory=list)
+    """The hashes of those cells that the organiser has left out."""
+    candidates: list[str] = field(default_factory=list)
+    """If the bot was chosen, all that could have been it."""
+    bases: list[str] = field(default_factory=list)
+    """The bots that are passed over since the one that plays inherits from them, as choices."""
+    file_without_a_bot: str = ""
+    """If no bot can be seen in it, the file that would be loaded."""
+    too_large: str = ""
+    """If it is over `size_kb`, by how much."""
+
+    def held_to(self, size_kb: int | None) -> "Submission":
+        """Return it with what `size_kb` will mean for it. Its files stay as they are."""
+        if not size_kb:
+            return self
+        sizes = {name: len(data) for name, (data, _) in self.files.items()}
+        if "__init__.py" in sizes:
+            sizes["__init__.py"] = authors_bytes(self.files["__init__.py"][0])
+        try:
+            left_out = to_leave_out(sizes, size_kb)
+        except TooLarge as error:
+            return replace(self, too_large=str(error))
+        if not left_out:
+            return self
+        remark = f"to fit size_kb, the bot does not get {listed(left_out)}"
+        return replace(self, remarks=[*self.remarks, remark])
 
     def write(self, folder: Path) -> None:
         """Raises `Refused`."""
@@ -67,28 +116,31 @@ class Submission:
 
 
 def prepare(
-    files: Sequence[File], main: str = "", earlier_main: str = "", skipped: Collection[str] = ()
+    files: Sequence[File], main: str = "", earlier: Remembered = _NOTHING_DECIDED
 ) -> Submission:
-    """`main` is the file with the bot, if someone says so now. `skipped` are hashes of cells.
+    """`main` is the file with the bot, and perhaps `:CLASS`, if someone says so now.
 
     Raises `Refused`, or `Held` if it is not clear which code is meant.
     """
     check_safe(files)
-    read, files = Reader(skipped), list(map(_in_memory, files))
+    read, files = Reader(earlier.skipped), list(map(_in_memory, files))
     is_new = bool(main)
-    main, _, own_class = re.split(r"(:(?=\w+$)|$)", main or earlier_main, maxsplit=1)
+    main, _, own_class = re.split(r"(:(?=\w+$)|$)", main or earlier.main, maxsplit=1)
     sent = renumbered(files, read.names_used(files), main, is_new)
     files = [replace(file, canvas_number=0) for file in _unpacked(sent.files, read)]
     inside = renumbered(files, read.names_used(files), main, is_new)
     files, remarks = _unwrapped(inside.files, read.names_used(files)), sent.remarks + inside.remarks
     by_path, new_paths = {str(file.path): file for file in files}, sent.new_paths | inside.new_paths
-    if "__init__.py" in by_path and (earlier := main_of_starter(by_path["__init__.py"].read())):
-        return Submission(_contents(files), f"the bot in {earlier}")  # It has been imported before.
+    if "__init__.py" in by_path and (started := main_of_starter(by_path["__init__.py"].read())):
+        return Submission(_contents(files), f"the bot in {started}")  # It has been imported before.
     if MANIFEST in by_path:
         return replace(_program(files, by_path[MANIFEST], read), remarks=remarks)
     if not (is_new or any(is_chosen(path, main) for path in by_path)):
         main = first_name(main)
     found = main_file(files, read, new_paths.get(main, main))
+    candidates = candidates_in(files, read) if found.is_chosen else []
+    if not is_new:
+        hold_if_any_is_new(candidates, earlier.candidates)
     as_sent = {now: then for then, now in new_paths.items()}.get(found.label, found.label)
     if unclear := sent.unclear or inside.unclear:
         raise Held(
@@ -96,15 +148,31 @@ def prepare(
             "would be taken, or else the last",
             [as_sent],
         )
-    chosen, choices = as_sent * found.is_chosen, [f"{as_sent}:{each}" for each in found.classes]
-    if chosen and own_class:
-        chosen = f"{chosen}:{own_class}" if own_class in found.classes else ""
-        found = replace(found, classes=[own_class], only=own_class) if chosen else found
-    choices = choices if len(found.classes) > 1 else []
+    chosen = ""
+    if found.is_chosen and not own_class:
+        chosen = as_sent
+    elif found.is_chosen and own_class in (*found.classes, *found.bases):
+        chosen = f"{as_sent}:{own_class}"
+        found = replace(found, classes=[own_class], bases=[], only=own_class)
     is_program = found.file.parts[-1] == MANIFEST
     done = _program(files, found.file, read) if is_program else _python(files, found, read)
-    remarks += [f"passed over: {listed(found.passed_over)}"] if found.passed_over else []
-    return replace(done, remarks=remarks + done.remarks, chosen=chosen, classes=choices)
+    if found.passed_over:
+        remarks.append(f"passed over: {listed(found.passed_over)}")
+    if found.lists_its_bots:
+        found = replace(found, classes=[], bases=[])
+    if len(found.classes) > 1:
+        done.classes = [f"{as_sent}:{each}" for each in (*found.classes, *found.bases)]
+    elif found.bases:
+        done.bases = [f"{as_sent}:{each}" for each in found.bases]
+        remarks.append(
+            f"{listed(found.classes)} plays, and {listed(found.bases)} is passed over as its "
+            "base class. A class whose name begins with an underscore never plays"
+        )
+    if not found.shows_a_bot:
+        done.file_without_a_bot = as_sent
+    cells = {each for hashes in done.cells.values() for each in hashes}
+    done.skipped = sorted(cells.intersection(earlier.skipped))
+    return replace(done, remarks=remarks + done.remarks, chosen=chosen, candidates=candidates)
 
 
 def files_at(path: Path) -> tuple[list[File], str]:

@@ -5,62 +5,106 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from arena.api.workbench.check import GAMES, check_bots
 from arena.api.workbench.session import Session
 from arena.config.file import TournamentFile
-from arena.config.people import Imported, People, Person, folder_for
+from arena.config.hand_ins.records import HandIn, Imported, Route, State
+from arena.config.people import People, Person, folder_for
 from arena.config.settings import Settings
 from arena.contest.intake.archives import main_of, unpacked
 from arena.contest.intake.files import File, Held, Refused
-from arena.contest.intake.installing import have_same_files, open_shelf, stage, staging
+from arena.contest.intake.remembered import remembered_for
+from arena.contest.intake.staging import Staged
 from arena.contest.intake.submission import Submission, prepare
 from arena.entrants.catalog import Catalog
 from arena.entrants.copying import own_hash
 from arena.entrants.discovery import Finder, open_finder
 from arena.entrants.folder import NotLoaded
 from arena.entrants.params import missing_params
+from arena.entrants.shelf import open_shelf
 from arena.game.entrant import Entrant
 from arena.history.ownership import claim_folder
 from arena.hosting.snapshot import Snapshot
 from arena.store.store import Store
 from arena.store.uploads import Report, StoredUpload
-from arena.text import file_name, fold
+from arena.text import file_name, fingerprint, fold
 
 
 def check_upload(file: TournamentFile, upload: StoredUpload, snapshot: Snapshot) -> None:
     """Conclude a waiting upload. After a kill at any point, it can be done again."""
     settings, person = file.settings, file.settings.people.by_id.get(upload.person)
+    passed: Submission | None = None
     try:
         if person is None:
             raise Refused("its owner is no longer on the roster")
-        submission = submission_of(settings, upload)
+        submission = submission_of(settings, upload).held_to(settings.limits.size_kb)
         accepted, report = _try_out(settings, person, submission, snapshot)
         report.remarks = [f"Note: {remark}." for remark in submission.remarks] + report.remarks
-        with Store(settings.store_path) as store:
-            if upload not in store.uploads.waiting(upload.season):
-                return
-        if accepted:
-            _install(person, submission, settings)
-            claim_folder(settings)
-    except Held as error:
-        accepted, report = (
-            False,
-            Report(f"It waits for your answer: {error}.", choices=error.choices[:50]),
-        )
+        passed = submission if accepted else None
     except Refused as error:
-        accepted, report = False, Report(f"It was refused: {error}.")
+        report = _report_of(error)
     with Store(settings.store_path) as store:
-        store.uploads.conclude(upload, accepted, report)
+        if upload not in store.uploads.waiting(upload.season):
+            return
+    if person:
+        try:
+            add_hand_in(settings, person, upload, passed, report)
+        except Refused as error:
+            passed, report = None, _report_of(error)
+            add_hand_in(settings, person, upload, passed, report)
+        claim_folder(settings)
+    with Store(settings.store_path) as store:
+        store.uploads.conclude(upload, passed is not None, report)
+
+
+def add_hand_in(
+    settings: Settings,
+    person: Person,
+    upload: StoredUpload,
+    passed: Submission | None,
+    report: Report,
+) -> None:
+    """Add a checked upload to its person's list, with its code if it `passed`. Raises `Refused`.
+
+    A person has one entry, so code that was put in the bots folder by hand is replaced too.
+    """
+    arrival = HandIn(
+        state=State.HELD if report.choices else State.REFUSED,
+        step=0,
+        time=upload.received,
+        route=Route.SITE,
+        uploads=(hash_of_upload(upload),),
+    )
+    with open_shelf(settings) as shelf:
+        state = State.TAKEN if passed else arrival.state
+        earlier = [each for each in shelf.hand_ins_of(person) if each.uploads == arrival.uploads]
+        if earlier and earlier[-1].state is state:  # Its check was killed just before the end.
+            return
+        if passed:
+            Staged(passed, person, shelf).take(arrival, over_own_file=True)
+        else:
+            shelf.add(person, msgspec.structs.replace(arrival, why=report.summary.rstrip(".")))
+
+
+def hash_of_upload(upload: StoredUpload) -> str:
+    """The list of hand-ins knows an upload to the site by this."""
+    return fingerprint("site", *upload.key, upload.received)
 
 
 def submission_of(settings: Settings, upload: StoredUpload) -> Submission:
     """Raises `Refused`."""
     with Store(settings.store_path) as store:
         data = store.uploads.data(upload)
-    before = settings.people.imported_of(upload.person)
-    return prepare(
-        unpacked(File.of(("The upload",), data)), main_of(data), before.main, before.skipped
-    )
+    earlier = remembered_for(settings.people.imported_of(upload.person), settings.submissions_dir)
+    return prepare(unpacked(File.of(("The upload",), data)), main_of(data), earlier)
+
+
+def _report_of(error: Refused) -> Report:
+    if isinstance(error, Held):
+        return Report(f"It waits for your answer: {error}.", choices=error.choices[:50])
+    return Report(f"It was refused: {error}.")
 
 
 def bot_of(finder: Finder, person: Person, submission: Submission) -> Entrant | NotLoaded:
@@ -101,23 +145,3 @@ def _without_starter(traceback: str, folder: str) -> str:
     """Its author did not write that `__init__.py`."""
     starter = re.escape(f'  File "bots/{folder}/__init__.py"')
     return re.sub(rf"(?m)^{starter}.*\n(    .*\n)*", "", traceback)
-
-
-def _install(person: Person, submission: Submission, settings: Settings) -> None:
-    """A person has one entry, so one that was put there by hand is set aside too."""
-    folder, people = settings.submissions_dir, settings.people
-    with staging(folder) as scratch, open_shelf(folder, people) as shelf:
-        staged, entry = stage(submission, scratch), shelf.entry(person)
-        own = [path for path in folder.iterdir() if people.owner(path.name) == person]
-        by_hand = {path: shelf.set_aside(path) for path in own if path != shelf.path_of(entry)}
-        try:
-            shelf.name_folder(person)
-            shelf.save()
-            if not have_same_files(shelf.path_of(entry), staged):
-                shelf.put(entry, staged)
-        except BaseException:
-            for path, kept in by_hand.items():
-                kept.rename(path)
-            raise
-        entry.uploaded, entry.plays, entry.late = True, submission.plays, False
-        entry.refused, entry.is_held = "", False

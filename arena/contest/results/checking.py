@@ -61,7 +61,7 @@ def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], li
         return replace(verdict, alike=who(others.values()), plays_like=shipped)
 
     verdicts = [
-        with_likes(_played(bot, name_of(bot), check, found.refused.get(bot.person, "")), bot)
+        with_likes(_played(bot, name_of(bot), check, found.entry_of(bot).refused), bot)
         for bot, check in zip(bots, check_bots(session, bots) if bots else [])
     ]
     verdicts += [with_likes(Verdict(b.person, name_of(b), "disqualified"), b) for b in found.barred]

@@ -6,9 +6,9 @@ from pathlib import Path
 from arena.analysis.own_review import OwnReview, Reviewer
 from arena.analysis.summary import Findings, summarise_stored
 from arena.config.people import Person, folder_for
-from arena.contest.results.gradebook import moodle_folders
-from arena.contest.results.grades import everyone
-from arena.contest.results.grading import grade
+from arena.contest.results.assessment import Assessment, everyone
+from arena.contest.results.gradebook.moodle import moodle_folders
+from arena.contest.results.grading import assess
 from arena.contest.results.match_file import match_file
 from arena.history.digests import digest_of, schedule_of
 from arena.history.history import History
@@ -18,7 +18,6 @@ from arena.report.held import HeldGames, first_game
 from arena.report.private import Feedback, feedback_page
 from arena.report.saving import PrivateFolder, PrivateZip
 from arena.store.entrants import EARLIER_PLAYS
-from arena.store.graded import Grade
 from arena.text import file_name, unused_name
 
 _MAX_GAMES_OF_A_KIND = 3
@@ -42,15 +41,15 @@ def write_feedback(history: History, edition: str | None, path: Path) -> int:
     else:
         target, places = PrivateFolder(path, history), {}
     target.check([stem + end for stem in stems.values() for end in (".html", ".matches.json")])
-    graded = grade(history, view) if history.settings.grading else {}
+    graded = {}
+    if history.settings.grading:
+        graded = {each.label: each for each in assess(history, edition, [view])}
     with task("Writing feedback", "people", len(people)):
         for person, label in people:
             stem, place = stems[person, label], places.get(person, "")
-            feedback, found = feedback_of(history, view, person, label, digest), graded.get(label)
-            if isinstance(found, str):
-                feedback.notice = f"there is no grade, since {found}"
-            else:
-                feedback.grade = found
+            feedback = feedback_of(history, view, person, label, digest)
+            if label in graded:
+                _add_grade(feedback, graded[label])
             if label in view.entrants:
                 feedback.match_file = f"{stem}.matches.json"
                 matches = match_file(view, view.entrants[label].key, schedule, digest)
@@ -63,7 +62,9 @@ def write_feedback(history: History, edition: str | None, path: Path) -> int:
         target.save()
     if history.settings.grading:
         given = {
-            view.entrants[n].key: each for n, each in graded.items() if isinstance(each, Grade)
+            view.entrants[label].key: each.grade
+            for label, each in graded.items()
+            if each.grade and label in view.entrants
         }
         history.store.graded.give(view.run.id, given)
     return len(people)
@@ -87,6 +88,19 @@ def feedback_of(
     feedback.held = HeldGames(view, review.solution, [label], [label])
     _choose_games(feedback.held, feedback, review, reviewer.found)
     return feedback
+
+
+def _add_grade(feedback: Feedback, assessment: Assessment) -> None:
+    """Without editions, the grade is that of today's hand-in, which may not have played yet."""
+    feedback.grade = assessment.grade
+    played, graded = feedback.view.entrants.get(feedback.label), assessment.hand_in
+    if assessment.grade is None:
+        feedback.notice = f"there is no grade, since {assessment.reason}"
+    elif graded and played and played.hand_in and played.hand_in.code != graded.code:
+        feedback.notice = (
+            "the grade is that of your latest hand-in. The rest of this page is about the earlier "
+            "code that played in the tournament"
+        )
 
 
 def _choose_games(held: HeldGames, feedback: Feedback, review: OwnReview, found: Findings) -> None:

@@ -1,9 +1,11 @@
-"""One row for each person, for the grade book."""
+"""One row for each person, for the gradebook."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from arena.config.people import Person
-from arena.contest.results.grading import grade
+from arena.contest.results.assessment import Assessment
+from arena.contest.results.grading import assess
+from arena.contest.results.measuring import forfeits_in
 from arena.history.history import History
 from arena.history.seasons import edition_views, load_season
 from arena.history.view import RunView
@@ -13,88 +15,100 @@ from arena.stats.grading import Points
 from arena.stats.groups import group_marks
 from arena.stats.results import Standing
 from arena.store.entrants import EARLIER_PLAYS
-from arena.store.models import Run
-from arena.text import listed
+
+Row = dict[str, Any]
 
 
-def grades(history: History, edition: str | None) -> list[tuple[Person, dict[str, Any]]]:
-    """Over the season, or of one edition. Without editions, of the latest run."""
-    is_season = bool(edition is None and history.editions())
-    views = edition_views(history) if is_season else [history.view(history.chosen(edition))]
-    season = load_season(history, views) if is_season else None
-    if season and season.left_out:
-        note(left_out_line(season))
-    places = {row.bot: row for row in (season or views[0].ranking).standings}
-    groups = season.groups if season else group_marks(views[0].ranking.standings)
-    if groups:
-        note(groups_line(groups))
-    rows, last = [], history.view(history.chosen(edition))
-    if later := _handed_in_after(history, last.run):
-        note(
-            f"Warning: {listed(later)} handed in after run {last.run.id}, and that code is not "
-            "graded. To count it, run the tournament or its last edition again."
-        )
-    graded = grade(history, last) if history.settings.grading else None
-    for person, label in everyone(history, views):
-        own = [next((r for r in v.ranking.standings if r.bot == label), None) for v in views]
-        reasons = {
-            v.run.edition: history.absence(v.run, person) for v, r in zip(views, own) if not r
+def grades(history: History, edition: str | None) -> list[tuple[Assessment, Row]]:
+    """The results are those of the season, of one edition, or else of the latest run, if any."""
+    results = _Results(history, edition)
+    rows = []
+    for each in assess(history, edition, results.views):
+        row = results.row_of(each)
+        if history.settings.grading:
+            row |= each.grade.points._asdict() if each.grade else dict.fromkeys(Points._fields)
+            row["reason"] = each.reason
+            if not results.has_editions:
+                row["late"] = each.late
+        rows.append((each, row | _hand_in_columns(each, bool(history.settings.grading))))
+    return rows
+
+
+class _Results:
+    """The tournament's results, which stand beside the grades."""
+
+    def __init__(self, history: History, edition: str | None) -> None:
+        self._history, self._season = history, None
+        self.has_editions = bool(history.editions())
+        self.views: list[RunView] = []
+        self._places: dict[str, Any] = {}
+        self._groups: Mapping[str, int] = {}
+        if self.has_editions and edition is None:
+            self.views = edition_views(history)
+            self._season = load_season(history, self.views)
+            self._places = {row.bot: row for row in self._season.standings}
+            self._groups = self._season.groups
+            if self._season.left_out:
+                note(left_out_line(self._season))
+        elif history.runs or edition or not history.settings.grading:
+            self.views = [history.view(history.chosen(edition))]
+            standings = self.views[0].ranking.standings
+            self._places = {row.bot: row for row in standings}
+            self._groups = group_marks(standings)
+        if self._groups:
+            note(groups_line(self._groups))
+
+    def row_of(self, assessment: Assessment) -> Row:
+        person, label, views = assessment.person, assessment.label, self.views
+        standings = [_standing_in(view, label) for view in views]
+        played = [each for each in standings if each]
+        absences = {
+            view.run.edition: self._history.absence(view.run, person)
+            for view, standing in zip(views, standings)
+            if standing is None
         }
-        place, played = places.get(label), [each for each in own if each]
-        row: dict[str, Any] = {"id": person.id, "name": person.name, "alias": person.alias}
+        place = self._places.get(label)
+        row: Row = {"id": person.id, "name": person.name, "alias": person.alias}
         row |= {"rank": place and place.rank, "elo": place and place.elo}
-        if season and season.best_editions:
+        if self._season and self._season.best_editions:
             row["points"] = getattr(place, "points", None)
         row |= _totals(played)
         if any(view.ranking.estimated for view in views):
             row["estimated"] = True
-        if season:
-            row |= {f"rank in {v.run.edition}": each and each.rank for v, each in zip(views, own)}
-            missed = [f"{name}: {why}" for name, why in reasons.items() if played]
-            refused = (v.run for v in views if label in v.entrants and v.entrants[label].refused)
-            row["missed"] = "; ".join(
-                missed + [f"{run.edition}: {EARLIER_PLAYS}" for run in refused]
-            )
-        row["reason"] = "" if played else str([*reasons.values()][-1])
+        entries = {v.run.edition: v.entrants[label] for v in views if label in v.entrants}
+        if self._season:
+            for view, standing in zip(views, standings):
+                row[f"rank in {view.run.edition}"] = standing and standing.rank
+            missed = [f"{name}: {why}" for name, why in absences.items()] if played else []
+            missed += [f"{name}: {EARLIER_PLAYS}" for name, e in entries.items() if e.refused]
+            row["missed"] = "; ".join(missed)
+        row["reason"] = str(list(absences.values())[-1]) if absences and not played else ""
         row |= {"close_to_next": place and place.close_to_next, "wasted": _wasted(played)}
-        row["late"] = any(v.entrants[label].late for v in views if label in v.entrants)
-        row |= {"group": groups.get(label)} if groups else {}
-        if graded is not None:
-            found = graded.get(label) or str(history.absence(last.run, person))
-            row |= (
-                dict.fromkeys(Points._fields) | {"reason": found}
-                if isinstance(found, str)
-                else found.points._asdict()
-            )
-        rows.append((person, row))
-    return rows
+        row["late"] = any(each.late for each in entries.values())
+        if self._groups:
+            row["group"] = self._groups.get(label)
+        return row
 
 
-def _handed_in_after(history: History, run: Run) -> list[str]:
-    """By an import or on the live site. If a later edition follows, it has that code."""
-    if run.id != history.chosen(None).id:
-        return []
-    people = history.people
-    return [
-        people.label(person)
-        for person in people.by_id.values()
-        if people.imported_of(person.id).changed > run.started
-    ]
+def _hand_in_columns(assessment: Assessment, is_graded: bool) -> Row:
+    hand_in, grade = assessment.hand_in, assessment.grade
+    row: Row = {
+        "handed_in": hand_in.time if hand_in else "",
+        "source": hand_in.source if hand_in else "",
+        "code": hand_in.code if hand_in else "",
+        "carried_over": assessment.is_carried_over,
+    }
+    if is_graded:
+        row["forfeits"] = forfeits_in(grade.measure) if grade else None
+    return row
 
 
-def everyone(history: History, views: list[RunView]) -> list[tuple[Person, str]]:
-    """With their labels. Without a roster, every bot of the folder is someone."""
-    people = history.people
-    found = {people.label(person): person for person in people.by_id.values()}
-    for view in views if people.roster is None else ():
-        for label, each in view.entrants.items():
-            if not each.source.built_in:
-                found.setdefault(label, Person(each.person, label))
-    return [(person, label) for label, person in found.items()]
+def _standing_in(view: RunView, label: str) -> Standing | None:
+    return next((row for row in view.ranking.standings if row.bot == label), None)
 
 
-def _totals(rows: list[Standing]) -> dict[str, Any]:
-    totals: dict[str, Any] = {"games": sum(row.games for row in rows)}
+def _totals(rows: list[Standing]) -> Row:
+    totals: Row = {"games": sum(row.games for row in rows)}
     for column in ("win_rate", "adjusted_win_rate", "given_away"):
         known = [row for row in rows if getattr(row, column) is not None and row.games]
         total = sum(getattr(row, column) * row.games for row in known)

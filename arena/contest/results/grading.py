@@ -1,93 +1,142 @@
-"""Grades against fixed bots. Everyone plays `Optimal` on the same dice, which nobody sees."""
+"""Grades against fixed bots. A grade follows from one hand-in, the terms and the scale."""
 
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from arena import strategies
-from arena.api.workbench.evaluate import evaluate
-from arena.api.workbench.session import Session
+from arena.config.file import read_tournament
 from arena.config.parsing import ParamReader
-from arena.config.settings import Settings
+from arena.contest.results.assessment import Assessment, of_a_run, of_today
+from arena.contest.results.measuring import Measurer, forfeits_in
+from arena.contest.results.regraded import tell_of_changed_grades
 from arena.entrants.choices import complete, find
-from arena.entrants.copying import Unreadable
 from arena.entrants.discovery import Finder, installed_bot, open_finder
-from arena.entrants.stored import can_restore, restore_code
+from arena.entrants.field import field_of
+from arena.entrants.shelf import with_hand_edits
+from arena.entrants.stored import restore_code
 from arena.errors import InputError
 from arena.files import shown
 from arena.game.dice import one_way
 from arena.game.entrant import Entrant
-from arena.game.rules import options_to_hash
 from arena.history.history import History
+from arena.history.opening import enter_season
+from arena.history.ownership import claim_folder
 from arena.history.view import RunView
-from arena.news import task
+from arena.news import note
+from arena.report.summary import not_loaded_lines
 from arena.stats.grading import Anchor, GradingScale
-from arena.stats.outcomes import Evaluation
-from arena.stats.results import Standing
+from arena.store.entrants import Absence, Reason
 from arena.store.graded import Grade, Measure
+from arena.store.models import Run
 from arena.store.store import Store
-from arena.text import fingerprint, fold
+from arena.text import fold, listed_in_full
 
 GAMES = 20_000
 _ESTIMATE_GAMES = 4000
-_AT_ONCE = 8
-"""Bots for each worker. Their results are stored before the next ones begin."""
+_ESTIMATE_SEED = "estimate"
 
 
-def grade(history: History, view: RunView) -> dict[str, Grade | str]:
-    """By label, for those in the run's standings but the built-in bots: a grade, or why none."""
-    store, found, bots = history.store, dict[str, Grade | str](), dict[str, Entrant]()
-    settings = replace(
-        history.settings, seed=one_way("grading", store.secret, history.season).hex()
-    )
-    with open_finder(settings) as finder:
-        for label in (row.bot for row in view.ranking.standings):
-            stored = view.entrants[label]
-            if stored.person or (history.people.roster is None and not stored.source.built_in):
-                if not can_restore(stored):
-                    found[label] = "the store has no copy of the code that played"
-                    continue
-                restore_code(store, finder, stored.entrant)
-                try:
-                    bots[label] = replace(
-                        stored.entrant, source=finder.as_submission(stored.source)
-                    )
-                except Unreadable as error:
-                    found[label] = str(error)
-        scale = _scale(finder, store, GAMES)
-        for label, measure in zip(bots, _measures(finder, store, list(bots.values()), GAMES)):
-            found[label] = _grade(scale, measure)
+def assess(history: History, edition: str | None, views: Sequence[RunView]) -> list[Assessment]:
+    """Grade an edition's code on the edition's terms, or without editions the code of today.
+
+    Without `grading`, nothing is graded, and the hand-ins are those of the run that is shown.
+    `views` has the runs whose people are listed.
+    """
+    history = replace(history, settings=with_hand_edits(history.settings))
+    if history.settings.grading and edition is None and not history.editions():
+        found = _grade_todays_code(history, views)
+    else:
+        view = history.view(history.chosen(edition))
+        found = of_a_run(history, view, views)
+        if history.settings.grading:
+            _grade_an_edition(history, view.run, found)
+        _tell_of_other_code(found, view.run)
+    _tell_of_forfeits(found)
     return found
 
 
 def estimate(finder: Finder, bot: Entrant) -> Grade:
-    """On dice that anyone may know, and from fewer games."""
+    """Estimate a grade from fewer games, on dice that anyone may know."""
     with Store(None, create=True) as store:
-        scale = _scale(finder, store, GAMES, "estimate")
-        return _grade(scale, _measures(finder, store, [bot], _ESTIMATE_GAMES, "estimate")[0])
+        (measure,) = Measurer(finder, store, _ESTIMATE_SEED, _ESTIMATE_GAMES).measure([bot])
+        return estimate_from(finder, store, measure)
 
 
 def estimate_from(finder: Finder, store: Store, measure: Measure) -> Grade:
     """The named bots' figures are kept in the store."""
-    return _grade(_scale(finder, store, GAMES, "estimate"), measure)
+    bots = _named_bots(finder)
+    measures = Measurer(finder, store, _ESTIMATE_SEED, GAMES).measure(bots)
+    return Grade(list(_scale(finder, measures).anchors), measure)
 
 
-def _grade(scale: GradingScale, measure: Measure) -> Grade:
-    return Grade(list(scale.anchors), measure)
+def _grade_todays_code(history: History, views: Sequence[RunView]) -> list[Assessment]:
+    settings = history.settings
+    with open_finder(settings) as finder:
+        file = replace(read_tournament(settings.path), settings=settings)
+        field = field_of(file, finder, history)
+        claim_folder(settings)
+        found = of_today(history, field, finder, views)
+        season = history.season or enter_season(settings, history.store)
+        _grade(finder, _measurer(finder, history.store, season), found)
+    note(*not_loaded_lines(field.not_loaded, settings.people))
+    return found
 
 
-def _scale(finder: Finder, store: Store, games: int, seed: str | None = None) -> GradingScale:
-    settings, finder = finder.settings, finder.without_people()
-    try:
-        with finder.named_by_the_file():
-            bots = [_named(finder, name) for name in settings.grading]
-        measures = _measures(finder, store, bots, games, seed)
-        pairs = zip(settings.grading.items(), measures)
+def _grade_an_edition(history: History, run: Run, found: Sequence[Assessment]) -> None:
+    terms, today = run.setup.terms, history.settings.terms
+    if not history.settings.isolation_is_chosen:
+        today = replace(today, isolation=terms.isolation)
+    if differences := terms.differences_from(today):
+        note(f"{run.edition} is graded with its own {', '.join(differences)}, and not the file's.")
+    with open_finder(history.settings.under(terms)) as finder:
+        for each in found:
+            if each.bot:
+                restore_code(history.store, finder, each.bot)
+        measurer = _measurer(finder, history.store, str(history.season))
+        named = _grade(finder, measurer, found)
+        if run.setup.in_the_file is None:  # An earlier release played it.
+            tell_of_changed_grades(history.store, run, found, measurer, named, today)
+
+
+def _measurer(finder: Finder, store: Store, season: str) -> Measurer:
+    return Measurer(finder, store, one_way("grading", store.secret, season).hex(), GAMES)
+
+
+def _grade(finder: Finder, measurer: Measurer, found: Sequence[Assessment]) -> list[Entrant]:
+    """Give each bot its grade, or the reason why it has none. Return the scale's named bots."""
+    named = _named_bots(finder)
+    anchors = _scale(finder, measurer.measure(named)).anchors
+    bots = [(each, each.bot) for each in found if each.bot]
+    for (each, bot), measure in zip(bots, measurer.measure([bot for _, bot in bots])):
+        if failure := measurer.failure_to_load(bot, measure):
+            each.reason = str(Absence(each.person.id, each.label, Reason.NOT_LOADED, failure.error))
+            note(f"Warning: {each.who} has no grade. In the grading, the bot {each.reason}")
+        else:
+            each.grade = Grade(list(anchors), measure)
+    return named
+
+
+def _scale(finder: Finder, measures: Sequence[Measure]) -> GradingScale:
+    """`measures` are those of the bots that `grading` names."""
+    pairs = zip(finder.settings.grading.items(), measures)
+    with _blaming_the_file(finder):
         return GradingScale([Anchor(*given, m.win_rate, m.error) for given, m in pairs])
+
+
+def _named_bots(finder: Finder) -> list[Entrant]:
+    own = finder.without_people()
+    with _blaming_the_file(finder), own.named_by_the_file():
+        return [_named(own, name) for name in finder.settings.grading]
+
+
+@contextmanager
+def _blaming_the_file(finder: Finder) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
-        raise InputError(f"{shown(settings.path or Path())}: {error}") from None
+        raise InputError(f"{shown(finder.settings.path or Path())}: {error}") from None
 
 
 def _named(finder: Finder, name: str) -> Entrant:
@@ -103,56 +152,24 @@ def _named(finder: Finder, name: str) -> Entrant:
     raise InputError(f"`grading` cannot name {name}: classmates must change nobody's grade.")
 
 
-def _measures(
-    finder: Finder, store: Store, bots: Sequence[Entrant], games: int, seed: str | None = None
-) -> list[Measure]:
-    """From the store, or played now. The games themselves go to no file and no log."""
-    settings = replace(finder.settings, seed=seed or finder.settings.seed, games=games)
-    settings = replace(settings, analysis=True, rank_by="win_rate")
-    keys = [_key(finder, settings, bot) for bot in bots]
-    known = {key: found for key in keys if (found := store.graded.get(key))}
-    new = list({key: bot for key, bot in zip(keys, bots) if key not in known}.items())
-    rivals = [[installed_bot(strategies.Optimal)] * (settings.players - 1)]
-    size = _AT_ONCE * settings.worker_count
-    with task("Grading", "games", len(new) * games) if new else nullcontext():
-        for part in (dict(new[at : at + size]) for at in range(0, len(new), size)):
-            with Store(None, create=True) as scratch:
-                played = evaluate(
-                    Session(settings, finder, scratch), list(part.values()), rivals, quiet=True
-                )
-            for key, each, (tally,) in zip(part, played.evaluations, played.tallies):
-                faults = Counter[str]()
-                for fault in played.finished.findings.faults.values():
-                    faults[fault.original_kind] += fault.count * (fault.bot == tally.bots[0])
-                known[key] = store.graded.add(key, measure_of(each, dict(+faults)))
-    return [known[key] for key in keys]
-
-
-def measure_of(found: Evaluation | Standing, faults: dict[str, int]) -> Measure:
-    """Luck is taken out of a forfeit too, but no bot gets points without having won."""
-    rate, (low, high) = found.win_rate, found.win_rate_ci
-    if rate and found.adjusted_win_rate is not None and found.adjusted_win_rate_ci:
-        rate, (low, high) = found.adjusted_win_rate, found.adjusted_win_rate_ci
-    return Measure(found.games, rate, max(rate - low, high - rate), faults)
-
-
-def _key(finder: Finder, settings: Settings, bot: Entrant) -> str:
-    """Identical submissions share it, whatever their folders are called. It is stored."""
-    source, hosting, code = (
-        bot.source,
-        finder.launcher.hosting,
-        bot.source.digest or bot.source.location,
-    )
-    if source.in_folder:
-        files = hosting.snapshot.manifest(source.digest)
-        own = ((name.partition("/"), each) for name, each in files.items())
-        code = fingerprint(
-            sorted(
-                ("" if top == source.location else top, rest, each) for (top, _, rest), each in own
-            )
+def _tell_of_other_code(found: Sequence[Assessment], run: Run) -> None:
+    names = [each.who for each in found if each.has_other_code]
+    if names:
+        played = run.edition or f"run {run.id}"
+        note(
+            f"Warning: this is about the code that played in {played}. Other code counts today "
+            f"for {listed_in_full(names)}."
         )
-    terms = options_to_hash(settings.rules), settings.players, settings.games, settings.limits
-    held_to = (hosting.isolation.value, source.closed_book) if not source.built_in else ()
-    return fingerprint(
-        settings.seed, terms, held_to, code, bot.info.name, sorted(bot.params.items())
-    )
+
+
+def _tell_of_forfeits(found: Sequence[Assessment]) -> None:
+    names = [
+        f"{each.who} with {forfeits_in(each.grade.measure):,} of {each.grade.measure.games:,}"
+        for each in found
+        if each.grade and forfeits_in(each.grade.measure)
+    ]
+    if names:
+        note(
+            "Warning: games were forfeited in the grading, and count as losses: "
+            f"{listed_in_full(names)}."
+        )

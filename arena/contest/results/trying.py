@@ -3,7 +3,6 @@
 They are short, and someone is waiting, so they are played in this process and stored nowhere.
 """
 
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +18,8 @@ from arena.config.settings import Settings
 from arena.contest.intake.files import File, Refused
 from arena.contest.intake.submission import prepare
 from arena.contest.intake.uploads import bot_of, submission_of
-from arena.contest.results.grading import estimate_from, measure_of
+from arena.contest.results.grading import estimate_from
+from arena.contest.results.measuring import measure_of
 from arena.entrants.discovery import Finder, installed_bot, open_finder
 from arena.entrants.folder import NotLoaded
 from arena.entrants.params import missing_params
@@ -28,7 +28,6 @@ from arena.game.dice import one_way
 from arena.game.entrant import Entrant
 from arena.game.faults import ILLEGAL_MOVE, MEMORY, PROTOCOL, TIMEOUT
 from arena.game.records import Records
-from arena.game.rules import options_to_hash
 from arena.game.seats import rotated
 from arena.hosting.asking_again import Rerun
 from arena.hosting.batches import Batch
@@ -107,10 +106,8 @@ class _Match:
     @property
     def measure(self) -> Measure:
         rows = standings_of(list(self.stored.bots), [self.summary.tally])
-        faults = Counter[str]()
-        for fault in self.notes.faults.values():
-            faults[fault.original_kind] += fault.count
-        return measure_of(next(row for row in rows if row.bot == _OWN), dict(faults))
+        own = next(row for row in rows if row.bot == _OWN)
+        return measure_of(own, self.notes.faults.values())
 
 
 def try_draft(settings: Settings, trial: Trial, snapshot: Snapshot) -> None:
@@ -210,8 +207,7 @@ def _add_game(found: Tried, match: _Match, review: OwnReview, labels: Labels) ->
 
 def version_key(settings: Settings, season: str, files: str) -> str:
     """Under which the store has the figures of the version with these files."""
-    terms = options_to_hash(settings.rules), settings.players, settings.limits, settings.closed_book
-    return fingerprint("version", season, files, terms, VERSION_GAMES)
+    return fingerprint("version", season, files, settings.terms.in_a_version(), VERSION_GAMES)
 
 
 def measure_version(settings: Settings, upload: StoredUpload, key: str, snapshot: Snapshot) -> None:

@@ -12,7 +12,6 @@ from arena.entrants.discovery import open_finder
 from arena.entrants.field import Field, field_of
 from arena.entrants.folder import Outline
 from arena.game.entrant import Entrant, Source
-from arena.game.rules import options_to_hash
 from arena.history.opening import earlier_runs
 from arena.history.ownership import claim_folder
 from arena.hosting.snapshot import Snapshot
@@ -34,9 +33,8 @@ class LadderField:
 
 def ladder_version(bot: Entrant, settings: Settings) -> str:
     """A ladder's match counts for as long as the versions of all its bots stay the same."""
-    terms = options_to_hash(settings.rules), settings.players, settings.games, settings.analysis
-    held_to = settings.limits, settings.isolation.value, *["closed"] * bot.source.closed_book
-    return fingerprint(bot.key, bot.makeup(), terms, *held_to)
+    terms = replace(settings.terms, closed_book=bot.source.closed_book)
+    return fingerprint(bot.key, bot.makeup(), *terms.on_a_ladder(settings.games, settings.analysis))
 
 
 class FolderScan:

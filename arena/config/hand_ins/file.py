@@ -1,0 +1,37 @@
+"""Reading the list of hand-ins from a bots folder."""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from arena.config.hand_ins.records import IMPORTS, Imports
+from arena.errors import InputError
+
+
+def read_imports(bots_dir: Path | None) -> Imports:
+    """A list in the first version's shape is upgraded as it is read. The file is not changed."""
+    if not (bots_dir and (bots_dir / IMPORTS).exists()):
+        return Imports()
+    try:
+        stored = json.loads((bots_dir / IMPORTS).read_bytes())
+        if isinstance(stored, list):
+            from arena.config.hand_ins.upgrading import upgraded
+
+            imports = upgraded(stored, bots_dir)
+        else:
+            imports = msgspec.convert(stored, Imports)
+        for person in imports.people:
+            if Path(person.folder).name != person.folder or person.folder == "..":
+                raise ValueError("it names a folder elsewhere")
+    except (ValueError, msgspec.ValidationError) as error:
+        raise InputError(
+            f"{bots_dir / IMPORTS} is damaged: {error}. Remove it and the folders that were "
+            "imported, and import them again."
+        ) from None
+    return imports
+
+
+def as_text(imports: Imports) -> str:
+    """The standard library writes it, since a name may hold what UTF-8 cannot."""
+    return json.dumps(msgspec.to_builtins(imports)) + "\n"

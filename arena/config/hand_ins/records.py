@@ -1,0 +1,103 @@
+"""The records of the list of hand-ins. Their fields are the keys of the stored JSON."""
+
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+IMPORTS = ".imported.json"
+"""This file holds the list. It lies in the bots folder, and is hidden, so no bot gets it."""
+REPLACED = ".replaced"
+"""This folder, beside it, holds all the code that an import or an upload has replaced."""
+
+
+class Route(StrEnum):
+    """The way by which a hand-in reached Arena."""
+
+    DOWNLOAD = "download"
+    FILE = "file"
+    SITE = "site"
+    HAND = "by hand"
+    UNKNOWN = ""
+
+
+class State(StrEnum):
+    """What became of a hand-in when it arrived."""
+
+    TAKEN = "taken"
+    HELD = "held"
+    REFUSED = "refused"
+    SET_ASIDE = "set aside"
+    """It came in an old download, and its person had handed in since."""
+    REMOVED = "removed"
+    """The person's code was taken out of the bots folder by hand."""
+    WITHDRAWN = "withdrawn"
+    """The uploads turned out to be someone else's, so earlier hand-ins of them are void."""
+
+
+class HandIn(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """One import, upload or hand edit. A field is empty where older data cannot say."""
+
+    state: State
+    step: int
+    """Each change to the list has the next number, which orders different people's hand-ins."""
+    time: str = ""
+    route: Route = Route.UNKNOWN
+    download_name: str = ""
+    download: str = ""
+    """The `id` of the download or the single file that it came in."""
+    uploads: tuple[str, ...] = ()
+    """A hash of each upload that it is made of. Only the organiser can join several."""
+    code: str = ""
+    """The `code_hash` of its files, as they lie or would lie in the bots folder."""
+    late: bool = False
+    why: str = ""
+    """Why it was held or refused."""
+    plays: str = ""
+    """The class and the file, in words."""
+    main: str = ""
+    """The file, and perhaps the class, that the organiser chose with `--main`."""
+    candidates: tuple[str, ...] = ()
+    """All that could have been the bot when `main` was chosen."""
+    skipped: tuple[str, ...] = ()
+    """A hash of each cell that the organiser left out with `--skip`."""
+
+    @property
+    def source(self) -> str:
+        """The download's name, `site` or `by hand`."""
+        if self.route in (Route.SITE, Route.HAND):
+            return self.route.value
+        return self.download_name
+
+
+class Imported(Struct, omit_defaults=True):
+    """One person's part of the list."""
+
+    id: str
+    name: str
+    folder: str = ""
+    """The person's subfolder of the bots folder. It is empty until Arena has put code there."""
+    senders: list[str] = []
+    """The senders whose uploads the organiser has given to this person with `--assign`."""
+    moodle: str = ""
+    """`Name_number`, as in the last download from Moodle, if this person was in it."""
+    hand_ins: list[HandIn] = []
+    """The oldest comes first. Hand-ins are only ever added."""
+
+
+class Download(Struct, frozen=True, omit_defaults=True):
+    """A whole download that was not old when it was imported."""
+
+    id: str
+    """A hash of all its uploads."""
+    step: int
+    uploads: tuple[str, ...] = ()
+
+
+class Imports(Struct):
+    """The whole list."""
+
+    version: Literal[2] = 2
+    people: list[Imported] = []
+    downloads: list[Download] = []
+    """The latest comes last."""

@@ -1,0 +1,245 @@
+"""One person's part of a download, and what becomes of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+
+from arena.config.hand_ins import rules
+from arena.config.hand_ins.records import HandIn, Route, State
+from arena.config.people import Person
+from arena.contest.intake.decisions import Decisions, flags, hashes_of_cells
+from arena.contest.intake.downloads import Upload
+from arena.contest.intake.files import Held, Refused
+from arena.contest.intake.receipts import EARLIER_STAYS, Receipt, Status
+from arena.contest.intake.remembered import remembered_for
+from arena.contest.intake.repeats import Repeat, repeat_of
+from arena.contest.intake.staging import Staged, not_taken
+from arena.contest.intake.submission import Submission, prepare
+from arena.entrants.shelf import Shelf
+from arena.errors import InputError
+from arena.files import shown
+from arena.text import fold
+
+
+class Delivery:
+    """A person's uploads in one download. They are prepared first, and taken in afterwards."""
+
+    def __init__(
+        self,
+        person: Person,
+        uploads: Sequence[Upload],
+        arrival: HandIn,
+        decisions: Decisions,
+        shelf: Shelf,
+        size_kb: int | None,
+    ) -> None:
+        """`arrival` tells of the download. Raises `InputError` at a flag that cannot be obeyed."""
+        self.person, self._shelf = person, shelf
+        self._main = decisions.main.get(fold(person.id), "")
+        self._skip = decisions.skip.get(fold(person.id), [])
+        self._is_named_again = fold(person.id) in decisions.again
+        self._is_again = self._is_named_again or decisions.is_all_again
+        self._arrival = msgspec.structs.replace(
+            arrival,
+            uploads=tuple(each.hashed for each in uploads),
+            late=any(each.late for each in uploads),
+        )
+        self._outcome: Staged | Refused
+        try:
+            self._outcome = Staged(self._prepare(uploads).held_to(size_kb), person, shelf)
+        except Refused as error:
+            self._outcome = error
+        else:
+            self._arrival = msgspec.structs.replace(self._arrival, code=self._outcome.code)
+        self._refuse_unusable_flags()
+        self.repeat = repeat_of(shelf.hand_ins_of(person), self._arrival)
+        self.went_back = False
+        """Whether `--again` has put it in the place of later code."""
+
+    def take_in(self, old_since: int | None) -> Receipt:
+        """Add the hand-in that it is, unless it is in the list already.
+
+        If its download is old, `old_since` is the step at which that was first imported.
+        """
+        repeat, hand_ins = self.repeat, self._shelf.hand_ins_of(self.person)
+        if repeat:
+            is_behind = repeat.is_overtaken or repeat.last.state is State.SET_ASIDE
+        else:
+            is_behind = old_since is not None and rules.has_handed_in_since(hand_ins, old_since)
+        if is_behind and not (self._is_again and self._is_takeable()):
+            return self._leave_behind(repeat)
+        if repeat and not is_behind and self._changes_nothing(repeat):
+            return self._receipt("unchanged", self._remarks())
+        receipt = self._try_to_take()
+        self.went_back = is_behind and receipt.status == "changed"
+        return receipt
+
+    def _prepare(self, uploads: Sequence[Upload]) -> Submission:
+        files = [file for upload in uploads for file in upload.files]
+        entry = self._shelf.entry(self.person)
+        earlier = remembered_for(entry, self._shelf.folder, self._arrival.uploads)
+        submission = prepare(files, self._main, earlier)
+        if self._skip:
+            more = hashes_of_cells(self._skip, submission, self.person.id)
+            earlier = replace(earlier, skipped=(*earlier.skipped, *more))
+            submission = prepare(files, self._main, earlier)
+        return submission
+
+    def _refuse_unusable_flags(self) -> None:
+        found, id_ = self._outcome, self.person.id
+        no_such_file = f"--main: {id_} has no one file called '{self._main}'."
+        if isinstance(found, Staged):
+            if self._main and not found.submission.chosen:
+                raise InputError(no_such_file)
+        elif isinstance(found, Held):
+            if self._main:
+                raise InputError(f"{no_such_file} Choose from: {', '.join(found.choices)}.")
+            if self._skip or self._is_named_again:
+                flag = "--skip" if self._skip else "--again"
+                raise InputError(
+                    f"{flag}: First say which of {id_}'s files has the bot, with "
+                    f"{self._flags_for(found.choices)}."
+                )
+        elif self._is_named_again:
+            raise InputError(f"--again: {id_}'s upload cannot be taken: {found}.")
+
+    def _changes_nothing(self, repeat: Repeat) -> bool:
+        """Whether an upload that nothing has followed counts already, just as it is asked to."""
+        if repeat.last.state is not State.TAKEN:
+            return False
+        if not isinstance(self._outcome, Staged):
+            return True
+        if repeat.last.late != self._arrival.late:
+            return False
+        if self._main or self._skip or self._is_again:
+            now = self._outcome.submission
+            is_decided = (now.chosen, tuple(now.skipped)) == (repeat.last.main, repeat.last.skipped)
+            return is_decided and self._outcome.is_there
+        return True
+
+    def _is_takeable(self) -> bool:
+        return isinstance(self._outcome, Staged) and self._reason_to_hold(self._outcome) is None
+
+    def _reason_to_hold(self, staged: Staged) -> Held | None:
+        """An upload that will not load never takes the place of a bot unasked."""
+        submission = staged.submission
+        is_asked_for = bool(self._main) or self._is_named_again
+        if is_asked_for or staged.is_there or not self._counting():
+            return None
+        if submission.classes:
+            return Held("it has several bots in one file", submission.classes)
+        if submission.file_without_a_bot:
+            why = (
+                f"no bot can be seen in {submission.file_without_a_bot}, since it has no class "
+                "that inherits from Bot and has a decide"
+            )
+            return Held(why, [submission.file_without_a_bot])
+        return None
+
+    def _try_to_take(self) -> Receipt:
+        staged = self._outcome
+        if not isinstance(staged, Staged):
+            return self._turn_away(staged)
+        if held := self._reason_to_hold(staged):
+            return self._turn_away(held)
+        before, was_there = self._counting(), staged.is_there
+        try:
+            kept = staged.take(self._arrival)
+        except Refused as error:
+            return self._turn_away(error)
+        if was_there:
+            return self._receipt("unchanged", self._remarks())
+        if kept is None or before is None:
+            return self._receipt("new", self._remarks())
+        what = "what was uploaded to the site" if before.route is Route.SITE else "what it replaces"
+        return self._receipt("changed", [*self._remarks(), f"{what} is kept in {shown(kept)}"])
+
+    def _turn_away(self, error: Refused) -> Receipt:
+        hand_in = not_taken(self._arrival, error)
+        if not (self.repeat and self.repeat.last.state is hand_in.state):
+            self._shelf.add(self.person, hand_in)
+        status: Status = "refused"
+        remarks = [str(error)]
+        if isinstance(error, Held):
+            status, remarks = "held", [f"{error}. Give {self._flags_for(error.choices)}"]
+        if self._counting():
+            remarks.append(EARLIER_STAYS)
+        return self._receipt(status, remarks, to_settle=True)
+
+    def _leave_behind(self, repeat: Repeat | None) -> Receipt:
+        """The person has handed in since, so this upload counts only if that is asked for."""
+        if repeat is None:
+            hand_in = msgspec.structs.replace(self._arrival, state=State.SET_ASIDE)
+            self._shelf.add(self.person, hand_in)
+        is_there = isinstance(self._outcome, Staged) and self._outcome.is_there
+        if is_there and not rules.unsettled(self._shelf.hand_ins_of(self.person)):
+            return self._receipt("unchanged", self._remarks())
+        status: Status = "set aside"
+        what = "it is in an old download, and they have handed in since"
+        if repeat and repeat.last.state is not State.SET_ASIDE:
+            status = "unchanged"
+            what = f"this upload was imported before, and {_what_followed(repeat.later)}"
+        again = flags("--again", [self.person.id])
+        if self._main or self._skip:
+            again = f"{again} beside your other flags"
+        if isinstance(self._outcome, Held):
+            advice = f"To make it count, give {again} with {self._flags_for(self._outcome.choices)}"
+        elif isinstance(self._outcome, Refused):
+            advice = f"It could not be taken anyway: {self._outcome}"
+        else:
+            advice = f"To make it count, give {again}"
+        return self._receipt(status, [f"{what}. {advice}"], to_settle=True)
+
+    def _remarks(self) -> list[str]:
+        """Tell what was passed over, and what will keep it from loading."""
+        if not isinstance(self._outcome, Staged):
+            return []
+        submission = self._outcome.submission
+        remarks = list(submission.remarks)
+        if submission.bases:
+            remarks.append(f"to choose another, give {self._flags_for(submission.bases)}")
+        return remarks + self._why_it_will_not_load(submission)
+
+    def _why_it_will_not_load(self, submission: Submission) -> list[str]:
+        warnings = []
+        if submission.too_large:
+            warnings.append(f"it does not load, since {submission.too_large}")
+        if submission.classes:
+            choose = self._flags_for(submission.classes)
+            warnings.append(f"with several bots in one file it does not load. Give {choose}")
+        if submission.file_without_a_bot and not self._main:
+            warnings.append(f"no bot can be seen in {submission.file_without_a_bot}")
+        return warnings
+
+    def _receipt(self, status: Status, remarks: list[str], to_settle: bool = False) -> Receipt:
+        counting = self._counting()
+        if isinstance(self._outcome, Staged) and self._why_it_will_not_load(
+            self._outcome.submission
+        ):
+            to_settle = True
+        plays = counting.plays if counting else ""
+        person, late = self.person, self._arrival.late
+        return Receipt(status, person.id, person.name, remarks, late, plays, to_settle)
+
+    def _counting(self) -> HandIn | None:
+        return rules.counting(self._shelf.hand_ins_of(self.person))
+
+    def _flags_for(self, choices: Sequence[str]) -> str:
+        return flags("--main", [f"{self.person.id}={choice}" for choice in choices])
+
+
+def _what_followed(later: Sequence[HandIn]) -> str:
+    replacing = [each for each in later if each.state in (State.TAKEN, State.REMOVED)]
+    if not replacing:
+        return f"a later one was {later[-1].state}"
+    last = replacing[-1]
+    if last.state is State.REMOVED:
+        return "their code has since been removed by hand"
+    if last.route is Route.HAND:
+        return "has since been replaced by hand"
+    if last.route is Route.SITE:
+        return "has since been replaced on the site"
+    if last.download_name:
+        return f"has since been replaced from {last.download_name}"
+    return "has since been replaced"

@@ -1,0 +1,60 @@
+"""Knowing an upload that has been imported before, and a download that is old.
+
+An *arrival* is the hand-in that an upload is about to become. Nothing here touches a file.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from arena.config.hand_ins.records import HandIn, Route, State
+from arena.config.hand_ins.rules import counting, without_withdrawn
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """What a person's list says of an upload that is in it already."""
+
+    first: HandIn
+    last: HandIn
+    """These are the first and the last hand-in that the upload became."""
+    later: list[HandIn]
+    """These are the hand-ins that have followed it, but for those that were set aside."""
+
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether taking it now would go back on something that happened since."""
+        if self.last.state is State.TAKEN:
+            return bool(self.later)
+        return any(each.state is not State.REMOVED for each in self.later)
+
+    @property
+    def is_replaced_by_a_download(self) -> bool:
+        """Where older data cannot say how the later code came, it may have been by a download."""
+        taken = [each for each in self.later if each.state is State.TAKEN]
+        return any(each.route in (Route.DOWNLOAD, Route.UNKNOWN) for each in taken)
+
+
+def repeat_of(hand_ins: Sequence[HandIn], arrival: HandIn) -> Repeat | None:
+    own, counts = without_withdrawn(hand_ins), counting(hand_ins)
+    is_other_code = counts is None or counts.code != arrival.code
+    places = [at for at, each in enumerate(own) if _is_same(each, arrival, is_other_code)]
+    if not places:
+        return None
+    later = [each for each in own[places[-1] + 1 :] if each.state is not State.SET_ASIDE]
+    return Repeat(own[places[0]], own[places[-1]], later)
+
+
+def first_imported(repeats: Iterable[Repeat]) -> int | None:
+    """If the download with these repeated uploads is old, the step at which it first came."""
+    steps = [each.first.step for each in repeats if each.is_replaced_by_a_download]
+    return min(steps, default=None)
+
+
+def _is_same(known: HandIn, arrival: HandIn, is_other_code: bool) -> bool:
+    """Older data has no hash of an upload. It is then known by its download or by its code."""
+    if known.uploads:
+        return sorted(known.uploads) == sorted(arrival.uploads)
+    if known.download == arrival.download:
+        return True
+    is_same_code = bool(known.code) and known.code == arrival.code
+    return known.route is Route.UNKNOWN and is_same_code and is_other_code

@@ -1,0 +1,63 @@
+"""Writing a submission beside the bots folder's code, and making a hand-in of it."""
+
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from arena.config.hand_ins import rules
+from arena.config.hand_ins.code import code_hash
+from arena.config.hand_ins.records import HandIn, State
+from arena.config.people import Person
+from arena.contest.intake.files import Held, Refused
+from arena.contest.intake.submission import Submission
+from arena.entrants.shelf import CannotPut, Shelf
+
+
+class Staged:
+    """A submission that is ready to be moved in. Its files are on disk, and not in memory."""
+
+    def __init__(self, submission: Submission, person: Person, shelf: Shelf) -> None:
+        """Raises `Refused`."""
+        self.submission = replace(submission, files={})
+        self.code = code_hash(
+            {name: sha256(data).hexdigest() for name, (data, _) in submission.files.items()}
+        )
+        self._person, self._shelf = person, shelf
+        self._path = shelf.change.new_folder()
+        submission.write(self._path)
+
+    @property
+    def is_there(self) -> bool:
+        """Whether this very code counts for the person already."""
+        counting = rules.counting(self._shelf.hand_ins_of(self._person))
+        return counting is not None and counting.code == self.code
+
+    def take(self, arrival: HandIn, over_own_file: bool = False) -> Path | None:
+        """Make it the hand-in that counts, and return where any code that it replaced is kept.
+
+        `arrival` says how it came. Raises `Refused`.
+        """
+        kept = None
+        if not self.is_there:
+            try:
+                kept = self._shelf.put(self._person, self._path, over_own_file)
+            except CannotPut as error:
+                raise Refused(str(error)) from None
+        taken = msgspec.structs.replace(
+            arrival,
+            state=State.TAKEN,
+            code=self.code,
+            plays=self.submission.plays,
+            main=self.submission.chosen,
+            candidates=tuple(self.submission.candidates),
+            skipped=tuple(self.submission.skipped),
+        )
+        self._shelf.add(self._person, taken)
+        return kept
+
+
+def not_taken(arrival: HandIn, error: Refused) -> HandIn:
+    state = State.HELD if isinstance(error, Held) else State.REFUSED
+    return msgspec.structs.replace(arrival, state=state, why=str(error))

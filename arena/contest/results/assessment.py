@@ -1,0 +1,210 @@
+"""Which hand-in of each person is graded, and what is still open about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.config.hand_ins import rules
+from arena.config.hand_ins.code import code_at, code_in_manifest
+from arena.config.hand_ins.records import HandIn, Route, State
+from arena.config.people import Person
+from arena.contest.intake.uploads import hash_of_upload
+from arena.entrants.discovery import Finder
+from arena.entrants.field import Field
+from arena.entrants.stored import can_restore, stored_manifest
+from arena.game.entrant import Entrant, EntrantId
+from arena.history.history import History
+from arena.history.view import RunView
+from arena.store.entrants import Absence, Reason, StoredEntrant
+from arena.store.graded import Grade
+from arena.store.models import Run
+from arena.store.store import timestamp
+from arena.text import fold, name_and_id
+
+_NOT_FOR_WANT_OF_CODE = (Reason.DISQUALIFIED, Reason.WAS_DISQUALIFIED, Reason.NOT_ENTERED)
+
+
+@dataclass
+class Assessment:
+    """One person's hand-in and its grade, or the reason why there is none."""
+
+    person: Person
+    label: str
+    """The person's name in the standings."""
+    bot: Entrant | None = None
+    hand_in: HandIn | None = None
+    grade: Grade | None = None
+    reason: str = ""
+    late: bool = False
+    is_carried_over: bool = False
+    unsettled: str = ""
+    """Why a hand-in that came after this one was held or refused."""
+    has_other_code: bool = False
+    """Whether the code that counts for the person today is not this."""
+
+    @property
+    def who(self) -> str:
+        return name_and_id(self.person.name, self.person.id)
+
+
+def everyone(history: History, views: Sequence[RunView]) -> list[tuple[Person, str]]:
+    """List the people with their labels. Without a roster, every bot of the folder is someone."""
+    people = history.people
+    found = {people.label(person): person for person in people.by_id.values()}
+    if people.roster is None:
+        for view in views:
+            for label, each in view.entrants.items():
+                if not each.source.built_in:
+                    found.setdefault(label, Person(each.person, label))
+    return [(person, label) for label, person in found.items()]
+
+
+def of_today(
+    history: History, field: Field, finder: Finder, views: Sequence[RunView]
+) -> list[Assessment]:
+    """Take the hand-ins that count now. `views` has the latest run, if there is one."""
+    people, bots = history.people, {bot.name: bot for bot in field.entrants}
+    by_person = {fold(bot.person): bot for bot in field.entrants if bot.person}
+    found = {label: Assessment(person, label) for person, label in everyone(history, views)}
+    if people.roster is None:
+        for bot in field.entrants:
+            if not (bot.source.built_in or bot.person):
+                found.setdefault(bot.name, Assessment(Person("", bot.name), bot.name))
+    for each in found.values():
+        each.bot = by_person.get(fold(each.person.id)) if each.person.id else bots.get(each.label)
+        if each.bot is None:
+            each.reason = str(_absence_today(each, field, views))
+        elif each.person.id:
+            entry, hand_ins = field.entry_of(each.bot), people.hand_ins_of(each.person.id)
+            each.hand_in, each.late = entry.hand_in, entry.late
+            each.is_carried_over = rules.is_carried_over(hand_ins, people.latest_download)
+            each.unsettled = entry.refused or _unlisted_upload(history, each, timestamp())
+        else:
+            code = finder.codes.get(each.bot.source.location, "")
+            each.hand_in = HandIn(state=State.TAKEN, step=0, route=Route.HAND, code=code)
+    return list(found.values())
+
+
+def of_a_run(history: History, view: RunView, views: Sequence[RunView]) -> list[Assessment]:
+    """Take the hand-ins that played in a run. `views` has all the runs whose people are listed."""
+    ranked = [row.bot for row in view.ranking.standings]
+    by_id = {history.ids.today(view.entrants[label].id): label for label in ranked}
+    previous = _previous_edition(history, view.run)
+    found = []
+    for person, label in everyone(history, views):
+        each = Assessment(person, label)
+        found.append(each)
+        played_as = by_id.get(history.ids.today(EntrantId.of(label, person.id)))
+        if played_as is None:
+            absence = history.absence(view.run, person)
+            each.reason = str(absence)
+            each.has_other_code = _has_code_since(history, person, absence)
+            continue
+        stored = view.entrants[played_as]
+        each.hand_in, each.late = _hand_in_of(history, person, stored, view.run), stored.late
+        if can_restore(stored):
+            each.bot = stored.entrant
+        else:
+            each.reason = "the store has no copy of the code that played"
+        earlier = previous.get(history.ids.today(stored.id))
+        each.is_carried_over = earlier is not None and _is_same_hand_in(history, stored, earlier)
+        entered = _time_of_entry(history, stored, view.run)
+        each.unsettled = stored.refused or _unlisted_upload(history, each, entered)
+        each.has_other_code = _has_other_code(history, person, stored, each.hand_in.code)
+    return found
+
+
+def _absence_today(each: Assessment, field: Field, views: Sequence[RunView]) -> Absence:
+    for absence in field.absent:
+        if absence.person == each.person.id:
+            return absence
+    if each.label in field.disqualified.values():
+        return Absence("", each.label, Reason.DISQUALIFIED)
+    played = [view.entrants[each.label] for view in views if each.label in view.entrants]
+    for failed in field.not_loaded:
+        if any(stored.source.location == failed.file for stored in played):
+            return Absence("", each.label, Reason.NOT_LOADED, failed.error)
+    return Absence("", each.label, Reason.NOT_ENTERED)
+
+
+def _hand_in_of(history: History, person: Person, stored: StoredEntrant, run: Run) -> HandIn:
+    """A run of an earlier release has only the code, by which the list may know the hand-in."""
+    if stored.hand_in:
+        return stored.hand_in
+    hand_ins = history.people.hand_ins_of(person.id)
+    code = _code_of(history, stored)
+    known = rules.taken_with([each for each in hand_ins if each.time <= run.started], code)
+    return known if known and code else HandIn(state=State.TAKEN, step=0, code=code)
+
+
+def _code_of(history: History, stored: StoredEntrant) -> str:
+    """It is empty if the store has no copy, or has only a program that was built from it."""
+    if stored.hand_in:
+        return stored.hand_in.code
+    if not stored.source.in_folder or stored.source.unbuilt_digest:
+        return ""
+    manifest = stored_manifest(history.store, stored.source.digest)
+    return code_in_manifest(manifest, stored.source.location) if manifest else ""
+
+
+def _has_other_code(history: History, person: Person, stored: StoredEntrant, code: str) -> bool:
+    """Where the graded code is not known, it cannot be shown to be today's, and counts as other."""
+    if hand_ins := history.people.hand_ins_of(person.id):
+        counting = rules.counting(hand_ins)
+        return counting is None or counting.code != code
+    path = history.settings.submissions_dir / stored.source.location
+    return not person.id and stored.source.in_folder and path.exists() and code_at(path) != code
+
+
+def _has_code_since(history: History, person: Person, absence: Absence) -> bool:
+    """Whether someone who had no code that could play has other code today."""
+    counting = rules.counting(history.people.hand_ins_of(person.id))
+    if counting is None or absence.reason in _NOT_FOR_WANT_OF_CODE:
+        return False
+    if absence.reason is Reason.NOT_LOADED:
+        return bool(absence.code) and absence.code != counting.code
+    return True
+
+
+def _previous_edition(history: History, run: Run) -> dict[EntrantId, StoredEntrant]:
+    """List the entrants of the edition before this one, by today's ids."""
+    editions = [each for each in history.editions() if each.is_readable]
+    place = next((at for at, each in enumerate(editions) if each.id == run.id), 0)
+    if not place:
+        return {}
+    return {history.ids.today(each.id): each for each in editions[place - 1].setup.entrants}
+
+
+def _is_same_hand_in(history: History, one: StoredEntrant, other: StoredEntrant) -> bool:
+    """Where a run does not say which hand-in played, the same code counts as the same hand-in."""
+    if one.hand_in and other.hand_in:
+        return (one.hand_in.step, one.hand_in.code) == (other.hand_in.step, other.hand_in.code)
+    code = _code_of(history, one)
+    return one.version == other.version or (bool(code) and code == _code_of(history, other))
+
+
+def _time_of_entry(history: History, stored: StoredEntrant, run: Run) -> str:
+    """Find when this code first played in the edition, which may have been corrected since."""
+    for each in history.readable_runs:
+        if each.edition and fold(each.edition) == fold(run.edition or ""):
+            then = each.entrants.get(stored.key)
+            if then and then.version == stored.version:
+                return each.started
+    return run.started
+
+
+def _unlisted_upload(history: History, each: Assessment, until: str) -> str:
+    """Tell of a later upload to the site that was not accepted, and that the list does not have.
+
+    Such an upload still waits for its check, or it failed under an earlier release.
+    """
+    uploads = history.store.uploads.of(history.season or "", fold(each.person.id))
+    uploads = [upload for upload in uploads if upload.received <= until]
+    if not uploads or uploads[-1].state == "accepted" or each.hand_in is None:
+        return ""
+    last, hand_ins = uploads[-1], history.people.hand_ins_of(each.person.id)
+    is_listed = any(hash_of_upload(last) in hand_in.uploads for hand_in in hand_ins)
+    if is_listed or last.received < each.hand_in.time:
+        return ""
+    if last.state == "waiting":
+        return f"version {last.version} on the site still waits for `arena serve` to check it"
+    return f"version {last.version} on the site was not accepted"

@@ -1,0 +1,148 @@
+"""Filling a gradebook's column. A cell is filled only when nothing about it is open."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.config.parsing.numbers import Ambiguous, read_number
+from arena.contest.results.assessment import Assessment
+from arena.contest.results.gradebook.owners import Claim, claims_of
+from arena.contest.results.gradebook.sheet import Sheet
+from arena.errors import InputError
+from arena.news import note
+from arena.text import count, listed_in_full
+
+
+@dataclass(frozen=True)
+class Filling:
+    """What the organiser has asked to be filled in."""
+
+    sheet: Sheet
+    top: float
+    """The highest grade of `grading`."""
+    edition: str | None
+    """The edition that is graded, if there are editions."""
+    is_edition_named: bool
+    with_carried_over: bool
+    is_scaled: bool
+
+    def __post_init__(self) -> None:
+        """Raises `InputError` unless the grades fit the column."""
+        sheet, maximum = self.sheet, self.sheet.maximum
+        if maximum is None:
+            if self.is_scaled:
+                raise InputError(
+                    f"--scale needs the column's maximum, and {sheet.label} states none for "
+                    f"'{sheet.heading}'. Leave it out, and write the points that you want in "
+                    "`grading`."
+                )
+            return
+        worth = f"{sheet.label} allows {maximum:g} points in '{sheet.heading}'"
+        if maximum != self.top and min(maximum, self.top) <= 0:
+            raise InputError(f"{worth}, and `grading` goes up to {self.top:g}. Change one of them.")
+        if maximum != self.top and not self.is_scaled:
+            raise InputError(
+                f"{worth}, but `grading` goes up to {self.top:g}. Give --scale to write the grades "
+                f"out of {maximum:g}, or change `grading`."
+            )
+
+    def filled(self, everyone: Sequence[Assessment]) -> bytes:
+        """Return the sheet with its grades. Every cell that is left empty is noted, with why."""
+        sheet = self.sheet
+        claims = claims_of(sheet.entries, [each.person for each in everyone])
+        rows = {claim.owner: claim.entry for claim in claims if claim.owner}
+        grades: dict[int, float] = {}
+        late, not_found = [], []
+        for each in everyone:
+            entry = rows.get(each.person)
+            if entry is None:
+                if not self._tell_of_doubtful_rows(each, claims):
+                    not_found.append(each.who)
+            elif cell := sheet.cell(entry):
+                self._tell_if_it_disagrees(each, cell)
+            elif (grade := self._grade_of(each)) is None:
+                note(f"No grade for {each.who}: {each.reason.rstrip('.')}.")
+            elif obstacles := self._obstacles(each, sheet.written(grade)):
+                note(f"Left empty for {each.who}: {'. Also, '.join(obstacles)}.")
+            else:
+                grades[entry.line] = grade
+            if each.late and each.grade:
+                late.append(each.who)
+        strangers = [
+            f"{claim.entry.person.name} (line {claim.entry.line})"
+            for claim in claims
+            if not claim.owner
+        ]
+        _note_list(f"Not found in {sheet.label}", not_found)
+        _note_list("Rows that are not clearly anyone's", strangers)
+        _note_list("Handed in late, with nothing taken off for that", late)
+        note(self._summary(len(grades)))
+        return sheet.with_grades(grades)
+
+    def _grade_of(self, assessment: Assessment) -> float | None:
+        if assessment.grade is None:
+            return None
+        grade = assessment.grade.points.grade
+        if self.sheet.maximum in (None, self.top):
+            return grade
+        return round(grade * float(self.sheet.maximum or 0) / self.top, 2)
+
+    def _obstacles(self, assessment: Assessment, grade: str) -> list[str]:
+        """List what is open about a grade, each with what settles it."""
+        found = []
+        id_ = shlex.quote(assessment.person.id or assessment.label)
+        edition = f"--edition {shlex.quote(self.edition or '')}"
+        update = f"`arena run {edition} --update {id_}`"
+        if assessment.unsettled:
+            then = f", and then give {update}" if self.edition else ""
+            found.append(
+                f"a later hand-in was held or refused ({assessment.unsettled}). Import the one "
+                f"that is to count, with --main or --again {id_} as needed{then}. Or write the "
+                f"earlier one's {grade} in the cell yourself"
+            )
+        if assessment.has_other_code and not self.is_edition_named:
+            found.append(
+                f"their code is no longer the code that played in {self.edition}. Give {edition} "
+                f"to fill in that code's grade, or {update} to grade today's"
+            )
+        if assessment.is_carried_over and not self.with_carried_over:
+            why = "is not from the latest download"
+            if self.edition:
+                why = "also played in the edition before"
+            found.append(
+                f"the graded hand-in {why}. Give --carried-over to fill it in all the same"
+            )
+        return found
+
+    def _tell_of_doubtful_rows(self, assessment: Assessment, claims: Sequence[Claim]) -> bool:
+        """Return whether any row may be this person's."""
+        doubts = [claim.doubt for claim in claims if assessment.person in claim.people]
+        for doubt in dict.fromkeys(doubts):
+            note(f"Nothing is written for {assessment.who}: {doubt}.")
+        return bool(doubts)
+
+    def _tell_if_it_disagrees(self, assessment: Assessment, cell: str) -> None:
+        grade, kept = self._grade_of(assessment), "Kept, since the cell is filled"
+        if grade is None:
+            why = assessment.reason.rstrip(".")
+            note(f"{kept}: {assessment.who} has {cell}, and would get no grade: {why}.")
+        elif _number_in(cell) != grade:
+            note(f"{kept}: {assessment.who} has {cell}, and would get {self.sheet.written(grade)}.")
+
+    def _summary(self, cells: int) -> str:
+        filled = f"Filled {count(cells, 'cell')} of '{self.sheet.heading}'"
+        if self.sheet.maximum is None:
+            return f"{filled} with grades out of {self.top:g}. The sheet states no maximum."
+        return f"{filled} with grades out of {self.sheet.maximum:g}."
+
+
+def _number_in(cell: str) -> float | None:
+    try:
+        return read_number(cell, whole=False)
+    except Ambiguous:  # No grade has thousands, so 41.910 has three decimals.
+        return float(cell.replace(",", "."))
+
+
+def _note_list(title: str, names: Sequence[str]) -> None:
+    if names:
+        note(f"{title}: {listed_in_full(names)}.")

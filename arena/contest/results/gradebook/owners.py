@@ -1,0 +1,152 @@
+"""Whose each row of a gradebook is. A row is nobody's if its id or its name contradicts that."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from arena.config.people import People, Person
+from arena.config.roster import Entry
+from arena.contest.intake.matching import Roster, is_blind, names_agree, word_and_number
+from arena.contest.intake.senders import Reading
+from arena.text import fold
+
+_ID_COLUMNS = ("id", "number", "email", "sis", "login")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A row, and the people to whom something in it points."""
+
+    entry: Entry
+    people: frozenset[Person]
+    doubt: str = ""
+    """Why the row cannot be taken for theirs, and what would settle that."""
+
+    @property
+    def owner(self) -> Person | None:
+        return next(iter(self.people)) if len(self.people) == 1 and not self.doubt else None
+
+
+def claims_of(entries: Sequence[Entry], graded: Sequence[Person]) -> list[Claim]:
+    """A row points to someone by the rules of an import, or by an email or a student number."""
+    everyone = People(tuple(map(_with_an_id, graded)))
+    real = dict(zip(everyone.by_id.values(), graded))
+    readings = [[_reading(entry)] for entry in entries]
+    roster = Roster(everyone, readings)
+    columns = _columns_with_ids(entries, everyone)
+    claims = []
+    for entry, reading in zip(entries, readings):
+        evidence = roster.weigh(reading)
+        by_id = _by_id(entry, everyone, reading[0])
+        if len(by_id) == 1 and (not evidence.by_name or by_id <= evidence.by_name):
+            people = by_id
+        elif evidence.person and not by_id:
+            people = {evidence.person}
+        else:
+            people = by_id | evidence.choices
+        doubt = _doubt(entry, people, columns, is_clear=bool(by_id or evidence.person))
+        claims.append(Claim(entry, frozenset(real[each] for each in people), doubt))
+    return _without_double_rows(claims)
+
+
+def _with_an_id(person: Person) -> Person:
+    """Without a roster, a bot is known by its name, and a blind sender by Moodle's number."""
+    word, number = word_and_number(person.id)
+    if number and is_blind(word) and not person.moodle_id:
+        return replace(person, moodle_id=number)
+    return replace(person, id=person.id or person.name)
+
+
+def _reading(entry: Entry) -> Reading:
+    person = entry.person
+    if person.canvas_id:
+        return Reading("canvas", person.name, person.canvas_id)
+    if entry.known["identifier"]:
+        word, number = word_and_number(entry.known["identifier"])
+        return Reading("moodle", person.name if _has_a_name(entry) else word, number)
+    return Reading("plain", person.name)
+
+
+def _has_a_name(entry: Entry) -> bool:
+    """Under blind marking, Moodle's worksheet has none."""
+    name = entry.person.name
+    return bool(name) and name != entry.known["identifier"]
+
+
+def _by_id(entry: Entry, everyone: People, reading: Reading) -> set[Person]:
+    """Canvas's own number is weighed by the rules of an import, since any roster may have it."""
+    ids = _ids_in(entry)
+    if reading.platform == "canvas":
+        del ids["id"]
+    return {everyone.by_id[id_] for id_ in ids.values() if id_ in everyone.by_id}
+
+
+def _ids_in(entry: Entry) -> dict[str, str]:
+    """List the row's folded ids by their columns. Its main one is as a roster would read it."""
+    ids = {column: fold(entry.known[column]) for column in _ID_COLUMNS}
+    main = next((column for column in ("id", "number") if ids[column]), None)
+    if main:
+        ids[main] = fold(entry.person.id)
+    return ids
+
+
+def _columns_with_ids(entries: Sequence[Entry], everyone: People) -> set[str]:
+    """Find the columns that have the roster's ids, as some row with a fitting name shows."""
+    columns = set()
+    for entry in entries:
+        for column, id_ in _ids_in(entry).items():
+            person = everyone.by_id.get(id_)
+            if person and _name_fits(entry, person):
+                columns.add(column)
+    return columns
+
+
+def _name_fits(entry: Entry, person: Person) -> bool:
+    """Someone whose name is only an id has no name that a row could contradict."""
+    if not _has_a_name(entry) or person.name == person.id:
+        return True
+    names = filter(None, (person.name, person.alias))
+    return any(names_agree(entry.person.name, name) for name in names)
+
+
+def _doubt(entry: Entry, people: set[Person], id_columns: set[str], is_clear: bool) -> str:
+    row = f"line {entry.line}"
+    if len(people) > 1:
+        return f"{row} could be another person's too. Correct its id or its name"
+    if not people:
+        return ""
+    (person,) = people
+    if not _name_fits(entry, person):
+        return (
+            f"{row} has their id, but the name {entry.person.name}. If that is the same person, "
+            "give the roster that name"
+        )
+    ids = _ids_in(entry)
+    if fold(person.id) not in ids.values():
+        for column in sorted(id_columns):
+            # A roster may have an email as the id of only those who have no number.
+            if ids[column] and ("@" in ids[column]) == ("@" in person.id):
+                return (
+                    f"{row} has their name, but the id {entry.known[column]}. If that is the same "
+                    f"person, write {person.id} there"
+                )
+    if not is_clear:
+        return (
+            f"{row} may be theirs, but its number does not show that. Put the sheet's number in "
+            "the roster's column `canvas_id` or `moodle_id`"
+        )
+    return ""
+
+
+def _without_double_rows(claims: Sequence[Claim]) -> list[Claim]:
+    lines = defaultdict[Person, list[int]](list)
+    for claim in claims:
+        if claim.owner:
+            lines[claim.owner].append(claim.entry.line)
+    found = []
+    for claim in claims:
+        if claim.owner and len(lines[claim.owner]) > 1:
+            both = " and ".join(map(str, lines[claim.owner]))
+            claim = replace(claim, doubt=f"lines {both} all seem to be theirs. Keep only one")
+        found.append(claim)
+    return found

@@ -1,0 +1,199 @@
+"""The bots folder with its list of hand-ins. Each person's code is that of the one that counts."""
+
+import glob
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from arena.config.hand_ins import rules
+from arena.config.hand_ins.changing import Change, changing
+from arena.config.hand_ins.code import code_at
+from arena.config.hand_ins.file import read_imports
+from arena.config.hand_ins.records import (
+    REPLACED,
+    Download,
+    HandIn,
+    Imported,
+    Imports,
+    Route,
+    State,
+)
+from arena.config.people import People, Person, by_todays_ids, folder_for
+from arena.config.settings import Settings
+from arena.errors import ArenaError
+from arena.files import is_clutter, shown
+from arena.history.ownership import owns_folder, refuse_moved_names
+from arena.store.store import timestamp
+from arena.text import file_name, fold, unused_name
+
+_MAX_REASON = 1000
+
+
+class CannotPut(Exception):
+    """One person's code cannot be put in the bots folder. The message says why."""
+
+
+class Shelf:
+    """The bots folder, while nobody else changes or copies it."""
+
+    def __init__(self, folder: Path, roster: tuple[Person, ...] | None, change: Change) -> None:
+        imports = read_imports(folder)
+        self.folder, self.change, self._roster = folder, change, roster
+        self.imported = by_todays_ids(roster, imports)
+        self.downloads = imports.downloads
+        self._taken = {fold(each.folder) for each in imports.people}
+        steps = [each.step for person in imports.people for each in person.hand_ins]
+        self.step = 1 + max([*steps, *(each.step for each in self.downloads)], default=0)
+        """The step of the hand-ins that are added now."""
+        self._places = self._places_by_owner()
+
+    @property
+    def imports(self) -> Imports:
+        return Imports(people=list(self.imported.values()), downloads=self.downloads)
+
+    @property
+    def people(self) -> People:
+        return People.of(self._roster, self.imports)
+
+    def entry(self, person: Person) -> Imported:
+        """The person's part of the list, which is begun if there is none."""
+        found = self.imported.setdefault(fold(person.id), Imported(person.id, person.name))
+        found.id, found.name = person.id, person.name
+        return found
+
+    def hand_ins_of(self, person: Person) -> list[HandIn]:
+        entry = self.imported.get(fold(person.id))
+        return entry.hand_ins if entry else []
+
+    def path_of(self, person: Person) -> Path | None:
+        """Where the person's code lies, if there is any."""
+        places = self._places[fold(person.id)]
+        return places[0] if places else None
+
+    def add(self, person: Person, hand_in: HandIn) -> None:
+        """Add a hand-in to the list. If it is taken, its code must be in the folder by now."""
+        stamped = msgspec.structs.replace(
+            hand_in, step=self.step, time=hand_in.time or timestamp(), why=hand_in.why[:_MAX_REASON]
+        )
+        self.entry(person).hand_ins.append(stamped)
+
+    def add_download(self, id_: str, uploads: tuple[str, ...]) -> None:
+        self.downloads.append(Download(id_, self.step, uploads))
+
+    def notice_hand_edits(self) -> None:
+        """Add a hand-in for everyone whose code is not that of the hand-in that counts."""
+        for person in self.people.by_id.values():
+            if self._roster is not None or self.entry(person).folder:
+                self._notice_hand_edit(person)
+        self.step += 1
+
+    def put(self, person: Person, staged: Path, over_own_file: bool = False) -> Path | None:
+        """Move new code in, and return where the earlier code is kept, if there was any.
+
+        Code that was put there by hand is replaced only with `over_own_file`. Raises `CannotPut`.
+        """
+        entry, earlier = self.entry(person), self._places[fold(person.id)]
+        name = entry.folder or unused_name(folder_for(person), self._taken)
+        path = self.folder / file_name(name)
+        for there in () if entry.folder else (path, path.with_name(f"{path.name}.py")):
+            if there.exists() and not (over_own_file and there in earlier):
+                self._taken.discard(fold(name))
+                place = f"{self.folder.name}/{there.name}"
+                raise CannotPut(f"{place} is there already, and was not imported. Move it away")
+        kept = {}
+        try:
+            for old in earlier:
+                kept[old] = self.change.keep(old)
+            self.change.move(staged, path)
+        except OSError as error:
+            for old, place_now in kept.items():
+                self.change.move(place_now, old)
+            raise CannotPut(f"{shown(path)} cannot be replaced: {error.strerror}") from None
+        entry.folder = name
+        self._places[fold(person.id)] = [path]
+        return kept[earlier[0]] if earlier else None
+
+    def withdraw(self, person: Person, uploads: tuple[str, ...]) -> None:
+        """Record that some uploads are someone else's. Whatever they replaced counts again."""
+        before = rules.counting(self.hand_ins_of(person))
+        self.add(person, HandIn(state=State.WITHDRAWN, step=self.step, uploads=uploads))
+        after = rules.counting(self.hand_ins_of(person))
+        if after == before:
+            return
+        for path in self._places.pop(fold(person.id), ()):
+            self.change.keep(path)
+        kept = self._kept_with(person, after.code) if after else None
+        if kept:
+            staged = self.change.new_folder()
+            shutil.copytree(kept, staged, dirs_exist_ok=True)
+            self.put(person, staged)
+        self._notice_hand_edit(person)
+
+    def _notice_hand_edit(self, person: Person) -> None:
+        counting, path = rules.counting(self.hand_ins_of(person)), self.path_of(person)
+        if path is None:
+            if counting:
+                self.add(person, HandIn(state=State.REMOVED, step=self.step, route=Route.HAND))
+            return
+        code = code_at(path)
+        if counting is None or counting.code != code:
+            edit = HandIn(state=State.TAKEN, step=self.step, route=Route.HAND, code=code)
+            if counting:  # Mending a late hand-in does not make it punctual.
+                edit = msgspec.structs.replace(edit, late=counting.late, plays=counting.plays)
+            self.add(person, edit)
+
+    def _places_by_owner(self) -> defaultdict[str, list[Path]]:
+        """List each person's files and folders. The first is the one that plays."""
+        places, people = defaultdict[str, list[Path]](list), self.people
+        by_folder = {file_name(e.folder): id_ for id_, e in self.imported.items() if e.folder}
+        for path in sorted(self.folder.iterdir()):
+            owner = people.owner(path.name)
+            if path.name in by_folder:  # That person may have left the roster.
+                places[by_folder[path.name]].append(path)
+            elif owner and not is_clutter(path):
+                places[fold(owner.id)].append(path)
+        return places
+
+    def _kept_with(self, person: Person, code: str) -> Path | None:
+        name = glob.escape(file_name(self.entry(person).folder))
+        kept = sorted((self.folder / REPLACED).glob(f"*/{name}"))
+        return next((path for path in kept if code_at(path) == code), None)
+
+
+@contextmanager
+def open_shelf(settings: Settings) -> Iterator[Shelf]:
+    """The list is read anew, since the site may be taking uploads meanwhile.
+
+    If the block raises or is killed, neither the folder nor the list is changed.
+    """
+    folder = settings.submissions_dir
+    with changing(folder) as change:
+        shelf = Shelf(folder, settings.people.roster, change)
+        shelf.notice_hand_edits()
+        yield shelf
+        if shelf.imported or shelf.downloads:
+            change.save(shelf.imports)
+
+
+def with_hand_edits(settings: Settings, write: bool = True) -> Settings:
+    """Return the settings with a list of hand-ins that has caught up with the bots folder."""
+    folder, people = settings.submissions_dir, settings.people
+    refuse_moved_names(settings)
+    if not (people.by_id and folder.is_dir()):
+        return settings
+    if not owns_folder(settings):  # Its hand-ins are another class's.
+        return replace(settings, people=People(people.roster))
+    if write:
+        # Where the list cannot be written, the edits are noticed again by the next command.
+        with suppress(OSError, ArenaError):
+            with open_shelf(settings) as shelf:
+                people = shelf.people
+            return replace(settings, people=people)
+    shelf = Shelf(folder, people.roster, Change(folder))
+    shelf.notice_hand_edits()
+    return replace(settings, people=shelf.people)
