@@ -27,7 +27,7 @@ PARTS = {
     part.__name__: part
     for part in (
         *(cpu.baseline, cpu.shares, speed.rates, speed.scaling, speed.everyday, speed.vector),
-        *(loop.reruns, loop.edits, loop.starts, wasm.wasm, grading.grading),
+        *(loop.reruns, loop.edits, loop.starts, wasm.wasm, grading.grading, grading.gradebook),
         *(site.uploads, site.trials, site.readers),
         *(size.solver, size.course, size.memory, intake.intake),
         *(tables.table_costs, workbench.tuning, workbench.workbench),

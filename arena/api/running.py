@@ -91,8 +91,11 @@ def planned(
     with ExitStack() as stack:
         with earlier_runs(file.settings, stored) as history:
             corrected = corrections.edition_to_correct(history, edition, update)
-            if corrected:
-                file = corrections.settings_then(history, corrected, file, request.keys)
+            then = corrected
+            if not (corrected or update):
+                then = corrections.edition_played_again(history, edition)
+            if then:
+                file = corrections.settings_then(history, then, file, request.keys)
             settings = file.settings
             finder = stack.enter_context(opening(settings))
             field = field_of(file, finder, history, corrected, update, least=settings.players)

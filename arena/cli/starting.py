@@ -15,7 +15,7 @@ from arena.text import file_name, shorten
 
 _STARTER = Path(__file__).parent / "starter"
 _COURSE_STEPS = """replace people.csv with your class list, and give the students handout/.
-When they have handed in: arena import DOWNLOAD.zip, arena run, arena grades"""
+When they have handed in: arena import DOWNLOAD.zip, then arena grades"""
 
 
 @click.command()

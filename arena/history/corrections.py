@@ -45,6 +45,14 @@ def edition_to_correct(history: History, edition: str | None, update: Sequence[s
     return None if EVERYTHING in map(fold, update) else run
 
 
+def edition_played_again(history: History, edition: str | None) -> Run | None:
+    """The last edition's run, if that edition is named and has noted what its file said."""
+    last = history.editions()[-1:]
+    if last and last[0].is_readable and fold(last[0].edition or "") == fold(edition or ""):
+        return last[0] if last[0].setup.in_the_file is not None else None
+    return None
+
+
 def settings_then(
     history: History, run: Run, file: TournamentFile, given: Collection[str]
 ) -> TournamentFile:

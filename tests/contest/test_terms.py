@@ -196,8 +196,8 @@ def test_someone_whose_code_did_not_load_is_named_once_it_has_changed(club):
 def test_a_flag_is_not_later_taken_for_an_edit_of_the_file(club):
     file = club.tournament(bots=["Timid", "Random", "Grandma"], games=400, seed=None)
     club.cli("run", file, "--edition", "w1", "--games", 40, "--seed", 5, "--isolation", "none")
-    for _ in range(2):
-        done = club.cli("run", file, "--edition", "w1", "--update", "Timid", "--isolation", "none")
+    for update in (["--update", "Timid"], [], ["--update", "Timid"]):
+        done = club.cli("run", file, "--edition", "w1", *update, "--isolation", "none")
         assert "120 games, seed 5" in done.stdout and "reused 3" in done.stderr
     club.tournament(bots=["Timid", "Random", "Grandma"], games=60, seed=None)
     done = club.cli("run", file, "--edition", "w1", "--update", "Timid", "--isolation", "none")

@@ -281,7 +281,7 @@ def test_stored_grades_and_attempts_still_serve(club, monkeypatch):
     shutil.copytree(FIXTURES / "store-7", club.root / "results")
     for name in ("course.yaml", "people.csv"):
         shutil.copy(f"results/{name}", name)
-    monkeypatch.setattr("arena.contest.results.grading.evaluate", None)  # Nothing is played.
+    monkeypatch.setattr("arena.contest.results.measuring.evaluate", None)  # Nothing is played.
     assert club.cli("grades").stdout == Path("results/grades.csv").read_text()
     filed = json.loads(Path("results/s2.matches.json").read_text())
     assert filed["matches"][0]["attempts"] and filed["runtime"]

@@ -63,7 +63,7 @@ class Filling:
             elif (grade := self._grade_of(each)) is None:
                 note(f"No grade for {each.who}: {each.reason.rstrip('.')}.")
             elif obstacles := self._obstacles(each, sheet.written(grade)):
-                note(f"Left empty for {each.who}: {'. Also, '.join(obstacles)}.")
+                note(f"Left empty for {each.who}: {'. Besides, '.join(obstacles)}.")
             else:
                 grades[entry.line] = grade
             if each.late and each.grade:
