@@ -282,7 +282,9 @@ def test_stored_grades_and_attempts_still_serve(club, monkeypatch):
     for name in ("course.yaml", "people.csv"):
         shutil.copy(f"results/{name}", name)
     monkeypatch.setattr("arena.contest.results.measuring.evaluate", None)  # Nothing is played.
-    assert club.cli("grades").stdout == Path("results/grades.csv").read_text()
+    rows, then = club.cli("grades").stdout, Path("results/grades.csv").read_text()
+    for row, row_then in zip(rows.splitlines(), then.splitlines(), strict=True):
+        assert row.startswith(f"{row_then},")  # New columns follow the old ones.
     filed = json.loads(Path("results/s2.matches.json").read_text())
     assert filed["matches"][0]["attempts"] and filed["runtime"]
     assert filed["digest"] in club.cli("verify", "results/s2.matches.json").stdout
