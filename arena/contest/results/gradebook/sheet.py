@@ -61,9 +61,9 @@ class Sheet:
     def _place_of(self, column: str) -> int:
         """Canvas adds an assignment's number to its name, and Moodle its kind and its scale."""
         headings = self._table.headings
-        without_end = [re.sub(r" \((\w+|read only)\)$", "", each) for each in headings]
+        without_end = [re.sub(r" \((\w+|read only)\)$", "", fold(each)) for each in headings]
         without_either = [
-            name if name == heading else re.sub(r"^[^:]{1,20}: ", "", name)
+            name if name == fold(heading) else re.sub(r"^[^:]{1,20}: ", "", name)
             for name, heading in zip(without_end, headings)
         ]
         for names in (headings, without_end, without_either):
