@@ -45,5 +45,5 @@ jobs:
       - run: >-
           python -m pytest -q tests/test_smoke.py tests/test_course_anywhere.py
           tests/store/test_network_drives.py
-          tests/parsing tests/game/test_scoring.py tests/game/test_referee.py
+          tests/config/test_params.py tests/game/test_scoring.py tests/game/test_referee.py
           tests/stats/test_statistics.py
