@@ -243,8 +243,7 @@ class WasmLauncher(Launcher):
     own_files_only = True
 
     def __init__(self, hosting: Hosting) -> None:
-        if not runtime.is_installed():
-            raise ArenaError(f"For isolation wasm, {runtime.INSTALL}.")
+        runtime.check_tools()
         if hosting.limits.memory_mb > 4096:
             raise InputError("With isolation wasm, memory_mb can be at most 4,096.")
         super().__init__(hosting)

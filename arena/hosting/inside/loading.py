@@ -19,6 +19,7 @@ from typing import Any
 
 from arena.game.bot import Bot
 from arena.game.entrant import BAD_NAME, BotInfo, is_name
+from arena.hosting.inside.shadowing import shadowed_modules
 
 _PACKAGE = "bots"
 _RUNS_LATER = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -32,7 +33,8 @@ class Workspace:
     """A bot's files as the package `bots`.
 
     Its folders come last on `sys.path`, so helpers can be imported and `random.py` shadows
-    nothing. Several workspaces can take turns in one process, each with modules of its own.
+    nothing. Only an imported submission puts its own folders first; see `shadowing`.
+    Several workspaces can take turns in one process, each with modules of its own.
     """
 
     def __init__(self, location: str | type[Bot], folder: str = "", bytecode: bytes = b"") -> None:
@@ -44,11 +46,14 @@ class Workspace:
         self._own = f"{folder}{os.sep}{location}"
         self._modules: dict[str, ModuleType] = {}
         self._paths: list[str] = []
+        self._shadowed: set[str] = set()
         if folder:
             self._is_package = os.path.isdir(self._own)
             # By the last, a process that the bot starts with `spawn` finds the package too.
             self._paths = [self._own] * self._is_package + [folder, folder.rpartition(os.sep)[0]]
             self._modules[_PACKAGE] = _new_module(ModuleSpec(_PACKAGE, None), folder)
+            if self._is_package:
+                self._shadowed = shadowed_modules(self._own)
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -56,7 +61,7 @@ class Workspace:
         if not self._paths:
             yield
             return
-        ours = set(self._modules)
+        ours = self._modules.keys() | self._shadowed
         if _PACKAGE in sys.modules:  # This runs for every step, and the search is slow.
             ours.update(name for name in sys.modules if name.startswith(f"{_PACKAGE}."))
         displaced = {name: sys.modules.pop(name) for name in ours if name in sys.modules}
@@ -75,6 +80,8 @@ class Workspace:
 
     def enter(self) -> None:
         """Make the bot's files importable for good."""
+        for name in self._shadowed:
+            sys.modules.pop(name, None)
         sys.modules.update(self._modules)
         sys.path += self._paths
         sys.dont_write_bytecode = True

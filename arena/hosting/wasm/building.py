@@ -6,8 +6,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+from arena.errors import ArenaError
 from arena.hosting.wasm.files import LIBRARY
-from arena.hosting.wasm.runtime import COMPILED, new_engine, sources
+from arena.hosting.wasm.runtime import COMPILED, load_tool, new_engine, sources
 
 _WORLD = """
 package arena:guest;
@@ -27,6 +28,10 @@ _UNUSABLE = {"idlelib", "tkinter", "turtledemo", "ensurepip", "venv", "curses", 
 
 def main() -> None:
     """In a process of its own, and an empty folder: building starts threads, and takes memory."""
+    try:
+        load_tool("componentize_py")
+    except ArenaError as error:
+        sys.exit(str(error))
     from componentize_py import componentize
     from wasmtime import component
 

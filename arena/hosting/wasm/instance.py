@@ -16,8 +16,9 @@ from typing import Any, NoReturn
 from wasmtime import Store, WasmtimeError
 from wasmtime.component import Component, Linker
 
+from arena.errors import ArenaError
 from arena.hosting.wasm.files import File, Files, library_in
-from arena.hosting.wasm.runtime import COMPILED, new_engine
+from arena.hosting.wasm.runtime import COMPILED, address_limit_advice, new_engine
 
 FUEL_A_SECOND = 10**10
 """Fuel is about one unit for each WebAssembly instruction. This rate is fixed."""
@@ -52,7 +53,12 @@ class Instance:
         self._store.set_limits(memory_size=memory_mb * 2**20)
         self.refuel(FUEL_A_SECOND)
         _current.instance = self
-        instance = guest.linker.instantiate(self._store, guest.component)
+        try:
+            instance = guest.linker.instantiate(self._store, guest.component)
+        except WasmtimeError as error:  # None of the bot's code has run, so it is not to blame.
+            self.close()
+            cause = address_limit_advice() or " ".join(str(error).split())
+            raise ArenaError(f"Isolation wasm could not start a bot. {cause}") from None
         self._serve: Any = instance.get_func(self._store, "serve")
         self._given = self._store.get_fuel()  # What filling its memory takes differs by system.
 

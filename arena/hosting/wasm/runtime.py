@@ -10,6 +10,7 @@ import time
 import zlib
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +31,10 @@ COMPILED = "guest.bin"
 STACK_BYTES = 4 * 2**20
 """For Python's 1,000 nested calls, also through a cache. The thread's own must be larger."""
 INSTALL = "install Arena with the extra [wasm]: `pip install '.[wasm]'` in its clone"
+_SYSTEMS = (
+    "It runs on Linux with glibc 2.28 or later, on macOS, and on Windows for x86-64. It does not "
+    "run on Windows for Arm, or on a Linux with musl, such as Alpine."
+)
 
 _TOOLS = ("wasmtime", "componentize-py")
 _CHECKSUM = "checksum"
@@ -38,8 +43,8 @@ _SOURCES = {
     ".": "__init__ version errors text naming",
     "game": "__init__ bot entrant faults moves observed patterns rules scoring views",
     "hosting": "__init__",
-    "hosting/inside": "__init__ answering closed_book hints loading notebook passing_over seeding "
-    "serving tracebacks",
+    "hosting/inside": "__init__ answering closed_book hints loading notebook passing_over "
+    "seeding serving shadowing tracebacks",
     "hosting/inside/guest": "__init__ boot files serving start",
 }
 
@@ -48,6 +53,38 @@ def is_installed() -> bool:
     with suppress(PackageNotFoundError):
         return bool(tools())
     return False
+
+
+def check_tools() -> None:
+    """Raise `ArenaError` unless the tools are installed, and wasmtime can run on this system."""
+    if not is_installed():
+        raise ArenaError(f"For isolation wasm, {INSTALL}. {_SYSTEMS}")
+    load_tool("wasmtime")
+
+
+def load_tool(module: str) -> None:
+    """Import a tool, or raise `ArenaError`. One can be installed without its compiled library."""
+    try:
+        import_module(module)
+    except (ImportError, OSError, RuntimeError) as error:
+        cause = address_limit_advice() or _SYSTEMS
+        raise ArenaError(f"Isolation wasm cannot load {module} here ({error}). {cause}") from None
+
+
+def address_limit_advice() -> str:
+    """What to do about this process's limit on address space. It is empty if there is none."""
+    if sys.platform == "win32":
+        return ""
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if limit == resource.RLIM_INFINITY:
+        return ""
+    return (
+        f"`ulimit -v` allows a process {limit / 2**30:.1f} GB of address space here. Isolation "
+        "wasm reserves over 4 GB for each bot at a table, though it uses little of that. Lift the "
+        "limit with `ulimit -v unlimited`, or choose another isolation."
+    )
 
 
 @cache
@@ -133,7 +170,8 @@ def _build(folder: Path) -> None:
         done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True)
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip()[-2000:]
-            raise ArenaError(f"Python for isolation wasm could not be built:\n{said}")
+            cause = address_limit_advice() or said
+            raise ArenaError(f"Python for isolation wasm could not be built:\n{cause}")
         built = Path(scratch, "built")
         (built / _CHECKSUM).write_text(_checksum(built))
         built.rename(folder)

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib import import_module, machinery
 from types import ModuleType
 from typing import Any
@@ -22,13 +23,11 @@ _COMMON = """
 
 
 class _Struct:
-    """In place of msgspec's, which is written in C. Only `Move` inherits from it."""
+    """In place of msgspec's, which is written in C. It is the base of `Move`."""
 
-    def __init_subclass__(cls, eq: bool) -> None:
-        pass
-
-    def __init__(self, keep: object, bank: bool = False) -> None:
-        self.keep, self.bank = keep, bank
+    def __init_subclass__(cls, eq: bool = False, kw_only: bool = False) -> None:
+        """As in a struct, the annotated fields are what the class takes and what `case` matches."""
+        dataclass(cls, eq=eq, kw_only=kw_only, repr=False)
 
 
 class _AnyName:
