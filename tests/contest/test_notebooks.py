@@ -11,6 +11,7 @@ import sys
 import pytest
 
 import arena
+from arena.entrants.starter import starter_for
 from tests.contest.course import bot, imported, moodle, notebook, roster, rows_of
 
 LIMIT, BOT = "import arena\nLIMIT = {3: 50}", bot("LIMIT[3]")
@@ -140,6 +141,7 @@ def test_a_slow_cell_is_named(club):
 
 HELPERS = {
     "helper_py": "N = 400\ndef limit(): return N\nif __name__ == '__main__':\n    RAN = 400",
+    "args_py": "import sys\nGIVEN = sys.argv[1:]\nsys.exit(0)",
     "Helper_ipynb": notebook("%matplotlib inline\nM = 400"),
 }
 MAGICS = [
@@ -158,6 +160,19 @@ MAGICS = [
     [f"%%timeit -n 1 -r 1\n{RIGHT}"],
     [f"%timeit -n 1 -r 1 {RIGHT}"],
     [f"\n%%capture\n%time {RIGHT}"],
+    ["%%capture out\nprint(400)", "out.show()\nLIMIT[3] = int(out.stdout)"],
+    ["%%capture --no-stdout out\nprint(1)", "LIMIT[3] = 400 + len(out.stdout)"],
+    ["%%capture out\n%%timeit -n1 -r1\nprint(400)", "LIMIT[3] = int(out.stdout[:3])"],
+    ["%run args.py 5 -i 'a b'", "LIMIT[3] = 400 * (GIVEN == ['5', '-i', 'a b'])"],
+    ["%run -i args.py", "LIMIT[3] = 400 + len(GIVEN)"],
+    [
+        "import time\ny = 400",
+        "%%timeit y = 5\nLIMIT[3] = 80 * y\ntime.sleep(0.2)",
+        "LIMIT[3] += y - 400",
+    ],
+    ["%%timeit -q -n1 -r 1 y = 400\nLIMIT[3] = y"],
+    ["%%prun -q -s time y = 400\nLIMIT[3] = y"],
+    [f"%prun -q -s cumulative {RIGHT}"],
     ['text = """\n!not a command\n"""\n%pwd\nLIMIT[3] = (1400\n% 1000) * ("!" in text)'],
 ]
 
@@ -167,8 +182,84 @@ def test_magics_do_what_they_do_in_ipython(play, cells):
     assert isinstance(play(LIMIT, *cells, BOT, **HELPERS), list)
 
 
+def test_a_notebook_that_runs_a_script_is_the_same_code_as_its_export(club):
+    roster(club, "1,Anna")
+    export = f"get_ipython().run_line_magic('run', 'helper.py')\n{bot('N')}"
+    both = {"Anna": {"n.ipynb": notebook("%run helper.py", bot("N")), "n.py": export}}
+    assert imported(club, moodle(both))["1"]["status"] == "new"
+
+
 def test_a_file_is_written_to_colabs_folder(play):
     assert play("%%writefile /content/bot.py\n" + bot()) == []
+
+
+@pytest.mark.parametrize("above", ["#@title My bot\n", "\n# @title A\n\n  #@markdown B\n"])
+def test_colabs_comments_may_stand_above_a_cell_magic(play, above):
+    cells = f"{above}%%writefile cfg.py\nN = 400", f"{above}%%time\nfrom cfg import N", bot("N")
+    assert play(*cells) == []
+    line = above.count("\n") + 2
+    assert f"cell 1, line {line}: ZeroDivisionError" in play(f"{above}%%time\n1 / 0", bot())
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        (["%run -m helper"], "%run cannot take -m"),
+        (["%run -n helper.py"], "%run cannot take -n"),
+        (["n = 5", "%run args.py $n"], "%run needs its file and arguments written out"),
+        (["took = %timeit -o 1", "took.average"], "cell 1, line 1: %timeit gives no timings"),
+        (["%store -r best", "best + 1"], "cell 1, line 1: %store is not run"),
+        (["here = %pwd", "here + '/a'"], "cell 1, line 1: %pwd is not run"),
+        (["%%bash --out n\necho 1", "int(n)"], "cell 1, line 1: a %%bash cell is not run"),
+        (["!touch w.txt", "open('w.txt')"], "cell 1, line 1: !touch w.txt: shell lines are not"),
+        (["x = 1\n%%writefile w.txt\n1", "open('w.txt')"], "line 2: %%writefile is not run"),
+    ],
+)
+def test_an_error_names_the_form_that_does_not_work_as_in_ipython(play, cells, said):
+    assert said in play(*cells, bot(), **HELPERS)
+
+
+def expecting_failure(cell):
+    """A notebook whose second cell has the tag `raises-exception`."""
+    book = json.loads(notebook(LIMIT, cell, BOT))
+    book["cells"][2]["metadata"] = {"tags": ["raises-exception"]}
+    return json.dumps(book)
+
+
+@pytest.mark.parametrize("failure", ["1 / 0", "assert False", "raise ValueError('no')", "oops"])
+def test_a_cell_that_is_tagged_to_fail_runs_up_to_its_failure(play, failure):
+    (said,) = play(n_ipynb=expecting_failure(f"{RIGHT}\n{failure}\nLIMIT[3] = 50"))
+    assert "cell 2, line 2: the rest of a cell that is tagged raises-exception" in said
+
+
+@pytest.mark.parametrize("failure", ["LIMIT[3] = input()", "open('on_my_laptop.txt')"])
+def test_that_tag_does_not_hide_a_failure_that_the_author_may_not_have_had(play, failure):
+    error = play(n_ipynb=expecting_failure(f"{failure}\n{RIGHT}\n1 / 0"))
+    assert "cell 2, line 1" in error and "the tag raises-exception does not cover" in error
+
+
+def test_a_notebook_in_an_old_format_is_told_how_to_be_saved_anew(club):
+    cells = [{"cell_type": "code", "input": bot()}]
+    old = json.dumps({"nbformat": 3, "worksheets": [{"cells": cells}]})
+    roster(club, "1,Anna")
+    receipt = imported(club, moodle({"Anna": {"n.ipynb": old}}))["1"]
+    assert receipt["status"] == "refused"
+    assert "old notebook format 3. Open it in Jupyter and save it" in str(receipt)
+
+
+def test_cells_that_an_earlier_release_stored_run_as_they_did(club, monkeypatch):
+    """Its `%run` gave the script no arguments, and its `%%timeit` cells had only that mark."""
+    monkeypatch.setattr(sys, "argv", ["arena"])
+    club.write("bots/anna/__init__.py", starter_for("n.ipynb", "."))
+    club.write("bots/anna/s.py", "import sys\nN = 50 if sys.argv[1:] else 400")
+    stored = (
+        "# arena: cell 1\nget_ipython().run_line_magic('run', 's.py 5')\n\n"
+        "# arena: cell 2 timeit\n\nN = 50\n\n"
+        f"# arena: cell 3\nassert N == 400\n{bot('N')}"
+    )
+    club.write("bots/anna/n.ipynb.py", stored)
+    checked = arena.check("MyBot", games=2, isolation="none")
+    assert checked and not [each for each in checked.warnings if "Passed over" in each]
 
 
 IN_IPYTHON = """
@@ -185,6 +276,7 @@ for cells in json.loads(sys.argv[1]):
 @pytest.mark.slow
 def test_ipython_agrees_with_those_cases(club):
     club.write("helper.py", HELPERS["helper_py"])
+    club.write("args.py", HELPERS["args_py"])
     cases = [cells for cells in MAGICS if "ipynb" not in cells[0]]  # That would need nbformat.
     env = os.environ | {"IPYTHONDIR": str(club.root / "ipython")}
     subprocess.run([sys.executable, "-c", IN_IPYTHON, json.dumps(cases)], check=True, env=env)

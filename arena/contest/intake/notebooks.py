@@ -11,7 +11,8 @@ from pathlib import PurePosixPath
 
 from arena.contest.intake.files import Refused, parts_of
 from arena.entrants.folder import outline_of_trees, parsed
-from arena.hosting.inside.notebook import HEADING, SKIP_MARK
+from arena.hosting.inside.magics import capture_marks, split_options
+from arena.hosting.inside.notebook import HEADING, MAY_FAIL, SKIP_MARK, TIMED
 from arena.text import fingerprint
 
 _MAX_CELLS = 5000
@@ -21,9 +22,13 @@ _RUNS_ITS_CELL = ("time", "timeit", "capture", "prun")
 _WITHOUT_PERCENT = re.compile(
     r"\s*(?:(?:pip|conda|mamba|ls|cd|cat|mkdir|run|time|timeit|matplotlib) +[^\s=(].*|ls|pwd)\s*"
 )
+_CELL_MAGIC = re.compile(r"(?:[^\S\n]*(?:#.*)?\n)*+[^\S\n]*%%(\w+)(.*)\n?")
+"""Colab allows comments above it, such as a form's `#@title`."""
 _LINE_MAGIC = re.compile(
     r"""get_ipython\(\)\.run_line_magic\('(time|prun|run)', (['"].*['"])\)$""", re.M
 )
+_RUN = re.compile(r"""get_ipython\(\)\.run_line_magic\('run', (?=['"].*['"]\)$)""", re.M)
+"""Only the stored text has Arena's own call in its place, so cells still equal their export."""
 
 
 @dataclass
@@ -32,7 +37,8 @@ class Notebook:
     """Of each code cell. They are numbered from 1."""
     cells: dict[int, str] = field(default_factory=dict)
     """Those that run."""
-    timed: set[int] = field(default_factory=set)
+    marks: dict[int, list[str]] = field(default_factory=dict)
+    """What a cell's heading says about how it runs."""
     skipped: list[int] = field(default_factory=list)
     written: dict[tuple[str, ...], str] = field(default_factory=dict)
     """The files that its `%%writefile` cells make."""
@@ -42,18 +48,28 @@ class Notebook:
     @property
     def text(self) -> str:
         """As `hosting.inside.notebook` reads it."""
-        return "".join(
-            f"{HEADING}{number}{' timeit' * (number in self.timed)}\n"
-            + re.sub(f"(?m)^(?={HEADING})", "#", code.rstrip("\n"))
-            + "\n\n"
-            for number, code in self.cells.items()
-        )
+        parts = []
+        for number, code in self.cells.items():
+            heading = " ".join([f"{HEADING}{number}", *self.marks.get(number, ())])
+            body = re.sub(f"(?m)^(?={HEADING})", "#", code.rstrip("\n"))
+            body = _RUN.sub("get_ipython().run_script(", body)
+            parts.append(f"{heading}\n{body}\n\n")
+        return "".join(parts)
+
+    def mark(self, number: int, *marks: str) -> None:
+        self.marks.setdefault(number, []).extend(marks)
 
 
 def read_notebook(name: str, data: bytes, skipped: Collection[str] = ()) -> Notebook:
     """`skipped` are hashes of cells. Raises `Refused`."""
     try:
-        cells = [cell for cell in json.loads(data)["cells"] if cell["cell_type"] == "code"]
+        document = json.loads(data)
+        if document.get("nbformat") in (1, 2, 3) and "cells" not in document:
+            raise Refused(
+                f"{name} is in the old notebook format {document['nbformat']}. Open it in "
+                "Jupyter and save it, which writes today's format, and hand it in again"
+            )
+        cells = [cell for cell in document["cells"] if cell["cell_type"] == "code"]
         texts = ("".join(cell["source"]).encode(errors="replace").decode() for cell in cells)
         sources = [re.sub(r"\r\n?", "\n", text) for text in texts]
         tags = [list((cell.get("metadata") or {}).get("tags") or ()) for cell in cells]
@@ -67,24 +83,34 @@ def read_notebook(name: str, data: bytes, skipped: Collection[str] = ()) -> Note
         if is_marked or "skip-execution" in own_tags or hashed in skipped:
             book.skipped.append(number)
         elif source.strip():
+            if MAY_FAIL in own_tags:
+                book.mark(number, MAY_FAIL)
             _add_cell(book, number, source, f"cell {number} of {name}")
     return book
 
 
 def _add_cell(book: Notebook, number: int, source: str, where: str) -> None:
     """Each line keeps its number."""
-    while magic := re.match(r"(\s*)%%(\w+)(.*)\n?", source):
-        body = source[magic.end() :]
-        if magic[2] in ("writefile", "file"):
-            _write(book, number, magic[3], body, where)
+    head, at = "", 0
+    while magic := _CELL_MAGIC.match(source, at):
+        name, rest = magic.groups()
+        head += "\n" * source.count("\n", at, magic.start(1))
+        if name in ("writefile", "file"):
+            _write(book, number, rest, source[magic.end() :], where)
             return
-        if magic[2] not in _RUNS_ITS_CELL:
-            book.cells[number] = f"get_ipython().run_cell_magic({magic[2]!r}, '', '')"
+        if name not in _RUNS_ITS_CELL:
+            book.cells[number] = f"{head}get_ipython().run_cell_magic({name!r}, '', '')"
             return
-        if magic[2] == "timeit":
-            book.timed.add(number)
-        source = "\n" * magic[0].count("\n") + body
-    book.cells[number] = _LINE_MAGIC.sub(lambda found: _line_magic(book, found), as_python(source))
+        if name == "capture":
+            book.mark(number, *capture_marks(rest))
+        if name == "timeit":
+            book.mark(number, TIMED)
+        if name in ("timeit", "prun"):  # The rest of their line is code that runs first.
+            head += split_options(name, rest)[1]
+        head += "\n"
+        at = magic.end()
+    code = head + as_python(source[at:])
+    book.cells[number] = _LINE_MAGIC.sub(lambda found: _line_magic(book, found), code)
 
 
 def as_python(cell: str) -> str:
@@ -114,7 +140,7 @@ def _line_magic(book: Notebook, found: re.Match[str]) -> str:
     match parsed(found[2]):
         case ast.Module(body=[ast.Expr(value=ast.Constant(value=str(line)))]):
             if found[1] != "run":
-                return as_python(re.sub(r"^(-\S+ +)*", "", line)).strip() or "None"
+                return as_python(split_options(found[1], line)[1]).strip() or "None"
             for name in [word for word in _words(line) if not word.startswith("-")][:1]:
                 book.runs.append(name if PurePosixPath(name).suffix else f"{name}.py")
     return found[0]

@@ -11,18 +11,20 @@ import getpass
 import linecache
 import os
 import re
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from traceback import walk_tb
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from arena.hosting.inside.passing_over import Guard, unavailable
+from arena.hosting.inside.magics import capturing, script_of, split_options, words_of
+from arena.hosting.inside.passing_over import REMARK, Guard, is_arenas_doing, unavailable, why_unset
 
 SKIP_MARK = "# arena: skip"
 HEADING = "# arena: cell "
-"""Then comes its number, and perhaps ` timeit`."""
+"""Then comes its number, and its marks: the two below, and `magics.capture_marks`."""
+TIMED, MAY_FAIL = "timeit", "raises-exception"
 CELL_NAME = r'([^/\\"]+), cell (\d+)'
 """How a cell's name ends where a traceback has a file's."""
 
@@ -32,6 +34,8 @@ _CHANGES_NOTHING = {
     *("matplotlib", "load_ext", "reload_ext", "autoreload", "config"),
     *("pinfo", "pinfo2", "who", "whos"),
 }
+_SOMETHING_IS_MISSING = (NameError, AttributeError, TypeError, ImportError, OSError)
+"""The errors that can follow when a command has not made its name, its value or its file."""
 
 
 def run(package: str, starter: str, main: str, home: str) -> tuple[ModuleType, list[str]]:
@@ -42,71 +46,119 @@ def run(package: str, starter: str, main: str, home: str) -> tuple[ModuleType, l
     os.chdir(os.path.join(root, home))
     module = sys.modules[f"{package}.notebook"] = ModuleType(f"{package}.notebook")
     module.__file__, passed_over = os.path.join(root, *parts), list[str]()
+    not_run = list[str]()
     with _nobody_at_the_keyboard():
-        _Shell(vars(module), passed_over).run_notebook(module.__file__)
+        try:
+            _Shell(vars(module), passed_over, not_run).run_notebook(module.__file__)
+        except _SOMETHING_IS_MISSING as error:
+            if not_run and not why_unset(error):
+                vars(error).setdefault(REMARK, f"earlier, at {not_run[-1]}")
+            raise
     return module, list(dict.fromkeys(passed_over))
 
 
 class _Shell:
     """What `get_ipython()` gives. IPython writes its own commands as calls of these methods."""
 
-    def __init__(self, names: dict[str, Any], passed_over: list[str]) -> None:
+    def __init__(self, names: dict[str, Any], passed_over: list[str], not_run: list[str]) -> None:
+        """Of what is added to `passed_over`, the magics and shell lines go in `not_run` too."""
         self._names, self._passed_over, self._flags = names, passed_over, 0
+        self._not_run = not_run
         self._guard = Guard(names, self._tell)
         given = {"display": print, "get_ipython": lambda: self}
         names["__builtins__"] = vars(builtins) | given | self._guard.helpers
 
     def run_notebook(self, path: str) -> None:
         with open(f"{path}.py", encoding="utf-8") as file:
-            _, *parts = re.split(rf"(?m)^{HEADING}(\d+)( timeit)?\n", file.read())
-        for number, is_timed, code in zip(parts[::3], parts[1::3], parts[2::3]):
-            (self._copy() if is_timed else self)._run(code, f"{path}, cell {number}")
+            _, *parts = re.split(rf"(?m)^{HEADING}(\d+)((?: \S+)*)\n", file.read())
+        for number, words, code in zip(parts[::3], parts[1::3], parts[2::3]):
+            marks, name = words.split(), f"{path}, cell {number}"
+            shell = self._copy() if TIMED in marks else self
+            with capturing(marks, self._names):
+                if MAY_FAIL in marks:
+                    shell._run_until_it_fails(code, name)
+                else:
+                    shell._run(code, name)
 
     getoutput = staticmethod(unavailable("A shell command"))
 
     def system(self, command: str) -> None:
-        self._tell(f"!{command}: shell lines are not run")
+        self._tell_not_run(f"!{command}: shell lines are not run")
 
     def rewrite(self, name: str) -> None:
         """Arena's own. An import writes each file before any cell runs."""
         raise RuntimeError(f"%%writefile cannot change {name} after an earlier cell has used it")
 
     def run_line_magic(self, name: str, line: str) -> None:
-        if name == "run":
-            self._run_file(shlex.split(line.replace("\\", "/"), comments=True))
+        if name == "run":  # Earlier imports stored this, and their scripts get no arguments.
+            words = words_of(line)
+            file = next((word for word in words if not word.startswith("-")), "")
+            self._run_file(file, shares_names="-i" in words, may_exit=False)
         elif name == "timeit":
-            code = re.sub(r"^(-[nrp] ?\d+ +|-[tcqo] +)*", "", line)
+            options, code = split_options(name, line)
             self._copy()._run(code, "%timeit")
+            if re.search(r"-[tcq]*[ov]", "".join(options)):
+                self._tell_not_run("%timeit gives no timings")
         elif name == "cd" and os.path.isdir(line.strip("'\" ")):
             os.chdir(line.strip("'\" "))
         elif name in ("env", "set_env") and (found := re.fullmatch(r"(\w+)[= ]+(.*)", line)):
             os.environ[found[1]] = found[2]
         elif name not in _CHANGES_NOTHING:
-            self._tell(f"%{name} is not run")
+            self._tell_not_run(f"%{name} is not run")
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
-        self._tell(f"a %%{name} cell is not run")
+        self._tell_not_run(f"a %%{name} cell is not run")
 
-    def _run_file(self, words: list[str]) -> None:
+    def run_script(self, line: str) -> None:
+        """Do as `%run` does. An import writes this call in its place."""
+        arguments, shares_names = script_of(line)
+        earlier, sys.argv = sys.argv, arguments
+        try:
+            self._run_file(arguments[0], shares_names, may_exit=True)
+        finally:
+            sys.argv = earlier
+
+    def _run_file(self, name: str, shares_names: bool, may_exit: bool) -> None:
         """A script has names of its own, which then become the notebook's."""
-        name = next((word for word in words if not word.startswith("-")), "")
         path = os.path.abspath(name if name.lower().endswith((".py", ".ipynb")) else f"{name}.py")
         if path.lower().endswith(".ipynb"):
             self.run_notebook(path)
             return
-        given = self._names if "-i" in words else {}
-        shell = _Shell(given | {"__name__": "__main__", "__file__": path}, self._passed_over)
+        given = self._names if shares_names else {}
+        names = given | {"__name__": "__main__", "__file__": path}
+        shell = _Shell(names, self._passed_over, self._not_run)
         with open(path, encoding="utf-8-sig", errors="replace") as file:
-            shell._run(file.read(), path)
+            code = file.read()
+        try:
+            shell._run(code, path)
+        except SystemExit as ending:
+            if ending.code or not may_exit:
+                raise
         self._names |= {key: each for key, each in shell._names.items() if key[:2] != "__"}
 
     def _copy(self) -> "_Shell":
         """The names that timed code sets are forgotten."""
-        shell = _Shell(dict(self._names), self._passed_over)
+        shell = _Shell(dict(self._names), self._passed_over, self._not_run)
         shell._guard.unset |= self._guard.unset
         return shell
 
-    def _run(self, code: str, name: str) -> None:
+    def _run_until_it_fails(self, code: str, name: str) -> None:
+        """Run a cell that its author expects to fail. As in Jupyter, its failure ends only it."""
+        try:
+            self._run(code, name, is_meant_to_fail=True)
+        except Exception as error:
+            if is_arenas_doing(error):
+                vars(error)[REMARK] = f"the tag {MAY_FAIL} does not cover what a submission lacks"
+                raise
+            frames = walk_tb(error.__traceback__)
+            lines = [line for frame, line in frames if frame.f_code.co_filename == name]
+            line = lines[0] if lines else getattr(error, "lineno", 1)
+            self._passed_over.append(
+                f"{os.path.basename(name)}, line {line}: the rest of a cell that is tagged "
+                f"{MAY_FAIL}, after {type(error).__name__}: {error}".removesuffix(": ")
+            )
+
+    def _run(self, code: str, name: str, is_meant_to_fail: bool = False) -> None:
         linecache.cache[name] = len(code), None, code.splitlines(keepends=True), name
         tree = ast.parse(code, name)
         for node in ast.walk(tree):
@@ -117,7 +169,12 @@ class _Shell:
             if isinstance(node, ast.ImportFrom) and node.module == "__future__":
                 tree.body.remove(node)  # It holds for the later cells too.
                 self._flags |= sum(getattr(__future__, n.name).compiler_flag for n in node.names)
-        exec(compile(self._guard.guarded(tree), name, "exec", self._flags, True), self._names)
+        tree = self._guard.guarded(tree, is_meant_to_fail)
+        exec(compile(tree, name, "exec", self._flags, True), self._names)
+
+    def _tell_not_run(self, what: str) -> None:
+        self._tell(what)
+        self._not_run.append(self._passed_over[-1])
 
     def _tell(self, what: str) -> None:
         """With the line of the notebook that is running."""

@@ -8,6 +8,9 @@ from traceback import walk_tb
 from types import ModuleType
 from typing import Any, NoReturn
 
+REMARK = "arena_remark"
+"""The attribute of a notebook's error that names what else in the notebook may explain it."""
+
 _HANDLER = "try:\n    pass\nexcept Exception:\n    if not _arena_passes_over({}):\n        raise"
 _SIMPLE = (ast.Import, ast.ImportFrom, ast.Assert, ast.Raise, ast.Expr, ast.Assign, ast.AnnAssign)
 _PRINTS = ("print", "display")
@@ -36,6 +39,13 @@ def why_unset(error: BaseException) -> BaseException | None:
     return None
 
 
+def is_arenas_doing(error: BaseException) -> bool:
+    """Whether it comes of something that a submission lacks, but that its author may have had."""
+    if isinstance(error, Unavailable | ImportError | OSError | MemoryError):
+        return True
+    return why_unset(error) is not None
+
+
 class Guard:
     def __init__(self, names: dict[str, Any], tell: Callable[[str], None]) -> None:
         """`names` are the notebook's. `tell` hears of each statement that is passed over."""
@@ -46,16 +56,23 @@ class Guard:
         self.line = 0
         """That of the statement that is being told of."""
 
-    def guarded(self, block: Any) -> Any:
-        """Not within a function, a class, a `try` or a `while`, which might then never end."""
+    def guarded(self, block: Any, is_meant_to_fail: bool = False) -> Any:
+        """Not within a function, a class, a `try` or a `while`, which might then never end.
+
+        In code that `is_meant_to_fail`, an `assert` or a `raise` is not passed over either.
+        """
         for part in ("body", "orelse"):
             statements = (e for node in getattr(block, part, ()) for e in _one_import_each(node))
-            vars(block)[part] = list(map(self._guarded, statements))
+            vars(block)[part] = [self._guarded(node, is_meant_to_fail) for node in statements]
         return block
 
-    def _guarded(self, node: ast.stmt) -> Any:
+    def _guarded(self, node: ast.stmt, is_meant_to_fail: bool) -> Any:
+        if isinstance(node, ast.If | ast.For | ast.With):
+            return self.guarded(node, is_meant_to_fail)
         if not isinstance(node, _SIMPLE):
-            return self.guarded(node) if isinstance(node, ast.If | ast.For | ast.With) else node
+            return node
+        if is_meant_to_fail and isinstance(node, ast.Assert | ast.Raise):
+            return node
         wrapper: Any = ast.parse(_HANDLER.format(len(self._statements))).body[0]
         for each in ast.walk(wrapper):
             ast.copy_location(each, node)

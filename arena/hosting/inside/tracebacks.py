@@ -19,7 +19,7 @@ from arena.game.faults import (
     Fault,
 )
 from arena.hosting.inside.hints import hint_for
-from arena.hosting.inside.passing_over import why_unset
+from arena.hosting.inside.passing_over import REMARK, why_unset
 
 _HOSTING = Path(__file__).parents[1]
 _READ_ONLY = "in the sandbox, only /tmp can be written to"
@@ -47,6 +47,8 @@ def fault_of(error: BaseException, folder: str) -> Fault:
         message += f", since the statement that sets it failed: {passed_over}"
     elif hint := hint_for(error):
         message = message.partition(". Did you ")[0] + hint  # Later Pythons have their own.
+    if remark := vars(error).get(REMARK):
+        message += f" ({remark})"
     if sys.platform == "wasi" and (needed := _not_in_wasm(passed_over or error)):
         message = (
             f"it needs {needed}, and isolation wasm has only the game and the standard library"

@@ -43,7 +43,7 @@ _SOURCES = {
     ".": "__init__ version errors text naming",
     "game": "__init__ bot entrant faults moves observed patterns rules scoring views",
     "hosting": "__init__",
-    "hosting/inside": "__init__ answering closed_book hints loading notebook passing_over "
+    "hosting/inside": "__init__ answering closed_book hints loading magics notebook passing_over "
     "seeding serving shadowing tracebacks",
     "hosting/inside/guest": "__init__ boot files serving start",
 }
