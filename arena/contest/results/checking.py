@@ -8,6 +8,7 @@ from arena.api.workbench.check import check_bots
 from arena.api.workbench.session import Session
 from arena.config.file import TournamentFile
 from arena.contest.results.likeness import likenesses
+from arena.contest.results.likeness_groups import likeness_lines
 from arena.entrants.field import field_of
 from arena.game.entrant import Entrant
 from arena.history.opening import history_of
@@ -42,7 +43,7 @@ _VERDICTS: dict[Reason, Word] = {
 
 
 def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], list[str]]:
-    """A verdict for everyone, and a line for each likeness."""
+    """A verdict for everyone, and a line for each group that is alike."""
     found = field_of(file, session.finder, history_of(session.settings, session.store))
     people = session.settings.people
     bots = [bot for bot in found.entrants if bot.source.in_folder]
@@ -75,10 +76,7 @@ def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], li
     strays = (each for each in found.not_loaded if not people.owner(each.file))
     verdicts += [Verdict("", each.file, "not loaded", each.error) for each in strays]
     verdicts.sort(key=lambda each: (not each.id, fold(each.name), each.id))
-    names = (
-        ", ".join(who(each.bots)) + f" and {each.shipped}" * bool(each.shipped) for each in likes
-    )
-    return verdicts, [f"{both}: {each.evidence(positions)}." for both, each in zip(names, likes)]
+    return verdicts, likeness_lines(likes, positions, who)
 
 
 def _played(bot: Entrant, name: str, check: Check, refused: str) -> Verdict:

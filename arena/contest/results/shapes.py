@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from arena.entrants.folder import parsed
 from arena.game.bot import View
@@ -34,6 +35,14 @@ class Shape:
             plain = ["0" if each[0].isdigit() else each for each in pieces]
             runs.update(map(hash, zip(*(plain[at:] for at in range(_RUN)))))
         return cls(tuple(each for pieces in each_file for each in pieces), frozenset(runs))
+
+
+def defines_something(file: Path) -> bool:
+    """Whether a file is Python with a function or a class in it, and so is more than data."""
+    tree = parsed(file.read_bytes()) if file.stat().st_size <= _MAX_BYTES else None
+    if tree is None:
+        return False
+    return any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in ast.walk(tree))
 
 
 def _of_python(code: bytes) -> Iterator[str]:

@@ -1,0 +1,101 @@
+"""How a bot plays, found by asking every bot about the same positions."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arena import strategies
+from arena.entrants.discovery import installed_bot
+from arena.game import moves
+from arena.game.entrant import Entrant
+from arena.game.packed import Array
+from arena.game.records import Records
+from arena.game.views import views_in
+from arena.hosting.asking_again import Rerun
+from arena.hosting.batches import Batch
+from arena.hosting.failures import BotProcessFailed
+from arena.hosting.launchers import Launcher
+from arena.hosting.playing import play_batch
+
+_GAMES, _LEAST_POSITIONS = 50, 200
+_SAME_MOVES = 0.99
+
+
+@dataclass(frozen=True)
+class Playstyle:
+    answers: Array
+    """Its move in each position, or a forfeit where it gave none."""
+    usual_answers: Array
+    """Its moves where it has entered, may bank, has no hot dice, and nobody reaches the target."""
+    is_threshold: bool
+    """Whether in those positions it takes the most points, and banks from some total on."""
+    is_simple: bool
+    """Whether it does so, except that with some numbers of dice it always or never banks."""
+
+
+class Questions:
+    """The positions of some games between built-in bots."""
+
+    def __init__(self, launcher: Launcher, players: int) -> None:
+        chaser, rules = installed_bot(strategies.Chaser), launcher.hosting.rules
+        self._batch = Batch("likeness", 1, (chaser,) * players, 0, range(_GAMES), same_dice=True)
+        self._records = Records.from_bytes(play_batch(launcher, self._batch).records)
+        calls = Rerun(launcher, self._batch, self._records, 0).calls()
+        views = [view for call in calls for view in views_in(call.positions, rules)]
+        self.count = len(views)
+        self._is_usual = np.array(
+            [
+                view.entered
+                and view.can_bank(view.keeps[0])
+                and view.keeps[0].dice_left < rules.dice
+                and view.score + view.total(view.keeps[0]) < rules.target
+                and max(view.opponent_scores) < rules.target
+                for view in views
+            ]
+        )
+        self._totals = np.array([view.total(view.keeps[0]) for view in views])[self._is_usual]
+        self._dice_left = np.array([view.keeps[0].dice_left for view in views])[self._is_usual]
+
+    def ask(self, launcher: Launcher, bot: Entrant) -> Playstyle:
+        answers, at = np.full(self.count, moves.FORFEIT, np.uint8), 0
+        batch = replace(self._batch, players=(bot, *self._batch.players[1:]))
+        with (
+            suppress(BotProcessFailed),
+            closing(Rerun(launcher, batch, self._records, 0).calls()) as calls,
+        ):
+            for call in calls:
+                answers[at : at + len(call.now)] = call.now
+                at += len(call.now)
+        return self._playstyle(answers)
+
+    def unanswered(self) -> Playstyle:
+        """The playstyle of a bot that is not asked. It agrees with no other."""
+        return self._playstyle(np.full(self.count, moves.FORFEIT, np.uint8))
+
+    def _playstyle(self, answers: Array) -> Playstyle:
+        usual = answers[self._is_usual]
+        if (usual >= 2).any():  # Moves 0 and 1 take the most points, and 1 then banks.
+            return Playstyle(answers, usual, is_threshold=False, is_simple=False)
+        banks = usual == 1
+        does_both = np.intersect1d(self._dice_left[banks], self._dice_left[~banks])
+        by_total = np.isin(self._dice_left, does_both)
+        return Playstyle(
+            answers,
+            usual,
+            is_threshold=_has_threshold(self._totals, banks),
+            is_simple=_has_threshold(self._totals[by_total], banks[by_total]),
+        )
+
+
+def agreement(one: Array, other: Array) -> float:
+    """The share of positions with the same move, or 0 if that is too low to be evidence."""
+    if len(one) < _LEAST_POSITIONS:
+        return 0.0
+    share = np.count_nonzero((one == other) & (one != moves.FORFEIT)) / len(one)
+    return float(share) if share >= _SAME_MOVES else 0.0
+
+
+def _has_threshold(totals: Array, banks: Array) -> bool:
+    """Whether every total that is banked is above every total that is not."""
+    return bool(totals[~banks].max(initial=0) < totals[banks].min(initial=10**9))
