@@ -9,6 +9,8 @@ from pathlib import Path
 LANGUAGES = {"en": "English", "da": "Dansk"}
 
 spoken = ContextVar("language", default="en")
+wished = ContextVar("wished language", default="en")
+"""The language of the site's visitor. The menu follows it even on an English page."""
 
 _DANISH_MARKS = str.maketrans(",.", ".,")
 
@@ -23,9 +25,13 @@ def speaking(language: str) -> Iterator[None]:
 
 
 def _(text: str, /, **values: object) -> str:
-    """`text` in the spoken language, with its `{names}` filled in."""
+    """Returns `text` in the spoken language, with its `{names}` filled in.
+
+    Where one English text needs two translations, a context tells them apart: `replay|Play`.
+    """
     filled = {name: number(v) if isinstance(v, int) else v for name, v in values.items()}
-    return catalogue(spoken.get()).get(text, text).format_map(filled)
+    english = text.rpartition("|")[2]
+    return catalogue(spoken.get()).get(text, english).format_map(filled)
 
 
 def number(value: float, form: str = ",.0f") -> str:
