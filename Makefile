@@ -27,14 +27,19 @@ lowest: $(VENV)/has-lint
 	$(BIN)/uv pip install -q --python $(VENV)-lowest -c $(VENV)-lowest/pins.txt -e '.[test]'
 	$(VENV)-lowest/bin/pytest -q -n 3 --dist worksteal
 
-lint: $(VENV)/has-test $(VENV)/has-lint
+lint: $(VENV)/has-test $(VENV)/has-lint node_modules/has-eslint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/eslint --max-warnings 0 .
 
 bench: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks
+
+node_modules/has-eslint: package.json
+	npm install --no-package-lock --no-audit --no-fund --loglevel=error
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
