@@ -19,6 +19,8 @@ class Batch:
     deals: range
     same_dice: bool = False
     """Whether every match of the stage has these dice, and these seeds for its seats."""
+    watches_returns: bool = False
+    """Whether an illegal move gets the line of its `return`. That slows a Python bot down."""
 
     @cached_property
     def key(self) -> bytes:

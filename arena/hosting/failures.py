@@ -10,6 +10,8 @@ class BotProcessFailed(Exception):
     def __init__(self, fault: Fault, game: int | None = None, final: bool = False) -> None:
         super().__init__(fault.message)
         self.fault, self.game, self.final = fault, game, final
+        self.log = ""
+        """What a source printed before it failed to load."""
 
 
 def out_of_memory(limits: Limits) -> Fault:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from arena.errors import ArenaError, InputError
 from arena.game.entrant import BotInfo, Entrant, SeatSpec, Source
-from arena.game.faults import NOT_IN_WASM
+from arena.game.faults import NOT_IN_WASM, Fault
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
 from arena.hosting import bubblewrap, sandbox
@@ -75,6 +75,10 @@ class Launcher:
         self.hosting = hosting
         self.stopped = threading.Event()
         """Once set, every thread that is waiting for a bot raises `Stopped`."""
+        self.describe_seconds = hosting.limits.load_seconds
+        """How long `describe` lets a source load."""
+        self.not_described: dict[str, tuple[Fault, str]] = {}
+        """By location, the fault and the log of each source that `describe` has failed on."""
         self._folders = Folders(hosting.snapshot, self._copied_bytes())
         self._supervisors = Supervisors()
         self._server: Service | None = None
@@ -95,9 +99,18 @@ class Launcher:
 
     def describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
         """Import a source and list its bots. Raises `BotProcessFailed`."""
+        self.not_described.pop(source.location, None)
+        try:
+            return self._describe(source, preload_numpy)
+        except BotProcessFailed as failure:
+            self.not_described[source.location] = failure.fault, failure.log
+            raise
+
+    def _describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
         if self.in_this_process:
             return describe_here(source, self._folders)
-        return describe_through(self._start(source, preload_numpy, None), source)
+        link = self._start(source, preload_numpy, None)
+        return describe_through(link, source, self.describe_seconds)
 
     def start_program(self, source: Source) -> Channel:
         """Run a source's command, in its folder, outside any game."""
@@ -257,11 +270,11 @@ class WasmLauncher(Launcher):
     def seat(self, spec: SeatSpec, key: SandboxKey | None = None) -> Seat:
         return self._seat(spec) if spec.entrant.source.kind == "file" else super().seat(spec, key)
 
-    def describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
+    def _describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
         """Each bot is tried too, since it may import what it needs only when it plays."""
         if not source.in_folder:
-            return super().describe(source, preload_numpy)
-        bots = describe_through(self._instance(source, ""), source)
+            return super()._describe(source, preload_numpy)
+        bots = describe_through(self._instance(source, ""), source, self.describe_seconds)
         for bot in (each for each in bots if not each.required):
             spec = SeatSpec(Entrant(bot.name, source, bot), self.hosting.rules, 2, 8, "trial")
             for fault in self._seat(spec).try_out():

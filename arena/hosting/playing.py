@@ -94,6 +94,8 @@ class _Table:
         for player, bot in bots.items():
             try:
                 bot.load()
+                if self._batch.watches_returns:
+                    bot.watch_returns()
             except BotProcessFailed as failure:
                 if not self._grant_retry(player, failure):
                     self._forfeit_batch(player, failure.fault, "while loading")

@@ -1,9 +1,11 @@
 """Asking a Python bot about positions. Every way of running one goes through here."""
 
 import inspect
+import sys
 from array import array
 from collections.abc import Callable, MutableSequence, Sequence
 from copy import deepcopy
+from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from arena.game import moves
@@ -26,6 +28,8 @@ _OBSERVATIONS = b"\xff" * 4
 """What a request begins with if it holds observations, and not positions."""
 _FORGOTTEN = b"\xfe" * 4
 """What it begins with if it holds the games to `forget`."""
+WATCH_RETURNS = b"\xfd" * 4
+"""The request to note, from now on, at which line each of the bot's decisions returns."""
 
 
 class _Failed:
@@ -77,6 +81,7 @@ class Answerer:
         self._known: dict[object, Fault] = {}
         self._logged: set[Fault] = set()
         self._has_observed = False
+        self._last_return = 0
 
     def forget(self, games: Sequence[int]) -> None:
         """New games take the places of these."""
@@ -91,6 +96,9 @@ class Answerer:
             return b"", []
         if positions[:4] == _FORGOTTEN:
             self.forget(array("i", positions[4:]))
+            return b"", []
+        if positions[:4] == WATCH_RETURNS:
+            self._watch_returns()
             return b"", []
         if self._batch_bot is not None:
             return self._answer_all(positions)
@@ -191,10 +199,28 @@ class Answerer:
             )
         return self._known[key]
 
-    def _illegal(self, error: BaseException) -> Fault:
+    def _deciding_code(self) -> CodeType | None:
         method = getattr(self._class, "decide" if self._batch_bot is None else "decide_batch")
-        code = getattr(inspect.unwrap(method), "__code__", None)
-        places = [(code.co_filename, code.co_firstlineno)] if code else []
+        return getattr(inspect.unwrap(method), "__code__", None)
+
+    def _watch_returns(self) -> None:
+        """A move is found illegal only after its method has ended, when no traceback can tell."""
+        code = self._deciding_code()
+
+        def trace(frame: FrameType, event: str, _: object) -> Any:
+            if frame.f_code is not code:
+                return None
+            frame.f_trace_lines = False
+            if event == "return":
+                self._last_return = frame.f_lineno
+            return trace
+
+        sys.settrace(trace)
+
+    def _illegal(self, error: BaseException) -> Fault:
+        """Place an illegal move at its `return` if those are watched, or else at its method."""
+        code = self._deciding_code()
+        places = [(code.co_filename, self._last_return or code.co_firstlineno)] if code else []
         return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
 
 

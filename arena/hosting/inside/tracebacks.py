@@ -24,7 +24,7 @@ from arena.hosting.inside.passing_over import why_unset
 _HOSTING = Path(__file__).parents[1]
 _READ_ONLY = "in the sandbox, only /tmp can be written to"
 if sys.platform == "wasi":
-    _READ_ONLY = "isolation wasm lets a bot write no files"
+    _READ_ONLY = "a bot can write no files here"
 
 
 def fault_of(error: BaseException, folder: str) -> Fault:
@@ -41,7 +41,7 @@ def fault_of(error: BaseException, folder: str) -> Fault:
     if isinstance(error, OSError) and error.errno == errno.EROFS:
         message += f" ({_READ_ONLY})"
     if isinstance(error, FileNotFoundError) and sys.platform == "wasi":
-        message += " (isolation wasm has only the bot's own files, and letter case counts)"
+        message += " (a bot has only its own files here, and letter case counts)"
     passed_over = why_unset(error)
     if passed_over:
         message += f", since the statement that sets it failed: {passed_over}"

@@ -53,6 +53,9 @@ class Seat(ABC):
             for start in range(0, len(over), _GAMES_A_MESSAGE):
                 self._catch_up(referee, seats, over[start : start + _GAMES_A_MESSAGE], None)
 
+    def watch_returns(self) -> None:  # noqa: B027
+        """Have a loaded Python bot's illegal moves placed at the `return` that made them."""
+
     def printed(self) -> str:
         """What the bot has printed since this was last asked. Once asked, it is not in the log."""
         return ""

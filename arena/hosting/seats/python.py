@@ -18,7 +18,13 @@ from arena.game.faults import Fault
 from arena.game.packed import Array
 from arena.game.scoring import THROWS
 from arena.hosting.failures import BotProcessFailed, out_of_memory
-from arena.hosting.inside.answering import Forfeits, decide_request, forget_request, observe_request
+from arena.hosting.inside.answering import (
+    WATCH_RETURNS,
+    Forfeits,
+    decide_request,
+    forget_request,
+    observe_request,
+)
 from arena.hosting.inside.child import LENGTH, REQUEST_AT, is_mapped
 from arena.hosting.inside.loading import main_file
 from arena.hosting.inside.serving import MAGIC, REPLY
@@ -51,7 +57,11 @@ class PythonSeat(RemoteSeat):
     def _handshake(self, link: Link) -> None:
         source = self._spec.entrant.source
         bytecode = self._bytecode(source, link.folder) if source.in_folder else b""
-        _give_order(link, source, bytecode, tuple(self._spec.order()))
+        _give_order(link, source, bytecode, tuple(self._spec.order()), link.limits.load_seconds)
+
+    def watch_returns(self) -> None:
+        assert self._link
+        _exchange(self._link, WATCH_RETURNS, self._link.limits.move_seconds)
 
     def _tell(self, observations: Array) -> None:
         assert self._link
@@ -96,10 +106,14 @@ class PythonSeat(RemoteSeat):
         return codes, [(_checked(fault, link), games) for fault, games in forfeits]
 
 
-def describe_through(link: Link, source: Source) -> list[BotInfo]:
-    """Have a new process list the bots of a source, and end it."""
+def describe_through(link: Link, source: Source, seconds: float) -> list[BotInfo]:
+    """Have a new process list the bots of a source within `seconds`, and end it."""
     try:
-        bots = _give_order(link, source, b"", ()).bots
+        bots = _give_order(link, source, b"", (), seconds).bots
+    except BotProcessFailed as failure:
+        link.end()  # This reads the last of what it printed.
+        failure.log = link.log
+        raise
     finally:
         link.end()
     if not bots:
@@ -128,11 +142,13 @@ def compile_main_file(snapshot: Snapshot, source: Source, folder: str) -> bytes:
     return b""
 
 
-def _give_order(link: Link, source: Source, bytecode: bytes, play: object) -> _Loaded:
+def _give_order(
+    link: Link, source: Source, bytecode: bytes, play: object, seconds: float
+) -> _Loaded:
     # As bytes, since the process reads file names as UTF-8 whatever our locale is.
     names = os.fsencode(source.location), os.fsencode(link.folder)
     plugins = (() if link.is_repeatable else plugin_packages()) if source.closed_book else None
-    _, notes = _exchange(link, pickled((*names, bytecode, play, plugins)), link.limits.load_seconds)
+    _, notes = _exchange(link, pickled((*names, bytecode, play, plugins)), seconds)
     loaded = _read(notes, _Loaded) if notes else _Loaded()
     if loaded.failed:
         raise BotProcessFailed(_checked(loaded.failed, link))
