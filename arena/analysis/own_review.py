@@ -28,6 +28,7 @@ class OwnReview:
     wasted: float | None = None
     kinds: dict[str, float] = field(default_factory=dict)
     habits: list[CostlyHabit] = field(default_factory=list)
+    """There is one for each kind of mistake, since a page names a habit by its kind."""
 
 
 class Reviewer:
@@ -60,5 +61,5 @@ class Reviewer:
             review.estimated = is_estimated(solution, self._players)
             review.wasted = wasted_share(self._played_out)
             review.kinds = mistakes.by_kind(self.games, given_away, bool(faults))
-            review.habits = mistakes.costliest(rules, _HABITS, run)
+            review.habits = mistakes.one_habit_a_kind().costliest(rules, _HABITS, run)
         return review

@@ -85,6 +85,17 @@ class Mistakes:
             kinds["forfeits"] = max(given_away - sum(kinds.values()), 0)
         return {kind: round(float(cost), 6) for kind, cost in kinds.items()}
 
+    def one_habit_a_kind(self) -> "Mistakes":
+        """Join the habits of each kind into one, which has the example of the costliest."""
+        patterns: dict[str, Pattern] = {}
+        joined: dict[Pattern, Habit] = {}
+        for pattern, habit in sorted(self.habits.items(), key=lambda each: -each[1].total):
+            costliest = patterns.setdefault(habit.kind, pattern)
+            whole = joined.setdefault(costliest, Habit(habit.first, habit.kind))
+            whole.times += habit.times
+            whole.total += habit.total
+        return Mistakes(self.costs, joined)
+
     def costliest(self, rules: Rules, top: int, run: int | None) -> list["CostlyHabit"]:
         """`run` goes before their game ids, unless those have one already."""
         found = []
