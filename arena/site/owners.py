@@ -23,18 +23,17 @@ def owner(secret: str) -> Person:
 def why_no_code_runs(now: Visit, person: Person) -> str:
     settings = now.settings
     if not settings.isolation.is_sandbox:
-        return "Uploads are closed until the organiser sets `isolation: sandbox` or `wasm`."
+        return "Uploads are closed until the organiser has set the site up to run your code."
     if settings.disqualified and EntrantId.of(person.name, person.id) in now.history.disqualified:
         return "Uploads are closed to you, since you are disqualified."
     return ""
 
 
 def why_closed(now: Visit, person: Person) -> str:
-    """Why nothing can be handed in."""
-    deadline = person.deadline or now.settings.deadline
-    is_late = deadline and datetime.now(UTC) > deadline
-    late = f"Uploads closed at the deadline, {deadline_of(now, person)}." if is_late else ""
-    return why_no_code_runs(now, person) or late
+    """Say why nothing can be handed in, or return nothing if something can."""
+    if why := why_no_code_runs(now, person):
+        return why
+    return "Uploads closed at the deadline." if is_late(now, person) else ""
 
 
 def refuse_if(why: str) -> None:
@@ -42,9 +41,20 @@ def refuse_if(why: str) -> None:
         abort(403, why)
 
 
-def deadline_of(now: Visit, person: Person) -> str:
-    """Midnight is given as the end of a day, which nobody can misread."""
-    deadline = person.deadline or now.settings.deadline
-    if deadline and deadline.time() == time():
+def deadline_of(now: Visit, person: Person) -> datetime | None:
+    return person.deadline or now.settings.deadline
+
+
+def is_late(now: Visit, person: Person) -> bool:
+    deadline = deadline_of(now, person)
+    return deadline is not None and datetime.now(UTC) > deadline
+
+
+def deadline_in_words(deadline: datetime) -> str:
+    """Write a deadline in its own time zone, for a reader whose zone is not known.
+
+    Midnight is given as the end of a day, which nobody can misread.
+    """
+    if deadline.time() == time():
         return f"{deadline - timedelta(days=1):%Y-%m-%d} 24:00 {deadline:%Z}"
-    return f"{deadline:%Y-%m-%d %H:%M %Z}" if deadline else ""
+    return f"{deadline:%Y-%m-%d %H:%M %Z}"

@@ -17,18 +17,36 @@ from arena.errors import InputError, TooMany
 from arena.history.digests import digest_of, schedule_of
 from arena.history.history import History
 from arena.history.view import RunView
+from arena.language import wished
 from arena.report.contest import upload_text
+from arena.report.for_authors import reworded
 from arena.report.private import feedback_page
 from arena.site import seasons
-from arena.site.drafts import FROM_THE_EDITOR, draft_of, trial_of
-from arena.site.owners import deadline_of, owner, refuse_if, why_closed, why_no_code_runs
+from arena.site.drafts import REASONS, copies_key, draft_of, trial_of
+from arena.site.owners import (
+    deadline_in_words,
+    deadline_of,
+    is_late,
+    owner,
+    refuse_if,
+    why_closed,
+    why_no_code_runs,
+)
 from arena.site.public import game_page, on_the_ladder, typed_game
 from arena.site.rendering import page, root
 from arena.site.review import review_of
-from arena.site.versions import Version, entrant_of, played_by, versions_of
+from arena.site.versions import (
+    Version,
+    entrant_of,
+    files_of_draft,
+    grade_in,
+    played_by,
+    versions_of,
+    would_replace_files,
+)
 from arena.site.visits import Visit, visit
 from arena.store.entrants import Reason, StoredEntrant
-from arena.store.uploads import MAX_AN_HOUR, StoredUpload, allowance
+from arena.store.uploads import FROM_THE_EDITOR, MAX_AN_HOUR, StoredUpload, allowance
 from arena.text import fold, listed, printable, shorten
 
 routes = Blueprint("private", __name__, url_prefix="/me/<secret>")
@@ -50,6 +68,7 @@ def home(secret: str, problem: str = "") -> str:
         review, addresses = now.site.reviews.get(key, lambda: review_of(now.history, id_, matches))
     season, imported = seasons.overview(now).season, settings.people.imported.get(id_)
     own_label, files = settings.people.label(person), standings.files.get(id_)
+    draft = draft_of(now, person)
     return page(
         "own.html",
         settings.name,
@@ -59,10 +78,17 @@ def home(secret: str, problem: str = "") -> str:
         secret=secret,
         problem=problem,
         settings=settings,
-        draft=draft_of(now, person),
+        draft=draft,
+        copies_key=copies_key(now, person),
+        earlier_drafts=now.store.drafts.earlier(now.season, id_),
+        something_plays=bool(files),
+        draft_plays=files == files_of_draft(draft),
+        would_replace_files=would_replace_files(draft, versions, files),
         closed=why_closed(now, person),
         cannot_try=why_no_code_runs(now, person),
         deadline=deadline_of(now, person),
+        deadline_in_words=deadline_in_words,
+        is_late=is_late(now, person),
         allowance=allowance([each.upload for each in reversed(versions)]),
         plays=standings.plays.get(id_, ""),
         playing=next((each for each in versions if files and each.files == files), None),
@@ -78,6 +104,8 @@ def home(secret: str, problem: str = "") -> str:
         most_mb=MAX_UPLOAD_BYTES // 10**6,
         trials=now.site.trials,
         FROM_THE_EDITOR=FROM_THE_EDITOR,
+        reworded=reworded,
+        REASONS=REASONS,
         MAX_AN_HOUR=MAX_AN_HOUR,
         VERSION_GAMES=VERSION_GAMES,
     )
@@ -104,6 +132,9 @@ def upload(secret: str) -> Any:
     is_command = request.mimetype == "application/zip"
     request.max_content_length = MAX_UPLOAD_BYTES + 1_000_000 * (not is_command)
     request.max_form_parts = MAX_FILES
+    deadline = deadline_of(now, person)
+    if deadline and is_late(now, person):  # `arena submit` has no page that tells when it was.
+        abort(403, f"Uploads closed at the deadline, {deadline_in_words(deadline)}.")
     refuse_if(why_closed(now, person))
     try:
         name, data = (request.args.get("name", "bot"), request.data) if is_command else _from_form()
@@ -155,7 +186,7 @@ def go_back(secret: str, version: int) -> Any:
     data = next(map(uploads.data, own), b"")
     if not data:
         abort(404, "The files of that version are not kept.")
-    uploads.add(now.season, fold(person.id), f"version {version} again", data)
+    uploads.add_once(now.season, fold(person.id), f"version {version} again", data)
     return redirect(f"../../../{secret}", 303)
 
 
@@ -163,7 +194,7 @@ def go_back(secret: str, version: int) -> Any:
 def feedback(secret: str, number: int) -> str:
     now, person = visit(), owner(secret)
     history, view, label, own = _own_run(now, person, number)
-    grade = now.store.graded.given(number, own.key)
+    grade = grade_in(now, view.run, own)
 
     def make() -> str:
         now.site.own_pages.count(fold(person.id))
@@ -174,9 +205,13 @@ def feedback(secret: str, number: int) -> str:
             f"../../{secret}",
             f"{number}.matches.json",
         )
+        if found.review:
+            limits = view.run.setup.limits
+            found.review.faults = [reworded(fault, limits) for fault in found.review.faults]
         return feedback_page(replace(found, grade=grade))
 
-    return now.site.feedback.get((secret, number, seasons.revision(now), repr(grade)), make)
+    key = secret, number, seasons.revision(now), repr(grade), wished.get()
+    return now.site.feedback.get(key, make)
 
 
 @routes.get("/runs/<int:number>.matches.json")
@@ -228,7 +263,10 @@ def _from_form() -> tuple[str, bytes]:
 
 def _status(now: Visit, upload: StoredUpload) -> dict[str, Any]:
     report = now.store.uploads.report(upload)
-    text = upload_text(upload, report) if report else ""
+    text = ""
+    if report:
+        report.faults = [reworded(fault, now.settings.limits) for fault in report.faults]
+        text = upload_text(upload, report)
     if upload.state == "replaced":
         text = f"Version {upload.version} was not checked, since a later one has taken its place."
     return {"version": upload.version, "state": upload.state, "text": text}

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, abort, redirect, request
 
 from arena.errors import InputError
 from arena.game.entrant import EntrantId
+from arena.language import wished
 from arena.naming import Names, called
 from arena.report import charts
 from arena.report.figures import ladder_ranked_by
@@ -30,7 +31,8 @@ _MATCHES_A_PAGE = 500
 @routes.get("/")
 def front_page() -> str:
     now = visit()
-    return now.site.ladder_pages.get(("page", now.revision, now.edits), lambda: _ladder_page(now))
+    key = "page", now.revision, now.edits, wished.get()
+    return now.site.ladder_pages.get(key, lambda: _ladder_page(now))
 
 
 @routes.get("/standings.json")
@@ -83,7 +85,7 @@ def run(number: int) -> str:
             abort(404, "This tournament has no such run.")
         return run_page(*found, None, home="../season", site="../")
 
-    return now.site.run_pages.get((number, seasons.revision(now)), make)
+    return now.site.run_pages.get((number, seasons.revision(now), wished.get()), make)
 
 
 @routes.get("/runs/<int:number>/matches")

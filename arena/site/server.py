@@ -9,7 +9,7 @@ from contextlib import closing
 
 from flask import Flask, Response, jsonify, make_response, request
 from waitress.server import create_server
-from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, RequestEntityTooLarge
 
 from arena.contest.intake.addresses import checked_address, host_of, is_loopback
 from arena.contest.intake.files import MAX_UPLOAD_BYTES, TOO_LARGE
@@ -95,7 +95,7 @@ def _refuse_other_hosts() -> Response | None:
         return None
     if now.store.links.has_host(now.season, host):
         return None
-    message = (
+    message = _(
         "This site does not answer to that name. The organiser can give it its address with "
         "`arena serve --url` or `arena links --url`."
     )
@@ -141,8 +141,10 @@ def _refusal(error: Exception, title: str) -> Response:
         )
     elif isinstance(error, HTTPException):
         status, message = error.code or 400, str(error.description)
-        is_unknown = error is request.routing_exception and isinstance(error, NotFound)
-        message = "There is no such page." if is_unknown else message
+        if error is request.routing_exception and isinstance(error, NotFound):
+            message = _("There is no such page.")
+        elif isinstance(error, MethodNotAllowed):
+            message = _("That address does not take this kind of request.")
     else:
         lines = str(error) if isinstance(error, ArenaError) else traceback.format_exc()
         note(f"Error in {request.endpoint}:", *lines.splitlines())

@@ -55,6 +55,10 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """A transaction within another is part of it."""
+        if self._db.in_transaction:
+            yield
+            return
         self.rows("BEGIN IMMEDIATE")
         try:
             yield

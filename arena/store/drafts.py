@@ -1,15 +1,21 @@
-"""The code that people write on the site, and what trying it found. Each has one of both."""
+"""The code that people write on the site, and what trying it found."""
 
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from arena.errors import DamagedData
+from arena.errors import DamagedData, TooMany
 from arena.store.database import Database
 from arena.store.graded import Grade, Measure
 from arena.store.models import pack, unpack
+
+MAX_EARLIER_DRAFTS = 100
+_MAX_RECEIPTS = 200
+"""Both are for each person."""
+_OPENING_CHARACTERS = 2000
 
 _OWN = "season = ? AND person = ?"
 
@@ -17,6 +23,24 @@ _OWN = "season = ? AND person = ?"
 class Draft(NamedTuple):
     revision: int
     code: str
+
+
+class EarlierDraft(NamedTuple):
+    """A text that had to make way for another. It is kept until its author drops it."""
+
+    number: int
+    reason: str
+    kept: str
+    opening: str
+    """The start of its code, or all of it if it is short."""
+    is_whole: bool
+
+
+class Receipt(NamedTuple):
+    """What tells one request of the editor from all others. A sender counts its own upwards."""
+
+    sender: str
+    number: int
 
 
 @dataclass(frozen=True)
@@ -47,10 +71,12 @@ class Tried(Struct):
     """As the viewer takes it."""
     throw: int = 1
     """Where that game shows the costliest habit."""
+    is_early: bool = False
+    """Whether the trial goes on, so that another result may take this one's place."""
 
 
 class Drafts:
-    """A person is a folded id."""
+    """A person is a folded id, and has one draft and one trial."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -71,6 +97,54 @@ class Drafts:
             self._db.rows("REPLACE INTO drafts VALUES (?, ?, ?, ?)", season, person, *saved)
         return saved
 
+    def has_receipt(self, season: str, person: str, receipt: Receipt) -> bool:
+        """Whether this request, or a later one from its sender, has been carried out."""
+        query = f"SELECT 1 FROM receipts WHERE {_OWN} AND sender = ? AND number >= ?"
+        return bool(self._db.rows(query, season, person, *receipt))
+
+    def add_receipt(self, season: str, person: str, receipt: Receipt) -> None:
+        """Note that a request has been carried out. Only the latest senders are remembered."""
+        self._db.rows("REPLACE INTO receipts VALUES (?, ?, ?, ?)", season, person, *receipt)
+        self._db.rows(
+            "DELETE FROM receipts WHERE rowid IN"
+            f" (SELECT rowid FROM receipts WHERE {_OWN} ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            *(season, person, _MAX_RECEIPTS),
+        )
+
+    def set_aside(self, season: str, person: str, code: str, reason: str) -> None:
+        """Keep a text as an earlier draft, unless it is one already. Raises `TooMany`."""
+        with self._db.transaction():
+            query = f"SELECT code = ? FROM earlier_drafts WHERE {_OWN}"
+            matches = [row[0] for row in self._db.rows(query, code, season, person)]
+            if any(matches):
+                return
+            if len(matches) >= MAX_EARLIER_DRAFTS:
+                raise TooMany(f"The site keeps at most {MAX_EARLIER_DRAFTS} earlier drafts.")
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            self._db.rows(
+                "INSERT INTO earlier_drafts VALUES (NULL, ?, ?, ?, ?, ?)",
+                *(season, person, reason, now, code),
+            )
+
+    def earlier(self, season: str, person: str) -> list[EarlierDraft]:
+        """List the person's earlier drafts, the latest first."""
+        rows = self._db.rows(
+            "SELECT number, reason, kept, substr(code, 1, ?), length(code) <= ?"
+            f" FROM earlier_drafts WHERE {_OWN} ORDER BY number DESC",
+            *(_OPENING_CHARACTERS, _OPENING_CHARACTERS, season, person),
+        )
+        return [EarlierDraft(*row) for row in rows]
+
+    def earlier_code(self, season: str, person: str, number: int) -> str | None:
+        """Return the whole of an earlier draft, or None if the person has no such one."""
+        query = f"SELECT code FROM earlier_drafts WHERE {_OWN} AND number = ?"
+        rows = self._db.rows(query, season, person, number)
+        return rows[0][0] if rows else None
+
+    def drop_earlier(self, season: str, person: str, number: int) -> None:
+        query = f"DELETE FROM earlier_drafts WHERE {_OWN} AND number = ?"
+        self._db.rows(query, season, person, number)
+
     def add_trial(self, season: str, person: str, draft: Draft) -> None:
         """In place of the person's last one, whether that has been played or not."""
         query = "REPLACE INTO trials (season, person, revision, code) VALUES (?, ?, ?, ?)"
@@ -82,9 +156,8 @@ class Drafts:
 
     def last_trial(self, season: str, person: str) -> tuple[Trial | None, Tried | None]:
         for trial in self._trials(_OWN, season, person):
-            for (packed,) in self._db.rows(
-                "SELECT result FROM trials WHERE number = ?", trial.number
-            ):
+            query = "SELECT coalesce(result, early_result) FROM trials WHERE number = ?"
+            for (packed,) in self._db.rows(query, trial.number):
                 with suppress(DamagedData):
                     return trial, unpack(packed, Tried) if packed else None
         return None, None
@@ -95,7 +168,9 @@ class Drafts:
         return rows[0][0] if rows else None
 
     def conclude(self, trial: Trial, found: Tried) -> None:
-        self._db.rows("UPDATE trials SET result = ? WHERE number = ?", pack(found), trial.number)
+        """Store what a trial found. After an early result, the trial still waits."""
+        column = "early_result" if found.is_early else "result"
+        self._db.rows(f"UPDATE trials SET {column} = ? WHERE number = ?", pack(found), trial.number)
 
     def _trials(self, condition: str, *values: object) -> list[Trial]:
         query = (

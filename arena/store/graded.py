@@ -61,6 +61,10 @@ class Graded:
             for key, grade in grades.items():
                 self._db.rows("INSERT INTO given_grades VALUES (?, ?, ?)", run, key, pack(grade))
 
+    def has_given(self, run: int) -> bool:
+        """Whether anyone has been given a grade for this run."""
+        return bool(self._db.rows("SELECT 1 FROM given_grades WHERE run = ? LIMIT 1", run))
+
     def given(self, run: int, key: str) -> Grade | None:
         rows = self._db.rows(
             "SELECT grade FROM given_grades WHERE run = ? AND entrant = ?", run, key

@@ -162,5 +162,24 @@ CREATE TABLE given_grades (
     PRIMARY KEY (run, entrant)
 )
 """
-STEPS = (_FIRST, _CODE, _SITE, _SECRET, _SEASONS, _GRADING, _DRAFTS)
+_SAVING = """
+CREATE TABLE earlier_drafts (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    season TEXT NOT NULL,
+    person TEXT NOT NULL,
+    reason TEXT NOT NULL,      -- conflict, replaced or unsaved
+    kept TEXT NOT NULL,        -- when it was set aside
+    code TEXT NOT NULL
+);
+CREATE INDEX earlier_drafts_by_person ON earlier_drafts (season, person);
+CREATE TABLE receipts (
+    season TEXT NOT NULL,
+    person TEXT NOT NULL,
+    sender TEXT NOT NULL,      -- drawn by the editor each time that its page loads
+    number INTEGER NOT NULL,   -- of the sender's last request that was carried out
+    PRIMARY KEY (season, person, sender)
+);
+ALTER TABLE trials ADD COLUMN early_result BLOB
+"""
+STEPS = (_FIRST, _CODE, _SITE, _SECRET, _SEASONS, _GRADING, _DRAFTS, _SAVING)
 SCHEMA_VERSION = len(STEPS)

@@ -16,6 +16,8 @@ from arena.text import count
 MAX_AN_HOUR = 20
 KEPT_BYTES = 100_000_000
 """Both are for each person. The files of the latest versions are kept, to go back to."""
+FROM_THE_EDITOR = "from the editor"
+"""The name of such a version. It was a draft, so the link's holder could read it already."""
 
 _COLUMNS = "season, person, version, name, received, state"
 _KEY = "season = ? AND person = ? AND version = ?"
@@ -87,6 +89,15 @@ class Uploads:
             self._drop_oldest_files(season, person)
         return upload
 
+    def add_once(self, season: str, person: str, name: str, data: bytes) -> None:
+        """Add a version, unless this same one already waits, as it does after a double click."""
+        with self._db.transaction():
+            waiting = self._uploads(
+                "season = ? AND person = ? AND state = 'waiting'", season, person
+            )
+            if not any(each.name == name and self.data(each) == data for each in waiting):
+                self.add(season, person, name, data)
+
     def of(self, season: str, person: str) -> list[StoredUpload]:
         """Oldest first."""
         return self._uploads("season = ? AND person = ?", season, person)
@@ -119,7 +130,8 @@ class Uploads:
     def conclude(self, upload: StoredUpload, accepted: bool, report: Report) -> None:
         """An accepted upload's files must be in the bots folder by now, even if it is replaced.
 
-        A held one keeps its files until the person's next upload has been checked.
+        A held one keeps its files until the person's next upload has been checked. One from
+        the editor keeps them even if it failed, since its author may have no other copy.
         """
         state = "accepted" if accepted else "held" if report.choices else "failed"
         with self._db.transaction():
@@ -130,8 +142,8 @@ class Uploads:
             )
             self._db.rows(
                 "UPDATE uploads SET data = NULL WHERE season = ? AND person = ?"
-                " AND state IN ('failed', 'held') AND version <= ? - ?",
-                *(*upload.key, state == "held"),
+                " AND state IN ('failed', 'held') AND version <= ? - ? AND name != ?",
+                *(*upload.key, state == "held", FROM_THE_EDITOR),
             )
 
     def _drop_oldest_files(self, season: str, person: str) -> None:

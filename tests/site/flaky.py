@@ -72,6 +72,10 @@ class FlakyProxy:
         """Returns the address that leads through the proxy to this one on the site."""
         return link.replace(f"http://127.0.0.1:{self.port}", self.url)
 
+    def reseed(self, seed):
+        """Draws the fates and delays from this seed from now on."""
+        self._random.seed(seed)
+
     def plan(self, *fates):
         """The next POST requests meet these fates, in this order."""
         self._planned.extend(fates)

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.club import query
+from tests.contest.course import bot
 from tests.site.live import course, fits
 
 pytestmark = pytest.mark.slow
@@ -62,9 +63,11 @@ def test_from_a_fresh_link_to_a_better_version_and_back(club, serve, phone):
     expect(phone.locator("#version-3 .rate")).to_have_text(first)
     assert "2000" in (club.root / "bots/s4101/my_bot.py").read_text()
     assert "print" in editor.input_value()
-    phone.evaluate("() => { confirm = () => true }")
+    expect(phone.locator("#what-plays")).to_contain_text("Version 3 plays, and not this draft")
     phone.locator("#version-1 [data-code]").tap()
     expect(editor).to_have_value(starter.replace("400", "2000"))
+    expect(phone.locator("#what-plays")).to_have_text("This draft is the code that plays.")
+    expect(phone.locator("#earlier-drafts")).to_contain_text("print('<b>', view.dice)")
     assert fits(phone)
 
 
@@ -80,11 +83,6 @@ def test_an_open_page_keeps_up(club, serve, phone):
     editor.press("Backspace")
     editor.press_sequentially("z")
     expect(phone.locator("#saved")).to_have_text("Saved.")
-    other.get_by_label("Your draft").fill("stale")
-    expect(other.locator("#write .problem")).to_contain_text("another tab")
-    site.stop()
-    site.start()
-    button(other, "Load the newer draft").click()
     expect(other.get_by_label("Your draft")).to_have_value("if x:\n    y\nz")
 
     other.get_by_label("Remember me").check()
@@ -96,10 +94,44 @@ def test_an_open_page_keeps_up(club, serve, phone):
 
     phone.bring_to_front()
     course(club, analysis=False, deadline="2020-01-01 12:00Z")
-    expect(phone.locator("#terms")).to_contain_text("2020-01-01 12:00 UTC")
+    expect(phone.locator("#terms")).to_contain_text("Uploads closed at the deadline")
     expect(button(phone, "Hand in")).to_be_disabled()
     site.links("--replace", "s4101")
     expect(phone.locator("#gone")).to_contain_text("not valid")
+
+
+def test_a_deadline_is_in_her_own_time_zone(club, serve, browser):
+    course(club, analysis=False, deadline="2999-03-01 23:00Z")
+    link = serve().links()["s4101"]
+    for zone, words in {
+        "Europe/Copenhagen": "1 March 2999, 24:00 Central European Standard Time",
+        "Asia/Tokyo": "2 March 2999, 08:00 Japan Standard Time",
+    }.items():
+        with browser.new_context(timezone_id=zone) as context:
+            page = context.new_page()
+            page.goto(link)
+            expect(page.locator("[data-deadline]")).to_have_text([words, words])
+
+
+def test_hand_in_asks_before_it_replaces_an_upload(club, serve, browser):
+    course(club, analysis=False)
+    site = serve()
+    link = site.links()["s4101"]
+    site.upload(link, bot())
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(link)
+        notice = page.locator("#what-plays")
+        expect(notice).to_contain_text("Version 1 plays (MyBot in bot.py), and not this draft")
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        button(page, "Hand in").click()
+        button(page, "Try it").click()
+        expect(page.locator("#trial")).to_contain_text("Your draft wins")
+        assert query(club, "SELECT count(*) FROM uploads") == [(1,)]
+
+        page.once("dialog", lambda dialog: dialog.accept())
+        button(page, "Hand in").click()
+        expect(notice).to_have_text("This draft is the code that plays.")
 
 
 def test_every_game_of_an_edition_can_be_reached(club, serve, phone):

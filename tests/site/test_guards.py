@@ -59,7 +59,7 @@ def test_uploads_are_open_only_with_the_sandbox(club, client):
     course(club, isolation="process")
     web, path = client(), paths(club)[0]
     refused = upload(web, path)
-    assert refused.status_code == 403 and "isolation: sandbox" in refused.text
+    assert refused.status_code == 403 and "until the organiser has set" in refused.text
     course(club, isolation=None)
     assert upload(web, path).status_code == 303
 

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.club import eventually, query
+from tests.club import SHORT, eventually, query
 from tests.contest.course import bot, rows_of, zipped
 from tests.site.live import FILE, course, followed
 from tests.site.test_guards import paths
@@ -16,8 +16,8 @@ JSON = {"Accept": "application/json"}
 GRADING = {"Timid": 50, "Grandma": 100}
 
 
-def save(web, path, code, revision=0, action=""):
-    form = {"code": code, "revision": revision, "do": action}
+def save(web, path, code, revision=0, action="", **more):
+    form = {"code": code, "revision": revision, "do": action} | more
     return web.post(f"{path}/draft", data=form, headers=JSON)
 
 
@@ -42,6 +42,51 @@ def test_a_draft_is_its_owners_and_outlasts_the_link(club, client):
     assert ">\n\n\t&lt;/textarea&gt; første</textarea>" in client().get(new).text
     assert save(web, one, "thief", 1).status_code == 404
     assert followed(web, web.get(f"{new}/")).status_code == 200
+
+
+def test_a_repeated_request_is_carried_out_once(club, client):
+    course(club)
+    web, (one, two, _) = client(), paths(club)
+    first = {"sender": "a", "number": 1}
+    for _ in range(2):
+        assert save(web, one, "A", 0, "hand in", **first).json == {"revision": 1, "version": 1}
+    assert save(web, one, "B", 1, "hand in", sender="b", number=1).json["version"] == 2
+    # It is no conflict, but nor does it get the revision with which it could save over B.
+    assert save(web, one, "A", 0, "hand in", **first).json["revision"] == 0
+    stale = save(web, one, "A2", 0, sender="a", number=2)
+    assert stale.status_code == 409 and stale.json["draft"] == {"revision": 2, "code": "B"}
+    assert save(web, two, "C", 0, **first).json == {"revision": 1}
+    assert save(web, one, "B", 2, "hand in", sender="b", number=2).json["version"] == 2
+    assert query(club, "SELECT count(*) FROM uploads") == [(2,)]
+    assert save(web, one, "D", 2, sender="a", number=10**30).status_code == 400
+
+
+def test_a_hand_in_that_comes_late_does_not_replace_a_later_version(club, client):
+    course(club)
+    web, (one, _, _) = client(), paths(club)
+    web.post(one, data=zipped({"bot.py": bot()}), content_type="application/zip")
+    for _ in range(2):
+        late = save(web, one, "old", 0, "hand in", sender="a", number=1, after=0)
+        assert late.json["revision"] == 1 and "Version 1 was handed in" in late.json["error"]
+    assert query(club, "SELECT state FROM uploads") == [("waiting",)]
+
+
+def test_earlier_drafts_are_her_own_and_stay_until_she_drops_them(club, client):
+    course(club)
+    web, (one, two, _) = client(), paths(club)
+
+    def set_aside(code):
+        return web.post(f"{one}/earlier", data={"code": code, "reason": "conflict"}, headers=JSON)
+
+    long = "<b>først</b>" + "x" * 5000
+    assert {set_aside(code).status_code for code in [long, long, *map(str, range(99))]} == {200}
+    assert "at most 100 earlier drafts" in set_aside("one more").json["error"]
+    assert "&lt;b&gt;først" in web.get(one).text and "først" not in web.get(two).text
+    assert web.get(f"{two}/earlier/1/code").status_code == 404
+    web.post(f"{two}/earlier/1/drop")
+    assert web.get(f"{one}/earlier/1/code").json == {"code": long}
+    web.post(f"{one}/earlier/1/drop")
+    assert "først" not in web.get(one).text and set_aside("one more").status_code == 200
 
 
 def test_only_what_was_written_in_the_editor_can_be_opened_there(club, client):
@@ -86,7 +131,7 @@ def test_first_mistakes_get_their_line_and_a_draft_reads_no_upload(club, serve):
         (bot("view.scor"), "Write .score"),
         (bot().replace("keep = ", "return [1]; keep = "), "return Move("),
         (bot("("), "It stops at line "),
-        (bot("any(iter(int, 1))"), "It used up its game_seconds"),
+        (bot("any(iter(int, 1))"), "It ran out of time. A bot has 1 s for a move"),
         ("def decide(view): pass", "(Bot):"),
     ]:
         assert words in tried(site, one, code), code
@@ -99,6 +144,73 @@ def test_first_mistakes_get_their_line_and_a_draft_reads_no_upload(club, serve):
     said = tried(site, one, bot(top=snoop))
     assert "read 0" in said and "read 1" not in said and "No clear difference" in said
     assert query(club, "SELECT count(*) FROM uploads") == [(1,)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("isolation", ["sandbox", "wasm"])
+def test_faults_are_told_at_their_line_and_in_her_words(club, serve, isolation):
+    course(club, isolation=isolation, analysis=False)
+    site = serve()
+    one = site.links()["s4101"]
+    branch = "if len(view.dice) == 3:\n            return Move([7])\n        keep = "
+    assert "It stops at line 7" in tried(site, one, bot().replace("keep = ", branch))
+    said = tried(site, one, bot(top="print('before')\nwhile True: pass"))
+    assert "still busy at line 3" in said and "What it printedbefore" in said
+    assert query(club, "SELECT result FROM trials") == [(None,)]  # Its 30 s are not yet over.
+
+    faulty = [bot(top="import absent"), bot("breakpoint()"), bot("open('absent')")]
+    shown = [tried(site, one, code) for code in faulty]
+    checked = site.checked(site.upload(one, bot("any(iter(int, 1))")))
+    assert "It ran out of time" in checked["text"] and "It ran out of time" in site.ask(one)[1]
+    for text in [*shown, checked["text"], site.ask(one)[1]]:
+        assert not re.findall(r"\w+_seconds|memory_mb|[iI]solation|arena check", text)
+
+
+@pytest.mark.slow
+def test_a_draft_that_is_slow_to_load_gets_its_time_and_each_habit_is_listed_once(club, serve):
+    course(club, rules=SHORT | {"entry": 500})
+    site = serve()
+    one = site.links()["s4101"]
+    slow = "import time\nwhile time.process_time() < 3.5: pass\nraise ValueError('got here')"
+    tried(site, one, bot(top=slow))
+    eventually(lambda: "ValueError: got here" in site.ask(f"{one}/trial")[1], 120)
+
+    said = tried(site, one, bot(100).replace(" and view.can_bank(keep)", ""))
+    habits = re.findall(r"<li><b>(.*?)</b>", site.ask(f"{one}/trial")[1])
+    assert len(habits) == len(set(habits)) > 1 and said.lower().count("void stop") == 1
+
+
+@pytest.mark.slow
+def test_a_refused_version_can_be_opened_again(club, serve):
+    course(club, analysis=False)
+    site = serve()
+    one = site.links()["s4101"]
+    site.ask(f"{one}/draft", urlencode({"code": "1 / 0", "revision": 0, "do": "hand in"}).encode())
+    assert site.checked(f"{one}/versions/1")["state"] == "failed"
+    assert site.checked(site.upload(one, bot()))["state"] == "accepted"
+    assert "versions/1/code" in site.ask(one)[1]
+    assert json.loads(site.ask(f"{one}/versions/1/code")[1]) == {"code": "1 / 0"}
+
+
+@pytest.mark.slow
+def test_a_correction_for_a_classmate_leaves_her_grade(club, client):
+    course(club, grading=GRADING, games=2)
+    club.write("bots/s4101.py", bot(300))
+    club.write("bots/s4102.py", bot(2000))
+    club.cli("run", FILE, "--edition", "week-1")
+    club.cli("feedback", FILE, "--to", "out")
+    web, (one, two, _) = client(), paths(club)
+
+    def grade_at(path):
+        return re.findall(r"([\d.]+) of 100<", web.get(path).text)
+
+    hers, his = grade_at(one), grade_at(two)
+    club.write("bots/s4102.py", bot(350))
+    club.cli("run", FILE, "--edition", "week-1", "--update", "s4102")
+    assert hers and grade_at(one) == grade_at(f"{one}/runs/2") == hers
+    assert his and not grade_at(two)  # His was the grade of other code.
+    club.cli("feedback", FILE, "--to", "out")
+    assert grade_at(one) == hers and grade_at(two) not in ([], his)
 
 
 @pytest.mark.slow

@@ -4,9 +4,10 @@ They are short, and someone is waiting, so they are played in this process and s
 """
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import msgspec
 
@@ -17,7 +18,7 @@ from arena.api.workbench.replay_bot import Answers, answers_in
 from arena.config.people import Person
 from arena.config.settings import Settings
 from arena.contest.intake.files import File, Refused
-from arena.contest.intake.submission import prepare
+from arena.contest.intake.submission import Submission, prepare
 from arena.contest.intake.uploads import bot_of, submission_of
 from arena.contest.results.grading import estimate_from, measure_of
 from arena.entrants.discovery import Finder, installed_bot, open_finder
@@ -26,7 +27,7 @@ from arena.entrants.params import missing_params
 from arena.errors import InputError
 from arena.game.dice import one_way
 from arena.game.entrant import Entrant
-from arena.game.faults import ILLEGAL_MOVE, MEMORY, PROTOCOL, TIMEOUT
+from arena.game.faults import ILLEGAL_MOVE, TIMEOUT
 from arena.game.records import Records
 from arena.game.rules import options_to_hash
 from arena.game.seats import rotated
@@ -36,8 +37,10 @@ from arena.hosting.launchers import Launcher
 from arena.hosting.playing import play_batch
 from arena.hosting.snapshot import Snapshot
 from arena.report.coaching import habit_lines
+from arena.report.for_authors import problem_in_loading, problem_in_play
 from arena.report.held import MAX_THROWS, throw_of_mistake
 from arena.report.viewer import viewer_trace
+from arena.solver.judging import KINDS, VOID_STOP
 from arena.stats.gains import gain_of
 from arena.stats.standings import standings_of
 from arena.store.drafts import Trial, Tried
@@ -56,12 +59,8 @@ _THINKING_SECONDS = 1.0
 """A slower draft plays fewer games."""
 _HABITS = 3
 _OWN = "0"
-_SENTENCES = {
-    ILLEGAL_MOVE: "It made an illegal move: {}.",
-    TIMEOUT: "It {}. Look for a loop that never ends, or for slow code.",
-    MEMORY: "It {}.",
-    PROTOCOL: "It {}.",
-}
+_EARLY_SECONDS = 3.0
+"""A draft that has not loaded by then is reported at once, and then given its whole limit."""
 
 
 @dataclass
@@ -73,11 +72,13 @@ class _Match:
     players: int
     seed: str
     deals: int
+    watches_returns: bool = False
 
     def batch(self, rotation: int) -> Batch:
         bots = self.bot, *[installed_bot(strategies.Optimal)] * (self.players - 1)
         table = tuple(replace(bot, fixed_key=str(at)) for at, bot in enumerate(bots))
-        return Batch(self.seed, 1, rotated(table, rotation), rotation, range(self.deals))
+        batch = Batch(self.seed, 1, rotated(table, rotation), rotation, range(self.deals))
+        return replace(batch, watches_returns=self.watches_returns)
 
     @cached_property
     def stored(self) -> StoredMatch:
@@ -119,21 +120,23 @@ def try_draft(settings: Settings, trial: Trial, snapshot: Snapshot) -> None:
     found = Tried("You are no longer on the roster.")
     if code is not None and person:
         with open_finder(settings, snapshot) as finder:
-            found = _try(finder, person, code)
+            found = _try(finder, person, code, partial(_conclude, settings, trial))
+    _conclude(settings, trial, found)
+
+
+def _conclude(settings: Settings, trial: Trial, found: Tried) -> None:
     with Store(settings.store_path) as store:
         store.drafts.conclude(trial, found)
 
 
-def _try(finder: Finder, person: Person, code: str) -> Tried:
+def _try(finder: Finder, person: Person, code: str, tell_early: Callable[[Tried], None]) -> Tried:
     settings = finder.settings
     try:
-        bot = bot_of(finder, person, prepare([File.of((DRAFT,), code.encode())]))
+        bot = _load(finder, person, prepare([File.of((DRAFT,), code.encode())]), tell_early)
     except Refused as error:
         return Tried(f"It cannot play: {error}.")
-    if isinstance(bot, NotLoaded):
-        line = _line_at(*bot.place)
-        error_ = bot.error.removeprefix(f"{bot.place[0]}, line {line}: ")
-        return Tried(error_, line, bot.traceback)
+    if isinstance(bot, Tried):
+        return bot
     match = _Match(finder.launcher, bot, settings.players, drawn_seed(), 1)
     for deals in (_FIRST_DEALS, None):  # A bot that hangs or is slow shows that early.
         if not match.notes.faults:
@@ -142,13 +145,15 @@ def _try(finder: Finder, person: Person, code: str) -> Tried:
             match = replace(match, deals=deals or most) if (deals or most) > match.deals else match
     labels = Labels(dict.fromkeys(match.stored.bots, "Optimal") | {_OWN: "Your draft"})
     log = match.notes.bots[_OWN].log(labels)
-    for fault in match.notes.faults.values():
-        return _of_fault(fault, log)
+    if match.notes.faults:
+        return _of_first_fault(match, log)
     found = Tried(own=match.measure, log=log)
     review = match.reviewer.review(None, labels)
     found.warnings = [
         each.removeprefix("Warning: ") for each in habit_lines("It", review.profile, None)
     ]
+    if "void" in review.profile.examples:  # A warning has told of that habit.
+        review.habits = [each for each in review.habits if each.kind != KINDS[VOID_STOP]]
     found.habits = msgspec.to_builtins(review.habits[:_HABITS])
     _add_game(found, match, review, labels)
     if current := _current(finder, person):
@@ -167,11 +172,51 @@ def _line_at(file: str, line: int) -> int:
     return line if file.endswith(f"/{DRAFT}") else 0
 
 
-def _of_fault(fault: RunFault, log: str) -> Tried:
-    """An illegal move is known only by its method, and not by its line."""
-    line = 0 if fault.kind == ILLEGAL_MOVE else _line_at(fault.file, fault.line)
-    said = _SENTENCES.get(fault.original_kind, "{}").format(fault.message)
-    return Tried(said, line, fault.traceback, fault.position, log)
+def _load(
+    finder: Finder, person: Person, submission: Submission, tell_early: Callable[[Tried], None]
+) -> Entrant | Tried:
+    """Return the draft's bot, or else why it has none.
+
+    Nothing tells an endless loop from slow work but waiting. So its author hears early where the
+    draft is busy, and the draft is then loaded again with all the time that the limits allow.
+    """
+    launcher, limits = finder.launcher, finder.settings.limits
+    launcher.describe_seconds = min(_EARLY_SECONDS, limits.load_seconds)
+    bot = bot_of(finder, person, submission)
+    launcher.describe_seconds = limits.load_seconds
+    if isinstance(bot, NotLoaded) and limits.load_seconds > _EARLY_SECONDS:
+        fault, log = launcher.not_described.get(bot.file, (None, ""))
+        if fault and fault.kind == TIMEOUT:
+            problem = (
+                f"It has not loaded after {_EARLY_SECONDS:g} s. Look for a loop that never ends. "
+                f"If it is only slow, it has {limits.load_seconds:g} s, and its result will "
+                "appear here."
+            )
+            tell_early(Tried(problem, _line_at(fault.file, fault.line), log=log, is_early=True))
+            bot = bot_of(finder, person, submission)
+    if not isinstance(bot, NotLoaded):
+        return bot
+    if bot.file not in launcher.not_described:  # It was turned down for something else.
+        return Tried(bot.error, _line_at(*bot.place), bot.traceback)
+    fault, log = launcher.not_described[bot.file]
+    return Tried(problem_in_loading(fault, limits), _line_at(*bot.place), bot.traceback, log=log)
+
+
+def _of_first_fault(match: _Match, log: str) -> Tried:
+    fault = next(iter(match.notes.faults.values()))
+    line = _line_at(fault.file, fault.line)
+    if fault.kind == ILLEGAL_MOVE:
+        fault, line = _at_its_return(match, fault)
+    problem = problem_in_play(fault, match.launcher.hosting.limits)
+    return Tried(problem, line, fault.traceback, fault.position, log)
+
+
+def _at_its_return(match: _Match, illegal: RunFault) -> tuple[RunFault, int]:
+    """Play the same games again to find the line of an illegal move. It is 0 if that fails."""
+    for fault in replace(match, watches_returns=True).notes.faults.values():
+        if fault.kind == ILLEGAL_MOVE:
+            return fault, _line_at(fault.file, fault.line)
+    return illegal, 0
 
 
 def _current(finder: Finder, person: Person) -> Entrant | None:

@@ -197,7 +197,9 @@ class Keeper:
         subject = work.subject
         with self._store() as store:
             if isinstance(subject, Trial):
-                store.drafts.conclude(subject, Tried(f"It could not be tried: {why}."))
+                early = store.drafts.last_trial(subject.season, subject.person)[1] or Tried()
+                found = Tried(f"It could not be tried: {why}.", early.line, log=early.log)
+                store.drafts.conclude(subject, found)
             elif isinstance(subject, StoredUpload) and work.kind == "check":
                 store.uploads.conclude(subject, False, Report(f"It could not be checked: {why}."))
         return [NotLoaded(subject.location, why)] if isinstance(subject, Source) else []

@@ -1,0 +1,65 @@
+"""Faults in words for a bot's author on the live site.
+
+A fault's own message may name a key of the tournament file, or a flag. That helps an organiser, but
+someone who has only a private link knows neither. So the words are chosen here, by kind of fault.
+"""
+
+from dataclasses import replace
+
+from arena.game.faults import (
+    CRASH,
+    ILLEGAL_MOVE,
+    KILLED,
+    MEMORY,
+    NOT_IN_WASM,
+    PROTOCOL,
+    TIMEOUT,
+    Fault,
+)
+from arena.game.limits import Limits
+from arena.store.models import RunFault
+
+_LOOK_FOR_A_LOOP = "Look for a loop that never ends, or for slow code."
+_BY_ERROR = {
+    NOT_IN_WASM: "It needs a module that this site does not have. A bot can use most of Python's "
+    "standard library, but no other library, and not the solver or the bots that use it.",
+    "BdbQuit": "`breakpoint()` does not work on this site. Use `print()` to see what happens.",
+}
+
+
+def problem_in_play(fault: Fault, limits: Limits) -> str:
+    """Say what went wrong in a bot's games."""
+    kind = fault.original_kind
+    if kind == TIMEOUT:
+        return (
+            f"It ran out of time. A bot has {limits.move_seconds:g} s for a move, "
+            f"{limits.game_seconds:g} s a game on average, and {limits.load_seconds:g} s to load. "
+            + _LOOK_FOR_A_LOOP
+        )
+    if kind == MEMORY:
+        return f"It needed more than the {limits.memory_mb:,} MB of memory that a bot has."
+    if kind == CRASH:
+        return "It crashed, or ended itself. Look for calls that nest without end, or for an exit."
+    if kind == KILLED:
+        return "It was stopped from outside, which may not be its fault."
+    if kind == ILLEGAL_MOVE:
+        return f"It made an illegal move: {fault.message}."
+    if kind == PROTOCOL:
+        return f"It {fault.message}."
+    return _BY_ERROR.get(fault.error, fault.message)
+
+
+def problem_in_loading(fault: Fault, limits: Limits) -> str:
+    """Say why a bot's file did not load."""
+    if fault.kind == TIMEOUT:
+        return (
+            f"It did not load in the {limits.load_seconds:g} s that a bot has. {_LOOK_FOR_A_LOOP}"
+        )
+    if fault.error == "ModuleNotFoundError":
+        return f"{fault.message}. Check its spelling, do without it, or ask the organiser for it."
+    return problem_in_play(fault, limits)
+
+
+def reworded(fault: RunFault, limits: Limits) -> RunFault:
+    """Return the same fault, with a message for its author."""
+    return replace(fault, message=problem_in_play(fault, limits))

@@ -1,0 +1,201 @@
+"use strict";
+/* global Saver, site */
+/* exported saver */
+
+// Joins the editor's page to a Saver: it passes on what the author does, and shows the state.
+const saver = (() => {
+  const byId = (id) => document.getElementById(id);
+  const form = byId("editor");
+  const area = form.elements.code;
+  const news = () => JSON.parse(byId("news").dataset.news);
+  const own = new Saver({
+    address: form.dataset.address,
+    copiesKey: form.dataset.copiesKey,
+    draft: news().draft,
+    onChange: show,
+    onArrival: showArrival,
+  });
+  /** Why the code that was last asked for could not be opened. */
+  let notOpened = "";
+  let shownAside = "";
+
+  function show() {
+    showText();
+    showStatus();
+    showConflict();
+    showAside();
+    form.elements.revision.value = own.revision;
+    document.dispatchEvent(new Event("draft shown"));
+  }
+
+  function showText() {
+    if (area.value !== own.text) {
+      const { selectionStart, selectionEnd } = area;
+      area.value = own.text;
+      area.setSelectionRange(selectionStart, selectionEnd);
+    }
+  }
+
+  function showStatus() {
+    setText(byId("saved"), savingInWords());
+    setText(byId("requested"), requestsInWords());
+    byId("compare").hidden = !own.conflict;
+    const isRefused = Object.keys(own.refusals).length > 0;
+    byId("status").classList.toggle("alarm", Boolean(own.conflict || own.problem || isRefused || notOpened));
+  }
+
+  /** A screen reader would read a status aloud each time that it was written. */
+  function setText(element, text) {
+    if (element.textContent !== text) {
+      element.textContent = text;
+    }
+  }
+
+  function savingInWords() {
+    if (own.conflict) {
+      return "Not saved: your draft was also changed in another tab or on another device.";
+    }
+    if (own.problem) {
+      const where = own.hasCopy ? "This browser keeps your text until it is saved." : "Keep this page open.";
+      return `Not saved yet. ${own.problem} ${where}`;
+    }
+    return own.isSaved ? "Saved." : "Saving…";
+  }
+
+  function requestsInWords() {
+    const isHeldUp = own.conflict || own.problem;
+    const sentences = [];
+    if (own.isWaitingFor(Saver.HAND_IN)) {
+      sentences.push(isHeldUp ? "Not handed in yet. It is sent as soon as it can be." : "Handing in…");
+    } else if (own.refusals[Saver.HAND_IN]) {
+      sentences.push(`Not handed in. ${own.refusals[Saver.HAND_IN]}`);
+    } else if (own.handedIn) {
+      sentences.push(`Handed in as version ${own.handedIn}.`);
+    }
+    if (own.refusals[Saver.TRY]) {
+      sentences.push(`Not tried. ${own.refusals[Saver.TRY]}`);
+    }
+    return [...sentences, notOpened].join(" ").trim();
+  }
+
+  function showConflict() {
+    byId("conflict").hidden = !own.conflict;
+    if (own.conflict) {
+      showLines(byId("mine"), own.text, own.conflict.code);
+      showLines(byId("theirs"), own.conflict.code, own.text);
+    }
+  }
+
+  /** Shows a text, and marks each line that the other text lacks. */
+  function showLines(box, text, other) {
+    const otherLines = new Set(other.split("\n"));
+    const lines = text.split("\n").map((line) => {
+      const element = document.createElement(otherLines.has(line) ? "span" : "mark");
+      element.textContent = `${line}\n`;
+      return element;
+    });
+    box.replaceChildren(...lines);
+  }
+
+  /** Lists the earlier drafts that the server does not have yet. It lists the others itself. */
+  function showAside() {
+    const state = JSON.stringify(own.aside);
+    if (state === shownAside) {
+      return;
+    }
+    shownAside = state;
+    const cards = own.aside.map((entry) => {
+      const card = byId("aside-card").content.cloneNode(true);
+      card.querySelector("small").textContent = entry.refusal ?? "";
+      card.querySelector("pre").textContent = entry.code;
+      card.querySelector(".open").addEventListener("click", () => open(entry.code));
+      card.querySelector(".drop").addEventListener("click", () => own.drop(entry));
+      return card;
+    });
+    byId("aside").replaceChildren(...cards);
+  }
+
+  async function showArrival(action) {
+    await site.refresh();
+    if (action && document.activeElement !== area) {
+      byId(action === Saver.TRY ? "trial" : "versions").scrollIntoView({ block: "nearest", behavior: "smooth" });
+    }
+  }
+
+  function open(code) {
+    notOpened = "";
+    own.open(code);
+    form.scrollIntoView();
+  }
+
+  async function openFrom(address) {
+    try {
+      const response = await fetch(address, { headers: { Accept: "application/json" } });
+      const answer = await response.json();
+      if (response.ok) {
+        open(answer.code);
+        return;
+      }
+      notOpened = `Not opened. ${answer.error}`;
+    } catch {
+      notOpened = "Not opened. The site cannot be reached.";
+    }
+    showStatus();
+  }
+
+  function hearNews() {
+    const { draft, latestVersion } = news();
+    own.hear(draft, latestVersion);
+  }
+
+  /** Closing the page would leave something undone that its author may believe is done. */
+  function isUnsafeToLeave() {
+    return Boolean(own.conflict || own.problem || !own.hasCopy || own.isWaitingFor(Saver.HAND_IN));
+  }
+
+  area.addEventListener("input", () => {
+    notOpened = "";
+    own.type(area.value);
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const action = event.submitter.value;
+    const { question } = byId("what-plays").dataset;
+    if (action !== Saver.HAND_IN || !question || confirm(question)) {
+      own.request(action);
+    }
+  });
+  form.addEventListener("click", (event) => {
+    const isSecondOfTwo = event.detail > 1;
+    if (isSecondOfTwo && event.target.matches("button")) {
+      event.preventDefault();
+    }
+  });
+  document.addEventListener("click", (event) => {
+    if (event.target.dataset?.code) {
+      openFrom(event.target.dataset.code);
+    }
+  });
+  byId("compare").addEventListener("click", () => byId("conflict").scrollIntoView());
+  byId("keep-mine").addEventListener("click", () => own.keepMine());
+  byId("take-theirs").addEventListener("click", () => own.takeTheirs());
+  document.addEventListener("refreshed", hearNews);
+  document.addEventListener("visibilitychange", () => (document.hidden ? own.save() : site.refresh()));
+  addEventListener("pagehide", () => own.save());
+  addEventListener("beforeunload", (event) => {
+    if (isUnsafeToLeave()) {
+      event.preventDefault();
+    }
+  });
+
+  // On a slow connection, someone can type before this script has arrived.
+  const typedEarly = area.value === area.defaultValue ? null : area.value;
+  hearNews();
+  own.start();
+  if (typedEarly !== null && own.isSaved) {
+    own.type(typedEarly);
+  } else if (typedEarly !== null) {
+    own.open(typedEarly);
+  }
+  return own;
+})();
