@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tests.club import REPOSITORY, query
 from tests.contest.course import roster
 from tests.site.live import FILE
@@ -27,8 +29,9 @@ def test_links_uploads_the_ladder_and_an_open_game(club, client):
     assert "Player" in page and "data-face" in page
 
 
-def test_drafts_given_grades_and_score_pads_still_serve(club, client):
-    shutil.copytree(REPOSITORY / "tests/fixtures/store-8", club.root / "results")
+@pytest.mark.parametrize("fixture", ["store-8", "store-9"])
+def test_drafts_given_grades_and_score_pads_still_serve(club, client, fixture):
+    shutil.copytree(REPOSITORY / "tests/fixtures" / fixture, club.root / "results")
     club.write(FILE, Path("results/cup.yaml").read_text())
     shutil.copy("results/people.csv", "tournaments")
     web = client()

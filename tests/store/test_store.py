@@ -211,7 +211,7 @@ def test_export_has_a_row_for_each_game(club):
     assert sum(row["winner"] == "=1+1" for row in lines) == results.standing("=1+1").wins
 
 
-@pytest.mark.parametrize("fixture", [f"store-{number}" for number in range(1, 9)])
+@pytest.mark.parametrize("fixture", [f"store-{number}" for number in range(1, 10)])
 @pytest.mark.slow
 def test_a_released_store_opens_whole(club, fixture):
     """A fixture is never made anew: it holds the dice, the records and the schema to account."""
