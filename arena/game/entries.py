@@ -26,6 +26,12 @@ class Corrected(Struct, tag="corrected"):
     points: int
 
 
+class ForgottenBust(Struct, tag="forgotten bust"):
+    """A bust came before the turn with this place. Each later turn passes to the next player."""
+
+    turn: int
+
+
 class Scores(Struct, tag="scores"):
     """The game goes on from here. Both lists are by seat."""
 
@@ -34,4 +40,10 @@ class Scores(Struct, tag="scores"):
     seat: int
 
 
-Entry = Points | Thrown | Chosen | Corrected | Scores
+class FinalScores(Struct, tag="final scores"):
+    """The finished game had these scores, by seat. It stays finished, with the same winners."""
+
+    scores: list[int]
+
+
+Entry = Points | Thrown | Chosen | Corrected | ForgottenBust | Scores | FinalScores

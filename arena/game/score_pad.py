@@ -8,7 +8,16 @@ import numpy as np
 
 from arena.game import state
 from arena.game.compiled import compiled
-from arena.game.entries import Chosen, Corrected, Entry, Points, Scores, Thrown
+from arena.game.entries import (
+    Chosen,
+    Corrected,
+    Entry,
+    FinalScores,
+    ForgottenBust,
+    Points,
+    Scores,
+    Thrown,
+)
 from arena.game.human import HumanGame
 from arena.game.moves import BUST, WINNING_THROW
 from arena.game.packed import Array, packed_rules
@@ -64,14 +73,18 @@ class ScorePad(HumanGame):
         self.must_choose = False
         """Whether `view` has a throw. If not, its dice mean nothing."""
         self.typed_scores: dict[int, list[int]] = {}
-        """Those of each `Scores`, by how many turns came before it."""
+        """The scores of each `Scores` or `FinalScores`, by how many turns came before it."""
+        self.first_movable = 0
+        """The place of the first turn that began after the last typed scores."""
         self._packed = packed_rules(rules)
-        self._corrected = {e.turn: e.points for e in entries if isinstance(e, Corrected)}
+        self._corrected, self._forgotten = _amendments(entries)
         _begin(self._packed, self._games)
         for entry in entries:
             if isinstance(entry, Scores):
                 self._go_on_from(entry)
-            elif not self.is_over:
+            elif isinstance(entry, FinalScores):
+                self._end_with(entry)
+            elif isinstance(entry, Points | Thrown | Chosen):
                 self._enter(entry)
 
     @property
@@ -100,7 +113,11 @@ class ScorePad(HumanGame):
         if code % 2:
             self._end_turn(_BANK, view.total(keep))
 
-    def _enter(self, entry: Entry) -> None:
+    def _enter(self, entry: Points | Thrown | Chosen) -> None:
+        while len(self.turns) in self._forgotten and not self.is_over:
+            self._give(0)
+        if self.is_over:
+            return
         match entry:
             case Points(points):
                 self._give(points, keeps_dice=not points and not self.must_choose)
@@ -151,6 +168,34 @@ class ScorePad(HumanGame):
         if self.turns:
             now["round"] = self.turns[-1].round + (entry.seat <= self.turns[-1].seat)
         self.typed_scores[len(self.turns)] = entry.scores
+        is_under_way = bool(self.throws) or self.must_choose
+        self.first_movable = len(self.turns) + 1 if is_under_way else len(self.turns)
+
+    def _end_with(self, entry: FinalScores) -> None:
+        self.state["scores"][: len(self.names)] = entry.scores
+        self.typed_scores[len(self.turns)] = entry.scores
+        self.first_movable = len(self.turns)
+
+
+def _amendments(entries: Sequence[Entry]) -> tuple[dict[int, int], set[int]]:
+    """Returns the corrected points by their turn's place, and the places of the forgotten busts.
+
+    An entry names the place that its turn had then. A bust that was put in later has moved it on.
+    """
+    corrected: dict[int, int] = {}
+    forgotten: set[int] = set()
+    for entry in entries:
+        if isinstance(entry, Corrected):
+            corrected[entry.turn] = entry.points
+        elif isinstance(entry, ForgottenBust):
+            corrected = {_moved(place, entry): points for place, points in corrected.items()}
+            forgotten = {_moved(place, entry) for place in forgotten}
+            forgotten.add(entry.turn)
+    return corrected, forgotten
+
+
+def _moved(place: int, bust: ForgottenBust) -> int:
+    return place + 1 if place >= bust.turn else place
 
 
 @compiled

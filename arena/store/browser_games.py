@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -28,6 +28,15 @@ class BrowserGame(Struct):
     """How many throws the people have seen. On a score pad, how often it has been changed."""
     entries: list[Entry] | None = None
     """A score pad has these, in place of a key and moves."""
+    taps: tuple[str, ...] = ()
+    """The ids of a score pad's latest changes, so that one that is sent again counts only once."""
+
+
+class Listed(NamedTuple):
+    token: str
+    game: BrowserGame
+    touched: float
+    is_finished: bool
 
 
 class BrowserGames:
@@ -54,14 +63,25 @@ class BrowserGames:
         rows = self._db.rows(query, token, finished)
         return unpack(rows[0][0], BrowserGame) if rows else None
 
-    def update(self, token: str, before: BrowserGame, after: BrowserGame, finished: bool) -> None:
-        """Of two moves that arrive together, only the first counts."""
+    def listed(self, token: str) -> Listed | None:
+        """Returns the game with what a list of games tells of it, if it is still kept."""
+        query = "SELECT touched, finished, game FROM browser_games WHERE token = ?"
+        rows = self._db.rows(query, token)
+        if not rows:
+            return None
+        touched, finished, game = rows[0]
+        return Listed(token, unpack(game, BrowserGame), touched, bool(finished))
+
+    def update(self, token: str, before: BrowserGame, after: BrowserGame, finished: bool) -> bool:
+        """Returns whether it was stored. Of two moves that arrive together, only the first is."""
         with self._db.transaction():
-            if self.find(token) == before:
-                self._db.rows(
-                    "UPDATE browser_games SET touched = ?, finished = ?, game = ? WHERE token = ?",
-                    *(time.time(), finished, pack(after), token),
-                )
+            if self.find(token) != before:
+                return False
+            self._db.rows(
+                "UPDATE browser_games SET touched = ?, finished = ?, game = ? WHERE token = ?",
+                *(time.time(), finished, pack(after), token),
+            )
+        return True
 
     def _drop_one(self, abandoned_before: float) -> bool:
         return bool(

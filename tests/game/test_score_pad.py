@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena import Rules
-from arena.game.entries import Chosen, Corrected, Points, Scores, Thrown
+from arena.game.entries import Chosen, Corrected, FinalScores, ForgottenBust, Points, Scores, Thrown
 from arena.game.score_pad import ScorePad
 from arena.game.story import seats_in
 from tests import plain
@@ -63,3 +63,38 @@ def test_correcting_the_totals_keeps_the_turn_under_way():
     pad = ScorePad(Rules(), "AB", [*entries, Scores([2000, 1000], [0, 0], 0), Chosen(1)])
     assert pad.between.scores == (2300, 1000)
     assert not ScorePad(Rules(), "AB", [*entries, Scores([0, 0], [0, 0], 1)]).view.turn_points
+
+
+@given(plain.random_rules(3000, 1500), st.integers(2, 8), st.integers(0, 10**6))
+def test_busts_that_are_put_in_afterwards_give_the_game_that_was_played(rules, players, seed):
+    turns, scores, winners = real_game(rules, players, seed)
+    rng = random.Random(seed)
+    busts = [at for at, (dice, points) in enumerate(turns[:-1]) if not points]
+    missing = rng.sample(busts, min(len(busts), 3))
+    entries = [entry for at, turn in enumerate(turns) if at not in missing for entry in turn[0]]
+    while missing:
+        at = missing.pop()
+        entries.append(ForgottenBust(at - sum(other < at for other in missing)))
+    pad = ScorePad(rules, "ABCDEFGH"[:players], entries)
+    assert pad.is_over and list(pad.between.scores) == scores
+    assert seats_in(pad.state["winners"]) == winners
+    assert all(throw.seat == turn.seat for turn in pad.turns for throw in turn.throws)
+
+
+def test_a_correction_moves_with_its_turn_and_a_forgotten_bust_can_be_corrected():
+    entries = [Points(1000), Points(1100), Corrected(1, 1200), ForgottenBust(1)]
+    assert ScorePad(Rules(), "ABC", entries).between.scores == (1000, 0, 1200)
+    corrected = ScorePad(Rules(), "ABC", [*entries, Corrected(1, 1500)])
+    assert corrected.between.scores == (1000, 1500, 1200)
+
+
+def test_no_bust_goes_before_a_turn_in_which_scores_were_typed():
+    typed, turn = Scores([2000, 1000], [0, 0], 0), [Thrown((1, 1, 2, 3, 4, 5)), Chosen(1)]
+    assert ScorePad(Rules(), "AB", [typed, *turn]).first_movable == 0
+    assert ScorePad(Rules(), "AB", [turn[0], typed, turn[1]]).first_movable == 1
+
+
+def test_final_scores_leave_the_game_over():
+    pad = ScorePad(Rules(), "AB", [Points(10_000), Points(0), FinalScores([10_050, 1000])])
+    assert pad.is_over and pad.between.scores == (10_050, 1000)
+    assert seats_in(pad.state["winners"]) == [0]
