@@ -23,6 +23,7 @@ from arena.solver.values import Values
 
 VERSION = 1
 MAX_BYTES = 2_000_000_000
+MAX_HOUSE_SOLUTIONS = 4
 
 _CHECKSUM_BYTES = 64
 _ONE_AT_A_TIME = threading.Lock()
@@ -81,6 +82,38 @@ def solved_already(rules: Rules) -> Solution | None:
         return None
     values = _open(_path(solved, cache_dir()), lay_out(solved), check=False)
     return Solution(rules, values) if values else solution_for(rules)
+
+
+def stored_solution(rules: Rules) -> Solution | None:
+    """Returns the solution if it is on disk, and never solves or waits. Raises `NotSolvable`."""
+    solved = solvable_rules(rules)
+    for folder in (_house_folder(), cache_dir()):
+        if values := _open(_path(solved, folder), lay_out(solved), check=True):
+            return Solution(rules, values)
+    return None
+
+
+def solve_house_rules(rules: Rules) -> None:
+    """Solves rules that a visitor of the site chose, for `stored_solution` to find.
+
+    They have a folder and a lock of their own, so they neither push a tournament's solution out
+    nor hold up its solving. Only the few that were opened last are kept.
+    """
+    from filelock import FileLock
+
+    solved, folder = solvable_rules(rules), _house_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "solving.lock"):
+        if stored_solution(rules) is not None:
+            return
+        layout = lay_out(solved)
+        values = _compute(solved, layout)
+        _make_room(folder, _size(layout), most_others=MAX_HOUSE_SOLUTIONS - 1)
+        _write(_path(solved, folder), values)
+
+
+def _house_folder() -> Path:
+    return cache_dir() / "house-rules"
 
 
 @lru_cache(maxsize=2)
@@ -169,9 +202,10 @@ def _write(path: Path, values: Values) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _make_room(folder: Path, needed: int) -> None:
-    for old in sorted(folder.glob("*.solution"), key=lambda path: -path.stat().st_mtime):
+def _make_room(folder: Path, needed: int, most_others: int = sys.maxsize) -> None:
+    latest_first = sorted(folder.glob("*.solution"), key=lambda path: -path.stat().st_mtime)
+    for place, old in enumerate(latest_first):
         needed += old.stat().st_size
-        if needed > MAX_BYTES:
+        if needed > MAX_BYTES or place >= most_others:
             with suppress(OSError):  # Windows will not remove a file that is mapped.
                 old.unlink()
