@@ -107,13 +107,20 @@ def _of_a_turn(rules: Rules) -> list[str]:
         _("A throw in which nothing scores is a bust: the turn ends, and its points are lost."),
         no_score if rules.no_score else "",
         penalty if rules.bust_penalty else "",
-        _("When all the dice are kept, you have hot dice: they must all be thrown again.")
-        if rules.must_roll_hot_dice
-        else _("When all the dice are kept, you have hot dice: they may all be thrown again."),
+        _hot_dice(rules),
         _("A player's first bank must be at least {points}.", points=rules.entry)
         * bool(rules.entry),
         _("Every bank must be at least {points}.", points=rules.min_bank) * bool(rules.min_bank),
     ]
+
+
+def _hot_dice(rules: Rules) -> str:
+    """Returns the rule on hot dice. Danish has no name for them, and says that all six score."""
+    if rules.must_roll_hot_dice:
+        return _("When all the dice are kept, you have hot dice: they must all be thrown again.")
+    if rules.dice == 6:
+        return _("six|When all the dice are kept, you have hot dice: they may all be thrown again.")
+    return _("When all the dice are kept, you have hot dice: they may all be thrown again.")
 
 
 def _of_the_game(rules: Rules) -> list[str]:
@@ -143,10 +150,14 @@ def _of_the_game(rules: Rules) -> list[str]:
 
 
 def title_of(rules: Rules) -> str:
+    return _("{rules}, to {target} points", rules=name_of_rules(rules), target=rules.target)
+
+
+def name_of_rules(rules: Rules) -> str:
+    """Returns the name of the preset that these rules are, or else "House rules"."""
     preset = next((name for name, each in PRESETS.items() if each == rules), "")
-    named = _("{preset} rules", preset=preset.capitalize()) if preset else _("House rules")
-    named = _("Danish rules") if preset == "danish" else named
-    return _("{rules}, to {target} points", rules=named, target=rules.target)
+    own_names = {"": _("House rules"), "danish": _("Danish rules"), "simple": _("Simple rules")}
+    return own_names.get(preset) or _("{preset} rules", preset=preset.capitalize())
 
 
 def as_text(rules: Rules) -> str:

@@ -4,16 +4,27 @@ from arena.game.rules import Rules
 from arena.report.odds import banking_chart, chart_cells
 from arena.report.templates import render
 from arena.solver.cache import solution_for
+from arena.solver.solution import Solution
 
 
-def sheet_page(rules: Rules, players: int, rules_page: str = "") -> str:
-    """Without the chart if the rules are too large even for estimates. It links to `rules_page`."""
-    solution = solution_for(rules)
+def sheet_page(rules: Rules, players: int) -> str:
+    """Returns the sheet as a file. It has no chart if the rules are too large even to estimate."""
+    return _sheet(rules, players, solution_for(rules), is_on_site=False, is_solving=False)
+
+
+def site_sheet(
+    rules: Rules, players: int, solution: Solution | None, token: str, is_solving: bool = False
+) -> str:
+    """Returns the sheet with the site's menu. `token` is that of the game whose rules these are."""
+    return _sheet(rules, players, solution, is_on_site=True, token=token, is_solving=is_solving)
+
+
+def _sheet(rules: Rules, players: int, solution: Solution | None, **values: object) -> str:
     return render(
         "sheet.html",
         rules=rules,
-        rules_page=rules_page,
         players=players,
         chart=solution and chart_cells(banking_chart(solution, players)),
         estimated=solution and not solution.is_exact([0] * players),
+        **values,
     )

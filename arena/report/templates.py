@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from arena import language
-from arena.report import charts, figures, rules, season, summary
+from arena.report import charts, figures, menu, rules, season, summary
 from arena.text import count, printable_lines
 
 _FOLDER = Path(__file__).parent / "page"
@@ -52,6 +52,7 @@ def environment(*more: Path) -> jinja2.Environment:
         "language": language,
         "charts": charts,
         "figures": figures,
+        "wished_menu": menu.wished_menu,
         "rulebook": rules,
         "season_notes": season.notes,
         "place_of": summary.place_of,

@@ -1,21 +1,24 @@
 """A game in the browser, between people at one screen and built-in bots."""
 
+import dataclasses
 import random
 import secrets
-from dataclasses import asdict
 
 from msgspec.structs import replace
 
 from arena import strategies
 from arena.errors import InputError
 from arena.game import moves
-from arena.game.bot import View
+from arena.game.bot import Bot, Move, View
 from arena.game.human import RefereedGame, check_seats
 from arena.game.rules import Rules
 from arena.game.story import Throw, turns_in
 from arena.language import _
 from arena.site.players import seated
+from arena.site.rivals import shown_names
+from arena.solver.solution import Solution
 from arena.store.browser_games import BrowserGame
+from arena.strategies.solved import Optimal
 
 
 def new_game(rules: Rules, people: list[str], bots: list[str]) -> BrowserGame:
@@ -24,15 +27,31 @@ def new_game(rules: Rules, people: list[str], bots: list[str]) -> BrowserGame:
         raise InputError(_("Only the built-in bots can be played here."))
     check_seats(len(people), len(bots))
     names = seated([*people, *bots])
-    return BrowserGame(asdict(rules), names, [""] * len(people) + bots, secrets.token_bytes(16))
+    seats = [""] * len(people) + bots
+    return BrowserGame(dataclasses.asdict(rules), names, seats, secrets.token_bytes(16))
+
+
+class _SolvedOptimal(Optimal):
+    """This `Optimal` is given its solution, so that it never solves while a page waits."""
+
+    def __init__(self, solution: Solution) -> None:
+        self._rules = solution.rules
+        self._solution = solution
+
+    def decide(self, view: View) -> Move:
+        assert self._rules is not None
+        return super().decide(dataclasses.replace(view, rules=self._rules))
 
 
 class Board:
     """What the people have seen of a game. A person's turn is shown once they ask to throw."""
 
-    def __init__(self, stored: BrowserGame) -> None:
-        self.game = RefereedGame(Rules(**stored.rules), stored.names, stored.key, stored.moves)
+    def __init__(self, stored: BrowserGame, solution: Solution | None = None) -> None:
+        """`Optimal` plays by `solution`. Without one, it finds or solves the rules by itself."""
+        rules = Rules(**stored.rules)
+        self.game = RefereedGame(rules, shown_names(stored), stored.key, stored.moves)
         self.stored = stored
+        self._solution = solution
         self._let_bots_play()
 
     @property
@@ -78,9 +97,15 @@ class Board:
     def _let_bots_play(self) -> None:
         game = self.game
         while not game.is_over and self.stored.bots[game.seat]:
-            bot, view = getattr(strategies, self.stored.bots[game.seat])(), game.view
+            bot, view = self._bot(self.stored.bots[game.seat]), game.view
             bot.rng = random.Random(self.stored.key + game.made)
             game.play(moves.encode(view, bot.decide(view)))
+
+    def _bot(self, name: str) -> Bot:
+        if name == "Optimal" and self._solution:
+            return _SolvedOptimal(self._solution)
+        bot: Bot = getattr(strategies, name)()
+        return bot
 
     def _show_from(self, shown: int) -> None:
         """Up to the next first throw of a person's turn."""

@@ -10,25 +10,37 @@ from flask import Blueprint, redirect, request
 
 from arena.errors import InputError
 from arena.game.entries import Entry
-from arena.game.rules import MAX_PLAYERS, PRESETS, Rules
+from arena.game.rules import MAX_PLAYERS, Rules
 from arena.game.score_pad import ScorePad, Turn
 from arena.game.story import seats_in
 from arena.language import _, spoken
 from arena.report import odds
 from arena.report.replay import result_of
 from arena.report.verdicts import chances_at, pad_verdicts
-from arena.site.pad_forms import corrected_turn, doubt, entry_of, table_of, turn_points
+from arena.site.house_rules import chosen_rules
+from arena.site.pad_forms import (
+    corrected_table,
+    corrected_turn,
+    doubt,
+    entry_of,
+    table_of,
+    turn_points,
+)
+from arena.site.pad_undoing import undoable
 from arena.site.players import (
     adopted,
     begin,
     keeps_for_the_page,
     open_game,
+    played_here,
     stored_game,
     worth_showing,
 )
 from arena.site.rendering import page
+from arena.site.solving import NotSolvedYet, needed_solution, ready_solution
+from arena.site.starting import starting_page
 from arena.site.visits import visit
-from arena.solver.cache import ignored_cap, solution_for
+from arena.solver.cache import ignored_cap
 from arena.solver.judging import is_estimated
 from arena.solver.solution import Solution
 from arena.store.browser_games import BrowserGame
@@ -37,6 +49,12 @@ routes = Blueprint("pad", __name__, url_prefix="/advise")
 
 MAX_ENTRIES = 3000
 _QUESTIONS = ("advise", "chances", "scores")
+_REMEMBERED_TAPS = 100
+_TAP_ID_LENGTH = 32
+_OPTIONAL_PARTS = (
+    *("correcting", "editing", "question", "ranked", "chances", "remark"),
+    *("curve", "verdicts", "is_solving", "is_unsolved"),
+)
 
 
 @routes.get("")
@@ -46,17 +64,13 @@ def choose(problem: str = "") -> Any:
     if unfinished and after is None and not problem:
         return redirect(f"advise/{unfinished[0]}")
     earlier = now.store.browser_games.find(after or "")
-    offered = _offered()
-    usual = next((k for k, v in offered.items() if earlier and v == Rules(**earlier.rules)), "")
     return page(
         "new_pad.html",
         now.settings.name,
-        offered=offered,
-        chosen=request.form.get("rules", usual),
+        **starting_page(_pad, earlier),
         names=earlier.names if earlier else [],
         form=request.form,
         seats=MAX_PLAYERS,
-        unfinished=unfinished,
         problem=problem,
     )
 
@@ -64,8 +78,7 @@ def choose(problem: str = "") -> Any:
 @routes.post("")
 def start() -> Any:
     try:
-        if (rules := _offered().get(request.form.get("rules", ""))) is None:
-            raise InputError(_("Choose the rules."))
+        rules = chosen_rules(request.form)
         names, scores = table_of(rules)
     except InputError as error:
         return choose(str(error)), 400
@@ -75,12 +88,6 @@ def start() -> Any:
     )
 
 
-def _offered() -> dict[str, Rules]:
-    """The tournament's come first."""
-    own = visit().settings.rules
-    return {"": own} | {name: rules for name, rules in PRESETS.items() if rules != own}
-
-
 @routes.get("/<token>")
 def show(token: str) -> Any:
     return adopted(token, _page(token, stored_game(token, is_pad=True)))
@@ -88,57 +95,73 @@ def show(token: str) -> Any:
 
 @routes.post("/<token>")
 def act(token: str) -> Any:
-    """A form from before the last change, as from another phone, changes nothing."""
+    """Answers a question, or makes a change.
+
+    A form from before the last change, as from another phone, changes nothing. A change whose `tap`
+    has been made already is answered as the first time, so the browser can always send it again.
+    """
     now, stored, form = visit(), stored_game(token, is_pad=True), request.form
     now.site.moves.count()
-    action, pad = form.get("action", ""), _pad(stored)
+    action, tap = form.get("action", ""), form.get("tap", "")[:_TAP_ID_LENGTH]
     if action == "cancel":
         return redirect(token, 303)
+    if tap in stored.taps:
+        return played_here(token, _page(token, stored))
+    shown: dict[str, Any] = {"form": form, "editing": action in ("scores", "set")}
     if form.get("step", type=int) != stored.shown:
-        return _page(token, stored, _("The score pad had changed meanwhile. Here it is now.")), 409
-    shown: dict[str, Any] = {"form": form}
+        return _page(token, stored, _("The score pad had changed meanwhile."), **shown), 409
+    pad = _pad(stored)
     try:
         shown["correcting"] = corrected_turn(pad) if "turn" in form else None
-        shown["editing"] = action in ("scores", "set")
         if action in _QUESTIONS or not action:
             return _page(token, stored, **shown, **_answer(action, pad))
-        changed = _changed(stored, pad, action)
+        changed = _changed(stored, pad, action, tap)
         after, new = _pad(changed), (changed.entries or [])[len(stored.entries or []) :]
         if new and "sure" not in form and (question := doubt(new[0], pad, after)):
             return _page(token, stored, **shown, question=question)
+    except NotSolvedYet:
+        return _page(token, stored, **shown, is_solving=True)
     except InputError as error:
         return _page(token, stored, str(error), **shown), 400
-    now.store.browser_games.update(token, stored, changed, after.is_over)
-    return redirect(token, 303)
+    if not now.store.browser_games.update(token, stored, changed, after.is_over):
+        return act(token)  # Another came first, so this one is now either repeated or too late.
+    return played_here(token, _page(token, changed) if tap else redirect(token, 303))
 
 
 def _pad(stored: BrowserGame) -> ScorePad:
     return ScorePad(Rules(**stored.rules), stored.names, stored.entries or [])
 
 
-def _changed(stored: BrowserGame, pad: ScorePad, action: str) -> BrowserGame:
-    names, entries, now = stored.names, list(stored.entries or []), pad.between
+def _changed(stored: BrowserGame, pad: ScorePad, action: str, tap: str) -> BrowserGame:
+    names, entries = stored.names, list(stored.entries or [])
     if action == "undo":
-        del entries[-1:]
+        if not undoable(pad, entries):
+            raise InputError(_("There is nothing to undo."))
+        entries.pop()
     elif len(entries) >= MAX_ENTRIES:
         raise InputError(_("This score pad is full. Start a new one from its scores."))
     elif action == "set":
-        names, new = table_of(pad.rules, len(names))
-        busts = list(now.busts) if pad.rules.bust_penalty else new.busts
-        if (new.scores, new.busts, new.seat) != (list(now.scores), busts, now.seat):
-            entries.append(new)
+        names, entry = corrected_table(pad)
+        if entry:
+            entries.append(entry)
     else:
         entries.append(entry_of(action, pad))
-    return msgspec.structs.replace(stored, names=names, entries=entries, shown=stored.shown + 1)
+    taps = (*stored.taps, tap)[-_REMEMBERED_TAPS:] if tap else stored.taps
+    return msgspec.structs.replace(
+        stored, names=names, entries=entries, shown=stored.shown + 1, taps=taps
+    )
 
 
 def _answer(action: str, pad: ScorePad) -> dict[str, Any]:
-    """To a form that changes nothing."""
+    """Returns what to show for a form that changes nothing. Raises `NotSolvedYet`."""
     left = request.form.get("left", type=int)
-    if pad.is_over or (action not in ("advise", "chances") and left is None):
+    if action not in ("advise", "chances") and left is None:
         return {}
     visit().site.advice.count()
-    view, solution = pad.view, _solution(pad)
+    solution = _solution(pad)
+    if pad.is_over:
+        return {}  # Its page shows the chances whenever there is a solution.
+    view = pad.view
     if left is not None:
         if not 1 <= left <= pad.rules.dice:
             raise InputError(_("That does not fit the game as it stands."))
@@ -157,15 +180,16 @@ def _answer(action: str, pad: ScorePad) -> dict[str, Any]:
 
 
 def _solution(pad: ScorePad) -> Solution:
-    if solution := solution_for(pad.rules):
+    if solution := needed_solution(pad.rules):
         return solution
     raise InputError(_("Chances cannot be worked out under these rules."))
 
 
 def _ending(pad: ScorePad) -> dict[str, Any]:
-    visit().site.advice.count()
-    if (solution := solution_for(pad.rules)) is None:
+    """Returns the chances and the verdicts of a finished game. Raises `NotSolvedYet`."""
+    if (solution := ready_solution(pad.rules)) is None:
         return {}
+    visit().site.advice.count()
     moments = [turn.before for turn in pad.turns] + [pad.between]
     return {
         "curve": [chances_at(pad, moment, solution) for moment in moments],
@@ -187,11 +211,14 @@ def _sheet(pad: ScorePad) -> list[tuple[list[int], list[Turn]]]:
 
 def _page(token: str, stored: BrowserGame, problem: str = "", **shown: Any) -> str:
     pad, now = _pad(stored), visit()
-    values: dict[str, Any] = dict.fromkeys(
-        ("correcting", "editing", "question", "ranked", "chances", "remark", "curve", "verdicts")
-    )
+    values: dict[str, Any] = dict.fromkeys(_OPTIONAL_PARTS)
+    values["undoable"] = undoable(pad, stored.entries or [])
     if pad.is_over:
-        values |= now.site.endings.get((token, stored.shown, spoken.get()), lambda: _ending(pad))
+        try:
+            key = token, stored.shown, spoken.get()
+            values |= now.site.endings.get(key, lambda: _ending(pad))
+        except NotSolvedYet:
+            values["is_unsolved"] = True
         values |= {
             "result": result_of(pad.names, pad.state),
             "winners": seats_in(pad.state["winners"]),

@@ -2,17 +2,29 @@
 
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 from flask import request
 
 from arena.config.parsing import Value
 from arena.errors import InputError
 from arena.game.bot import View
-from arena.game.entries import Chosen, Corrected, Entry, Points, Scores, Thrown
+from arena.game.entries import (
+    Chosen,
+    Corrected,
+    Entry,
+    FinalScores,
+    ForgottenBust,
+    Points,
+    Scores,
+    Thrown,
+)
+from arena.game.moves import WINNING_THROW
 from arena.game.reachable import check_scores, dice_left_at
 from arena.game.rules import MAX_PLAYERS, MAX_POINTS, PENALTY_BUSTS, STEP, Rules, least_bank
-from arena.game.score_pad import ScorePad
+from arena.game.score_pad import ScorePad, Turn
 from arena.game.scoring import SIX_ONES
+from arena.game.story import seats_in
 from arena.language import _
 from arena.site.players import chosen_move, seated
 
@@ -39,70 +51,139 @@ def entry_of(action: str, pad: ScorePad) -> Entry:
     form = request.form
     if action in ("write", "bust") and "turn" in form:
         return Corrected(corrected_turn(pad), turn_points() if action == "write" else 0)
-    if action in ("write", "bust") and not pad.is_over:
+    if action == "forgotten":
+        return ForgottenBust(corrected_turn(pad, first=pad.first_movable))
+    if pad.is_over:
+        raise InputError(_("The game is over."))
+    if action in ("write", "bust"):
         return Points(turn_points() if action == "write" else 0)
     if action in ("bank", "continue") and pad.must_choose:
         return Chosen(chosen_move(pad, bank=action == "bank"))
     dice = form.get("dice", "")
-    if pad.is_over or pad.must_choose or not re.fullmatch(f"[1-6]{{{pad.dice_left}}}", dice):
+    if pad.must_choose or not re.fullmatch(f"[1-6]{{{pad.dice_left}}}", dice):
         raise InputError(_("That does not fit the game as it stands."))
     return Thrown(tuple(sorted(map(int, dice))))
 
 
-def corrected_turn(pad: ScorePad) -> int:
+def corrected_turn(pad: ScorePad, first: int = 0) -> int:
+    """Returns the place of the turn that the form names. It may not be before `first`."""
     turn = request.form.get("turn", -1, int)
-    if turn not in range(pad.settled, len(pad.turns)):
+    if turn not in range(max(pad.settled, first), len(pad.turns)):
         raise InputError(_("That does not fit the game as it stands."))
     return turn
 
 
 def table_of(rules: Rules, players: int = 0) -> tuple[list[str], Scores]:
-    """The rows that are filled in. If `players` is given, there must be as many."""
-    form, blanks = request.form, [""] * MAX_PLAYERS
-    rows = zip(form.getlist("name"), form.getlist("score") + blanks, form.getlist("busts") + blanks)
-    filled = {at: row for at, row in enumerate(rows) if row[0].strip() or row[1].strip()}
-    names = [name.strip() for name, *rest in filled.values()]
-    if not all(names) or players not in (0, len(names)):
-        raise InputError(_("Every player needs a name."))
-    if not 2 <= len(names) <= MAX_PLAYERS:
-        raise InputError(_("Type the names of 2 to {most} players.", most=MAX_PLAYERS))
-    scores = [points_in(row[1]) for row in filled.values()]
-    counts = {str(n): n for n in range(PENALTY_BUSTS)}
-    busts = [counts.get(row[2], 0) * bool(rules.bust_penalty) for row in filled.values()]
-    if (first := form.get("seat", min(filled), int)) not in filled:
+    """Returns the names, and the scores to go on from. If `players` is given, it needs as many."""
+    rows = _filled_rows(players)
+    scores = [row.score for row in rows]
+    busts = [row.busts if rules.bust_penalty else 0 for row in rows]
+    places = [row.place for row in rows]
+    first = request.form.get("seat", places[0], int)
+    if first not in places:
         raise InputError(_("Choose who is to throw."))
-    seat = list(filled).index(first)
+    seat = places.index(first)
     check_scores(View.of([1], 0, scores[seat], scores[seat + 1 :] + scores[:seat], rules))
-    return seated(names), Scores(scores, busts, seat)
+    return seated([row.name for row in rows]), Scores(scores, busts, seat)
+
+
+def corrected_table(pad: ScorePad) -> tuple[list[str], Entry | None]:
+    """Reads "Correct names and scores". There is an entry only if more than names has changed."""
+    now = pad.between
+    if pad.is_over:
+        rows = _filled_rows(len(pad.names))
+        names = seated([row.name for row in rows])
+        scores = [row.score for row in rows]
+        if scores == list(now.scores):
+            return names, None
+        _check_same_ending(pad, scores)
+        return names, FinalScores(scores)
+    names, typed = table_of(pad.rules, len(pad.names))
+    busts = list(now.busts) if pad.rules.bust_penalty else typed.busts
+    if typed == Scores(list(now.scores), busts, now.seat):
+        return names, None
+    return names, typed
+
+
+class _Row(NamedTuple):
+    place: int
+    name: str
+    score: int
+    busts: int
+
+
+def _filled_rows(players: int) -> list[_Row]:
+    form, blanks = request.form, [""] * MAX_PLAYERS
+    typed = zip(
+        form.getlist("name"), form.getlist("score") + blanks, form.getlist("busts") + blanks
+    )
+    counts = {str(n): n for n in range(PENALTY_BUSTS)}
+    rows = [
+        _Row(place, name.strip(), points_in(score), counts.get(busts, 0))
+        for place, (name, score, busts) in enumerate(typed)
+        if name.strip() or score.strip()
+    ]
+    if not all(row.name for row in rows) or players not in (0, len(rows)):
+        raise InputError(_("Every player needs a name."))
+    if not 2 <= len(rows) <= MAX_PLAYERS:
+        raise InputError(_("Type the names of 2 to {most} players.", most=MAX_PLAYERS))
+    return rows
+
+
+def _check_same_ending(pad: ScorePad, scores: list[int]) -> None:
+    """Refuses final scores with which the game would have had other winners, or none yet."""
+    if any(throw.move == WINNING_THROW for throw in pad.turns[-1].throws):
+        return
+    leaders = [seat for seat, score in enumerate(scores) if score == max(scores)]
+    falls_short = max(scores) < pad.rules.target <= max(pad.between.scores)
+    if falls_short or leaders != seats_in(pad.state["winners"]):
+        raise InputError(
+            _("These scores would change how the game ended. Undo, or correct the turn itself.")
+        )
 
 
 def doubt(entry: Entry, before: ScorePad, after: ScorePad) -> str:
-    """What to ask before it is written, if anything."""
-    if not isinstance(entry, Points | Corrected):
-        return ""
-    at, rules = entry.turn if isinstance(entry, Corrected) else len(before.turns), after.rules
-    turn, said = after.turns[at], []
-    told = {"name": after.names[turn.seat], "points": turn.points}
+    """Returns what to ask before the entry is written. It is empty if nothing looks like a slip."""
+    if isinstance(entry, Points):
+        said = _doubts_of_turn(after, after.turns[len(before.turns)])
+    elif isinstance(entry, Corrected):
+        said = _doubts_of_turn(after, after.turns[entry.turn])
+        said += _later_losses(after, before.turns[entry.turn + 1 :], after.turns[entry.turn + 1 :])
+    elif isinstance(entry, ForgottenBust):
+        said = _later_losses(after, before.turns[entry.turn :], after.turns[entry.turn + 1 :])
+    else:
+        said = []
+    return " ".join(said)
+
+
+def _doubts_of_turn(pad: ScorePad, turn: Turn) -> list[str]:
+    rules = pad.rules
+    told = {"name": pad.names[turn.seat], "points": turn.points}
     if turn.is_void:
         least = least_bank(rules, turn.before.entered[turn.seat])
-        said.append(
-            _("{name} needs {least} to bank, so {points} scores nothing.", least=least, **told)
+        return [_("{name} needs {least} to bank, so {points} scores nothing.", least=least, **told)]
+    if turn.points and not dice_left_at(rules, turn.points):
+        return [_("No dice make {points} under these rules.", **told)]
+    if turn.points < RARE_TURN:
+        return []
+    said = [
+        _(
+            "{points} is a lot for one turn. Is that this turn alone, and not {name}’s total?",
+            **told,
         )
-    elif turn.points and not dice_left_at(rules, turn.points):
-        said.append(_("No dice make {points} under these rules.", **told))
-    elif turn.points >= RARE_TURN:
-        said.append(
-            _(
-                "{points} is a lot for one turn. Is that this turn alone, and not {name}’s total?",
-                **told,
-            )
-        )
-        if rules.six_ones_wins and rules.dice == 6 and turn.points >= rules.points(SIX_ONES):
-            said.append(_("If it was six 1s, tap in the dice instead."))
-    for old, new in zip(before.turns[at + 1 :], after.turns[at + 1 :]):
+    ]
+    if rules.six_ones_wins and rules.dice == 6 and turn.points >= rules.points(SIX_ONES):
+        said.append(_("If it was six 1s, tap in the dice instead."))
+    return said
+
+
+def _later_losses(pad: ScorePad, before: list[Turn], after: list[Turn]) -> list[str]:
+    """Says which of the turns that follow a correction no longer count."""
+    said = []
+    for old, new in zip(before, after):
         if new.is_void and not old.is_void:
-            told = {"name": after.names[new.seat], "points": new.points, "round": new.round}
+            told = {"name": pad.names[new.seat], "points": new.points, "round": new.round}
             said.append(_("Then {name}’s {points} in round {round} scores nothing.", **told))
-    if len(after.turns) < len(before.turns):
-        said.append(_("Then the game ends in round {round}.", round=after.turns[-1].round))
-    return " ".join(said)
+    if len(after) < len(before):
+        said.append(_("Then the game ends in round {round}.", round=pad.turns[-1].round))
+    return said

@@ -1,12 +1,12 @@
 """The pages for playing a game."""
 
-from inspect import getdoc
 from typing import Any
 
 from flask import Blueprint, redirect, request
 
-from arena import strategies
 from arena.errors import InputError
+from arena.game.human import RefereedGame
+from arena.game.rules import Rules
 from arena.game.story import seats_in
 from arena.language import _
 from arena.report import odds
@@ -14,27 +14,26 @@ from arena.report.replay import result_of
 from arena.report.verdicts import game_verdict
 from arena.report.viewer import viewer_trace
 from arena.site.board import Board, new_game
+from arena.site.house_rules import chosen_rules, form_for
 from arena.site.players import (
     begin,
     chosen_move,
     keeps_for_the_page,
-    open_game,
+    played_here,
     stored_game,
     worth_showing,
 )
 from arena.site.rendering import page
+from arena.site.rivals import descriptions, shown_names, stored_name
+from arena.site.solving import NotSolvedYet, SolvingFailed, needed_solution, ready_solution
+from arena.site.starting import starting_page
 from arena.site.visits import visit
-from arena.solver.cache import solution_for
+from arena.store.browser_games import BrowserGame
+from arena.strategies.solved import has_no_values
 
 routes = Blueprint("play", __name__, url_prefix="/play")
 
 _HINTS = 4
-
-
-def descriptions() -> dict[str, str]:
-    return {
-        name: str(getdoc(getattr(strategies, name))).split("\n")[0] for name in strategies.__all__
-    }
 
 
 @routes.get("")
@@ -42,20 +41,20 @@ def choose(problem: str = "") -> str:
     return page(
         "new_game.html",
         visit().settings.name,
-        bots={name: _(text) for name, text in descriptions().items()},
+        **starting_page(_game),
+        bots={name: (_(name), _(text)) for name, text in descriptions().items()},
         people=request.form.get("people", _("You")),
         chosen=request.form.getlist("bot") if problem else ["Grandma"],
-        rules=visit().settings.rules,
-        unfinished=open_game(),
         problem=problem,
     )
 
 
 @routes.post("")
 def start() -> Any:
-    people = [name.strip() for name in request.form.get("people", "").splitlines() if name.strip()]
+    lines = request.form.get("people", "").splitlines()
+    people = [stored_name(name.strip()) for name in lines if name.strip()]
     try:
-        game = new_game(visit().settings.rules, people, request.form.getlist("bot"))
+        game = new_game(chosen_rules(request.form), people, request.form.getlist("bot"))
     except InputError as error:
         return choose(str(error)), 400
     return begin(game, "play")
@@ -63,7 +62,12 @@ def start() -> Any:
 
 @routes.get("/<token>")
 def show(token: str) -> str:
-    return _page(token, Board(stored_game(token, is_pad=False)))
+    stored = stored_game(token, is_pad=False)
+    try:
+        board = _board(token, stored)
+    except (NotSolvedYet, SolvingFailed) as error:
+        return _waiting_page(token, stored, str(error))
+    return _page(token, board)
 
 
 @routes.post("/<token>")
@@ -71,48 +75,88 @@ def act(token: str) -> Any:
     """A form from before the last move, as after a double tap, changes nothing."""
     now, before, action = visit(), stored_game(token, is_pad=False), request.form.get("action")
     now.site.moves.count()
-    board = Board(before)
+    try:
+        board = _board(token, before)
+    except (NotSolvedYet, SolvingFailed) as error:
+        return _waiting_page(token, before, str(error))
     if request.form.get("step", type=int) != board.step:
         return redirect(token, 303)
-    if action == "hint" and board.must_choose:
+    if action == "hint":
         now.site.advice.count()
-        return _page(token, board, with_hints=True)
     try:
+        if action == "hint" and (board.must_choose or board.is_over):
+            return _page(token, board, hints=_hints(board))
         if action == "throw":
             board.throw()
         elif action in ("bank", "continue") and board.must_choose:
             board.play(chosen_move(board.game, bank=action == "bank"))
         else:
             raise InputError(_("Throw first."))
+    except NotSolvedYet:
+        return _page(token, board, is_solving=True)
     except InputError as error:
-        return _page(token, board, str(error)), 400
+        return _page(token, board, problem=str(error)), 400
     now.store.browser_games.update(token, before, board.stored, board.is_over)
-    return redirect(token, 303)
+    return played_here(token, redirect(token, 303))
 
 
-def _page(token: str, board: Board, problem: str = "", with_hints: bool = False) -> str:
-    game, values = board.game, dict[str, Any]()
-    names, solution = game.names, solution_for(game.rules)
-    if board.is_over:
+def _game(stored: BrowserGame) -> RefereedGame:
+    return RefereedGame(Rules(**stored.rules), shown_names(stored), stored.key, stored.moves)
+
+
+def _board(token: str, stored: BrowserGame) -> Board:
+    """Raises `NotSolvedYet` if `Optimal` has yet to play, and cannot until the rules are solved."""
+    if "Optimal" in stored.bots and visit().store.browser_games.find(token, finished=False):
+        return Board(stored, needed_solution(Rules(**stored.rules)))
+    return Board(stored)
+
+
+def _hints(board: Board) -> list[dict[str, Any]]:
+    """Raises `NotSolvedYet`. A finished game has no hints, but its verdicts need the solution."""
+    solution = needed_solution(board.game.rules)
+    if solution is None or board.is_over:
+        return []
+    view = board.to_move[1]
+    return worth_showing(view, odds.advice(solution, view))[:_HINTS]
+
+
+def _waiting_page(token: str, stored: BrowserGame, problem: str) -> str:
+    names, title = shown_names(stored), visit().settings.name
+    return page("waiting.html", title, names=names, token=token, problem=problem)
+
+
+def _page(token: str, board: Board, **shown: Any) -> str:
+    values = _ending(board) if board.is_over else _position(board)
+    values |= {"board": board, "game": board.game, "token": token, "hints": [], "is_solving": False}
+    return page("board.html", visit().settings.name, **values | shown)
+
+
+def _position(board: Board) -> dict[str, Any]:
+    seat, view = board.to_move
+    return {
+        "seat": seat,
+        "view": view,
+        "kept": request.form.getlist("keep", type=int),
+        "keeps": keeps_for_the_page(view) if board.must_choose else {},
+        "can_hint": not has_no_values(board.game.rules),
+    }
+
+
+def _ending(board: Board) -> dict[str, Any]:
+    game = board.game
+    try:
+        solution, is_unsolved = ready_solution(game.rules), False
+    except NotSolvedYet:
+        solution, is_unsolved = None, True
+    verdicts = []
+    if solution:
         people = [seat for seat, bot in enumerate(board.stored.bots) if not bot]
-        values = {
-            "result": result_of(names, game.state),
-            "winners": seats_in(game.state["winners"]),
-            "verdicts": [
-                game_verdict(names[s], s, game.trace, solution) for s in people if solution
-            ],
-            "games": [viewer_trace(names, game.rules, game.trace, solution)],
-        }
-    else:
-        seat, view = board.to_move
-        hints = worth_showing(view, odds.advice(solution, view)) if solution and with_hints else []
-        values = {
-            "seat": seat,
-            "view": view,
-            "kept": request.form.getlist("keep", type=int),
-            "keeps": keeps_for_the_page(view) if board.must_choose else {},
-            "can_hint": solution is not None,
-            "hints": hints[:_HINTS],
-        }
-    title = visit().settings.name
-    return page("board.html", title, board=board, game=game, token=token, problem=problem, **values)
+        verdicts = [game_verdict(game.names[seat], seat, game.trace, solution) for seat in people]
+    return {
+        "result": result_of(game.names, game.state),
+        "winners": seats_in(game.state["winners"]),
+        "verdicts": verdicts,
+        "is_unsolved": is_unsolved,
+        "same_rules": form_for(game.rules),
+        "games": [viewer_trace(game.names, game.rules, game.trace, solution)],
+    }

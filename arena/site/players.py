@@ -1,41 +1,50 @@
 """What the pages for players share: the visitor's language, and the game that they have open."""
 
+import re
 from contextlib import ExitStack
 from typing import Any
 
 from flask import Response, abort, g, make_response, redirect, request
+from werkzeug.wrappers import Response as BaseResponse
 
 from arena.errors import InputError
 from arena.game.bot import IllegalMove, View
 from arena.game.human import HumanGame, may_stop, why_no_bank
-from arena.language import LANGUAGES, _, speaking
+from arena.language import LANGUAGES, _, speaking, wished
 from arena.site.visits import visit
-from arena.store.browser_games import BrowserGame
+from arena.store.browser_games import BrowserGame, Listed
 from arena.text import printable, unused_name
 
 MAX_NAME = 30
 _TRANSLATED = ("play", "pad", "rules")
 """The blueprints whose pages follow the visitor's language."""
 _YEAR = 365 * 24 * 3600
+_MAX_PLAYED = 20
+"""A browser remembers so many of its games, and as many score pads."""
 
 
 def speak() -> None:
-    """That of `?lang=`, or else the one last asked for, or else the browser's."""
-    if request.blueprint not in _TRANSLATED:
-        return
+    """Takes the language of `?lang=`, or else the one last asked for, or else the browser's.
+
+    The pages for players are in it, and so is the refusal of an address that has no page. The other
+    pages have only their menu in it.
+    """
     browser = (tag.split("-")[0].lower() for tag, weight in request.accept_languages if weight)
     wishes = request.args.get("lang"), request.cookies.get("arena-lang"), *browser, "en"
+    language = next(each for each in wishes if each in LANGUAGES)
+    is_unknown = request.args.get("lang", "en") not in LANGUAGES
     g.speaking = ExitStack()
-    g.speaking.enter_context(speaking(next(each for each in wishes if each in LANGUAGES)))
-    if request.args.get("lang", "en") not in LANGUAGES:
+    g.speaking.callback(wished.reset, wished.set(language))
+    if request.blueprint in (*_TRANSLATED, None) or is_unknown:
+        g.speaking.enter_context(speaking(language))
+    if is_unknown:
         abort(400, _("The languages are {codes}.", codes=_(" and ").join(LANGUAGES)))
 
 
 def remember_language(response: Response) -> Response:
-    if "speaking" in g:
-        response.vary.update(("Accept-Language", "Cookie"))
-        if request.args.get("lang") in LANGUAGES:
-            _remember(response, "lang", request.args["lang"])
+    response.vary.update(("Accept-Language", "Cookie"))
+    if request.args.get("lang") in LANGUAGES:
+        _remember(response, "lang", request.args["lang"])
     return response
 
 
@@ -54,9 +63,27 @@ def begin(game: BrowserGame, folder: str) -> Response:
     """Store it, lead to it, and have the browser remember it."""
     visit().site.new_games.count()
     token = visit().store.browser_games.add(game)
-    return _remember(
-        make_response(redirect(f"{folder}/{token}", 303)), str(request.blueprint), token
-    )
+    response = make_response(redirect(f"{folder}/{token}", 303))
+    return played_here(token, _remember(response, str(request.blueprint), token))
+
+
+def played_here(token: str, answer: str | BaseResponse) -> Response:
+    """Has the browser remember that it played this game. The server keeps no such list."""
+    others = [each for each in _played_tokens() if each != token]
+    tokens = ".".join([token, *others][:_MAX_PLAYED])
+    return _remember(make_response(answer), f"{request.blueprint}-played", tokens)
+
+
+def played_games() -> list[Listed]:
+    """Returns the games or score pads that this browser has played, the latest first."""
+    found = map(visit().store.browser_games.listed, _played_tokens())
+    is_pad = request.blueprint == "pad"
+    return [each for each in found if each and is_pad == (each.game.entries is not None)]
+
+
+def _played_tokens() -> list[str]:
+    remembered = request.cookies.get(f"arena-{request.blueprint}-played", "")
+    return re.findall("[0-9a-f]{32}", remembered)[:_MAX_PLAYED]
 
 
 def adopted(token: str, page: str) -> Response:

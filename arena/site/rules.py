@@ -1,12 +1,15 @@
 """The rules as a page and as a sheet to print: the tournament's, or those of `?game=`."""
 
-from flask import Blueprint, request
+from typing import Any
+
+from flask import Blueprint, abort, request
 
 from arena.game.rules import Rules
 from arena.language import spoken
-from arena.report.sheet import sheet_page
+from arena.report.sheet import site_sheet
 from arena.site.players import stored_game
 from arena.site.rendering import page
+from arena.site.solving import NotSolvedYet, SolvingFailed, needed_solution
 from arena.site.visits import visit
 
 routes = Blueprint("rules", __name__, url_prefix="/rules")
@@ -24,13 +27,33 @@ def show() -> str:
 
 @routes.get("/sheet")
 def sheet() -> str:
+    """Its chart follows by itself if the rules have to be solved first."""
     site, (rules, players), token = visit().site, _table(), request.args.get("game", "")
 
     def make() -> str:
+        solution = needed_solution(rules)
         site.advice.count()
-        return sheet_page(rules, players, f"../rules?game={token}" if token else "../rules")
+        return site_sheet(rules, players, solution, token)
 
-    return site.sheets.get((rules, players, token, spoken.get()), make)
+    try:
+        return site.sheets.get((rules, players, token, spoken.get()), make)
+    except NotSolvedYet:
+        return site_sheet(rules, players, None, token, is_solving=True)
+    except SolvingFailed as error:
+        abort(503, str(error))
+
+
+@routes.get("/solved")
+def solved() -> dict[str, Any]:
+    """Says whether the rules are solved. A page that waits for that asks until they are."""
+    visit().site.moves.count()
+    try:
+        needed_solution(_table()[0])
+    except NotSolvedYet:
+        return {"solved": False}
+    except SolvingFailed as error:
+        return {"solved": False, "problem": str(error)}
+    return {"solved": True}
 
 
 def _table() -> tuple[Rules, int]:

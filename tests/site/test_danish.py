@@ -7,11 +7,13 @@ from pathlib import Path
 
 import polib
 import pytest
+from playwright.sync_api import expect
 
 import arena
-from arena import language
-from arena.site.board import Board
-from arena.site.play import descriptions
+from arena import Rules, language
+from arena.report import menu
+from arena.site.board import Board, new_game
+from arena.site.rivals import descriptions
 from arena.store.store import Store
 from tests.club import SHORT
 from tests.site.live import followed
@@ -29,7 +31,7 @@ def marked_texts():
             calls = (n for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.Call))
             texts = (call.args[0] for call in calls if getattr(call.func, "id", "") == "_")
             found += [text.value for text in texts if isinstance(text, ast.Constant)]
-    return list(dict.fromkeys([*found, *descriptions().values()]))
+    return list(dict.fromkeys([*found, *descriptions(), *descriptions().values()]))
 
 
 def test_the_catalogue_has_just_the_marked_texts():
@@ -62,6 +64,7 @@ def test_no_page_for_players_has_a_text_that_is_not_marked(club, client, monkeyp
     club.tournament(name="§", rules=rules)
     blanked = {text: " ".join(["¤", *re.findall(r"{\w+}", text)]) for text in marked_texts()}
     monkeypatch.setattr(language, "catalogue", lambda _: blanked)
+    monkeypatch.setattr(menu, "_menu_in", menu._menu_in.__wrapped__)  # Without its cache.
     web, words = client(), set()
 
     def seen(address, **form):
@@ -84,6 +87,7 @@ def test_no_page_for_players_has_a_text_that_is_not_marked(club, client, monkeyp
         *({"action": "write", "points": n} for n in (75, "", 12_000)),
         *({"left": 3, "points": n} for n in (350, 50)),
         *({"action": each} for each in ("chances", "scores", "set", "bust", "bust", "bust")),
+        *({"action": "forgotten", "turn": 1}, {"action": "undo"}),
         *({"turn": 0}, {"action": "write", "points": 2500}, {"action": "bust"}),
     ]:
         page = seen(pad, step=step, **form).text
@@ -94,16 +98,7 @@ def test_no_page_for_players_has_a_text_that_is_not_marked(club, client, monkeyp
     for address in ("/play", "/play/0", "/advise?after=", "/rules", "/rules/sheet"):
         seen(address)
     seen(f"/rules?game={pad[8:]}")
-    assert words == {
-        "English",
-        "Dansk",
-        "Farkle",
-        "Simple",
-        "Kingdom",
-        "come",
-        "Zilch",
-        *descriptions(),
-    }
+    assert words == {"English", "Farkle", "Kingdom", "come", "Zilch", "UTC"}
 
 
 def test_the_language_follows_the_browser_until_one_is_chosen(club, client):
@@ -111,8 +106,8 @@ def test_the_language_follows_the_browser_until_one_is_chosen(club, client):
     web = client()
     page = web.get("/rules", headers=DANISH).text
     assert all(each in page for each in ('lang="da"', "Tre ens", "1.500", "En sprogmodel"))
+    assert "alle seks terninger giver point" in page
     assert "Tre ens" not in web.get("/rules", headers={"Accept-Language": "en-GB,da;q=0.5"}).text
-    assert 'lang="en"' in web.get("/", headers=DANISH).text
     assert (
         "Blokken" in web.get("/advise?lang=da").text and "nulkast" in web.get("/rules/sheet").text
     )
@@ -123,3 +118,96 @@ def test_the_language_follows_the_browser_until_one_is_chosen(club, client):
     assert "til 2.000 point" in (club.root / "results/rules.html").read_text()
     assert "needs --html" in club.cli("rules", "--lang", "da", status=2).stderr
     assert "Three alike" in club.cli("rules").stdout
+
+
+def menu_of(page):
+    return re.findall(r">(\w[\w ]*)</a>", re.search(r'(?s)<nav class="site".*?</nav>', page)[0])
+
+
+def test_every_page_has_the_menu_in_the_visitors_language_and_a_switch(club, client):
+    club.run(bots=["Timid", "Chaser"])
+    web = client()
+    english_inside = ["/", "/season", "/runs/1", "/runs/1/matches", "/games/1.1.1", "/bots/x"]
+    for address in [*english_inside, "/play", "/advise", "/rules", "/rules/sheet", "/nowhere"]:
+        english, danish = web.get(address).text, web.get(address, headers=DANISH).text
+        assert menu_of(english) == ["Ladder", "Season", "Play", "Score pad", "Rules", "Dansk"]
+        assert menu_of(danish) == ["Rangliste", "Sæson", "Spil", "Blokken", "Regler", "English"]
+        assert ("Denne side er på engelsk" in danish.partition("<body")[2]) == (
+            address in english_inside
+        )
+    assert "secret" not in client().get("/?game=secret&lang=da").text.partition("<main")[0]
+    web.get("/?lang=da")
+    assert "Start spillet" in web.get("/play").text
+
+
+def test_refusals_are_in_danish(club, client):
+    club.tournament()
+    web = client()
+    for answer, words in [
+        (web.get("/play/a/b", headers=DANISH), "Siden findes ikke"),
+        (web.get("/advise/a", headers=DANISH), "Spillet findes ikke"),
+        (web.post("/rules", headers=DANISH), "Adressen kan ikke bruges"),
+        (web.get("/?lang=xx", headers=DANISH), "Sprogene er"),
+        (web.get("/play", headers=DANISH | {"Host": "other.example"}), "svarer ikke på det navn"),
+    ]:
+        assert answer.status_code >= 400 and words in answer.text.rpartition("<main")[2]
+
+
+@pytest.mark.parametrize("you", ["Du", "Dig"])
+def test_you_and_the_bots_are_named_in_the_visitors_language(club, client, you):
+    club.tournament()
+    web = client()
+    form = {"people": f"{you}\nBedstemor", "bot": ["Grandma", "Timid"]}
+    game = web.post("/play", data=form, headers=DANISH).location
+    danish, english = web.get(game, headers=DANISH).text, web.get(game).text
+    names = r"<span>([^<]*)</span><b>"
+    assert re.findall(names, danish) == ["Du", "Bedstemor", "Bedstemor (2)", "Bangebuksen"]
+    assert re.findall(names, english) == ["You", "Bedstemor", "Grandma", "Timid"]
+    assert ">Du slår<" in danish and ">You throw<" in english
+
+
+CUT_OFF = """() => [...document.querySelectorAll("body, body *")]
+    .filter((each) => each.clientWidth && !each.matches("input, select, textarea, svg *"))
+    .filter((each) => each.scrollWidth > each.clientWidth + 1 && !each.matches(".head, .notices"))
+    .map((each) => each.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.slow
+def test_nothing_is_cut_off_on_the_narrowest_phone(club, serve, phone):
+    club.tournament(rules="danish")
+    url = serve().url
+    phone.set_viewport_size({"width": 320, "height": 568})
+    for address in ("/rules?lang=da", "/rules/sheet", "/play", "/advise"):
+        phone.goto(url + address)
+        phone.evaluate("document.querySelector('details')?.toggleAttribute('open')")
+        assert phone.evaluate(CUT_OFF) == [], address
+
+    phone.get_by_label("Vi er midt i et spil").check()
+    for at, name in enumerate(["Anne-Marie", "Bedstefar", "Søren", "Christoffer"], 1):
+        phone.get_by_label(f"Spiller {at}", exact=True).fill(name)
+        phone.get_by_label(f"Point for spiller {at}").fill("9950")
+    phone.get_by_role("button", name="Start spillet").tap()
+    phone.locator("[name=points]").fill("375")
+    phone.locator("[value=write]").tap()
+    expect(phone.locator(".problem")).to_contain_text("375 kan ikke passe")
+    expect(phone.locator(".problem")).to_be_in_viewport(ratio=1)
+    for points in (1000, 2000, 1500, 500):
+        phone.locator("[name=points]").fill(str(points))
+        phone.locator("[value=write]").tap()
+    expect(phone.locator("#result")).to_contain_text("Vinder: Bedstefar")
+    assert phone.evaluate(CUT_OFF) == []
+
+    game = new_game(Rules(), ["Bedstefar"], ["Timid", "Random"])
+    game.key = bytes(16)
+    board = Board(game)
+    while not board.is_over:
+        if board.must_choose:
+            view = board.to_move[1]
+            board.play(int(view.can_bank(view.keeps[0])))
+        else:
+            board.throw()
+    with Store(club.root / "results/arena.db") as store:
+        phone.goto(f"{url}/play/{store.browser_games.add(board.stored)}")
+    phone.get_by_role("button", name="Sidste slag").tap()
+    expect(phone.get_by_role("button", name="Afspil", exact=True)).to_be_visible()
+    assert phone.evaluate(CUT_OFF) == []

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from arena import InputError, Rules
+from arena import InputError, Rules, solve
 from arena.game import moves
 from arena.site.board import Board, new_game
 from arena.store.store import Store
@@ -96,11 +96,14 @@ def test_in_a_final_round_only_the_last_player_wins_by_passing(club, client):
         "to win.",
     ]
     ended = web.get(game).text.partition('id="luck"')[0]
+    assert re.search(f'href="{game[1:]}"><b>(Winner|A draw)', web.get("/play").text)
+    assert game[6:] not in client().get("/play").text
     assert "Game over" in ended and ended.count('<li class="card">') == 4
 
 
 def test_an_open_game_is_offered_and_keeps_its_own_rules(club, client):
     club.tournament(rules="zilch")
+    solve(Rules.preset("zilch"), estimate=True)  # As `arena serve` does when it starts.
     web = client()
     assert "Continue" not in web.get("/play").text
     game = web.post("/play", data={"people": "A\nB"}).location

@@ -2,7 +2,7 @@
 // On the live site: a link to the private page of someone who has asked to be remembered.
 const me = (() => {
   const nav = document.querySelector("nav[data-site]"), root = new URL(nav.dataset.site, location.href);
-  const key = `arena ${root.pathname}`, link = Object.assign(document.createElement("a"), { textContent: _("My page"), className: "own-page" });
+  const key = `arena ${root.pathname}`, link = Object.assign(document.createElement("a"), { textContent: nav.dataset.ownPage, className: "own-page" });
   let storage = null;
   try {
     storage = localStorage;

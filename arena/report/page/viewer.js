@@ -234,7 +234,7 @@
   }
 
   function label(name) {
-    playButton.title = playButton.ariaLabel = name === "Play" ? _("Play") : _("Pause");
+    playButton.title = playButton.ariaLabel = name === "Play" ? _("replay|Play") : _("Pause");
     playButton.querySelector("path").setAttribute("d", ICONS[name]);
   }
 

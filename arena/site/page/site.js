@@ -6,7 +6,7 @@ const site = (() => {
 
   function prepare() {
     for (const time of document.querySelectorAll("time")) {
-      time.textContent = new Date(time.dateTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+      time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang === "en" ? undefined : document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
     }
     document.dispatchEvent(new Event("refreshed"));
   }
@@ -16,6 +16,7 @@ const site = (() => {
     if (!box) return alert(text);
     box.textContent = text;
     box.hidden = !text;
+    box.scrollIntoView({ block: "nearest" });
   }
 
   async function send(form, body) {
@@ -49,6 +50,7 @@ const site = (() => {
     prepare();
     if (hadFocus) (document.querySelector("main [data-first]") ?? document.querySelector("main form :is(button, input:not([type=hidden])):enabled"))?.focus({ preventScroll: true });
     document.querySelector("main .board")?.scrollIntoView({ block: "nearest" });
+    document.querySelector("main .problem:not([hidden])")?.scrollIntoView({ block: "nearest" });
     // The second half of a double tap must not press what has taken the first button's place.
     for (const button of document.querySelectorAll("[data-waits]")) {
       button.classList.add("waits");
@@ -91,7 +93,7 @@ const site = (() => {
 
   // Of two answers that cross, the one that was asked for last counts. The site may be restarting.
   async function refresh(address = location.pathname) {
-    const number = (sent += 1), response = await fetch(address).catch(() => null), text = await response?.text().catch(() => null);
+    const number = (sent += 1), response = await fetch(address, { signal: AbortSignal.timeout(10_000) }).catch(() => null), text = await response?.text().catch(() => null);
     if (response?.status === 404) {
       document.dispatchEvent(new CustomEvent("gone", { detail: parse(text).querySelector(".problem")?.textContent }));
     }
