@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import zlib
 
 import pytest
 from playwright.sync_api import expect
@@ -10,7 +11,7 @@ from playwright.sync_api import expect
 from arena import Rules
 from arena.game.entries import Thrown
 from tests import plain
-from tests.club import SHORT, SHORT_FLAG
+from tests.club import REPOSITORY, SHORT, SHORT_FLAG, query
 from tests.game.test_score_pad import real_game
 from tests.site.live import fits, followed
 
@@ -113,29 +114,109 @@ def test_a_second_phone_finds_its_way_back_but_keeps_a_pad_of_its_own(club, clie
         assert "/" + web.get("/advise").location == expected.address
 
 
-@pytest.mark.slow
-def test_a_slow_answer_or_a_double_tap_writes_nothing_unmeant(club, serve, phone):
+def undo_of(page):
+    """What Undo says that it will undo, or None if it cannot be pressed."""
+    found = re.search(r'value="undo" data-what=.*?<small>(.*?)</small>', page)
+    return found and found[1]
+
+
+def test_correcting_names_and_scores_after_the_end_neither_reopens_nor_changes_the_winner(
+    club, client
+):
     club.tournament()
-    phone.goto(f"{serve().url}/advise")
-    for at, name in enumerate(["Ann", "Bo", "Cy"], 1):
-        phone.get_by_label(f"Player {at}", exact=True).fill(name)
-    phone.get_by_role("button", name="Start the game").tap()
-    key, bust = phone.locator("[data-key='4']"), phone.locator("[value=bust] >> visible=true")
-    places = [(box["x"] + 9, box["y"] + 9) for box in (key.bounding_box(), bust.bounding_box())]
-    held = []
-    phone.route("**/advise/*", lambda route: held.append(route), times=1)
-    phone.touchscreen.tap(*places[1])
-    expect(key).to_have_css("opacity", "0.35")
-    for place in places:
-        phone.touchscreen.tap(*place)
-    expect(phone.locator("[name=points]")).to_have_value("")
-    phone.clock.install()
-    phone.clock.pause_at(2**40)
-    held[0].continue_()
-    expect(phone.locator(".to-move span")).to_have_text("Bo")
-    phone.touchscreen.tap(*places[1])
-    assert not phone.locator("[aria-busy]").count()
-    expect(phone.locator(".to-move span")).to_have_text("Bo")
+    pad = Pad(client())
+    for points in (500, 2000, 1000):
+        pad.send("write", points=points)
+    assert 'name="seat"' not in pad.send("scores")
+    names = ["Anne", "Bob"]
+    page = pad.send("set", name=names, score=[1500, 2000], seat=0)
+    assert "Winner: Bob" in page and undo_of(page) == "Anne’s 1,000"
+    for scores in ([2500, 2000], [2000, 2000], [1500, 1950]):
+        assert "would change how the game ended" in pad.send("set", name=names, score=scores)
+    page = pad.send("set", name=names, score=[1550, 2100], seat=0)
+    assert "Winner: Bob" in page and pad.scores() == ["1,550", "2,100"]
+    assert "The game is over" in pad.send("bust")
+    assert "Winner: Bob" in pad.send("undo") and pad.scores() == ["1,500", "2,000"]
+
+
+def test_six_ones_stay_the_winner_whatever_is_saved(club, client):
+    club.tournament()
+    pad = Pad(client(), score=[0, 1950])
+    pad.send("throw", dice="111111")
+    assert "Winner: Ann" in pad.send("set", name=["Ann", "Bo"], score=[100, 1950])
+
+
+def test_undo_says_what_it_undoes_and_leaves_the_scores_of_a_joined_game(club, client):
+    club.tournament(rules=SHORT | {"target": 4000})
+    pad = Pad(client(), score=[500, 300])
+    pages = [pad.send()]
+    for action, form, words in [
+        ("write", {"points": 350}, "Ann’s 350"),
+        ("bust", {}, "Bo’s bust"),
+        ("write", {"points": 400, "turn": 0}, "the correction of Ann’s turn in round 1"),
+        ("forgotten", {"turn": 1}, "the bust put in for Bo in round 1"),
+        ("throw", {"dice": "123344"}, "Bo’s throw of 1 2 3 3 4 4"),
+        ("continue", {"keep": 0}, "Bo’s choice to keep 1 and throw 5 dice"),
+        ("throw", {"dice": "22346"}, "Bo’s bust with 2 2 3 4 6"),
+        ("set", {"name": ["Ann", "Bo"], "score": [50, 50]}, "the correction of the scores"),
+    ]:
+        pages.append(pad.send(action, **form))
+        assert undo_of(pages[-1]) == words
+    for earlier in reversed(pages[:-1]):
+        steps = r'name="step" value="\d+"'
+        assert re.sub(steps, "", pad.send("undo")) == re.sub(steps, "", earlier)
+    assert undo_of(pad.page()) is None
+    assert "nothing to undo" in pad.send("undo") and pad.scores() == ["500", "300"]
+
+
+def test_a_forgotten_bust_moves_the_later_turns_and_asks_if_one_is_lost(club, client):
+    club.tournament(rules=SHORT | {"entry": 500})
+    pad = Pad(client(), name=["Ann", "Bo", "Cy"])
+    for points in (500, 600, 700, 100):
+        pad.send("write", points=points)
+    assert "Then Bo’s 100 in round 2 scores nothing" in pad.send("forgotten", turn=1)
+    assert pad.scores() == ["600", "600", "700"]
+    assert "Cy’s points" in pad.send("forgotten", turn=1, sure="")
+    assert pad.scores() == ["1,200", "0", "600"]
+    assert "does not fit" in pad.send("forgotten", turn=5)
+
+
+def test_a_tap_that_is_sent_again_is_written_once(club, client):
+    club.tournament()
+    pad = Pad(client())
+    first = {"action": "write", "points": 300, "step": 0, "tap": "a"}
+    pad.web.post(pad.address, data=first)
+    pad.send("write", points=200, tap="b")
+    assert client().post(pad.address, data=first).status_code == 200
+    assert pad.web.post(pad.address, data=first | {"tap": "c"}).status_code == 409
+    assert pad.scores() == ["300", "200"]
+
+
+def test_a_finished_game_is_listed_only_in_the_browsers_that_played_it(club, client):
+    club.tournament()
+    pad, onlooker, helper = Pad(client()), client(), client()
+    onlooker.get(pad.address)
+    helper.post(pad.address, data={"action": "write", "points": 2000, "step": 0})
+    pad.send("bust")
+    Pad(pad.web, name=["Cy", "Di"])
+    link = f'href="{pad.address[1:]}"><b>Winner: Ann</b>Ann 2,000, Bo 0'
+    assert link in pad.web.get("/advise?after=").text and link in helper.get("/advise").text
+    for web in (onlooker, client()):
+        assert pad.address[8:] not in web.get("/advise").text
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_pads_and_games_still_open(club, client, version):
+    """A fixture is never made anew. It has each game as it was stored, and texts of its page."""
+    club.tournament()
+    web = client()
+    fixture = REPOSITORY / f"tests/fixtures/browser-games-{version}.json"
+    for each in json.loads(fixture.read_text()):
+        token, packed = each["address"][-32:], zlib.compress(each["stored"].encode()).hex()
+        values = f"'{token}', 0, {each['finished']}, x'{packed}'"
+        query(club, f"INSERT INTO browser_games VALUES ({values})")
+        page = web.get(each["address"]).text
+        assert [text for text in each["texts"] if text not in page] == []
 
 
 def test_busts_in_a_row_under_a_preset(club, client):
