@@ -12,7 +12,7 @@ import pytest
 
 import arena
 from arena.cli import cli
-from arena.config.file import KEYS
+from arena.config.keys import KEYS
 from arena.game.rules import OPTIONS, PRESETS
 from tests.club import REPOSITORY
 from tests.contest.course import bot, canvas

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from arena.analysis.decisions import decisions_of
 from arena.errors import InputError
+from arena.history.view import GamesView
 from arena.report import standings
 from arena.stats.results import PlainResults
 from arena.store.store import Store
@@ -67,5 +67,5 @@ class Results(PlainResults):
             run = store.run(self.run)
             if run.seed != self.seed:  # A later run may have got its number.
                 raise InputError(f"{self.store} no longer holds this run.")
-            parts = list(decisions_of(store, run, run.labels, getattr(bot, "name", bot)))
+            parts = list(GamesView(store, run).decisions(getattr(bot, "name", bot)))
         return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}

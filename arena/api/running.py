@@ -1,47 +1,43 @@
-"""The way from a tournament file to its stored run, its summary and its page."""
+"""The way from a tournament file to its table and its page, in the five steps of `play_file`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from arena.api.finding import open_finder
 from arena.api.results import Results
 from arena.config.file import TournamentFile, read_tournament
-from arena.config.settings import Settings
 from arena.entrants.choices import with_isolation_for
-from arena.entrants.discovery import Finder, open_finder
-from arena.entrants.field import field_of, with_secret_keys
-from arena.entrants.shelf import with_hand_edits
+from arena.entrants.discovery import Finder
+from arena.entrants.field import Field
 from arena.errors import InputError
 from arena.files import shown
-from arena.history import corrections
 from arena.history.changes import changes_in
-from arena.history.opening import earlier_runs, history_of, note_sources, warn_of_unknown_aliases
-from arena.history.ownership import claim_folder
 from arena.news import emit, listening, note
 from arena.report import brief, summary
 from arena.report.logs import write_logs
-from arena.report.pages import page_name, write_report
-from arena.report.saving import check_page_path
+from arena.report.pages import page_name, page_of
+from arena.report.saving import check_page_path, write_page
 from arena.store.store import Store
 from arena.text import count
+from arena.tournament.joins import Joins
 from arena.tournament.news import RunFinished, plugin_listener
 from arena.tournament.planning import choose_format
-from arena.tournament.reuse import why_played_again
 from arena.tournament.runner import FinishedRun, play
 from arena.tournament.spec import RunSpec
+from arena.tournament.why_again import why_played_again
 
 
 @dataclass(frozen=True)
-class Request:
+class RunRequest:
     """What `arena run` or `arena.run` was asked to do. The latter explains the fields."""
 
     path: Path
     keys: Mapping[str, Any] = field(default_factory=dict)
-    """Those that replace the file's."""
+    """These replace the file's keys of the same names."""
     bots: object = None
-    """As a script gave them."""
+    """These are the bots just as a script gave them."""
     workers: int | None = None
     store: Path | bool = True
     report: Path | bool = True
@@ -70,80 +66,79 @@ class Request:
         return replace(file, settings=replace(settings, workers=self.workers, store=store))
 
 
-OpenFinder = Callable[[Settings], AbstractContextManager[Finder]]
+def play_file(request: RunRequest) -> Results:
+    file = request.read()  # 1. Read the file.
+    joins = joins_for(request, file)
+    file = joins.amend(file)
+    with open_finder(file.settings) as finder:
+        bots = joins.field_of(file, finder)  # 2. Find who plays.
+        spec = plan(request, file, bots, joins)  # 3. Choose who meets whom.
+        return play_and_show(request, spec, finder)
 
 
-def play_file(request: Request) -> Results:
-    file = request.read()
-    file = replace(file, settings=with_hand_edits(file.settings, write=bool(request.store)))
-    with planned(request, file, open_finder) as (spec, finder):
-        return play_planned(request, spec, finder)
+def joins_for(request: RunRequest, file: TournamentFile, is_watched: bool = False) -> Joins:
+    """This is where a tournament with people or editions gets its course."""
+    if not (file.settings.course.is_used or request.edition or request.update):
+        return Joins()
+    from arena.course.joins import CourseJoins
+
+    is_stored = bool(request.store)
+    return CourseJoins(request.edition, request.update, request.keys, is_stored, is_watched)
 
 
-@contextmanager
-def planned(
-    request: Request, file: TournamentFile, opening: OpenFinder
-) -> Iterator[tuple[RunSpec, Finder]]:
-    """What to play, and the finder that holds its bots' files."""
-    edition, update, stored = request.edition, request.update, bool(request.store)
-    if edition:
-        corrections.refuse_empty_store(file.settings.store_path)
-    with ExitStack() as stack:
-        with earlier_runs(file.settings, stored) as history:
-            corrected = corrections.edition_to_correct(history, edition, update)
-            then = corrected
-            if not (corrected or update):
-                then = corrections.edition_played_again(history, edition)
-            if then:
-                file = corrections.settings_then(history, then, file, request.keys)
-            settings = file.settings
-            finder = stack.enter_context(opening(settings))
-            field = field_of(file, finder, history, corrected, update, least=settings.players)
-            if any(bot.person for bot in (*field.entrants, *field.barred)):
-                if stored and not corrected:
-                    claim_folder(settings)
-                with Store(settings.store_path if stored else None, create=True) as store:
-                    field = with_secret_keys(field, history, edition, store.secret)
-            spec = RunSpec("run", settings, field, choose_format(file, field), edition)
-            warn_of_unknown_aliases(history)
-            if edition and not history.editions():
-                note(f"{edition} begins a new season in {shown(settings.store_path)}.")
-        spec = replace(spec, fresh=request.fresh, cluster=request.cluster)
-        yield replace(spec, in_the_file=file.in_the_file), finder
+def plan(request: RunRequest, file: TournamentFile, bots: Field, joins: Joins) -> RunSpec:
+    return RunSpec(
+        "run",
+        file.settings,
+        bots,
+        choose_format(file, bots),
+        edition=request.edition,
+        fresh=request.fresh,
+        cluster=request.cluster,
+        joins=joins,
+    )
 
 
-def play_planned(request: Request, spec: RunSpec, finder: Finder) -> Results:
+def play_and_show(request: RunRequest, spec: RunSpec, finder: Finder) -> Results:
     """The results are told before anything is written that could fail."""
-    settings = spec.settings
-    with Store(settings.store_path if request.store else None, create=True) as store:
+    with Store(spec.settings.store_path if request.store else None, create=True) as store:
         with listening(plugin_listener()):
-            finished = play(spec, store, finder.launcher)
-            note_sources(settings, store, finished.run.season)
+            finished = play(spec, store, finder.launcher)  # 4. Play the matches, and store them.
             results = replace(Results.of(finished.view.results, store), reused=finished.reused)
-            emit(RunFinished(results))
+            emit(RunFinished(results))  # 5. Show the table, the summary and the page.
         _sum_up(finished, spec, request.details)
         if request.report is False:
             return results
-        usual = settings.results_dir / page_name(store, finished.run)
-        page = request.report if isinstance(request.report, Path) else usual
-        write_report(history_of(settings, store), finished.run, page)
+        page = spec.settings.results_dir / page_name(store, finished.run)
+        if isinstance(request.report, Path):
+            page = request.report
+        write_page(page, page_of(spec.joins.shown(finished.run, store)))
     note(f"Report: {shown(page)}")
     return replace(results, report=page)
 
 
 def _sum_up(finished: FinishedRun, spec: RunSpec, details: bool) -> None:
-    view, run, store = finished.view, finished.run, finished.view.store
-    hint, played = summary.replay_hint(store, run), len(finished.tallies) - finished.reused
-    lines = summary.not_loaded_lines(spec.field.not_loaded, spec.settings.people)
-    lines += summary.absence_lines(spec.field.absent)
+    view = finished.view
+    hint = summary.replay_hint(view.store, view.run)
+    lines = summary.not_loaded_lines(spec.field.not_loaded)
+    lines += spec.joins.remarks()
     lines += summary.fault_lines(view.outcome.faults, hint)
-    if store.path:
+    if view.store.path:
         lines = ["", *map(brief.change_line, changes_in(view)), *lines]
         lines += brief.habit_lines(view, hint)
-        lines += summary.time_lines(view.outcome.profiles) if details else []
-        reused = f", and reused {finished.reused:,}" if finished.reused else ""
-        lines.append(f"Run {run.id}: played {count(played, 'match')}{reused}.")
-        if played and not spec.fresh:
-            lines += filter(None, [why_played_again(store, run, details)])
+        if details:
+            lines += summary.time_lines(view.outcome.profiles)
+        lines += _lines_on_reuse(finished, spec, details)
     note(*lines)
-    note(*write_logs(finished.logs, store, run.id))
+    note(*write_logs(finished.logs, view.store, view.run.id))
+
+
+def _lines_on_reuse(finished: FinishedRun, spec: RunSpec, details: bool) -> list[str]:
+    played = len(finished.tallies) - finished.reused
+    reused = f", and reused {finished.reused:,}" if finished.reused else ""
+    lines = [f"Run {finished.run.id}: played {count(played, 'match')}{reused}."]
+    if played and not spec.fresh:
+        why = why_played_again(finished.view.store, finished.run, details)
+        if why:
+            lines.append(why)
+    return lines

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Literal, Never, TypeAlias, TypeVar
 
 from arena.api.results import Results
-from arena.api.running import Request, play_file
+from arena.api.running import RunRequest, play_file
 from arena.arguments import argument
-from arena.config.file import KEYS
+from arena.config.keys import KEYS
 from arena.entrants.choices import BotChoice, as_entries
 from arena.errors import InputError
 from arena.files import Location
@@ -142,7 +142,7 @@ def run(
     keys = {key: arguments[key] for key in KEYS if arguments[key] is not _FILE}
     if "bots" in keys:
         keys["bots"] = as_entries(bots)
-    request = Request(
+    request = RunRequest(
         Path(path),
         keys,
         bots=bots,

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from arena.api.running import Request, planned, play_planned
+from arena.api.finding import open_finder
+from arena.api.running import RunRequest, joins_for, plan, play_and_show
 from arena.config.file import read_tournament
 from arena.config.settings import Settings
-from arena.entrants.discovery import Finder, open_finder
+from arena.entrants.discovery import Finder
 from arena.entrants.field import Field
 from arena.entrants.handed_in import holds_handed_in
 from arena.entrants.saves import stamps_of
@@ -26,7 +27,7 @@ _SAVES = 25
 """After so many, the copies of earlier versions are thrown away with the launcher."""
 
 
-def watch(request: Request) -> NoReturn:
+def watch(request: RunRequest) -> NoReturn:
     """Until it is interrupted. Of its runs, the store keeps only the latest."""
     with closing(_Watcher(request)) as watcher:
         stamps = watcher.stamps()
@@ -47,7 +48,7 @@ class _Played(NamedTuple):
 
 
 class _Watcher:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: RunRequest) -> None:
         self._request, self._seed = request, dict[str, Any]()
         self._settings = replace(read_tournament(None).settings, path=request.path.absolute())
         with suppress(InputError):  # Playing will say so.
@@ -77,10 +78,13 @@ class _Watcher:
         self._settings = settings = file.settings
         if settings.seed is None and not holds_handed_in(settings):
             file = replace(file, settings=replace(settings, **self._seed))
-        with planned(request, file, self._warm_finder) as (spec, finder):
+        joins = joins_for(request, file, is_watched=True)
+        file = joins.amend(file)
+        with self._warm_finder(file.settings) as finder:
+            spec = plan(request, file, joins.field_of(file, finder), joins)
             if self._waits_for_repair(spec.field):
                 return
-            results = play_planned(request, spec, finder)
+            results = play_and_show(request, spec, finder)
         self._field = spec.field
         self._seed = {"seed": results.seed} if settings.seed is None else {}
         self._keep(_Played(settings.store_path, int(results.run or 0), broken_in(results)))
@@ -91,7 +95,7 @@ class _Watcher:
         if last is None or {b.version for b in field.entrants} - {b.version for b in last.entrants}:
             return False
         broken = [e for e in field.not_loaded if e.file not in {e.file for e in last.not_loaded}]
-        note(*summary.not_loaded_lines(broken, self._settings.people))
+        note(*summary.not_loaded_lines(broken))
         note(*(line for each in broken for line in each.traceback.splitlines()))
         note(*["Nothing was played."] * bool(broken))
         return bool(broken)

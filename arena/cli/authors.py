@@ -83,7 +83,7 @@ def _as_uploaded(session: "Session", path: Path) -> list["Entrant"]:
 
 def _estimate(session: "Session", bot: "Entrant") -> "Grade | None":
     """A student may lack one of the bots that the file names."""
-    if not session.settings.grading:
+    if not session.settings.course.grading:
         return None
     from arena.contest.results.grading import estimate
 
@@ -97,7 +97,7 @@ def _estimate(session: "Session", bot: "Entrant") -> "Grade | None":
 def _check_all(session: "Session", output: str) -> NoReturn:
     from arena.config.file import read_tournament
     from arena.contest.results.checking import check_all
-    from arena.entrants.shelf import with_hand_edits
+    from arena.course.shelf import with_hand_edits
     from arena.report import contest
 
     file = replace(

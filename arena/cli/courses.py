@@ -56,14 +56,16 @@ def import_(
     from arena.contest.intake.decisions import Decisions
     from arena.contest.intake.importing import import_download
     from arena.contest.intake.receipts import Receipt
-    from arena.history.ownership import claim_folder
+    from arena.course.ownership import claim_folder
     from arena.report import contest
 
     settings = read_tournament(options.course(file)).settings
-    if settings.roster and not settings.people.roster:
-        raise InputError(f"{shown(settings.roster)} lists nobody. Replace it with your class list.")
+    if settings.course.roster and not settings.course.people.roster:
+        raise InputError(
+            f"{shown(settings.course.roster)} lists nobody. Replace it with your class list."
+        )
     claim_folder(settings, write=False)
-    decisions = Decisions.read(settings.people, assign, main, skip, again)
+    decisions = Decisions.read(settings.course.people, assign, main, skip, again)
     receipts = import_download(source, settings, decisions)
     rows = list(map(asdict, receipts))
     claim_folder(settings)
@@ -116,13 +118,13 @@ def grades(
         raise InputError("--into and --to are for CSV, so they cannot go with --output json.")
     with options.open_history(file, store, grades=True) as history:
         settings = history.settings
-        if into and not settings.grading:
+        if into and not settings.course.grading:
             raise InputError(f"--into needs points, so {file} needs `grading`.")
         filling = None
         if into:
             filling = Filling(
                 Sheet(into, str(column)),
-                top=max(settings.grading.values()),
+                top=max(settings.course.grading.values()),
                 edition=history.chosen(edition).edition if history.editions() else None,
                 is_edition_named=edition is not None,
                 with_carried_over=carried_over,

@@ -43,7 +43,7 @@ def replay(
     GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
     """
     from arena.api.workbench.replay_bot import replay_bot
-    from arena.history.opening import history_around
+    from arena.course.opening import history_around
     from arena.report import replay, report, viewer
     from arena.report.saving import write_page
     from arena.solver.cache import solution_for
@@ -54,7 +54,7 @@ def replay(
         note(f"Warning: {flag} has no effect without --bot.")
     with options.open_store(store) as stored:
         found = find_game(stored, game)
-        labels = history_around(stored, found.run).ids.labels(found.run)
+        labels = history_around(stored, found.run).games_of(found.run).labels
     asked = {}
     if bot:
         answers = replay_bot(found, labels, options.store_path(store), bot, seat, isolation)

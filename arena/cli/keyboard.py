@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 import numpy as np
 
+from arena.api.finding import open_finder
 from arena.cli.person import HELP, ask_person
 from arena.config.file import read_settings
 from arena.entrants.catalog import numbered
 from arena.entrants.choices import pick
-from arena.entrants.discovery import open_finder
 from arena.entrants.field import Field
 from arena.errors import ArenaError, InputError
 from arena.game import moves

@@ -15,7 +15,7 @@ from arena.news import note
 
 if TYPE_CHECKING:
     from arena.config.settings import Settings
-    from arena.history.history import History
+    from arena.course.history import History
     from arena.store.store import Store
 
 FILE = click.Path(path_type=Path)
@@ -90,7 +90,7 @@ def show_sheet(
     text: str | bytes, path: Path | None, settings: "Settings", read: Path | None = None
 ) -> None:
     """Excel needs a byte-order mark before UTF-8. A file gets one, but a script's pipe does not."""
-    from arena.report.saving import write_sheet
+    from arena.contest.results.folders import write_sheet
 
     is_file = bool(path)
     with suppress(OSError):
@@ -136,18 +136,14 @@ def open_history(file: Path, store: Path | None, grades: bool = False) -> Iterat
     A command that `grades` adds to the store, and begins the usual one if nothing has been played.
     """
     from arena.config.file import read_tournament
-    from arena.history.opening import (
-        history_of,
-        refuse_unclear_disqualified,
-        tell_of_left_seasons,
-        warn_of_unknown_names,
-    )
-    from arena.history.ownership import refuse_moved_names
+    from arena.course.opening import history_of, refuse_unclear_disqualified, warn_of_unknown_names
+    from arena.course.ownership import refuse_moved_names
+    from arena.history.file_seasons import tell_of_left_seasons
     from arena.store.store import Store
 
     settings = read_tournament(file).settings
     refuse_moved_names(settings)
-    write = grades and bool(settings.grading)
+    write = grades and bool(settings.course.grading)
     with Store(store or settings.store_path, create=write and not store, write=write) as stored:
         history = history_of(settings, stored)
         if history.season is None:

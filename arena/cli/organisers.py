@@ -42,7 +42,7 @@ def run(file: Path, output: str, strict: bool, watch: bool, **flags: Any) -> Non
 
     Without FILE, it is the only one here or in tournaments/.
     """
-    from arena.api.running import Request, play_file
+    from arena.api.running import RunRequest, play_file
     from arena.report import brief, standings
     from arena.tournament.news import RunFinished
 
@@ -54,7 +54,7 @@ def run(file: Path, output: str, strict: bool, watch: bool, **flags: Any) -> Non
 
     given = {flag: each for flag, each in flags.items() if each is not None}
     keys = {key: given.pop(key) for key in list(given) if key in ("games", "seed", "isolation")}
-    context, request = click.get_current_context(), Request(file, keys, **given)
+    context, request = click.get_current_context(), RunRequest(file, keys, **given)
     with listening(show):
         if watch:
             from arena.api import watching
@@ -75,9 +75,10 @@ def run(file: Path, output: str, strict: bool, watch: bool, **flags: Any) -> Non
 @click.option("--report", "page", type=options.FILE, help="Where to write the page.")
 def report(run: int | None, store: Path | None, page: Path | None) -> None:
     """Write the page of a stored run again; by default, of the latest."""
+    from arena.course.opening import history_around
+    from arena.course.pages import write_report
     from arena.files import shown
-    from arena.history.opening import history_around
-    from arena.report.pages import page_name, write_report
+    from arena.report.pages import page_name
 
     with options.open_store(store) as stored:
         found = stored.run(run)
@@ -97,9 +98,9 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
 @options.output("csv", "markdown")
 def league(file: Path | None, store: Path | None, output: str) -> None:
     """Print the season's table from a tournament's editions."""
-    from arena.history.history import History
-    from arena.history.opening import history_around
-    from arena.history.seasons import edition_views, load_season
+    from arena.course.history import History
+    from arena.course.opening import history_around
+    from arena.course.seasons import edition_views, load_season
     from arena.report import season
 
     with ExitStack() as stack:
@@ -178,22 +179,20 @@ def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
 @click.option("--bot", help="With --moves: only this bot's.")
 def export(run: int | None, store: Path | None, output: str, moves: bool, bot: str | None) -> None:
     """Print one row for each game of a run; by default, of the latest."""
-    from arena.analysis.decisions import decisions_of
-    from arena.history.opening import history_around
+    from arena.course.opening import history_around
     from arena.report.tables import csv_lines
-    from arena.store.games import game_rows
 
     if bot and not moves:
         raise InputError("--bot is for --moves.")
     with options.open_store(store) as stored:
         found = stored.run(run)
-        labels = history_around(stored, found).ids.labels(found)
+        view = history_around(stored, found).games_of(found)
         parts: Iterator[tuple[list[str], Iterable[Any]]]
         if moves:
-            columns = decisions_of(stored, found, labels, bot)
+            columns = view.decisions(bot)
             parts = ((list(p), zip(*(each.tolist() for each in p.values()))) for p in columns)
         else:
-            parts = ((list(p[0]), map(dict.values, p)) for p in game_rows(stored, found, labels))
+            parts = ((list(p[0]), map(dict.values, p)) for p in view.game_rows())
         for at, (names, rows) in enumerate(parts):
             if output == "csv":
                 click.echo(csv_lines(rows if at else chain([names], rows)), nl=False)

@@ -43,7 +43,7 @@ def serve(
     """
     if not (find_spec("flask") and find_spec("waitress")):
         raise ArenaError("The site needs Flask and Waitress: install Arena with the extra [web].")
-    from arena.history.opening import usual_tournament
+    from arena.course.opening import usual_tournament
     from arena.site.ladder.watching import Served
     from arena.site.server import serve
 

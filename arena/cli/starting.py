@@ -124,18 +124,20 @@ def new(name: str) -> None:
 @options.output()
 def bots(file: Path | None, isolation: str | None, output: str) -> None:
     """List the bots, or the entrants of a tournament file."""
+    from arena.api.finding import open_finder
     from arena.config.file import read_tournament
-    from arena.entrants.discovery import open_finder
-    from arena.entrants.field import Field, field_of
-    from arena.history.opening import earlier_runs
+    from arena.course.field import field_of
+    from arena.course.opening import earlier_runs
+    from arena.entrants.field import Field
     from arena.report import summary, tables
 
     tournament = read_tournament(file, {"isolation": isolation} if isolation else {})
     settings = tournament.settings
     with (
         open_finder(settings) as finder,
-        earlier_runs(settings, bool(settings.disqualified)) as history,
+        earlier_runs(settings, bool(settings.course.disqualified)) as history,
     ):
+        field: Field
         if file:
             field = field_of(tournament, finder, history)
         else:
@@ -163,7 +165,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
         {"bots": listed, "not_loaded": not_loaded},
         lambda: tables.plain(["Bot", "From", "Description"], rows, "lll", squeeze=2),
     )
-    note(*summary.not_loaded_lines(field.not_loaded, tournament.settings.people))
+    note(*summary.not_loaded_lines(field.not_loaded))
 
 
 def _starter(name: str) -> str:

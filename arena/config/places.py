@@ -6,9 +6,8 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from arena.config.hand_ins.records import IMPORTS
+from arena.config.marks import is_marked
 from arena.config.parsing import Value, read_yaml
-from arena.config.people import OWNER
 from arena.errors import ArenaError
 from arena.text import file_name, fold_key
 
@@ -42,12 +41,6 @@ def bots_dir_of(file: Path | None, written: Value | None) -> Path | None:
 
 def _home(file: Path | None) -> Path:
     return file.parent.resolve() if file else Path.cwd()
-
-
-def is_marked(folder: Path) -> bool:
-    """Whether it is a bots folder that people have handed in to."""
-    # Path's own test raises where it may not look.
-    return any(os.path.exists(folder / name) for name in (IMPORTS, OWNER))  # noqa: PTH110
 
 
 def files_with_a_roster(folder: Path) -> Iterator[Path]:

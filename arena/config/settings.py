@@ -1,12 +1,12 @@
 """A tournament's settings. Nothing in them is left to parse."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from arena.arguments import argument
+from arena.config.course.settings import CourseSettings
 from arena.config.parsing import Value
-from arena.config.people import People
 from arena.config.terms import Terms
 from arena.cores import usable_cores
 from arena.game.limits import Isolation, Limits
@@ -36,21 +36,11 @@ class Settings:
     """Whether every submission counts as other people's code, wherever it lies."""
     limits: Limits = field(default_factory=Limits)
     closed_book: bool = False
-    grading: dict[str, float] = field(default_factory=dict)
-    """The points of each named bot, the lowest first."""
     same_dice: bool = False
     analysis: bool = True
     rank_by: str = "win_rate"
-    aliases: dict[str, str] = field(default_factory=dict)
-    roster: Path | None = None
-    people: People = field(default_factory=People)
-    disqualified: tuple[str, ...] = ()
-    best_editions: int | None = None
-    deadline: datetime | None = None
-    final_of: tuple[Path, ...] = ()
-    """The tournament files that it takes its field from."""
-    formerly: Path | None = None
-    """Where the file lay before it was moved or renamed."""
+    course: CourseSettings = field(default_factory=CourseSettings)
+    """This part has all that is about people, seasons and grades."""
     workers: int | None = None
     store: Path | None = None
     """If it is not the usual one."""
@@ -63,6 +53,9 @@ class Settings:
     def with_default(self, isolation: Isolation) -> "Settings":
         """With another isolation for an author's own code, unless one is chosen."""
         return self if self.isolation_is_chosen else replace(self, isolation=isolation)
+
+    def with_course(self, **changes: Any) -> "Settings":
+        return replace(self, course=replace(self.course, **changes))
 
     @property
     def terms(self) -> Terms:
@@ -94,7 +87,7 @@ class Settings:
         store = self.store_path
         hidden = [self.results_dir, store.parent / "logs", store.parent / "cache"]
         hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm", "-journal")]
-        return hidden + [path for path in (self.path, self.roster) if path]
+        return hidden + [path for path in (self.path, self.course.roster) if path]
 
     @property
     def store_path(self) -> Path:

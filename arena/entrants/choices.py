@@ -15,9 +15,9 @@ from arena.config.parsing import ParamReader, Value, parse_yaml
 from arena.config.settings import Settings
 from arena.entrants.catalog import Catalog, numbered, without_bases
 from arena.entrants.discovery import Finder, entrant_of, installed_bot
+from arena.entrants.earlier_versions import stored_version
 from arena.entrants.folder import MANIFEST, is_submission
 from arena.entrants.params import missing_params, read_params, with_params
-from arena.entrants.stored import stored_version
 from arena.errors import InputError
 from arena.game.bot import Bot, seeded_bot
 from arena.game.entrant import Entrant, Source

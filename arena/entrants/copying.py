@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -60,7 +59,7 @@ def within_size(snapshot: Snapshot, source: Source, size_kb: int, with_shared: b
     if not left_out:
         return source
     kept = {name: file_hash for name, file_hash in manifest.items() if name not in left_out}
-    return replace(_source_with(snapshot, source.location, kept), handed_in=source.handed_in)
+    return _source_with(snapshot, source.location, kept)
 
 
 def _source_with(snapshot: Snapshot, location: str, files: Manifest) -> Source:

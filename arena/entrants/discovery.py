@@ -3,25 +3,24 @@
 import pkgutil
 import re
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from arena import strategies
-from arena.config.hand_ins.changing import unchanging
-from arena.config.hand_ins.code import code_in_manifest
-from arena.config.people import People
+from arena.config.file import TournamentFile
+from arena.config.parsing import Value
 from arena.config.settings import Settings
 from arena.entrants import fingerprints
-from arena.entrants.bringing import brought_along
-from arena.entrants.catalog import Catalog, Found
+from arena.entrants.catalog import Catalog, Found, catalog_of
 from arena.entrants.copying import Copier, Unreadable, within_size
 from arena.entrants.folder import MANIFEST, Contents, NotLoaded, Outline, sort_folder
 from arena.entrants.handed_in import holds_handed_in, is_handed_in
+from arena.entrants.needed_files import brought_along
 from arena.entrants.programs import program_of
 from arena.errors import InputError
 from arena.files import shown
@@ -31,137 +30,154 @@ from arena.hosting.failures import BotProcessFailed
 from arena.hosting.inside.loading import describe, is_bot
 from arena.hosting.inside.notebook import CELL_NAME, SKIP_MARK
 from arena.hosting.isolator import Isolator
-from arena.hosting.launchers import Launcher, open_launcher
-from arena.hosting.snapshot import Snapshot
+from arena.hosting.launchers import Launcher
+from arena.hosting.snapshot import Manifest
 from arena.plugins.manager import Plugins
 from arena.text import fingerprint
 
+INCOMPLETE_TOP = "This entry needs both `top:` and `of:`, as in {top: 8, of: cup.yaml}."
 _AT_ONCE = 8
 
 
 class Finder:
-    """Finds bots, and copies their files into the launcher's snapshot."""
+    """It finds bots, and copies their files into the launcher's snapshot."""
 
     def __init__(
         self, settings: Settings, isolator: Isolator, known: Mapping[Source, Found] | None
     ) -> None:
-        """With `known`, it runs no submission. Those that are not known are left out."""
-        self.settings, self._isolator, self._known = settings, isolator, known
-        self._folder = settings.bots_dir and settings.bots_dir.resolve()
-        self._hidden = {path.resolve() for path in settings.hidden_paths}
+        """With `known`, it runs no submission, and leaves out those that are not known."""
+        self.settings = settings
         self.seen: dict[Source, Outline] = {}
-        """The submissions that it has copied."""
-        self.codes: dict[str, str] = {}
-        """The `code_hash` of each submission that it has copied from the bots folder, by name."""
+        """These are the submissions that it has copied."""
+        self.copied: dict[str, Manifest] = {}
+        """This has the own files of each submission in the bots folder, by its name there."""
+        self._isolator = isolator
+        self._known = known
+        self._folder = settings.bots_dir.resolve() if settings.bots_dir else None
+        self._hidden = {path.resolve() for path in settings.hidden_paths}
         self._loaded: dict[Source, Found] = {}
-        self._takes_own, self._with_people = False, True
+        self._is_named_by_the_file = False
+        self._is_passed_over: Callable[[str], bool] = lambda name: False
 
-    def without_people(self) -> "Finder":
-        """One whose catalog runs no person's entry."""
-        finder = Finder(self.settings, self._isolator, self._known)
-        finder._with_people = False
+    def passing_over(self, is_passed_over: Callable[[str], bool]) -> Self:
+        """Return a finder whose catalog leaves out, and never runs, the submissions so named."""
+        finder = type(self)(self.settings, self._isolator, self._known)
+        finder._is_passed_over = is_passed_over
         return finder
 
     @contextmanager
     def named_by_the_file(self) -> Iterator[None]:
-        """Where there are people, a file outside the bots folder is then the organiser's own."""
-        self._takes_own = True
+        """Within the block, the bots that are found are named in the tournament file itself."""
+        self._is_named_by_the_file = True
         try:
             yield
         finally:
-            self._takes_own = False
+            self._is_named_by_the_file = False
 
-    def anew(self) -> "Finder":
-        """One that looks at the files again, but runs only the submissions that have changed."""
-        finder = Finder(self.settings, self._isolator, self._known)
+    def anew(self) -> Self:
+        """Return a finder that looks at the files again, but runs only those that have changed."""
+        finder = type(self)(self.settings, self._isolator, self._known)
         finder._loaded = {each: self._loaded[each] for each in self.seen if each in self._loaded}
         return finder
 
     @property
     def launcher(self) -> Launcher:
-        """One that may run all the bots that have been found so far."""
+        """This launcher may run all the bots that have been found so far."""
         return self._isolator.launcher
 
     def admit(self, source: Source) -> None:
-        """For a source that this finder did not find, such as a stored one."""
+        """Make the launcher fit for a source that was found elsewhere, such as a stored one."""
         if source.handed_in:
             self._isolator.expect_handed_in(source.location)
 
     @cached_property
     def catalog(self) -> Catalog:
-        """The bots folder, the built-in bots and the plugins' bots."""
+        """It has the bots of the bots folder, the built-in bots and the plugins' bots."""
         found = _installed_bots()
         if self._folder:
-            with unchanging(self._folder):
+            with self._reading_the_folder():
                 contents = sort_folder(self._folder, self._hidden)
-            if not self._with_people:
-                is_entry = self.settings.people.is_entry
-                contents.submissions = [e for e in contents.submissions if not is_entry(e.name)]
-            found += contents.strays + self._discover(
-                contents, None, holds_handed_in(self.settings)
-            )
-        return Catalog.of(found, self.settings.name_by, self.settings.people)
+            contents.submissions = [
+                path for path in contents.submissions if not self._is_passed_over(path.name)
+            ]
+            found += contents.strays
+            found += self._discover(contents, None, holds_handed_in(self.settings))
+        return self._named(found, self.settings.name_by)
 
     def in_file(self, path: Path, name_by: str = "class", origin: Path | None = None) -> Catalog:
-        """The bots of one submission, by its absolute path. It may be a copy of `origin`."""
+        """Find the bots of one submission, by its absolute path. It may be a copy of `origin`."""
         path = path.parent.resolve() / path.name
-        if path.parent == self._folder:
-            contents, people = sort_folder(path.parent, self._hidden), self.settings.people
+        is_in_folder = path.parent == self._folder
+        if is_in_folder:
+            contents = sort_folder(path.parent, self._hidden)
             handed_in = holds_handed_in(self.settings)
         else:
-            contents, people = Contents(path.parent, shared=brought_along(path)), People()
+            contents = Contents(path.parent, shared=brought_along(path))
             handed_in = self.settings.expects_handed_in or is_handed_in(origin or path)
         if handed_in:
             self._isolator.expect_handed_in(str(shown(origin or path)))
-        return Catalog.of(self._discover(contents, path, handed_in), name_by, people)
+        found = self._discover(contents, path, handed_in)
+        return self._named(found, name_by) if is_in_folder else catalog_of(found, name_by)
 
     def in_place_of(self, path: Path) -> Found:
-        """The bots that an upload would give if it were moved to the bots folder."""
-        contents = (
-            sort_folder(self._folder, self._hidden) if self._folder else Contents(path.parent)
-        )
+        """Find the bots that an upload would give if it were moved to the bots folder."""
+        contents = Contents(path.parent)
+        if self._folder:
+            contents = sort_folder(self._folder, self._hidden)
         return self._discover(contents, path, handed_in=True)
 
+    def finalists(self, entry: Value, file: TournamentFile) -> list[Entrant]:
+        """Find the bots of an entry such as `{top: 8, of: FILE}`.
+
+        A file with such an entry gets a course's finder, so here the entry lacks its `of`.
+        """
+        raise entry.mistake(INCOMPLETE_TOP)
+
+    def _named(self, found: Found, name_by: str) -> Catalog:
+        """Make a catalog of what was found in the bots folder."""
+        return catalog_of(found, name_by)
+
+    def _reading_the_folder(self) -> AbstractContextManager[None]:
+        """The bots folder is listed and copied within this block."""
+        return nullcontext()
+
+    def _is_held_to_the_terms(self, path: Path) -> bool:
+        """Whether `closed_book` and `size_kb` hold for the submission at this path."""
+        return True
+
     def _discover(self, contents: Contents, only: Path | None, handed_in: bool) -> Found:
+        """Copy and run all the submissions among a folder's contents, or `only` one."""
         submissions = [only] if only else contents.submissions
         if handed_in and submissions:
             self._isolator.expect_handed_in(only.name if only else "What is in the bots folder")
-        copier, failed = Copier(self.launcher, self._hidden), list[NotLoaded]()
+        copier = Copier(self.launcher, self._hidden)
         sources: dict[Source, Outline] = {}
-        with unchanging(self._folder):
-            for path in list(contents.shared):
-                try:
-                    copier.copy(path, contents.folder)
-                except Unreadable as error:
-                    failed += [] if only else [NotLoaded(path.name, str(error))]
-                    contents.shared.remove(path)
+        found: Found = []
+        with self._reading_the_folder():
+            unreadable = _drop_unreadable_shared_files(contents, copier)
+            if not only:
+                found += unreadable
             for path in submissions:
                 try:
-                    source = replace(copier.source_of(path, contents), handed_in=handed_in)
-                    if path.parent == self._folder:
-                        own = copier.copy(path, path.parent)
-                        self.codes[path.name] = code_in_manifest(own, path.name)
-                    if self._is_submission(path):
-                        source = self._as_submission(
-                            source, with_shared=contents.folder != self._folder
-                        )
-                    sources[source] = copier.outline(path, path.parent)
+                    source = self._copy(path, contents, copier)
+                    outline = copier.outline(path, path.parent)
+                    sources[replace(source, handed_in=handed_in)] = outline
                 except Unreadable as error:
-                    failed.append(NotLoaded(path.name, str(error)))
+                    found.append(NotLoaded(path.name, str(error)))
         self.seen |= sources
-        return [*failed, *(each for found in self._examine_all(sources) for each in found)]
+        for bots in self._examine_all(sources):
+            found += bots
+        return found
 
-    def _is_submission(self, path: Path) -> bool:
-        """Where there are no people, as on a student's machine, everything is."""
-        people = self.settings.people
-        if people.roster is None and not people.imported:
-            return True
-        return people.is_entry(path.name) if path.parent == self._folder else not self._takes_own
-
-    def _as_submission(self, source: Source, with_shared: bool) -> Source:
-        """Hold it to `closed_book` and `size_kb`. Raises `Unreadable` if it is too large."""
-        size_kb = self.settings.limits.size_kb
-        if size_kb:
+    def _copy(self, path: Path, contents: Contents, copier: Copier) -> Source:
+        """Copy one submission into the snapshot. Raises `Unreadable`, also if it is too large."""
+        source = copier.source_of(path, contents)
+        if path.parent == self._folder:
+            self.copied[path.name] = copier.copy(path, path.parent)
+        if not self._is_held_to_the_terms(path):
+            return source
+        if size_kb := self.settings.limits.size_kb:
+            with_shared = contents.folder != self._folder
             source = within_size(self.launcher.hosting.snapshot, source, size_kb, with_shared)
         return replace(source, closed_book=self.settings.closed_book)
 
@@ -187,20 +203,16 @@ class Finder:
         return found
 
 
-@contextmanager
-def open_finder(
-    settings: Settings,
-    snapshot: Snapshot | None = None,
-    known: Mapping[Source, Found] | None = None,
-) -> Iterator[Finder]:
-    """The bots' files are copied to `snapshot`, or else to one that is removed afterwards."""
-    secrets = [*settings.hidden_paths, *filter(None, [settings.bots_dir])]
-    terms = settings.rules, settings.limits, settings.isolation
-    with (
-        open_launcher(*terms, secrets, snapshot) as launcher,
-        closing(Isolator(launcher, settings.isolation_is_chosen)) as isolator,
-    ):
-        yield Finder(settings, isolator, known)
+def _drop_unreadable_shared_files(contents: Contents, copier: Copier) -> list[NotLoaded]:
+    """Copy the folder's helpers and data, and take those that cannot be read out of `contents`."""
+    failures = []
+    for path in list(contents.shared):
+        try:
+            copier.copy(path, contents.folder)
+        except Unreadable as error:
+            failures.append(NotLoaded(path.name, str(error)))
+            contents.shared.remove(path)
+    return failures
 
 
 def installed_bot(bot: Any, plugin: str = "") -> Entrant:

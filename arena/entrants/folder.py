@@ -48,6 +48,8 @@ class NotLoaded:
     is_plugin: bool = False
     place: tuple[str, int] = ("", 0)
     """The file and the line of its error."""
+    owner: str = ""
+    """This is the label of the person whose file it is, if it is someone's."""
 
 
 @dataclass

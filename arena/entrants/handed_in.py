@@ -4,7 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from arena.config.places import files_with_a_roster, is_marked
+from arena.config.marks import is_marked
+from arena.config.places import files_with_a_roster
 from arena.config.settings import Settings
 from arena.entrants.starter import is_starter
 

@@ -11,7 +11,6 @@ from arena.config.parsing import ParamReader, Value
 from arena.entrants.catalog import Catalog, NoSuchBot, numbered
 from arena.entrants.choices import Given, find
 from arena.entrants.discovery import Finder
-from arena.entrants.finalists import finalists, names_finalists
 from arena.entrants.folder import NotLoaded
 from arena.entrants.params import missing_params, param_values, read_param, read_params, with_params
 from arena.errors import InputError
@@ -50,7 +49,7 @@ def line_up(file: TournamentFile, finder: Finder, least: int = 0) -> Catalog:
                 named.add(fold(bot.name))
         if len(chosen) > MAX_ENTRANTS:
             raise entry.mistake(f"A tournament can have at most {MAX_ENTRANTS:,} entrants.")
-    field = Catalog([*chosen.values(), *unfit.values()], [], catalog.people)
+    field = catalog.with_only([*chosen.values(), *unfit.values()], [])
     for entry in written["exclude"].items() if "exclude" in written else ():
         for name in _excluded(entry, field, catalog):
             chosen.pop(fold(name), None)
@@ -65,15 +64,18 @@ def line_up(file: TournamentFile, finder: Finder, least: int = 0) -> Catalog:
         if bot.origin not in playing
     ]
     invited = {fold(entry.text()) for entry in entries.items() if not entry.is_mapping}
-    named_people = set(filter(None, map(catalog.people.named, invited)))
+    excused = catalog.excused_failures(invited)
     broken = [
         each
         for each in catalog.not_loaded
-        if invited & {"all", "folder"}
-        or each.is_plugin
-        or catalog.people.owner(each.file) in named_people
+        if invited & {"all", "folder"} or each.is_plugin or each in excused
     ]
-    return Catalog(numbered(list(chosen.values())), broken + left_out, catalog.people)
+    return catalog.with_only(numbered(list(chosen.values())), broken + left_out)
+
+
+def names_finalists(entry: Value) -> bool:
+    """Whether an entry of `bots` is one such as `{top: 8, of: FILE}`."""
+    return entry.is_mapping and any(fold(value.key) in ("top", "of") for _, value in entry.pairs())
 
 
 def excluded_from(file: TournamentFile, finder: Finder) -> list[Entrant]:
@@ -90,7 +92,7 @@ def _entrants(
 ) -> Iterator[Entrant]:
     catalog = finder.catalog
     if names_finalists(entry):
-        yield from finalists(entry, file, catalog)
+        yield from finder.finalists(entry, file)
         return
     parts = (
         entry.mapping(("bot", "name", "params", "sweep")) if entry.is_mapping else {"bot": entry}
@@ -99,11 +101,8 @@ def _entrants(
         raise entry.mistake("This entry needs `bot:`, the name of the bot to play.")
     wanted = parts["bot"].text()
     with parts["bot"].blamed():
-        person = catalog.people.named(wanted, lasting=True)
-        if person and not any(
-            bot.person == person.id or fold(bot.name) == fold(wanted) for bot in catalog.bots
-        ):
-            return  # One person's broken or missing submission stops nobody else.
+        if catalog.is_excused(wanted):
+            return
         found = _bots_named(parts["bot"], file, finder, reader, only_one="name" in parts)
     name = parts["name"].name() if "name" in parts else ""
     for bot in found:

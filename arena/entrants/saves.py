@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from arena.config.hand_ins.records import IMPORTS
+from arena.config.marks import IMPORTS
 from arena.config.settings import Settings
 from arena.files import is_clutter
 
 
 def stamps_of(settings: Settings, with_bots: bool) -> dict[Path, object]:
     """They differ after a save."""
-    paths = [settings.path, settings.roster, settings.submissions_dir / IMPORTS]
+    paths = [settings.path, settings.course.roster, settings.submissions_dir / IMPORTS]
     paths += _files_in(settings.submissions_dir, settings.hidden_paths) if with_bots else ()
     return {path: _stamp(path) for path in paths if path}
 

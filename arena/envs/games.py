@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from arena.api.finding import open_finder
 from arena.config.file import read_settings
 from arena.entrants.choices import BotChoice, pick, with_isolation_for
-from arena.entrants.discovery import open_finder
 from arena.errors import ArenaError, InputError
 from arena.game import moves
 from arena.game.batch_bot import Views

@@ -18,7 +18,7 @@ Schedule = list[tuple[tuple[str, ...], str]]
 """For each match in order: the keys of its bots, and its digest."""
 
 
-class Terms(NamedTuple):
+class DigestedSettings(NamedTuple):
     version: int
     arena: str
     edition: str | None
@@ -33,7 +33,7 @@ def match_digest(stage: int, deals: int, hashes: Iterable[str]) -> str:
     return _digest(stage, deals, list(hashes))
 
 
-def run_digest(terms: Terms, code: Mapping[str, str], schedule: Schedule) -> str:
+def run_digest(terms: DigestedSettings, code: Mapping[str, str], schedule: Schedule) -> str:
     """`code` holds the hash of each entrant's code and parameters, by key."""
     limits = [terms.limits.move_seconds, terms.limits.game_seconds, terms.limits.load_seconds]
     settings = options_to_hash(terms.rules), list(map(float, limits)), terms.limits.memory_mb
@@ -46,12 +46,12 @@ def schedule_of(store: Store, matches: Sequence[StoredMatch]) -> Schedule:
 
 
 def code_of(run: Run) -> dict[str, str]:
-    return {key: each.code_hash for key, each in run.entrants.items()}
+    return {key: each.published_hash for key, each in run.entrants.items()}
 
 
 def digest_of(run: Run, schedule: Schedule) -> str:
     setup, seeds = run.setup, (run.seed, run.later_seeds)
-    terms = Terms(
+    terms = DigestedSettings(
         setup.digest_version, setup.engine, run.edition, *seeds, setup.rules, setup.limits
     )
     return run_digest(terms, code_of(run), schedule)

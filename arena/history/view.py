@@ -1,6 +1,6 @@
 """A finished run as it is shown: with labels in place of keys, and without the disqualified."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace as changed
 
 from arena.analysis import habits
+from arena.analysis.decisions import decisions_of
 from arena.analysis.profile import BotSummary
 from arena.analysis.summary import Analyser, Findings, read_notes, summarise_stored
 from arena.solver.cache import solution_for
@@ -16,14 +17,31 @@ from arena.stats.results import PlainResults
 from arena.stats.standings import in_name_order, standings_of
 from arena.stats.tally import Tally
 from arena.store.entrants import Labels, StoredEntrant
-from arena.store.games import naming
+from arena.store.games import game_rows, naming
 from arena.store.models import Outcome, Profile, Run, RunFault, StoredMatch
 from arena.store.store import Store
 
 _PUBLIC_OF_A_FAULT = ("bot", "kind", "error", "file", "line", "count", "game")
 
 
-class RunView:
+class GamesView:
+    """A run's games under the labels that they are shown with. The run need not have results."""
+
+    def __init__(self, store: Store, run: Run, labels: Labels | None = None) -> None:
+        self.store = store
+        self.run = run
+        self.labels = labels or run.labels
+
+    def game_rows(self) -> Iterator[list[dict[str, Any]]]:
+        """Yield a row for each game, a few thousand at a time."""
+        return game_rows(self.store, self.run, self.labels)
+
+    def decisions(self, bot: str | None) -> Iterator[dict[str, Any]]:
+        """Yield the columns of all the decisions, or of one bot's, a part at a time."""
+        return decisions_of(self.store, self.run, self.labels, bot)
+
+
+class RunView(GamesView):
     """Every table, page and route reads a run through one of these.
 
     `ranking` is cheap, and outlives the store. `results` and `outcome` may have to read games.
@@ -43,7 +61,8 @@ class RunView:
         `out` has the keys to leave out, and `disqualified` the labels to list. `outcome` spares
         reading it from the store.
         """
-        self.store, self.run, self.labels, self._out = store, run, labels or run.labels, set(out)
+        super().__init__(store, run, labels)
+        self._out = set(out)
         self._outcome = outcome or store.outcome(run)
         played = store.results(run, self._outcome)
         if {row.bot for row in played.standings} != run.entrants.keys():

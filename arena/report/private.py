@@ -65,6 +65,6 @@ def feedback_page(feedback: Feedback) -> str:
         ],
         players=results.players,
         faults_in_words=faults_in_words,
-        code=own and own.code_hash,
+        code=own and own.published_hash,
         entrants=feedback.view.entrants,
     )

@@ -1,11 +1,9 @@
 """The web page: one file with its styles, script and data inside."""
 
 import shlex
-from collections.abc import Mapping
 from typing import Any
 
 from arena.game.rules import Rules
-from arena.history.seasons import Overview
 from arena.history.view import RunView
 from arena.report import charts, figures
 from arena.report.choosing import MAX_FAULTS_A_BOT, faults_by_bot
@@ -49,7 +47,7 @@ def report_page(
         is_public=is_public,
         digest=digest,
         code=None,
-        hashes={label: each.code_hash for label, each in view.entrants.items()},
+        hashes={label: each.published_hash for label, each in view.entrants.items()},
         entrants=view.entrants,
         rules=Rules(**results.rules),
         profiles=outcome.profiles,
@@ -74,12 +72,6 @@ def report_page(
         MAX_TABLES=MAX_TABLES,
         MAX_FAULTS_A_BOT=MAX_FAULTS_A_BOT,
     )
-
-
-def season_page(overview: Overview, pages: Mapping[int, str]) -> str:
-    """`pages` are the runs' addresses."""
-    title = overview.season.name if overview.season else overview.runs[0].run.name
-    return render("index.html", **vars(overview), title=title, pages=pages, games=[])
 
 
 def replay_page(game: dict[str, Any]) -> str:

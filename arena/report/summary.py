@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from arena.config.people import People
 from arena.entrants.folder import NotLoaded
 from arena.files import shown
 from arena.game.faults import BATCH, Fault
@@ -71,13 +70,11 @@ def fault_lines(
     return lines
 
 
-def not_loaded_lines(not_loaded: Iterable[NotLoaded], people: People) -> list[str]:
-    """A person's files are named after an id, so the name is added."""
+def not_loaded_lines(not_loaded: Iterable[NotLoaded]) -> list[str]:
     lines = []
-    for each in not_loaded:
-        owner = people.owner(each.file)
-        whose = name_and_id(people.label(owner), each.file) if owner else each.file
-        lines.append(printable(f"Left out: {whose}: {each.error}"))
+    for failure in not_loaded:
+        what = name_and_id(failure.owner, failure.file) if failure.owner else failure.file
+        lines.append(printable(f"Left out: {what}: {failure.error}"))
     return lines
 
 

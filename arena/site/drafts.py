@@ -7,7 +7,7 @@ from zipfile import ZipFile
 from flask import Blueprint, abort, redirect, request
 from werkzeug.exceptions import Conflict, HTTPException, NotFound
 
-from arena.config.people import Person
+from arena.config.course.people import Person
 from arena.contest.intake.archives import zipped
 from arena.contest.intake.files import File
 from arena.contest.results.trying import DRAFT

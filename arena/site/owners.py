@@ -4,7 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from flask import abort
 
-from arena.config.people import Person
+from arena.config.course.people import Person
 from arena.game.entrant import EntrantId
 from arena.site.visits import Visit, visit
 
@@ -12,19 +12,22 @@ from arena.site.visits import Visit, visit
 def owner(secret: str) -> Person:
     """Someone who has left the roster has no link."""
     settings = visit().settings
-    id_ = visit().store.links.owner(visit().season, secret) if settings.roster else None
-    if id_ not in settings.people.by_id:
+    id_ = visit().store.links.owner(visit().season, secret) if settings.course.roster else None
+    if id_ not in settings.course.people.by_id:
         abort(
             404, "This link is not valid. It may have been replaced: ask the organiser for yours."
         )
-    return settings.people.by_id[str(id_)]
+    return settings.course.people.by_id[str(id_)]
 
 
 def why_no_code_runs(now: Visit, person: Person) -> str:
     settings = now.settings
     if not settings.isolation.is_sandbox:
         return "Uploads are closed until the organiser has set the site up to run your code."
-    if settings.disqualified and EntrantId.of(person.name, person.id) in now.history.disqualified:
+    if (
+        settings.course.disqualified
+        and EntrantId.of(person.name, person.id) in now.history.disqualified
+    ):
         return "Uploads are closed to you, since you are disqualified."
     return ""
 
@@ -42,7 +45,7 @@ def refuse_if(why: str) -> None:
 
 
 def deadline_of(now: Visit, person: Person) -> datetime | None:
-    return person.deadline or now.settings.deadline
+    return person.deadline or now.settings.course.deadline
 
 
 def is_late(now: Visit, person: Person) -> bool:

@@ -7,17 +7,17 @@ from typing import Any
 from flask import Blueprint, Response, abort, redirect, request
 from werkzeug.exceptions import NotFound
 
-from arena.config.hand_ins.records import Route
-from arena.config.hand_ins.rules import counting
-from arena.config.people import Person
+from arena.config.course.hand_ins.records import Route
+from arena.config.course.hand_ins.rules import counting
+from arena.config.course.people import Person
 from arena.contest.intake.archives import with_main, zipped
 from arena.contest.intake.files import MAX_FILES, MAX_UPLOAD_BYTES, File
 from arena.contest.results.feedback import feedback_of
 from arena.contest.results.match_file import match_file
 from arena.contest.results.trying import VERSION_GAMES
+from arena.course.history import History
 from arena.errors import InputError, TooMany
 from arena.history.digests import digest_of, schedule_of
-from arena.history.history import History
 from arena.history.view import RunView
 from arena.language import wished
 from arena.report.contest import upload_text
@@ -68,8 +68,8 @@ def home(secret: str, problem: str = "") -> str:
     if matches:
         key = id_, label, tuple(matches)
         review, addresses = now.site.reviews.get(key, lambda: review_of(now.history, id_, matches))
-    season, counts = seasons.overview(now).season, counting(settings.people.hand_ins_of(id_))
-    own_label, files = settings.people.label(person), standings.files.get(id_)
+    season, counts = seasons.overview(now).season, counting(settings.course.people.hand_ins_of(id_))
+    own_label, files = settings.course.people.label(person), standings.files.get(id_)
     draft = draft_of(now, person)
     return page(
         "own.html",
@@ -119,7 +119,8 @@ def _why_not_on_the_ladder(now: Visit, person: Person, versions: list[Version]) 
     if absence and absence.reason not in _NO_SUBMISSION:
         return f"You are not on the ladder: {str(absence).rstrip('.')}."
     if any(
-        settings.people.owner(each.name) == person for each in settings.submissions_dir.glob("*")
+        settings.course.people.owner(each.name) == person
+        for each in settings.submissions_dir.glob("*")
     ):
         return "Your bot is handed in. The ladder has not taken it up yet."
     if any(each.upload.state == "accepted" for each in versions):

@@ -6,13 +6,13 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, request
 
+from arena.course.pages import run_page
 from arena.errors import InputError
 from arena.game.entrant import EntrantId
 from arena.language import wished
 from arena.naming import Names, called
 from arena.report import charts
 from arena.report.figures import ladder_ranked_by
-from arena.report.pages import run_page
 from arena.report.viewer import viewer_game
 from arena.site import seasons
 from arena.site.ladder.matchmaker import MATCHES

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from arena.history.history import History
-from arena.history.opening import finals_of
-from arena.history.seasons import Overview, overview_of
+from arena.course.history import History
+from arena.course.opening import finals_of
+from arena.course.seasons import Overview, overview_of
 from arena.site.visits import Visit
 from arena.store.models import Run
 

@@ -119,9 +119,9 @@ def _warn_of_settings(watched: WatchedFile) -> None:
     settings, keys = watched.file.settings, watched.file.written.keys()
     for key in sorted(keys & {"seed", "format", "tables"}):
         note(f"The file's {key} is for `arena run`. The ladder chooses its own matches and dice.")
-    if settings.roster and not settings.isolation.is_sandbox:
+    if settings.course.roster and not settings.isolation.is_sandbox:
         note("Warning: uploads are closed, since they need isolation sandbox or wasm.")
-    if settings.deadline and not settings.roster:
+    if settings.course.deadline and not settings.course.roster:
         note("Warning: the deadline has no effect, since uploads need a `roster`.")
     with Store(settings.store_path) as store:
         others = listed(sorted(store.links.seasons() - {watched.season}))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from arena.config.people import Person
+from arena.config.course.people import Person
 from arena.contest.results.trying import DRAFT, version_key
 from arena.entrants.copying import own_hash
 from arena.entrants.starter import starter_for

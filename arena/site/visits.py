@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 
 from flask import current_app, g
 
-from arena.config.people import key_of
-from arena.history.history import History
+from arena.config.course.people import key_of
+from arena.course.history import History
 from arena.language import _
 from arena.site.guards import RateLimit
 from arena.site.ladder.watching import WatchedFile
@@ -73,7 +73,7 @@ class Visit:
 
     @cached_property
     def history(self) -> History:
-        return History(self.store, self.season, self.settings, bool(self.settings.roster))
+        return History(self.store, self.season, self.settings, bool(self.settings.course.roster))
 
     @cached_property
     def addresses(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ import msgspec
 import yaml
 from msgspec import Struct
 
-from arena.config.hand_ins.records import HandIn
+from arena.config.course.hand_ins.records import HandIn
 from arena.errors import DamagedData
 from arena.game.entrant import BotInfo, Entrant, EntrantId, Source
 
@@ -25,12 +25,14 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
     info: BotInfo
     params: str = ""
     version: str
+    """This hash changes with any of its files or parameters. Matches are reused by it."""
     season_version: str
-    same_versions: list[str] = []
-    """Other hashes that these very files and parameters have gone by."""
-    code_hash: str
+    """This hash leaves out its documents. A season tells by it whether the bot has changed."""
     sealed_code: str = ""
-    """A person's files are named after an id, so their hash is hashed again with the secret."""
+    """This is the hash of its files, hashed again with the secret if they are named after an id.
+
+    The earliest runs have none.
+    """
     later_seed: str = ""
     """If this version entered the edition after its seed was reported."""
     refused: str = ""
@@ -45,6 +47,20 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
         return EntrantId.of(self.name, self.person)
 
     @property
+    def published_hash(self) -> str:
+        """This is the code hash that pages show. The earliest runs showed the season's version."""
+        if self.sealed_code:
+            return published_hash(self.sealed_code, self.params)
+        return self.season_version
+
+    @property
+    def versions_of_its_files(self) -> set[str]:
+        """Its files have gone by each of these, since early releases hashed fewer of them."""
+        if self.source.digest_without_documents:
+            return {self.version}
+        return {self.version, self.season_version}
+
+    @property
     def entrant(self) -> Entrant:
         key = self.key if self.key != self.name else ""
         return Entrant(
@@ -52,7 +68,7 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
         )
 
 
-def code_hash(sealed_code: str, params: str) -> str:
+def published_hash(sealed_code: str, params: str) -> str:
     """What is published of a bot's code. Given `sealed_code`, its parameters can be checked."""
     return hashlib.sha256(json.dumps([sealed_code, params]).encode()).hexdigest()[:32]
 

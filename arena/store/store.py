@@ -5,20 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from arena.errors import ArenaError, DamagedData, InputError
 from arena.stats.results import PlainResults
 from arena.stats.tally import Tally
-from arena.store.browser_games import BrowserGames
 from arena.store.cache import Cache
 from arena.store.code import Code
 from arena.store.database import Database
-from arena.store.drafts import Drafts
-from arena.store.graded import Graded
-from arena.store.ladders import Ladders
-from arena.store.links import Links
 from arena.store.models import (
     Outcome,
     Run,
@@ -31,8 +27,15 @@ from arena.store.models import (
 )
 from arena.store.owner import this_process
 from arena.store.seasons import Seasons
-from arena.store.uploads import Uploads
 from arena.text import fold
+
+if TYPE_CHECKING:
+    from arena.store.browser_games import BrowserGames
+    from arena.store.drafts import Drafts
+    from arena.store.graded import Graded
+    from arena.store.ladders import Ladders
+    from arena.store.links import Links
+    from arena.store.uploads import Uploads
 
 KEPT_SIDE_RUNS = 20
 """Of checks, duels, reviews and people's games, only the latest are kept."""
@@ -46,11 +49,48 @@ class Store:
     def __init__(self, path: Path | None, create: bool = False, write: bool = False) -> None:
         self.path = path
         self._db = Database(path, create, write)
-        self.code, self.links, self.uploads = Code(self._db), Links(self._db), Uploads(self._db)
-        self.ladders, self.browser_games = Ladders(self._db), BrowserGames(self._db)
-        self.seasons, self.graded, self.cache = Seasons(self._db), Graded(self._db), Cache(path)
-        self.drafts = Drafts(self._db)
+        self.code = Code(self._db)
+        self.seasons = Seasons(self._db)
+        self.cache = Cache(path)
         self._hashes: dict[int, list[str]] = {}
+
+    # Only the site and the grades use the tables below, so a plain run imports none of their code.
+
+    @cached_property
+    def browser_games(self) -> "BrowserGames":
+        from arena.store.browser_games import BrowserGames
+
+        return BrowserGames(self._db)
+
+    @cached_property
+    def drafts(self) -> "Drafts":
+        from arena.store.drafts import Drafts
+
+        return Drafts(self._db)
+
+    @cached_property
+    def graded(self) -> "Graded":
+        from arena.store.graded import Graded
+
+        return Graded(self._db)
+
+    @cached_property
+    def ladders(self) -> "Ladders":
+        from arena.store.ladders import Ladders
+
+        return Ladders(self._db)
+
+    @cached_property
+    def links(self) -> "Links":
+        from arena.store.links import Links
+
+        return Links(self._db)
+
+    @cached_property
+    def uploads(self) -> "Uploads":
+        from arena.store.uploads import Uploads
+
+        return Uploads(self._db)
 
     def __enter__(self) -> Self:
         return self

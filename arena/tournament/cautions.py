@@ -2,7 +2,6 @@
 
 from arena.arguments import argument
 from arena.game.limits import Isolation, Limits
-from arena.hosting import sandbox
 from arena.news import note
 from arena.store.models import Run
 from arena.store.store import Store
@@ -36,31 +35,19 @@ def warn_of_settings(spec: RunSpec) -> None:
             note("With isolation none, Python bots have no limits.")
         if (spec.settings.workers or 1) > 1:
             note("With isolation none, there is one worker.")
-    if spec.settings.isolation is Isolation.SANDBOX and not (
-        spec.cluster or sandbox.limits_processes()
-    ):
-        note(
-            "Warning: as the system's root inside a user namespace, Arena cannot limit a sandboxed "
-            "bot's processes. Run it as an ordinary user."
-        )
+    if spec.settings.isolation is Isolation.SANDBOX and not spec.cluster:
+        from arena.hosting import sandbox
+
+        if not sandbox.limits_processes():
+            note(
+                "Warning: as the system's root inside a user namespace, Arena cannot limit a "
+                "sandboxed bot's processes. Run it as an ordinary user."
+            )
     is_taken = spec.settings.isolation is Isolation.WASM and not spec.settings.isolation_is_chosen
     if is_taken and spec.kind == "run":
         note("The isolation is wasm, since bubblewrap cannot run here.")
     if spec.cluster and spec.settings.workers:
         note(f"On a cluster, {argument('workers')} applies only to finding the bots.")
-
-
-def warn_of_uploads(store: Store, run: Run, spec: RunSpec) -> None:
-    """An upload plays only once the site has checked it."""
-    waiting = store.uploads.waiting(run.season)
-    names = dict.fromkeys(
-        spec.settings.people.labels.get(each.person, each.person) for each in waiting
-    )
-    if names:
-        note(
-            f"Warning: uploads from {listed(names)} are still waiting for `arena serve` to check "
-            "them, and are not in this run."
-        )
 
 
 def warn_of_seed(store: Store, run: Run, spec: RunSpec) -> None:

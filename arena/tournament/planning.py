@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from arena.config.file import FORMAT_KEYS, TournamentFile
+from arena.config.file import TournamentFile
+from arena.config.keys import FORMAT_KEYS
 from arena.config.parsing import ParamReader, Value
-from arena.entrants.catalog import Catalog
 from arena.entrants.field import Field
 from arena.errors import InputError
 from arena.plugins.manager import Plugins
@@ -29,13 +29,7 @@ def choose_format(file: TournamentFile, field: Field) -> ChosenFormat:
         lambda value: isinstance(value, type) and issubclass(value, Format),
     )
     name = written["format"].choice(formats) if "format" in written else "round-robin"
-    options = _options(
-        file, name, formats, Catalog([*field.entrants, *field.barred], [], settings.people)
-    )
-    if "challengers" in options and name in FORMATS:
-        options["challengers"] = [
-            key for key in options["challengers"] if key not in {bot.key for bot in field.barred}
-        ]
+    options = _options(file, name, formats, field)
     make = partial(formats[name], [bot.key for bot in field.entrants], players, options)
     with file.top.blamed(written):
         if players not in formats[name].table_sizes:
@@ -55,7 +49,7 @@ def choose_format(file: TournamentFile, field: Field) -> ChosenFormat:
 
 
 def _options(
-    file: TournamentFile, name: str, formats: dict[str, type[Format]], field: Catalog
+    file: TournamentFile, name: str, formats: dict[str, type[Format]], field: Field
 ) -> dict[str, Any]:
     written = {key: file.written[key] for key in FORMAT_KEYS if key in file.written}
     if "options" in file.written:
@@ -78,7 +72,7 @@ def _options(
     return options
 
 
-def _plugin_option(key: str, value: Value, field: Catalog) -> object:
+def _plugin_option(key: str, value: Value, field: Field) -> object:
     """A plugin may use one of Arena's keys in Arena's sense, or in its own."""
     if key in FORMAT_KEYS:
         with suppress(InputError):
@@ -86,7 +80,7 @@ def _plugin_option(key: str, value: Value, field: Catalog) -> object:
     return ParamReader().read(value, key)
 
 
-def _built_in_option(key: str, value: Value, field: Catalog) -> object:
+def _built_in_option(key: str, value: Value, field: Field) -> object:
     if key == "challengers":
         return list(dict.fromkeys(name for each in value.items() for name in _names(each, field)))
     if key == "tiebreaks":
@@ -94,7 +88,7 @@ def _built_in_option(key: str, value: Value, field: Catalog) -> object:
     return value.choice(("listed", "random")) if key == "seeding" else value.whole(1, MAX_MATCHES)
 
 
-def _names(entry: Value, field: Catalog) -> list[str]:
+def _names(entry: Value, field: Field) -> list[str]:
     name = entry.text()
     with entry.blamed():
-        return [bot.key for bot in field.group(name) or field.find(name)]
+        return field.keys_called(name)

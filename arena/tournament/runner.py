@@ -78,12 +78,14 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
         try:
             if spec.kind == "run":
                 cautions.warn_of_seed(store, run, spec)
-                cautions.warn_of_uploads(store, run, spec)
+            spec.joins.before_playing(run, store)
             if store.path:
-                keep_code(store, run, launcher.hosting.snapshot, (*field.entrants, *field.barred))
+                keep_code(store, run, launcher.hosting.snapshot)
             stages = _Stages(spec, store, run)
             stages.play(executor, with_progress=not (launcher.in_this_process or spec.quiet))
-            return stages.finish(estimated)
+            finished = stages.finish(estimated)
+            spec.joins.after_playing(run, store)
+            return finished
         except BaseException:
             with suppress(ArenaError):
                 store.release(run)
@@ -222,7 +224,7 @@ class _Stages:
             players=settings.players,
             rank_by=settings.rank_by,
             stages=tuple(tuple(map(tuple, stage)) for stage in self._tables if has_stages),
-            disqualified=tuple(spec.field.disqualified.values()),
+            disqualified=tuple(label for _, label in self._run.setup.disqualified),
             estimated=estimated and settings.analysis,
             by_elo=by_elo,
         )

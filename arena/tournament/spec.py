@@ -12,6 +12,7 @@ from arena.game.entrant import Entrant
 from arena.tournament.formats import RoundRobin
 from arena.tournament.formats.base import Format
 from arena.tournament.formats.in_stages import InStages
+from arena.tournament.joins import Joins
 
 Kind = Literal["run", "check", "duel", "review", "play", "evaluate", "ladder"]
 
@@ -40,8 +41,7 @@ class RunSpec:
     """The key of the entrant whose mistakes are sorted into habits."""
     quiet: bool = False
     """It is one of many, so it gives no warnings and begins no task of its own."""
-    in_the_file: dict[str, str] | None = None
-    """See `TournamentFile.in_the_file`."""
+    joins: Joins = Joins()  # noqa: RUF009 (The plain one holds nothing.)
 
     @classmethod
     def at_tables(

@@ -2,7 +2,7 @@ import pytest
 
 import arena
 from arena import InputError
-from arena.config.roster import read_roster
+from arena.config.course.roster import read_roster
 from tests.club import query
 from tests.contest.course import bot, roster
 

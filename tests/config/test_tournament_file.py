@@ -2,8 +2,8 @@ import pytest
 
 import arena
 from arena import InputError, Rules
+from arena.api.finding import open_finder
 from arena.config.file import read_tournament
-from arena.entrants.discovery import open_finder
 from arena.entrants.lineup import line_up
 
 

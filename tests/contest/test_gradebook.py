@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.config.people import Person
+from arena.config.course.people import Person
 from arena.contest.intake.matching import Evidence, names_agree
 from arena.contest.intake.senders import Reading
 from arena.contest.results import grading

@@ -11,9 +11,9 @@ import pytest
 
 import arena
 from arena.cli.starting import _notebook
-from arena.config.hand_ins import rules
-from arena.config.hand_ins.file import read_imports
-from arena.config.hand_ins.records import Download, HandIn, State
+from arena.config.course.hand_ins import rules
+from arena.config.course.hand_ins.file import read_imports
+from arena.config.course.hand_ins.records import Download, HandIn, State
 from tests.contest.course import bot, imported, notebook, roster, rows_of, zipped
 
 ANN, BO, CY = "alderann_4101", "dahlbo_4102", "lundcy_4103"

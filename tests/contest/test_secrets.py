@@ -8,7 +8,7 @@ import stat
 import pytest
 
 import arena
-from arena.config.people import key_of
+from arena.config.course.people import key_of
 from tests.club import REPOSITORY, match_between, query
 from tests.contest.course import bot, canvas, imported, roster, rows_of
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.config.people import People, Person
+from arena.config.course.people import People, Person
 from arena.contest.intake.downloads import uploads_in
 from arena.contest.intake.files import File
 from tests.contest.course import bot, imported, roster, zipped

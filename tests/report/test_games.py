@@ -6,9 +6,9 @@ from itertools import combinations
 
 import pytest
 
-from arena.history.opening import history_around
+from arena.course.opening import history_around
+from arena.course.pages import run_page
 from arena.report import held
-from arena.report.pages import run_page
 from arena.store.store import Store
 from tests.contest.course import roster
 

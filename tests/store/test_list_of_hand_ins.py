@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from arena.config.hand_ins.file import as_text, read_imports
+from arena.config.course.hand_ins.file import as_text, read_imports
 from tests.club import REPOSITORY, needs
 
 

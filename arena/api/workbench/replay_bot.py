@@ -6,9 +6,10 @@ from textwrap import indent
 
 import numpy as np
 
+from arena.api.finding import open_finder
 from arena.config.file import read_settings
 from arena.entrants.choices import bots_in, pick
-from arena.entrants.discovery import Finder, open_finder
+from arena.entrants.discovery import Finder
 from arena.errors import InputError
 from arena.game.entrant import Entrant
 from arena.game.limits import Isolation

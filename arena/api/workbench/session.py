@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from pathlib import Path
 
+from arena.api.finding import open_finder
 from arena.arguments import argument
 from arena.config.file import read_settings
 from arena.config.settings import Settings
 from arena.entrants.catalog import numbered
 from arena.entrants.choices import BotChoice, pick, with_isolation_for
-from arena.entrants.discovery import Finder, open_finder
+from arena.entrants.discovery import Finder
 from arena.entrants.params import missing_params
 from arena.errors import InputError
 from arena.files import Location

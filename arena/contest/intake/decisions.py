@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from arena.config.people import People, Person, folder_for
+from arena.config.course.people import People, Person, folder_for
 from arena.contest.intake.submission import Submission
 from arena.errors import InputError
 from arena.text import fold, suggest

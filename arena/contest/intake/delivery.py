@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import msgspec
 
-from arena.config.hand_ins import rules
-from arena.config.hand_ins.records import HandIn, Route, State
-from arena.config.people import Person
+from arena.config.course.hand_ins import rules
+from arena.config.course.hand_ins.records import HandIn, Route, State
+from arena.config.course.people import Person
 from arena.contest.intake.decisions import Decisions, flags, hashes_of_cells
 from arena.contest.intake.downloads import Upload
 from arena.contest.intake.files import Held, Refused
@@ -16,7 +16,7 @@ from arena.contest.intake.remembered import remembered_for
 from arena.contest.intake.repeats import Repeat, repeat_of
 from arena.contest.intake.staging import Staged, not_taken
 from arena.contest.intake.submission import Submission, prepare
-from arena.entrants.shelf import Shelf
+from arena.course.shelf import Shelf
 from arena.errors import InputError
 from arena.files import shown
 from arena.text import fold

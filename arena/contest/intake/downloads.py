@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 
-from arena.config.hand_ins.records import Route
-from arena.config.hand_ins.rules import without_withdrawn
-from arena.config.people import People, Person
+from arena.config.course.hand_ins.records import Route
+from arena.config.course.hand_ins.rules import without_withdrawn
+from arena.config.course.people import People, Person
 from arena.contest.intake.archives import is_archive
 from arena.contest.intake.files import File, Refused, check_safe, escapes
 from arena.contest.intake.matching import Evidence, Roster, Senders

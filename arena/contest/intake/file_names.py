@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from arena.config.people import is_reserved
+from arena.config.course.people import is_reserved
 from arena.contest.intake.files import File, Refused
 from arena.contest.intake.main_file import is_chosen
 from arena.text import fold, listed

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from arena.config.hand_ins import rules
-from arena.config.hand_ins.records import HandIn, Route, State
-from arena.config.people import Person
+from arena.config.course.hand_ins import rules
+from arena.config.course.hand_ins.records import HandIn, Route, State
+from arena.config.course.people import Person
 from arena.config.settings import Settings
 from arena.contest.intake import receipts
 from arena.contest.intake.archives import in_archive
@@ -18,7 +18,7 @@ from arena.contest.intake.files import File, Refused, in_folder, on_disk
 from arena.contest.intake.python_code import CODE
 from arena.contest.intake.receipts import Receipt
 from arena.contest.intake.repeats import first_imported
-from arena.entrants.shelf import Shelf, open_shelf
+from arena.course.shelf import Shelf, open_shelf
 from arena.errors import InputError
 from arena.news import Progress, emit, note, task
 from arena.text import fingerprint, fold, from_file_name, listed_in_full, name_and_id

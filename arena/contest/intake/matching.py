@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from arena.config.people import People, Person
+from arena.config.course.people import People, Person
 from arena.contest.intake.senders import Reading
 from arena.text import fold
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from arena.config.hand_ins import rules
-from arena.config.people import People, Person
+from arena.config.course.hand_ins import rules
+from arena.config.course.people import People, Person
 from arena.contest.intake.decisions import flags
 from arena.contest.intake.downloads import Upload
 from arena.text import did_you_mean, fold, name_and_id

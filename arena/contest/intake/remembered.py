@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from arena.config.hand_ins.records import HandIn, Imported, Route, State
-from arena.config.hand_ins.rules import without_withdrawn
+from arena.config.course.hand_ins.records import HandIn, Imported, Route, State
+from arena.config.course.hand_ins.rules import without_withdrawn
 from arena.contest.intake.files import Refused, in_folder
 from arena.contest.intake.main_file import candidates_in
 from arena.contest.intake.python_code import Reader

@@ -6,8 +6,8 @@ An *arrival* is the hand-in that an upload is about to become. Nothing here touc
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from arena.config.hand_ins.records import HandIn, Route, State
-from arena.config.hand_ins.rules import counting, without_withdrawn
+from arena.config.course.hand_ins.records import HandIn, Route, State
+from arena.config.course.hand_ins.rules import counting, without_withdrawn
 
 
 @dataclass(frozen=True)

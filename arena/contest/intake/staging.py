@@ -6,13 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from arena.config.hand_ins import rules
-from arena.config.hand_ins.code import code_hash
-from arena.config.hand_ins.records import HandIn, State
-from arena.config.people import Person
+from arena.config.course.hand_ins import rules
+from arena.config.course.hand_ins.code import code_hash
+from arena.config.course.hand_ins.records import HandIn, State
+from arena.config.course.people import Person
 from arena.contest.intake.files import Held, Refused
 from arena.contest.intake.submission import Submission
-from arena.entrants.shelf import CannotPut, Shelf
+from arena.course.shelf import CannotPut, Shelf
 
 
 class Staged:

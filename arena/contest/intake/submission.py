@@ -23,8 +23,8 @@ from arena.contest.intake.main_file import (
     written_by,
 )
 from arena.contest.intake.python_code import CODE, Reader
-from arena.entrants.bringing import brought_along
 from arena.entrants.folder import MANIFEST
+from arena.entrants.needed_files import brought_along
 from arena.entrants.programs import PROGRAM_STARTS, WINDOWS_SCRIPT
 from arena.entrants.size import TooLarge, to_leave_out
 from arena.entrants.starter import authors_bytes, main_of_starter, starter_for

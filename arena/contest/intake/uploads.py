@@ -7,25 +7,26 @@ from pathlib import Path
 
 import msgspec
 
+from arena.api.finding import open_finder
 from arena.api.workbench.check import GAMES, check_bots
 from arena.api.workbench.session import Session
+from arena.config.course.hand_ins.records import HandIn, Imported, Route, State
+from arena.config.course.people import People, Person, folder_for
 from arena.config.file import TournamentFile
-from arena.config.hand_ins.records import HandIn, Imported, Route, State
-from arena.config.people import People, Person, folder_for
 from arena.config.settings import Settings
 from arena.contest.intake.archives import main_of, unpacked
 from arena.contest.intake.files import File, Held, Refused
 from arena.contest.intake.remembered import remembered_for
 from arena.contest.intake.staging import Staged
 from arena.contest.intake.submission import Submission, prepare
-from arena.entrants.catalog import Catalog
+from arena.course.catalog import course_catalog_of
+from arena.course.ownership import claim_folder
+from arena.course.shelf import open_shelf
 from arena.entrants.copying import own_hash
-from arena.entrants.discovery import Finder, open_finder
+from arena.entrants.discovery import Finder
 from arena.entrants.folder import NotLoaded
 from arena.entrants.params import missing_params
-from arena.entrants.shelf import open_shelf
 from arena.game.entrant import Entrant
-from arena.history.ownership import claim_folder
 from arena.hosting.snapshot import Snapshot
 from arena.store.store import Store
 from arena.store.uploads import Report, StoredUpload
@@ -34,7 +35,7 @@ from arena.text import file_name, fingerprint, fold
 
 def check_upload(file: TournamentFile, upload: StoredUpload, snapshot: Snapshot) -> None:
     """Conclude a waiting upload. After a kill at any point, it can be done again."""
-    settings, person = file.settings, file.settings.people.by_id.get(upload.person)
+    settings, person = file.settings, file.settings.course.people.by_id.get(upload.person)
     passed: Submission | None = None
     try:
         if person is None:
@@ -97,7 +98,9 @@ def submission_of(settings: Settings, upload: StoredUpload) -> Submission:
     """Raises `Refused`."""
     with Store(settings.store_path) as store:
         data = store.uploads.data(upload)
-    earlier = remembered_for(settings.people.imported_of(upload.person), settings.submissions_dir)
+    earlier = remembered_for(
+        settings.course.people.imported_of(upload.person), settings.submissions_dir
+    )
     return prepare(unpacked(File.of(("The upload",), data)), main_of(data), earlier)
 
 
@@ -109,13 +112,13 @@ def _report_of(error: Refused) -> Report:
 
 def bot_of(finder: Finder, person: Person, submission: Submission) -> Entrant | NotLoaded:
     """As it would be in the person's place. It gets the shared files, and nobody's submission."""
-    people = finder.settings.people
+    people = finder.settings.course.people
     folder = people.imported_of(person.id).folder or folder_for(person)
     people = People(people.roster, {fold(person.id): Imported(person.id, person.name, folder)})
     with tempfile.TemporaryDirectory(dir=finder.launcher.hosting.snapshot.root) as scratch:
         path = Path(scratch, file_name(folder))
         submission.write(path)
-        found = Catalog.of(finder.in_place_of(path), finder.settings.name_by, people)
+        found = course_catalog_of(finder.in_place_of(path), finder.settings.name_by, people)
     for failed in found.not_loaded:
         return replace(failed, traceback=_without_starter(failed.traceback, folder))
     lacks = missing_params(found.bots[0])

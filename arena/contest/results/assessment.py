@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena.config.hand_ins import rules
-from arena.config.hand_ins.code import code_at, code_in_manifest
-from arena.config.hand_ins.records import HandIn, Route, State
-from arena.config.people import Person
+from arena.config.course.hand_ins import rules
+from arena.config.course.hand_ins.code import code_at, code_in_manifest
+from arena.config.course.hand_ins.records import HandIn, Route, State
+from arena.config.course.people import Person
 from arena.contest.intake.uploads import hash_of_upload
+from arena.course.field import CourseField
+from arena.course.finder import code_of
+from arena.course.history import History
 from arena.entrants.discovery import Finder
-from arena.entrants.field import Field
 from arena.entrants.stored import can_restore, stored_manifest
 from arena.game.entrant import Entrant, EntrantId
-from arena.history.history import History
 from arena.history.view import RunView
 from arena.store.entrants import Absence, Reason, StoredEntrant
 from arena.store.graded import Grade
@@ -59,7 +60,7 @@ def everyone(history: History, views: Sequence[RunView]) -> list[tuple[Person, s
 
 
 def of_today(
-    history: History, field: Field, finder: Finder, views: Sequence[RunView]
+    history: History, field: CourseField, finder: Finder, views: Sequence[RunView]
 ) -> list[Assessment]:
     """Take the hand-ins that count now. `views` has the latest run, if there is one."""
     people, bots = history.people, {bot.name: bot for bot in field.entrants}
@@ -79,7 +80,7 @@ def of_today(
             each.is_carried_over = rules.is_carried_over(hand_ins, people.latest_download)
             each.unsettled = entry.refused or _unlisted_upload(history, each, timestamp())
         else:
-            code = finder.codes.get(each.bot.source.location, "")
+            code = code_of(finder, each.bot.source.location)
             each.hand_in = HandIn(state=State.TAKEN, step=0, route=Route.HAND, code=code)
     return list(found.values())
 
@@ -113,7 +114,7 @@ def of_a_run(history: History, view: RunView, views: Sequence[RunView]) -> list[
     return found
 
 
-def _absence_today(each: Assessment, field: Field, views: Sequence[RunView]) -> Absence:
+def _absence_today(each: Assessment, field: CourseField, views: Sequence[RunView]) -> Absence:
     for absence in field.absent:
         if absence.person == each.person.id:
             return absence

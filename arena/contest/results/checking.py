@@ -9,9 +9,9 @@ from arena.api.workbench.session import Session
 from arena.config.file import TournamentFile
 from arena.contest.results.likeness import likenesses
 from arena.contest.results.likeness_groups import likeness_lines
-from arena.entrants.field import field_of
+from arena.course.field import field_of
+from arena.course.opening import history_of
 from arena.game.entrant import Entrant
-from arena.history.opening import history_of
 from arena.report.summary import cause_of
 from arena.stats.outcomes import Check
 from arena.store.entrants import EARLIER_PLAYS, Reason
@@ -45,7 +45,7 @@ _VERDICTS: dict[Reason, Word] = {
 def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], list[str]]:
     """A verdict for everyone, and a line for each group that is alike."""
     found = field_of(file, session.finder, history_of(session.settings, session.store))
-    people = session.settings.people
+    people = session.settings.course.people
     bots = [bot for bot in found.entrants if bot.source.in_folder]
     likes, positions = likenesses(session.finder, [*bots, *found.barred])
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from arena.analysis.own_review import OwnReview, Reviewer
 from arena.analysis.summary import Findings, summarise_stored
-from arena.config.people import Person, folder_for
+from arena.config.course.people import Person, folder_for
 from arena.contest.results.assessment import Assessment, everyone
+from arena.contest.results.folders import PrivateFolder, PrivateZip
 from arena.contest.results.gradebook.moodle import moodle_folders
 from arena.contest.results.grading import assess
 from arena.contest.results.match_file import match_file
+from arena.course.history import History
 from arena.history.digests import digest_of, schedule_of
-from arena.history.history import History
 from arena.history.view import RunView
 from arena.news import Progress, emit, task
 from arena.report.held import HeldGames, first_game
 from arena.report.private import Feedback, feedback_page
-from arena.report.saving import PrivateFolder, PrivateZip
 from arena.store.entrants import EARLIER_PLAYS
 from arena.text import file_name, unused_name
 
@@ -42,7 +42,7 @@ def write_feedback(history: History, edition: str | None, path: Path) -> int:
         target, places = PrivateFolder(path, history), {}
     target.check([stem + end for stem in stems.values() for end in (".html", ".matches.json")])
     graded = {}
-    if history.settings.grading:
+    if history.settings.course.grading:
         graded = {each.label: each for each in assess(history, edition, [view])}
     with task("Writing feedback", "people", len(people)):
         for person, label in people:
@@ -60,7 +60,7 @@ def write_feedback(history: History, edition: str | None, path: Path) -> int:
             emit(Progress(1))
     if isinstance(target, PrivateZip):
         target.save()
-    if history.settings.grading:
+    if history.settings.course.grading:
         given = {
             view.entrants[label].key: each.grade
             for label, each in graded.items()

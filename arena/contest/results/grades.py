@@ -6,8 +6,8 @@ from typing import Any
 from arena.contest.results.assessment import Assessment
 from arena.contest.results.grading import assess
 from arena.contest.results.measuring import forfeits_in
-from arena.history.history import History
-from arena.history.seasons import edition_views, load_season
+from arena.course.history import History
+from arena.course.seasons import edition_views, load_season
 from arena.history.view import RunView
 from arena.news import note
 from arena.report.season import groups_line, left_out_line
@@ -25,12 +25,12 @@ def grades(history: History, edition: str | None) -> list[tuple[Assessment, Row]
     rows = []
     for each in assess(history, edition, results.views):
         row = results.row_of(each)
-        if history.settings.grading:
+        if history.settings.course.grading:
             row |= each.grade.points._asdict() if each.grade else dict.fromkeys(Points._fields)
             row["reason"] = each.reason
             if not results.has_editions:
                 row["late"] = each.late
-        rows.append((each, row | _hand_in_columns(each, bool(history.settings.grading))))
+        rows.append((each, row | _hand_in_columns(each, bool(history.settings.course.grading))))
     return rows
 
 
@@ -50,7 +50,7 @@ class _Results:
             self._groups = self._season.groups
             if self._season.left_out:
                 note(left_out_line(self._season))
-        elif history.runs or edition or not history.settings.grading:
+        elif history.runs or edition or not history.settings.course.grading:
             self.views = [history.view(history.chosen(edition))]
             standings = self.views[0].ranking.standings
             self._places = {row.bot: row for row in standings}

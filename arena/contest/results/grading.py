@@ -6,23 +6,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena import strategies
+from arena.api.finding import open_finder
 from arena.config.file import read_tournament
 from arena.config.parsing import ParamReader
 from arena.contest.results.assessment import Assessment, of_a_run, of_today
 from arena.contest.results.measuring import Measurer, forfeits_in
 from arena.contest.results.regraded import tell_of_changed_grades
+from arena.course.field import field_of
+from arena.course.history import History
+from arena.course.ownership import claim_folder
+from arena.course.shelf import with_hand_edits
 from arena.entrants.choices import complete, find
-from arena.entrants.discovery import Finder, installed_bot, open_finder
-from arena.entrants.field import field_of
-from arena.entrants.shelf import with_hand_edits
+from arena.entrants.discovery import Finder, installed_bot
 from arena.entrants.stored import restore_code
 from arena.errors import InputError
 from arena.files import shown
 from arena.game.dice import one_way
 from arena.game.entrant import Entrant
-from arena.history.history import History
-from arena.history.opening import enter_season
-from arena.history.ownership import claim_folder
+from arena.history.file_seasons import enter_season
 from arena.history.view import RunView
 from arena.news import note
 from arena.report.summary import not_loaded_lines
@@ -45,12 +46,12 @@ def assess(history: History, edition: str | None, views: Sequence[RunView]) -> l
     `views` has the runs whose people are listed.
     """
     history = replace(history, settings=with_hand_edits(history.settings))
-    if history.settings.grading and edition is None and not history.editions():
+    if history.settings.course.grading and edition is None and not history.editions():
         found = _grade_todays_code(history, views)
     else:
         view = history.view(history.chosen(edition))
         found = of_a_run(history, view, views)
-        if history.settings.grading:
+        if history.settings.course.grading:
             _grade_an_edition(history, view.run, found)
         _tell_of_other_code(found, view.run)
     _tell_of_forfeits(found)
@@ -80,7 +81,7 @@ def _grade_todays_code(history: History, views: Sequence[RunView]) -> list[Asses
         found = of_today(history, field, finder, views)
         season = history.season or enter_season(settings, history.store)
         _grade(finder, _measurer(finder, history.store, season), found)
-    note(*not_loaded_lines(field.not_loaded, settings.people))
+    note(*not_loaded_lines(field.not_loaded))
     return found
 
 
@@ -120,15 +121,15 @@ def _grade(finder: Finder, measurer: Measurer, found: Sequence[Assessment]) -> l
 
 def _scale(finder: Finder, measures: Sequence[Measure]) -> GradingScale:
     """`measures` are those of the bots that `grading` names."""
-    pairs = zip(finder.settings.grading.items(), measures)
+    pairs = zip(finder.settings.course.grading.items(), measures)
     with _blaming_the_file(finder):
         return GradingScale([Anchor(*given, m.win_rate, m.error) for given, m in pairs])
 
 
 def _named_bots(finder: Finder) -> list[Entrant]:
-    own = finder.without_people()
+    own = finder.passing_over(finder.settings.course.people.is_entry)
     with _blaming_the_file(finder), own.named_by_the_file():
-        return [_named(own, name) for name in finder.settings.grading]
+        return [_named(own, name) for name in finder.settings.course.grading]
 
 
 @contextmanager
@@ -145,7 +146,7 @@ def _named(finder: Finder, name: str) -> Entrant:
     if own:
         return installed_bot(getattr(strategies, own))
     path = finder.settings.path
-    if not finder.settings.people.named(name):
+    if not finder.settings.course.people.named(name):
         bot = complete(find(finder, name, ParamReader(), home=path and path.parent))
         if not bot.person:
             return bot

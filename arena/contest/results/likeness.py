@@ -10,11 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arena import strategies
+from arena.api.finding import open_finder
 from arena.config.settings import Settings
 from arena.contest.results.playstyles import Playstyle, Questions, agreement
 from arena.contest.results.shapes import Shape, defines_something
 from arena.entrants.copying import own_files
-from arena.entrants.discovery import Finder, installed_bot, open_finder
+from arena.entrants.discovery import Finder, installed_bot
 from arena.entrants.folder import MANIFEST
 from arena.game.entrant import Entrant
 from arena.game.limits import Isolation

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from arena.api.finding import open_finder
 from arena.config.settings import Settings
 from arena.contest.intake.submission import laid_out_copy
 from arena.contest.results.match_file import FiledMatch, MatchFile
 from arena.contest.results.verification import Disproved, batches_of, rules_of
 from arena.entrants.choices import bots_in, only_bot_of, pick
-from arena.entrants.discovery import open_finder
 from arena.errors import InputError
 from arena.game import moves
 from arena.game.entrant import Entrant

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from arena.config.file import read_tournament
+from arena.contest.results.folders import INDEX, SiteFolder
+from arena.course.history import History
+from arena.course.opening import finals_of, history_of
+from arena.course.pages import run_page, season_page
+from arena.course.seasons import Overview, overview_of
 from arena.files import shown
-from arena.history.history import History
-from arena.history.opening import finals_of, history_of
-from arena.history.seasons import Overview, overview_of
 from arena.news import note
-from arena.report.pages import run_page
-from arena.report.report import season_page
-from arena.report.saving import INDEX, SiteFolder
 from arena.store.store import Store
 from arena.text import fold, slug, unused_name
 
@@ -37,14 +36,14 @@ def write_site(history: History, path: Path) -> Path:
 
 def _season_in(path: Path, history: History) -> History | None:
     """Of the tournaments that a final comes from, the one whose site is in the folder."""
-    files = list(history.settings.final_of)
+    files = list(history.settings.course.final_of)
     for file in files:
         other = read_tournament(file).settings
         season = history_of(other, history.store)
         if SiteFolder(path, history).has_page_of(season):
             history.chosen(None)  # The final must have been played.
             return season
-        files += [each for each in other.final_of if each not in files]
+        files += [each for each in other.course.final_of if each not in files]
     return None
 
 

@@ -13,15 +13,16 @@ import msgspec
 from arena import strategies
 from arena.analysis.own_review import OwnReview, Reviewer
 from arena.analysis.summary import Findings, MatchSummary, read_notes
+from arena.api.finding import open_finder
 from arena.api.workbench.replay_bot import Answers, answers_in
-from arena.config.people import Person
+from arena.config.course.people import Person
 from arena.config.settings import Settings
 from arena.contest.intake.files import File, Refused
 from arena.contest.intake.submission import Submission, prepare
 from arena.contest.intake.uploads import bot_of, submission_of
 from arena.contest.results.grading import estimate_from
 from arena.contest.results.measuring import measure_of
-from arena.entrants.discovery import Finder, installed_bot, open_finder
+from arena.entrants.discovery import Finder, installed_bot
 from arena.entrants.folder import NotLoaded
 from arena.entrants.params import missing_params
 from arena.errors import InputError
@@ -113,7 +114,7 @@ class _Match:
 
 def try_draft(settings: Settings, trial: Trial, snapshot: Snapshot) -> None:
     with Store(settings.store_path) as store:
-        code, person = store.drafts.code_of(trial), settings.people.by_id.get(trial.person)
+        code, person = store.drafts.code_of(trial), settings.course.people.by_id.get(trial.person)
     found = Tried("You are no longer on the roster.")
     if code is not None and person:
         with open_finder(settings, snapshot) as finder:
@@ -159,7 +160,7 @@ def _try(finder: Finder, person: Person, code: str, tell_early: Callable[[Tried]
         size, (low, high) = gain_of([((match.summary.tally, _OWN), (other.summary.tally, _OWN))])
         shown = match.measure.win_rate - other.measure.win_rate  # These stop at 0 and 1.
         found.gain = shown, (low + shown - size, high + shown - size)
-    if settings.grading and found.own:
+    if settings.course.grading and found.own:
         with suppress(InputError), Store(settings.store_path) as store:  # `grades` will say so.
             found.grade = estimate_from(finder, store, found.own)
     return found
@@ -222,7 +223,7 @@ def _current(finder: Finder, person: Person) -> Entrant | None:
     own = (
         each
         for each in settings.submissions_dir.glob("*")
-        if settings.people.owner(each.name) == person
+        if settings.course.people.owner(each.name) == person
     )
     found = (bot for path in own for bot in finder.in_file(path, settings.name_by).bots)
     return next((bot for bot in found if not missing_params(bot)), None)
@@ -257,7 +258,7 @@ def version_key(settings: Settings, season: str, files: str) -> str:
 
 def measure_version(settings: Settings, upload: StoredUpload, key: str, snapshot: Snapshot) -> None:
     """All of a season's versions meet the same dice, which are not those of the grades."""
-    person = settings.people.by_id.get(upload.person)
+    person = settings.course.people.by_id.get(upload.person)
     with suppress(Refused), open_finder(settings, snapshot) as finder:
         bot = person and bot_of(finder, person, submission_of(settings, upload))
         if isinstance(bot, Entrant):

@@ -10,8 +10,8 @@ from arena.game.dice import dice_key
 from arena.game.playable import check_playable
 from arena.game.records import Records
 from arena.game.rules import Rules
-from arena.history.digests import Terms, match_digest, run_digest
-from arena.store.entrants import code_hash
+from arena.history.digests import DigestedSettings, match_digest, run_digest
+from arena.store.entrants import published_hash
 
 
 class Disproved(ArenaError):
@@ -56,10 +56,10 @@ def verify(file: MatchFile) -> Verified:
     for match in file.matches:
         _verify_match(file, match, rules)
     seeds = file.seed, file.later_seeds
-    terms = Terms(file.version, file.arena, file.edition, *seeds, rules, file.limits)
+    terms = DigestedSettings(file.version, file.arena, file.edition, *seeds, rules, file.limits)
     if run_digest(terms, file.code, file.schedule) != file.digest:
         raise Disproved("The digest does not follow from the settings, the code and the matches.")
-    if file.version > 1 and code_hash(file.sealed_code, file.params) != file.code[file.bot]:
+    if file.version > 1 and published_hash(file.sealed_code, file.params) != file.code[file.bot]:
         raise Disproved("The bot's parameters are not those that the digest was made from.")
     dropped = [match for match in file.matches if match.number in file.not_counted]
     counted = _sums(file, [each for each in file.matches if each.number not in file.not_counted])

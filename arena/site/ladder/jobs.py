@@ -11,9 +11,10 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any
 
+from arena.api.finding import open_finder
 from arena.config.settings import Settings
 from arena.entrants.catalog import Found
-from arena.entrants.discovery import examine, open_finder
+from arena.entrants.discovery import examine
 from arena.entrants.folder import Outline
 from arena.errors import ArenaError, Interrupted
 from arena.game.entrant import Entrant, Source

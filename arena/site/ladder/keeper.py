@@ -156,7 +156,7 @@ class Keeper:
             return
         self._must_scan = self._state().awaits_listing
         if not self._must_scan:
-            lines = not_loaded_lines(field.field.not_loaded, field.settings.people)
+            lines = not_loaded_lines(field.field.not_loaded)
             note(*(line for line in lines if line not in self._told))
             self._field, self._told, self._must_publish = field, set(lines), True
             self._first_versions = self._first_versions or set(field.bots)

@@ -4,16 +4,16 @@ import dataclasses
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from arena.api.finding import open_finder
 from arena.config.file import TournamentFile
 from arena.config.settings import Settings
+from arena.course.field import CourseField, field_of
+from arena.course.opening import earlier_runs
+from arena.course.ownership import claim_folder
 from arena.entrants.catalog import Found
 from arena.entrants.copying import own_hash
-from arena.entrants.discovery import open_finder
-from arena.entrants.field import Field, field_of
 from arena.entrants.folder import Outline
 from arena.game.entrant import Entrant, Source
-from arena.history.opening import earlier_runs
-from arena.history.ownership import claim_folder
 from arena.hosting.snapshot import Snapshot
 from arena.solver.cache import solution_for
 from arena.text import fingerprint, fold
@@ -24,7 +24,7 @@ from arena.tournament.worker import Worker
 class LadderField:
     settings: Settings
     """As they can be played."""
-    field: Field
+    field: CourseField
     bots: dict[str, Entrant]
     """By their versions on the ladder."""
     files: dict[str, str] = dataclasses.field(default_factory=dict)

@@ -43,7 +43,7 @@ def ladder_standings(ladder: LadderField, matches: Mapping[Table, LadderMatch]) 
         descriptions={
             bot.name: bot.info.description
             for bot in bots.values()
-            if bot.source.built_in or not settings.roster
+            if bot.source.built_in or not settings.course.roster
         },
         disqualified=list(field.disqualified.values()),
         estimated=solution is not None and is_estimated(solution, settings.players),

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from arena.config.file import TournamentFile, read_tournament
 from arena.config.settings import Settings
+from arena.course.opening import earlier_runs, refuse_unclear_disqualified
+from arena.course.ownership import claim_folder
 from arena.entrants.handed_in import holds_handed_in
 from arena.entrants.saves import stamps_of
 from arena.errors import InputError
 from arena.game.limits import Isolation
-from arena.history.opening import earlier_runs, enter_season, refuse_unclear_disqualified
-from arena.history.ownership import claim_folder
+from arena.history.file_seasons import enter_season
 from arena.hosting.isolator import default_sandbox
 from arena.store.store import Store
 
@@ -60,7 +61,7 @@ class Served:
             store=file.settings.store_path,
             has_keys=bool(file.written),
             has_sandbox=file.settings.isolation.is_sandbox,
-            has_people=bool(file.settings.people.roster),
+            has_people=bool(file.settings.course.people.roster),
         )
 
     def _refuse_weaker(self, file: TournamentFile) -> None:

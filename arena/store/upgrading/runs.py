@@ -11,7 +11,7 @@ from typing import Any
 from arena.game.rules import Rules
 from arena.game.scoring import spell
 from arena.stats.tally import wasted_share
-from arena.store.entrants import code_hash, params_as_text
+from arena.store.entrants import params_as_text, published_hash
 from arena.store.models import pack, to_json
 from arena.text import fold
 
@@ -131,7 +131,7 @@ def _entrant(old: Json, name: str, kept: Json | None) -> Json:
         "version": old.get("with_documents", {}).get(name, code),
         "season_version": code,
         "same_versions": [code],
-        "code_hash": code_hash(sealed, params) if sealed else code,
+        "code_hash": published_hash(sealed, params) if sealed else code,
         "sealed_code": sealed,
         "later_seed": old.get("later_seeds", {}).get(key, ""),
         "refused": old.get("refused", {}).get(person, ""),

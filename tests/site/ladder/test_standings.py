@@ -1,7 +1,7 @@
 import numpy as np
 
 from arena.config.settings import Settings
-from arena.entrants.field import Field
+from arena.course.field import CourseField
 from arena.game.entrant import BotInfo, Entrant, Source
 from arena.site.ladder.scanning import LadderField
 from arena.site.ladder.standings import ladder_standings
@@ -11,7 +11,7 @@ from arena.store.ladders import LadderMatch
 
 def standings(names, rates):
     bots = {name: Entrant(name, Source("file", name), BotInfo(name)) for name in names}
-    ladder = LadderField(Settings(analysis=False), Field(list(bots.values())), bots)
+    ladder = LadderField(Settings(analysis=False), CourseField(list(bots.values())), bots)
     matches, rng = {}, np.random.default_rng(1)
     for table, rate in rates.items():
         won, tally = rng.random((2, 500)) < rate, Tally(tuple(table))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from arena.config.people import People, Person
+from arena.config.course.people import People, Person
 from arena.errors import InputError
 from arena.news import note
 from arena.text import listed_in_full, name_and_id

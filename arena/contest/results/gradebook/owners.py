@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from arena.config.people import People, Person
-from arena.config.roster import Entry
+from arena.config.course.people import People, Person
+from arena.config.course.roster import Entry
 from arena.contest.intake.matching import Roster, is_blind, names_agree, word_and_number
 from arena.contest.intake.senders import Reading
 from arena.text import fold

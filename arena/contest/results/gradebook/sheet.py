@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from arena.config.course.roster import ClassList, Entry, refuse_spreadsheet
 from arena.config.parsing.document import read_encoded
 from arena.config.parsing.numbers import Ambiguous, read_number
-from arena.config.roster import ClassList, Entry, refuse_spreadsheet
 from arena.errors import InputError
 from arena.text import fold, listed
 

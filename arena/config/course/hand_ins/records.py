@@ -5,10 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-IMPORTS = ".imported.json"
-"""This file holds the list. It lies in the bots folder, and is hidden, so no bot gets it."""
 REPLACED = ".replaced"
-"""This folder, beside it, holds all the code that an import or an upload has replaced."""
+"""This folder in the bots folder holds all the code that an import or an upload has replaced."""
 
 
 class Route(StrEnum):

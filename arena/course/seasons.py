@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arena.course.history import History
 from arena.errors import DamagedData, InputError
-from arena.history.history import History
 from arena.history.view import RunView
 from arena.news import note
 from arena.stats.season import Edition, Season, season_of
@@ -77,4 +77,4 @@ def load_season(history: History, views: list[RunView]) -> Season:
         raise InputError("Every entrant of the season is disqualified.")
     barred = dict.fromkeys(name for view in views for name in view.ranking.disqualified)
     barred |= {label: None for id_, label in history.disqualified.items() if id_.is_person}
-    return season_of(last.name, editions, history.settings.best_editions, tuple(barred))
+    return season_of(last.name, editions, history.settings.course.best_editions, tuple(barred))

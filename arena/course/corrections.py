@@ -7,18 +7,29 @@ from pathlib import Path
 from typing import Any
 
 from arena.arguments import argument
-from arena.config.file import FORMAT_KEYS, TournamentFile
+from arena.config.file import TournamentFile
+from arena.config.keys import FORMAT_KEYS, keys_in
 from arena.config.parsing import Value
+from arena.course.history import History
 from arena.errors import InputError
 from arena.files import shown
 from arena.game.limits import Isolation
-from arena.history.history import History
 from arena.news import note
 from arena.store.models import Run
 from arena.text import fold
 
 EVERYTHING = "all"
 """As `--update`, it takes the whole file and all the code as they are today."""
+_HOW_TO_PLAY = (
+    *("rules", "players", "games", "seed", "isolation", "limits", "closed_book", "same_dice"),
+    *("rank_by", "format", "options", *FORMAT_KEYS),
+)
+
+
+def in_the_file(file: TournamentFile) -> dict[str, str]:
+    """Return what the file itself says of how to play, without the flags that replace its keys."""
+    written = keys_in(file.top)
+    return {key: written[key].as_text() for key in _HOW_TO_PLAY if key in written}
 
 
 def refuse_empty_store(store: Path) -> None:
@@ -102,7 +113,7 @@ def _was_edited(keys: Sequence[str], file: TournamentFile, last: Run) -> bool:
 
     If it has not, that edition was given a flag.
     """
-    then, now = last.setup.in_the_file, file.in_the_file
+    then, now = last.setup.in_the_file, in_the_file(file)
     if then is not None:
         return any(then.get(key) != now.get(key) for key in keys)
     if "games" in keys or ("seed" in keys and not last.setup.seed_is_drawn):
@@ -117,7 +128,7 @@ def _was_edited(keys: Sequence[str], file: TournamentFile, last: Run) -> bool:
 def _keeps_its_sandbox(run: Run, file: TournamentFile) -> bool:
     """Whether a flag chose the edition's sandbox. A weaker isolation must be asked for again."""
     then, isolation = run.setup.in_the_file, run.setup.isolation
-    if then is None or then.get("isolation") != file.in_the_file.get("isolation"):
+    if then is None or then.get("isolation") != in_the_file(file).get("isolation"):
         return False
     if not file.settings.isolation_is_chosen:  # The usual sandbox is taken where it can run.
         return isolation is Isolation.WASM

@@ -7,24 +7,20 @@ from dataclasses import replace
 from arena.config.file import TournamentFile, read_tournament
 from arena.config.parsing import Value
 from arena.config.places import file_in
+from arena.course.history import History
+from arena.course.ids import Ids
+from arena.course.opening import history_of
 from arena.entrants.catalog import Catalog
+from arena.entrants.discovery import INCOMPLETE_TOP
 from arena.errors import InputError
 from arena.game.entrant import Entrant
-from arena.history.history import History
-from arena.history.ids import Ids
-from arena.history.opening import history_of
 from arena.news import note
 from arena.stats.groups import group_marks
 from arena.store.entrants import StoredEntrant
 from arena.store.store import Store
-from arena.text import count, fold
+from arena.text import count
 
 _KEYS = ("top", "of", "edition")
-
-
-def names_finalists(entry: Value) -> bool:
-    """Whether an entry of `bots` is of this kind."""
-    return entry.is_mapping and any(fold(value.key) in _KEYS[:2] for _, value in entry.pairs())
 
 
 @contextmanager
@@ -32,11 +28,13 @@ def source_of(entry: Value, file: TournamentFile) -> Iterator[History]:
     """The other tournament's runs, with those who are disqualified from either file left out."""
     parts, settings = entry.mapping(_KEYS), file.settings
     if not parts.keys() >= {"top", "of"}:
-        raise entry.mistake("This entry needs both `top:` and `of:`, as in {top: 8, of: cup.yaml}.")
+        raise entry.mistake(INCOMPLETE_TOP)
     path = file_in(parts["of"], settings.path)
     with parts["of"].blamed():
         other = read_tournament(path).settings
-        other = replace(other, disqualified=(*other.disqualified, *settings.disqualified))
+        other = other.with_course(
+            disqualified=(*other.course.disqualified, *settings.course.disqualified)
+        )
         own_store = settings.store if settings.store and settings.store.exists() else None
         with Store(own_store or other.store_path) as store:
             yield history_of(other, store)

@@ -6,6 +6,8 @@ from dataclasses import replace
 from arena.arguments import argument
 from arena.config.file import TournamentFile
 from arena.config.parsing.value import Value
+from arena.course.corrections import EVERYTHING
+from arena.course.history import History
 from arena.entrants.catalog import Catalog
 from arena.entrants.discovery import Finder
 from arena.entrants.folder import NotLoaded
@@ -13,8 +15,6 @@ from arena.entrants.lineup import excluded_from, line_up
 from arena.entrants.stored import can_restore, restore_code
 from arena.errors import InputError
 from arena.game.entrant import Entrant, EntrantId
-from arena.history.corrections import EVERYTHING
-from arena.history.history import History
 from arena.news import note
 from arena.store.entrants import StoredEntrant
 from arena.store.models import Run
@@ -56,7 +56,7 @@ def line_up_then(
     present = {bot.source.location for bot in bots}
     failed = history.store.results(run, history.store.outcome(run)).not_loaded
     not_loaded = [NotLoaded(e["file"], e["error"]) for e in failed if e["file"] not in present]
-    return Catalog(bots, not_loaded, file.settings.people)
+    return finder.catalog.with_only(bots, not_loaded)
 
 
 def _newly_excluded(history: History, file: TournamentFile, finder: Finder) -> set[EntrantId]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from arena.config.people import People, Person, only_person
+from arena.config.course.people import People, Person, only_person
 from arena.errors import InputError
 from arena.game.entrant import EntrantId
 from arena.naming import Names, called

@@ -5,16 +5,15 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
-from arena.config.hand_ins import rules
-from arena.config.hand_ins.changing import Change, changing
-from arena.config.hand_ins.code import code_at
-from arena.config.hand_ins.file import read_imports
-from arena.config.hand_ins.records import (
+from arena.config.course.hand_ins import rules
+from arena.config.course.hand_ins.changing import Change, changing
+from arena.config.course.hand_ins.code import code_at
+from arena.config.course.hand_ins.file import read_imports
+from arena.config.course.hand_ins.records import (
     REPLACED,
     Download,
     HandIn,
@@ -23,11 +22,11 @@ from arena.config.hand_ins.records import (
     Route,
     State,
 )
-from arena.config.people import People, Person, by_todays_ids, folder_for
+from arena.config.course.people import People, Person, by_todays_ids, folder_for
 from arena.config.settings import Settings
+from arena.course.ownership import owns_folder, refuse_moved_names
 from arena.errors import ArenaError
 from arena.files import is_clutter, shown
-from arena.history.ownership import owns_folder, refuse_moved_names
 from arena.store.store import timestamp
 from arena.text import file_name, fold, unused_name
 
@@ -173,7 +172,7 @@ def open_shelf(settings: Settings) -> Iterator[Shelf]:
     """
     folder = settings.submissions_dir
     with changing(folder) as change:
-        shelf = Shelf(folder, settings.people.roster, change)
+        shelf = Shelf(folder, settings.course.people.roster, change)
         shelf.notice_hand_edits()
         yield shelf
         if shelf.imported or shelf.downloads:
@@ -182,18 +181,18 @@ def open_shelf(settings: Settings) -> Iterator[Shelf]:
 
 def with_hand_edits(settings: Settings, write: bool = True) -> Settings:
     """Return the settings with a list of hand-ins that has caught up with the bots folder."""
-    folder, people = settings.submissions_dir, settings.people
+    folder, people = settings.submissions_dir, settings.course.people
     refuse_moved_names(settings)
     if not (people.by_id and folder.is_dir()):
         return settings
     if not owns_folder(settings):  # Its hand-ins are another class's.
-        return replace(settings, people=People(people.roster))
+        return settings.with_course(people=People(people.roster))
     if write:
         # Where the list cannot be written, the edits are noticed again by the next command.
         with suppress(OSError, ArenaError):
             with open_shelf(settings) as shelf:
                 people = shelf.people
-            return replace(settings, people=people)
+            return settings.with_course(people=people, has_hand_ins=True)
     shelf = Shelf(folder, people.roster, Change(folder))
     shelf.notice_hand_edits()
-    return replace(settings, people=shelf.people)
+    return settings.with_course(people=shelf.people)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from arena.config.hand_ins.records import IMPORTS, Imports
+from arena.config.course.hand_ins.records import Imports
+from arena.config.marks import IMPORTS
 from arena.errors import InputError
 
 
@@ -16,7 +17,7 @@ def read_imports(bots_dir: Path | None) -> Imports:
     try:
         stored = json.loads((bots_dir / IMPORTS).read_bytes())
         if isinstance(stored, list):
-            from arena.config.hand_ins.upgrading import upgraded
+            from arena.config.course.hand_ins.upgrading import upgraded
 
             imports = upgraded(stored, bots_dir)
         else:

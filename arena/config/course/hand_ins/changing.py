@@ -14,8 +14,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from arena.config.hand_ins.file import as_text
-from arena.config.hand_ins.records import IMPORTS, REPLACED, Imports
+from arena.config.course.hand_ins.file import as_text
+from arena.config.course.hand_ins.records import REPLACED, Imports
+from arena.config.marks import IMPORTS, SCRATCH
 from arena.files import write_file
 from arena.text import fingerprint
 
@@ -23,7 +24,6 @@ OWNER_ONLY = 0o700 if os.name == "posix" else 0o777
 """Other users may be classmates. On Windows, 0o700 would shut out the folder's usual readers."""
 
 _LOCK = ".importing.lock"
-_SCRATCH = ".importing"
 _JOURNAL = "journal"
 _WAITING = ".moving"
 """Release 0.2.0 kept a submission here for the instant that another took its place."""
@@ -34,7 +34,7 @@ class Change:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._scratch = folder / _SCRATCH
+        self._scratch = folder / SCRATCH
         self._numbers = itertools.count()
 
     def new_folder(self) -> Path:
@@ -86,7 +86,7 @@ def changing(folder: Path) -> Iterator[Change]:
 def unchanging(folder: Path | None) -> Iterator[None]:
     """Keep imports and uploads from changing a bots folder while it is being read."""
     with ExitStack() as held:
-        if folder and ((folder / IMPORTS).exists() or (folder / _SCRATCH).exists()):
+        if folder and ((folder / IMPORTS).exists() or (folder / SCRATCH).exists()):
             with suppress(OSError):  # Nobody imports to a folder that cannot be written.
                 held.enter_context(_locked(folder))
         yield
@@ -111,12 +111,12 @@ def _locked(folder: Path, seconds: float = -1) -> Iterator[None]:
 
 def _left_behind(folder: Path) -> list[Path]:
     """List the scratch folders. Release 0.2.0 gave each a name of its own."""
-    patterns = (_SCRATCH, f"{_SCRATCH}-*", _WAITING)
+    patterns = (SCRATCH, f"{SCRATCH}-*", _WAITING)
     return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
 def _clear_up(folder: Path) -> None:
-    journal = folder / _SCRATCH / _JOURNAL
+    journal = folder / SCRATCH / _JOURNAL
     if journal.exists():
         list_before, *renames, _unfinished = journal.read_text(encoding="ascii").split("\n")
         if list_before == _hash_of_list(folder):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena.config.hand_ins.records import Download, HandIn, State
+from arena.config.course.hand_ins.records import Download, HandIn, State
 
 
 def counting(hand_ins: Sequence[HandIn]) -> HandIn | None:

@@ -12,8 +12,8 @@ from textwrap import wrap
 
 import msgspec
 
-from arena.config.hand_ins.code import code_at
-from arena.config.hand_ins.records import (
+from arena.config.course.hand_ins.code import code_at
+from arena.config.course.hand_ins.records import (
     REPLACED,
     Download,
     HandIn,

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from arena.config.people import People, Person
+from arena.config.course.people import People, Person
 from arena.config.settings import Settings
+from arena.course.ids import Ids
 from arena.errors import InputError
 from arena.files import shown
 from arena.game.entrant import EntrantId
-from arena.history.ids import Ids
-from arena.history.view import RunView
+from arena.history.view import GamesView, RunView
 from arena.store.entrants import Absence, Reason
 from arena.store.models import Run
 from arena.store.store import Store
@@ -35,14 +35,14 @@ class History:
         setup = run.setup
         known = [Person(e.person, e.name) for e in setup.entrants if e.person]
         known += [Person(each.person, each.name) for each in setup.absent]
-        settings = Settings(
+        settings = Settings().with_course(
             people=People(tuple(known)), aliases=setup.aliases, best_editions=setup.best_editions
         )
         return cls(store, run.season, settings, setup.has_roster, tuple(setup.disqualified))
 
     @property
     def people(self) -> People:
-        return self.settings.people
+        return self.settings.course.people
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -55,7 +55,7 @@ class History:
 
     @cached_property
     def ids(self) -> Ids:
-        return Ids(self.people, self.settings.aliases, self.readable_runs)
+        return Ids(self.people, self.settings.course.aliases, self.readable_runs)
 
     @cached_property
     def disqualified(self) -> dict[EntrantId, str]:
@@ -71,7 +71,7 @@ class History:
     @cached_property
     def _typed_disqualified(self) -> dict[str, EntrantId]:
         try:
-            return {text: self.ids.typed(text) for text in self.settings.disqualified}
+            return {text: self.ids.typed(text) for text in self.settings.course.disqualified}
         except InputError as error:
             raise InputError(
                 f"{shown(self.settings.path or Path())}, disqualified: {error}"
@@ -105,6 +105,10 @@ class History:
                 return run
         known = ", ".join(str(run.edition) for run in self.editions()) or "none"
         raise InputError(f"{title} has no edition '{edition}'. It has: {known}.")
+
+    def games_of(self, run: Run) -> GamesView:
+        """Return a run's games under today's labels. The run need not have results."""
+        return GamesView(self.store, run, self.ids.labels(run))
 
     def view(self, run: Run, follow_aliases: bool = False) -> RunView:
         """Under today's labels, and without the disqualified."""

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import msgspec
 
+from arena.config.course.hand_ins.file import read_imports
+from arena.config.course.people import People
 from arena.config.file import read_tournament
-from arena.config.hand_ins.file import read_imports
-from arena.config.people import OWNER, People
+from arena.config.marks import OWNER
 from arena.config.places import files_with_a_roster
 from arena.config.settings import Settings
+from arena.course.opening import history_of
 from arena.errors import ArenaError, InputError
 from arena.files import relative, shown, write_file
-from arena.history.opening import history_of
 from arena.store.store import Store
 from arena.text import fingerprint, fold, listed
 
@@ -48,10 +49,10 @@ def refuse_moved_names(settings: Settings) -> None:
     Code, links and results are kept by id, so they would all go to the wrong people.
     """
     file = settings.submissions_dir / OWNER
-    owner = _read(file) if settings.roster else None
-    if not (settings.roster and owner and owner.roster == _path_of_roster(settings)):
+    owner = _read(file) if settings.course.roster else None
+    if not (settings.course.roster and owner and owner.roster == _path_of_roster(settings)):
         return
-    people, names = settings.people.by_id, _hashed_names(settings.people)
+    people, names = settings.course.people.by_id, _hashed_names(settings.course.people)
     vacated = defaultdict[str, list[str]](list)
     for id_, name_then in owner.names.items():
         if id_ in names and names[id_] != name_then:
@@ -63,11 +64,11 @@ def refuse_moved_names(settings: Settings) -> None:
     ]
     if moves:
         raise InputError(
-            f"In {shown(settings.roster)}, names have moved to other ids, and their old ids have "
-            f"other names: {listed(moves)}. Code, links and results are kept by id, so they would "
-            "go to the wrong people. Give everyone their old id back; a platform's new numbers "
-            "can go in a column `canvas_id` or `moodle_id`. Or, if the names were wrong before "
-            f"and all that an id has is its new name's, delete {shown(file)}."
+            f"In {shown(settings.course.roster)}, names have moved to other ids: {listed(moves)}. "
+            "Code, links and results are kept by id, so they would go to the wrong people. Give "
+            "everyone their old id back. A platform's new numbers can go in a column `canvas_id` "
+            "or `moodle_id`. If it was the old roster that had the names wrong, delete "
+            f"{shown(file)}. Each id then keeps its code and results, under its new name."
         )
 
 
@@ -77,7 +78,7 @@ def claim_folder(settings: Settings, write: bool = True) -> None:
     A roster may be edited. Another file is the same roster if it has the same names for the ids.
     """
     folder = settings.submissions_dir
-    if not (settings.roster and folder.is_dir()):
+    if not (settings.course.roster and folder.is_dir()):
         return
     refuse_moved_names(settings)
     present = sorted(path.name for path in folder.iterdir())
@@ -90,8 +91,8 @@ def claim_folder(settings: Settings, write: bool = True) -> None:
             theirs = shown(Path(os.path.normpath(folder / owner.roster)))
             raise _AnotherRosters(
                 f"The submissions in {shown(folder)} belong to the roster {theirs}, and "
-                f"{shown(settings.roster)} has other people. Give this tournament a folder of its "
-                f"own, with `bots_dir:`. If they are the same people, delete "
+                f"{shown(settings.course.roster)} has other people. Give this tournament a folder "
+                "of its own, with `bots_dir:`. If they are the same people, delete "
                 f"{shown(folder / OWNER)}."
             )
         if (folder / owner.roster).exists():
@@ -105,13 +106,17 @@ def claim_folder(settings: Settings, write: bool = True) -> None:
 
 def _as_owner(settings: Settings, present: list[str]) -> _Owner:
     folder = settings.submissions_dir
-    people = People.of(settings.people.roster, read_imports(folder))  # There may be new ones.
+    people = People.of(
+        settings.course.people.roster, read_imports(folder)
+    )  # There may be new ones.
     submissions = [name for name in present if people.is_entry(name)]
     return _Owner(_path_of_roster(settings), _hashed_names(people), submissions)
 
 
 def _path_of_roster(settings: Settings) -> str:
-    return relative((settings.roster or Path()).resolve(), settings.submissions_dir.resolve())
+    return relative(
+        (settings.course.roster or Path()).resolve(), settings.submissions_dir.resolve()
+    )
 
 
 def _hashed_names(people: People) -> dict[str, str]:
@@ -124,12 +129,12 @@ def _earlier_user(settings: Settings) -> Settings | None:
     for file in files_with_a_roster(folder):
         with suppress(ArenaError):
             users.append(read_tournament(file).settings)
-    if len({each.roster and each.roster.resolve() for each in users}) == 1:
+    if len({each.course.roster and each.course.roster.resolve() for each in users}) == 1:
         return None
     imported = {(fold(each.id), fold(each.name)) for each in read_imports(folder).people}
 
     def claim(user: Settings) -> tuple[int, float]:
-        names = {(id_, fold(person.name)) for id_, person in user.people.by_id.items()}
+        names = {(id_, fold(person.name)) for id_, person in user.course.people.by_id.items()}
         first = math.inf
         with suppress(ArenaError), Store(user.store_path) as store:
             first = min((run.id for run in history_of(user, store).runs), default=first)

@@ -10,14 +10,11 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from arena import strategies
-from arena.config.hand_ins.records import Download, HandIn, Imported, Imports, Route
+from arena.config.course.hand_ins.records import Download, HandIn, Imported, Imports, Route
 from arena.errors import InputError
 from arena.game.dice import one_way
 from arena.naming import Names, called
 from arena.text import fold, from_file_name, slug, unused_name
-
-OWNER = ".roster.json"
-"""This hidden file in the bots folder says which roster the submissions belong to."""
 
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]) *(\..*)?")
 

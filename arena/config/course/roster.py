@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.config.deadline import read_deadline
+from arena.config.course.deadline import read_deadline
+from arena.config.course.people import Person
 from arena.config.parsing import read_text
-from arena.config.people import Person
 from arena.errors import InputError
 from arena.text import fold
 

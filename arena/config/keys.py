@@ -1,0 +1,48 @@
+"""The keys that a tournament file can have."""
+
+from dataclasses import fields
+from pathlib import Path
+
+from arena.config.parsing import Value
+from arena.config.places import path_in
+from arena.config.rules import refuse_missing_rule
+from arena.game.limits import Limits
+from arena.game.rules import OPTIONS
+from arena.text import fold_key
+
+Written = dict[str, Value]
+"""This is what a file has under each of its keys."""
+
+FORMAT_KEYS = ("challengers", "rounds", "tables", "seeding", "tiebreaks")
+KEYS = (
+    *("name", "rules", "bots", "exclude", "bots_dir", "name_by", "format", "players", "games"),
+    *("seed", "isolation", "limits", "analysis", "rank_by", "aliases", "options", *FORMAT_KEYS),
+    *("roster", "disqualified", "best_editions", "same_dice", "deadline", "formerly"),
+    *("closed_book", "grading"),
+)
+COURSE_KEYS = (
+    *("roster", "disqualified", "aliases", "best_editions", "deadline", "formerly", "grading"),
+)
+
+
+def keys_in(top: Value) -> Written:
+    """A rule or a limit at the top level is a common slip, and deserves its own advice."""
+    homes = dict.fromkeys(OPTIONS, "rules") | {limit.name: "limits" for limit in fields(Limits)}
+    for key, value in top.pairs():
+        refuse_missing_rule(key)
+        home = homes.get(fold_key(value.key))
+        if home:
+            raise key.mistake(f"'{value.key}' belongs under `{home}:`. Did you mean to indent it?")
+    return top.mapping(KEYS)
+
+
+def sources_in(path: Path | None, written: Written) -> list[Path]:
+    """List the files that entries such as `{top: 8, of: FILE}` name."""
+    if "bots" not in written:
+        return []
+    sources = []
+    for entry in written["bots"].items():
+        if entry.is_mapping:
+            values = [value for _, value in entry.pairs()]
+            sources += [path_in(value, path) for value in values if fold_key(value.key) == "of"]
+    return sources

@@ -1,0 +1,190 @@
+"""A course's field: who plays, and why each of the other people does not."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from arena.config.course.hand_ins import rules
+from arena.config.course.hand_ins.records import HandIn, Route, State
+from arena.config.course.people import People, Person, key_of
+from arena.config.file import TournamentFile
+from arena.course.catalog import CourseCatalog, with_owners
+from arena.course.corrected_lineup import line_up_then
+from arena.course.finalists import source_of
+from arena.course.finder import code_of
+from arena.course.history import History
+from arena.course.ownership import claim_folder
+from arena.entrants.catalog import Catalog
+from arena.entrants.discovery import Finder
+from arena.entrants.field import Field
+from arena.entrants.lineup import line_up, names_finalists
+from arena.errors import InputError
+from arena.game.entrant import Entrant, EntrantId
+from arena.store.entrants import Absence, Reason, StoredEntrant
+from arena.store.models import Run
+from arena.text import fold, suggest
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a run keeps of how a person's code came to be there."""
+
+    hand_in: HandIn | None = None
+    late: bool = False
+    refused: str = ""
+    """Why the person's latest hand-in was held or refused, so that this earlier one plays."""
+
+    @classmethod
+    def of(cls, stored: StoredEntrant) -> "Entry":
+        return cls(stored.hand_in, stored.late, stored.refused)
+
+
+@dataclass(frozen=True)
+class CourseField(Field):
+    people: People = field(default_factory=People)
+    barred: Sequence[Entrant] = ()
+    """These are the disqualified who have a bot."""
+    disqualified: Mapping[EntrantId, str] = field(default_factory=dict)
+    """These are all the disqualified, with their labels."""
+    absent: Sequence[Absence] = ()
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    """These are by the person's id."""
+
+    def entry_of(self, bot: Entrant) -> Entry:
+        return self.entries.get(bot.person, Entry())
+
+    def _catalog(self) -> Catalog:
+        """A format's options may still name someone who has been disqualified."""
+        return CourseCatalog([*self.entrants, *self.barred], [], self.people)
+
+
+def field_of(
+    file: TournamentFile,
+    finder: Finder,
+    history: History,
+    corrected: Run | None = None,
+    update: Sequence[str] = (),
+    least: int = 0,
+) -> CourseField:
+    """That of the file today; or of an edition that is `corrected`, with the entrants to `update`.
+
+    A bot that is listed twice plays once. If that leaves fewer than `least`, it is a mistake.
+    """
+    if corrected:
+        lineup = line_up_then(history, corrected, file, finder, update)
+    else:
+        lineup = line_up(file, finder, least)
+        if any(bot.person for bot in lineup.bots):
+            claim_folder(file.settings, write=False)
+    _refuse_unknown_disqualified(file, lineup, finder.catalog, history)
+    barred = [bot for bot in lineup.bots if history.ids.today(bot.id) in history.disqualified]
+    entrants = [bot for bot in lineup.bots if bot not in barred]
+    people = file.settings.course.people
+    absent = _absences(entrants, lineup, finder, history)
+    entries = {bot.person: _entry_today(bot, people, finder) for bot in lineup.bots if bot.person}
+    if corrected:  # Whoever was absent then has the same reason.
+        absent = [_absence_then(each, corrected) for each in absent]
+        entries |= _entries_then(lineup.bots, corrected, update, history)
+    not_loaded = with_owners(lineup.not_loaded, people)
+    return CourseField(entrants, not_loaded, people, barred, history.disqualified, absent, entries)
+
+
+def _entry_today(bot: Entrant, people: People, finder: Finder) -> Entry:
+    """Find the hand-in by the code that was copied, since an upload may have arrived meanwhile."""
+    hand_ins = people.hand_ins_of(bot.person)
+    code = code_of(finder, bot.source.location)
+    hand_in = rules.taken_with(hand_ins, code) or HandIn(state=State.TAKEN, step=0, code=code)
+    unsettled = rules.unsettled(hand_ins)
+    return Entry(hand_in, hand_in.late, unsettled.why if unsettled else "")
+
+
+def _entries_then(
+    bots: Sequence[Entrant], run: Run, update: Sequence[str], history: History
+) -> dict[str, Entry]:
+    """Those who keep the code that they had in an edition keep their entries too."""
+    ids = history.ids
+    updated = set(map(ids.typed, update))
+    then = {ids.today(each.id): each for each in (*run.setup.entrants, *run.setup.barred)}
+    return {
+        bot.person: Entry.of(then[ids.today(bot.id)])
+        for bot in bots
+        if bot.person and ids.today(bot.id) in then.keys() - updated
+    }
+
+
+def with_secret_keys(
+    field: CourseField, history: History, edition: str | None, secret: str
+) -> CourseField:
+    """Participants hold the seed and the keys, and must learn no id from them.
+
+    Whoever has played in the edition keeps the key of that time, and so the same dice.
+    """
+    ids = history.ids
+    runs = (r for r in history.readable_runs if edition and fold(r.edition or "") == fold(edition))
+    kept = {ids.today(each.id): each.key for run in runs for each in run.setup.entrants}
+
+    def keyed(bot: Entrant) -> Entrant:
+        key = bot.person and (kept.get(ids.today(bot.id)) or key_of(bot.person, secret))
+        return replace(bot, fixed_key=key) if key else bot
+
+    return replace(
+        field, entrants=list(map(keyed, field.entrants)), barred=list(map(keyed, field.barred))
+    )
+
+
+def _refuse_unknown_disqualified(
+    file: TournamentFile, lineup: Catalog, catalog: Catalog, history: History
+) -> None:
+    unknown = history.unknown_disqualified(bot.id for bot in (*catalog.bots, *lineup.bots))
+    for entry in file.written["bots"].items() if unknown and "bots" in file.written else ():
+        if names_finalists(entry):
+            with source_of(entry, file) as source:
+                unknown = [text for text in unknown if text in source.unknown_disqualified()]
+    for text in unknown:
+        try:
+            catalog.check_loaded(text)
+        except InputError:
+            continue
+        choices = [
+            *(bot.name for bot in lineup.bots),
+            *(each.id for each in history.people.by_id.values()),
+        ]
+        raise file.written["disqualified"].mistake(
+            f"Nobody has the id or the name '{text}'.{suggest(text, choices)}"
+        )
+
+
+def _absences(
+    entrants: Sequence[Entrant], lineup: Catalog, finder: Finder, history: History
+) -> list[Absence]:
+    catalog, people = finder.catalog, history.people
+    playing = {fold(bot.person) for bot in entrants}
+    failures = {people.owner(e.file): e for e in (*catalog.not_loaded, *lineup.not_loaded)}
+    loaded = {bot.person for bot in catalog.bots}
+
+    def absence_of(person: Person) -> Absence:
+        who = person.id, people.label(person)
+        if history.ids.today(EntrantId.of(person.name, person.id)) in history.disqualified:
+            return Absence(*who, Reason.DISQUALIFIED)
+        if failure := failures.get(person):
+            code = code_of(finder, failure.file)
+            return Absence(*who, Reason.NOT_LOADED, failure.error, code)
+        if person.id in loaded:
+            return Absence(*who, Reason.NOT_ENTERED)
+        unsettled = rules.unsettled(people.hand_ins_of(person.id))
+        if unsettled and unsettled.route is not Route.SITE:
+            reason = Reason.HELD if unsettled.state is State.HELD else Reason.REFUSED
+            return Absence(*who, reason, unsettled.why)
+        return Absence(*who, *history.without_a_submission(person))
+
+    return [absence_of(person) for id_, person in people.by_id.items() if id_ not in playing]
+
+
+def _absence_then(today: Absence, run: Run) -> Absence:
+    if today.reason is Reason.DISQUALIFIED:
+        return today
+    then = next((each for each in run.setup.absent if each.person == today.person), None)
+    return (
+        Absence(today.person, today.name, then.reason, then.detail, then.code)
+        if then
+        else Absence(today.person, today.name, Reason.JOINED_LATER)
+    )

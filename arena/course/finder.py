@@ -1,0 +1,42 @@
+"""Finding the bots in a folder that people hand in to."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from arena.config.course.hand_ins.changing import unchanging
+from arena.config.course.hand_ins.code import code_in_manifest
+from arena.config.file import TournamentFile
+from arena.config.parsing import Value
+from arena.course.catalog import course_catalog_of
+from arena.course.finalists import finalists
+from arena.entrants.catalog import Catalog, Found
+from arena.entrants.discovery import Finder
+from arena.game.entrant import Entrant
+
+
+class CourseFinder(Finder):
+    """It knows whose each submission is, and reads the bots folder only while nobody changes it."""
+
+    def finalists(self, entry: Value, file: TournamentFile) -> list[Entrant]:
+        return finalists(entry, file, self.catalog)
+
+    def _named(self, found: Found, name_by: str) -> Catalog:
+        return course_catalog_of(found, name_by, self.settings.course.people)
+
+    def _reading_the_folder(self) -> AbstractContextManager[None]:
+        return unchanging(self._folder)
+
+    def _is_held_to_the_terms(self, path: Path) -> bool:
+        """Where there are people, the organiser's own bots are not."""
+        people = self.settings.course.people
+        if people.roster is None and not people.imported:
+            return True
+        if path.parent == self._folder:
+            return people.is_entry(path.name)
+        return not self._is_named_by_the_file
+
+
+def code_of(finder: Finder, location: str) -> str:
+    """Return the `code_hash` of what a finder has copied from the bots folder under this name."""
+    files = finder.copied.get(location)
+    return "" if files is None else code_in_manifest(files, location)

@@ -1,0 +1,48 @@
+"""The pages of a season and its runs, under today's names and without the disqualified."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from arena.course.history import History
+from arena.course.seasons import Overview, edition_views, load_season
+from arena.errors import InputError
+from arena.news import note
+from arena.report.pages import page_of
+from arena.report.saving import write_page
+from arena.report.templates import render
+from arena.stats.season import Season
+from arena.store.models import Run
+from arena.tournament.joins import Shown
+
+
+def shown_in(history: History, run: Run) -> Shown:
+    """An edition's page has the season as it stood after that run."""
+    season = None
+    if run.edition:
+        try:
+            season = load_season(history, edition_views(history, until=run.id))
+        except InputError as error:
+            note(f"The page shows no season. {error}")
+    return _shown(history, run, season)
+
+
+def write_report(history: History, run: Run, path: Path) -> None:
+    write_page(path, page_of(shown_in(history, run)))
+
+
+def run_page(
+    history: History, run: Run, season: Season | None, home: str = "", *, site: str = ""
+) -> str:
+    """Make a run's page for a site. `page_of` explains `home` and `site`."""
+    return page_of(_shown(history, run, season), home, site)
+
+
+def season_page(overview: Overview, pages: Mapping[int, str]) -> str:
+    """`pages` has the address of each run's page."""
+    title = overview.season.name if overview.season else overview.runs[0].run.name
+    return render("index.html", **vars(overview), title=title, pages=pages, games=[])
+
+
+def _shown(history: History, run: Run, season: Season | None) -> Shown:
+    is_public = run.setup.has_roster or history.has_roster
+    return Shown(history.view(run), is_public, season)
