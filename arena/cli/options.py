@@ -137,12 +137,10 @@ def open_history(file: Path, store: Path | None, grades: bool = False) -> Iterat
     """
     from arena.config.file import read_tournament
     from arena.course.opening import history_of, refuse_unclear_disqualified, warn_of_unknown_names
-    from arena.course.ownership import refuse_moved_names
     from arena.history.file_seasons import tell_of_left_seasons
     from arena.store.store import Store
 
     settings = read_tournament(file).settings
-    refuse_moved_names(settings)
     write = grades and bool(settings.course.grading)
     with Store(store or settings.store_path, create=write and not store, write=write) as stored:
         history = history_of(settings, stored)

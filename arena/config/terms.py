@@ -48,8 +48,10 @@ class Terms:
 
     def in_a_version(self) -> tuple[object, ...]:
         """This is for the figures that the live site shows of each uploaded version."""
-        table = options_to_hash(self.rules), self.players, self.limits
-        return table, self.isolation.value, self.closed_book
+        return *self.in_a_version_of_any_isolation(), self.isolation.value
+
+    def in_a_version_of_any_isolation(self) -> tuple[object, ...]:
+        return options_to_hash(self.rules), self.players, self.limits, self.closed_book
 
     def on_a_ladder(self, games: int, analysis: bool) -> tuple[object, ...]:
         table = options_to_hash(self.rules), self.players, games, analysis

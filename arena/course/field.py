@@ -174,6 +174,9 @@ def _absences(
         if unsettled and unsettled.route is not Route.SITE:
             reason = Reason.HELD if unsettled.state is State.HELD else Reason.REFUSED
             return Absence(*who, reason, unsettled.why)
+        hand_ins = people.hand_ins_of(person.id)
+        if hand_ins and hand_ins[-1].state is State.REMOVED and hand_ins[-1].route is Route.HAND:
+            return Absence(*who, Reason.REMOVED)
         return Absence(*who, *history.without_a_submission(person))
 
     return [absence_of(person) for id_, person in people.by_id.items() if id_ not in playing]

@@ -24,7 +24,7 @@ from arena.config.course.hand_ins.records import (
 )
 from arena.config.course.people import People, Person, by_todays_ids, folder_for
 from arena.config.settings import Settings
-from arena.course.ownership import owns_folder, refuse_moved_names
+from arena.course.ownership import owns_folder
 from arena.errors import ArenaError
 from arena.files import is_clutter, shown
 from arena.store.store import timestamp
@@ -84,11 +84,13 @@ class Shelf:
     def add_download(self, id_: str, uploads: tuple[str, ...]) -> None:
         self.downloads.append(Download(id_, self.step, uploads))
 
-    def notice_hand_edits(self) -> None:
+    def notice_hand_edits(self, keep_copies: bool = True) -> None:
         """Add a hand-in for everyone whose code is not that of the hand-in that counts."""
         for person in self.people.by_id.values():
             if self._roster is not None or self.entry(person).folder:
-                self._notice_hand_edit(person)
+                edited = self._notice_hand_edit(person)
+                if edited and keep_copies:
+                    self.change.keep_copy(edited)
         self.step += 1
 
     def put(self, person: Person, staged: Path, over_own_file: bool = False) -> Path | None:
@@ -97,13 +99,10 @@ class Shelf:
         Code that was put there by hand is replaced only with `over_own_file`. Raises `CannotPut`.
         """
         entry, earlier = self.entry(person), self._places[fold(person.id)]
-        name = entry.folder or unused_name(folder_for(person), self._taken)
+        name = entry.folder or self._unused_name(person)
         path = self.folder / file_name(name)
-        for there in () if entry.folder else (path, path.with_name(f"{path.name}.py")):
-            if there.exists() and not (over_own_file and there in earlier):
-                self._taken.discard(fold(name))
-                place = f"{self.folder.name}/{there.name}"
-                raise CannotPut(f"{place} is there already, and was not imported. Move it away")
+        if not entry.folder:
+            self._refuse_to_cover(path, allowed=earlier if over_own_file else [])
         kept = {}
         try:
             for old in earlier:
@@ -114,6 +113,7 @@ class Shelf:
                 self.change.move(place_now, old)
             raise CannotPut(f"{shown(path)} cannot be replaced: {error.strerror}") from None
         entry.folder = name
+        self._taken.add(fold(name))
         self._places[fold(person.id)] = [path]
         return kept[earlier[0]] if earlier else None
 
@@ -133,18 +133,35 @@ class Shelf:
             self.put(person, staged)
         self._notice_hand_edit(person)
 
-    def _notice_hand_edit(self, person: Person) -> None:
-        counting, path = rules.counting(self.hand_ins_of(person)), self.path_of(person)
+    def _unused_name(self, person: Person) -> str:
+        """Choose a name for a person's folder. It is not taken until the folder is there."""
+        name = unused_name(folder_for(person), self._taken)
+        self._taken.remove(fold(name))
+        return name
+
+    def _refuse_to_cover(self, path: Path, allowed: list[Path]) -> None:
+        """Raise if something that Arena did not put there has the name of a new folder."""
+        for there in (path, path.with_name(f"{path.name}.py")):
+            if there.exists() and there not in allowed:
+                place = f"{self.folder.name}/{there.name}"
+                raise CannotPut(f"{place} is there already, and was not imported. Move it away")
+
+    def _notice_hand_edit(self, person: Person) -> Path | None:
+        """Add a hand-in if the person's code has been edited, and return where that code lies."""
+        counting = rules.counting(self.hand_ins_of(person))
+        path = self.path_of(person)
         if path is None:
             if counting:
                 self.add(person, HandIn(state=State.REMOVED, step=self.step, route=Route.HAND))
-            return
+            return None
         code = code_at(path)
-        if counting is None or counting.code != code:
-            edit = HandIn(state=State.TAKEN, step=self.step, route=Route.HAND, code=code)
-            if counting:  # Mending a late hand-in does not make it punctual.
-                edit = msgspec.structs.replace(edit, late=counting.late, plays=counting.plays)
-            self.add(person, edit)
+        if counting and counting.code == code:
+            return None
+        edit = HandIn(state=State.TAKEN, step=self.step, route=Route.HAND, code=code)
+        if counting:  # Mending a late hand-in does not make it punctual.
+            edit = msgspec.structs.replace(edit, late=counting.late, plays=counting.plays)
+        self.add(person, edit)
+        return path
 
     def _places_by_owner(self) -> defaultdict[str, list[Path]]:
         """List each person's files and folders. The first is the one that plays."""
@@ -182,7 +199,6 @@ def open_shelf(settings: Settings) -> Iterator[Shelf]:
 def with_hand_edits(settings: Settings, write: bool = True) -> Settings:
     """Return the settings with a list of hand-ins that has caught up with the bots folder."""
     folder, people = settings.submissions_dir, settings.course.people
-    refuse_moved_names(settings)
     if not (people.by_id and folder.is_dir()):
         return settings
     if not owns_folder(settings):  # Its hand-ins are another class's.
@@ -194,5 +210,5 @@ def with_hand_edits(settings: Settings, write: bool = True) -> Settings:
                 people = shelf.people
             return settings.with_course(people=people, has_hand_ins=True)
     shelf = Shelf(folder, people.roster, Change(folder))
-    shelf.notice_hand_edits()
+    shelf.notice_hand_edits(keep_copies=False)
     return settings.with_course(people=shelf.people)

@@ -41,10 +41,10 @@ def _unchanged_lines(receipts: Sequence[Row]) -> list[str]:
 
 def _receipt_line(receipt: Row) -> str:
     said = list(receipt["remarks"])
-    if receipt["plays"] and receipt["status"] in ("new", "changed", "unchanged", "set aside"):
+    if receipt["plays"] and receipt["status"] in ("new", "changed"):
         said.insert(0, receipt["plays"])
     elif receipt["plays"]:
-        said.append(f"that is {receipt['plays']}")
+        said.append(f"what plays is {receipt['plays']}")
     who = f"{_who(receipt)}, late" if receipt["late"] else _who(receipt)
     return printable(f"  {who}: {'; '.join(said)}" if said else f"  {who}")
 

@@ -82,6 +82,7 @@ def absence_lines(absent: Sequence[Absence]) -> list[str]:
     """The people who have no file in the bots folder."""
     titles = {
         Reason.MISSING: "Nothing from",
+        Reason.REMOVED: "Removed by hand",
         Reason.REFUSED: "Refused at import",
         Reason.HELD: "Held at import",
         Reason.NOT_ACCEPTED: "No upload was accepted from",

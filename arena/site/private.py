@@ -53,7 +53,7 @@ from arena.text import fold, listed, printable, shorten
 
 routes = Blueprint("private", __name__, url_prefix="/me/<secret>")
 
-_NO_SUBMISSION = (Reason.MISSING, Reason.WAITING, Reason.NOT_ACCEPTED)
+_NO_SUBMISSION = (Reason.MISSING, Reason.REMOVED, Reason.WAITING, Reason.NOT_ACCEPTED)
 
 
 @routes.get("")

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from arena.config.course.people import Person
-from arena.contest.results.trying import DRAFT, version_key
+from arena.contest.results.trying import DRAFT, figures_of_version
 from arena.entrants.copying import own_hash
 from arena.entrants.starter import starter_for
 from arena.entrants.stored import stored_manifest
@@ -55,7 +55,7 @@ def versions_of(now: Visit, person: Person) -> list[Version]:
         report = now.site.reports.get(key, partial(uploads.report, upload))
         measure = None
         if report and upload.state == "accepted":
-            measure = now.store.graded.get(version_key(now.settings, now.season, report.files))
+            measure = figures_of_version(now.store, now.settings, now.season, report.files)
         found.append(Version(upload, report, measure, upload.version in kept))
     return found
 

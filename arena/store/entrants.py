@@ -75,6 +75,7 @@ def published_hash(sealed_code: str, params: str) -> str:
 
 class Reason(StrEnum):
     MISSING = "missing"
+    REMOVED = "removed"
     WAITING = "waiting"
     NOT_ACCEPTED = "not accepted"
     REFUSED = "refused"
@@ -88,6 +89,7 @@ class Reason(StrEnum):
 
 _IN_WORDS = {
     Reason.MISSING: "handed in nothing",
+    Reason.REMOVED: "the code was removed from the bots folder by hand",
     Reason.WAITING: "an upload is still waiting for its check",
     Reason.NOT_ACCEPTED: "no upload was accepted",
     Reason.REFUSED: "refused",

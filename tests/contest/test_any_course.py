@@ -38,10 +38,10 @@ class Upload:
 
 @dataclass(frozen=True)
 class Standing:
-    """What counts for a person: the code, when it came, and whether a refusal has followed it."""
+    """What counts for a person: the code, what brought it, and whether a refusal has followed."""
 
     points: int | None = None
-    came: int = 0
+    came: object = None
     is_open: bool = False
     last_step: int = 0
 
@@ -50,14 +50,20 @@ class Model:
     def __init__(self):
         self.now = dict.fromkeys(NAMES, Standing())
         self.step, self.first_seen, self.replaced = 0, {}, set()
+        self.taken = set()
         self.last_upload, self.downloads, self.editions = {}, [], {}
 
     def hand_in(self, person, points, upload=None):
         now = replace(self.now[person], is_open=True, last_step=self.step)
-        self.now[person] = Standing(points, self.step, False, self.step) if points else now
+        taken = Standing(points, upload or self.step, False, self.step)
+        self.now[person] = taken if points else now
         self.last_upload[person] = upload
         if points and upload:
-            self.replaced |= {each for each in self.first_seen if each.person == person}
+            for each, first_seen in self.first_seen.items():
+                is_newer = self.first_seen[upload] > first_seen
+                if each.person == person and (is_newer or each in self.taken):
+                    self.replaced.add(each)
+            self.taken.add(upload)
             self.replaced.discard(upload)
 
     def download(self, own, again, seen):

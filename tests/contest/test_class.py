@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from arena.contest.intake.main_file import EXAMPLES, example_hash
+from arena.contest.intake.notebooks import read_notebook
 from arena.contest.results import grading
 from tests.club import REPOSITORY
 from tests.contest.course import bot, canvas, rows_of
@@ -127,9 +128,9 @@ def test_the_handout_works_as_it_says(club, monkeypatch):
         in club.cli("run", "--games", 2).stdout
         + club.cli(*commands[3].split(), "--games", 2).stdout
     )
-    assert {
-        example_hash(Path(n).read_bytes()) for n in ("bots/my_bot.py", "my_bot.ipynb")
-    } <= EXAMPLES
+    cells = read_notebook("my_bot.ipynb", Path("my_bot.ipynb").read_bytes()).cells
+    starters = Path("bots/my_bot.py").read_bytes(), "\n".join(cells.values()).encode()
+    assert set(map(example_hash, starters)) <= EXAMPLES
 
 
 def test_no_bot_of_an_earlier_init_joins_the_class(club):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 from pathlib import Path
 
 import pytest
@@ -80,6 +81,38 @@ def test_one_persons_file_and_an_old_download_carry_nobody_over(club):
     assert filled(club)[0] == [True, True, False]
     imported(club, club.write("mail/3.py", bot(700)))
     assert filled(club)[0] == [True, True, True]
+
+
+def test_an_upload_that_is_made_to_count_again_is_still_carried_over(club, file):
+    arena.run(file, edition="1")
+    imported(club, moodle({name: {"b.py": bot(500)} for name in EVERYONE}, first=950))
+    imported(club, moodle(EVERYONE), "--again", 1)
+    arena.run(file, edition="2")
+    assert filled(club)[0] == [False, True, True]
+
+
+def test_cells_that_are_filled_from_a_hand_edit_or_an_old_download_are_named(club):
+    roster(club, *PEOPLE, "4,Dan Ek", **KEYS)
+    imported(club, moodle({"Anna Berg": {"b.py": bot(500)}}, first=950))
+    imported(club, moodle(EVERYONE | {"Dan Ek": {"b.py": bot()}}))
+    club.write("bots/2/notes.txt", "Late again.")
+    cells, said = filled(club, f"{SHEET}4,Dan Ek,\n")
+    assert cells == [True, True, False, True]
+    assert "latest download: Bo Dahl (2) [by hand], Dan Ek (4) [download.zip]." in said
+
+
+def test_the_reason_says_if_code_came_after_the_edition_or_was_removed(club, file):
+    shutil.rmtree("bots/3")
+    arena.run(file, edition="1")
+    imported(club, club.write("mail/3.py", bot(700)))
+    said = filled(club)[1]
+    assert "Cy Lund (3): the code was removed" in said and "--edition 1 --update 3`" in said
+
+
+def test_moodles_column_is_found_with_or_without_its_kind_and_its_scale(club):
+    sheet = "id,name,Assignment: G (Real),Assignment: G (Percentage)\n1,Anna Berg,,\n"
+    assert into(club, sheet, column="G (Real)").stdout.endswith(f",{grade(club):.2f},\n")
+    assert "can mean" in into(club, sheet, status=2).stderr
 
 
 def test_other_code_today_leaves_the_cell_empty_unless_the_edition_is_named(club, file):

@@ -114,6 +114,28 @@ def test_again_goes_back_for_one_or_for_all_and_can_be_repeated(club):
     assert [code(id_) for id_ in (4101, 4102, 4103)] == [bot(100), bot(150), bot(200)]
 
 
+def test_going_back_past_a_held_upload_does_not_make_its_download_old(club):
+    week_2 = {f"{ANN}_9101_bot-1.py": bot(500), f"{BO}_9102_bot-1.py": "N = 700"}
+    for files in (WEEK_1, week_2, WEEK_1 | LATE):
+        imported(club, zipped(files))
+    imported(club, zipped(WEEK_1), "--again", 4102)
+    imported(club, zipped(week_2 | {f"{CY}_9103_bot-1.py": bot(600)}))
+    assert [code(id_) for id_ in (4101, 4102, 4103)] == [bot(500), bot(150), bot(600)]
+
+
+def test_again_all_also_brings_back_a_refusal(club):
+    week_2 = zipped({f"{ANN}_9101_bot-1.py": bot(500), f"{BO}_9102_report.pdf": ""})
+    imported(club, zipped(WEEK_1)), imported(club, week_2)
+    imported(club, zipped(WEEK_1), "--again", "all")
+    assert not rules.unsettled(hand_ins("4102"))
+    assert imported(club, week_2, "--again", "all")["4102"]["status"] == "refused"
+    assert rules.unsettled(hand_ins("4102")) and code(4102) == bot(150)
+
+
+def test_a_syntax_error_is_named_at_the_import(club):
+    assert "bot.py has a syntax error in line 7" in said(club, {f"{ANN}_1_bot.py": bot("(")})
+
+
 def test_again_is_refused_where_it_cannot_be_obeyed(club):
     files = {f"{ANN}_1_a.py": bot(), f"{ANN}_2_b.py": bot(50), f"{BO}_3_report.pdf": ""}
     for id_, cause in ((4101, "--main 4101=a.py"), (4102, "it has no bot"), (4103, "has nothing")):
@@ -126,6 +148,7 @@ def test_a_hand_edit_is_a_hand_in_that_a_repeated_upload_leaves_alone(club, file
     club.write("bots/4101/bot.py", bot(700))
     arena.run(file)
     assert hand_ins("4101")[:-1] == before and hand_ins("4101")[-1].source == "by hand"
+    assert [each.read_text() for each in Path("bots/.edited").glob("*/4101/bot.py")] == [bot(700)]
     assert "replaced by hand. To make it count, give --again 4101" in said(club, WEEK_1)
     assert code(4101) == bot(700)
     said(club, WEEK_1, "--again", 4101)
@@ -164,7 +187,7 @@ def test_an_upload_that_will_not_load_replaces_no_bot_unasked(club, name, text):
     for flags in ((), ("--again", "all")):
         receipt = imported(club, from_ann({name: text}), *flags)["4101"]
         assert receipt["status"] == "held" and code(4101) == bot(100)
-    flag = shlex.split(receipt["remarks"][0].partition("Give ")[2])[:2]
+    flag = shlex.split(receipt["remarks"][0].partition("ive ")[2])[:2]
     assert imported(club, from_ann({name: text}), *flag)["4101"]["status"] == "changed"
 
 
@@ -260,6 +283,7 @@ def test_a_roster_whose_names_have_moved_is_refused_until_it_is_settled(club, fi
     for words in [*commands, ["feedback", "--to", "b"], ["check", "--all"]]:
         error = club.cli(*words, status=2).stderr
         assert "Bo Dahl from 4102 to 4101" in error and ".roster.json" in error
+    assert "names have moved" in club.cli("report").stderr
     Path("bots/.roster.json").unlink()
     assert rows_of(club, "grades")[0]["name"] == "Bo Dahl"
 

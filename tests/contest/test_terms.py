@@ -161,12 +161,10 @@ def test_forfeits_in_the_grading_are_shown_and_their_people_named(club):
     hand_in(club, 100, bot("400 // (not self.is_tired)") + tires, bot())
     arena.run(file, edition="1", workers=1)
     rows, said = graded(club)
-    assert [(row["faults"], row["forfeits"]) for row in rows.values()] == [
-        (0, 200),
-        (0, 0),
-        (0, None),
-    ]
-    assert "Ann Alder (4101) with 200 of 400" in said and "Bo Dahl" not in said
+    ann, bo, cy = (row["forfeits"] for row in rows.values())
+    assert 190 <= ann <= 200 and (bo, cy) == (0, None)  # A game may end before it is asked.
+    assert [row["faults"] for row in rows.values()] == [0, 0, 0]
+    assert f"Ann Alder (4101) with {ann} of 400" in said and "Bo Dahl" not in said
 
 
 def test_those_with_other_code_today_are_named_by_their_code_and_not_by_times(club):
@@ -188,7 +186,8 @@ def test_someone_whose_code_did_not_load_is_named_once_it_has_changed(club):
     file = course(club)
     hand_in(club, 100, bot(), bot(), bot(top="import no_such_library"))
     arena.run(file, edition="1")
-    assert "Other code" not in graded(club)[1]
+    rows, said = graded(club)
+    assert "Other code" not in said and rows["4103"]["source"] == "download.zip"
     club.write("bots/4103/b.py", bot())
     assert "Other code counts today for Cy Lund (4103)." in graded(club)[1]
 

@@ -246,7 +246,7 @@ def test_each_route_answers_only_to_its_own_link(club, serve):
     assert "Version 1 played" in site.ask(one)[1] and "Your grade" not in site.ask(two)[1]
     assert "handed in after" not in club.cli("grades", FILE).stderr
     assert site.checked(site.upload(two, bot()))["state"] == "accepted"
-    assert f"handed in after run {run}" in club.cli("grades", FILE).stderr
+    assert "Other code counts today for Student Two" in club.cli("grades", FILE).stderr
 
 
 @pytest.mark.slow

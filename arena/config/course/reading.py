@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from arena.config.course.deadline import read_deadline
 from arena.config.course.hand_ins.changing import undo_killed_change
 from arena.config.course.hand_ins.file import read_imports
+from arena.config.course.owner import refuse_moved_names
 from arena.config.course.people import People
 from arena.config.course.roster import read_roster
 from arena.config.course.settings import CourseSettings
@@ -49,6 +50,8 @@ def read_course(path: Path | None, written: Written, bots_dir: Path | None) -> d
         if "closed_book" in source.written and "closed_book" not in written:
             decided.setdefault("closed_book", source.written["closed_book"].truth())
     people = _people(roster, bots_dir)
+    if roster and bots_dir:
+        refuse_moved_names(roster, people, bots_dir)
     _refuse_names_of_several(people, written)
     decided["course"] = CourseSettings(
         **course,

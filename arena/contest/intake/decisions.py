@@ -73,8 +73,7 @@ class Decisions:
         for flag, typed in (("--main", self.main), ("--skip", self.skip), ("--again", self.again)):
             for id_ in typed:
                 if fold(id_) not in known:
-                    hint = suggest(id_, (each.id for each in senders))
-                    raise InputError(f"{flag}: The download has nothing that is {id_}'s.{hint}")
+                    raise InputError(f"{flag}: The download has nothing that is {id_}'s.")
         found.main = {fold(known[fold(id_)].id): file for id_, file in self.main.items()}
         found.again = {fold(known[fold(id_)].id) for id_ in self.again}
         for id_, cells in self.skip.items():

@@ -67,7 +67,7 @@ class Delivery:
             is_behind = repeat.is_overtaken or repeat.last.state is State.SET_ASIDE
         else:
             is_behind = old_since is not None and rules.has_handed_in_since(hand_ins, old_since)
-        if is_behind and not (self._is_again and self._is_takeable()):
+        if is_behind and not self._is_again:
             return self._leave_behind(repeat)
         if repeat and not is_behind and self._changes_nothing(repeat):
             return self._receipt("unchanged", self._remarks())
@@ -118,9 +118,6 @@ class Delivery:
             return is_decided and self._outcome.is_there
         return True
 
-    def _is_takeable(self) -> bool:
-        return isinstance(self._outcome, Staged) and self._reason_to_hold(self._outcome) is None
-
     def _reason_to_hold(self, staged: Staged) -> Held | None:
         """An upload that will not load never takes the place of a bot unasked."""
         submission = staged.submission
@@ -157,12 +154,16 @@ class Delivery:
 
     def _turn_away(self, error: Refused) -> Receipt:
         hand_in = not_taken(self._arrival, error)
-        if not (self.repeat and self.repeat.last.state is hand_in.state):
+        repeat = self.repeat
+        if repeat is None or repeat.is_overtaken or repeat.last.state is not hand_in.state:
             self._shelf.add(self.person, hand_in)
         status: Status = "refused"
         remarks = [str(error)]
         if isinstance(error, Held):
-            status, remarks = "held", [f"{error}. Give {self._flags_for(error.choices)}"]
+            advice = "Give"
+            if isinstance(self._outcome, Staged) and self._outcome.submission.file_without_a_bot:
+                advice = "Ask for a new upload. To take this one all the same, give"
+            status, remarks = "held", [f"{error}. {advice} {self._flags_for(error.choices)}"]
         if self._counting():
             remarks.append(EARLIER_STAYS)
         return self._receipt(status, remarks, to_settle=True)
@@ -176,10 +177,10 @@ class Delivery:
         if is_there and not rules.unsettled(self._shelf.hand_ins_of(self.person)):
             return self._receipt("unchanged", self._remarks())
         status: Status = "set aside"
-        what = "it is in an old download, and they have handed in since"
+        what = "their upload is in an old download, and they have handed in since"
         if repeat and repeat.last.state is not State.SET_ASIDE:
             status = "unchanged"
-            what = f"this upload was imported before, and {_what_followed(repeat.later)}"
+            what = f"their upload here was imported before, and {_what_followed(repeat.later)}"
         again = flags("--again", [self.person.id])
         if self._main or self._skip:
             again = f"{again} beside your other flags"
@@ -208,6 +209,8 @@ class Delivery:
         if submission.classes:
             choose = self._flags_for(submission.classes)
             warnings.append(f"with several bots in one file it does not load. Give {choose}")
+        if submission.syntax_error:
+            warnings.append(submission.syntax_error)
         if submission.file_without_a_bot and not self._main:
             warnings.append(f"no bot can be seen in {submission.file_without_a_bot}")
         return warnings

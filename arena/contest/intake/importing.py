@@ -114,8 +114,16 @@ def _withdraw_from_others(uploads: Sequence[Upload], shelf: Shelf, has_roster: b
         for hashes in earlier:
             for upload in filter(None, map(owned.get, hashes)):
                 if upload.person and fold(upload.person.id) != id_:
-                    shelf.withdraw(Person(entry.id, entry.name), hashes)
-                    note(f"{upload.names[0]} is no longer {name_and_id(entry.name, entry.id)}'s.")
+                    _withdraw(upload, hashes, Person(entry.id, entry.name), shelf)
+
+
+def _withdraw(upload: Upload, hashes: tuple[str, ...], person: Person, shelf: Shelf) -> None:
+    shelf.withdraw(person, hashes)
+    now = "Their earlier code counts again" if shelf.path_of(person) else "They now have no code"
+    note(
+        f"{upload.names[0]} is no longer {name_and_id(person.name, person.id)}'s. {now}. To give "
+        "two people the same file, import a copy of it under another name."
+    )
 
 
 def _remember_senders(by_person: Mapping[Person, list[Upload]], route: Route, shelf: Shelf) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from arena.config.settings import Settings
 from arena.contest.intake.addresses import checked_address, host_of
-from arena.course.ownership import refuse_moved_names
 from arena.errors import InputError
 from arena.history.file_seasons import enter_season
 from arena.store.store import Store
@@ -21,7 +20,6 @@ def links_of(settings: Settings, url: str | None, replace: Sequence[str]) -> lis
     people, site = settings.course.people, url and checked_address(url, "--url")
     if not settings.course.roster:
         raise InputError("Links are for people, so the tournament file needs a `roster`.")
-    refuse_moved_names(settings)
     replaced = set()
     for text in replace:
         person = people.named(text)

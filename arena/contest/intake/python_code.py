@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from arena.contest.intake.notebooks import Notebook, read_notebook
 from arena.entrants.folder import MANIFEST, Outline, outline_of_trees, parsed
 
 CODE = (".py", ".ipynb")
+_MAX_CHECKED_BYTES = 2_000_000
 _MIXED_IN = {"object", "ABC", "Protocol", "Generic", "NamedTuple"}
 
 
@@ -137,6 +139,20 @@ class Classes:
         for name in waiting:
             waiting += children.pop(name, ())
         return set(waiting)
+
+
+def syntax_error_in(file: File) -> str:
+    """Say where Python cannot read a file. A very large file is data, and is not checked."""
+    if file.size > _MAX_CHECKED_BYTES:
+        return ""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(file.read())
+    except SyntaxError as error:
+        return f"{file.path} has a syntax error in line {error.lineno or 1}"
+    except (ValueError, RecursionError, MemoryError):
+        return f"Python cannot read {file.path}"
+    return ""
 
 
 def _run_on_loading(tree: ast.AST, is_main: bool) -> Iterator[ast.AST]:

@@ -19,6 +19,8 @@ class Repeat:
     """These are the first and the last hand-in that the upload became."""
     later: list[HandIn]
     """These are the hand-ins that have followed it, but for those that were set aside."""
+    earlier: list[HandIn]
+    """These are the hand-ins that came before its first."""
 
     @property
     def is_overtaken(self) -> bool:
@@ -29,8 +31,14 @@ class Repeat:
 
     @property
     def is_replaced_by_a_download(self) -> bool:
-        """Where older data cannot say how the later code came, it may have been by a download."""
+        """Where older data cannot say how the later code came, it may have been by a download.
+
+        Going back to an earlier upload does not replace one that was held or refused.
+        """
         taken = [each for each in self.later if each.state is State.TAKEN]
+        if self.last.state is not State.TAKEN:
+            known_before = {each.uploads for each in self.earlier}
+            taken = [each for each in taken if each.uploads not in known_before]
         return any(each.route in (Route.DOWNLOAD, Route.UNKNOWN) for each in taken)
 
 
@@ -41,7 +49,7 @@ def repeat_of(hand_ins: Sequence[HandIn], arrival: HandIn) -> Repeat | None:
     if not places:
         return None
     later = [each for each in own[places[-1] + 1 :] if each.state is not State.SET_ASIDE]
-    return Repeat(own[places[0]], own[places[-1]], later)
+    return Repeat(own[places[0]], own[places[-1]], later, earlier=own[: places[0]])
 
 
 def first_imported(repeats: Iterable[Repeat]) -> int | None:

@@ -22,7 +22,7 @@ from arena.contest.intake.main_file import (
     main_file,
     written_by,
 )
-from arena.contest.intake.python_code import CODE, Reader
+from arena.contest.intake.python_code import CODE, Reader, syntax_error_in
 from arena.entrants.folder import MANIFEST
 from arena.entrants.needed_files import brought_along
 from arena.entrants.programs import PROGRAM_STARTS, WINDOWS_SCRIPT
@@ -82,6 +82,8 @@ class Submission:
     """The bots that are passed over since the one that plays inherits from them, as choices."""
     file_without_a_bot: str = ""
     """If no bot can be seen in it, the file that would be loaded."""
+    syntax_error: str = ""
+    """If Python cannot read the file with the bot, this says where."""
     too_large: str = ""
     """If it is over `size_kb`, by how much."""
 
@@ -170,6 +172,8 @@ def prepare(
         )
     if not found.shows_a_bot:
         done.file_without_a_bot = as_sent
+    if found.file.suffix == ".py" and not read(found.file).trees:
+        done.syntax_error = syntax_error_in(found.file)
     cells = {each for hashes in done.cells.values() for each in hashes}
     done.skipped = sorted(cells.intersection(earlier.skipped))
     return replace(done, remarks=remarks + done.remarks, chosen=chosen, candidates=candidates)
@@ -255,7 +259,7 @@ def _python(files: list[File], found: Candidate, read: Reader) -> Submission:
     laid_out = [file for file in files if file.parts not in books] + [
         File.of(("__init__.py",), starter)
     ]
-    classes = " or ".join(found.classes) or "the bot"
+    classes = " or ".join(found.classes) or ("the bot" if found.shows_a_bot else "the code")
     done, used = Submission({}, f"{classes} in {found.label}"), read.names_used(files)
     for file, book in books.values():
         if book and (file is main or (main.parts in books and file.parts[-1] in used)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from arena.config.course.hand_ins import rules
 from arena.config.course.hand_ins.code import code_at, code_in_manifest
-from arena.config.course.hand_ins.records import HandIn, Route, State
+from arena.config.course.hand_ins.records import Download, HandIn, Route, State
 from arena.config.course.people import Person
 from arena.contest.intake.uploads import hash_of_upload
 from arena.course.field import CourseField
@@ -41,6 +41,8 @@ class Assessment:
     """Why a hand-in that came after this one was held or refused."""
     has_other_code: bool = False
     """Whether the code that counts for the person today is not this."""
+    is_from_elsewhere: bool = False
+    """Whether it came by hand or in an earlier download, where there is a latest download."""
 
     @property
     def who(self) -> str:
@@ -73,11 +75,14 @@ def of_today(
     for each in found.values():
         each.bot = by_person.get(fold(each.person.id)) if each.person.id else bots.get(each.label)
         if each.bot is None:
-            each.reason = str(_absence_today(each, field, views))
+            absence = _absence_today(each, field, views)
+            each.reason = str(absence)
+            each.hand_in = _hand_in_that_failed(history, absence)
         elif each.person.id:
             entry, hand_ins = field.entry_of(each.bot), people.hand_ins_of(each.person.id)
             each.hand_in, each.late = entry.hand_in, entry.late
             each.is_carried_over = rules.is_carried_over(hand_ins, people.latest_download)
+            each.is_from_elsewhere = _is_from_elsewhere(entry.hand_in, people.latest_download)
             each.unsettled = entry.refused or _unlisted_upload(history, each, timestamp())
         else:
             code = code_of(finder, each.bot.source.location)
@@ -98,6 +103,7 @@ def of_a_run(history: History, view: RunView, views: Sequence[RunView]) -> list[
         if played_as is None:
             absence = history.absence(view.run, person)
             each.reason = str(absence)
+            each.hand_in = _hand_in_that_failed(history, absence)
             each.has_other_code = _has_code_since(history, person, absence)
             continue
         stored = view.entrants[played_as]
@@ -108,6 +114,8 @@ def of_a_run(history: History, view: RunView, views: Sequence[RunView]) -> list[
             each.reason = "the store has no copy of the code that played"
         earlier = previous.get(history.ids.today(stored.id))
         each.is_carried_over = earlier is not None and _is_same_hand_in(history, stored, earlier)
+        is_by_hand = each.hand_in.route is Route.HAND
+        each.is_from_elsewhere = is_by_hand and history.people.latest_download is not None
         entered = _time_of_entry(history, stored, view.run)
         each.unsettled = stored.refused or _unlisted_upload(history, each, entered)
         each.has_other_code = _has_other_code(history, person, stored, each.hand_in.code)
@@ -125,6 +133,21 @@ def _absence_today(each: Assessment, field: CourseField, views: Sequence[RunView
         if any(stored.source.location == failed.file for stored in played):
             return Absence("", each.label, Reason.NOT_LOADED, failed.error)
     return Absence("", each.label, Reason.NOT_ENTERED)
+
+
+def _hand_in_that_failed(history: History, absence: Absence) -> HandIn | None:
+    """Find the hand-in of someone who is absent because it did not load."""
+    if not absence.code:
+        return None
+    return rules.taken_with(history.people.hand_ins_of(absence.person), absence.code)
+
+
+def _is_from_elsewhere(hand_in: HandIn | None, latest: Download | None) -> bool:
+    if hand_in is None or latest is None:
+        return False
+    if hand_in.route is Route.DOWNLOAD:
+        return not rules.is_in(hand_in, latest)
+    return hand_in.route is Route.HAND
 
 
 def _hand_in_of(history: History, person: Person, stored: StoredEntrant, run: Run) -> HandIn:
@@ -176,9 +199,16 @@ def _previous_edition(history: History, run: Run) -> dict[EntrantId, StoredEntra
 
 
 def _is_same_hand_in(history: History, one: StoredEntrant, other: StoredEntrant) -> bool:
-    """Where a run does not say which hand-in played, the same code counts as the same hand-in."""
+    """An upload that was made to count again is still the same hand-in.
+
+    Where a run does not say which hand-in played, the same code counts as the same hand-in.
+    """
     if one.hand_in and other.hand_in:
-        return (one.hand_in.step, one.hand_in.code) == (other.hand_in.step, other.hand_in.code)
+        if one.hand_in.code != other.hand_in.code:
+            return False
+        if one.hand_in.uploads:
+            return one.hand_in.uploads == other.hand_in.uploads
+        return one.hand_in.step == other.hand_in.step
     code = _code_of(history, one)
     return one.version == other.version or (bool(code) and code == _code_of(history, other))
 

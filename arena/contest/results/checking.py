@@ -36,6 +36,7 @@ class Verdict:
 
 _VERDICTS: dict[Reason, Word] = {
     Reason.MISSING: "missing",
+    Reason.REMOVED: "missing",
     Reason.WAITING: "missing",
     Reason.DISQUALIFIED: "disqualified",
     Reason.NOT_ENTERED: "not entered",

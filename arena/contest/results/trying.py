@@ -256,6 +256,16 @@ def version_key(settings: Settings, season: str, files: str) -> str:
     return fingerprint("version", season, files, settings.terms.in_a_version(), VERSION_GAMES)
 
 
+def figures_of_version(store: Store, settings: Settings, season: str, files: str) -> Measure | None:
+    """Look up a version's figures.
+
+    Release 0.2.0 did not note their isolation. Its figures serve until they are measured again.
+    """
+    terms = settings.terms.in_a_version_of_any_isolation()
+    earlier_key = fingerprint("version", season, files, terms, VERSION_GAMES)
+    return store.graded.get(version_key(settings, season, files)) or store.graded.get(earlier_key)
+
+
 def measure_version(settings: Settings, upload: StoredUpload, key: str, snapshot: Snapshot) -> None:
     """All of a season's versions meet the same dice, which are not those of the grades."""
     person = settings.course.people.by_id.get(upload.person)

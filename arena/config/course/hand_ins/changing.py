@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from arena.config.course.hand_ins.file import as_text
-from arena.config.course.hand_ins.records import REPLACED, Imports
+from arena.config.course.hand_ins.records import EDITED, REPLACED, Imports
 from arena.config.marks import IMPORTS, SCRATCH
 from arena.files import write_file
 from arena.text import fingerprint
@@ -55,9 +55,19 @@ class Change:
 
     def keep(self, path: Path) -> Path:
         """Move code to `.replaced`, and return where it now lies."""
-        kept = _place_to_keep(self._folder, path.name)
+        kept = _place_to_keep(self._folder / REPLACED, path.name)
         self.move(path, kept)
         return kept
+
+    def keep_copy(self, path: Path) -> None:
+        """Copy a hand edit to `.edited`, so that the next edit cannot lose it."""
+        copy = self.new_folder() / path.name
+        with suppress(OSError):  # What cannot be read cannot play either.
+            if path.is_dir():
+                shutil.copytree(path, copy, symlinks=True, ignore=shutil.ignore_patterns(".*"))
+            else:
+                shutil.copy2(path, copy)
+            self.move(copy, _place_to_keep(self._folder / EDITED, path.name))
 
     def save(self, imports: Imports) -> None:
         text, file = as_text(imports).encode(), self._folder / IMPORTS
@@ -125,7 +135,7 @@ def _clear_up(folder: Path) -> None:
         journal.unlink()
     for waiting in (folder / _WAITING).glob("*"):
         if (folder / waiting.name).exists():
-            waiting.rename(_place_to_keep(folder, waiting.name))
+            waiting.rename(_place_to_keep(folder / REPLACED, waiting.name))
         else:
             waiting.rename(folder / waiting.name)
     for scratch in _left_behind(folder):
@@ -136,7 +146,7 @@ def _undo_rename(folder: Path, source: str, target: str) -> None:
     """A rename that was noted may never have been made, or may have been undone already."""
     if os.path.lexists(folder / target) and not os.path.lexists(folder / source):
         (folder / target).rename(folder / source)
-    if Path(target).parts[0] == REPLACED:
+    if Path(target).parts[0] in (REPLACED, EDITED):
         with suppress(OSError):  # It is removed only if it is empty.
             (folder / target).parent.rmdir()
 
@@ -146,13 +156,13 @@ def _hash_of_list(folder: Path) -> str:
     return fingerprint(file.read_bytes() if file.exists() else b"")
 
 
-def _place_to_keep(folder: Path, name: str) -> Path:
-    """Find a free place in `.replaced`, in a subfolder that is named after the time."""
-    (folder / REPLACED).mkdir(OWNER_ONLY, exist_ok=True)
+def _place_to_keep(archive: Path, name: str) -> Path:
+    """Find a free place in `.replaced` or `.edited`, in a subfolder named after the time."""
+    archive.mkdir(OWNER_ONLY, exist_ok=True)
     now = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
-    place = folder / REPLACED / now
+    place = archive / now
     copies = itertools.count(1)
     while (place / name).exists():
-        place = folder / REPLACED / f"{now}-{next(copies)}"
+        place = archive / f"{now}-{next(copies)}"
     place.mkdir(exist_ok=True)
     return place / name

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 REPLACED = ".replaced"
 """This folder in the bots folder holds all the code that an import or an upload has replaced."""
+EDITED = ".edited"
+"""This one holds a copy of each hand edit, as it was when Arena noticed it."""
 
 
 class Route(StrEnum):

@@ -45,10 +45,12 @@ def is_carried_over(hand_ins: Sequence[HandIn], latest: Download | None) -> bool
     """Whether the person is absent from the latest download, and has not handed in since."""
     if latest is None or has_handed_in_since(hand_ins, latest.step):
         return False
-    for hand_in in without_withdrawn(hand_ins):
-        if hand_in.download == latest.id or not set(hand_in.uploads).isdisjoint(latest.uploads):
-            return False
-    return True
+    return not any(is_in(hand_in, latest) for hand_in in without_withdrawn(hand_ins))
+
+
+def is_in(hand_in: HandIn, download: Download) -> bool:
+    """Whether a download has the hand-in's upload, even if an earlier one first brought it."""
+    return hand_in.download == download.id or not set(hand_in.uploads).isdisjoint(download.uploads)
 
 
 def taken_with(hand_ins: Sequence[HandIn], code: str) -> HandIn | None:

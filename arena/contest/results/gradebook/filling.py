@@ -52,7 +52,7 @@ class Filling:
         claims = claims_of(sheet.entries, [each.person for each in everyone])
         rows = {claim.owner: claim.entry for claim in claims if claim.owner}
         grades: dict[int, float] = {}
-        late, not_found = [], []
+        late, not_found, from_elsewhere = [], [], []
         for each in everyone:
             entry = rows.get(each.person)
             if entry is None:
@@ -61,11 +61,13 @@ class Filling:
             elif cell := sheet.cell(entry):
                 self._tell_if_it_disagrees(each, cell)
             elif (grade := self._grade_of(each)) is None:
-                note(f"No grade for {each.who}: {each.reason.rstrip('.')}.")
+                self._tell_why_there_is_no_grade(each)
             elif obstacles := self._obstacles(each, sheet.written(grade)):
-                note(f"Left empty for {each.who}: {'. Besides, '.join(obstacles)}.")
+                note(*(f"Left empty for {each.who}: {obstacle}." for obstacle in obstacles))
             else:
                 grades[entry.line] = grade
+                if each.hand_in and each.is_from_elsewhere:
+                    from_elsewhere.append(f"{each.who} [{each.hand_in.source}]")
             if each.late and each.grade:
                 late.append(each.who)
         strangers = [
@@ -75,6 +77,7 @@ class Filling:
         ]
         _note_list(f"Not found in {sheet.label}", not_found)
         _note_list("Rows that are not clearly anyone's", strangers)
+        _note_list("Filled, though the code is not as in the latest download", from_elsewhere)
         _note_list("Handed in late, with nothing taken off for that", late)
         note(self._summary(len(grades)))
         return sheet.with_grades(grades)
@@ -89,30 +92,51 @@ class Filling:
 
     def _obstacles(self, assessment: Assessment, grade: str) -> list[str]:
         """List what is open about a grade, each with what settles it."""
-        found = []
-        id_ = shlex.quote(assessment.person.id or assessment.label)
-        edition = f"--edition {shlex.quote(self.edition or '')}"
-        update = f"`arena run {edition} --update {id_}`"
+        obstacles = []
         if assessment.unsettled:
-            then = f", and then give {update}" if self.edition else ""
-            found.append(
-                f"a later hand-in was held or refused ({assessment.unsettled}). Import the one "
-                f"that is to count, with --main or --again {id_} as needed{then}. Or write the "
-                f"earlier one's {grade} in the cell yourself"
+            obstacles.append(
+                f"a later hand-in was held or refused ({assessment.unsettled}). "
+                f"{self._how_to_settle(assessment)} Or write the earlier one's {grade} in the cell "
+                "yourself"
             )
         if assessment.has_other_code and not self.is_edition_named:
-            found.append(
-                f"their code is no longer the code that played in {self.edition}. Give {edition} "
-                f"to fill in that code's grade, or {update} to grade today's"
+            obstacles.append(
+                f"their code is no longer the code that played in {self.edition}. Give "
+                f"{self._edition_flag} to fill in that code's grade, or {self._update(assessment)} "
+                "to grade today's"
             )
         if assessment.is_carried_over and not self.with_carried_over:
             why = "is not from the latest download"
             if self.edition:
                 why = "also played in the edition before"
-            found.append(
-                f"the graded hand-in {why}. Give --carried-over to fill it in all the same"
-            )
-        return found
+            obstacles.append(f"the graded hand-in {why}. Give --carried-over to allow that")
+        return obstacles
+
+    def _how_to_settle(self, assessment: Assessment) -> str:
+        hand_in = assessment.hand_in
+        advice = "Settle it as the import said, or have them hand in again."
+        if hand_in and hand_in.download_name:
+            again = f"--again {shlex.quote(assessment.person.id)}"
+            advice += f" To keep the earlier one, import {hand_in.download_name} with {again}."
+        if self.edition:
+            advice += f" Then give {self._update(assessment)}."
+        return advice
+
+    @property
+    def _edition_flag(self) -> str:
+        return f"--edition {shlex.quote(self.edition or '')}"
+
+    def _update(self, assessment: Assessment) -> str:
+        """Write the command that plays the edition again with someone's present code."""
+        id_ = shlex.quote(assessment.person.id or assessment.label)
+        return f"`arena run {self._edition_flag} --update {id_}`"
+
+    def _tell_why_there_is_no_grade(self, assessment: Assessment) -> None:
+        line = f"No grade for {assessment.who}: {assessment.reason.rstrip('.')}."
+        if assessment.has_other_code and self.edition:
+            update = self._update(assessment)
+            line += f" That was in {self.edition}. To grade what they have now, give {update}."
+        note(line)
 
     def _tell_of_doubtful_rows(self, assessment: Assessment, claims: Sequence[Claim]) -> bool:
         """Return whether any row may be this person's."""

@@ -128,7 +128,7 @@ def _doubt(entry: Entry, people: set[Person], id_columns: set[str], is_clear: bo
             if ids[column] and ("@" in ids[column]) == ("@" in person.id):
                 return (
                     f"{row} has their name, but the id {entry.known[column]}. If that is the same "
-                    f"person, write {person.id} there"
+                    "person, give them one id in both the sheet and the roster"
                 )
     if not is_clear:
         return (

@@ -15,6 +15,8 @@ from arena.text import fold, listed
 _EMPTY = ("", "-")
 """Moodle's gradebook writes a dash."""
 _DECIMAL = re.compile(r"-?\d+([.,])\d{1,2}(?: ?%)?|-?\d+([.,])\d{4,5}")
+_END_OF_A_NAME = re.compile(r" \((\w+|read only)\)$")
+_KIND_BEFORE_A_NAME = re.compile(r"^[^:]{1,20}: (?=.*\(\w+\)$)")
 _READ_ONLY = "(read only)"
 
 
@@ -61,12 +63,10 @@ class Sheet:
     def _place_of(self, column: str) -> int:
         """Canvas adds an assignment's number to its name, and Moodle its kind and its scale."""
         headings = self._table.headings
-        without_end = [re.sub(r" \((\w+|read only)\)$", "", fold(each)) for each in headings]
-        without_either = [
-            name if name == fold(heading) else re.sub(r"^[^:]{1,20}: ", "", name)
-            for name, heading in zip(without_end, headings)
-        ]
-        for names in (headings, without_end, without_either):
+        without_end = [_END_OF_A_NAME.sub("", fold(each)) for each in headings]
+        without_kind = [_KIND_BEFORE_A_NAME.sub("", fold(each)) for each in headings]
+        without_either = [_END_OF_A_NAME.sub("", each) for each in without_kind]
+        for names in (headings, without_end, without_kind, without_either):
             found = [at for at, name in enumerate(names) if fold(name) == fold(column)]
             if len(found) > 1:
                 both = " or ".join(f"'{headings[at]}'" for at in found)
