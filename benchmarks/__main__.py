@@ -28,7 +28,7 @@ PARTS = {
     for part in (
         *(cpu.baseline, cpu.shares, speed.rates, speed.scaling, speed.everyday, speed.vector),
         *(loop.reruns, loop.edits, loop.starts, wasm.wasm, grading.grading),
-        *(site.uploads, site.trials, site.readers),
+        *(site.uploads, site.trials, site.readers, site.readers_in_pairs),
         *(size.solver, size.course, size.memory, intake.intake),
         *(tables.table_costs, workbench.tuning, workbench.workbench),
         *(honesty.honesty, tables.tables, tables.estimates),  # These time nothing.

@@ -62,6 +62,11 @@ class Bench:
         for part in ("bots", "tournaments"):
             shutil.copytree(ROOT / part, folder / "weekly" / part)
 
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables with which Arena is run just now."""
+        return os.environ | self._env
+
     def warm_up(self) -> None:
         """Compile and solve before any clock runs."""
         self.weekly("--games", "2")
@@ -109,7 +114,7 @@ class Bench:
         output, notes = self.folder / "stdout", self.folder / "stderr"
         with output.open("w") as out, notes.open("w") as err:
             words = ["taskset", "-c", pinned, *command] if cores else command
-            env = os.environ | self._env | (env or {})
+            env = self.environment | (env or {})
             process = subprocess.Popen(
                 words,
                 cwd=self.folder,

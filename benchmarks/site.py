@@ -8,22 +8,28 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median, quantiles
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
+import psutil
+
+from benchmarks.cpu import both
 from benchmarks.measure import ARENA, ROOT, Bench, Rows, spread
 
-_READERS, _CLASS = 20, 30
-_READING_SECONDS = 30
+_READERS, _CLASS, _CROWD = 20, 30, 200
+_READING_SECONDS, _TURN_SECONDS = 30, 5
+_PAIRS_A_ROUND = 3
 
 
 class _Site:
-    def __init__(self, folder: Path, url: str) -> None:
-        self.folder, self.url = folder, url
+    def __init__(self, folder: Path, url: str, process: psutil.Process) -> None:
+        self.folder, self.url, self.process = folder, url, process
+        self.readings = 0
+        """How often the readers have come. They choose other pages each time."""
 
     def arena(self, *words: str) -> str:
         return subprocess.check_output(
@@ -93,27 +99,89 @@ def _try(site: _Site, page: str, points: int, page_times: list[float]) -> float:
 
 def readers(bench: Bench) -> Rows:
     """Each asks for one page after another, with no pause."""
-    with _serving(bench, 200) as site:
-        site.wait_for(lambda ladder: len(ladder["standings"]) == 200)
-        before, bots = site.ladder(), re.findall(r'"\./(bots/[^"]+)"', site.read(""))
-        games = [f"games/{m['run']}.{m['number']}.{m['run']}" for m in before["matches"]]
-        pages = [[""], ["standings.json"], bots, games]
-
-        def read(reader: int) -> list[float]:
-            rng, times = random.Random(reader), []
-            ends = time.perf_counter() + _READING_SECONDS
-            while (began := time.perf_counter()) < ends:
-                site.read(rng.choice(rng.choice(pages)))
-                times.append(1000 * (time.perf_counter() - began))
-            return times
-
-        with ThreadPoolExecutor(_READERS) as pool:
-            times = [each for own in pool.map(read, range(_READERS)) for each in own]
-        played = len(site.ladder()["matches"]) - len(before["matches"])
+    with _serving(bench, _CROWD) as site:
+        pages = _pages_to_read(site)
+        before = len(site.ladder()["matches"])
+        times = _read_together(site, pages, _READING_SECONDS)
+        played = len(site.ladder()["matches"]) - before
     figures = f"{median(times):.0f}, {quantiles(times, n=20)[-1]:.0f}"
-    yield f"200 entrants, {_READERS} readers: median and 95th percentile of a page (ms)", figures
+    title = f"{_CROWD} entrants, {_READERS} readers: median and 95th percentile of a page (ms)"
+    yield title, figures
     yield "pages a second", f"{len(times) / _READING_SECONDS:.0f}"
     yield f"ladder matches played in those {_READING_SECONDS} s", str(played)
+
+
+def readers_in_pairs(bench: Bench) -> Rows:
+    """The other commit's site and this checkout's are read in turn, while the other is paused."""
+    with (
+        both(bench) as (theirs, ours),
+        _serving(theirs, _CROWD) as then,
+        _serving(ours, _CROWD) as now,
+    ):
+        then_pages, now_pages = _pages_to_read(then), _pages_to_read(now)
+        pairs = []
+        for _ in range(1 + _PAIRS_A_ROUND * bench.rounds):
+            with _paused(now):
+                before = _turn_at(then, then_pages)
+            with _paused(then):
+                pairs.append((before, _turn_at(now, now_pages)))
+    del pairs[0]  # It fills the caches.
+    commit = bench.baseline
+    yield "the web process's CPU time for a page (ms)", spread([n.cpu for _, n in pairs], ".1f")
+    yield f"that of {commit} ÷ this", spread([b.cpu / n.cpu for b, n in pairs], ".2f")
+    yield f"pages a second, this ÷ {commit}", spread([n.pages / b.pages for b, n in pairs], ".2f")
+
+
+class _Turn(NamedTuple):
+    pages: int
+    cpu: float
+    """The web process's milliseconds for each page."""
+
+
+def _turn_at(site: _Site, pages: list[list[str]]) -> _Turn:
+    began = sum(site.process.cpu_times()[:2])
+    count = len(_read_together(site, pages, _TURN_SECONDS))
+    return _Turn(count, 1000 * (sum(site.process.cpu_times()[:2]) - began) / count)
+
+
+@contextmanager
+def _paused(site: _Site) -> Iterator[None]:
+    """Stop the site with its ladder and its bots, for as long as the block lasts."""
+    family = [site.process]
+    for process in family:  # Each is stopped before its children are listed, so none is missed.
+        with suppress(psutil.NoSuchProcess):
+            process.suspend()
+            family += process.children()
+    try:
+        yield
+    finally:
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+
+
+def _pages_to_read(site: _Site) -> list[list[str]]:
+    """Wait until every entrant is rated, and list the addresses of each kind of page."""
+    site.wait_for(lambda ladder: len(ladder["standings"]) == _CROWD)
+    bots = re.findall(r'"\./(bots/[^"]+)"', site.read(""))
+    games = [f"games/{m['run']}.{m['number']}.{m['run']}" for m in site.ladder()["matches"]]
+    return [[""], ["standings.json"], bots, games]
+
+
+def _read_together(site: _Site, pages: list[list[str]], seconds: float) -> list[float]:
+    """Return the milliseconds that each page took. Every kind of page is asked for as often."""
+    site.readings += 1
+
+    def read(reader: int) -> list[float]:
+        rng, times = random.Random(f"{site.readings} {reader}"), []
+        ends = time.perf_counter() + seconds
+        while (began := time.perf_counter()) < ends:
+            site.read(rng.choice(rng.choice(pages)))
+            times.append(1000 * (time.perf_counter() - began))
+        return times
+
+    with ThreadPoolExecutor(_READERS) as pool:
+        return [each for own in pool.map(read, range(_READERS)) for each in own]
 
 
 def _is_final(ladder: Any) -> bool:
@@ -151,9 +219,9 @@ def _serving(bench: Bench, entrants: int) -> Iterator[_Site]:
     (folder / "cup.yaml").write_text("roster: people.csv\nbots: folder\nisolation: sandbox\n")
     command = [ARENA, "serve", "cup.yaml", "--port", "0"]
     pipes: Any = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with subprocess.Popen(command, cwd=folder, **pipes) as server:
+    with subprocess.Popen(command, cwd=folder, env=bench.environment, **pipes) as server:
         try:
             assert server.stdout
-            yield _Site(folder, server.stdout.readline().split()[-1])
+            yield _Site(folder, server.stdout.readline().split()[-1], psutil.Process(server.pid))
         finally:
             server.terminate()

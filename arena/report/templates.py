@@ -42,6 +42,7 @@ def environment(*more: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=_printable,
         optimized=False,  # Folding constants takes longer than it saves.
+        auto_reload=False,  # Or each page would look at the file of each of its templates.
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"pct": language.percent, "num": language.number, "count": count}

@@ -20,6 +20,7 @@ from arena.site.rendering import page
 from arena.site.visits import Visit, visit
 from arena.solver.cache import solution_for
 from arena.stats.results import JSON_VERSION
+from arena.store.cache import Cache
 from arena.store.games import StoredGame, find_game
 from arena.text import from_file_name, slug
 
@@ -46,13 +47,12 @@ def standings() -> Response:
 def bot(address: str) -> str:
     """It answers to a bot's name too."""
     now = visit()
+    key = address, now.revision, seasons.revision(now), wished.get()
+    return now.site.bot_pages.get(key, lambda: _bot_page(now, address))
 
-    def names_of(label: str) -> Names:
-        return Names(
-            ids=(now.addresses[label],), labels=(label,), code=(from_file_name(slug(label)),)
-        )
 
-    found = next(iter(called(address, now.addresses, names_of)), None)
+def _bot_page(now: Visit, address: str) -> str:
+    found = _label_at(now, address)
     if found is None:
         abort(404, "No bot of that name is on the ladder.")
     season = seasons.overview(now).season
@@ -64,6 +64,19 @@ def bot(address: str) -> str:
         description=now.ladder.descriptions.get(found, ""),
         weeks=[week for week in weeks if week],
     )
+
+
+def _label_at(now: Visit, address: str) -> str | None:
+    """Return the label of the bot that has this address, or else of one that is called so."""
+    addresses = now.addresses
+    for label, own in addresses.items():
+        if own == address:  # The site's own links end here, and need no search by name.
+            return label
+
+    def names_of(label: str) -> Names:
+        return Names(ids=(addresses[label],), labels=(label,), code=(from_file_name(slug(label)),))
+
+    return next(iter(called(address, addresses, names_of)), None)
 
 
 @routes.get("/season")
@@ -132,8 +145,9 @@ def game_page(now: Visit, game: str, person: str | None) -> str:
     """With a roster, only this person's bot has its mistakes and the causes of its faults shown."""
     stored = _stored_game(game)
     run, history = stored.run, seasons.history_with(now, stored.run)
-    labels, own = history.ids.labels(run), person and EntrantId.of("", person)
-    shown = [labels[key] for key, each in run.entrants.items() if history.ids.today(each.id) == own]
+    ids = seasons.ids_of(now, history)
+    labels, own = ids.labels(run), person and EntrantId.of("", person)
+    shown = [labels[key] for key, each in run.entrants.items() if ids.today(each.id) == own]
     secret = shown if run.setup.has_roster or history.has_roster else None
     solution = solution_for(run.setup.rules)
     prefix, _, number = stored.id.rpartition(".")
@@ -167,7 +181,8 @@ def on_the_ladder(now: Visit, name: str) -> dict[str, Any]:
 
 def _stored_game(text: str) -> StoredGame:
     try:
-        found = find_game(visit().store, text)
+        # The replaying code is loaded here, and is quicker than opening the cache's file.
+        found = find_game(visit().store, text, Cache(None))
     except InputError:
         found = None
     if not (found and seasons.is_public(visit(), found.run)):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from arena.history.history import History
+from arena.history.ids import Ids
 from arena.history.opening import finals_of
 from arena.history.seasons import Overview, overview_of
 from arena.site.visits import Visit
@@ -31,6 +32,11 @@ def is_public(now: Visit, run: Run) -> bool:
 def history_with(now: Visit, run: Run) -> History:
     """For a public run."""
     return now.history if run.season == now.season else public_runs(now)[run.id][0]
+
+
+def ids_of(now: Visit, history: History) -> Ids:
+    """Return the history's ids. They are made from everyone on the roster, so they are kept."""
+    return now.site.ids.get((history.season, revision(now)), lambda: history.ids)
 
 
 def overview(now: Visit) -> Overview:

@@ -85,7 +85,8 @@ def would_replace_files(draft: Draft, versions: list[Version], playing: str | No
 
 def entrant_of(now: Visit, view: RunView, person: Person) -> tuple[str, StoredEntrant] | None:
     """With its label, if it is in the standings."""
-    ids, own = seasons.history_with(now, view.run).ids, EntrantId.of(person.name, person.id)
+    ids = seasons.ids_of(now, seasons.history_with(now, view.run))
+    own = EntrantId.of(person.name, person.id)
     ranked = ((row.bot, view.entrants[row.bot]) for row in view.ranking.standings)
     return next((pair for pair in ranked if ids.today(pair[1].id) == own), None)
 

@@ -45,6 +45,7 @@ class Site:
         self.watched, self.hosts = watched, hosts
         self.ladders, self.ladder_pages, self.seasons = Recent(2), Recent(4), Recent(2)
         self.run_pages, self.reviews, self.public_runs = Recent(20), Recent(200), Recent(2)
+        self.addresses, self.ids, self.bot_pages = Recent(2), Recent(8), Recent(200)
         self.new_games = RateLimit(60, 600, lambda: _("new games in ten minutes"))
         self.moves = RateLimit(1200, 60, lambda: _("moves a minute"))
         self.advice = RateLimit(120, 60, lambda: _("requests for advice a minute"))
@@ -75,15 +76,16 @@ class Visit:
     def history(self) -> History:
         return History(self.store, self.season, self.settings, bool(self.settings.roster))
 
-    @cached_property
+    @property
     def addresses(self) -> dict[str, str]:
         """By label, how the address of each bot on the ladder ends. A person's tells no id."""
+        return self.site.addresses.get(self.revision, self._addresses)
+
+    def _addresses(self) -> dict[str, str]:
         ladder, secret = self.ladder, self.store.secret
-        bots = {
-            name: from_file_name(slug(name))
-            for name in (*(r.bot for r in ladder.standings), *ladder.waiting)
-        }
-        return bots | {name: key_of(id_, secret) for id_, name in ladder.names.items()}
+        people = {name: key_of(id_, secret) for id_, name in ladder.names.items()}
+        names = (*(row.bot for row in ladder.standings), *ladder.waiting)
+        return {name: from_file_name(slug(name)) for name in names if name not in people} | people
 
 
 def visit() -> Visit:

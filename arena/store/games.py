@@ -18,7 +18,7 @@ from arena.game.state import game_state
 from arena.game.story import seats_in
 from arena.game.tracing import THROW_EVENT
 from arena.naming import Names, called
-from arena.store.cache import cache_key
+from arena.store.cache import Cache, cache_key
 from arena.store.entrants import Labels
 from arena.store.models import BatchFault, Run, StoredBatch, StoredMatch
 from arena.store.store import Store
@@ -53,8 +53,8 @@ class StoredGame:
             return [fault for fault in self.batch.notes.faults if fault.seat == player]
 
 
-def find_game(store: Store, name: str) -> StoredGame:
-    """Without its run, an id means a game of the latest tournament."""
+def find_game(store: Store, name: str, cache: Cache | None = None) -> StoredGame:
+    """Without its run, an id means a game of the latest tournament. See `read_game` for `cache`."""
     parts = re.fullmatch(r"(?:([0-9]{1,9})\.)?([0-9]{1,9})\.([0-9]{1,9})", name.strip())
     if not parts:
         raise InputError(f"'{name}' is not a game id. One looks like 7.12.305: run, match, game.")
@@ -62,14 +62,16 @@ def find_game(store: Store, name: str) -> StoredGame:
     matches = store.matches(run, int(parts[2]))
     if not matches:
         raise InputError(f"Run {run.id} has no match {parts[2]}.")
-    game = read_game(store, run, matches[0], int(parts[3]))
+    game = read_game(store, run, matches[0], int(parts[3]), cache)
     if game is None:
         raise InputError(f"Match {matches[0].number} of run {run.id} has no game {parts[3]}.")
     return game
 
 
-def read_game(store: Store, run: Run, match: StoredMatch, number: int) -> StoredGame | None:
-    """By its number in the match, from 1."""
+def read_game(
+    store: Store, run: Run, match: StoredMatch, number: int, cache: Cache | None = None
+) -> StoredGame | None:
+    """Read a game by its number in the match, from 1. `cache` takes the place of the store's."""
     deal, rotation = divmod(number - 1, len(match.bots))
     for batch in (each for each in store.rotations(match.id, deal) if each.rotation == rotation):
         with naming(run, match):
@@ -78,17 +80,17 @@ def read_game(store: Store, run: Run, match: StoredMatch, number: int) -> Stored
             if deal in deals:
                 own, id_ = records.only(deal), f"{run.id}.{match.game_id(deal, rotation)}"
                 seated = _seated(match, rotation, own.seats(rotation)[0])
-                trace = _trace(store, run, own)
+                trace = _trace(cache or store.cache, run, own)
                 return StoredGame(id_, run, match, deal, batch, deals, seated, trace)
     return None
 
 
-def _trace(store: Store, run: Run, own: Records) -> Trace:
+def _trace(cache: Cache, run: Run, own: Records) -> Trace:
     def replayed() -> list[Array]:
         return list(vars(own.trace(run.setup.rules)).values())
 
     key = cache_key(("trace", run.setup.options), own.to_bytes())
-    return Trace(*store.cache.arrays(key, [game_state(own.players), THROW_EVENT], replayed))
+    return Trace(*cache.arrays(key, [game_state(own.players), THROW_EVENT], replayed))
 
 
 def game_rows(store: Store, run: Run, labels: Labels) -> Iterator[list[dict[str, Any]]]:

@@ -32,7 +32,11 @@ class Seasons:
 
     def __init__(self, database: Database) -> None:
         self._db = database
-        self._home = database.path and database.path.absolute().parent.resolve()
+
+    @property
+    def _home(self) -> Path | None:
+        """The store's folder. It is found only when needed, since the site opens a store often."""
+        return self._db.path and self._db.path.absolute().parent.resolve()
 
     def find(self, place: Place) -> str | None:
         """The season that the file had where it lies, or in a project that has since moved."""
