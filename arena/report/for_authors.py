@@ -5,6 +5,7 @@ someone who has only a private link knows neither. So the words are chosen here,
 """
 
 from dataclasses import replace
+from typing import TypeVar
 
 from arena.game.faults import (
     CRASH,
@@ -17,7 +18,8 @@ from arena.game.faults import (
     Fault,
 )
 from arena.game.limits import Limits
-from arena.store.models import RunFault
+
+SomeFault = TypeVar("SomeFault", bound=Fault)
 
 _LOOK_FOR_A_LOOP = "Look for a loop that never ends, or for slow code."
 _BY_ERROR = {
@@ -60,6 +62,6 @@ def problem_in_loading(fault: Fault, limits: Limits) -> str:
     return problem_in_play(fault, limits)
 
 
-def reworded(fault: RunFault, limits: Limits) -> RunFault:
+def reworded(fault: SomeFault, limits: Limits) -> SomeFault:
     """Return the same fault, with a message for its author."""
     return replace(fault, message=problem_in_play(fault, limits))

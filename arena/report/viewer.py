@@ -27,6 +27,7 @@ from arena.game.rules import Rules, keeps_of, may_bank
 from arena.game.scoring import MAX_KEEPS, THROWS, Dice
 from arena.game.story import seats_in
 from arena.game.tracing import THROW_EVENT
+from arena.report.for_authors import reworded
 from arena.report.replay import WORTH_TELLING, faults_behind, result_of
 from arena.report.summary import place_of
 from arena.solver.judging import VERDICT, is_estimated, judge
@@ -64,7 +65,7 @@ def viewer_game(
     rules = solution.rules if solution else game.run.setup.rules
     seated = [labels[key] for key in game.seated]
     forfeits = [
-        _forfeit(game, seat, in_full=own is None or seated[seat] in own)
+        _forfeit(game, seat, own is None or seated[seat] in own, for_author=own is not None)
         for seat in seats_in(game.trace.games[0]["forfeited"])
     ]
     told = viewer_trace(seated, rules, game.trace, solution, mistakes_of, cache)
@@ -149,8 +150,10 @@ def _mistakes(rules: Rules, events: Array, verdicts: Array, marked: Array) -> di
     return {"at": at.tolist(), "kept": kept, "moves": letters, "points": points, "costs": costs}
 
 
-def _forfeit(game: StoredGame, seat: int, in_full: bool) -> dict[str, Any]:
+def _forfeit(game: StoredGame, seat: int, in_full: bool, for_author: bool) -> dict[str, Any]:
     found, is_certain = faults_behind(game, seat)
+    if for_author:
+        found = [reworded(fault, game.run.setup.limits) for fault in found]
     causes = [_cause(fault) if in_full else fault.kind for fault in found]
     kinds = {fault.original_kind for fault in found}
     return {
