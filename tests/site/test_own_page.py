@@ -244,7 +244,7 @@ def test_each_route_answers_only_to_its_own_link(club, serve):
     club.cli("feedback", FILE, "--to", "out")
     assert f">{float(row['grade']):g} of 100<" in site.ask(one)[1]
     assert "Version 1 played" in site.ask(one)[1] and "Your grade" not in site.ask(two)[1]
-    assert "handed in after" not in club.cli("grades", FILE).stderr
+    assert "Other code" not in club.cli("grades", FILE).stderr
     assert site.checked(site.upload(two, bot()))["state"] == "accepted"
     assert "Other code counts today for Student Two" in club.cli("grades", FILE).stderr
 
