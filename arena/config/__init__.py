@@ -1,1 +1,4 @@
-"""Reading settings: a tournament file, its roster, or a script's arguments. It opens no store."""
+"""This package reads settings from a tournament file, its roster, or a script's arguments.
+
+It opens no store.
+"""

@@ -1,4 +1,4 @@
-"""Finding and reading the tournament file."""
+"""This module finds and reads the tournament file."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -26,7 +26,7 @@ MAX_GAMES_A_MATCH = 10_000_000
 
 @dataclass(frozen=True)
 class TournamentFile:
-    """A file that has been read as far as it can be without knowing the bots."""
+    """This is a file that has been read as far as it can be without knowing the bots."""
 
     settings: Settings
     written: Written
@@ -36,7 +36,7 @@ class TournamentFile:
 
     @property
     def format_keys(self) -> dict[str, str]:
-        """The keys that choose the format and its options, each as a line of YAML."""
+        """Return the keys that choose the format and its options, each as a line of YAML."""
         keys = ("format", "options", *FORMAT_KEYS)
         return {key: self.written[key].as_text() for key in keys if key in self.written}
 
@@ -49,11 +49,12 @@ def read_tournament(
     Each of the overrides replaces the file's key of that name, and None removes it.
     """
     top = _read_document(path)
-    written = _overridden(keys_in(top), overrides or {})
+    written = _with_overrides(keys_in(top), overrides or {})
     if path:
         path = path.absolute()
     values = {key: read(written[key]) for key, read in _READERS.items() if key in written}
-    values.setdefault("name", from_file_name(path.stem) if path else "Arena")
+    default_name = from_file_name(path.stem) if path else "Arena"
+    values.setdefault("name", default_name)
     bots_dir = bots_dir_of(path, written.get("bots_dir"))
     if _is_for_a_course(path, written, bots_dir):
         from arena.config.course.reading import read_course
@@ -68,8 +69,8 @@ def read_settings(rules: Rules | Location | None, **overrides: object) -> Settin
     """Read what `--rules` names: a tournament file, a preset, or options such as `{entry: 0}`."""
     given = {key: value for key, value in overrides.items() if value is not None}
     if isinstance(rules, str) and rules.lstrip().startswith("{"):
-        written = read_rules(parse_yaml(rules, argument("rules"), has_lines=False))
-        return replace(read_tournament(None, given).settings, rules=written)
+        typed_rules = read_rules(parse_yaml(rules, argument("rules"), has_lines=False))
+        return replace(read_tournament(None, given).settings, rules=typed_rules)
     if isinstance(rules, str) and _names_a_file(rules):
         rules = Path(rules)
     if isinstance(rules, os.PathLike):
@@ -117,12 +118,12 @@ def _read_document(path: Path | None) -> Value:
     if path is None:
         return Value.of({}, "arena")
     if not path.exists():
-        near = [*path.parent.glob("*.y*ml"), *Path("tournaments").glob("*.y*ml")]
-        raise InputError(f"There is no file {path}.{suggest(str(path), map(str, near))}")
+        nearby_files = [*path.parent.glob("*.y*ml"), *Path("tournaments").glob("*.y*ml")]
+        raise InputError(f"There is no file {path}.{suggest(str(path), map(str, nearby_files))}")
     return read_yaml(path, str(path))
 
 
-def _overridden(written: Written, overrides: Mapping[str, Any]) -> Written:
+def _with_overrides(written: Written, overrides: Mapping[str, Any]) -> Written:
     for key, value in overrides.items():
         written.pop(key, None)
         if is_dataclass(value) and not isinstance(value, type):
@@ -141,12 +142,15 @@ def _is_for_a_course(path: Path | None, written: Written, bots_dir: Path | None)
 def _is_for_another_program(path: Path) -> bool:
     """Whether a YAML file has keys, and none of them but `name` is Arena's."""
     with suppress(InputError):
-        keys = {fold_key(value.key) for _, value in read_yaml(path, str(path)).pairs()} - {"name"}
+        top = read_yaml(path, str(path))
+        keys = {fold_key(value.key) for _, value in top.pairs()}
+        keys.discard("name")
         return bool(keys) and keys.isdisjoint(KEYS)
     return False
 
 
 def _names_a_file(text: str) -> bool:
+    """Whether what was given as `--rules` is a file's name, and not a preset's."""
     if text.lower().endswith((".yaml", ".yml")):
         return True
     return text not in PRESETS and len(text) < 250 and Path(text).is_file()
@@ -158,9 +162,17 @@ def _read_limits(value: Value) -> Limits:
         del parts["size_kb"]
     numbers: dict[str, Any] = {}
     for key, part in parts.items():
-        numbers[key] = part.whole() if key in ("memory_mb", "size_kb") else part.decimal()
+        if key in ("memory_mb", "size_kb"):
+            numbers[key] = part.whole()
+        else:
+            numbers[key] = part.decimal()
     with value.blamed(parts):
         return Limits(**numbers)
+
+
+def _read_isolation(value: Value) -> Isolation:
+    names = [isolation.value for isolation in Isolation]
+    return Isolation(value.choice(names))
 
 
 _READERS: dict[str, Callable[[Value], Any]] = {
@@ -170,7 +182,7 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "players": lambda value: value.whole(2, MAX_PLAYERS),
     "games": lambda value: value.whole(1, MAX_GAMES_A_MATCH),
     "seed": Value.name,
-    "isolation": lambda value: Isolation(value.choice([each.value for each in Isolation])),
+    "isolation": _read_isolation,
     "limits": _read_limits,
     "analysis": Value.truth,
     "same_dice": Value.truth,

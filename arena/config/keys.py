@@ -1,4 +1,4 @@
-"""The keys that a tournament file can have."""
+"""This module lists the keys that a tournament file can have."""
 
 from dataclasses import fields
 from pathlib import Path
@@ -26,13 +26,19 @@ COURSE_KEYS = (
 
 
 def keys_in(top: Value) -> Written:
-    """A rule or a limit at the top level is a common slip, and deserves its own advice."""
-    homes = dict.fromkeys(OPTIONS, "rules") | {limit.name: "limits" for limit in fields(Limits)}
+    """Return what a file has under each of its keys. Raises `InputError` at an unknown key.
+
+    A rule or a limit at the top level is a common slip, so it gets advice of its own.
+    """
+    parent_keys = dict.fromkeys(OPTIONS, "rules")
+    parent_keys |= {limit.name: "limits" for limit in fields(Limits)}
     for key, value in top.pairs():
         refuse_missing_rule(key)
-        home = homes.get(fold_key(value.key))
-        if home:
-            raise key.mistake(f"'{value.key}' belongs under `{home}:`. Did you mean to indent it?")
+        parent = parent_keys.get(fold_key(value.key))
+        if parent:
+            raise key.mistake(
+                f"'{value.key}' belongs under `{parent}:`. Did you mean to indent it?"
+            )
     return top.mapping(KEYS)
 
 
@@ -42,7 +48,9 @@ def sources_in(path: Path | None, written: Written) -> list[Path]:
         return []
     sources = []
     for entry in written["bots"].items():
-        if entry.is_mapping:
-            values = [value for _, value in entry.pairs()]
-            sources += [path_in(value, path) for value in values if fold_key(value.key) == "of"]
+        if not entry.is_mapping:
+            continue
+        for _, value in entry.pairs():
+            if fold_key(value.key) == "of":
+                sources.append(path_in(value, path))
     return sources

@@ -1,4 +1,4 @@
-"""The hidden files that mark a bots folder as holding other people's code. No bot gets them."""
+"""These hidden files mark a bots folder as holding other people's code. No bot gets them."""
 
 import os
 from pathlib import Path
@@ -12,11 +12,11 @@ SCRATCH = ".importing"
 
 
 def is_marked(folder: Path) -> bool:
-    """Whether it is a bots folder that people have handed in to."""
-    # Path's own test raises where it may not look.
+    """Whether a folder is a bots folder that people have handed in to."""
+    # Path.exists would raise in a folder that we have no permission to read.
     return any(os.path.exists(folder / name) for name in (IMPORTS, OWNER))  # noqa: PTH110
 
 
 def has_been_imported_to(folder: Path) -> bool:
-    """Whether an import has ever begun there. The first one may have been killed."""
+    """Whether an import has ever begun in a folder. The first one may have been killed."""
     return is_marked(folder) or any(folder.glob(f"{SCRATCH}*"))

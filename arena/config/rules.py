@@ -1,4 +1,4 @@
-"""The `rules` of a tournament file."""
+"""This module reads the `rules` of a tournament file."""
 
 from typing import Any
 
@@ -32,21 +32,25 @@ _MISSING_RULES = {
     "equal turns for all": ("equal_turns", "equal_rounds", "finish_round", "same_turns"),
     "hitting the target exactly": ("exact_target", "exact", "exactly", "exact_finish", "overshoot"),
 }
-"""House rules that Arena does not have, with the keys that people may try for them."""
+"""These are house rules that Arena does not have, with the keys that people may try for them."""
 
 
 def read_rules(value: Value) -> Rules:
-    """A preset's name, or a mapping of `preset` and options."""
-    for key, _ in value.pairs() if value.is_mapping else ():
-        refuse_missing_rule(key)
-    parts = value.mapping(("preset", *OPTIONS)) if value.is_mapping else {"preset": value}
+    """Read rules that are written as a preset's name, or as a mapping of `preset` and options."""
+    if value.is_mapping:
+        for key, _ in value.pairs():
+            refuse_missing_rule(key)
+        parts = value.mapping(("preset", *OPTIONS))
+    else:
+        parts = {"preset": value}
     preset = parts["preset"].text() if "preset" in parts else "danish"
-    options = {key: _option(key, part) for key, part in parts.items() if key != "preset"}
-    patterns = options.pop("combinations", None)
+    options = {key: _read_option(key, part) for key, part in parts.items() if key != "preset"}
+    # The combinations can only be read once the other options have settled the number of dice.
+    combinations = options.pop("combinations", None)
     with value.blamed(parts):
         rules = Rules.preset(preset, **options)
-    if patterns is not None:
-        options["combinations"] = _combinations(patterns, rules.dice)
+    if combinations is not None:
+        options["combinations"] = _read_combinations(combinations, rules.dice)
     with value.blamed(parts):
         rules = Rules.preset(preset, **options)
         check_playable(rules)
@@ -63,53 +67,64 @@ def refuse_missing_rule(key: Value) -> None:
             )
 
 
-def _option(key: str, value: Value) -> Any:
+def _read_option(key: str, value: Value) -> Any:
+    """Read an option as the type that it has. The combinations are left to be read later."""
     if OPTIONS[key] is Combinations:
         return value
     if OPTIONS[key] is str:
         return value.choice(CHOICES[key])
-    return value.truth() if OPTIONS[key] is bool else _points(value)
+    if OPTIONS[key] is bool:
+        return value.truth()
+    return _read_points(value)
 
 
-def _points(value: Value) -> int:
-    return 0 if fold_key(value.text()) in ("off", "no", "false") else value.whole()
+def _read_points(value: Value) -> int:
+    if fold_key(value.text()) in ("off", "no", "false"):
+        return 0
+    return value.whole()
 
 
-def _combinations(value: Value, cup: int) -> Combinations:
-    """Read a line at a time, so that a mistake names its own."""
-    found = Combinations()
+def _read_combinations(value: Value, dice: int) -> Combinations:
+    """Read the combinations one at a time, so that an error names the right line."""
+    combinations = Combinations()
     for key, points in value.pairs():
-        if ":" in key.text():
-            raise key.mistake(f"Put a space after the colon in '{key.text()}'.")
-        written = {key.text(): _points(points)}
+        pattern = key.text()
+        if ":" in pattern:
+            raise key.mistake(f"Put a space after the colon in '{pattern}'.")
+        written = {pattern: _read_points(points)}
         with key.blamed():
-            entry = read_combinations(written, cup)
-        for pattern in entry.keys() & found.keys():
-            raise key.mistake(f"The pattern '{key.text()}' is given twice, as {pattern}.")
-        if set(key.text().lower()) - set("123456abcdefuvwxyz "):
-            said = f"'{key.text()}' is read as the pattern {min(entry)}, a letter for each die."
-            note(f"Warning: {key.mistake(said)}")
-        found = Combinations({**found, **entry})
-    return found
+            entry = read_combinations(written, dice)
+        repeated = entry.keys() & combinations.keys()
+        if repeated:
+            raise key.mistake(f"The pattern '{pattern}' is given twice, as {repeated.pop()}.")
+        unusual_letters = set(pattern.lower()) - set("123456abcdefuvwxyz ")
+        if unusual_letters:
+            warning = f"'{pattern}' is read as the pattern {min(entry)}, a letter for each die."
+            note(f"Warning: {key.mistake(warning)}")
+        combinations = Combinations({**combinations, **entry})
+    return combinations
 
 
 def _check_effects(rules: Rules, parts: dict[str, Value]) -> None:
-    """Say so where an option was given that changes nothing."""
+    """Warn of, or refuse, an option that was given but changes nothing."""
     # A script's `Rules` lists every option, and those that it has from a preset were not typed.
-    is_whole = parts.keys() >= OPTIONS.keys()
-    typed = [
-        key
-        for key in OPTIONS
-        if key in parts
-        and not (is_whole and any(getattr(p, key) == getattr(rules, key) for p in PRESETS.values()))
-    ]
+    lists_every_option = parts.keys() >= OPTIONS.keys()
+    typed = [key for key in OPTIONS if key in parts]
+    if lists_every_option:
+        typed = [key for key in typed if not _is_as_in_a_preset(rules, key)]
     if "extra_die" in typed and rules.more_of_a_kind != "step":
         mistake = parts["extra_die"].mistake("extra_die needs `more_of_a_kind: step`.")
-        if not is_whole:
+        if not lists_every_option:
             raise mistake
         note(f"Warning: {mistake} It has no effect.")
-    for key in SIX_DICE_OPTIONS if rules.dice == 5 else ():
+    if rules.dice != 5:
+        return
+    for key in SIX_DICE_OPTIONS:
         if key in typed and getattr(rules, key):
             hint = " See low_straight and high_straight." if key == "straight" else ""
             mistake = parts[key].mistake(f"{key} needs six dice, and has no effect.{hint}")
             note(f"Warning: {mistake}")
+
+
+def _is_as_in_a_preset(rules: Rules, option: str) -> bool:
+    return any(getattr(preset, option) == getattr(rules, option) for preset in PRESETS.values())

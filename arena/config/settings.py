@@ -1,4 +1,4 @@
-"""A tournament's settings. Nothing in them is left to parse."""
+"""This module holds a tournament's settings. Nothing in them is left to parse."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,10 +18,10 @@ MAX_WORKERS = 256
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What is known before the bots are. docs/tournament-file.md explains the keys."""
+    """This is all that is known before the bots are. docs/tournament-file.md explains the keys."""
 
     path: Path | None = None
-    """Of the tournament file, if there is one."""
+    """This is the tournament file, if there is one."""
     name: str = "Arena"
     rules: Rules = field(default_factory=Rules)
     bots_dir: Path | None = None
@@ -31,7 +31,7 @@ class Settings:
     seed: str | None = None
     isolation: Isolation = Isolation.PROCESS
     isolation_is_chosen: bool = False
-    """Whether someone wrote or passed it. If not, other people's code gets the sandbox."""
+    """Whether someone chose the isolation. If nobody did, other people's code gets the sandbox."""
     expects_handed_in: bool = False
     """Whether every submission counts as other people's code, wherever it lies."""
     limits: Limits = field(default_factory=Limits)
@@ -43,7 +43,7 @@ class Settings:
     """This part has all that is about people, seasons and grades."""
     workers: int | None = None
     store: Path | None = None
-    """If it is not the usual one."""
+    """This is the store's path, if it is not the usual one."""
 
     def __post_init__(self) -> None:
         if self.workers is not None:
@@ -51,8 +51,10 @@ class Settings:
             object.__setattr__(self, "workers", workers)
 
     def with_default(self, isolation: Isolation) -> "Settings":
-        """With another isolation for an author's own code, unless one is chosen."""
-        return self if self.isolation_is_chosen else replace(self, isolation=isolation)
+        """Return the settings with this isolation for an author's own code, if none is chosen."""
+        if self.isolation_is_chosen:
+            return self
+        return replace(self, isolation=isolation)
 
     def with_course(self, **changes: Any) -> "Settings":
         return replace(self, course=replace(self.course, **changes))
@@ -62,11 +64,12 @@ class Settings:
         return Terms(self.rules, self.players, self.limits, self.isolation, self.closed_book)
 
     def under(self, terms: Terms) -> "Settings":
-        """The same settings, but with these terms in place of the file's."""
+        """Return the same settings, but with these terms in place of the file's."""
         return replace(self, **vars(terms), isolation_is_chosen=True)
 
     @property
     def stem(self) -> str:
+        """Return the tournament file's name without its ending, or "" if there is no file."""
         return from_file_name(self.path.stem) if self.path else ""
 
     @property
@@ -74,16 +77,18 @@ class Settings:
         if self.bots_dir:
             return self.bots_dir.parent / "results"
         home = self.path.parent if self.path else Path.cwd()
-        return (home.parent if home.name == "tournaments" else home) / "results"
+        if home.name == "tournaments":
+            return home.parent / "results"
+        return home / "results"
 
     @property
     def submissions_dir(self) -> Path:
-        """The bots folder, or where it will be once something is handed in."""
+        """Return the bots folder, or where it will be once something is handed in."""
         return self.bots_dir or self.results_dir.parent / "bots"
 
     @property
     def hidden_paths(self) -> list[Path]:
-        """What no bot may read."""
+        """List the files and folders that no bot may read."""
         store = self.store_path
         hidden = [self.results_dir, store.parent / "logs", store.parent / "cache"]
         hidden += [Path(f"{store}{end}") for end in ("", "-wal", "-shm", "-journal")]

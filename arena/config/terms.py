@@ -1,4 +1,4 @@
-"""The terms of play, and each form in which a stored key holds them."""
+"""This module holds the terms of play, and each form in which a stored key has them."""
 
 from dataclasses import asdict, dataclass, fields
 
@@ -8,9 +8,10 @@ from arena.game.rules import Rules, options_to_hash
 
 @dataclass(frozen=True)
 class Terms:
-    """All that a bot is held to. The same code on the same terms and dice plays the same games.
+    """The terms are all that a bot is held to.
 
-    Stored keys are hashed from what the `in_` methods return, so those stay as they are.
+    The same code on the same terms and dice plays the same games. Stored keys are hashed from what
+    the `in_` and `on_` methods return, so those stay as they are.
     """
 
     rules: Rules
@@ -21,11 +22,14 @@ class Terms:
 
     def differences_from(self, other: "Terms") -> list[str]:
         """Name the keys of a tournament file in which the two differ."""
-        keys = [each.name for each in fields(self)]
+        keys = [field.name for field in fields(self)]
         return [key for key in keys if getattr(self, key) != getattr(other, key)]
 
     def in_a_plan(self) -> dict[str, object]:
-        """The book is left out, since a run that is resumed compares it for each match."""
+        """Return the terms as a plan's key has them.
+
+        `closed_book` is left out, since a run that is resumed compares it for each match.
+        """
         limits = asdict(self.limits)
         del limits["size_kb"]
         return {
@@ -36,24 +40,31 @@ class Terms:
         }
 
     def in_a_match(self) -> tuple[object, ...]:
-        """A match's key has its bots besides, and so their number and the book of each."""
+        """Return the terms as a match's key has them.
+
+        The key also has the match's bots, which tell the number of players and each `closed_book`.
+        """
         return asdict(self.rules), self.limits, self.isolation
 
     def in_a_grade(self, games: int, is_built_in: bool) -> tuple[object, ...]:
-        """A built-in bot plays alike under every isolation and book."""
+        """Return the terms as a grade's key has them.
+
+        A built-in bot plays alike under every isolation, and with or without `closed_book`.
+        """
         table = options_to_hash(self.rules), self.players, games, self.limits
         if is_built_in:
             return table, ()
         return table, (self.isolation.value, self.closed_book)
 
     def in_a_version(self) -> tuple[object, ...]:
-        """This is for the figures that the live site shows of each uploaded version."""
+        """Return the terms for the key of the figures that the site shows of an upload."""
         return *self.in_a_version_of_any_isolation(), self.isolation.value
 
     def in_a_version_of_any_isolation(self) -> tuple[object, ...]:
         return options_to_hash(self.rules), self.players, self.limits, self.closed_book
 
     def on_a_ladder(self, games: int, analysis: bool) -> tuple[object, ...]:
+        """Return the terms as a ladder's key has them."""
         table = options_to_hash(self.rules), self.players, games, analysis
         if self.closed_book:
             return table, self.limits, self.isolation.value, "closed"

@@ -1,1 +1,1 @@
-"""The settings for people, seasons and grades, with the roster and the list of hand-ins."""
+"""This package has the settings for people, seasons and grades, the roster and the hand-ins."""

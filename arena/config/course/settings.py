@@ -1,4 +1,4 @@
-"""The part of a tournament's settings that is about people, seasons and grades."""
+"""This module holds the part of a tournament's settings about people, seasons and grades."""
 
 from dataclasses import dataclass, field
 from datetime import datetime

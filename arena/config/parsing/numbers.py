@@ -1,4 +1,7 @@
-"""Numbers as people write them. In Denmark 10.000 is ten thousand and 0,5 is a half."""
+"""This module reads numbers as people write them.
+
+In Denmark, 10.000 is ten thousand and 0,5 is a half.
+"""
 
 import re
 
@@ -13,29 +16,44 @@ class Ambiguous(ValueError):
 
 
 def read_number(text: str, whole: bool) -> int | float | None:
-    """The number, or None if the text is none. `whole` settles 1.500 as fifteen hundred."""
+    """Return the number that a text means, or None if it is no number.
+
+    A text such as 1.500 is fifteen hundred if a `whole` number is wanted. Otherwise it raises
+    `Ambiguous`.
+    """
     text = text.strip().replace("\u2212", "-")
     if len(text) > 60:
         return None
     if _PLAIN.fullmatch(text):
         return int(text)
     if grouped := _GROUPED.fullmatch(text):
-        number = int(text.replace(grouped[1], ""))
-        if not whole and grouped[1] in ".," and not grouped[2]:
+        separator, later_groups = grouped.groups()
+        number = int(text.replace(separator, ""))
+        if not whole and separator in ".," and not later_groups:
             either = f"{text} can mean {number} or {number / 1000:g}"
             raise Ambiguous(f"{either}. Write {number} or {_unambiguous(text)}.")
         return number
     if _DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
-    # Both marks, as in 10.000,00 and 10,000.00.
-    if (both := re.fullmatch(r"(.+)([.,])([0-9]+)", text)) and (
-        (grouped := _GROUPED.fullmatch(both[1])) and grouped[1] != both[2]
-    ):
-        return float(f"{both[1].replace(grouped[1], '')}.{both[3]}")
-    return None
+    return _read_with_both_marks(text)
+
+
+def _read_with_both_marks(text: str) -> float | None:
+    """Read a number that has both thousands and decimals, such as 10.000,00 or 10,000.00."""
+    parts = re.fullmatch(r"(.+)([.,])([0-9]+)", text)
+    if not parts:
+        return None
+    whole_part, decimal_mark, decimals = parts.groups()
+    grouped = _GROUPED.fullmatch(whole_part)
+    if not grouped or grouped[1] == decimal_mark:
+        return None
+    digits = whole_part.replace(grouped[1], "")
+    return float(f"{digits}.{decimals}")
 
 
 def _unambiguous(text: str) -> str:
-    """The smaller reading, written so that it has only one."""
+    """Write a text such as 1.500 so that it can only be read as a decimal number."""
     decimal = text.replace(",", ".")
-    return decimal.rstrip("0").rstrip(".") if decimal.endswith("0") else decimal + "0"
+    if decimal.endswith("0"):
+        return decimal.rstrip("0").rstrip(".")
+    return decimal + "0"
