@@ -1,1 +1,1 @@
-"""Who plays: finding bots, naming them, copying their files and building the field."""
+"""This package decides who plays. It finds and names bots, copies them and builds the field."""

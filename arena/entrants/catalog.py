@@ -1,4 +1,4 @@
-"""Every bot that could play, each under a name of its own."""
+"""A catalog has every bot that could play, each under a name of its own."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -42,7 +42,7 @@ class Catalog:
     def find(self, name: str) -> list[Entrant]:
         """List the bots with this label, or else those whose class or file has this name."""
         self.check_loaded(name)
-        bots = [each for each in self._called(name) if isinstance(each, Entrant)]
+        bots = [thing for thing in self._called(name) if isinstance(thing, Entrant)]
         if not bots:
             raise NoSuchBot(f"There is no bot called '{name}'.{self._hint(name)}")
         return bots
@@ -56,19 +56,20 @@ class Catalog:
 
     def check_loaded(self, name: str) -> None:
         """Raise if the name is that of something that did not load."""
-        for each in self._called(name):
-            if isinstance(each, NotLoaded):
-                raise cannot_play(name, each)
+        for thing in self._called(name):
+            if isinstance(thing, NotLoaded):
+                raise cannot_play(name, thing)
 
     def is_excused(self, name: str) -> bool:
         """Whether a tournament that lists this name goes on without it, if it has no bot."""
         return False
 
     def excused_failures(self, names: set[str]) -> list[NotLoaded]:
-        """List what did not load of the names that are excused."""
+        """List the files that did not load, and that belong to an excused name among these."""
         return []
 
     def _called(self, name: str) -> list[object]:
+        """List the bots, and the files that did not load, that a name can mean."""
         everything: list[object] = [*self.bots, *self.not_loaded]
         return called(name, everything, self._names_of)
 
@@ -81,11 +82,12 @@ class Catalog:
         return Names(code=(thing.file, stem, *thing.names, *qualified))
 
     def _hint(self, name: str) -> str:
+        """Return advice, with a leading space, for someone who typed a name that no bot has."""
         if name.endswith(")") and "=" not in name:
             return " Did you mean to name the parameters, as in 'Threshold(points=300)'?"
         if "," in name and "(" not in name:
             several = f"[{name.strip('[]')}]"
-            return f" For several, repeat the flag; or in a file, write the list {several}."
+            return f" For several bots, repeat the flag. In a file, write the list {several}."
         known = [bot.name for bot in self.bots]
         if near := did_you_mean(name, known):
             return near
@@ -100,15 +102,16 @@ def catalog_of(found: Found, name_by: str, named: Found | None = None) -> Catalo
 
     `named` have their names already, and come first.
     """
-    bots = [each for each in found if isinstance(each, Entrant)]
+    bots = [bot for bot in found if isinstance(bot, Entrant)]
     in_folder = [bot for bot in bots if bot.source.in_folder]
     everything = list(named or ())
     everything += _one_for_each_file(in_folder) if name_by == "file" else in_folder
-    everything += [each for each in found if isinstance(each, NotLoaded)]
+    everything += [failure for failure in found if isinstance(failure, NotLoaded)]
     everything += [bot for bot in bots if not bot.source.in_folder]
-    failures = [each for each in everything if isinstance(each, NotLoaded)]
-    playing = [each for each in everything if isinstance(each, Entrant)]
-    return Catalog(_told_apart(playing), sorted(failures, key=lambda failure: failure.file))
+    failures = [failure for failure in everything if isinstance(failure, NotLoaded)]
+    failures.sort(key=lambda failure: failure.file)
+    playing = [bot for bot in everything if isinstance(bot, Entrant)]
+    return Catalog(_told_apart(playing), failures)
 
 
 def cannot_play(name: str, failure: NotLoaded) -> InputError:
@@ -138,6 +141,7 @@ def numbered(bots: list[Entrant]) -> list[Entrant]:
 
 
 def _one_for_each_file(bots: list[Entrant]) -> Found:
+    """Name each file's bot after the file. A file with several bots is left out."""
     named: Found = []
     for source, group in groupby(bots, key=lambda bot: bot.source):
         finished = without_bases(list(group))
@@ -160,6 +164,7 @@ def _told_apart(bots: list[Entrant]) -> list[Entrant]:
 
 
 def _qualified(bots: list[Entrant], prefix_of: Callable[[Source], str]) -> list[Entrant]:
+    """Put a prefix before each name that several bots share, except a built-in's or a person's."""
     uses = Counter(fold(bot.name) for bot in bots)
     renamed = []
     for bot in bots:

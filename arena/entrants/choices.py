@@ -1,4 +1,4 @@
-"""Finding the bot that a person or a script names."""
+"""This module finds the bot that a person or a script names."""
 
 import inspect
 import os
@@ -28,14 +28,15 @@ from arena.news import note
 from arena.text import listed
 
 BotChoice = str | os.PathLike[str] | Bot | type[Bot] | dict[str, Any] | tuple[Any, dict[str, Any]]
-"""A name or a file, perhaps as `Threshold(points=300)`; a class; an instance; or one of those
-with parameters, as `(bot, params)` or as an entry of a tournament file's `bots`."""
+"""A bot can be chosen by its name or its file, perhaps as `Threshold(points=300)`, or be given as a
+class or an instance. Any of those can have parameters, as `(bot, params)` or as an entry of a
+tournament file's `bots`."""
 
 _NOT_A_BOT = f"is not a .py file, or a folder with __init__.py or {MANIFEST}."
 
 
 class Given:
-    """A class, an instance or `(bot, params)`, where a tournament file would have a name."""
+    """This wraps a class, an instance or `(bot, params)`, where a file would have a bot's name."""
 
     def __init__(self, choice: Any) -> None:
         self.choice = choice
@@ -45,42 +46,58 @@ class Given:
 
 
 def pick(finder: Finder, *choices: BotChoice) -> list[Entrant]:
-    """One entrant for each choice, under different names."""
-    for choice in choices:  # Before any name is looked up, since that runs the whole bots folder.
+    """Return one entrant for each choice, each under a name of its own."""
+    # This comes before any name is looked up, since that runs the whole bots folder.
+    for choice in choices:
         if isinstance(choice, str | os.PathLike):
             _refuse_other_files(os.fspath(choice))
     reader = ParamReader()
-    bots = [complete(_with_its_params(finder, choice, reader)) for choice in choices]
+    bots = [complete(find(finder, choice, reader)) for choice in choices]
     names = [bot.name for bot in bots]
-    for at, choice in enumerate(choices):  # Two versions of one class go by their files.
-        if names.count(names[at]) > 1 and isinstance(choice, str | os.PathLike):
-            bots[at] = replace(bots[at], name=os.fspath(choice))
-    return numbered(bots)
+    renamed = []
+    for bot, choice in zip(bots, choices):
+        # Two versions of one class go by their files.
+        if names.count(bot.name) > 1 and isinstance(choice, str | os.PathLike):
+            bot = replace(bot, name=os.fspath(choice))
+        renamed.append(bot)
+    return numbered(renamed)
 
 
 def pick_incomplete(finder: Finder, choice: BotChoice) -> Entrant:
-    """As `pick` for one bot, which may lack a parameter that it needs."""
+    """Return the entrant for one choice, even if it lacks a parameter that it needs."""
     if isinstance(choice, str | os.PathLike):
         _refuse_other_files(os.fspath(choice))
     return find(finder, choice, ParamReader())
 
 
 def as_entries(bots: object) -> object:
-    """A script's `bots`, with what only a script can give wrapped in `Given`."""
+    """Turn a script's `bots` into a file's entries. What no file can hold is wrapped in `Given`."""
     if isinstance(bots, Mapping):
-        return {key: as_entries(v) if key == "bot" else v for key, v in bots.items()}
-    has_params = isinstance(bots, tuple) and len(bots) == 2 and isinstance(bots[1], dict)
-    if has_params and not {"bot", "top"} & bots[1].keys():  # type: ignore[index]
+        entry = dict(bots)
+        if "bot" in entry:
+            entry["bot"] = as_entries(entry["bot"])
+        return entry
+    if _is_bot_with_params(bots):
         return Given(bots)
     if isinstance(bots, list | tuple):
         return list(map(as_entries, bots))
     if isinstance(bots, os.PathLike) and Path(bots).exists():
         return str(Path(bots).absolute())
-    return Given(bots) if isinstance(bots, Bot) or is_bot(bots) else bots
+    if isinstance(bots, Bot) or is_bot(bots):
+        return Given(bots)
+    return bots
+
+
+def _is_bot_with_params(choice: object) -> bool:
+    """Whether a value is `(bot, params)`, and not two entries of which the second is a dict."""
+    if not isinstance(choice, tuple) or len(choice) != 2:
+        return False
+    second = choice[1]
+    return isinstance(second, dict) and "bot" not in second and "top" not in second
 
 
 def complete(bot: Entrant) -> Entrant:
-    """The same bot, unless it lacks a parameter that it needs."""
+    """Return the bot as it is. Raises `InputError` if it lacks a parameter that it needs."""
     if missing_params(bot):
         example = f"{bot.info.name}({bot.info.required[0]}=...)"
         raise InputError(f"{missing_params(bot)}, as in '{example}'.")
@@ -88,7 +105,7 @@ def complete(bot: Entrant) -> Entrant:
 
 
 def needs_our_process(choice: object) -> bool:
-    """A script's own class or instance exists only in the script's process."""
+    """Whether a choice has a script's own class or instance, which only its process knows."""
     if isinstance(choice, dict):
         return needs_our_process(choice.get("bot"))
     if isinstance(choice, list | tuple):
@@ -98,7 +115,10 @@ def needs_our_process(choice: object) -> bool:
 
 
 def with_isolation_for(bots: object, settings: Settings, is_chosen: bool) -> Settings:
-    """A script's own class plays with isolation `none`, unless another `is_chosen`."""
+    """Return the settings with isolation `none` if one of the bots is a script's own class.
+
+    Raises `InputError` if there is such a bot, and another isolation `is_chosen`.
+    """
     if not needs_our_process(bots):
         return settings
     if is_chosen and settings.isolation is not Isolation.NONE:
@@ -116,13 +136,16 @@ def with_isolation_for(bots: object, settings: Settings, is_chosen: bool) -> Set
 
 def is_path(text: str) -> bool:
     """Whether a choice names a whole file or folder, and not a bot."""
-    has_folder = any(mark in text for mark in ("/", os.sep))
-    return text.lower().endswith(".py") or (has_folder and os.path.exists(text))  # noqa: PTH110
+    if text.lower().endswith(".py"):
+        return True
+    has_folder = "/" in text or os.sep in text
+    return has_folder and os.path.exists(text)  # noqa: PTH110
 
 
 def submission_at(finder: Finder, text: str) -> Path:
-    """The absolute path of the file or folder that someone typed."""
-    path, folder = Path(text), finder.settings.bots_dir
+    """Return the absolute path of the submission that someone typed. Raises if there is none."""
+    path = Path(text)
+    folder = finder.settings.bots_dir
     if not path.exists() and folder and (folder / path).exists():
         path = folder / path
     if path.name in ("__init__.py", MANIFEST):
@@ -138,17 +161,20 @@ def submission_at(finder: Finder, text: str) -> Path:
 def bots_in(
     finder: Finder, path: Path, name_by: str = "class", origin: Path | None = None
 ) -> list[Entrant]:
-    """The bots of one submission, or the reason why it has none. It may be a copy of `origin`."""
-    found = finder.in_file(path, name_by, origin)
-    for each in found.not_loaded:
-        raise InputError(
-            f"{(origin or path).name} did not load: {each.error}\n{each.traceback}".strip()
-        )
-    return found.bots
+    """List the bots of one submission, which may be a copy of `origin`.
+
+    If it does not load, this raises an `InputError` with the reason.
+    """
+    catalog = finder.in_file(path, name_by, origin)
+    if catalog.not_loaded:
+        failure = catalog.not_loaded[0]
+        name = (origin or path).name
+        raise InputError(f"{name} did not load: {failure.error}\n{failure.traceback}".strip())
+    return catalog.bots
 
 
 def only_bot_of(bots: list[Entrant], typed: str) -> Entrant:
-    """Of one submission's bots. `typed` is its path."""
+    """Return a submission's only bot, or raise if it has several. `typed` is its path."""
     bots = without_bases(bots)
     if len(bots) > 1:
         raise InputError(f"{typed} holds several bots. Name one, as in {typed}:{bots[0].name}.")
@@ -156,6 +182,7 @@ def only_bot_of(bots: list[Entrant], typed: str) -> Entrant:
 
 
 def _refuse_other_files(text: str) -> None:
+    """Raise if a text names a tournament file, or another file that cannot be a bot."""
     path = Path(text)
     if path.name == MANIFEST:
         return
@@ -166,90 +193,107 @@ def _refuse_other_files(text: str) -> None:
         raise InputError(f"{text} {_NOT_A_BOT}")
 
 
-def _with_its_params(finder: Finder, choice: BotChoice, reader: ParamReader) -> Entrant:
-    if isinstance(choice, dict):
-        if "bot" not in choice or choice.keys() - {"bot", "params", "name"}:
-            raise InputError("A bot as a dict has `bot`, and may have `params` and `name`.")
-        bot = _with_values(find(finder, choice["bot"], reader), choice.get("params", {}))
-        return replace(bot, name=choice.get("name", bot.name))
-    if isinstance(choice, tuple):
-        return _with_values(find(finder, choice[0], reader), choice[1])
-    return find(finder, choice, reader)
+def _find_entry(finder: Finder, entry: dict[str, Any], reader: ParamReader) -> Entrant:
+    """Find the bot of a dict with `bot`, and perhaps `params` and `name`."""
+    if "bot" not in entry or entry.keys() - {"bot", "params", "name"}:
+        raise InputError("A bot as a dict has `bot`, and may have `params` and `name`.")
+    bot = find(finder, entry["bot"], reader)
+    bot = _with_values(bot, entry.get("params", {}))
+    return replace(bot, name=entry.get("name", bot.name))
 
 
 def _warn_of_changes(bot: Bot) -> None:
-    """Each game builds its own instance, so what was set on this one afterwards is lost."""
-    built = vars(seeded_bot(type(bot), bot._arena_used_seed, bot._arena_arguments))
-    changed = [
-        name
-        for name, value in vars(bot).items()
-        if name != "rng"
-        and not name.startswith("_")
-        and (
-            name not in built
-            or (
-                isinstance(value, int | float | str | list | dict | tuple)
-                and repr(value) != repr(built[name])
-            )
-        )
-    ]
+    """Warn of attributes that were set on an instance, which are lost as each game builds one."""
+    fresh = vars(seeded_bot(type(bot), bot._arena_used_seed, bot._arena_arguments))
+    changed = []
+    for name, value in vars(bot).items():
+        if name == "rng" or name.startswith("_"):
+            continue
+        is_comparable = isinstance(value, int | float | str | list | dict | tuple)
+        if name not in fresh or (is_comparable and repr(value) != repr(fresh[name])):
+            changed.append(f"self.{name}")
     if changed:
         note(
             f"Warning: each game builds a new {bot.name} from this one's arguments, so what is "
-            f"now in {listed([f'self.{name}' for name in changed])} will not be used. "
-            "Pass values to __init__."
+            f"now in {listed(changed)} will not be used. Pass values to __init__."
         )
 
 
 def _with_values(bot: Entrant, params: dict[str, Any]) -> Entrant:
-    """A script's values are taken as they are; only the keys need checking."""
+    """Give a bot a script's parameters. The keys are checked, and the values taken as they are."""
     keys = read_params(bot, Value.of(dict.fromkeys(params), bot.name), ParamReader())
     return with_params(bot, dict(zip(keys, params.values())))
 
 
 def find(finder: Finder, choice: Any, reader: ParamReader, home: Path | None = None) -> Entrant:
-    """The bot that a choice names, whether or not it lacks a parameter. Paths start at `home`."""
-    if isinstance(choice, dict | tuple):
-        return _with_its_params(finder, choice, reader)
+    """Find the bot that a choice names, even if it lacks a parameter. Paths start at `home`."""
+    if isinstance(choice, dict):
+        return _find_entry(finder, choice, reader)
+    if isinstance(choice, tuple):
+        return _with_values(find(finder, choice[0], reader), choice[1])
     if isinstance(choice, Bot):
-        args, kwargs = choice._arena_arguments
-        with suppress(Exception):  # If it cannot be built again, its games will say so.
-            _warn_of_changes(choice)
-        names = list(inspect.signature(type(choice).__init__).parameters)[1:]
-        return _with_values(find(finder, type(choice), reader), dict(zip(names, args)) | kwargs)
+        return _entrant_of_instance(finder, choice, reader)
     if is_bot(choice):
-        if not needs_our_process(choice):
-            return installed_bot(choice)
-        source = Source("object", choice.__qualname__, os.urandom(8).hex(), bot_class=choice)
-        try:
-            return entrant_of(source, describe(choice))
-        except NoBot as error:
-            raise InputError(f"{error}.") from None
-    if not isinstance(choice, str | os.PathLike):
-        raise InputError(f"{choice!r} is not a bot, a bot's name or a bot's file.")
-    text = os.fspath(choice)
+        return _entrant_of_class(choice)
+    if isinstance(choice, str | os.PathLike):
+        return _find_text(finder, os.fspath(choice), reader, home)
+    raise InputError(f"{choice!r} is not a bot, a bot's name or a bot's file.")
+
+
+def _entrant_of_instance(finder: Finder, bot: Bot, reader: ParamReader) -> Entrant:
+    """Make an entrant of an instance's class, with the arguments that the instance was given."""
+    args, kwargs = bot._arena_arguments
+    with suppress(Exception):  # If it cannot be built again, its games will say so.
+        _warn_of_changes(bot)
+    names_after_self = list(inspect.signature(type(bot).__init__).parameters)[1:]
+    params = dict(zip(names_after_self, args)) | kwargs
+    return _with_values(find(finder, type(bot), reader), params)
+
+
+def _entrant_of_class(bot_class: Any) -> Entrant:
+    if not needs_our_process(bot_class):
+        return installed_bot(bot_class)
+    source = Source("object", bot_class.__qualname__, os.urandom(8).hex(), bot_class=bot_class)
+    try:
+        return entrant_of(source, describe(bot_class))
+    except NoBot as error:
+        raise InputError(f"{error}.") from None
+
+
+def _find_text(finder: Finder, text: str, reader: ParamReader, home: Path | None) -> Entrant:
+    """Find the bot of `Name(key=value)`, `Name@edition`, `file.py:Name`, a name or a path."""
     call = re.fullmatch(r"(.+?)\((.*=.*|)\)", text)
     if call and not is_path(text):
-        bot = find(finder, call[1].strip(), reader, home)
-        written = parse_yaml(f"{{{call[2].replace('=', ': ')}}}", text, has_lines=False)
+        bot = _find_text(finder, call[1].strip(), reader, home)
+        pairs = call[2].replace("=", ": ")
+        written = parse_yaml("{" + pairs + "}", text, has_lines=False)
         return with_params(bot, read_params(bot, written, reader))
-    if (
-        home
-        and (home / re.sub(r"(?i)(?<=\.py):.*", "", text.replace("\\", "/"))).exists()
-        and "@" not in text
-    ):
-        text = str(home / text.replace("\\", "/"))
+    if home:
+        text = _seen_from(home, text)
     if "@" in text[1:] and not os.path.exists(text):  # noqa: PTH110
         try:
             return stored_version(finder, text)
         except InputError:
+            # A bot of today may have an @ in its label.
             if not called(text, finder.catalog.bots, lambda bot: Names(labels=(bot.name,))):
                 raise
     file, _, name = text.rpartition(":")
     if file.lower().endswith(".py"):
-        return Catalog(bots_in(finder, submission_at(finder, file)), []).find_one(name)
-    for built_in in called(text, strategies.__all__, lambda name: Names(labels=(name,))):
-        return installed_bot(getattr(strategies, built_in))  # No need to load the folder.
+        bots = bots_in(finder, submission_at(finder, file))
+        return Catalog(bots, []).find_one(name)
+    built_in = called(text, strategies.__all__, lambda name: Names(labels=(name,)))
+    if built_in:  # There is then no need to load the bots folder.
+        return installed_bot(getattr(strategies, built_in[0]))
     if not is_path(text):
         return finder.catalog.find_one(text)
-    return only_bot_of(bots_in(finder, submission_at(finder, text)), text)
+    bots = bots_in(finder, submission_at(finder, text))
+    return only_bot_of(bots, text)
+
+
+def _seen_from(home: Path, text: str) -> str:
+    """Put `home` before a text that names a file or folder there. Leave any other as it is."""
+    path = text.replace("\\", "/")
+    without_bot_name = re.sub(r"(?i)(?<=\.py):.*", "", path)
+    if (home / without_bot_name).exists() and "@" not in text:
+        return str(home / path)
+    return text

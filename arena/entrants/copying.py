@@ -1,4 +1,4 @@
-"""Deciding which files each submission gets, and copying them into the snapshot."""
+"""This module decides which files each submission gets, and copies them into the snapshot."""
 
 import sys
 from collections.abc import Collection, Iterator
@@ -22,28 +22,36 @@ class Unreadable(Exception):
 
 
 def own_files(snapshot: Snapshot, source: Source) -> dict[str, Path]:
-    """What its author wrote, by their paths in the bots folder. An import's starter is not."""
-    manifest, start = snapshot.manifest(source.written_digest), f"{source.location}/__init__.py"
+    """Return the files that a submission's author wrote, by their paths in the bots folder.
+
+    The starter that an import added is not among them.
+    """
     files = {
-        name: snapshot.path(each)
-        for name, each in manifest.items()
+        name: snapshot.path(file_hash)
+        for name, file_hash in snapshot.manifest(source.written_digest).items()
         if name.split("/")[0] == source.location
     }
-    if start in files and is_starter(files[start].read_bytes()):
-        del files[start]
+    init = f"{source.location}/__init__.py"
+    if init in files and is_starter(files[init].read_bytes()):
+        del files[init]
     return files
 
 
 def own_hash(manifest: Manifest, location: str) -> str:
-    """Of a submission's own files, whatever its folder is called. It is stored with an upload."""
-    parts = ((name.partition("/"), each) for name, each in manifest.items())
-    return digest_of({rest: each for (top, _, rest), each in parts if top == location})
+    """Hash a submission's own files, whatever its folder is called. An upload stores this hash."""
+    files = {}
+    for name, file_hash in manifest.items():
+        top, _, path_inside = name.partition("/")
+        if top == location:
+            files[path_inside] = file_hash
+    return digest_of(files)
 
 
 def within_size(snapshot: Snapshot, source: Source, size_kb: int, with_shared: bool) -> Source:
     """Return the source without the files that `size_kb` leaves out. Raises `Unreadable`."""
     manifest = snapshot.manifest(source.digest)
-    names, sizes = {}, {}
+    names = {}
+    sizes = {}
     for name, file_hash in manifest.items():
         own_name = name.removeprefix(f"{source.location}/")
         if with_shared or name.split("/")[0] == source.location:
@@ -63,6 +71,7 @@ def within_size(snapshot: Snapshot, source: Source, size_kb: int, with_shared: b
 
 
 def _source_with(snapshot: Snapshot, location: str, files: Manifest) -> Source:
+    """Add a manifest of these files to the snapshot, and return the source that has them."""
     rest = {name: file_hash for name, file_hash in files.items() if not is_document(name)}
     without_documents = digest_of(rest) if rest != files else ""
     digest = snapshot.add_manifest(files)
@@ -70,21 +79,25 @@ def _source_with(snapshot: Snapshot, location: str, files: Manifest) -> Source:
 
 
 class Copier:
-    """It copies each file or folder once."""
+    """A copier copies submissions into the snapshot, and reads each file or folder only once."""
 
     def __init__(self, launcher: Launcher, hidden: Collection[Path]) -> None:
-        self._snapshot, self._confined = launcher.hosting.snapshot, launcher.own_files_only
+        self._snapshot = launcher.hosting.snapshot
+        self._confined = launcher.own_files_only
         self._hidden = hidden
-        self.copy, self.outline = cache(self._copy), cache(self._outline)
+        self.copy = cache(self._copy)
+        self.outline = cache(self._outline)
 
     def source_of(self, submission: Path, contents: Contents) -> Source:
-        """A Python bot gets the shared files too, and outside the sandbox the bots that it imports.
+        """Copy a submission with all that it needs, and return its source. Raises `Unreadable`.
 
-        Raises `Unreadable`.
+        A Python bot gets the shared files too. Outside the sandbox, it also gets the bots that it
+        imports.
         """
-        entries, files = [submission], dict(self.copy(submission, submission.parent))
-        if f"{submission.name}/{MANIFEST}" not in files:
-            entries += contents.shared
+        files = dict(self.copy(submission, submission.parent))
+        is_program = f"{submission.name}/{MANIFEST}" in files
+        if not is_program:
+            entries = [submission, *contents.shared]
             if not self._confined:
                 self._add_imported(entries, contents)
             for entry in entries[1:]:
@@ -92,7 +105,7 @@ class Copier:
         return _source_with(self._snapshot, submission.name, files)
 
     def _copy(self, entry: Path, home: Path) -> Manifest:
-        """Its files are named by their paths from `home`."""
+        """Copy a file or a folder, and return each file's hash by its path from `home`."""
         hashes: dict[str, str] = {}
         size = 0
         try:
@@ -105,12 +118,14 @@ class Copier:
                     raise Unreadable("it is not an ordinary file")
                 with file.open("rb") as original:
                     name = file.relative_to(home).as_posix()
-                    hashes[name] = self._snapshot.add_file(original, bool(status.st_mode & 0o100))
+                    is_runnable = bool(status.st_mode & 0o100)
+                    hashes[name] = self._snapshot.add_file(original, is_runnable)
         except OSError as error:
             raise Unreadable(f"it cannot be read: {error.strerror}") from None
         return hashes
 
     def _outline(self, entry: Path, home: Path) -> Outline:
+        """Gather the imports and the classes of all the Python files in a file or a folder."""
         whole = Outline(set(), set(), set())
         for name, file_hash in self.copy(entry, home).items():
             if name.lower().endswith(".py"):
@@ -120,21 +135,27 @@ class Copier:
         return whole
 
     def _add_imported(self, entries: list[Path], contents: Contents) -> None:
+        """Append the submissions that `entries` import, and those that these import in turn."""
         others = {path.stem: path for path in contents.submissions}
         for entry in entries:
             home = entry.parent if entry is entries[0] else contents.folder
-            for name in sorted(self.outline(entry, home).imports - sys.stdlib_module_names):
+            imports = self.outline(entry, home).imports
+            for name in sorted(imports - sys.stdlib_module_names):
                 if name in others and others[name] not in entries:
                     entries.append(others[name])
 
     def _files(self, path: Path, entry: Path) -> Iterator[Path]:
+        """Yield the files at or below `path`, which is a part of `entry`.
+
+        Hidden paths and clutter are passed over, and so is a link back to a folder above it.
+        """
         real = path.resolve()
         if real in self._hidden:
             return
         if self._confined and not real.is_relative_to(entry):
             link = path.relative_to(entry.parent).as_posix()
             raise Unreadable(f"{link} is a link that leads out of it; the sandbox needs a copy")
-        if path.is_dir() and not path.parent.resolve().is_relative_to(real):  # Or it is a loop.
+        if path.is_dir() and not path.parent.resolve().is_relative_to(real):
             for inner in sorted(path.iterdir()):
                 if not is_clutter(inner):
                     yield from self._files(inner, entry)

@@ -1,4 +1,7 @@
-"""Learning which bots there are. Only with isolation `none` do we import a submission ourselves."""
+"""This module learns which bots there are.
+
+Only with isolation `none` is a submission imported in Arena's own process.
+"""
 
 import pkgutil
 import re
@@ -36,16 +39,16 @@ from arena.plugins.manager import Plugins
 from arena.text import fingerprint
 
 INCOMPLETE_TOP = "This entry needs both `top:` and `of:`, as in {top: 8, of: cup.yaml}."
-_AT_ONCE = 8
+_MOST_LOADED_AT_ONCE = 8
 
 
 class Finder:
-    """It finds bots, and copies their files into the launcher's snapshot."""
+    """A finder finds bots, and copies their files into the launcher's snapshot."""
 
     def __init__(
         self, settings: Settings, isolator: Isolator, known: Mapping[Source, Found] | None
     ) -> None:
-        """With `known`, it runs no submission, and leaves out those that are not known."""
+        """Make a finder. With `known`, it runs no submission, and leaves out the unknown ones."""
         self.settings = settings
         self.seen: dict[Source, Outline] = {}
         """These are the submissions that it has copied."""
@@ -77,12 +80,14 @@ class Finder:
     def anew(self) -> Self:
         """Return a finder that looks at the files again, but runs only those that have changed."""
         finder = type(self)(self.settings, self._isolator, self._known)
-        finder._loaded = {each: self._loaded[each] for each in self.seen if each in self._loaded}
+        for source in self.seen:
+            if source in self._loaded:
+                finder._loaded[source] = self._loaded[source]
         return finder
 
     @property
     def launcher(self) -> Launcher:
-        """This launcher may run all the bots that have been found so far."""
+        """Return a launcher that may run all the bots that have been found so far."""
         return self._isolator.launcher
 
     def admit(self, source: Source) -> None:
@@ -92,7 +97,7 @@ class Finder:
 
     @cached_property
     def catalog(self) -> Catalog:
-        """It has the bots of the bots folder, the built-in bots and the plugins' bots."""
+        """Find the bots of the bots folder, the built-in bots and the plugins' bots."""
         found = _installed_bots()
         if self._folder:
             with self._reading_the_folder():
@@ -117,7 +122,9 @@ class Finder:
         if handed_in:
             self._isolator.expect_handed_in(str(shown(origin or path)))
         found = self._discover(contents, path, handed_in)
-        return self._named(found, name_by) if is_in_folder else catalog_of(found, name_by)
+        if is_in_folder:
+            return self._named(found, name_by)
+        return catalog_of(found, name_by)
 
     def in_place_of(self, path: Path) -> Found:
         """Find the bots that an upload would give if it were moved to the bots folder."""
@@ -138,7 +145,7 @@ class Finder:
         return catalog_of(found, name_by)
 
     def _reading_the_folder(self) -> AbstractContextManager[None]:
-        """The bots folder is listed and copied within this block."""
+        """Return the context within which the bots folder is listed and copied."""
         return nullcontext()
 
     def _is_held_to_the_terms(self, path: Path) -> bool:
@@ -182,23 +189,25 @@ class Finder:
         return replace(source, closed_book=self.settings.closed_book)
 
     def _examine_all(self, sources: dict[Source, Outline]) -> list[Found]:
+        """Learn the bots of each source, several sources at a time."""
         if self._known is not None:
             return [
-                self._known.get(each, [NotLoaded(each.location, "it is still loading")])
-                for each in sources
+                self._known.get(source, [NotLoaded(source.location, "it is still loading")])
+                for source in sources
             ]
-        with ThreadPoolExecutor(min(self.settings.worker_count, _AT_ONCE)) as pool:
-            each_of = map if self.launcher.in_this_process else pool.map
+        with ThreadPoolExecutor(min(self.settings.worker_count, _MOST_LOADED_AT_ONCE)) as pool:
+            map_over = map if self.launcher.in_this_process else pool.map
             try:
-                return list(each_of(self._examine, sources, sources.values()))
+                return list(map_over(self._examine, sources, sources.values()))
             except BaseException:
                 self.launcher.stopped.set()
                 pool.shutdown(cancel_futures=True)
                 raise
 
     def _examine(self, source: Source, outline: Outline) -> Found:
+        """Learn a source's bots. They are remembered, but a failure is tried again next time."""
         found = self._loaded.get(source) or examine(self.launcher, source, outline)
-        if all(isinstance(each, Entrant) for each in found):
+        if all(isinstance(bot, Entrant) for bot in found):
             self._loaded[source] = found
         return found
 
@@ -216,7 +225,10 @@ def _drop_unreadable_shared_files(contents: Contents, copier: Copier) -> list[No
 
 
 def installed_bot(bot: Any, plugin: str = "") -> Entrant:
-    """A class that a bot's process can import by itself, or else through its plugin's hook."""
+    """Make an entrant of a built-in bot's class, or of a plugin's.
+
+    The bot's process imports the class by name if it can, and otherwise asks the plugin's hook.
+    """
     reference = f"{bot.__module__}:{bot.__qualname__}"
     try:
         importable = pkgutil.resolve_name(reference) is bot
@@ -230,16 +242,17 @@ def installed_bot(bot: Any, plugin: str = "") -> Entrant:
 
 
 def entrant_of(source: Source, info: BotInfo) -> Entrant:
-    """A bot under its own name, with no parameters."""
+    """Make an entrant that has the bot's own name and no parameters."""
     return Entrant(info.name.strip(), source, info)
 
 
 def _installed_bots() -> Found:
     plugins = Plugins()
-    found: Found = [_of_plugin(name, error) for name, error in plugins.broken.items()]
+    found: Found = [_plugin_failure(name, error) for name, error in plugins.broken.items()]
     built_in = [getattr(strategies, name) for name in strategies.__all__]
     for answer in plugins.collect("arena_bots", built_in):
-        for bot in answer if isinstance(answer, Collection) else [answer]:
+        bots = answer if isinstance(answer, Collection) else [answer]
+        for bot in bots:
             try:
                 if not is_bot(bot):
                     raise ValueError(
@@ -247,54 +260,70 @@ def _installed_bots() -> Found:
                     )
                 found.append(installed_bot(bot, plugins.origin(bot)))
             except ValueError as error:
-                found.append(_of_plugin(plugins.origin(bot), str(error)))
+                found.append(_plugin_failure(plugins.origin(bot), str(error)))
     return found
 
 
-def _of_plugin(name: str, error: str) -> NotLoaded:
+def _plugin_failure(name: str, error: str) -> NotLoaded:
     return NotLoaded(f"plugin {name}", error, is_plugin=True)
 
 
 def examine(launcher: Launcher, source: Source, outline: Outline, tries: int = 2) -> Found:
     """Run a submission, or read its `bot.yaml`, to learn its bots."""
-    snapshot, (imports, classes, _) = launcher.hosting.snapshot, outline
+    snapshot = launcher.hosting.snapshot
     try:
         if f"{source.location}/{MANIFEST}" in snapshot.manifest(source.digest):
             launcher.check_programs()
             program = program_of(source, launcher)
             launcher.check_command(program.source)
             return [program]
-        return [entrant_of(source, info) for info in launcher.describe(source, "numpy" in imports)]
+        uses_numpy = "numpy" in outline.imports
+        return [entrant_of(source, info) for info in launcher.describe(source, uses_numpy)]
     except InputError as error:
         return [NotLoaded(source.location, str(error))]
     except BotProcessFailed as failure:
         fault = failure.fault
         if fault.kind == KILLED and tries > 1:
             return examine(launcher, source, outline, tries - 1)
-        elsewhere = f"{fault.file}, " if fault.file != source.location else ""
-        where = f"{elsewhere}line {fault.line}: " if fault.line else ""
-        cause = where + fault.message + (_how_to_skip(fault, source) or _advice(fault))
-        return [
-            NotLoaded(
-                source.location, cause, fault.traceback, (*classes,), place=(fault.file, fault.line)
-            )
-        ]
+        return [_load_failure(source, outline, fault)]
+
+
+def _load_failure(source: Source, outline: Outline, fault: Fault) -> NotLoaded:
+    """Say where a submission failed as it was loaded, why, and what to do about it."""
+    if not fault.line:
+        where = ""
+    elif fault.file == source.location:
+        where = f"line {fault.line}: "
+    else:
+        where = f"{fault.file}, line {fault.line}: "
+    advice = _how_to_skip(fault, source) or _advice(fault)
+    return NotLoaded(
+        file=source.location,
+        error=where + fault.message + advice,
+        traceback=fault.traceback,
+        names=tuple(outline.classes),
+        place=(fault.file, fault.line),
+    )
 
 
 def _how_to_skip(fault: Fault, source: Source) -> str:
-    """For a notebook. The cell that was running may have called a function of another cell's."""
+    """Say how to skip the notebook's cell that failed, or return "" if no cell did.
+
+    That is the cell that was running, though it may have called a function of another cell.
+    """
     cells = re.findall(rf'{CELL_NAME}", line \d+(?:, in <module>)?$', fault.traceback, re.M)
     if not cells:
         return ""
     notebook, number = cells[-1]
+    cell = shlex.quote(f"{source.location}={notebook}:{number}")
     return (
         f". To leave cell {number} out, make `{SKIP_MARK}` its first line. The organiser can "
-        f"instead import it with --skip {shlex.quote(f'{source.location}={notebook}:{number}')}"
+        f"instead import it with --skip {cell}"
     )
 
 
 def _advice(fault: Fault) -> str:
-    """For the commonest failures, what to do about them."""
+    """Say what to do about one of the commonest failures, or return "" for any other."""
     if fault.error == "ModuleNotFoundError":
         return (
             ". That library is not installed where the tournament runs, and no file of that name "

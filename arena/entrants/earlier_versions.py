@@ -1,4 +1,4 @@
-"""Finding a bot as it was in an earlier run: `MyBot@week-2` and `MyBot@7`."""
+"""This module finds a bot as it was in an earlier run, as in `MyBot@week-2` and `MyBot@7`."""
 
 import re
 from dataclasses import replace
@@ -16,53 +16,95 @@ from arena.text import fold, suggest
 
 
 def stored_version(finder: Finder, text: str) -> Entrant:
-    """Editions of the finder's own tournament come first."""
-    name, _, when = (part.strip() for part in text.rpartition("@"))
+    """Find the bot that `NAME@EDITION` or `NAME@RUN` means, and give the finder its code."""
+    name, _, when = text.rpartition("@")
+    name = name.strip()
+    when = when.strip()
     path = finder.settings.store_path
-    with Store(path if path.exists() or not nearest_store().exists() else nearest_store()) as store:
+    if not path.exists() and nearest_store().exists():
+        path = nearest_store()
+    with Store(path) as store:
         runs = [run for run in store.runs() if run.is_readable]
-        season = find_season(finder.settings, store)
-        number = re.fullmatch(r"(?:run[ -]?)?([0-9]{1,9})", fold(when))
-        spellings = fold(when), fold(when).removeprefix("edition ")
-        editions = [run for run in runs if run.finished and fold(run.edition or "@") in spellings]
-        editions = [run for run in editions if run.season == season] or editions
-        candidates = [run for run in runs if number and run.id == int(number[1])] + editions[::-1]
+        editions = _editions_called(when, runs, find_season(finder.settings, store))
+        number = _run_number(when)
+        candidates = [run for run in runs if run.id == number] + editions
         if not candidates:
-            known = dict.fromkeys(run.edition for run in runs if run.edition)
-            hint = (
-                suggest(when, known)
-                or " `arena runs` lists the runs. Of `run --watch`, only the latest is kept."
-            )
-            raise InputError(f"There is no edition or run '{when}', as in {text}.{hint}")
-        found = {run: each for run in candidates for each in [_only_in(run, name)] if each}
-        if not found:
-            first = next((each.id for each in runs if _called_in(each, name)), None)
-            hint = (
-                f" It first played in run {first}."
-                if first
-                else suggest(name, candidates[0].labels.values())
-            )
-            raise InputError(f"No bot called '{name}' played in run {candidates[0].id}.{hint}")
-        (run, stored), *others = found.items()
-        if number and others and run not in editions and others[0][1].version != stored.version:
-            raise InputError(f"Write '{name}@run {when}' or '{name}@edition {when}': they differ.")
-        if not can_restore(stored):
-            why = (
-                ", which came from a plugin or a script" if stored.has_code else f" in run {run.id}"
-            )
-            raise InputError(f"The store keeps no code for {name}{why}.")
+            raise _no_such_run(text, when, runs)
+        versions = _versions_in(candidates, name)
+        if not versions:
+            raise _did_not_play(name, candidates[0], runs)
+        run, stored = versions[0]
+        may_be_an_edition_too = run not in editions and len(versions) > 1
+        if may_be_an_edition_too:
+            _, in_the_edition = versions[1]
+            if in_the_edition.version != stored.version:
+                raise InputError(
+                    f"Write '{name}@run {when}' or '{name}@edition {when}': they differ."
+                )
+        _refuse_without_code(name, run, stored)
         restore_code(store, finder, stored.entrant)
     return replace(stored.entrant, name=f"{stored.name}@{when}", person="", fixed_key="")
 
 
-def _only_in(run: Run, name: str) -> StoredEntrant | None:
-    found = _called_in(run, name)
-    if len(found) > 1:
+def _run_number(when: str) -> int | None:
+    """Read `7` or `run 7` as a run's number. For any other text, return None."""
+    number = re.fullmatch(r"(?:run[ -]?)?([0-9]{1,9})", fold(when))
+    return int(number[1]) if number else None
+
+
+def _editions_called(when: str, runs: list[Run], season: str | None) -> list[Run]:
+    """List the finished runs of an edition, the latest first.
+
+    Other tournaments' editions only count if `season` has none of that name.
+    """
+    spellings = (fold(when), fold(when).removeprefix("edition "))
+    editions = [
+        run
+        for run in reversed(runs)
+        if run.finished and run.edition and fold(run.edition) in spellings
+    ]
+    return [run for run in editions if run.season == season] or editions
+
+
+def _versions_in(runs: list[Run], name: str) -> list[tuple[Run, StoredEntrant]]:
+    """List each of the runs that had a bot of this name, together with that bot."""
+    versions = {}
+    for run in runs:
+        bots = _called_in(run, name)
+        if len(bots) > 1:
+            names = " or ".join(bot.name for bot in bots[:5])
+            raise InputError(f"In run {run.id}, '{name}' can mean {names}.")
+        if bots:
+            versions[run] = bots[0]
+    return list(versions.items())
+
+
+def _no_such_run(text: str, when: str, runs: list[Run]) -> InputError:
+    editions = dict.fromkeys(run.edition for run in runs if run.edition)
+    hint = suggest(when, editions)
+    if not hint:
+        hint = " `arena runs` lists the runs. `run --watch` keeps only its latest run."
+    return InputError(f"There is no edition or run '{when}', as in {text}.{hint}")
+
+
+def _did_not_play(name: str, run: Run, all_runs: list[Run]) -> InputError:
+    message = f"No bot called '{name}' played in run {run.id}."
+    for other in all_runs:
+        if _called_in(other, name):
+            return InputError(f"{message} It first played in run {other.id}.")
+    return InputError(message + suggest(name, run.labels.values()))
+
+
+def _refuse_without_code(name: str, run: Run, stored: StoredEntrant) -> None:
+    if can_restore(stored):
+        return
+    if stored.has_code:
         raise InputError(
-            f"In run {run.id}, '{name}' can mean {' or '.join(b.name for b in found[:5])}."
+            f"The store keeps no code for {name}, which came from a plugin or a script."
         )
-    return found[0] if found else None
+    raise InputError(f"The store keeps no code for {name} in run {run.id}.")
 
 
 def _called_in(run: Run, name: str) -> list[StoredEntrant]:
-    return called(name, (*run.setup.entrants, *run.setup.barred), lambda each: each.entrant.names)
+    bots = (*run.setup.entrants, *run.setup.barred)
+    return called(name, bots, lambda stored: stored.entrant.names)

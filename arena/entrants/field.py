@@ -1,4 +1,4 @@
-"""The field: the bots that play in a run."""
+"""The field is the bots that play in a run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Fingerprints of the code, besides the bots' own and Arena's, that can decide a match."""
+"""These fingerprints cover the code that can decide a match, besides the bots' and Arena's."""
 
 import hashlib
 import platform
@@ -16,22 +16,33 @@ def python() -> str:
 
 
 def packages() -> str:
-    """Installers put a package's name and version in the name of a folder."""
+    """Return a fingerprint of the installed packages and their versions."""
     folders = {*getsitepackages(), getusersitepackages(), *sys.path[1:]}
-    found = {path.name for folder in folders if folder for path in Path(folder).glob("*.*-info")}
-    return fingerprint(sorted(found))
+    names = set[str]()
+    for folder in folders:
+        if folder:
+            # Installers put a package's name and version in the name of a folder.
+            names.update(path.name for path in Path(folder).glob("*.*-info"))
+    return fingerprint(sorted(names))
 
 
 def package_of(module: str) -> str:
-    """The files of the package that a plugin's bot comes from."""
+    """Return a fingerprint of the files of the package that a plugin's module is in."""
     spec = find_spec(module.split(".")[0])
-    places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
+    if spec is None:
+        return fingerprint([])
+    places = spec.submodule_search_locations or [spec.origin or ""]
     return fingerprint([_hash_files(Path(place)) for place in places])
 
 
 def _hash_files(root: Path) -> str:
     files = sorted(root.rglob("*")) if root.is_dir() else [root]
-    kept = (f for f in files if f.is_file() and not (is_clutter(f) or is_clutter(f.parent)))
-    # Line endings differ between checkouts of the same code.
-    contents = ((f.relative_to(root), f.read_bytes().replace(b"\r\n", b"\n")) for f in kept)
-    return fingerprint([(name.as_posix(), hashlib.sha256(b).hexdigest()) for name, b in contents])
+    hashes = []
+    for file in files:
+        if not file.is_file() or is_clutter(file) or is_clutter(file.parent):
+            continue
+        name = file.relative_to(root).as_posix()
+        # Line endings differ between checkouts of the same code.
+        content = file.read_bytes().replace(b"\r\n", b"\n")
+        hashes.append((name, hashlib.sha256(content).hexdigest()))
+    return fingerprint(hashes)

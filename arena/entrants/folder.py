@@ -1,4 +1,4 @@
-"""Sorting the bots folder into submissions, shared files and strays, without running any of it."""
+"""This module sorts the bots folder into submissions, shared files and strays. It runs nothing."""
 
 import ast
 import os
@@ -16,13 +16,13 @@ MANIFEST = "bot.yaml"
 
 
 class Outline(NamedTuple):
-    """What can be seen of some code without running it."""
+    """An outline is what can be seen of some code without running it."""
 
     imports: set[str]
-    """The top-level names of the modules."""
+    """These are the top-level names of the modules that it imports."""
     classes: set[str]
     texts: set[str]
-    """Its string constants, but not its docstrings."""
+    """These are its string constants, but not its docstrings."""
 
 
 _MAX_CODE_BYTES = 2_000_000
@@ -38,16 +38,16 @@ _STRAYS = {
 
 @dataclass(frozen=True)
 class NotLoaded:
-    """Something in the bots folder, or a plugin, that gave no bot."""
+    """This is something in the bots folder, or a plugin, that gave no bot."""
 
     file: str
     error: str
     traceback: str = ""
     names: tuple[str, ...] = ()
-    """The bots that it seems meant to hold."""
+    """These are the bots that it seems meant to hold."""
     is_plugin: bool = False
     place: tuple[str, int] = ("", 0)
-    """The file and the line of its error."""
+    """This is the file and the line of its error."""
     owner: str = ""
     """This is the label of the person whose file it is, if it is someone's."""
 
@@ -57,12 +57,13 @@ class Contents:
     folder: Path
     submissions: list[Path] = field(default_factory=list)
     shared: list[Path] = field(default_factory=list)
-    """Helpers and data, which every Python bot in the folder can use."""
+    """These are helpers and data, which every Python bot in the folder can use."""
     strays: list[NotLoaded] = field(default_factory=list)
+    """These look like attempts at a submission, but cannot be loaded as they are."""
 
 
 def sort_folder(folder: Path, hidden: Collection[Path]) -> Contents:
-    """`hidden` holds what is none of the bots' business, should it lie in their folder."""
+    """Sort what is in a bots folder, leaving out the `hidden` paths, which no bot may read."""
     contents = Contents(folder)
     for path in sorted(folder.iterdir()):
         name = path.name.lower()
@@ -83,55 +84,79 @@ def sort_folder(folder: Path, hidden: Collection[Path]) -> Contents:
 
 
 def why_passed_over(submission: Path) -> str:
-    """Why its name alone would keep a submission out of a tournament, if it would."""
+    """Say why its name alone would keep a submission out of a tournament, or return ""."""
     if _is_test(submission.name.lower()):
         return "that name is for tests; rename it"
     if submission.name.startswith("_"):
         return "a name that begins with an underscore is for helpers; rename it"
-    return "files with such names are ignored; rename it" if is_clutter(submission) else ""
+    if is_clutter(submission):
+        return "files with such names are ignored; rename it"
+    return ""
 
 
 def is_submission(path: Path) -> bool:
-    if os.path.isdir(path):  # noqa: PTH112 (Path's own tests raise where they may not look.)
-        return any(os.path.isfile(path / n) for n in ("__init__.py", MANIFEST))  # noqa: PTH113
+    """Whether a path is a .py file, or a folder with an `__init__.py` or a `bot.yaml`."""
+    # Path's own tests would raise in a folder that we have no permission to read.
+    if os.path.isdir(path):  # noqa: PTH112
+        names = ("__init__.py", MANIFEST)
+        return any(os.path.isfile(path / name) for name in names)  # noqa: PTH113
     return path.suffix.lower() == ".py"
 
 
 def outline_of(code: bytes) -> Outline:
-    """Of code with a syntax error, only the classes are found, so that an error can name it."""
+    """Return the outline of a Python file's code.
+
+    If the code has a syntax error, only its classes are found, so that a message can name them.
+    """
     tree = parsed(code)
     if tree is None:
         words = code.decode(errors="replace").replace("(", " ").replace(":", " ").split()
-        return Outline(set(), {name for word, name in pairwise(words) if word == "class"}, set())
+        classes = {name for word, name in pairwise(words) if word == "class"}
+        return Outline(set(), classes, set())
     return outline_of_trees([tree])
 
 
 def outline_of_trees(trees: Iterable[ast.Module]) -> Outline:
     nodes = [node for tree in trees for node in ast.walk(tree)]
-    imported: set[str] = set()
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    outline = Outline(set(), set(), set())
     for node in nodes:
         if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) and node.module else ""
-            dotted = (f"{prefix}{alias.name}".removeprefix("bots.") for alias in node.names)
-            imported |= {name.split(".")[0] for name in dotted}
-    unused = {node.value for node in nodes if isinstance(node, ast.Expr)}
-    values = (n.value for n in nodes if isinstance(n, ast.Constant) and n not in unused)
-    classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
-    return Outline(imported, classes, {value for value in values if isinstance(value, str)})
+            outline.imports.update(name.split(".")[0] for name in imported_names(node))
+        elif isinstance(node, ast.ClassDef):
+            outline.classes.add(node.name)
+        elif isinstance(node, ast.Constant):
+            is_docstring = node in docstrings
+            if isinstance(node.value, str) and not is_docstring:
+                outline.texts.add(node.value)
+    return outline
+
+
+def imported_names(statement: ast.Import | ast.ImportFrom) -> list[str]:
+    """List the whole dotted name of each thing that is imported, without a leading `bots.`."""
+    prefix = ""
+    if isinstance(statement, ast.ImportFrom) and statement.module:
+        prefix = f"{statement.module}."
+    return [f"{prefix}{alias.name}".removeprefix("bots.") for alias in statement.names]
 
 
 def _why_stray(path: Path) -> str | None:
+    """Say what is wrong with something that seems meant as a submission, or return None."""
     if path.is_dir():
-        inside = [file for depth in ("*", "*/*") for file in path.glob(depth)]
-        is_code = any(
-            file.suffix == ".py" or _STRAYS.get(file.suffix) == _FOREIGN for file in inside
-        )
-        if path.name != "tests" and (is_code or any(file.name == "bot.yml" for file in inside)):
+        inside = [*path.glob("*"), *path.glob("*/*")]
+        if path.name != "tests" and any(map(_seems_part_of_a_bot, inside)):
             return f"a bot's folder needs an __init__.py or a {MANIFEST}"
         return None
     if ".py" in map(str.lower, path.suffixes):
         return "its name must end in .py"
-    return _ARCHIVE if path.name.lower().endswith(".tar.gz") else _STRAYS.get(path.suffix.lower())
+    if path.name.lower().endswith(".tar.gz"):
+        return _ARCHIVE
+    return _STRAYS.get(path.suffix.lower())
+
+
+def _seems_part_of_a_bot(file: Path) -> bool:
+    is_code = file.suffix == ".py" or _STRAYS.get(file.suffix) == _FOREIGN
+    return is_code or file.name == "bot.yml"
 
 
 def _is_test(name: str) -> bool:
@@ -139,15 +164,18 @@ def _is_test(name: str) -> bool:
 
 
 def _is_misnamed_bot(file: Path) -> bool:
-    """Named as tests are, but with a `decide` and no test."""
-    nodes = ast.walk(parsed(code_of(file)) or ast.Module([], []))
-    names = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    return not names.isdisjoint(("decide", "decide_batch")) and not any(
-        n.startswith("test") for n in names
-    )
+    """Whether a file that is named as a test has a `decide` and no test."""
+    tree = parsed(code_of(file))
+    if tree is None:
+        return False
+    functions = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    has_decide = "decide" in functions or "decide_batch" in functions
+    has_test = any(name.startswith("test") for name in functions)
+    return has_decide and not has_test
 
 
 def code_of(file: Path) -> bytes:
+    """Read as much of a file as code can fill. A file that cannot be read gives no bytes."""
     with suppress(OSError):
         if file.is_file():
             with file.open("rb") as code:
@@ -156,9 +184,11 @@ def code_of(file: Path) -> bytes:
 
 
 def parsed(code: str | bytes) -> ast.Module | None:
-    """None if it is not Python, or is too large to be anything but data."""
+    """Parse code, or return None if it is not Python or is too large to be anything but data."""
+    if len(code) > _MAX_CODE_BYTES:
+        return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code) if len(code) <= _MAX_CODE_BYTES else None
+            return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -1,4 +1,4 @@
-"""A submission with a `bot.yaml`: a program in any language."""
+"""This module reads a submission with a `bot.yaml`, which is a program in any language."""
 
 import os
 import posixpath
@@ -17,16 +17,20 @@ from arena.hosting.launchers import Launcher
 from arena.hosting.snapshot import Manifest, Snapshot
 
 PROGRAM_STARTS = (b"#!", b"\x7fELF")
-"""The first bytes of a script, and of a compiled program for Linux."""
+"""These are the first bytes of a script, and of a compiled program for Linux."""
 WINDOWS_SCRIPT = re.compile(rb"\xef\xbb\xbf#!|#! *(\S*/env +)?\S+\r")
-"""A first line in which a BOM, or a carriage return, keeps the interpreter from being found."""
+"""This matches a first line whose BOM or carriage return keeps the interpreter from being found."""
 
 
 def program_of(source: Source, launcher: Launcher) -> Entrant:
-    """It is built, if it needs that. Raises `InputError` or `BotProcessFailed`."""
-    snapshot, source = launcher.hosting.snapshot, replace(source, kind="program")
-    manifest = snapshot.manifest(source.digest)[f"{source.location}/{MANIFEST}"]
-    top = read_yaml(snapshot.path(manifest), MANIFEST)
+    """Make an entrant of a program, and build it if it needs that.
+
+    Raises `InputError` or `BotProcessFailed`.
+    """
+    snapshot = launcher.hosting.snapshot
+    source = replace(source, kind="program")
+    file_hash = snapshot.manifest(source.digest)[f"{source.location}/{MANIFEST}"]
+    top = read_yaml(snapshot.path(file_hash), MANIFEST)
     keys = top.mapping(("name", "command", "build", "description"))
     if "command" not in keys:
         raise top.mistake("There is no command, such as `command: node bot.js`.")
@@ -37,8 +41,9 @@ def program_of(source: Source, launcher: Launcher) -> Entrant:
             raise keys["build"].mistake("This is not given to a shell. Write sh -c '...' for one.")
         source = built(launcher, source, steps)
     if why := _why_not_runnable(words[0], source, snapshot):
-        has_backslash = not WINDOWS and "\\" in keys["command"].items()[0].text()
-        raise keys["command"].mistake(why + " Write paths with /, not \\." * has_backslash)
+        if not WINDOWS and "\\" in keys["command"].items()[0].text():
+            why += " Write paths with /, not \\."
+        raise keys["command"].mistake(why)
     info = BotInfo(
         name=keys["name"].name() if "name" in keys else source.location,
         description=keys["description"].text()[:1000] if "description" in keys else "",
@@ -49,37 +54,43 @@ def program_of(source: Source, launcher: Launcher) -> Entrant:
 
 
 def _why_not_runnable(word: str, source: Source, snapshot: Snapshot) -> str:
-    """A sentence about a command's first word, or nothing if it can be run."""
+    """Say why a command's first word cannot be run, or return "" if it can."""
     files = snapshot.manifest(source.digest)
     if WINDOWS:
-        is_found = _can_run_on_windows(word, source.location, files)
-        return "" if is_found else f"'{word}' is not installed, and is not among the bot's files."
+        if _can_run_on_windows(word, source.location, files):
+            return ""
+        return f"'{word}' is not installed, and is not among the bot's files."
     if not os.path.dirname(word) or Path(word).is_absolute():  # noqa: PTH120
         return "" if shutil.which(word) else f"'{word}' is not installed."
-    own = files.get(posixpath.normpath(f"{source.location}/{word}"))
-    if not own:
+    file_hash = files.get(posixpath.normpath(f"{source.location}/{word}"))
+    if not file_hash:
         return f"'{word}' is not among the bot's files."
-    with snapshot.path(own).open("rb") as file:
+    with snapshot.path(file_hash).open("rb") as file:
         start = file.read(256)
     if WINDOWS_SCRIPT.match(start):
         return f"'{word}' was saved for Windows. Save it with LF line endings, and without a BOM."
-    if not own.endswith("x"):
+    is_executable = file_hash.endswith("x")
+    if not is_executable:
         fix = "Run" if start.startswith(PROGRAM_STARTS) else "Begin it with a #! line, and run"
         return f"'{word}' is not executable. {fix} `chmod +x` on it."
     return ""
 
 
 def _can_run_on_windows(word: str, folder: str, files: Manifest) -> bool:
-    """Files have no executable bit there, case is ignored, and a bare name may be the bot's own."""
+    """Whether Windows finds a program of this name, installed or among the bot's files.
+
+    Files have no executable bit there, case is ignored, and a bare name may be the bot's own.
+    """
     names = windows_names(word)
-    own = {posixpath.normpath(f"{folder}/{name}").lower() for name in names}
-    if own & {name.lower() for name in files}:
+    paths = {posixpath.normpath(f"{folder}/{name}").lower() for name in names}
+    if paths & {name.lower() for name in files}:
         return True
-    found = Path(find_program(word, Path(word).anchor))
-    return found.is_absolute() and found.is_file()
+    installed = Path(find_program(word, Path(word).anchor))
+    return installed.is_absolute() and installed.is_file()
 
 
 def _words(written: Value) -> list[str]:
+    """Return the words of a command, which is written as a list or as one line."""
     words = [word.text() for word in written.items()]
     if not written.is_list:
         try:
@@ -92,9 +103,10 @@ def _words(written: Value) -> list[str]:
 
 
 def _split(line: str) -> list[str]:
-    """As `shlex.split`, but on Windows a backslash is part of a path."""
+    """Split a line as `shlex.split` does, except that on Windows a backslash is part of a path."""
     words = shlex.shlex(line, posix=True)
-    words.whitespace_split, words.commenters = True, ""
+    words.whitespace_split = True
+    words.commenters = ""
     if WINDOWS:
         words.escape = ""
     return list(words)

@@ -1,4 +1,4 @@
-"""Noticing that a tournament file, its roster or its bots have been saved."""
+"""This module notices that a tournament file, its roster or its bots have been saved."""
 
 import os
 from collections.abc import Iterator
@@ -11,18 +11,26 @@ from arena.files import is_clutter
 
 
 def stamps_of(settings: Settings, with_bots: bool) -> dict[Path, object]:
-    """They differ after a save."""
+    """Return a stamp for each of a tournament's files, which changes when the file is saved."""
     paths = [settings.path, settings.course.roster, settings.submissions_dir / IMPORTS]
-    paths += _files_in(settings.submissions_dir, settings.hidden_paths) if with_bots else ()
+    if with_bots:
+        paths += _files_in(settings.submissions_dir, settings.hidden_paths)
     return {path: _stamp(path) for path in paths if path}
 
 
 def _files_in(folder: Path, hidden: list[Path]) -> Iterator[Path]:
-    for home, folders, names in os.walk(folder):
-        inside = (Path(home, name) for name in (*folders, *names))
-        kept = [path for path in inside if not is_clutter(path) and path not in hidden]
-        folders[:] = [path.name for path in kept if path.name in folders]
-        yield from (path for path in kept if path.name not in folders)
+    """Yield all the files below a folder, except for clutter and the `hidden` paths."""
+
+    def is_watched(path: Path) -> bool:
+        return not is_clutter(path) and path not in hidden
+
+    for parent, folders, files in os.walk(folder):
+        # os.walk only enters the folders that are left in this list.
+        folders[:] = [name for name in folders if is_watched(Path(parent, name))]
+        for name in files:
+            path = Path(parent, name)
+            if is_watched(path):
+                yield path
 
 
 def _stamp(path: Path) -> object:

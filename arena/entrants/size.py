@@ -1,4 +1,4 @@
-"""Holding a submission to `size_kb`."""
+"""This module holds a submission to `size_kb`."""
 
 import re
 from collections.abc import Mapping
@@ -28,12 +28,12 @@ def to_leave_out(sizes: Mapping[str, int], size_kb: int) -> list[str]:
     """
     if _kilobytes(sizes) <= size_kb:
         return []
-    stores = [path for path in map(PurePosixPath, sizes) if path.match("results/arena.db")]
-    results = tuple(f"{store.parent}/" for store in stores)
+    store_files = [path for path in map(PurePosixPath, sizes) if path.match("results/arena.db")]
+    results_folders = tuple(f"{store.parent}/" for store in store_files)
     needed = {
         path: size
         for path, size in sizes.items()
-        if not (is_document(path) or path.startswith(results))
+        if not (is_document(path) or path.startswith(results_folders))
     }
     if _kilobytes(needed) > size_kb:
         raise TooLarge(
@@ -43,6 +43,9 @@ def to_leave_out(sizes: Mapping[str, int], size_kb: int) -> list[str]:
 
 
 def _kilobytes(sizes: Mapping[str, int]) -> int:
-    """A file's path counts too, since names could hold a table as well as contents can."""
+    """Return the files' total size in kB, rounded up.
+
+    A file's path counts too, since names could hold a table as well as contents can.
+    """
     total = sum(size + len(path.encode(errors="replace")) for path, size in sizes.items())
-    return -(-total // 1000)
+    return (total + 999) // 1000

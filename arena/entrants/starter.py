@@ -1,4 +1,7 @@
-"""The code that Arena writes: a first bot, and the `__init__.py` of an imported submission."""
+"""Arena writes two kinds of code: a first bot, and the starter of an imported submission.
+
+The starter is the `__init__.py` that runs the file with the bot.
+"""
 
 import ast
 import re
@@ -6,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-_PLACE = "MAIN, HOME"
+_PLACEHOLDER = "MAIN, HOME"
 
 
 def first_bot(name: str) -> str:
@@ -15,20 +18,23 @@ def first_bot(name: str) -> str:
 
 
 def starter_for(main: str, home: str) -> bytes:
-    """`main` is the file with the bot, and `home` the folder that its author ran it in."""
-    text = _text(is_notebook=not main.endswith(".py"))
-    return text.replace(_PLACE, f"{main!a}, {home!a}").encode()
+    """Return the starter for an imported submission.
+
+    `main` is the file with the bot, and `home` the folder that its author ran it in.
+    """
+    text = _template(is_notebook=not main.endswith(".py"))
+    return text.replace(_PLACEHOLDER, f"{main!a}, {home!a}").encode()
 
 
 def main_of_starter(code: bytes) -> str:
-    """Empty if it is no starter."""
+    """Return the path of the file that a starter runs, or "" if the code is no starter."""
     string = r"""(?:'(?:[^'\\\n]|\\.)*'|"[^"\n]*")"""
     for is_notebook in (False, True):
-        before, after = map(re.escape, _text(is_notebook).split(_PLACE))
-        found = re.fullmatch(f"{before}({string}), {string}{after}", code.decode(errors="replace"))
-        with suppress(SyntaxError, ValueError):
-            if found:
-                return str(ast.literal_eval(found[1]))
+        before, after = map(re.escape, _template(is_notebook).split(_PLACEHOLDER))
+        match = re.fullmatch(f"{before}({string}), {string}{after}", code.decode(errors="replace"))
+        if match:
+            with suppress(SyntaxError, ValueError):
+                return str(ast.literal_eval(match[1]))
     return ""
 
 
@@ -37,15 +43,16 @@ def is_starter(code: bytes) -> bool:
 
 
 def authors_bytes(code: bytes) -> int:
-    """How much of an `__init__.py` its author chose. Of a starter, that is only the two paths."""
+    """Count the bytes of an `__init__.py` that its author chose: in a starter, only two paths."""
     main = main_of_starter(code)
     if not main:
         return len(code)
-    return max(len(code) - len(starter_for(main, "")), 0) + len(main)
+    home_bytes = max(len(code) - len(starter_for(main, "")), 0)
+    return home_bytes + len(main)
 
 
 @cache
-def _text(is_notebook: bool) -> str:
-    """Stored code has these texts, so they stay as they are."""
+def _template(is_notebook: bool) -> str:
+    """Read a starter's template. Stored code has these texts, so they must stay as they are."""
     name = "notebook_starter.py.txt" if is_notebook else "starter.py.txt"
     return Path(__file__).with_name(name).read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Keeping entrants in the store, and getting them back."""
+"""This module keeps entrants in the store, and gets them back."""
 
 import json
 from contextlib import suppress
@@ -17,7 +17,7 @@ from arena.text import fingerprint
 
 
 def as_stored(bot: Entrant, secret: str) -> StoredEntrant:
-    """`secret` is the store's."""
+    """Return an entrant in the form that the store keeps. `secret` is the store's secret."""
     params = params_as_text(bot.params)
     sealed = fingerprint(bot.makeup(), secret if bot.person else "")
     return StoredEntrant(
@@ -37,20 +37,24 @@ def keep_code(store: Store, run: Run, snapshot: Snapshot) -> None:
     """Copy the files of a run's bots into the store."""
     bots = (*run.setup.entrants, *run.setup.barred)
     digests = {bot.source.digest for bot in bots if bot.source.in_folder}
-    names = {name for digest in digests for part in snapshot.parts_of(digest) for name in part}
+    names = set[str]()
+    for digest in digests:
+        for part in snapshot.parts_of(digest):
+            names.update(part)
     store.code.keep(run.id, {name: snapshot.path(name) for name in sorted(names)})
 
 
 def can_restore(stored: StoredEntrant) -> bool:
-    """The store has no code of a plugin's or a script's bot."""
+    """Whether a stored bot can play again. No code is stored for a plugin's or a script's bot."""
     return stored.has_code and (stored.source.in_folder or stored.source.built_in)
 
 
 def stored_manifest(store: Store, digest: str) -> Manifest:
-    """Empty if it is missing or damaged."""
-    with suppress(ValueError, msgspec.ValidationError), store.code.open(f"{digest}.json") as listed:
-        manifest = msgspec.convert(json.load(listed), dict[str, str])
-        return manifest if digest_of(manifest) == digest else {}
+    """Read a manifest from the store. One that is missing or damaged is returned empty."""
+    with suppress(ValueError, msgspec.ValidationError), store.code.open(f"{digest}.json") as file:
+        manifest = msgspec.convert(json.load(file), dict[str, str])
+        if digest_of(manifest) == digest:
+            return manifest
     return {}
 
 
@@ -60,13 +64,13 @@ def restore_code(store: Store, finder: Finder, bot: Entrant) -> None:
         return
     finder.admit(bot.source)
     snapshot = finder.launcher.hosting.snapshot
-    lost = DamagedData(f"The stored code of {bot.name} is damaged.")
+    damaged = DamagedData(f"The stored code of {bot.name} is damaged.")
     manifest = stored_manifest(store, bot.source.digest)
     if not manifest:
-        raise lost
+        raise damaged
     for file_hash in manifest.values():
         if not snapshot.path(file_hash).exists():
             with store.code.open(file_hash) as file:
                 if snapshot.add_file(file, runnable=file_hash.endswith("x")) != file_hash:
-                    raise lost
+                    raise damaged
     snapshot.add_manifest(manifest)

@@ -1,1 +1,1 @@
-"""Seasons and editions, and stored runs as they count today."""
+"""This package shows and digests a stored run, and tells what has changed since the last one."""

@@ -1,4 +1,4 @@
-"""Whether the edits to some bots have helped, since their tournament's last run."""
+"""This module tells whether the edits to some bots have helped since the last run."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,80 +13,107 @@ from arena.stats.gains import Gain, gain_of
 from arena.stats.results import PlainResults
 from arena.store.entrants import StoredEntrant
 from arena.store.models import Run, StoredMatch
+from arena.store.store import Store
 
-_LOOKED_BACK = 20
-"""Runs. A bot that did not load in the last one, or was broken there, is compared with an
-earlier one."""
+_RUNS_SEARCHED = 20
+"""This many runs are searched. A bot that did not load in the last run, or was broken there, is
+compared with an earlier one."""
 
 
 @dataclass(frozen=True)
 class Change:
     bot: str
     since: int | None
-    """The run that it is compared with, if that is not the last."""
+    """This is the run that the bot is compared with, if that is not the last."""
     gain: Gain | None = None
     obstacle: str = ""
-    """Why there is no gain to give."""
+    """This says why no gain could be measured."""
 
 
 def changes_in(view: RunView) -> Iterator[Change]:
-    """For each bot whose version is not the one that it last played with, the best first."""
-    store, run = view.store, view.run
-    runs = [each for each in store.runs_of(run.season) if each.id < run.id][-_LOOKED_BACK:]
-    unseen = {each.id: each for each in run.setup.entrants}
-    earlier: dict[str, tuple[Run, StoredEntrant]] = {}
+    """Yield a change for each bot that last played in another version, the best bot first."""
+    store = view.store
+    run = view.run
+    earlier_runs = [old for old in store.runs_of(run.season) if old.id < run.id]
+    earlier_versions = _earlier_versions(store, run, earlier_runs[-_RUNS_SEARCHED:])
+    summaries = Summaries(store, run.setup.rules, view.results.analysed)
+    matches_of = cache(store.matches)
+    for row in view.results.standings:
+        if row.bot not in earlier_versions:
+            continue
+        old, then = earlier_versions[row.bot]
+        now = view.entrants[row.bot]
+        since = None if old is earlier_runs[-1] else old.id
+        if (old.setup.rules, old.setup.players) != (run.setup.rules, run.setup.players):
+            yield Change(row.bot, since, obstacle="the rules or the table changed too")
+            continue
+        with suppress(DamagedData):  # The summary of the run tells of the damage.
+            matches_now = _matches_by_opponents(run, now, matches_of(run))
+            matches_then = _matches_by_opponents(old, then, matches_of(old))
+            pairs = []
+            for opponents, matches in matches_now.items():
+                for match, old_match in zip(matches, matches_then.get(opponents, ())):
+                    after = (summaries.of(match).tally, now.key)
+                    before = (summaries.of(old_match).tally, then.key)
+                    pairs.append((after, before))
+            if pairs:
+                yield Change(row.bot, since, gain_of(pairs))
+            else:
+                yield Change(row.bot, since, obstacle="it met no opponent that is unchanged")
+
+
+def _earlier_versions(
+    store: Store, run: Run, earlier_runs: list[Run]
+) -> dict[str, tuple[Run, StoredEntrant]]:
+    """Find the run and the version to compare each changed bot with, by the bot's name.
+
+    That is the latest run in which the bot was not broken, or else the latest that it played in.
+    """
+    unsettled = {entrant.id: entrant for entrant in run.setup.entrants}
+    versions: dict[str, tuple[Run, StoredEntrant]] = {}
 
     @cache
-    def broken(old: Run) -> set[str]:
-        with suppress(DamagedData):
-            return broken_in(store.outcome(old).results) if old.finished else set()
+    def broken_bots(old: Run) -> set[str]:
+        if old.finished:
+            with suppress(DamagedData):
+                return broken_in(store.outcome(old).results)
         return set()
 
-    for old in (each for each in reversed(runs) if unseen and each.is_readable):
-        for then in (each for each in old.setup.entrants if each.id in unseen):
-            now = unseen[then.id]
-            is_same = then.version == now.version or then.season_version == now.season_version
-            if is_same and now.name not in earlier:
-                del unseen[then.id]
-            elif then.key in broken(old):
-                earlier.setdefault(now.name, (old, then))
-            else:
-                earlier[now.name] = old, then
-                del unseen[then.id]
-    summaries = Summaries(store, run.setup.rules, view.results.analysed)
-    matches = cache(store.matches)
-    for bot in (row.bot for row in view.results.standings if row.bot in earlier):
-        (old, then), now = earlier[bot], view.entrants[bot]
-        since = None if old is runs[-1] else old.id
-        if (old.setup.rules, old.setup.players) != (run.setup.rules, run.setup.players):
-            yield Change(bot, since, obstacle="the rules or the table changed too")
+    for old in reversed(earlier_runs):
+        if not unsettled:
+            break
+        if not old.is_readable:
             continue
-        with suppress(DamagedData):  # The summary of the run says so.
-            after, before = (
-                _by_opponents(run, now, matches(run)),
-                _by_opponents(old, then, matches(old)),
-            )
-            pairs = [
-                ((summaries.of(one).tally, now.key), (summaries.of(other).tally, then.key))
-                for opponents in after
-                for one, other in zip(after[opponents], before.get(opponents, ()))
-            ]
-            obstacle = "" if pairs else "it met no opponent that is unchanged"
-            yield Change(bot, since, gain_of(pairs) if pairs else None, obstacle)
+        for then in old.setup.entrants:
+            if then.id not in unsettled:
+                continue
+            now = unsettled[then.id]
+            is_same = then.version == now.version or then.season_version == now.season_version
+            if is_same and now.name not in versions:
+                del unsettled[then.id]
+            elif then.key in broken_bots(old):
+                versions.setdefault(now.name, (old, then))
+            else:
+                versions[now.name] = (old, then)
+                del unsettled[then.id]
+    return versions
 
 
 def broken_in(results: PlainResults | None) -> set[str]:
-    """Those that forfeited over a tenth of their games. Anything is better than that."""
-    return {
-        row.bot for row in (results.standings if results else ()) if 10 * row.faults > row.games
-    }
+    """Return the bots that forfeited over a tenth of their games. Any edit would beat that."""
+    if not results:
+        return set()
+    return {row.bot for row in results.standings if 10 * row.faults > row.games}
 
 
-def _by_opponents(
+def _matches_by_opponents(
     run: Run, bot: StoredEntrant, matches: list[StoredMatch]
 ) -> dict[object, list[StoredMatch]]:
-    found = defaultdict[object, list[StoredMatch]](list)
-    for match in (each for each in matches if bot.key in each.bots):
-        others = (run.entrants[key] for key in match.bots if key != bot.key)
-        found[frozenset((each.id, each.season_version) for each in others)].append(match)
-    return found
+    """Group a bot's matches by the ids and versions of its opponents."""
+    groups = defaultdict[object, list[StoredMatch]](list)
+    for match in matches:
+        if bot.key in match.bots:
+            opponents = [run.entrants[key] for key in match.bots if key != bot.key]
+            versions = frozenset((opponent.id, opponent.season_version) for opponent in opponents)
+            groups[versions].append(match)
+    return groups

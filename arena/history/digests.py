@@ -1,4 +1,4 @@
-"""The digest of a run, which ties a participant's file of matches to the published result.
+"""The digest of a run ties a participant's file of matches to the published result.
 
 Published pages hold these digests, so the formulas stay as they are. Version 2 also covers the
 later seeds, and has code hashes that a bot's parameters can be checked against.
@@ -15,7 +15,7 @@ from arena.store.models import Run, StoredMatch
 from arena.store.store import Store
 
 Schedule = list[tuple[tuple[str, ...], str]]
-"""For each match in order: the keys of its bots, and its digest."""
+"""A schedule has the keys of each match's bots and that match's digest, in order."""
 
 
 class DigestedSettings(NamedTuple):
@@ -29,30 +29,47 @@ class DigestedSettings(NamedTuple):
 
 
 def match_digest(stage: int, deals: int, hashes: Iterable[str]) -> str:
-    """`hashes` are the SHA-256 of its batches' records, by first deal and then by rotation."""
+    """Return the digest of a match.
+
+    `hashes` are the SHA-256 of its batches' records, ordered by first deal and then by rotation.
+    """
     return _digest(stage, deals, list(hashes))
 
 
 def run_digest(terms: DigestedSettings, code: Mapping[str, str], schedule: Schedule) -> str:
-    """`code` holds the hash of each entrant's code and parameters, by key."""
-    limits = [terms.limits.move_seconds, terms.limits.game_seconds, terms.limits.load_seconds]
-    settings = options_to_hash(terms.rules), list(map(float, limits)), terms.limits.memory_mb
-    later = [terms.later_seeds] if terms.version > 1 else []
-    return _digest(terms.arena, terms.edition, terms.seed, settings, code, schedule, *later)
+    """Return a run's digest. `code` has the hash of each entrant's code and parameters, by key."""
+    limits = terms.limits
+    seconds = [float(limits.move_seconds), float(limits.game_seconds), float(limits.load_seconds)]
+    settings = (options_to_hash(terms.rules), seconds, limits.memory_mb)
+    parts: list[object] = [terms.arena, terms.edition, terms.seed, settings, code, schedule]
+    if terms.version > 1:
+        parts.append(terms.later_seeds)
+    return _digest(*parts)
 
 
 def schedule_of(store: Store, matches: Sequence[StoredMatch]) -> Schedule:
-    return [(m.bots, match_digest(m.stage, m.deals, store.record_hashes(m.id))) for m in matches]
+    schedule = []
+    for match in matches:
+        digest = match_digest(match.stage, match.deals, store.record_hashes(match.id))
+        schedule.append((match.bots, digest))
+    return schedule
 
 
 def code_of(run: Run) -> dict[str, str]:
-    return {key: each.published_hash for key, each in run.entrants.items()}
+    """Return the published hash of each entrant's code and parameters, by key."""
+    return {key: entrant.published_hash for key, entrant in run.entrants.items()}
 
 
 def digest_of(run: Run, schedule: Schedule) -> str:
-    setup, seeds = run.setup, (run.seed, run.later_seeds)
+    """Return the digest of a stored run."""
     terms = DigestedSettings(
-        setup.digest_version, setup.engine, run.edition, *seeds, setup.rules, setup.limits
+        version=run.setup.digest_version,
+        arena=run.setup.engine,
+        edition=run.edition,
+        seed=run.seed,
+        later_seeds=run.later_seeds,
+        rules=run.setup.rules,
+        limits=run.setup.limits,
     )
     return run_digest(terms, code_of(run), schedule)
 

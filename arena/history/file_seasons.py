@@ -1,4 +1,4 @@
-"""Finding a tournament file's season, which is the name that the store keeps its runs under."""
+"""This module finds a tournament file's season: the name that the store keeps its runs under."""
 
 import os
 from pathlib import Path
@@ -13,9 +13,9 @@ from arena.text import suggest
 
 
 def enter_season(settings: Settings, store: Store, with_links: bool = False) -> str:
-    """The file's season, which is begun if there is none. Without a file, its name is empty.
+    """Return the file's season, and begin one if there is none. Without a file, the name is empty.
 
-    `with_links` gives it any private links that it had to share with a file of the same name.
+    `with_links` gives the season any private links that it shared with a file of the same name.
     """
     if settings.path is None:
         return ""
@@ -31,7 +31,7 @@ def enter_season(settings: Settings, store: Store, with_links: bool = False) -> 
 
 
 def tell_of_left_seasons(settings: Settings, store: Store) -> None:
-    """A file with no season may be one that is gone, under a new name or in a new place."""
+    """Tell of each season whose file is gone, since this file may be that one renamed or moved."""
     home = (settings.path or Path()).parent.resolve()
     for name, file in store.seasons.files().items():
         if os.path.exists(file):  # noqa: PTH110
@@ -44,25 +44,30 @@ def tell_of_left_seasons(settings: Settings, store: Store) -> None:
 
 
 def find_season(settings: Settings, store: Store) -> str | None:
-    """A season that the file had `formerly` follows it to where it lies now."""
+    """Return the file's season, or None if it has none.
+
+    If the file says where it lay `formerly`, the season of that place is moved to the new one.
+    """
     if settings.path is None:
         return None
-    place, seasons = _place_of(settings, settings.path), store.seasons
-    own = seasons.find(place)
-    former = settings.course.formerly and seasons.find(
-        _place_of(settings, settings.course.formerly)
-    )
-    if settings.course.formerly and not (former or own) and seasons.files():
+    seasons = store.seasons
+    place = _place_of(settings, settings.path)
+    season = seasons.find(place)
+    former_file = settings.course.formerly
+    if not former_file:
+        return season
+    former_season = seasons.find(_place_of(settings, former_file))
+    if not former_season and not season and seasons.files():
         known = [relative(file, place.file.parent) for file in seasons.files().values()]
-        typed = relative(settings.course.formerly, place.file.parent)
+        typed = relative(former_file, place.file.parent)
         raise InputError(f"formerly: No season was played from {typed}.{suggest(typed, known)}")
-    if not former or former == own:
-        return own
+    if not former_season or former_season == season:
+        return season
     with store.transaction():
-        if own:
-            seasons.join(own, into=former)
-        seasons.move(former, place)
-    return former
+        if season:
+            seasons.join(season, into=former_season)
+        seasons.move(former_season, place)
+    return former_season
 
 
 def _place_of(settings: Settings, file: Path) -> Place:

@@ -1,11 +1,11 @@
-"""A finished run as it is shown: with labels in place of keys, and without the disqualified."""
+"""A view shows a finished run with labels in place of keys, and without the disqualified."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from msgspec.structs import replace as changed
+import msgspec
 
 from arena.analysis import habits
 from arena.analysis.decisions import decisions_of
@@ -21,11 +21,11 @@ from arena.store.games import game_rows, naming
 from arena.store.models import Outcome, Profile, Run, RunFault, StoredMatch
 from arena.store.store import Store
 
-_PUBLIC_OF_A_FAULT = ("bot", "kind", "error", "file", "line", "count", "game")
+_PUBLIC_FAULT_FIELDS = ("bot", "kind", "error", "file", "line", "count", "game")
 
 
 class GamesView:
-    """A run's games under the labels that they are shown with. The run need not have results."""
+    """This view has a run's games under the labels that are shown. It needs no results."""
 
     def __init__(self, store: Store, run: Run, labels: Labels | None = None) -> None:
         self.store = store
@@ -56,13 +56,13 @@ class RunView(GamesView):
         disqualified: tuple[str, ...] | None = None,
         outcome: Outcome | None = None,
     ) -> None:
-        """By default it is the run as it was played.
+        """Make a view, which by default shows the run as it was played.
 
         `out` has the keys to leave out, and `disqualified` the labels to list. `outcome` spares
         reading it from the store.
         """
         super().__init__(store, run, labels)
-        self._out = set(out)
+        self._left_out = set(out)
         self._outcome = outcome or store.outcome(run)
         played = store.results(run, self._outcome)
         if {row.bot for row in played.standings} != run.entrants.keys():
@@ -70,71 +70,90 @@ class RunView(GamesView):
         ranking = self._without_the_disqualified(played) if out else played
         numbers = {match.number for match in ranking.matches}
         self.removed = [match for match in played.matches if match.number not in numbers]
-        """The matches that no longer count."""
+        """These are the matches that no longer count."""
         listed = played.disqualified if disqualified is None else disqualified
         self.ranking = replace(_labelled(ranking, self.labels), disqualified=listed)
-        """As `results`, but `decisions` and `faults` still have the removed matches in them."""
+        """This is like `results`, but its `decisions` and `faults` include the removed matches."""
 
     @cached_property
     def results(self) -> PlainResults:
-        if not self._out:
+        if not self._left_out:
             return self.ranking
-        lost = sum(each.decisions for each in self._removed_findings.bots.values())
+        removed_decisions = sum(bot.decisions for bot in self._removed_findings.bots.values())
         faults = public_faults(self.outcome.faults)
-        return replace(self.ranking, decisions=self.ranking.decisions - lost, faults=faults)
-
-    @cached_property
-    def outcome(self) -> Outcome:
-        """The profiles, the faults and the highlights."""
-        stored, labels, gone = self._outcome, self.labels, {match.number for match in self.removed}
-        profiles = {key: each for key, each in stored.profiles.items() if key not in self._out}
-        faults = self._recounted_faults() if gone else stored.faults
-        if gone:
-            bots = self._removed_findings.bots
-            profiles = {key: _without(each, bots[key], gone) for key, each in profiles.items()}
-        return Outcome(
-            profiles={labels[key]: each for key, each in profiles.items()},
-            faults=[replace(f, bot=labels[f.bot]) for f in faults if f.bot not in self._out],
-            highlights={
-                t: game for t, game in stored.highlights.items() if _match_of(game) not in gone
-            },
+        return replace(
+            self.ranking, decisions=self.ranking.decisions - removed_decisions, faults=faults
         )
 
     @cached_property
+    def outcome(self) -> Outcome:
+        """Return the profiles, the faults and the highlights of the matches that count."""
+        removed_numbers = {match.number for match in self.removed}
+        faults = self._recounted_faults() if self.removed else self._outcome.faults
+        profiles = {}
+        for key, profile in self._outcome.profiles.items():
+            if key in self._left_out:
+                continue
+            if self.removed:
+                summary = self._removed_findings.bots[key]
+                profile = _without_matches(profile, summary, removed_numbers)
+            profiles[self.labels[key]] = profile
+        labelled_faults = [
+            replace(fault, bot=self.labels[fault.bot])
+            for fault in faults
+            if fault.bot not in self._left_out
+        ]
+        highlights = {
+            title: game
+            for title, game in self._outcome.highlights.items()
+            if _match_number(game) not in removed_numbers
+        }
+        return Outcome(profiles=profiles, faults=labelled_faults, highlights=highlights)
+
+    @cached_property
     def entrants(self) -> dict[str, StoredEntrant]:
-        """By label, the disqualified too."""
-        return {self.labels[key]: each for key, each in self.run.entrants.items()}
+        """Return the entrants by label, including the disqualified."""
+        return {self.labels[key]: entrant for key, entrant in self.run.entrants.items()}
 
     @cached_property
     def matches(self) -> list[StoredMatch]:
-        """All that were played."""
+        """List all the matches that were played, including those that no longer count."""
         return self.store.matches(self.run)
 
     def meetings(self, with_analysis: bool) -> list[tuple[str, Tally]]:
-        """Each match's tally, with a key that is the same for the same versions on the same dice.
+        """List a key and a tally for each match, leaving out the matches of the disqualified.
 
-        Those of the disqualified are left out. A tally that was not kept is made again.
+        The key is the same whenever the same versions meet on the same dice. A tally that was not
+        kept is made again.
         """
-        stored, found = self.store.tallies(self.run), []
-        for number, (meeting, tally) in sorted(stored.items()):
+        meetings = []
+        for number, (meeting, tally) in sorted(self.store.tallies(self.run).items()):
             if tally is None:
-                rules = self.run.setup.rules
-                analyser = Analyser(rules, solution_for(rules) if with_analysis else None)
-                with naming(self.run, self.matches[number - 1]):
-                    tally = summarise_stored(analyser, self.store, self.matches[number - 1]).tally
-            if self._out.isdisjoint(tally.bots):
-                found.append((meeting, tally))
-        return found
+                tally = self._tally_again(self.matches[number - 1], with_analysis)
+            if self._left_out.isdisjoint(tally.bots):
+                meetings.append((meeting, tally))
+        return meetings
+
+    def _tally_again(self, match: StoredMatch, with_analysis: bool) -> Tally:
+        rules = self.run.setup.rules
+        solution = solution_for(rules) if with_analysis else None
+        analyser = Analyser(rules, solution)
+        with naming(self.run, match):
+            return summarise_stored(analyser, self.store, match).tally
 
     def _without_the_disqualified(self, results: PlainResults) -> PlainResults:
-        """As if they had not entered. If results decided who met whom, the others only move up."""
-        rows = [row for row in results.standings if row.bot not in self._out]
-        tallies = [] if results.stages else [tally for _, tally in self.meetings(results.analysed)]
+        """Return the results as if the disqualified had not entered.
+
+        If results decided who met whom, the others only move up.
+        """
+        rows = [row for row in results.standings if row.bot not in self._left_out]
+        tallies = []
+        if not results.stages:
+            tallies = [tally for _, tally in self.meetings(results.analysed)]
         if not tallies:
             ranks = [row.rank for row in rows]
-            return replace(
-                results, standings=tuple(replace(r, rank=ranks.index(r.rank) + 1) for r in rows)
-            )
+            moved_up = tuple(replace(row, rank=ranks.index(row.rank) + 1) for row in rows)
+            return replace(results, standings=moved_up)
         notes = {row.bot: row.note for row in rows}
         keys = sorted(notes, key=self.run.labels.__getitem__)
         ranked = standings_of(keys, tallies, results.rank_by, None, results.by_elo)
@@ -143,63 +162,81 @@ class RunView(GamesView):
         return replace(
             results,
             standings=tuple(replace(row, note=notes[row.bot]) for row in ranked),
-            matches=tuple(match for match in results.matches if self._out.isdisjoint(match.bots)),
+            matches=tuple(
+                match for match in results.matches if self._left_out.isdisjoint(match.bots)
+            ),
             games=sum(tally.games for tally in tallies),
         )
 
     @cached_property
     def _removed_findings(self) -> Findings:
-        found, analyser = Findings(), Analyser(self.run.setup.rules, None)
-        for match in (self.matches[each.number - 1] for each in self.removed):
+        """Summarise the matches that no longer count."""
+        findings = Findings()
+        analyser = Analyser(self.run.setup.rules, None)
+        for result in self.removed:
+            match = self.matches[result.number - 1]
             with naming(self.run, match):
-                found.merge(summarise_stored(analyser, self.store, match).findings)
-        return found
+                findings.merge(summarise_stored(analyser, self.store, match).findings)
+        return findings
 
     def _recounted_faults(self) -> list[RunFault]:
-        found = Findings()
-        for match in (
-            self.matches[each.number - 1] for each in self.ranking.matches if any(each.faults)
-        ):
+        """Count the faults again, from only the matches that still count."""
+        findings = Findings()
+        for result in self.ranking.matches:
+            if not any(result.faults):
+                continue
+            match = self.matches[result.number - 1]
             with naming(self.run, match):
-                for batch in (
-                    each for rotations in self.store.batches(match.id) for each in rotations
-                ):
-                    read_notes(found, match, batch)
-        return list(found.faults.values())
+                for rotations in self.store.batches(match.id):
+                    for batch in rotations:
+                        read_notes(findings, match, batch)
+        return list(findings.faults.values())
 
 
 def public_faults(faults: Iterable[RunFault]) -> tuple[dict[str, Any], ...]:
-    """As the results have them."""
-    return tuple({key: getattr(fault, key) for key in _PUBLIC_OF_A_FAULT} for fault in faults)
+    """Return the faults as the results have them, with only their public fields."""
+    return tuple({key: getattr(fault, key) for key in _PUBLIC_FAULT_FIELDS} for fault in faults)
 
 
 def _labelled(results: PlainResults, labels: Labels) -> PlainResults:
+    """Return the results with labels in place of keys."""
+    stages = []
+    for stage in results.stages:
+        tables = [tuple(labels[bot] for bot in table) for table in stage]
+        stages.append(tuple(tables))
     return replace(
         results,
         standings=tuple(replace(row, bot=labels[row.bot]) for row in results.standings),
         matches=tuple(in_name_order(match, labels) for match in results.matches),
         faults=tuple(fault | {"bot": labels[fault["bot"]]} for fault in results.faults),
-        stages=tuple(
-            tuple(tuple(labels[bot] for bot in table) for table in stage)
-            for stage in results.stages
-        ),
+        stages=tuple(stages),
     )
 
 
-def _without(profile: Profile, removed: BotSummary, matches: Collection[int]) -> Profile:
-    """Less what it did in some matches."""
+def _without_matches(profile: Profile, removed: BotSummary, numbers: Collection[int]) -> Profile:
+    """Take some matches out of a bot's profile. `removed` sums up what it did in them."""
     counts = {
-        name: getattr(profile, name) - int(n) for name, n in zip(habits.COUNTS, removed.counts)
+        name: getattr(profile, name) - int(count)
+        for name, count in zip(habits.COUNTS, removed.counts)
     }
-    return changed(
+    examples = {
+        habit: example
+        for habit, example in profile.examples.items()
+        if _match_number(example.game) not in numbers
+    }
+    mistakes = [
+        mistake for mistake in profile.mistakes if _match_number(mistake.game) not in numbers
+    ]
+    return msgspec.structs.replace(
         profile,
         **counts,
         seconds=max(profile.seconds - removed.seconds, 0),
         loading=max(profile.loading - removed.loading, 0),
-        examples={h: e for h, e in profile.examples.items() if _match_of(e.game) not in matches},
-        mistakes=[each for each in profile.mistakes if _match_of(each.game) not in matches],
+        examples=examples,
+        mistakes=mistakes,
     )
 
 
-def _match_of(game: str) -> int:
+def _match_number(game: str) -> int:
+    """Return the number of a game's match, which is the first part of the game's id."""
     return int(game.partition(".")[0])
