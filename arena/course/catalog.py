@@ -1,4 +1,4 @@
-"""A catalog in which each person's bot goes by that person's name and id."""
+"""In a course's catalog, each person's bot goes by that person's name and id."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -20,19 +20,22 @@ class CourseCatalog(Catalog):
     def find(self, name: str) -> list[Entrant]:
         """List the bots with this id or label, or else those whose class or file has this name."""
         self.check_loaded(name)
-        if any(isinstance(each, Person) for each in self._called(name)):
+        if any(isinstance(thing, Person) for thing in self._called(name)):
             raise InputError(f"{name} has handed in nothing that could be imported.")
         return super().find(name)
 
     def check_loaded(self, name: str) -> None:
         """Raise if the name is that of something that did not load, or of its owner."""
-        for each in self._called(name):
+        for thing in self._called(name):
             for failure in self.not_loaded:
-                if each in (failure, self.people.owner(failure.file)):
+                if thing in (failure, self.people.owner(failure.file)):
                     raise cannot_play(name, failure)
 
     def is_excused(self, name: str) -> bool:
-        """One person's broken or missing submission stops nobody else."""
+        """Whether the name is that of a person who has no bot.
+
+        One person's broken or missing submission stops nobody else.
+        """
         person = self.people.named(name, lasting=True)
         if person is None:
             return False
@@ -43,7 +46,7 @@ class CourseCatalog(Catalog):
         return [failure for failure in self.not_loaded if self.people.owner(failure.file) in people]
 
     def _called(self, name: str) -> list[object]:
-        """The name may also be that of a person who has no bot."""
+        """List what a name can mean, which here includes the people who have no bot."""
         playing = {fold(bot.person) for bot in self.bots}
         absent = [person for id_, person in self.people.by_id.items() if id_ not in playing]
         everything: list[object] = [*self.bots, *absent, *self.not_loaded]
@@ -55,8 +58,10 @@ class CourseCatalog(Catalog):
     def _names_of(self, thing: object) -> Names:
         if isinstance(thing, Person):
             return self.people.names_of(thing)
-        if isinstance(thing, Entrant) and (person := self.people.by_id.get(fold(thing.person))):
-            return thing.names._replace(owners=(person.name,))
+        if isinstance(thing, Entrant):
+            person = self.people.by_id.get(fold(thing.person))
+            if person:
+                return thing.names._replace(owners=(person.name,))
         return super()._names_of(thing)
 
 
@@ -64,12 +69,11 @@ def course_catalog_of(found: Found, name_by: str, people: People) -> CourseCatal
     """Name each person's bot after that person, and the others after their `class` or `file`."""
     entries: list[Entrant] = []
     others: Found = []
-    for each in found:
-        is_in_folder = isinstance(each, Entrant) and each.source.in_folder
-        if isinstance(each, Entrant) and is_in_folder and people.is_entry(each.source.location):
-            entries.append(each)
+    for thing in found:
+        if isinstance(thing, Entrant) and _belongs_to_a_person(thing, people):
+            entries.append(thing)
         else:
-            others.append(each)
+            others.append(thing)
     catalog = catalog_of(others, name_by, named=_one_for_each_person(entries, people))
     return CourseCatalog(catalog.bots, with_owners(catalog.not_loaded, people), people)
 
@@ -79,11 +83,18 @@ def with_owners(failures: Iterable[NotLoaded], people: People) -> list[NotLoaded
     labelled = []
     for failure in failures:
         owner = people.owner(failure.file)
-        labelled.append(replace(failure, owner=people.label(owner)) if owner else failure)
+        if owner:
+            failure = replace(failure, owner=people.label(owner))
+        labelled.append(failure)
     return labelled
 
 
+def _belongs_to_a_person(bot: Entrant, people: People) -> bool:
+    return bot.source.in_folder and people.is_entry(bot.source.location)
+
+
 def _one_for_each_person(bots: list[Entrant], people: People) -> Found:
+    """Name each person's one bot after that person, and say why any other is left out."""
     entered: dict[str, Entrant] = {}
     left_out: Found = []
     for source, group in groupby(bots, key=lambda bot: bot.source):

@@ -1,4 +1,4 @@
-"""The line-up of an edition that is corrected, so that only what was corrected changes."""
+"""This module lines up an edition that is corrected, so that only what was corrected changes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,95 +24,129 @@ from arena.text import listed, suggest
 def line_up_then(
     history: History, run: Run, file: TournamentFile, finder: Finder, update: Sequence[str]
 ) -> Catalog:
-    """The edition's entrants with the code that they had, but for those to `update`."""
+    """Return the edition's entrants with the code that they had.
+
+    Those that are named in `update` get today's code instead.
+    """
     ids = history.ids
     today = {ids.today(bot.id): bot for bot in line_up(file, finder).bots}
-    then = {ids.today(each.id): each for each in (*run.setup.entrants, *run.setup.barred)}
-    updated = _updated(history, update, today, then, finder.catalog)
-    dropped = _newly_excluded(history, file, finder)
-    bots, lost = [], []
+    then = {ids.today(bot.id): bot for bot in (*run.setup.entrants, *run.setup.barred)}
+    updated = _ids_to_update(history, update, today, then, finder.catalog)
+    excluded = _newly_excluded(history, file, finder)
+    bots = []
+    lost = []
     for id_, stored in then.items():
-        bot = today.get(id_) if id_ in updated else _as_it_was(history, stored, today.get(id_))
-        if bot and id_ not in dropped:
-            if bot is not today.get(id_):
-                restore_code(history.store, finder, bot)
-            person = bot.person or (id_.text if id_.is_person else "")
-            if bot.person and bot.source.in_folder:
-                bot = replace(
-                    bot, source=replace(bot.source, closed_book=file.settings.closed_book)
-                )
-            bots.append(
-                replace(bot, name=ids.label(id_, stored.name), person=person, fixed_key=stored.key)
-            )
-        elif not (id_ in updated or id_ in dropped or id_ in history.disqualified):
-            lost.append(stored.name)
+        if id_ in excluded:
+            continue
+        todays_bot = today.get(id_)
+        bot = todays_bot if id_ in updated else _as_it_was(history, stored, todays_bot)
+        if bot is None:
+            if id_ not in updated and id_ not in history.disqualified:
+                lost.append(stored.name)
+            continue
+        if bot is not todays_bot:
+            restore_code(history.store, finder, bot)
+        bot = _with_closed_book(bot, file.settings.closed_book)
+        person = bot.person
+        if not person and id_.is_person:
+            person = id_.text
+        label = ids.label(id_, stored.name)
+        bots.append(replace(bot, name=label, person=person, fixed_key=stored.key))
     bots += [today[id_] for id_ in updated if id_ not in then]
-    _explain(
+    _refuse_lost_code(run, lost)
+    _tell_what_is_played(
         run,
-        lost,
-        later=[bot.name for id_, bot in today.items() if id_ not in then and id_ not in updated],
         updated=[today[id_].name for id_ in updated if id_ in today],
+        later=[bot.name for id_, bot in today.items() if id_ not in then and id_ not in updated],
     )
+    return finder.catalog.with_only(bots, _still_not_loaded(history, run, bots))
+
+
+def _with_closed_book(bot: Entrant, closed_book: bool) -> Entrant:
+    """Set `closed_book` for a person's submission. Any other bot is returned as it is."""
+    if bot.person and bot.source.in_folder:
+        return replace(bot, source=replace(bot.source, closed_book=closed_book))
+    return bot
+
+
+def _still_not_loaded(history: History, run: Run, bots: list[Entrant]) -> list[NotLoaded]:
+    """List the files that did not load in the edition, except those that now give a bot."""
     present = {bot.source.location for bot in bots}
-    failed = history.store.results(run, history.store.outcome(run)).not_loaded
-    not_loaded = [NotLoaded(e["file"], e["error"]) for e in failed if e["file"] not in present]
-    return finder.catalog.with_only(bots, not_loaded)
+    results = history.store.results(run, history.store.outcome(run))
+    return [
+        NotLoaded(failure["file"], failure["error"])
+        for failure in results.not_loaded
+        if failure["file"] not in present
+    ]
 
 
 def _newly_excluded(history: History, file: TournamentFile, finder: Finder) -> set[EntrantId]:
-    """Those that played in the last edition, and that the file now excludes."""
-    ids, last = history.ids, history.editions()[-1]
+    """Return the ids of those who played in the last edition, and whom the file now excludes."""
+    ids = history.ids
+    last = history.editions()[-1]
     excluded = {ids.today(bot.id) for bot in excluded_from(file, finder)}
-    return excluded & {ids.today(each.id) for each in last.setup.entrants}
+    played = {ids.today(bot.id) for bot in last.setup.entrants}
+    return excluded & played
 
 
-def _explain(run: Run, lost: list[str], later: list[str], updated: list[str]) -> None:
-    """Raise if some entrants' code is `lost`. `later` are those who joined after the edition."""
-    one, everything = argument("update", "NAME"), argument("update", EVERYTHING)
-    if lost:
-        raise InputError(
-            f"{run.edition} is to be played with the code that it had, so that nothing else "
-            f"changes. The store does not hold that code for {listed(lost)}, and it has changed "
-            f"or is gone. Put it back, or give `{one}` for each to take today's code, or "
-            f"`{everything}`."
-        )
+def _refuse_lost_code(run: Run, lost: list[str]) -> None:
+    """Raise if there are entrants whose code from the edition cannot be found."""
+    if not lost:
+        return
+    update_one = argument("update", "NAME")
+    update_all = argument("update", EVERYTHING)
+    raise InputError(
+        f"{run.edition} is to be played with the code that it had, so that nothing else "
+        f"changes. The store does not hold that code for {listed(lost)}, and it has changed "
+        f"or is gone. Put it back, or give `{update_one}` for each to take today's code, or "
+        f"`{update_all}`."
+    )
+
+
+def _tell_what_is_played(run: Run, updated: list[str], later: list[str]) -> None:
+    """Say who plays with today's code. `later` are those who joined after the edition."""
+    update_one = argument("update", "NAME")
     again = f"{run.edition} is played again with the entrants and the code that it had"
     if updated:
         note(f"{again}, but with today's code for {listed(updated)}.")
     else:
-        note(f"{again}. `{one}` takes a bot's current code.")
+        note(f"{again}. `{update_one}` takes a bot's current code.")
     if later:
-        note(f"`{one}` can also enter one who was not in it: {listed(later)}.")
+        note(f"`{update_one}` can also add an entrant who was not in it: {listed(later)}.")
 
 
-def _updated(
+def _ids_to_update(
     history: History,
     update: Sequence[str],
     today: dict[EntrantId, Entrant],
     then: dict[EntrantId, StoredEntrant],
     catalog: Catalog,
 ) -> list[EntrantId]:
-    """One whose code is gone leaves the edition."""
-    found = []
+    """Return the ids that the names in `update` mean. One with no code today leaves the edition."""
+    ids = []
     for text in update:
         id_ = history.ids.typed(text)
         if id_ not in today:
             catalog.check_loaded(text)
             if id_ not in then:
-                known = [*(bot.name for bot in today.values()), *(e.name for e in then.values())]
+                known = [bot.name for bot in today.values()]
+                known += [stored.name for stored in then.values()]
                 written = Value.of(text, argument("update"))
                 raise written.mistake(f"There is no entrant '{text}'.{suggest(text, known)}")
             note(f"Warning: {text} has no code today, and so leaves the edition.")
-        found.append(id_)
-    return list(dict.fromkeys(found))
+        ids.append(id_)
+    return list(dict.fromkeys(ids))
 
 
 def _as_it_was(history: History, stored: StoredEntrant, today: Entrant | None) -> Entrant | None:
-    """From the run itself; or else the same version today, or in any other run."""
+    """Find the version that an entrant had: in its own run, in today's files, or in another run."""
     if can_restore(stored):
         return stored.entrant
     if today and stored.version in (today.version, today.season_version):
         return today
-    others = (each for run in history.readable_runs for each in run.setup.entrants)
-    same = (each for each in others if stored.version in (each.version, each.season_version))
-    return next((each.entrant for each in same if can_restore(each)), None)
+    for run in history.readable_runs:
+        for other in run.setup.entrants:
+            is_same = stored.version in (other.version, other.season_version)
+            if is_same and can_restore(other):
+                return other.entrant
+    return None

@@ -1,8 +1,9 @@
-"""Correcting an edition, so that only what was corrected changes."""
+"""This module chooses a corrected edition's settings, so that only what was corrected changes."""
 
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from arena.store.models import Run
 from arena.text import fold
 
 EVERYTHING = "all"
-"""As `--update`, it takes the whole file and all the code as they are today."""
+"""`--update all` takes the whole file and all the code as they are today."""
 _HOW_TO_PLAY = (
     *("rules", "players", "games", "seed", "isolation", "limits", "closed_book", "same_dice"),
     *("rank_by", "format", "options", *FORMAT_KEYS),
@@ -33,7 +34,7 @@ def in_the_file(file: TournamentFile) -> dict[str, str]:
 
 
 def refuse_empty_store(store: Path) -> None:
-    """A season must not begin anew because the copy of its store has failed."""
+    """Raise if the store is an empty file, so that a failed copy does not begin a new season."""
     if os.path.isfile(store) and not store.stat().st_size:  # noqa: PTH113
         raise InputError(
             f"{shown(store)} is an empty file, as a failed copy or download leaves one. Put the "
@@ -42,26 +43,35 @@ def refuse_empty_store(store: Path) -> None:
 
 
 def edition_to_correct(history: History, edition: str | None, update: Sequence[str]) -> Run | None:
-    """The edition's latest run, if the edition is to be played as it was."""
+    """Return the edition's latest run if the edition is to be played as it was, or else None."""
     if update and edition is None:
         raise InputError(
             f"{argument('update')} needs {argument('edition')}. "
             "Any other run has today's code already."
         )
     if update:
-        run: Run | None = history.chosen(edition)
-    else:
-        earlier = history.editions()[:-1]
-        run = next((run for run in earlier if fold(run.edition or "") == fold(edition or "")), None)
-    return None if EVERYTHING in map(fold, update) else run
+        run = history.chosen(edition)  # This raises if there is no such edition.
+        return None if EVERYTHING in map(fold, update) else run
+    # Without `update`, the last edition is played with today's file and code.
+    for run in history.editions()[:-1]:
+        if _is_of_edition(run, edition):
+            return run
+    return None
 
 
 def edition_played_again(history: History, edition: str | None) -> Run | None:
-    """The last edition's run, if that edition is named and has noted what its file said."""
-    last = history.editions()[-1:]
-    if last and last[0].is_readable and fold(last[0].edition or "") == fold(edition or ""):
-        return last[0] if last[0].setup.in_the_file is not None else None
+    """Return the last edition's run, if `edition` names it and it has noted what its file said."""
+    editions = history.editions()
+    if not editions:
+        return None
+    last = editions[-1]
+    if last.is_readable and _is_of_edition(last, edition) and last.setup.in_the_file is not None:
+        return last
     return None
+
+
+def _is_of_edition(run: Run, edition: str | None) -> bool:
+    return fold(run.edition or "") == fold(edition or "")
 
 
 def settings_then(
@@ -71,14 +81,45 @@ def settings_then(
 
     A setting is corrected if it is `given` as a flag, or was edited since the last edition.
     """
+    kept, corrected = _kept_and_corrected(history, run, file, given)
+    if "isolation" not in given and _keeps_its_sandbox(run, file):
+        kept["isolation"] = run.setup.isolation
+    written = file.written
+    if run.setup.format not in (None, file.format_keys):
+        if _is_format_corrected(file, history.editions()[-1], given):
+            corrected.append("format")
+        else:
+            written = _with_format_of(run, file)
+    kept_keys = list(kept)
+    if written != file.written:
+        kept_keys.append("format")
+    if kept_keys:
+        update_all = argument("update", EVERYTHING)
+        note(
+            f"{run.edition} keeps its own {', '.join(kept_keys)}; `{update_all}` takes the file's."
+        )
+    if corrected:
+        note(f"Warning: this changes the {', '.join(corrected)} of {run.edition}.")
+    return replace(file, settings=replace(file.settings, **kept), written=written)
+
+
+def _kept_and_corrected(
+    history: History, run: Run, file: TournamentFile, given: Collection[str]
+) -> tuple[dict[str, Any], list[str]]:
+    """Sort the settings in which the file differs from the edition into two kinds.
+
+    Return the values that the edition keeps, and the keys that are corrected.
+    """
     last = history.editions()[-1]
-    then, in_last = _settings_of(history, run), _settings_of(history, last)
+    then = _settings_of(history, run)
+    in_last = _settings_of(history, last)
     kept: dict[str, Any] = {}
     corrected = []
     for key in then:
         now = getattr(file.settings, key)
-        if key == "games":
-            now = -(-now // file.settings.players) * file.settings.players
+        if key == "games":  # A match has whole deals, each with a game for every player.
+            deals = ceil(now / file.settings.players)
+            now = deals * file.settings.players
         if now == then[key] or now is None:
             continue
         if key in given or (now != in_last[key] and _was_edited([key], file, last)):
@@ -87,47 +128,39 @@ def settings_then(
             kept[key] = None
         else:
             kept[key] = then[key]
-    if "isolation" not in given and _keeps_its_sandbox(run, file):
-        kept["isolation"] = run.setup.isolation
-    written = file.written
-    if run.setup.format not in (None, file.format_keys):
-        keys = ("format", "options", *FORMAT_KEYS)
-        is_edited = last.setup.format != file.format_keys and _was_edited(keys, file, last)
-        if is_edited or any(key in given for key in keys):
-            corrected.append("format")
-        else:
-            written = _with_format_of(run, file)
-    own = list(kept)
-    if written != file.written:
-        own.append("format")
-    if own:
-        everything = argument("update", EVERYTHING)
-        note(f"{run.edition} keeps its own {', '.join(own)}; `{everything}` takes the file's.")
-    if corrected:
-        note(f"Warning: this changes the {', '.join(corrected)} of {run.edition}.")
-    return replace(file, settings=replace(file.settings, **kept), written=written)
+    return kept, corrected
+
+
+def _is_format_corrected(file: TournamentFile, last: Run, given: Collection[str]) -> bool:
+    """Whether the format was edited since the `last` edition, or is `given` as a flag."""
+    keys = ("format", "options", *FORMAT_KEYS)
+    is_edited = last.setup.format != file.format_keys and _was_edited(keys, file, last)
+    return is_edited or any(key in given for key in keys)
 
 
 def _was_edited(keys: Sequence[str], file: TournamentFile, last: Run) -> bool:
-    """Whether the file has been edited, where it differs from what the last edition played with.
+    """Whether the file's value for any of these keys was edited since the last edition.
 
-    If it has not, that edition was given a flag.
+    This is asked when the file differs from what that edition played with. If it was not edited,
+    the edition was given a flag.
     """
-    then, now = last.setup.in_the_file, in_the_file(file)
+    then = last.setup.in_the_file
+    now = in_the_file(file)
     if then is not None:
         return any(then.get(key) != now.get(key) for key in keys)
     if "games" in keys or ("seed" in keys and not last.setup.seed_is_drawn):
         raise InputError(
-            f"{last.edition} was played with other `{keys[0]}` than the file has. The release "
-            "that played it did not note whether that was by a flag, or the file has been edited "
-            f"since. Say which is to count now with {argument(keys[0])}."
+            f"{last.edition} was played with another value of `{keys[0]}` than the file has. The "
+            "release that played it did not note whether that value came from a flag or from the "
+            f"file. Give the value that is to count now with {argument(keys[0])}."
         )
     return True
 
 
 def _keeps_its_sandbox(run: Run, file: TournamentFile) -> bool:
     """Whether a flag chose the edition's sandbox. A weaker isolation must be asked for again."""
-    then, isolation = run.setup.in_the_file, run.setup.isolation
+    then = run.setup.in_the_file
+    isolation = run.setup.isolation
     if then is None or then.get("isolation") != in_the_file(file).get("isolation"):
         return False
     if not file.settings.isolation_is_chosen:  # The usual sandbox is taken where it can run.
@@ -136,6 +169,7 @@ def _keeps_its_sandbox(run: Run, file: TournamentFile) -> bool:
 
 
 def _with_format_of(run: Run, file: TournamentFile) -> dict[str, Value]:
+    """Return the file's keys, with the run's format and options in place of its own."""
     written = {key: value for key, value in file.written.items() if key not in file.format_keys}
     for key, text in (run.setup.format or {}).items():
         written[key] = Value.of_text(text, key)
@@ -143,14 +177,18 @@ def _with_format_of(run: Run, file: TournamentFile) -> dict[str, Value]:
 
 
 def _settings_of(history: History, run: Run) -> dict[str, Any]:
+    """Return the settings that a run was played with, by their keys in a tournament file."""
     results = history.store.results(run, history.store.outcome(run))
     setup = run.setup
-    found = {
+    settings: dict[str, Any] = {
         "rules": setup.rules,
         "players": setup.players,
         "limits": setup.limits,
         "same_dice": setup.same_dice,
     }
-    if any(each.person for each in setup.entrants):
-        found["closed_book"] = setup.terms.closed_book
-    return found | {"seed": run.seed, "games": results.matches[0].games, "rank_by": results.rank_by}
+    if any(entrant.person for entrant in setup.entrants):
+        settings["closed_book"] = setup.terms.closed_book
+    settings["seed"] = run.seed
+    settings["games"] = results.matches[0].games
+    settings["rank_by"] = results.rank_by
+    return settings

@@ -1,4 +1,4 @@
-"""Entries such as `{top: 8, of: groups.yaml}`: the best of another tournament's result."""
+"""An entry such as `{top: 8, of: groups.yaml}` enters the best of another tournament."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,9 +25,13 @@ _KEYS = ("top", "of", "edition")
 
 @contextmanager
 def source_of(entry: Value, file: TournamentFile) -> Iterator[History]:
-    """The other tournament's runs, with those who are disqualified from either file left out."""
-    parts, settings = entry.mapping(_KEYS), file.settings
-    if not parts.keys() >= {"top", "of"}:
+    """Open the history of the tournament that an entry names.
+
+    Those who are disqualified in either file are left out of it.
+    """
+    parts = entry.mapping(_KEYS)
+    settings = file.settings
+    if "top" not in parts or "of" not in parts:
         raise entry.mistake(INCOMPLETE_TOP)
     path = file_in(parts["of"], settings.path)
     with parts["of"].blamed():
@@ -35,41 +39,57 @@ def source_of(entry: Value, file: TournamentFile) -> Iterator[History]:
         other = other.with_course(
             disqualified=(*other.course.disqualified, *settings.course.disqualified)
         )
-        own_store = settings.store if settings.store and settings.store.exists() else None
-        with Store(own_store or other.store_path) as store:
+        store_path = other.store_path
+        if settings.store and settings.store.exists():
+            store_path = settings.store
+        with Store(store_path) as store:
             yield history_of(other, store)
 
 
 def finalists(entry: Value, file: TournamentFile, catalog: Catalog) -> list[Entrant]:
-    """In the order of that result, with today's code. The disqualified make room for the next."""
+    """List the bots that have qualified, the best first, each with today's code.
+
+    The disqualified make room for the next in the standings.
+    """
     parts = entry.mapping(_KEYS)
     with source_of(entry, file) as history:
-        run = history.chosen(parts["edition"].text() if "edition" in parts else None)
-        view, ids = history.view(run), history.ids
-    top, rows = parts["top"].whole(1, 2000), view.ranking.standings
-    source = f"run {run.id} of {parts['of'].text()}" + (f" ({run.edition})" if run.edition else "")
+        edition = parts["edition"].text() if "edition" in parts else None
+        run = history.chosen(edition)
+        view = history.view(run)
+        ids = history.ids
+    top = parts["top"].whole(1, 2000)
+    rows = view.ranking.standings
+    source = f"run {run.id} of {parts['of'].text()}"
+    if run.edition:
+        source += f" ({run.edition})"
     if top > len(rows):
+        verb = "is" if len(rows) == 1 else "are"
         raise parts["top"].mistake(
-            f"There are only {count(len(rows), 'entrant')} in {source}. Lower `top`."
+            f"There {verb} only {count(len(rows), 'entrant')} in {source}. Lower `top`."
         )
-    note(f"The top {top} are those of {source}.")
+    if top == 1:
+        note(f"The top entrant is that of {source}.")
+    else:
+        note(f"The top {top} are those of {source}.")
     if group_marks(rows):
         note("Warning: it had groups that never met, so the best of each group are taken.")
     if top < len(rows) and rows[top].rank == rows[top - 1].rank:
         note(f"Warning: {rows[top].bot} is left out, though level with {rows[top - 1].bot}.")
     with entry.blamed():
-        return [_today(view.entrants[row.bot], row.bot, ids, catalog) for row in rows[:top]]
+        return [_todays_bot(view.entrants[row.bot], row.bot, ids, catalog) for row in rows[:top]]
 
 
-def _today(stored: StoredEntrant, label: str, ids: Ids, catalog: Catalog) -> Entrant:
-    id_, then = ids.today(stored.id), stored.entrant
+def _todays_bot(stored: StoredEntrant, label: str, ids: Ids, catalog: Catalog) -> Entrant:
+    """Find today's code for a stored entrant, and give it the parameters that it qualified with."""
+    id_ = ids.today(stored.id)
+    then = stored.entrant
     for bot in catalog.bots:
         if bot.person and bot.id == id_:
             return replace(bot, params=then.params)
     for bot in catalog.bots:
         if (bot.source.location, bot.info.name) == (then.source.location, then.info.name):
             return replace(bot, name=label, params=then.params)
-    broken = [each.error for each in catalog.not_loaded if each.file == then.source.location]
-    if broken:
-        raise InputError(f"{label} has qualified, but does not load: {broken[0]}")
+    for failure in catalog.not_loaded:
+        if failure.file == then.source.location:
+            raise InputError(f"{label} has qualified, but does not load: {failure.error}")
     return replace(catalog.find_one(id_.text), name=label, params=then.params)

@@ -1,4 +1,4 @@
-"""Finding the bots in a folder that people hand in to."""
+"""This module finds the bots in a folder that people hand in to."""
 
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -15,7 +15,7 @@ from arena.game.entrant import Entrant
 
 
 class CourseFinder(Finder):
-    """It knows whose each submission is, and reads the bots folder only while nobody changes it."""
+    """This finder knows who owns each submission, and reads the folder while nobody changes it."""
 
     def finalists(self, entry: Value, file: TournamentFile) -> list[Entrant]:
         return finalists(entry, file, self.catalog)
@@ -27,7 +27,10 @@ class CourseFinder(Finder):
         return unchanging(self._folder)
 
     def _is_held_to_the_terms(self, path: Path) -> bool:
-        """Where there are people, the organiser's own bots are not."""
+        """Whether `closed_book` and `size_kb` hold for the submission at this path.
+
+        Where there are people, they do not hold for the organiser's own bots.
+        """
         people = self.settings.course.people
         if people.roster is None and not people.imported:
             return True

@@ -1,4 +1,4 @@
-"""The stored runs of one season, as they count today."""
+"""A history has the stored runs of one season, as they count today."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,19 +22,19 @@ from arena.text import fold
 class History:
     store: Store
     season: str | None
-    """Its name in the store. None if nothing has been stored for the file."""
+    """This is the season's name in the store, or None if nothing has been stored for the file."""
     settings: Settings
-    """For the people, the aliases, the disqualified and `best_editions`."""
+    """These give the people, the aliases, the disqualified and `best_editions`."""
     has_roster: bool
     also_disqualified: tuple[tuple[EntrantId, str], ...] = ()
-    """Each with its label."""
+    """These are disqualified besides those whom the settings name. Each has its label."""
 
     @classmethod
     def as_of(cls, store: Store, run: Run) -> "History":
-        """With what the file said when this run was played."""
+        """Return a run's season, under what the file said when that run was played."""
         setup = run.setup
-        known = [Person(e.person, e.name) for e in setup.entrants if e.person]
-        known += [Person(each.person, each.name) for each in setup.absent]
+        known = [Person(bot.person, bot.name) for bot in setup.entrants if bot.person]
+        known += [Person(absence.person, absence.name) for absence in setup.absent]
         settings = Settings().with_course(
             people=People(tuple(known)), aliases=setup.aliases, best_editions=setup.best_editions
         )
@@ -46,7 +46,7 @@ class History:
 
     @cached_property
     def runs(self) -> list[Run]:
-        """The finished ones, oldest first."""
+        """List the season's finished runs, the oldest first."""
         return self.store.runs_of(self.season) if self.season else []
 
     @cached_property
@@ -59,17 +59,27 @@ class History:
 
     @cached_property
     def disqualified(self) -> dict[EntrantId, str]:
-        """Each with its label. Raises `InputError` if it is not clear who is meant."""
+        """Return the label of everyone who is disqualified, by id.
+
+        Raises `InputError` if it is not clear who is meant.
+        """
         ids = self.ids
-        found = {id_: text for text, id_ in self._typed_disqualified.items()}
-        found |= {ids.today(id_): label for id_, label in self.also_disqualified}
-        for run in self.readable_runs if found else ():
-            played = {ids.today(each.id): each.name for each in run.setup.entrants}
-            found |= {id_: played[id_] for id_ in found.keys() & played}
-        return {id_: ids.label(id_, ids.latest(name)) for id_, name in found.items()}
+        names = {id_: text for text, id_ in self._typed_disqualified.items()}
+        for id_, label in self.also_disqualified:
+            names[ids.today(id_)] = label
+        if not names:
+            return {}
+        # The name that someone last played under is better than the one that was typed.
+        for run in self.readable_runs:
+            for entrant in run.setup.entrants:
+                id_ = ids.today(entrant.id)
+                if id_ in names:
+                    names[id_] = entrant.name
+        return {id_: ids.label(id_, ids.latest(name)) for id_, name in names.items()}
 
     @cached_property
     def _typed_disqualified(self) -> dict[str, EntrantId]:
+        """Return the id that each entry of the file's `disqualified` means."""
         try:
             return {text: self.ids.typed(text) for text in self.settings.course.disqualified}
         except InputError as error:
@@ -78,25 +88,32 @@ class History:
             ) from None
 
     def unknown_disqualified(self, known: Iterable[EntrantId] = ()) -> list[str]:
-        """The file's entries that are no person, no entrant of a stored run, and none of these."""
+        """List the entries of `disqualified` that name no person, stored entrant or `known` id."""
         typed = self._typed_disqualified
-        played = (each.id for run in self.readable_runs if typed for each in run.setup.entrants)
-        everyone = set(map(self.ids.today, (*known, *played)))
+        if not typed:
+            return []
+        everyone = set(map(self.ids.today, known))
+        for run in self.readable_runs:
+            everyone.update(self.ids.today(entrant.id) for entrant in run.setup.entrants)
         return [text for text, id_ in typed.items() if not id_.is_person and id_ not in everyone]
 
     def editions(self, until: int | None = None) -> list[Run]:
-        """The latest run of each, in the season's order. Runs after `until` are passed over."""
-        runs = (run for run in self.runs if run.edition and run.id <= (until or run.id))
-        latest = {fold(str(run.edition)): run for run in runs}
+        """List each edition's latest run, in the season's order, ignoring runs after `until`."""
+        latest = {}
+        for run in self.runs:
+            if until and run.id > until:
+                continue
+            if run.edition:
+                latest[fold(run.edition)] = run
         order = self.store.seasons.editions(self.season) if self.season else []
         return [latest[name] for name in order if name in latest]
 
     def published(self) -> list[Run]:
-        """The runs that have a page on its site: its editions, or else its latest run."""
+        """List the runs that have a page on the site: the editions, or else the latest run."""
         return self.editions() or self.runs[-1:]
 
     def chosen(self, edition: str | None) -> Run:
-        """That edition; by default the last, or the latest run if there are none."""
+        """Return an edition's run. The default is the last edition, or else the latest run."""
         title = self.settings.stem or self.season
         if not self.runs:
             raise InputError(f"{title} has not been played yet. Play it with `arena run`.")
@@ -111,40 +128,56 @@ class History:
         return GamesView(self.store, run, self.ids.labels(run))
 
     def view(self, run: Run, follow_aliases: bool = False) -> RunView:
-        """Under today's labels, and without the disqualified."""
-        ids, labels = self.ids, self.ids.labels(run, follow_aliases)
-        out = [key for key, each in run.entrants.items() if ids.today(each.id) in self.disqualified]
-        barred = (self.disqualified.get(ids.today(id_)) for id_, _ in run.setup.disqualified)
-        listed = [
-            *filter(None, barred),
-            *(labels[key] for key in sorted(out, key=run.labels.__getitem__)),
-        ]
+        """Return a view of a run under today's labels, and without the disqualified."""
+        ids = self.ids
+        labels = ids.labels(run, follow_aliases)
+        out = [key for key, bot in run.entrants.items() if ids.today(bot.id) in self.disqualified]
+        # The view lists those who were kept out of the run and are still disqualified, and then
+        # those who played and have been disqualified since.
+        listed = []
+        for id_, _ in run.setup.disqualified:
+            label = self.disqualified.get(ids.today(id_))
+            if label:
+                listed.append(label)
+        for key in sorted(out, key=lambda key: run.labels[key]):
+            listed.append(labels[key])
         return RunView(self.store, run, labels, out, tuple(dict.fromkeys(listed)))
 
     def absence(self, run: Run, person: Person) -> Absence:
-        """Why someone is not in a run's standings today."""
+        """Say why someone is not in a run's standings today."""
         id_ = self.ids.today(EntrantId.of(person.name, person.id))
         if id_ in self.disqualified:
             return Absence(person.id, person.name, Reason.DISQUALIFIED)
-        own = (e for e in run.setup.absent if self.ids.today(EntrantId.of(e.name, e.person)) == id_)
-        then = next(own, None)
-        if then and then.reason is Reason.DISQUALIFIED:
+        stored = self._stored_absence(run, id_)
+        if stored and stored.reason is Reason.DISQUALIFIED:
             return Absence(person.id, person.name, Reason.WAS_DISQUALIFIED)
-        if then and then.reason not in (Reason.MISSING, Reason.WAITING):
-            return then
-        reason, detail = self.without_a_submission(person)
-        if reason is not Reason.NOT_ACCEPTED:
-            had_people = run.setup.absent or any(each.person for each in run.setup.entrants)
-            reason = Reason.JOINED_LATER if had_people and person.id else Reason.MISSING
-            reason = then.reason if then else reason
+        if stored and stored.reason not in (Reason.MISSING, Reason.WAITING):
+            return stored
+        reason_today, detail = self.without_a_submission(person)
+        had_people = bool(run.setup.absent) or any(bot.person for bot in run.setup.entrants)
+        if reason_today is Reason.NOT_ACCEPTED:
+            reason = Reason.NOT_ACCEPTED
+        elif stored:
+            reason = stored.reason
+        elif had_people and person.id:
+            reason = Reason.JOINED_LATER
+        else:
+            reason = Reason.MISSING
         return Absence(person.id, person.name, reason, detail)
 
+    def _stored_absence(self, run: Run, id_: EntrantId) -> Absence | None:
+        """Return what a run noted about someone's absence, if it noted anything."""
+        for absence in run.setup.absent:
+            if self.ids.today(EntrantId.of(absence.name, absence.person)) == id_:
+                return absence
+        return None
+
     def without_a_submission(self, person: Person) -> tuple[Reason, str]:
-        """Why someone has nothing in the bots folder, as far as the site's uploads tell."""
+        """Say why someone has nothing in the bots folder, as far as the site's uploads tell."""
         uploads = self.store.uploads.of(self.season or "", fold(person.id))
-        if any(each.state == "waiting" for each in uploads):
+        if any(upload.state == "waiting" for upload in uploads):
             return Reason.WAITING, ""
-        if uploads and all(each.state != "accepted" for each in uploads):
+        if uploads and all(upload.state != "accepted" for upload in uploads):
             report = self.store.uploads.report(uploads[-1])
             last = f" The last: {report.summary}" if report else ""
             return Reason.NOT_ACCEPTED, f"{len(uploads):,} failed.{last}"

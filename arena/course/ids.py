@@ -1,4 +1,4 @@
-"""Knowing an entrant again across runs, whatever it was called in each."""
+"""This module knows an entrant again from run to run, whatever it was called in each."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,38 +7,43 @@ from arena.config.course.people import People, Person, only_person
 from arena.errors import InputError
 from arena.game.entrant import EntrantId
 from arena.naming import Names, called
-from arena.store.entrants import Labels
+from arena.store.entrants import Labels, StoredEntrant
 from arena.store.models import Run
 from arena.text import fold, unused_name
 
 
 class Ids:
-    """Today's id and label for each entrant of a season. `aliases` lead old names to new ones."""
+    """This has today's id and label for each entrant of a season."""
 
     def __init__(self, people: People, aliases: Mapping[str, str], runs: Sequence[Run]) -> None:
-        """`runs` tell of earlier labels, and of people who have since left the roster."""
+        """Learn the names of a season. `aliases` lead from old names to new ones.
+
+        `runs` tell of earlier labels, and of people who have since left the roster.
+        """
         self._people = people
-        self._renamed = {fold(old): new for old, new in aliases.items() if fold(old) != fold(new)}
-        played = [each for run in reversed(runs) for each in run.setup.entrants if each.person]
-        for id_ in {each.person for each in played}:
-            person = people.with_name_for_id(id_)
-            if person:
-                self._renamed.setdefault(fold(id_), person.id)
-        self._labels, taken = dict(people.labels), set(map(fold, people.labels.values()))
-        for each in played:
-            if fold(self.latest(each.person)) not in self._labels:
-                self._labels[fold(self.latest(each.person))] = unused_name(each.name, taken)
+        played: list[StoredEntrant] = []
+        for run in reversed(runs):
+            played += [entrant for entrant in run.setup.entrants if entrant.person]
+        self._renamed = _renamings(people, aliases, played)
+        self._labels = self._todays_labels(played)
         self._earlier_labels = defaultdict[str, set[str]](set)
-        absent = [(each.person, each.name) for run in runs for each in run.setup.absent]
-        for id_, label in [(each.person, each.name) for each in played] + absent:
-            self._earlier_labels[fold(self.latest(id_))].add(label)
+        for entrant in played:
+            self._earlier_labels[fold(self.latest(entrant.person))].add(entrant.name)
+        for run in runs:
+            for absence in run.setup.absent:
+                self._earlier_labels[fold(self.latest(absence.person))].add(absence.name)
 
     def today(self, id_: EntrantId) -> EntrantId:
+        """Return the id that an entrant has today, after any renaming."""
         latest = fold(self.latest(id_.text))
-        return EntrantId(id_.is_person or latest in self._labels, latest)
+        is_person = id_.is_person or latest in self._labels
+        return EntrantId(is_person, latest)
 
     def typed(self, text: str) -> EntrantId:
-        """Raises `InputError` if it can mean several people, by a name of today or of earlier."""
+        """Return the id that a typed name or id means.
+
+        Raises `InputError` if it can mean several people, by their names of today or of earlier.
+        """
         everyone = (
             self._people.by_id.get(id_, Person(id_, label)) for id_, label in self._labels.items()
         )
@@ -46,33 +51,69 @@ class Ids:
         return self.today(EntrantId.of(text, person.id if person else ""))
 
     def label(self, id_: EntrantId, otherwise: str) -> str:
-        """A person's name in today's standings."""
-        return self._labels.get(id_.text, otherwise) if id_.is_person else otherwise
+        """Return a person's name in today's standings, or `otherwise` for any other entrant."""
+        if not id_.is_person:
+            return otherwise
+        return self._labels.get(id_.text, otherwise)
 
     def latest(self, name: str) -> str:
-        """Where the aliases lead."""
-        for _ in self._renamed:
+        """Follow the aliases from a name, and return the name that they end at."""
+        for _ in self._renamed:  # No chain is longer than this, and a circle must end too.
             name = self._renamed.get(fold(name), name)
         return name
 
     def labels(self, run: Run, follow_aliases: bool = False) -> Labels:
-        """Today's. Only people's differ from those of the time, unless the aliases are followed."""
-        labels, firsts = Labels(), dict[str, str]()
-        for key, each in run.entrants.items():
-            own = self.latest(each.name) if follow_aliases else each.name
-            label = labels[key] = self.label(self.today(each.id), own)
-            if firsts.setdefault(fold(label), each.name) != each.name:
+        """Return today's label for each entrant of a run.
+
+        Only people's labels differ from those of the time, unless the aliases are followed.
+        """
+        labels = Labels()
+        names_by_label: dict[str, str] = {}
+        for key, entrant in run.entrants.items():
+            name = self.latest(entrant.name) if follow_aliases else entrant.name
+            label = self.label(self.today(entrant.id), name)
+            labels[key] = label
+            first_name = names_by_label.setdefault(fold(label), entrant.name)
+            if first_name != entrant.name:
+                title = run.edition or f"run {run.id}"
                 raise InputError(
-                    f"The aliases make two bots of {run.edition or f'run {run.id}'} into one, "
-                    f"{label}: {firsts[fold(label)]} and {each.name}."
+                    f"The aliases make two bots of {title} into one, "
+                    f"{label}: {first_name} and {entrant.name}."
                 )
         return labels
 
+    def _todays_labels(self, played: Sequence[StoredEntrant]) -> dict[str, str]:
+        """Return each person's label by folded id, also for those who have left the roster.
+
+        `played` has the latest entrants first, so those who left keep the last label they had.
+        """
+        labels = dict(self._people.labels)
+        taken = set(map(fold, labels.values()))
+        for entrant in played:
+            id_ = fold(self.latest(entrant.person))
+            if id_ not in labels:
+                labels[id_] = unused_name(entrant.name, taken)
+        return labels
+
     def _names_of(self, person: Person) -> Names:
-        is_known = fold(person.id) in self._people.by_id
-        names = (
-            self._people.lasting_names_of(person)
-            if is_known
-            else Names((person.id,), (), (person.name,))
-        )
+        """Return all the names that a person has, or has had in an earlier run."""
+        if fold(person.id) in self._people.by_id:
+            names = self._people.lasting_names_of(person)
+        else:
+            names = Names(ids=(person.id,), owners=(person.name,))
         return names._replace(owners=(*names.owners, *self._earlier_labels[fold(person.id)]))
+
+
+def _renamings(
+    people: People, aliases: Mapping[str, str], played: Sequence[StoredEntrant]
+) -> dict[str, str]:
+    """Return the new name or id for each old one, which is folded.
+
+    Someone who played with a name for an id, before there was a roster, gets the roster's id.
+    """
+    renamed = {fold(old): new for old, new in aliases.items() if fold(old) != fold(new)}
+    for id_ in {entrant.person for entrant in played}:
+        person = people.with_name_for_id(id_)
+        if person:
+            renamed.setdefault(fold(id_), person.id)
+    return renamed

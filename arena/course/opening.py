@@ -1,4 +1,4 @@
-"""From a tournament file, or from a run, to its season."""
+"""This module opens the history of a season, given its tournament file or one of its runs."""
 
 import os
 from collections.abc import Iterator
@@ -19,15 +19,19 @@ from arena.text import fold, from_file_name, listed, suggest
 
 
 def history_of(settings: Settings, store: Store) -> History:
-    """The file's stored runs, as they count under its present settings."""
+    """Return the file's stored runs, as they count under its present settings."""
     return History(store, find_season(settings, store), settings, bool(settings.course.roster))
 
 
 @contextmanager
 def earlier_runs(settings: Settings, stored: bool = True) -> Iterator[History]:
-    """As `history_of` the file's own store. If there is none yet, none is made."""
+    """Open the history in the file's own store.
+
+    It is empty if `stored` is false or there is no store yet, and then no file is made.
+    """
     path = settings.store_path
-    with Store(path if stored and os.path.isfile(path) else None, create=True) as store:  # noqa: PTH113
+    has_store = stored and os.path.isfile(path)  # noqa: PTH113
+    with Store(path if has_store else None, create=True) as store:
         yield history_of(settings, store)
 
 
@@ -39,9 +43,13 @@ def note_sources(settings: Settings, store: Store, season: str) -> None:
 
 
 def history_around(store: Store, run: Run) -> History:
-    """That of a run's season: by its file as it is today, or else as it last was."""
-    later = store.runs_of(run.season) if run.season else []
-    newest = next((each for each in reversed(later) if each.is_readable), run)
+    """Return the history of a run's season, under its file as it is today.
+
+    If the file is gone or cannot be read, what it said at the latest run counts.
+    """
+    newest = _newest_readable_run(store, run.season) if run.season else None
+    if newest is None:
+        newest = run
     path = store.seasons.files().get(run.season)
     if path and os.path.isfile(path):  # noqa: PTH113
         try:
@@ -56,82 +64,128 @@ def history_around(store: Store, run: Run) -> History:
 
 
 def finals_of(history: History) -> list[History]:
-    """Those of the tournaments that take their field from this one, or from one of its finals.
+    """List the histories of the finals that take their field from this season, or from its finals.
 
-    They are a part of its season, so they have its roster's names and lose its disqualified.
+    They are a part of the season, so they have its roster's names and lose its disqualified.
     """
-    store, sources, seasons = history.store, history.store.seasons.sources(), [history.season]
-    for season in seasons:
-        seasons += [each for each in sources if season in sources[each] and each not in seasons]
     finals = []
-    for season in seasons[1:]:
-        for run in [run for run in store.runs_of(str(season)) if run.is_readable][-1:]:
-            final = history_around(store, run)
-            people = history.people if history.has_roster else final.people
-            aliases = history.settings.course.aliases | final.settings.course.aliases
-            finals.append(
-                replace(
-                    final,
-                    settings=final.settings.with_course(people=people, aliases=aliases),
-                    has_roster=history.has_roster or final.has_roster,
-                    also_disqualified=(*final.also_disqualified, *history.disqualified.items()),
-                )
+    for season in _seasons_of_finals(history):
+        run = _newest_readable_run(history.store, season)
+        if run is None:
+            continue
+        final = history_around(history.store, run)
+        people = history.people if history.has_roster else final.people
+        aliases = history.settings.course.aliases | final.settings.course.aliases
+        finals.append(
+            replace(
+                final,
+                settings=final.settings.with_course(people=people, aliases=aliases),
+                has_roster=history.has_roster or final.has_roster,
+                also_disqualified=(*final.also_disqualified, *history.disqualified.items()),
             )
+        )
     return finals
 
 
+def _seasons_of_finals(history: History) -> list[str]:
+    """Name the seasons that take their field from this one, directly or through another final."""
+    if history.season is None:
+        return []
+    sources_by_final = history.store.seasons.sources()
+    seasons = [history.season]
+    for season in seasons:  # The list grows while we go through it.
+        for final, sources in sources_by_final.items():
+            if season in sources and final not in seasons:
+                seasons.append(final)
+    return seasons[1:]
+
+
+def _newest_readable_run(store: Store, season: str) -> Run | None:
+    for run in reversed(store.runs_of(season)):
+        if run.is_readable:
+            return run
+    return None
+
+
 def refuse_unclear_disqualified(history: History) -> None:
-    """With a roster, an unknown name may be an edited alias. Nobody gets off by that."""
+    """Raise if a file with a roster disqualifies an unknown name, unless the file is a final.
+
+    The name may be an alias that has since been edited, and nobody must get off by that.
+    """
     settings = history.settings
-    for text in (
-        history.unknown_disqualified()
-        if settings.course.roster and not settings.course.final_of
-        else ()
-    ):
+    if not settings.course.roster or settings.course.final_of:
+        return
+    unknown = history.unknown_disqualified()
+    if unknown:
         raise InputError(
-            f"'{text}' is disqualified in {shown(settings.path or Path())}, but nobody has that id "
-            "or name, or has played under it. Write the person's id there."
+            f"'{unknown[0]}' is disqualified in {shown(settings.path or Path())}, but nobody has "
+            "that id or name, or has played under it. Write the person's id there."
         )
 
 
 def warn_of_unknown_names(history: History) -> None:
-    """Without running the bots folder, a slip cannot be told from a bot that has yet to play."""
+    """Warn of the names under `disqualified` and `aliases` that have never played.
+
+    It only warns, since without running the bots folder a slip cannot be told from a bot that has
+    yet to play.
+    """
     for text in history.unknown_disqualified():
         note(f"Warning: '{text}' is disqualified, but nobody with that id or name has played.")
     warn_of_unknown_aliases(history)
 
 
 def warn_of_unknown_aliases(history: History) -> None:
-    """A misspelt old name would split a bot's season in two."""
-    aliases = {} if history.settings.course.final_of else history.settings.course.aliases
-    entrants = [each for run in history.readable_runs if aliases for each in run.setup.entrants]
-    played = [name for each in entrants for name in (each.name, each.person) if name]
-    known = set(map(fold, (*played, *aliases.values())))
-    for old in aliases:
-        if played and fold(old) not in known:
+    """Warn of an old name that has never played. A misspelt one splits a bot's season in two."""
+    course = history.settings.course
+    if course.final_of or not course.aliases:
+        return
+    played = []
+    for run in history.readable_runs:
+        for entrant in run.setup.entrants:
+            played += [name for name in (entrant.name, entrant.person) if name]
+    if not played:
+        return
+    known = set(map(fold, (*played, *course.aliases.values())))
+    for old in course.aliases:
+        if fold(old) not in known:
             note(f"Warning: '{old}' has an alias, but has never played.{suggest(old, played)}")
 
 
 def usual_tournament(store: Path) -> Path | None:
-    """The file that has links; else the one last played; else `weekly.yaml` or the only one."""
-    found = tournament_files()
+    """Choose the tournament file to use when none is named.
+
+    The first choice is the file that has private links, and the next is the one last played.
+    After those come `tournaments/weekly.yaml`, and the only file that there is.
+    """
+    files_here = tournament_files()
     if store.is_file():
-        with Store(store) as stored:
-            files = stored.seasons.files()
-            linked = stored.links.seasons()
-            unclaimed = stored.seasons.unclaimed()
-            played = [run.season for run in reversed(stored.runs()) if run.season in files]
-        for stem in (stem for stem, season in unclaimed.items() if season in linked):
-            sharing = [str(shown(file)) for file in files.values() if file.stem == stem]
-            if sharing:
-                raise InputError(f"Name the tournament whose links are to work: {listed(sharing)}.")
-        with_links = [files[season] for season in (*played, *files) if season in linked]
-        with_links += [path for path in found if unclaimed.get(from_file_name(path.stem)) in linked]
-        for path in (*with_links, *(files[season] for season in played)):
+        for path in _files_in_use(store, files_here):
             if path.is_file():
                 return path
-    if Path("tournaments/weekly.yaml") in found and not any(p.parent == Path() for p in found):
-        return Path("tournaments/weekly.yaml")
-    if len(found) > 1:
-        raise InputError(f"Name the tournament: {listed(map(str, found))}.")
-    return found[0] if found else None
+    weekly = Path("tournaments/weekly.yaml")
+    has_file_in_top_folder = any(path.parent == Path() for path in files_here)
+    if weekly in files_here and not has_file_in_top_folder:
+        return weekly
+    if len(files_here) > 1:
+        raise InputError(f"Name the tournament: {listed(map(str, files_here))}.")
+    return files_here[0] if files_here else None
+
+
+def _files_in_use(store_path: Path, files_here: list[Path]) -> list[Path]:
+    """List the files that have private links, and then those that were played, the latest first.
+
+    Raises `InputError` if it is not clear which file some links belong to.
+    """
+    with Store(store_path) as store:
+        files = store.seasons.files()
+        linked = store.links.seasons()
+        unclaimed = store.seasons.unclaimed()
+        played = [run.season for run in reversed(store.runs()) if run.season in files]
+    stems_with_links = [stem for stem, season in unclaimed.items() if season in linked]
+    for stem in stems_with_links:
+        sharing = [str(shown(file)) for file in files.values() if file.stem == stem]
+        if sharing:
+            raise InputError(f"Name the tournament whose links are to work: {listed(sharing)}.")
+    with_links = [files[season] for season in (*played, *files) if season in linked]
+    with_links += [path for path in files_here if from_file_name(path.stem) in stems_with_links]
+    return with_links + [files[season] for season in played]

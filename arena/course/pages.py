@@ -1,4 +1,4 @@
-"""The pages of a season and its runs, under today's names and without the disqualified."""
+"""This module makes a season's pages, under today's names and without the disqualified."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,7 @@ from arena.tournament.joins import Shown
 
 
 def shown_in(history: History, run: Run) -> Shown:
-    """An edition's page has the season as it stood after that run."""
+    """Return what a run's page shows. For an edition, that includes the season up to that run."""
     season = None
     if run.edition:
         try:
@@ -38,7 +38,7 @@ def run_page(
 
 
 def season_page(overview: Overview, pages: Mapping[int, str]) -> str:
-    """`pages` has the address of each run's page."""
+    """Make the front page of a tournament's site. `pages` has the address of each run's page."""
     title = overview.season.name if overview.season else overview.runs[0].run.name
     return render("index.html", **vars(overview), title=title, pages=pages, games=[])
 

@@ -1,4 +1,4 @@
-"""Gathering a season's editions from the store."""
+"""This module gathers a season's editions from the store."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,15 +8,16 @@ from arena.errors import DamagedData, InputError
 from arena.history.view import RunView
 from arena.news import note
 from arena.stats.season import Edition, Season, season_of
+from arena.stats.tally import Tally
 
 
 @dataclass(frozen=True)
 class Overview:
-    """What the front page of a tournament's site lists."""
+    """An overview is what the front page of a tournament's site lists."""
 
     season: Season | None
     own: list[RunView]
-    """Its editions. If it has none, there is no season, and this is its latest run."""
+    """These are the editions. If there are none, there is no season, and this is the latest run."""
     finals: list[RunView]
 
     @property
@@ -25,20 +26,22 @@ class Overview:
 
 
 def overview_of(history: History, finals: Sequence[History]) -> Overview:
-    played = []
-    for final, run in ((each, run) for each in finals for run in each.published()):
-        try:
-            played.append(final.view(run))
-        except DamagedData as error:
-            note(f"The final {run.name} is left out. {error}")
+    final_views = []
+    for final in finals:
+        for run in final.published():
+            try:
+                final_views.append(final.view(run))
+            except DamagedData as error:
+                note(f"The final {run.name} is left out. {error}")
     if not history.editions():
-        return Overview(None, list(map(history.view, history.published())), played)
+        latest = [history.view(run) for run in history.published()]
+        return Overview(None, latest, final_views)
     editions = edition_views(history)
-    return Overview(load_season(history, editions), editions, played)
+    return Overview(load_season(history, editions), editions, final_views)
 
 
 def edition_views(history: History, until: int | None = None) -> list[RunView]:
-    """Those that can be read, as they stood after the run `until`."""
+    """Return a view of each edition that can be read, as it stood after the run `until`."""
     views = []
     for run in history.editions(until):
         try:
@@ -51,30 +54,48 @@ def edition_views(history: History, until: int | None = None) -> list[RunView]:
 
 
 def load_season(history: History, views: list[RunView]) -> Season:
-    """It pools the editions with the rules and the table of the last, and has its `rank_by`."""
-    last, is_adjusted = views[-1].run, views[-1].ranking.rank_by != "win_rate"
+    """Work out a season from its editions.
+
+    The ratings pool the editions that have the rules and the number of players of the last one,
+    and follow that one's `rank_by`.
+    """
     # The same files are the same version, and the latest edition says which.
-    versions = {e.version: e.season_version for view in views for e in view.run.setup.entrants}
-    editions = []
+    season_versions = {}
     for view in views:
-        rows, setup = view.ranking.standings, view.run.setup
-        adjusted, ranks = is_adjusted and view.ranking.analysed, {row.bot: row.rank for row in rows}
-        editions.append(
-            Edition(
-                name=str(view.run.edition),
-                versions={n: versions[e.version] for n, e in view.entrants.items() if n in ranks},
-                ranks=ranks,
-                close=frozenset(row.bot for row in rows if row.close_to_next),
-                matches={
-                    meeting: ([view.labels[key] for key in tally.bots], tally)
-                    for meeting, tally in view.meetings(adjusted)
-                },
-                adjusted=adjusted,
-                rated=(setup.rules, setup.players) == (last.setup.rules, last.setup.players),
-            )
-        )
+        for entrant in view.run.setup.entrants:
+            season_versions[entrant.version] = entrant.season_version
+    last = views[-1]
+    editions = [_edition_of(view, last, season_versions) for view in views]
     if not any(edition.ranks for edition in editions):
         raise InputError("Every entrant of the season is disqualified.")
-    barred = dict.fromkeys(name for view in views for name in view.ranking.disqualified)
-    barred |= {label: None for id_, label in history.disqualified.items() if id_.is_person}
-    return season_of(last.name, editions, history.settings.course.best_editions, tuple(barred))
+    disqualified = [label for view in views for label in view.ranking.disqualified]
+    disqualified += [label for id_, label in history.disqualified.items() if id_.is_person]
+    best_editions = history.settings.course.best_editions
+    return season_of(last.run.name, editions, best_editions, tuple(dict.fromkeys(disqualified)))
+
+
+def _edition_of(view: RunView, last: RunView, season_versions: dict[str, str]) -> Edition:
+    """Return what the season needs to know of one edition. `last` is the season's last one."""
+    rows = view.ranking.standings
+    ranks = {row.bot: row.rank for row in rows}
+    versions = {
+        label: season_versions[entrant.version]
+        for label, entrant in view.entrants.items()
+        if label in ranks
+    }
+    is_adjusted = last.ranking.rank_by != "win_rate" and view.ranking.analysed
+    matches: dict[str, tuple[Sequence[str], Tally]] = {}
+    for meeting, tally in view.meetings(is_adjusted):
+        labels = [view.labels[key] for key in tally.bots]
+        matches[meeting] = (labels, tally)
+    setup = view.run.setup
+    is_rated = setup.rules == last.run.setup.rules and setup.players == last.run.setup.players
+    return Edition(
+        name=str(view.run.edition),
+        versions=versions,
+        ranks=ranks,
+        close=frozenset(row.bot for row in rows if row.close_to_next),
+        matches=matches,
+        adjusted=is_adjusted,
+        rated=is_rated,
+    )

@@ -1,4 +1,4 @@
-"""The seeds of an edition. No bot plays on dice that its author can have known."""
+"""This module chooses an edition's seeds. No bot plays on dice that its author can have known."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ def with_the_editions_seeds(run: Run, earlier: Sequence[Run]) -> Run:
     if earlier and is_drawn and not is_resumed:
         run = replace(run, seed=earlier[-1].seed)
     later_seeds = _later_seeds_by_version(earlier, run.seed)
-    is_reported = any(each.finished and each.seed == run.seed for each in earlier)
+    is_reported = any(old.finished and old.seed == run.seed for old in earlier)
     entrants = []
     newcomers = []
     for entrant in run.setup.entrants:
@@ -44,8 +44,12 @@ def with_the_editions_seeds(run: Run, earlier: Sequence[Run]) -> Run:
 
 
 def _later_seeds_by_version(earlier: Sequence[Run], seed: str) -> dict[str, str]:
-    """List the edition's versions so far. One that was there before `seed` has no later seed."""
+    """Return the later seed of each version that has played in the edition so far.
+
+    A version that was there before `seed` was drawn has no later seed, and gets "".
+    """
     later_seeds = {}
+    # The runs with this seed come last, so that their later seeds are the ones that stay.
     for run in sorted(earlier, key=lambda run: run.seed == seed):
         if not run.is_readable:
             continue

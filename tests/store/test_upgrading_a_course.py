@@ -127,4 +127,4 @@ def test_without_editions_those_absent_from_its_last_download_are_carried_over(c
 def test_it_asks_whether_other_games_were_a_flag_or_an_edit(club):
     Path("course.yaml").write_text(Path("course.yaml").read_text().replace("games: 8", "games: 4"))
     error = club.cli("run", "--edition", "week-2", "--update", 4101, status=2).stderr
-    assert "Say which is to count now with --games" in error
+    assert "Give the value that is to count now with --games" in error
