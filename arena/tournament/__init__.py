@@ -1,1 +1,1 @@
-"""From a `RunSpec` to stored results: the runner, its scheduler and the workers."""
+"""The runner, its scheduler and the workers, which turn a `RunSpec` into stored results."""

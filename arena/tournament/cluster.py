@@ -26,6 +26,8 @@ _QUESTION = "__import__('arena.tournament.remote', fromlist=['']).introduce()"
 
 
 class Cluster(Executor):
+    """An executor that has the workers of a Dask cluster do the tasks."""
+
     def __init__(self, worker: Worker, address: str) -> None:
         super().__init__(worker)
         if worker.launcher.in_this_process:
@@ -36,52 +38,54 @@ class Cluster(Executor):
             raise ArenaError(
                 f"{argument('cluster')} needs Dask: install Arena with the extra [cluster]."
             ) from None
-        self._address, self._bundle_with = address, dict[str, Any]()
-        self._threads: dict[str, int] = {}
-        self._under_way: dict[Future[Any], str] = {}
+        self._address = address
+        self._bundle_by_file: dict[str, Any] = {}
+        self._threads_by_worker: dict[str, int] = {}
+        self._worker_by_task: dict[Future[Any], str] = {}
         hosting = worker.launcher.hosting
-        settings = (
-            hosting.rules,
-            hosting.limits,
-            hosting.isolation,
-            worker.launcher.runtime,
-            worker.analysis,
+        self._terms = remote.RunTerms(
+            id=uuid4().hex,
+            version=remote.version(),
+            rules=hosting.rules,
+            limits=hosting.limits,
+            isolation=hosting.isolation,
+            runtime=worker.launcher.runtime,
+            analysis=worker.analysis,
         )
-        self._terms = remote.RunTerms(uuid4().hex, remote.version(), *settings)
-        for name in list(logging.root.manager.loggerDict):  # They would print tracebacks.
-            if name.startswith(("distributed", "tornado")):
-                logging.getLogger(name).setLevel(logging.CRITICAL)
+        _silence_dask()
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            unset = "ssl_context" in str(error)
-            cause = "the DASK_DISTRIBUTED__COMM__TLS settings are missing" if unset else error
+            lacks_tls = "ssl_context" in str(error)
+            cause = "the DASK_DISTRIBUTED__COMM__TLS settings are missing" if lacks_tls else error
             raise ArenaError(f"No Dask scheduler can be reached at {address}: {cause}") from None
-        with ExitStack() as undo, self._explained():
+        with ExitStack() as undo, self._explaining_errors():
             undo.callback(self.close)
             self._check_workers()
             undo.pop_all()
 
     def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
         bots = arguments[0].players if isinstance(arguments[0], Batch) else ()
-        request = remote.Request(self._terms, (method, arguments), bots)
+        remote_task = remote.RemoteTask(self._terms, (method, arguments), bots)
         digests = sorted({bot.source.digest for bot in bots if bot.source.in_folder})
         result: Future[Result] = Future()
-        with self._explained():
+        with self._explaining_errors():
             bundles = {bundle for digest in digests for bundle in self._bundles_of(digest)}
             executor = self._client.get_executor(
                 pure=False, workers=self._choose_worker(result), allow_other_workers=True
             )
-            sent = executor.submit(remote.do, request, *bundles)
+            sent = executor.submit(remote.do_task, remote_task, *bundles)
         sent.add_done_callback(lambda done: self._relay(done, result))
         return result
 
     def check(self) -> None:
-        with self._explained():
-            self._threads = self._client.nthreads()
-        threads = sum(self._threads.values())
+        """Count the cluster's threads again, and raise an error if it has long had no workers."""
+        with self._explaining_errors():
+            self._threads_by_worker = self._client.nthreads()
+        threads = sum(self._threads_by_worker.values())
         if threads:
-            self.size, self.capacity = threads, 2 * threads + 2
+            self.size = threads
+            self.capacity = 2 * threads + 2
             self._last_had_workers = time.monotonic()
         elif time.monotonic() - self._last_had_workers > _NO_WORKERS_SECONDS:
             raise Interrupted(f"The cluster at {self._address} has no workers.")
@@ -91,27 +95,38 @@ class Cluster(Executor):
             self._client.close(timeout=_CONNECT_SECONDS)
 
     def _choose_worker(self, task: Future[Any]) -> str | None:
-        """The least busy. Dask would prefer those that have the files, and leave newcomers idle."""
-        self._under_way = {each: at for each, at in self._under_way.items() if not each.done()}
-        if not self._threads:
+        """Assign the task to the least busy worker, and return that worker's address.
+
+        Dask would prefer the workers that have the files, and leave newcomers idle.
+        """
+        self._worker_by_task = {
+            other: worker for other, worker in self._worker_by_task.items() if not other.done()
+        }
+        threads = self._threads_by_worker
+        if not threads:
             return None
-        load = Counter(self._under_way.values())
-        self._under_way[task] = min(self._threads, key=lambda at: load[at] / self._threads[at])
-        return self._under_way[task]
+        load = Counter(self._worker_by_task.values())
+        least_busy = min(threads, key=lambda worker: load[worker] / threads[worker])
+        self._worker_by_task[task] = least_busy
+        return least_busy
 
     def _bundles_of(self, digest: str) -> Iterator[Any]:
-        """Each file is sent once, however many bots share it."""
+        """Yield the bundles that hold a bot's files, sending those files that are not yet sent.
+
+        Each file is sent once, however many bots share it.
+        """
         snapshot = self._worker.launcher.hosting.snapshot
         for names in snapshot.parts_of(digest):
-            unsent = [name for name in names if name not in self._bundle_with]
+            unsent = [name for name in names if name not in self._bundle_by_file]
             if unsent:
                 # As a task's result, not scattered data, so that it outlives a dead worker.
                 with warnings.catch_warnings(action="ignore", category=UserWarning):
                     bundle = self._client.submit(bytes, snapshot.pack(unsent), pure=False)
-                self._bundle_with |= dict.fromkeys(unsent, bundle)
-            yield from (self._bundle_with[name] for name in names)
+                self._bundle_by_file |= dict.fromkeys(unsent, bundle)
+            yield from (self._bundle_by_file[name] for name in names)
 
     def _check_workers(self) -> None:
+        """Wait for a worker, check every worker's version, and note what they have installed."""
         try:
             self._client.wait_for_workers(1, timeout=_NO_WORKERS_SECONDS)
         except TimeoutError:
@@ -120,21 +135,22 @@ class Cluster(Executor):
         for worker, answer in answers.items():
             theirs = answer[0] if isinstance(answer, tuple | list) else "no such Arena"
             remote.check_version(f"The worker {worker}", theirs, self._terms.version)
-        installed = {each[1] for each in answers.values()}
+        installed = {packages for _, packages in answers.values()}
         self.environment = tuple(sorted(installed - {fingerprints.packages()}))
         self._last_had_workers = time.monotonic()
         self.check()
 
     def _relay(self, done: Future[Result], result: Future[Result]) -> None:
+        """Pass the result or the error of Dask's future on to the one that `submit` returned."""
         try:
-            with self._explained():
+            with self._explaining_errors():
                 result.set_result(done.result())
         except ArenaError as error:
             result.set_exception(error)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
-        """Dask raises all kinds of error when it loses its scheduler."""
+    def _explaining_errors(self) -> Iterator[None]:
+        """Turn Dask's errors into `Interrupted`. It raises all kinds if it loses its scheduler."""
         try:
             yield
         except (ArenaError, KeyboardInterrupt):
@@ -144,3 +160,10 @@ class Cluster(Executor):
             raise Interrupted(
                 f"The cluster at {self._address} failed, or its scheduler is gone ({cause})."
             ) from None
+
+
+def _silence_dask() -> None:
+    """Keep the loggers of Dask and Tornado from printing tracebacks."""
+    for name in list(logging.root.manager.loggerDict):
+        if name.startswith(("distributed", "tornado")):
+            logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -22,12 +22,16 @@ from arena.tournament.worker import Worker
 
 @contextmanager
 def compiling_meanwhile(settings: Settings) -> Iterator[None]:
-    """The block ends when both are done. If the other process fails, this one compiles later."""
+    """Have a second process compile the game while the block runs, and then wait for it.
+
+    If that process fails, this one compiles the game later.
+    """
     if settings.worker_count == 1 or is_cached(settings.rules) or is_on_disk(play.answer):
         yield
         return
-    order, nothing = json.dumps([asdict(settings.rules), settings.players]), subprocess.DEVNULL
-    command = [*python_command("tournament.compiling"), order]
+    rules_and_players = json.dumps([asdict(settings.rules), settings.players])
+    command = [*python_command("tournament.compiling"), rules_and_players]
+    nothing = subprocess.DEVNULL
     with subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing) as process:
         try:
             yield
@@ -37,6 +41,7 @@ def compiling_meanwhile(settings: Settings) -> Iterator[None]:
 
 
 def main() -> None:
+    """Compile the game, by playing a deal with each built-in bot that needs no solution."""
     options, players = json.loads(sys.argv[-1])
     bots = [installed_bot(getattr(strategies, name)) for name in strategies.__all__]
     with open_launcher(Rules(**options), Limits(), Isolation.NONE) as launcher:

@@ -1,4 +1,4 @@
-"""Where a run's tasks are done on this machine.
+"""The executors that do a run's tasks on this machine.
 
 On Linux the workers are forked from the coordinator, unless it has other threads. Otherwise each is
 a new interpreter that never imports the calling script. With isolation `none` the coordinator does
@@ -26,6 +26,7 @@ from arena.game.entrant import Entrant
 from arena.hosting.process import can_fork, environment, python_command
 from arena.hosting.spawning import APART
 from arena.news import note
+from arena.text import count
 from arena.tournament.worker import HUNG_UP, Task, Worker, serve
 
 Result = TypeVar("Result")
@@ -34,14 +35,14 @@ _SPARE_FILES = 64
 
 
 class Executor:
-    """Does each task at once, in the calling thread, where a debugger can reach it."""
+    """The plainest executor does each task at once in this thread, where a debugger reaches it."""
 
     size = 1
     """How many tasks can be under way at the same time."""
     capacity = 1
-    """How many are worth having submitted."""
+    """How many unfinished tasks are enough to keep the workers busy."""
     environment: tuple[str, ...] = ()
-    """Whatever else decides a match, besides what this machine has installed."""
+    """Fingerprints of what other machines have installed, since that also decides a match."""
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
@@ -56,10 +57,10 @@ class Executor:
         return future
 
     def check(self) -> None:
-        """Raise if what is under way can never finish."""
+        """Raise an error if the tasks that are under way can never finish."""
 
     def close(self) -> None:
-        """Drop what is under way."""
+        """Drop the tasks that are under way."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class _WorkerProcess:
 
 
 class Processes(Executor):
-    """A process for each worker, and a thread here that waits for it.
+    """An executor with a process for each worker, and a thread here that waits for each.
 
     On Linux they are forked, and so share the libraries and compiled code that are loaded already.
     Forking is not safe beside other threads, so then, and elsewhere, each is a new interpreter.
@@ -84,36 +85,51 @@ class Processes(Executor):
         self.capacity = 2 * self.size + 2
         self._started: list[_WorkerProcess] = []
         self._idle: queue.SimpleQueue[_WorkerProcess] = queue.SimpleQueue()
-        self._threads, self._lock = ThreadPoolExecutor(self.size), threading.Lock()
-        self._closed, self._has_begun, self._field = False, False, (entrants, players)
+        self._threads = ThreadPoolExecutor(self.size)
+        self._lock = threading.Lock()
+        self._closed = False
+        self._has_begun = False
+        self._entrants = entrants
+        self._players = players
 
     def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
-        """The first task starts the workers, so a run with nothing to do has none."""
+        """Queue a task. The first one starts the workers, so a run with nothing to do has none."""
         if not self._has_begun:
-            self._has_begun, forks = True, can_fork() and threading.active_count() == 1
-            if forks:
-                self._worker.launcher.prepare_to_fork(self._field[0])
-            self._worker.warm_up(*self._field)
-            for _ in range(self.size if forks else 0):
-                self._idle.put(self._fork())
+            self._has_begun = True
+            self._begin()
         return self._threads.submit(self._call, (method, arguments))
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._closed = True
-        for each in self._started:
+        for worker in self._started:
             with suppress(OSError):
-                each.tasks.close()
-        processes = [each.process for each in self._started]
-        for process in psutil.wait_procs(processes, timeout=5)[1]:
+                worker.tasks.close()
+        processes = [worker.process for worker in self._started]
+        _, still_running = psutil.wait_procs(processes, timeout=5)
+        for process in still_running:
             process.kill()
             process.wait()
         self._threads.shutdown()
-        for each in self._started:
-            each.results.close()
+        for worker in self._started:
+            worker.results.close()
+
+    def _begin(self) -> None:
+        """Load the compiled code, and fork the workers if that is safe.
+
+        If it is not, `_call` spawns each worker when it is first needed.
+        """
+        will_fork = can_fork() and threading.active_count() == 1
+        if will_fork:
+            self._worker.launcher.prepare_to_fork(self._entrants)
+        self._worker.warm_up(self._entrants, self._players)
+        if will_fork:
+            for _ in range(self.size):
+                self._idle.put(self._fork())
 
     def _call(self, task: Task) -> Any:
+        """Have an idle or a new worker do the task, and return its result or raise its error."""
         try:
             worker = self._idle.get_nowait()
         except queue.Empty:
@@ -129,26 +145,35 @@ class Processes(Executor):
         return result
 
     def _fork(self) -> _WorkerProcess:
-        (their_tasks, tasks), (results, their_results) = os.pipe(), os.pipe()
+        """Start a worker as a fork of this process, with a pipe in each direction."""
+        their_tasks, our_tasks = os.pipe()
+        our_results, their_results = os.pipe()
         pid = os.fork()
         if pid == 0:
             gc.freeze()  # Or the collector would touch, and so copy, every page.
-            others = (pipe.fileno() for w in self._started for pipe in (w.tasks, w.results))
-            for fd in (tasks, results, *others):
-                os.close(fd)
+            os.close(our_tasks)
+            os.close(our_results)
+            for other in self._started:
+                os.close(other.tasks.fileno())
+                os.close(other.results.fileno())
             serve(self._worker, os.fdopen(their_tasks, "rb"), os.fdopen(their_results, "wb"))
         os.close(their_tasks)
         os.close(their_results)
-        pipes = os.fdopen(tasks, "wb"), os.fdopen(results, "rb")
-        self._started.append(_WorkerProcess(*pipes, psutil.Process(pid)))
-        return self._started[-1]
+        started = _WorkerProcess(
+            os.fdopen(our_tasks, "wb"), os.fdopen(our_results, "rb"), psutil.Process(pid)
+        )
+        self._started.append(started)
+        return started
 
     def _spawn(self) -> _WorkerProcess:
-        command, pipe = python_command("tournament.worker"), subprocess.PIPE
+        """Start a worker in a new interpreter, and send it the run's settings."""
+        command = python_command("tournament.worker")
         with self._lock:
             if self._closed:
                 raise ArenaError("The run is over.")
-            process = psutil.Popen(command, env=environment(), stdin=pipe, stdout=pipe, **APART)
+            process = psutil.Popen(
+                command, env=environment(), stdin=subprocess.PIPE, stdout=subprocess.PIPE, **APART
+            )
             started = _WorkerProcess(process.stdin, process.stdout, process)
             self._started.append(started)
         worker = self._worker
@@ -163,13 +188,16 @@ def _send(worker: _WorkerProcess, message: object) -> None:
 
 
 def _within_file_limit(workers: int) -> int:
-    """Each worker takes two of this process's open files."""
+    """Return how many of the workers the limit on open files allows. Each takes two files."""
     if sys.platform == "win32":
         return workers
     import resource
 
-    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    most = max((limit - _SPARE_FILES) // 2, 1) if limit > 0 else workers
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if limit <= 0:  # There is no limit.
+        return workers
+    most = max((limit - _SPARE_FILES) // 2, 1)
     if workers > most:
-        note(f"The limit of {limit} open files allows {most} workers. `ulimit -n` raises it.")
+        allowed = count(most, "worker")
+        note(f"The limit of {limit} open files allows {allowed}. `ulimit -n` raises it.")
     return min(workers, most)

@@ -14,7 +14,7 @@ from arena.store.store import Store
 
 
 class Shown(NamedTuple):
-    """What a run's page shows."""
+    """This holds what a run's page shows."""
 
     view: RunView
     is_public: bool = False
@@ -30,11 +30,12 @@ class Joins:
         return file
 
     def field_of(self, file: TournamentFile, finder: Finder) -> Field:
+        """Return the bots that play, and the files that did not load."""
         lineup = line_up(file, finder, least=file.settings.players)
         return Field(lineup.bots, lineup.not_loaded)
 
     def before_storing(self, run: Run, earlier: Sequence[Run], store: Store) -> Run:
-        """Return the run as it is to be stored. `earlier` are those that it follows."""
+        """Return the run as it is to be stored. `earlier` has the runs that it follows."""
         return run
 
     def before_playing(self, run: Run, store: Store) -> None:
@@ -48,4 +49,5 @@ class Joins:
         return []
 
     def shown(self, run: Run, store: Store) -> Shown:
+        """Return what the run's page shows."""
         return Shown(RunView(store, run))

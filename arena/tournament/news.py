@@ -9,21 +9,20 @@ from arena.stats.results import Match, PlainResults
 
 @dataclass(frozen=True)
 class MatchFinished(News):
-    """Emitted for each match, played or reused, in the order of the schedule."""
+    """This is emitted for each match, played or reused, in the order of the schedule."""
 
     match: Match
 
 
 @dataclass(frozen=True)
 class RunFinished(News):
-    """Emitted when the results are stored."""
+    """This is emitted when the results are stored, and holds them as scripts get them."""
 
     results: PlainResults
-    """As scripts get them."""
 
 
 def plugin_listener() -> Listener:
-    """A listener that calls the installed plugins' hooks."""
+    """Return a listener that calls the installed plugins' hooks."""
     plugins = Plugins()
 
     def listen(news: News) -> None:

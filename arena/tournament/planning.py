@@ -21,59 +21,78 @@ _MAX_TIEBREAKS = 100
 
 
 def choose_format(file: TournamentFile, field: Field) -> ChosenFormat:
-    """Every mistake in it is found here, before anything is played or stored."""
-    written, settings, players = file.written, file.settings, file.settings.players
-    formats = Plugins().named(
-        "arena_formats",
-        FORMATS,
-        lambda value: isinstance(value, type) and issubclass(value, Format),
-    )
+    """Return the file's format with its options.
+
+    Every mistake in them is found here, before anything is played or stored.
+    """
+    written = file.written
+    players = file.settings.players
+    formats = Plugins().named("arena_formats", FORMATS, _is_format)
     name = written["format"].choice(formats) if "format" in written else "round-robin"
-    options = _options(file, name, formats, field)
+    options = _read_options(file, name, formats, field)
     make = partial(formats[name], [bot.key for bot in field.entrants], players, options)
     with file.top.blamed(written):
-        if players not in formats[name].table_sizes:
-            sizes = " or ".join(map(str, formats[name].table_sizes))
-            message = f"The format {name} needs {sizes} players at a table, not {players}."
-            raise InputError(message, "players")
-        if len(field.entrants) < players:
-            broken = "".join(f" {e.file} did not load: {e.error}." for e in field.not_loaded[:3])
-            have = count(len(field.entrants), "bot")
-            raise InputError(f"A table needs {players} bots, not {have}.{broken}", "bots")
+        _check_table_size(name, formats[name], players)
+        _check_enough_bots(field, players)
         matches = make(random.Random(0)).match_count() or 1
         check_schedule(matches)
-        games = matches * settings.games
+        games = matches * file.settings.games
         if games > MAX_GAMES:
             raise InputError(f"That is {games:,} games, and the limit is {MAX_GAMES:,}.", "games")
     return ChosenFormat(name, make, options, file.format_keys)
 
 
-def _options(
+def _is_format(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Format)
+
+
+def _check_table_size(name: str, format_: type[Format], players: int) -> None:
+    if players not in format_.table_sizes:
+        sizes = " or ".join(map(str, format_.table_sizes))
+        message = f"The format {name} needs {sizes} players at a table, not {players}."
+        raise InputError(message, "players")
+
+
+def _check_enough_bots(field: Field, players: int) -> None:
+    if len(field.entrants) < players:
+        bots = count(len(field.entrants), "bot")
+        message = f"A table needs {players} bots, not {bots}."
+        for broken in field.not_loaded[:3]:
+            message += f" {broken.file} did not load: {broken.error}."
+        raise InputError(message, "bots")
+
+
+def _read_options(
     file: TournamentFile, name: str, formats: dict[str, type[Format]], field: Field
 ) -> dict[str, Any]:
+    """Return the options that the file gives the named format, at its top or under `options`."""
     written = {key: file.written[key] for key in FORMAT_KEYS if key in file.written}
     if "options" in file.written:
         written |= {fold_key(value.key): value for _, value in file.written["options"].pairs()}
-    takes = {fold_key(key): key for key in formats[name].takes}
+    spellings = {fold_key(key): key for key in formats[name].takes}
     options: dict[str, Any] = {}
     for key, value in written.items():
-        if key not in takes:
-            owners = [other for other, each in formats.items() if key in each.takes]
-            if owners:
-                typed = f"format: {owners[0]}" if value.has_lines else f"format={owners[0]!r}"
-                hint = f" Did you mean `{typed}`?"
-            else:
-                hint = suggest(key, takes)
+        if key not in spellings:
+            hint = _other_format_hint(key, value, formats) or suggest(key, spellings)
             raise value.mistake(f"The format {name} takes no '{key}'.{hint}")
         if name in FORMATS:
             options[key] = _built_in_option(key, value, field)
         else:
-            options[takes[key]] = _plugin_option(key, value, field)
+            options[spellings[key]] = _plugin_option(key, value, field)
     return options
 
 
+def _other_format_hint(key: str, value: Value, formats: dict[str, type[Format]]) -> str:
+    """Return a sentence that suggests the first format that takes this option, or "" if none."""
+    owners = [name for name, format_ in formats.items() if key in format_.takes]
+    if not owners:
+        return ""
+    typed = f"format: {owners[0]}" if value.has_lines else f"format={owners[0]!r}"
+    return f" Did you mean `{typed}`?"
+
+
 def _plugin_option(key: str, value: Value, field: Field) -> object:
-    """A plugin may use one of Arena's keys in Arena's sense, or in its own."""
+    """Read an option of a plugin's format, which may give one of Arena's keys its own meaning."""
     if key in FORMAT_KEYS:
         with suppress(InputError):
             return _built_in_option(key, value, field)
@@ -82,13 +101,18 @@ def _plugin_option(key: str, value: Value, field: Field) -> object:
 
 def _built_in_option(key: str, value: Value, field: Field) -> object:
     if key == "challengers":
-        return list(dict.fromkeys(name for each in value.items() for name in _names(each, field)))
+        challengers = []
+        for entry in value.items():
+            challengers += _keys_named_by(entry, field)
+        return list(dict.fromkeys(challengers))
     if key == "tiebreaks":
         return value.whole(0, _MAX_TIEBREAKS)
-    return value.choice(("listed", "random")) if key == "seeding" else value.whole(1, MAX_MATCHES)
+    if key == "seeding":
+        return value.choice(("listed", "random"))
+    return value.whole(1, MAX_MATCHES)
 
 
-def _names(entry: Value, field: Field) -> list[str]:
+def _keys_named_by(entry: Value, field: Field) -> list[str]:
     name = entry.text()
     with entry.blamed():
         return field.keys_called(name)

@@ -1,4 +1,4 @@
-"""What makes two runs or two matches the same: the grounds for resuming and for reuse."""
+"""The keys that say when two runs or two matches are the same, for resuming and for reuse."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ from arena.version import engine
 def new_run(
     spec: RunSpec, seed: str, store: Store, elsewhere: Sequence[str] = (), runtime: str = ""
 ) -> Run:
-    """A run as it is first stored. `elsewhere` is what other machines have installed."""
+    """Return a run as it is first stored. `elsewhere` is what other machines have installed."""
     settings = spec.settings
     secret = store.secret
     setup = Setup(
@@ -54,10 +54,10 @@ def new_run(
 
 
 def match_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
-    """Everything that decides a match."""
+    """Return a hash of everything that decides a match. A stored match with it can be reused."""
     setup = run.setup
     code = [
-        (run.entrants[key].version, bots[key].source.closed_book, _interpreter(bots[key]))
+        (run.entrants[key].version, bots[key].source.closed_book, _interpreter_stamp(bots[key]))
         for key in match.bots
     ]
     environment = setup.engine, setup.libraries, *setup.terms.in_a_match()
@@ -73,13 +73,24 @@ def match_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
 
 
 def meeting_of(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
-    """The same bots on the same dice, which a season counts once. The formula stays as it is."""
+    """Return a hash of a match's bots and dice. A season counts matches that share it once.
+
+    Stored data depends on the formula, so it stays as it is.
+    """
     seated = [(key, bots[key].makeup(with_documents=False)) for key in match.bots]
     return fingerprint(seated, run.seed_of(match), match.stage, int(run.setup.same_dice))
 
 
-def _interpreter(bot: Entrant) -> object:
-    """Changes when the program that runs a bot in another language is upgraded."""
+def _interpreter_stamp(bot: Entrant) -> tuple[int, int] | None:
+    """Return the size and the time of the installed program that runs a bot, if one does.
+
+    They change when the interpreter of a bot in another language is upgraded.
+    """
     command = bot.source.command
-    found = shutil.which(command[0]) if command and "/" not in command[0] else None
-    return found and (Path(found).stat().st_size, Path(found).stat().st_mtime_ns)
+    if not command or "/" in command[0]:
+        return None
+    program = shutil.which(command[0])
+    if program is None:
+        return None
+    status = Path(program).stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,11 +1,12 @@
 """Playing a `RunSpec` from its first stage to its stored results."""
 
+import math
 import random
 from collections.abc import Sequence
 from contextlib import closing, nullcontext, suppress
 from dataclasses import asdict, dataclass, replace
 
-from arena.analysis.summary import Findings
+from arena.analysis.summary import Findings, MatchSummary
 from arena.entrants.stored import keep_code
 from arena.errors import ArenaError, InputError
 from arena.game.dice import one_way
@@ -29,7 +30,6 @@ from arena.tournament.executors import Executor, Processes
 from arena.tournament.formats.base import Table, check_schedule
 from arena.tournament.formats.in_stages import UntilDecided
 from arena.tournament.news import MatchFinished
-from arena.tournament.reuse import new_run
 from arena.tournament.schedule import MAX_DEALS_A_BATCH, Scheduler
 from arena.tournament.spec import RunSpec
 from arena.tournament.worker import Worker
@@ -39,9 +39,9 @@ from arena.tournament.worker import Worker
 class FinishedRun:
     view: RunView
     tallies: list[Tally]
-    """Those of its matches, in order. They and `findings` know the entrants by their keys."""
+    """Each match's tally, in order. These and `findings` know the entrants by their keys."""
     findings: Findings
-    """With what is not stored: the bots' logs, and a review's mistakes."""
+    """The findings include what is not stored: the bots' logs, and a review's mistakes."""
     reused: int
     """How many matches were taken from the store."""
 
@@ -51,15 +51,17 @@ class FinishedRun:
 
     @property
     def logs(self) -> dict[str, str]:
-        """By label, of the bots that printed."""
-        labels, bots = self.view.labels, self.findings.bots
+        """The log of each bot that printed something, by the bot's label."""
+        labels = self.view.labels
+        bots = self.findings.bots
         return {labels[key]: bot.log(labels) for key, bot in bots.items() if bot.printed}
 
 
 def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
     """Play the stages that the format asks for. Stored matches with the same key are reused."""
-    spec, field = spec.with_settings(isolation=launcher.hosting.isolation), spec.field
-    if not launcher.in_this_process and any(bot.source.kind == "object" for bot in field.entrants):
+    spec = spec.with_settings(isolation=launcher.hosting.isolation)
+    has_script_class = any(bot.source.kind == "object" for bot in spec.field.entrants)
+    if has_script_class and not launcher.in_this_process:
         raise InputError(
             "A class that a script defines plays in the script's process, and other people's code "
             "only in a sandbox. Put the class in a file of its own and pass that file's path. "
@@ -72,9 +74,8 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
     runtime = launcher.runtime
     with closing(_executor(spec, launcher)) as executor:
         seed = seeds.drawn_seed() if spec.settings.seed is None else spec.settings.seed
-        run = seeds.begin(
-            store, spec, reuse.new_run(spec, seed, store, executor.environment, runtime)
-        )
+        run = reuse.new_run(spec, seed, store, executor.environment, runtime)
+        run = seeds.begin(store, spec, run)
         try:
             if spec.kind == "run":
                 cautions.warn_of_seed(store, run, spec)
@@ -82,6 +83,7 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
             if store.path:
                 keep_code(store, run, launcher.hosting.snapshot)
             stages = _Stages(spec, store, run)
+            # In this process, a progress bar would cover a debugger's prompt.
             stages.play(executor, with_progress=not (launcher.in_this_process or spec.quiet))
             finished = stages.finish(estimated)
             spec.joins.after_playing(run, store)
@@ -93,15 +95,18 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
 
 
 def _solve(spec: RunSpec) -> tuple[RunSpec, bool]:
-    """The spec as it can be played, and whether values at its table are estimates.
+    """Solve the game if the analysis or a bot needs it, before any bot's clock runs.
 
-    This comes before any bot's clock runs, whether for the analysis or for a bot that reads it.
+    Return the spec as it can be played, and whether the values at its table are estimates.
     """
-    settings, analysis, estimated = spec.settings, spec.settings.analysis, True
+    settings = spec.settings
+    analysis = settings.analysis
+    estimated = True
     if analysis or any(bot.info.needs_solution for bot in spec.field.entrants):
         try:
             with compiling_meanwhile(settings):
-                estimated = is_estimated(solve(settings.rules, estimate=True), settings.players)
+                solution = solve(settings.rules, estimate=True)
+                estimated = is_estimated(solution, settings.players)
         except NotSolvable as error:
             analysis = False
             if not spec.quiet:
@@ -113,6 +118,7 @@ def _solve(spec: RunSpec) -> tuple[RunSpec, bool]:
 
 
 def _executor(spec: RunSpec, launcher: Launcher) -> Executor:
+    """Return what will do the run's tasks: a cluster, this process, or worker processes."""
     settings = spec.settings
     worker = Worker(launcher, settings.analysis, spec.reviewed)
     if spec.cluster:
@@ -123,93 +129,122 @@ def _executor(spec: RunSpec, launcher: Launcher) -> Executor:
         return Executor(worker)
     matches = spec.format.make(random.Random(0)).match_count() or settings.worker_count
     batches = matches * (settings.players + settings.games // MAX_DEALS_A_BATCH)
-    return Processes(
-        worker, min(settings.worker_count, batches), spec.field.entrants, settings.players
-    )
+    workers = min(settings.worker_count, batches)
+    return Processes(worker, workers, spec.field.entrants, settings.players)
 
 
 class _Stages:
-    """A run so far."""
+    """This plays a run stage by stage, and holds what has been played so far."""
 
     def __init__(self, spec: RunSpec, store: Store, run: Run) -> None:
-        self._spec, self._settings, self._store, self._run = spec, spec.settings, store, run
+        self._spec = spec
+        self._settings = spec.settings
+        self._store = store
+        self._run = run
         self._bots = {bot.key: bot for bot in spec.field.entrants}
         self._format = spec.format.make(random.Random(one_way("draw", run.seed)))
         self._tables: list[Sequence[Table]] = []
         self._played: list[list[Match]] = []
-        self._tallies = self._format.tallies if isinstance(self._format, UntilDecided) else []
+        self._tallies: list[Tally] = []
+        if isinstance(self._format, UntilDecided):
+            self._tallies = self._format.tallies  # It reads them to decide when to stop.
         self._meetings: list[str] = []
-        self._findings, self._reused = Findings(), 0
+        self._findings = Findings()
+        self._reused = 0
 
     def play(self, executor: Executor, with_progress: bool) -> None:
-        """A progress bar would cover a debugger's prompt."""
-        settings, run, matches = self._settings, self._run, self._format.match_count()
-        scheduler = Scheduler(self._store, run, executor, self._bots, settings.analysis)
-        usual = -(-settings.games // settings.players)
-        games = matches * usual * settings.players if matches else None
-        with task("", "games", games) if with_progress else nullcontext():
+        """Play one stage after another, until the format asks for no more."""
+        settings = self._settings
+        matches = self._format.match_count()
+        scheduler = Scheduler(self._store, self._run, executor, self._bots, settings.analysis)
+        usual_deals = math.ceil(settings.games / settings.players)
+        games = matches * usual_deals * settings.players if matches else None
+        progress = task("", "games", games) if with_progress else nullcontext()
+        with progress:
             while tables := list(self._format.next_stage(self._played)):
-                scheduled = self._schedule(tables, self._format.deals(self._played, usual))
+                deals = self._format.deals(self._played, usual_deals)
+                scheduled = self._schedule(tables, deals)
                 self._tables.append(tables)
                 self._played.append([])
                 for match, summary in scheduler.play(scheduled):
-                    if not settings.same_dice:
-                        summary.tally.drop_groups()
-                    result = match_of(summary.tally, match.number, match.stage, settings.rank_by)
-                    self._played[-1].append(result)
-                    self._tallies.append(summary.tally)
-                    self._meetings.append(reuse.meeting_of(match, run, self._bots))
-                    self._findings.merge(summary.findings)
-                    emit(MatchFinished(in_name_order(result, run.labels)))
+                    self._add_match(match, summary)
 
     def finish(self, estimated: bool) -> FinishedRun:
-        found, results, rules = self._findings, self._results(estimated), self._settings.rules
+        """Work out the results, and store the run as finished."""
+        findings = self._findings
+        results = self._results(estimated)
         outcome = Outcome(
             results=results,
             by_elo=results.by_elo,
             profiles={
-                key: found.bots[key].profile(bot.info.description, rules)
+                key: findings.bots[key].profile(bot.info.description, self._settings.rules)
                 for key, bot in self._bots.items()
             },
-            faults=list(found.faults.values()),
-            highlights={title: game for title, (_, game) in sorted(found.highlights.items())},
+            faults=list(findings.faults.values()),
+            highlights={title: game for title, (_, game) in sorted(findings.highlights.items())},
         )
-        self._store.finish(
-            self._run, list(zip(self._meetings, self._tallies)), results.games, outcome
-        )
-        return FinishedRun(
-            RunView(self._store, self._run, outcome=outcome), self._tallies, found, self._reused
-        )
+        meetings = list(zip(self._meetings, self._tallies))
+        self._store.finish(self._run, meetings, results.games, outcome)
+        view = RunView(self._store, self._run, outcome=outcome)
+        return FinishedRun(view, self._tallies, findings, self._reused)
+
+    def _add_match(self, match: StoredMatch, summary: MatchSummary) -> None:
+        """Add a finished match to the current stage, and tell the listeners."""
+        if not self._settings.same_dice:
+            summary.tally.drop_groups()
+        result = match_of(summary.tally, match.number, match.stage, self._settings.rank_by)
+        self._played[-1].append(result)
+        self._tallies.append(summary.tally)
+        self._meetings.append(reuse.meeting_of(match, self._run, self._bots))
+        self._findings.merge(summary.findings)
+        emit(MatchFinished(in_name_order(result, self._run.labels)))
 
     def _schedule(self, tables: Sequence[Table], deals: int) -> list[StoredMatch]:
+        """Store the next stage's matches, and return them with their ids in the store."""
         stage = len(self._played) + 1
-        first = len(self._tallies) + 1
-        players = self._settings.players
-        seated = [tuple(sorted(table)) for table in tables if len(table) != 1]
+        first_number = len(self._tallies) + 1
+        seated = [tuple(sorted(table)) for table in tables if len(table) != 1]  # One is a bye.
         check_schedule(len(self._tallies) + len(seated))
-        known = self._bots.keys() >= {key for table in tables for key in table}
-        full = all(len(set(table)) == len(table) == players for table in seated)
-        if not (seated and known and full and len(set(seated)) == len(seated) and deals > 0):
+        self._check_stage(tables, seated, deals)
+        matches = [
+            StoredMatch(0, number, keys, stage, deals)
+            for number, keys in enumerate(seated, first_number)
+        ]
+        keyed = [(reuse.match_key(match, self._run, self._bots), match) for match in matches]
+        stored = self._store.schedule(self._run, keyed, reuse=not self._spec.fresh)
+        self._reused += sum(is_reused for _, is_reused in stored)
+        return [replace(match, id=match_id) for match, (match_id, _) in zip(matches, stored)]
+
+    def _check_stage(
+        self, tables: Sequence[Table], seated: Sequence[tuple[str, ...]], deals: int
+    ) -> None:
+        """Refuse a stage that cannot be played. `seated` is its tables without the byes."""
+        players = self._settings.players
+        are_entrants = self._bots.keys() >= {key for table in tables for key in table}
+        are_full = all(len(set(table)) == len(table) == players for table in seated)
+        are_different = len(set(seated)) == len(seated)
+        if not (seated and are_entrants and are_full and are_different and deals > 0):
             raise ArenaError(
                 f"The format {self._spec.format.name} must give each stage different tables "
                 f"of {players} different entrants, and at least one deal."
             )
-        matches = [StoredMatch(0, n, keys, stage, deals) for n, keys in enumerate(seated, first)]
-        keyed = [(reuse.match_key(match, self._run, self._bots), match) for match in matches]
-        found = self._store.schedule(self._run, keyed, reuse=not self._spec.fresh)
-        self._reused += sum(finished for _, finished in found)
-        return [replace(match, id=number) for match, (number, _) in zip(matches, found)]
 
     def _results(self, estimated: bool) -> PlainResults:
-        spec, settings, tallies = self._spec, self._settings, self._tallies
+        spec = self._spec
+        settings = self._settings
+        tallies = self._tallies
         if not tallies:
             raise ArenaError(f"The format {spec.format.name} scheduled no match.")
-        marks, by_elo = self._format.marks(self._played), not self._format.same_opponents
+        marks = self._format.marks(self._played)
+        by_elo = not self._format.same_opponents
         keys = sorted(self._bots, key=self._run.labels.__getitem__)
         rows = standings_of(keys, tallies, settings.rank_by, marks, by_elo)
         if spec.format.name == "round-robin":
             rows = ranked_in_groups(rows, (tally.bots for tally in tallies))
-        has_stages = len(self._tables) > 1 or bool(marks)
+        stages = []
+        if len(self._tables) > 1 or marks:
+            stages = [tuple(map(tuple, tables)) for tables in self._tables]
+        not_loaded = [{"file": bad.file, "error": bad.error} for bad in spec.field.not_loaded]
         return PlainResults(
             name=settings.name,
             seed=self._run.seed,
@@ -218,18 +253,19 @@ class _Stages:
             decisions=sum(bot.decisions for bot in self._findings.bots.values()),
             standings=tuple(replace(row, note=self._caveat(row.bot, estimated)) for row in rows),
             matches=tuple(match for stage in self._played for match in stage),
-            not_loaded=tuple({"file": e.file, "error": e.error} for e in spec.field.not_loaded),
+            not_loaded=tuple(not_loaded),
             faults=public_faults(self._findings.faults.values()),
             format=spec.format.name,
             players=settings.players,
             rank_by=settings.rank_by,
-            stages=tuple(tuple(map(tuple, stage)) for stage in self._tables if has_stages),
+            stages=tuple(stages),
             disqualified=tuple(label for _, label in self._run.setup.disqualified),
             estimated=estimated and settings.analysis,
             by_elo=by_elo,
         )
 
     def _caveat(self, key: str, estimated: bool) -> str | None:
+        """Return a note for a bot that plays by the solution, if that is not exact in this run."""
         if not (self._bots[key].info.needs_solution and estimated):
             return None
         if has_no_values(self._settings.rules):
@@ -238,13 +274,15 @@ class _Stages:
 
 
 def store_game(spec: RunSpec, seed: str, seated: tuple[str, ...], records: Records) -> str:
-    """Store a game that people played, as a run of one match with one deal. Returns its id.
+    """Store a game that people played, as a run of one match with one deal, and return its id.
 
     The spec's entrants are the bots among the `seated` keys.
     """
     with Store(spec.settings.store_path, create=True) as store:
-        run = store.begin(new_run(spec, seed, store))
-        ((match, _),) = store.schedule(run, [("", StoredMatch(0, 1, seated, 1, 1))], reuse=False)
-        store.add_batch(match, StoredBatch(0, 0, True, pack(BatchNotes()), records.to_bytes()), 1)
+        run = store.begin(reuse.new_run(spec, seed, store))
+        match = StoredMatch(0, 1, seated, 1, 1)
+        match_id, _ = store.schedule(run, [("", match)], reuse=False)[0]
+        batch = StoredBatch(0, 0, True, pack(BatchNotes()), records.to_bytes())
+        store.add_batch(match_id, batch, 1)
         store.finish(run, [("", None)], games=1, outcome=Outcome())
     return f"{run.id}.1.1"

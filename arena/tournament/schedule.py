@@ -29,22 +29,24 @@ _MAX_WAITING = 500
 """How many blocks may be held behind a slow one."""
 
 _GATHERED_BLOCKS, _GATHERED_GAMES, _GATHERING_SECONDS = 10, 2000, 0.5
-"""Small blocks are summarised several to a task. It is sent when it reaches any of these."""
+"""Small blocks are gathered into one task, which is sent when it reaches any of these limits."""
 
 
 @dataclass(eq=False)
 class _Block:
-    """Some deals of a match: one batch for each rotation of the seats, and then one summary."""
+    """A block is some deals of a match. It has a batch for each rotation, and then one summary."""
 
     match: StoredMatch
     deals: range
     unplayed: set[int]
+    """The rotations whose batches are not stored yet."""
     next: "_Block | None"
     reused: int
     """How many of its games were stored already."""
     earlier: ThrowCosts | None = None
-    """Those of the match's earlier deals, once they are known."""
+    """The throw costs of the match's earlier deals, once they are known."""
     own: ThrowCosts | None = None
+    """The throw costs of this block's deals, once they are known."""
     is_summarising: bool = False
     is_in_first_pass: bool = False
     summary: MatchSummary | None = None
@@ -57,6 +59,8 @@ class _Block:
 
 
 class _SummaryOrder(NamedTuple):
+    """A block that waits to be summarised, and what to do with its summary."""
+
     block: _Block
     earlier: ThrowCosts
     then: Callable[[_Block, MatchSummary], None]
@@ -64,7 +68,10 @@ class _SummaryOrder(NamedTuple):
 
 
 class Scheduler:
-    """Only this, in the calling thread, writes batches to the store."""
+    """The scheduler hands out a run's tasks and collects their results.
+
+    Nothing else writes batches to the store, and it does so in the calling thread.
+    """
 
     def __init__(
         self,
@@ -74,26 +81,31 @@ class Scheduler:
         bots: Mapping[str, Entrant],
         needs_costs: bool,
     ) -> None:
-        """With `needs_costs`, a summary waits for the throw costs of the match's earlier deals."""
-        self._store, self._run, self._executor = store, run, executor
-        self._bots, self._needs_costs = bots, needs_costs
+        """If `needs_costs` is set, each summary waits for the throw costs of earlier deals."""
+        self._store = store
+        self._run = run
+        self._executor = executor
+        self._bots = bots
+        self._needs_costs = needs_costs
         self._summaries = Summaries(store, run.setup.rules, needs_costs)
         self._remembers = run.kind == "run" and store.cache.keeps
-        self._finished: SimpleQueue[tuple[Future[Any], Callable[[Any], None]]]
-        self._finished, self._pending = SimpleQueue(), 0
+        self._finished: SimpleQueue[tuple[Future[Any], Callable[[Any], None]]] = SimpleQueue()
+        self._pending = 0
         self._next_check = 0.0
         self._gathered: list[_SummaryOrder] = []
         self._held: set[_Block] = set()  # Stored, and waiting for the block before.
         self._last: tuple[StoredMatch, ThrowCosts | None] | None = None
-        """With its throw costs, unless it was recalled."""
+        """The last finished match and its throw costs, which are None if it was recalled."""
 
     def play(self, matches: Sequence[StoredMatch]) -> Iterator[tuple[StoredMatch, MatchSummary]]:
-        """Each match of a stage, with its summary. Stored batches are not played again."""
-        whole, earlier = None, self._costs_before(matches[0])
+        """Yield each match of a stage with its summary. Stored batches are not played again."""
+        earlier = self._costs_before(matches[0])
+        whole: MatchSummary | None = None
         for block, summary in self._in_order(matches, earlier):
             if whole:
                 whole.merge(summary)
-            whole = whole or summary
+            else:
+                whole = summary
             if block.next is None:
                 assert block.earlier is not None
                 costs = None if block.is_recalled else block.earlier + summary.throw_costs
@@ -105,7 +117,10 @@ class Scheduler:
                 whole = None
 
     def _costs_before(self, match: StoredMatch) -> ThrowCosts | None:
-        """A stage that goes on at the last table, as in a duel, builds on what that has shown."""
+        """Return the throw costs of the last match, if this one is at the same table.
+
+        So a stage that goes on at that table, as in a duel, builds on what it has shown.
+        """
         if self._last is None or self._last[0].bots != match.bots:
             return None
         last, costs = self._last
@@ -116,8 +131,10 @@ class Scheduler:
     def _in_order(
         self, matches: Sequence[StoredMatch], earlier: ThrowCosts | None
     ) -> Iterator[tuple[_Block, MatchSummary]]:
+        """Keep the workers busy, and yield each block and its summary in the schedule's order."""
         waiting: deque[_Block] = deque()
-        steps, exhausted = self._submissions(matches, earlier, waiting), False
+        steps = self._submissions(matches, earlier, waiting)
+        exhausted = False
         while waiting or not exhausted:
             if self._gathered and not self._can_gather_more():
                 self._submit_gathered()
@@ -131,22 +148,30 @@ class Scheduler:
                 ready.append((waiting[0], waiting[0].summary))
                 waiting.popleft()
             if ready:  # As one event, since a bar draws only the first of a burst.
-                blocks = [block for block, _ in ready]
-                emit(Progress(sum(b.games for b in blocks), sum(b.reused for b in blocks)))
+                games = sum(block.games for block, _ in ready)
+                reused = sum(block.reused for block, _ in ready)
+                emit(Progress(games, reused))
             yield from ready
 
     def _submissions(
         self, matches: Sequence[StoredMatch], earlier: ThrowCosts | None, waiting: deque[_Block]
     ) -> Iterator[bool]:
-        """Submit one more task each time that it is asked."""
+        """Submit one more task each time this is advanced, and add each block to `waiting`."""
         for match in matches:
             costs = earlier if match is matches[0] else None
-            known = self._summaries.recall(match) if self._remembers and costs is None else None
-            if known:
-                deals, games = range(match.deals), known.tally.games
-                waiting.append(
-                    _Block(match, deals, set(), None, games, 0.0, summary=known, is_recalled=True)
+            recalled = self._summaries.recall(match) if self._remembers and costs is None else None
+            if recalled:
+                whole_match = _Block(
+                    match,
+                    range(match.deals),
+                    unplayed=set(),
+                    next=None,
+                    reused=recalled.tally.games,
+                    earlier=0.0,
+                    summary=recalled,
+                    is_recalled=True,
                 )
+                waiting.append(whole_match)
                 yield True
                 continue
             block: _Block | None
@@ -170,18 +195,24 @@ class Scheduler:
                 block = block.next
 
     def _blocks_of(self, match: StoredMatch, earlier: ThrowCosts) -> tuple[_Block, int]:
-        """The first block, and the number of batches. They never depend on the workers."""
-        stored, block = self._store.stored_batches(match.id), None
+        """Split a match into linked blocks, and return the first and the number of batches.
+
+        How a match is split never depends on the workers.
+        """
+        stored = self._store.stored_batches(match.id)
+        block = None
         parts = -(-match.deals // MAX_DEALS_A_BATCH)
         for part in reversed(range(parts)):
             deals = range(match.deals * part // parts, match.deals * (part + 1) // parts)
             unplayed = {
-                each for each in range(len(match.bots)) if (deals.start, each) not in stored
+                rotation
+                for rotation in range(len(match.bots))
+                if (deals.start, rotation) not in stored
             }
             reused = len(deals) * (len(match.bots) - len(unplayed))
-            block = _Block(
-                match, deals, unplayed, block, reused, None if self._needs_costs else 0.0
-            )
+            block = _Block(match, deals, unplayed, next=block, reused=reused)
+            if not self._needs_costs:
+                block.earlier = 0.0
         assert block
         block.earlier = earlier
         return block, parts * len(match.bots)
@@ -210,18 +241,20 @@ class Scheduler:
     def _summarise(
         self, block: _Block, earlier: ThrowCosts, then: Callable[[_Block, MatchSummary], None]
     ) -> None:
+        """Gather a block to be summarised, and submit the gathered ones if they are enough."""
         self._gathered.append(_SummaryOrder(block, earlier, then, time.monotonic()))
         games = sum(order.block.games for order in self._gathered)
         if len(self._gathered) == _GATHERED_BLOCKS or games >= _GATHERED_GAMES:
             self._submit_gathered()
 
     def _can_gather_more(self) -> bool:
-        """Not if a worker is idle, nor if progress would be shown late."""
+        """Whether the gathered blocks can wait: no worker is idle, and progress is not overdue."""
         waited = time.monotonic() - self._gathered[0].since
         return self._pending >= self._executor.size and waited < _GATHERING_SECONDS
 
     def _submit_gathered(self) -> None:
-        orders, self._gathered = self._gathered, []
+        orders = self._gathered
+        self._gathered = []
         blocks = [
             (block.match, self._store.rotations(block.match.id, block.deals.start), earlier)
             for block, earlier, *_ in orders
@@ -231,6 +264,7 @@ class Scheduler:
     def _hand_on(
         self, orders: list[_SummaryOrder], summaries: list[MatchSummary | DamagedData]
     ) -> None:
+        """Give each summary to its order's callback, or give up a match that is damaged."""
         for (block, _, then, _), summary in zip(orders, summaries):
             if isinstance(summary, DamagedData):
                 self._store.give_up_match(self._run, block.match.id)
@@ -246,19 +280,23 @@ class Scheduler:
         block.summary = summary
 
     def _pass_costs_on(self, block: _Block, summary: MatchSummary) -> None:
+        """Note a block's own throw costs, and advance the later blocks that waited for them."""
         block.own = summary.throw_costs
         while block.next and block.earlier is not None and block.own is not None:
             if block.next.earlier is not None:
                 break
-            block.next.earlier, block = block.earlier + block.own, block.next
+            block.next.earlier = block.earlier + block.own
+            block = block.next
             self._advance(block)
 
     def _submit(self, then: Callable[[Any], None], *task: Any) -> None:
+        """Submit a task. `_collect` will call `then` with its result."""
         self._pending += 1
         future = self._executor.submit(*task)
         future.add_done_callback(lambda done: self._finished.put((done, then)))
 
     def _collect(self) -> None:
+        """Wait up to a second for a task to finish, and pass its result to its callback."""
         if time.monotonic() >= self._next_check:
             self._executor.check()
             self._next_check = time.monotonic() + 1

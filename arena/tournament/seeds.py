@@ -17,8 +17,9 @@ def begin(store: Store, spec: RunSpec, run: Run) -> Run:
     """Store a new run, or have it take over the interrupted run of the same plan."""
     with store.transaction():
         earlier = store.earlier_like(run)
-        alike = [each for each in earlier if each.plan == run.plan and each.state != "running"]
-        if alike and not alike[-1].finished and not spec.fresh:
-            run = replace(run, id=alike[-1].id, seed=alike[-1].seed)
+        same_plan = [old for old in earlier if old.plan == run.plan and old.state != "running"]
+        if same_plan and not same_plan[-1].finished and not spec.fresh:
+            interrupted = same_plan[-1]
+            run = replace(run, id=interrupted.id, seed=interrupted.seed)
             note(f"Resuming run {run.id}, which was interrupted.")
         return store.begin(spec.joins.before_storing(run, earlier, store))

@@ -28,7 +28,7 @@ class ChosenFormat:
 
 @dataclass(frozen=True)
 class RunSpec:
-    """A check, a duel and a review are runs too."""
+    """Everything that is needed to play a run. A check, a duel and a review are runs too."""
 
     kind: Kind
     settings: Settings
@@ -40,16 +40,17 @@ class RunSpec:
     reviewed: str | None = None
     """The key of the entrant whose mistakes are sorted into habits."""
     quiet: bool = False
-    """It is one of many, so it gives no warnings and begins no task of its own."""
+    """Whether the run is one of many, and so gives no warnings and has no progress bar."""
     joins: Joins = Joins()  # noqa: RUF009 (The plain one holds nothing.)
 
     @classmethod
     def at_tables(
         cls, kind: Kind, settings: Settings, tables: Sequence[Sequence[Entrant]]
     ) -> "RunSpec":
-        """One match at each of these tables, played anew."""
+        """Return the spec of a run that plays one match at each table, and reuses none."""
         keys = [tuple(bot.key for bot in table) for table in tables]
-        bots, players = {bot.key: bot for table in tables for bot in table}, len(tables[0])
+        bots = {bot.key: bot for table in tables for bot in table}
+        players = len(tables[0])
         if len(tables) == 1:
             chosen = ChosenFormat("round-robin", partial(RoundRobin, keys[0], players, {}))
         else:

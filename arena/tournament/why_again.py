@@ -1,66 +1,125 @@
 """Saying why a run had to play matches that the file's last run had played."""
 
+from collections.abc import Sequence
+
 from arena.errors import DamagedData
 from arena.game.faults import MACHINE_DEPENDENT
-from arena.store.models import Run
+from arena.store.entrants import StoredEntrant
+from arena.store.models import Run, RunFault
 from arena.store.store import Store
 from arena.text import fold, listed
 
+_Pairs = list[tuple[StoredEntrant, StoredEntrant | None]]
+"""Each entrant of a run is paired with what it was in the last run, or with None if it is new."""
+
 
 def why_played_again(store: Store, run: Run, in_full: bool) -> str:
-    """A sentence on what is different from the file's last run, if there was one.
+    """Return a sentence on what differs from the file's last run, or "" if there is nothing to say.
 
-    Unless it is `in_full`, it leaves out what nobody wonders at: changed bots, and a drawn seed.
+    Unless it is `in_full`, it leaves out what surprises nobody: changed bots, and a drawn seed.
     """
-    earlier = [each for each in store.runs_of(run.season) if each.id < run.id and each.is_readable]
-    if not earlier:
+    last = _last_run_before(store, run)
+    if last is None:
         return ""
-    last = ([e for e in earlier if fold(e.edition or "") == fold(run.edition or "")] or earlier)[-1]
-    old, new = last.setup, run.setup
-    start = f"Since run {last.id}"
-    aliases = {fold(name): fold(later) for name, later in new.aliases.items()}
-    by_id = {aliases.get(each.id.text, each.id.text): each for each in old.entrants}
-    known = [
-        (each, last.entrants.get(each.key) or by_id.get(each.id.text)) for each in new.entrants
-    ]
-    has_new_dice = [now.name for now, then in known if then and then.key != now.key]
-    changed = [now.name for now, then in known if then and then.version != now.version]
-    added = [now.name for now, then in known if not then]
     has_unreusable = store.has_unreusable_match(last)
     try:
-        deals = [{match.deals for match in store.matches(each, 1)} for each in (last, run)]
+        old_deals = {match.deals for match in store.matches(last, 1)}
+        new_deals = {match.deals for match in store.matches(run, 1)}
         faults = store.outcome(last).faults if has_unreusable else []
     except DamagedData:
         return f"Run {last.id} is damaged, so its matches were played again."
-    unsteady = listed(
-        dict.fromkeys(
-            f"{last.labels[f.bot]} {MACHINE_DEPENDENT[f.original_kind]}"
-            for f in faults
-            if f.machine_dependent
-        )
-    )
-    reasons = {
-        "the seed is different": last.seed != run.seed and (in_full or not new.seed_is_drawn),
-        "the rules changed": old.rules != new.rules,
-        "the size of the tables changed": old.players != new.players,
-        "the number of games changed": old.players == new.players and deals[0] != deals[1],
-        "the format changed": old.format not in (None, new.format),
-        "same_dice changed": old.same_dice != new.same_dice,
-        "the limits changed": old.limits != new.limits,
-        "closed_book changed": any(
-            t and t.source.closed_book != n.source.closed_book for n, t in known
-        ),
-        "the isolation changed": old.isolation != new.isolation,
-        "the runtime of wasm changed": old.isolation == new.isolation
-        and old.runtime != new.runtime,
-        "Arena changed": old.engine != new.engine,
-        "Python or an installed package changed": old.libraries not in ("", new.libraries),
-        f"the code, files or parameters of {listed(changed)} changed": in_full and changed,
-        f"{listed(has_new_dice)} now get other dice": has_new_dice,
-        f"{listed(added)} joined": in_full and added,
-        f"{unsteady}, and such a match is always played again": unsteady,
-        "a match's record is damaged": has_unreusable and not unsteady,
-    }
-    found = [reason for reason, holds in reasons.items() if holds]
-    found = found or ["other tables met, or a program's interpreter changed"] * in_full
-    return f"{start}, {'; '.join(found)}." if found else ""
+
+    pairs = _pair_entrants(last, run)
+    reasons = []
+    if last.seed != run.seed and (in_full or not run.setup.seed_is_drawn):
+        reasons.append("the seed is different")
+    reasons += _changes_of_settings(last, run, deals_changed=old_deals != new_deals)
+    if any(then and then.source.closed_book != now.source.closed_book for now, then in pairs):
+        reasons.append("closed_book changed")
+    reasons += _changes_of_environment(last, run)
+    reasons += _changes_of_entrants(pairs, in_full)
+    if has_unreusable:
+        reasons.append(_why_unreusable(last, faults))
+    if in_full and not reasons:
+        reasons.append("other tables met, or a program's interpreter changed")
+    if not reasons:
+        return ""
+    return f"Since run {last.id}, {'; '.join(reasons)}."
+
+
+def _last_run_before(store: Store, run: Run) -> Run | None:
+    """Return the latest earlier run of the same edition, or else of the same season."""
+    earlier = [old for old in store.runs_of(run.season) if old.id < run.id and old.is_readable]
+    same_edition = [old for old in earlier if fold(old.edition or "") == fold(run.edition or "")]
+    if same_edition:
+        return same_edition[-1]
+    return earlier[-1] if earlier else None
+
+
+def _pair_entrants(last: Run, run: Run) -> _Pairs:
+    """Pair each of the run's entrants with the last run's of the same key, or else the same id."""
+    aliases = {fold(name): fold(later) for name, later in run.setup.aliases.items()}
+    by_id = {aliases.get(then.id.text, then.id.text): then for then in last.setup.entrants}
+    return [
+        (now, last.entrants.get(now.key) or by_id.get(now.id.text)) for now in run.setup.entrants
+    ]
+
+
+def _changes_of_settings(last: Run, run: Run, deals_changed: bool) -> list[str]:
+    old = last.setup
+    new = run.setup
+    changes = []
+    if old.rules != new.rules:
+        changes.append("the rules changed")
+    if old.players != new.players:
+        changes.append("the size of the tables changed")
+    elif deals_changed:
+        changes.append("the number of games changed")
+    if old.format is not None and old.format != new.format:
+        changes.append("the format changed")
+    if old.same_dice != new.same_dice:
+        changes.append("same_dice changed")
+    if old.limits != new.limits:
+        changes.append("the limits changed")
+    return changes
+
+
+def _changes_of_environment(last: Run, run: Run) -> list[str]:
+    old = last.setup
+    new = run.setup
+    changes = []
+    if old.isolation != new.isolation:
+        changes.append("the isolation changed")
+    elif old.runtime != new.runtime:
+        changes.append("the runtime of wasm changed")
+    if old.engine != new.engine:
+        changes.append("Arena changed")
+    if old.libraries and old.libraries != new.libraries:
+        changes.append("Python or an installed package changed")
+    return changes
+
+
+def _changes_of_entrants(pairs: _Pairs, in_full: bool) -> list[str]:
+    edited = [now.name for now, then in pairs if then and then.version != now.version]
+    with_new_key = [now.name for now, then in pairs if then and then.key != now.key]
+    added = [now.name for now, then in pairs if not then]
+    changes = []
+    if in_full and edited:
+        changes.append(f"the code, files or parameters of {listed(edited)} changed")
+    if with_new_key:  # The dice follow from the keys.
+        changes.append(f"the dice changed for {listed(with_new_key)}")
+    if in_full and added:
+        changes.append(f"{listed(added)} joined")
+    return changes
+
+
+def _why_unreusable(last: Run, faults: Sequence[RunFault]) -> str:
+    """Say why a match of the last run cannot be reused: a fault that may not recur, or damage."""
+    mishaps = [
+        f"{last.labels[fault.bot]} {MACHINE_DEPENDENT[fault.original_kind]}"
+        for fault in faults
+        if fault.machine_dependent
+    ]
+    if not mishaps:
+        return "a match's record is damaged"
+    return f"{listed(dict.fromkeys(mishaps))}, and such a match is always played again"

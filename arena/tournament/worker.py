@@ -27,15 +27,18 @@ from arena.solver.cache import solution_for
 from arena.store.models import StoredBatch, StoredMatch
 
 Task = tuple[Callable[..., Any], tuple[Any, ...]]
-"""A method of `Worker`, and its arguments."""
+"""A task is a method of `Worker` and its arguments."""
 
 HUNG_UP = (EOFError, OSError, pickle.UnpicklingError)
-"""What a pipe between the coordinator and a worker raises when its other end has gone."""
+"""A pipe between the coordinator and a worker raises one of these when its other end has gone."""
 
 
 @dataclass
 class Worker:
-    """It stores nothing. With `analysis`, its summaries take out the luck."""
+    """A worker plays batches and summarises them, but stores nothing.
+
+    With `analysis`, its summaries take out the luck.
+    """
 
     launcher: Launcher
     analysis: bool
@@ -47,7 +50,10 @@ class Worker:
     def summarise(
         self, blocks: Iterable[tuple[StoredMatch, Sequence[StoredBatch], ThrowCosts]]
     ) -> list[MatchSummary | DamagedData]:
-        """Each block holds the arguments of `Analyser.summarise`."""
+        """Return each block's summary, or its error if the stored games are damaged.
+
+        Each block holds the arguments of `Analyser.summarise`.
+        """
         summaries: list[MatchSummary | DamagedData] = []
         for block in blocks:
             try:
@@ -60,10 +66,15 @@ class Worker:
         """Load the compiled code by playing a deal, so that not every worker has to."""
         timid = Entrant("", Source("module", "arena.strategies.folk:Timid"), BotInfo("Timid"))
         others = [timid] * (players - 1)
-        for bot in {bot.origin: bot for bot in entrants if plays_in_arrays(bot)}.values():
+        array_bots = {bot.origin: bot for bot in entrants if plays_in_arrays(bot)}
+        for bot in array_bots.values():
             self.play(Batch("", 1, (bot, *others), 0, range(1)))
-        played = [self.play(Batch("", 1, (timid, *others), n, range(1))) for n in range(players)]
-        match = StoredMatch(0, 0, tuple(map(str, range(players))), 1, 1)
+        played = [
+            self.play(Batch("", 1, (timid, *others), rotation, range(1)))
+            for rotation in range(players)
+        ]
+        keys = tuple(str(seat) for seat in range(players))
+        match = StoredMatch(0, 0, keys, 1, 1)
         self._analyser.summarise(match, played, 0.0)
         referee = Referee(self.launcher.hosting.rules, players, bytes(16), range(1))
         referee.columns(referee.to_move)  # Built-in bots are never asked this way.
@@ -71,13 +82,15 @@ class Worker:
     @cached_property
     def _analyser(self) -> Analyser:
         rules = self.launcher.hosting.rules
-        return Analyser(rules, solution_for(rules) if self.analysis else None, self.reviewed)
+        solution = solution_for(rules) if self.analysis else None
+        return Analyser(rules, solution, self.reviewed)
 
 
 def main() -> None:
-    """A worker in a new interpreter. It never imports the script that started it."""
-    tasks, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    """Run a worker in a new interpreter. It never imports the script that started it."""
+    tasks = os.fdopen(os.dup(0), "rb")
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever is printed goes to standard error, and not among the results.
     # On Windows, whatever touches standard input would wait behind the thread that reads tasks.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     hosting: Hosting

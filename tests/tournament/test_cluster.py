@@ -23,7 +23,8 @@ pytestmark = pytest.mark.slow
 
 class Cluster:
     def __init__(self, folder):
-        self.folder, self.processes = folder, []
+        self.folder = folder
+        self.processes = []
         file = folder / "scheduler.json"
         self._dask("scheduler", "--port", "0", "--scheduler-file", file)
         eventually(lambda: file.exists() and file.read_text().endswith("}"))
@@ -124,7 +125,7 @@ def test_a_worker_with_another_version_is_named(club, cluster, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_named(club):
-    """In a process of its own, since Dask leaves a thread behind."""
+    """The run has a process of its own, since Dask leaves a thread behind."""
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
@@ -152,8 +153,15 @@ def test_shared_files_travel_once_and_a_late_worker_gets_work(club, cluster, mon
     for number in range(12):
         club.bot(f"Bot{number}", members=f"@classmethod\ndef load(cls, rules): {marks}")
     cluster.hire(1)
-    sizes, pack = [], Snapshot.pack
-    monkeypatch.setattr(Snapshot, "pack", lambda *a: sizes.append(len(pack(*a))) or pack(*a))
+    sizes = []
+    pack = Snapshot.pack
+
+    def measuring(*arguments):
+        bundle = pack(*arguments)
+        sizes.append(len(bundle))
+        return bundle
+
+    monkeypatch.setattr(Snapshot, "pack", measuring)
 
     def listen(event):
         if isinstance(event, MatchFinished) and event.match.number == 1:

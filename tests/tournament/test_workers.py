@@ -27,16 +27,19 @@ def test_a_long_match_is_summarised_the_same_however_it_is_split(club, monkeypat
 
 
 def test_small_matches_share_a_task_and_are_summarised_as_they_are_alone(club, monkeypatch):
-    sizes, submit = [], executors.Processes.submit
+    sizes = []
+    submit = executors.Processes.submit
 
     def counting(executor, method, *arguments):
-        sizes.extend([len(arguments[0])] if method.__name__ == "summarise" else [])
+        if method.__name__ == "summarise":
+            sizes.append(len(arguments[0]))
         return submit(executor, method, *arguments)
 
     monkeypatch.setattr(executors.Processes, "submit", counting)
     keys = {"bots": "builtin", "games": 500, "analysis": True, "fresh": True}
     monkeypatch.setattr(schedule, "_GATHERING_SECONDS", 99)
-    with listening((heard := []).append):
+    heard = []
+    with listening(heard.append):
         together = club.run(**keys)
     assert max(event.amount for event in heard if isinstance(event, Progress)) > 500
     assert sum(sizes) == len(together.matches) and 1 < max(sizes) <= 4
@@ -68,12 +71,15 @@ def test_a_listener_hears_progress_notes_and_matches_in_order(club):
 
 def test_reused_games_count_as_progress_and_not_as_speed(club, monkeypatch):
     club.run(bots=["Timid", "Random"])
-    with listening((heard := []).append):
+    heard = []
+    with listening(heard.append):
         club.run(bots=["Timid", "Random", "Grandma"])
     steps = [event for event in heard if isinstance(event, Progress)]
     assert (sum(e.amount for e in steps), sum(e.reused for e in steps)) == (60, 20)
-    monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
-    screen.isatty, terminal = lambda: True, Terminal()
+    screen = io.StringIO()
+    screen.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", screen)
+    terminal = Terminal()
     terminal(TaskStarted("", "games", 100))
     time.sleep(0.15)  # A bar is drawn at most ten times a second.
     terminal(Progress(90, reused=90))
