@@ -58,12 +58,9 @@ def duel(
     Raises:
         InputError: A bot cannot be found or does not load, or an argument is wrong.
     """
-    others = _listed(against)
-    keys: dict[str, Any] = {
-        "games": dueling.read_max_games(max_games),
-        "players": players,
-        "isolation": isolation,
-    }
+    others = _as_list(against)
+    games = dueling.read_max_games(max_games)
+    keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
     with open_session(rules, [a, b, *others], seed=seed, workers=workers, **keys) as session:
         return dueling.duel(session, (a, b), others, margin)
 
@@ -95,14 +92,14 @@ def evaluate(
         workers: How many batches are played at once. By default, one for each core.
         isolation: As in `duel`.
     """
-    others = _listed(against)
+    others = _as_list(against)
     keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
-    bots = [bot, *others, *_listed(field)]
+    bots = [bot, *others, *_as_list(field)]
     with open_session(rules, bots, seed=seed, workers=workers, **keys) as session:
         rivals = session.rivals(others, _field(field))
-        found = evaluating.evaluate(session, pick(session.finder, bot), rivals)
-        session.remark_on(found.finished)
-    return found.evaluations[0]
+        evaluated = evaluating.evaluate(session, pick(session.finder, bot), rivals)
+        session.remark_on(evaluated.finished)
+    return evaluated.evaluations[0]
 
 
 def tune(
@@ -137,9 +134,9 @@ def tune(
         workers: How many batches are played at once. By default, one for each core.
         isolation: As in `duel`.
     """
-    others = _listed(against)
+    others = _as_list(against)
     keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
-    bots = [bot, *others, *_listed(field)]
+    bots = [bot, *others, *_as_list(field)]
     with open_session(rules, bots, seed=seed, workers=workers, **keys) as session:
         return tuning.tune(session, bot, params, others, trials, _field(field))
 
@@ -165,10 +162,10 @@ def check(
     """
     keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
     with open_session(rules, [bot], seed=seed, workers=None, **keys) as session:
-        found, *others = checking.check(session, bot)
+        first, *others = checking.check(session, bot)
     if others:
-        raise InputError(f"{bot} holds several bots. Name one, as in {bot}:{found.bot}.")
-    return found
+        raise InputError(f"{bot} holds several bots. Name one, as in {bot}:{first.bot}.")
+    return first
 
 
 def review(
@@ -196,20 +193,27 @@ def review(
         workers: How many batches are played at once. By default, one for each core.
         isolation: As in `duel`.
     """
-    others = _listed(against)
+    others = _as_list(against)
     keys: dict[str, Any] = {"games": games, "players": players, "isolation": isolation}
     with open_session(rules, [bot, *others], seed=seed, workers=workers, **keys) as session:
         return reviewing.review(session, bot, others, top)
 
 
 def _field(field: Against) -> list[BotChoice]:
-    if field is not None and not _listed(field):
+    """Return the bots of `field=` as a list, and refuse a field that is given but empty."""
+    if field is not None and not _as_list(field):
         raise InputError("field= has no bots.")
-    return _listed(field)
+    return _as_list(field)
 
 
-def _listed(against: Against) -> list[BotChoice]:
-    """A tuple is a list of bots too, unless it is `(bot, params)`."""
-    if isinstance(against, tuple) and not (len(against) == 2 and isinstance(against[1], dict)):
-        return list(against)
-    return against if isinstance(against, list) else [] if against is None else [against]
+def _as_list(bots: Against) -> list[BotChoice]:
+    """Return no bot, one or several as a list. A tuple is several, unless it is `(bot, params)`."""
+    if bots is None:
+        return []
+    if isinstance(bots, list):
+        return bots
+    if isinstance(bots, tuple):
+        is_bot_with_params = len(bots) == 2 and isinstance(bots[1], dict)
+        if not is_bot_with_params:
+            return list(bots)
+    return [bots]

@@ -18,18 +18,22 @@ def open_finder(
     snapshot: Snapshot | None = None,
     known: Mapping[Source, Found] | None = None,
 ) -> Iterator[Finder]:
-    """The bots' files are copied to `snapshot`, or else to one that is removed afterwards."""
-    kind = Finder
+    """Yield a finder of bots, whose launcher stays open until the block ends.
+
+    The bots' files are copied to `snapshot`, or else to one that is removed afterwards.
+    """
+    finder_class = Finder
     if settings.course.is_used:
         from arena.course.finder import CourseFinder
 
-        kind = CourseFinder
+        finder_class = CourseFinder
     secret_paths = settings.hidden_paths
     if settings.bots_dir:
         secret_paths.append(settings.bots_dir)
-    terms = settings.rules, settings.limits, settings.isolation
     with (
-        open_launcher(*terms, secret_paths, snapshot) as launcher,
+        open_launcher(
+            settings.rules, settings.limits, settings.isolation, secret_paths, snapshot
+        ) as launcher,
         closing(Isolator(launcher, settings.isolation_is_chosen)) as isolator,
     ):
-        yield kind(settings, isolator, known)
+        yield finder_class(settings, isolator, known)

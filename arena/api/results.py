@@ -21,7 +21,7 @@ class Results(PlainResults):
         name: Its title.
         seed: The seed that was given or drawn.
         rules: The value of each option of `Rules`.
-        games: How many were played in all.
+        games: How many games were played in all.
         decisions: How many moves the bots made in them.
         standings: A `Standing` for each bot, the best first.
         matches: A `Match` for each table.
@@ -33,7 +33,7 @@ class Results(PlainResults):
         rank_by: `win_rate` or `adjusted_win_rate`.
         stages: If there were several stages, the tables of each. A table of one is a bye.
         estimated: Whether the analysis rests on estimated chances, and not on exact ones.
-        disqualified: Their names. They are in neither the standings nor the matches.
+        disqualified: The names of the disqualified, who are in neither standings nor matches.
         run: The run's number in the store. This and the rest are not in the JSON.
         reused: How many matches were taken from the store, and not played.
         report: The page, if one was written.
@@ -45,7 +45,9 @@ class Results(PlainResults):
 
     @classmethod
     def of(cls, plain: PlainResults, store: Store) -> "Results":
-        return cls(**vars(plain), store=str(store.path.absolute()) if store.path else None)
+        """Return the plain results, with the path of the store that keeps them."""
+        store_path = str(store.path.absolute()) if store.path else None
+        return cls(**vars(plain), store=store_path)
 
     def __str__(self) -> str:
         return standings.as_table(self)
@@ -54,12 +56,12 @@ class Results(PlainResults):
         return standings.as_html(self)
 
     def moves(self, bot: str | None = None) -> dict[str, Any]:
-        """Every decision, as a dict of equally long arrays that `pandas.DataFrame` takes.
+        """Return every decision, as a dict of equally long arrays that `pandas.DataFrame` takes.
 
         docs/api.md lists the columns.
 
         Args:
-            bot: Only this bot's.
+            bot: Return only this bot's decisions.
         """
         if self.store is None:
             raise InputError("This run was not stored, so its moves are gone.")
@@ -67,5 +69,10 @@ class Results(PlainResults):
             run = store.run(self.run)
             if run.seed != self.seed:  # A later run may have got its number.
                 raise InputError(f"{self.store} no longer holds this run.")
-            parts = list(GamesView(store, run).decisions(getattr(bot, "name", bot)))
-        return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+            bot_name = getattr(bot, "name", bot)
+            parts = list(GamesView(store, run).decisions(bot_name))
+        columns = {}
+        for name in list(parts[0]):
+            # Popping frees each column's parts as soon as they are joined.
+            columns[name] = np.concatenate([part.pop(name) for part in parts])
+        return columns

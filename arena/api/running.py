@@ -31,7 +31,7 @@ from arena.tournament.why_again import why_played_again
 
 @dataclass(frozen=True)
 class RunRequest:
-    """What `arena run` or `arena.run` was asked to do. The latter explains the fields."""
+    """A request holds what `arena run` or `arena.run` was asked. The latter explains the fields."""
 
     path: Path
     keys: Mapping[str, Any] = field(default_factory=dict)
@@ -60,6 +60,7 @@ class RunRequest:
             check_page_path(self.report)
 
     def read(self) -> TournamentFile:
+        """Read the tournament file, with the request's keys and settings in place of its own."""
         file = read_tournament(self.path, self.keys)
         settings = with_isolation_for(self.bots, file.settings, "isolation" in file.written)
         store = self.store if isinstance(self.store, Path) else None
@@ -77,7 +78,7 @@ def play_file(request: RunRequest) -> Results:
 
 
 def joins_for(request: RunRequest, file: TournamentFile, is_watched: bool = False) -> Joins:
-    """This is where a tournament with people or editions gets its course."""
+    """Return a course's joins if the tournament has people or editions, or else the plain ones."""
     if not (file.settings.course.is_used or request.edition or request.update):
         return Joins()
     from arena.course.joins import CourseJoins
@@ -87,6 +88,7 @@ def joins_for(request: RunRequest, file: TournamentFile, is_watched: bool = Fals
 
 
 def plan(request: RunRequest, file: TournamentFile, bots: Field, joins: Joins) -> RunSpec:
+    """Choose who meets whom, and return the spec of the run."""
     return RunSpec(
         "run",
         file.settings,
@@ -100,7 +102,10 @@ def plan(request: RunRequest, file: TournamentFile, bots: Field, joins: Joins) -
 
 
 def play_and_show(request: RunRequest, spec: RunSpec, finder: Finder) -> Results:
-    """The results are told before anything is written that could fail."""
+    """Play the run, and show its table, its summary and its page.
+
+    The results are announced before anything is written that could fail.
+    """
     with Store(spec.settings.store_path if request.store else None, create=True) as store:
         with listening(plugin_listener()):
             finished = play(spec, store, finder.launcher)  # 4. Play the matches, and store them.
@@ -118,6 +123,7 @@ def play_and_show(request: RunRequest, spec: RunSpec, finder: Finder) -> Results
 
 
 def _sum_up(finished: FinishedRun, spec: RunSpec, details: bool) -> None:
+    """Print the summary under the standings, and write the bots' logs."""
     view = finished.view
     hint = summary.replay_hint(view.store, view.run)
     lines = summary.not_loaded_lines(spec.field.not_loaded)
@@ -134,6 +140,7 @@ def _sum_up(finished: FinishedRun, spec: RunSpec, details: bool) -> None:
 
 
 def _lines_on_reuse(finished: FinishedRun, spec: RunSpec, details: bool) -> list[str]:
+    """Return lines on how many matches were played and reused, and why any were played again."""
     played = len(finished.tallies) - finished.reused
     reused = f", and reused {finished.reused:,}" if finished.reused else ""
     lines = [f"Run {finished.run.id}: played {count(played, 'match')}{reused}."]

@@ -7,7 +7,7 @@ from arena.solver.solution import Solution
 
 
 def solve(rules: Rules | Location = Rules(), *, estimate: bool = False) -> Solution:
-    """The solution of some rules: exact for two players, and estimated for more.
+    """Return the solution of some rules. It is exact for two players, and estimated for more.
 
     The first call for some rules takes seconds; the solution is then kept in the cache folder. It
     assumes no round cap.

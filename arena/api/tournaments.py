@@ -137,7 +137,7 @@ def run(
     arguments = dict(locals())
     if unknown:
         key = next(iter(unknown))
-        known = [each for each in arguments if each != "unknown"]
+        known = [keyword for keyword in arguments if keyword != "unknown"]
         raise InputError(f"There is no setting '{key}'.{suggest(key, known)}")
     keys = {key: arguments[key] for key in KEYS if arguments[key] is not _FILE}
     if "bots" in keys:
@@ -147,8 +147,8 @@ def run(
         keys,
         bots=bots,
         workers=workers,
-        store=store is not False and (_path(store, "store") or True),
-        report=report is not False and (_path(report, "report") or True),
+        store=_destination(store, "store"),
+        report=_destination(report, "report"),
         edition=edition,
         update=[update] if isinstance(update, str) else list(update),
         fresh=fresh,
@@ -158,7 +158,7 @@ def run(
 
 
 def load(run: int | None = None, store: Location | None = None) -> Results:
-    """A stored run's results, as they were when it was played.
+    """Return a stored run's results, as they were when it was played.
 
     Args:
         run: Its number, as `arena runs` lists it. By default the latest tournament.
@@ -170,11 +170,20 @@ def load(run: int | None = None, store: Location | None = None) -> Results:
     if not (run is None or hasattr(run, "__index__")):
         raise InputError(f"A run is a number, not {run!r}. Give a store's path as store=.")
     with Store(_path(store, "store") or nearest_store()) as stored:
-        found = stored.run(None if run is None else int(run))
-        return Results.of(RunView(stored, found).results, stored)
+        stored_run = stored.run(None if run is None else int(run))
+        return Results.of(RunView(stored, stored_run).results, stored)
+
+
+def _destination(location: Location | bool | None, keyword: str) -> Path | bool:
+    """Return where to write: a path, True for the usual place, or False for nowhere."""
+    if location is False:
+        return False
+    path = _path(location, keyword)
+    return True if path is None else path
 
 
 def _path(location: Location | bool | None, keyword: str) -> Path | None:
+    """Return the path that was given for a keyword, or None if it names no path."""
     if not location or location is True:
         return None
     if not isinstance(location, str | PathLike):

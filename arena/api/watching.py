@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from arena.api.finding import open_finder
 from arena.api.running import RunRequest, joins_for, plan, play_and_show
@@ -13,6 +13,7 @@ from arena.config.file import read_tournament
 from arena.config.settings import Settings
 from arena.entrants.discovery import Finder
 from arena.entrants.field import Field
+from arena.entrants.folder import NotLoaded
 from arena.entrants.handed_in import holds_handed_in
 from arena.entrants.saves import stamps_of
 from arena.errors import ArenaError, InputError
@@ -23,12 +24,12 @@ from arena.report.logs import delete_logs
 from arena.store.store import Store
 
 _PAUSE_SECONDS = 0.02
-_SAVES = 25
-"""After so many, the copies of earlier versions are thrown away with the launcher."""
+_SAVES_A_LAUNCHER = 25
+"""After this many saves the launcher is replaced, which removes its copies of earlier versions."""
 
 
 def watch(request: RunRequest) -> NoReturn:
-    """Until it is interrupted. Of its runs, the store keeps only the latest."""
+    """Play the file at each save, until interrupted. The store keeps only the latest such run."""
     with closing(_Watcher(request)) as watcher:
         stamps = watcher.stamps()
         while True:
@@ -42,6 +43,8 @@ def watch(request: RunRequest) -> NoReturn:
 
 
 class _Played(NamedTuple):
+    """A run that the watcher has stored, with the bots that were broken in it."""
+
     store: Path
     run: int
     broken: set[str]
@@ -49,60 +52,84 @@ class _Played(NamedTuple):
 
 class _Watcher:
     def __init__(self, request: RunRequest) -> None:
-        self._request, self._seed = request, dict[str, Any]()
+        self._request = request
+        self._drawn_seed: str | None = None
+        """The last run's seed, if it was drawn. The next run plays on the same dice."""
         self._settings = replace(read_tournament(None).settings, path=request.path.absolute())
         with suppress(InputError):  # Playing will say so.
             self._settings = request.read().settings
-        self._held, self._saves = ExitStack(), 0
-        self._terms: object = None
+        self._saves = 0
         self._finder: Finder
+        self._finder_resources = ExitStack()
+        self._finder_terms: object = None
+        """The terms on which the finder was opened. When they change, a new one is opened."""
         self._played: list[_Played] = []
-        self._field: Field | None = None
-        """That of the last run."""
+        self._last_field: Field | None = None
 
     def stamps(self) -> dict[Path, object]:
         return stamps_of(self._settings, with_bots=True)
 
     def wait_for_a_save(self, stamps: dict[Path, object]) -> dict[Path, object]:
-        """An editor may save in several steps, so the files must also have come to rest."""
-        last = stamps
+        """Wait until the files differ from `stamps`, and return their new stamps.
+
+        An editor may save in several steps, so the files must also have stopped changing.
+        """
+        previous = stamps
         while True:
-            began, now = time.monotonic(), self.stamps()
-            if now == last != stamps:
-                return now
-            last = now
-            time.sleep(max(_PAUSE_SECONDS, 20 * (time.monotonic() - began)))
+            began = time.monotonic()
+            current = self.stamps()
+            if current != stamps and current == previous:
+                return current
+            previous = current
+            seconds_taken = time.monotonic() - began
+            time.sleep(max(_PAUSE_SECONDS, 20 * seconds_taken))
 
     def play(self) -> None:
-        request, file = self._request, self._request.read()
-        self._settings = settings = file.settings
+        """Read the file again and play it, unless all that has changed is that a bot broke."""
+        request = self._request
+        file = request.read()
+        settings = file.settings
+        self._settings = settings
         if settings.seed is None and not holds_handed_in(settings):
-            file = replace(file, settings=replace(settings, **self._seed))
+            file = replace(file, settings=replace(settings, seed=self._drawn_seed))
         joins = joins_for(request, file, is_watched=True)
         file = joins.amend(file)
         with self._warm_finder(file.settings) as finder:
-            spec = plan(request, file, joins.field_of(file, finder), joins)
-            if self._waits_for_repair(spec.field):
+            field = joins.field_of(file, finder)
+            spec = plan(request, file, field, joins)
+            broken = self._only_newly_broken(field)
+            if broken:
+                note(*summary.not_loaded_lines(broken))
+                for submission in broken:
+                    note(*submission.traceback.splitlines())
+                note("Nothing was played.")
                 return
             results = play_and_show(request, spec, finder)
-        self._field = spec.field
-        self._seed = {"seed": results.seed} if settings.seed is None else {}
+        self._last_field = field
+        self._drawn_seed = results.seed if settings.seed is None else None
         self._keep(_Played(settings.store_path, int(results.run or 0), broken_in(results)))
 
-    def _waits_for_repair(self, field: Field) -> bool:
-        """It does if a file no longer loads, and no other bot has changed."""
-        last = self._field
-        if last is None or {b.version for b in field.entrants} - {b.version for b in last.entrants}:
-            return False
-        broken = [e for e in field.not_loaded if e.file not in {e.file for e in last.not_loaded}]
-        note(*summary.not_loaded_lines(broken))
-        note(*(line for each in broken for line in each.traceback.splitlines()))
-        note(*["Nothing was played."] * bool(broken))
-        return bool(broken)
+    def _only_newly_broken(self, field: Field) -> list[NotLoaded]:
+        """Return the files that no longer load, but only if no other bot has changed."""
+        last = self._last_field
+        if last is None:
+            return []
+        last_versions = {bot.version for bot in last.entrants}
+        if any(bot.version not in last_versions for bot in field.entrants):
+            return []
+        broken_before = {submission.file for submission in last.not_loaded}
+        return [
+            submission for submission in field.not_loaded if submission.file not in broken_before
+        ]
 
     def _keep(self, new: _Played) -> None:
-        """After a save that breaks a bot, the run before it is kept too, to compare with."""
-        kept = [each for each in self._played[:1] if new.broken - each.broken]
+        """Keep the new run, and delete the watcher's earlier ones from the store.
+
+        After a save that breaks a bot, the run before it is kept too, to compare with.
+        """
+        kept = []
+        if self._played and new.broken - self._played[0].broken:
+            kept.append(self._played[0])
         for old in self._played[len(kept) :]:
             with suppress(InputError), Store(old.store, write=True) as store:  # It may be gone.
                 store.delete([store.run(old.run)])
@@ -110,21 +137,29 @@ class _Watcher:
         self._played = [*kept, new]
 
     def close(self) -> None:
-        self._held.close()
+        self._finder_resources.close()
 
     @contextmanager
     def _warm_finder(self, settings: Settings) -> Iterator[Finder]:
-        """Its launcher, and what it knows of unchanged files, last for as long as the settings."""
-        rest = settings.limits.size_kb, holds_handed_in(settings), self._saves // _SAVES
-        terms = replace(settings, seed=None), rest
+        """Yield a finder that keeps the last one's launcher, and what it knows of unchanged files.
+
+        A wholly new one is opened when the settings change, and after many saves.
+        """
+        terms = (
+            replace(settings, seed=None),
+            settings.limits.size_kb,
+            holds_handed_in(settings),
+            self._saves // _SAVES_A_LAUNCHER,
+        )
         self._saves += 1
-        if terms != self._terms:
-            self._held.close()
-            self._terms = None
-            self._finder, self._terms = self._held.enter_context(open_finder(settings)), terms
+        if terms != self._finder_terms:
+            self._finder_resources.close()
+            self._finder_terms = None  # In case the new one cannot be opened.
+            self._finder = self._finder_resources.enter_context(open_finder(settings))
+            self._finder_terms = terms
         self._finder = self._finder.anew()
         try:
             yield self._finder
         except BaseException:
-            self._terms = None  # Its launcher may have been stopped.
+            self._finder_terms = None  # Its launcher may have been stopped.
             raise

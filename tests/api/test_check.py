@@ -45,7 +45,8 @@ def test_a_file_is_checked_under_the_name_that_it_plays_with(club):
 )
 def test_a_file_that_is_no_bot_is_refused_before_any_code_runs(club, words):
     club.bot("Witness", top=f"open({str(club.root / 'ran')!r}, 'w')")
-    club.write("cup.yaml", "isolation: sandbox"), club.write("notes.txt", "")
+    club.write("cup.yaml", "isolation: sandbox")
+    club.write("notes.txt", "")
     said = club.cli(*words.split(), status=2).stderr
     assert ("--tournament cup.yaml" if "yaml" in words else "not a .py file") in said
     assert not (club.root / "ran").exists()

@@ -24,9 +24,8 @@ def test_two_bots_each_play_a_third_until_one_is_better(club):
     ]
     assert found.winner == "MaxScore" and found.against == ("Chaser", "Grandma")
     assert found.gain_ci[0] < rates[0] - rates[1] < found.gain_ci[1] < 0
-    assert {
-        tuple(run["bots"]) for run in json.loads(club.cli("runs", "--output", "json").stdout)
-    } == {("Random", "Timid", "MaxScore")}
+    runs = json.loads(club.cli("runs", "--output", "json").stdout)
+    assert {tuple(run["bots"]) for run in runs} == {("Random", "Timid", "MaxScore")}
 
 
 def test_twins_meet_the_same_dice_and_so_do_not_differ_at_all(club):
@@ -58,9 +57,11 @@ def test_a_field_is_met_evenly(club, players):
     ],
 )
 def test_a_small_range_has_no_value_tried_twice(space, values):
-    search, tried = Search(space, "seed"), []
+    search = Search(space, "seed")
+    tried = []
     for trials in (16, len(values) - 16):
-        tried += (asked := search.ask(trials))
+        asked = search.ask(trials)
+        tried += asked
         search.tell([-abs(each["a"] - 400) for each in asked])
     assert sorted(tuple(each.values()) for each in tried) == sorted(values)
 

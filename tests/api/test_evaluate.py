@@ -50,7 +50,9 @@ def copies(club, same_dice, names=("A", "M", "Z"), **keys):
 
 
 def test_with_the_same_dice_copies_score_alike_and_count_as_one_sample(club):
-    same, apart, alone = copies(club, True), copies(club, False), copies(club, True, names="A")
+    same = copies(club, same_dice=True)
+    apart = copies(club, same_dice=False)
+    alone = copies(club, same_dice=True, names="A")
     assert len({same.standing(name).wins for name in "AMZ"}) == 1
     assert len({apart.standing(name).wins for name in "AMZ"}) == 3 and apart.reused == 0
     width, narrow, of_one = (

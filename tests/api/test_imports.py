@@ -35,4 +35,5 @@ def test_a_plain_run_imports_nothing_for_intake_grading_the_site_or_another_isol
         printed = subprocess.check_output([sys.executable, "-c", RUN], text=True)
         modules = printed.splitlines()[-1].split()
         assert "arena.game.referee" in modules and (club.root / "results/cup.html").exists()
-        assert [each for each in modules if any(is_within(each, p) for p in NOT_NEEDED)] == []
+        for package in NOT_NEEDED:
+            assert [module for module in modules if is_within(module, package)] == []

@@ -25,7 +25,7 @@ KEYS = {"bots": ["folder", "Timid", "Chaser"], "isolation": "none", "analysis": 
 
 
 def after_saving(club, code, name="mine", **keys):
-    """The lines that say whether an edit helped."""
+    """Save a bot, play the tournament, and return the lines that say whether the edit helped."""
     club.write(f"bots/{name}.py", code)
     said = club.cli("run", club.tournament(**KEYS | keys)).stderr
     return re.findall(r"(?m)^\w+ changed: .*", said)
@@ -104,7 +104,9 @@ def test_the_same_dice_make_the_interval_narrow():
 def test_a_comment_is_never_called_a_gain_on_the_same_dice_and_seldom_on_others(club):
     """Each run has new dice, or those of the run before."""
     said = []
-    file, verdicts = club.tournament(**KEYS | {"games": 40}), {True: [], False: []}
+    file = club.tournament(**KEYS | {"games": 40})
+    on_other_dice = []
+    on_same_dice = []
 
     def edit_and_run(seed, store):
         club.write("bots/mine.py", bot("self.rng.choice([300, 500])", f"# {next(edits)}"))
@@ -118,11 +120,11 @@ def test_a_comment_is_never_called_a_gain_on_the_same_dice_and_seldom_on_others(
         store = f"results/{seed // 20}.db"
         if seed % 20 == 0:
             edit_and_run(1000 + seed, store)
-        for is_same in (False, True):
-            verdicts[is_same] += edit_and_run(seed, store)
-    assert len(verdicts[True]) == len(verdicts[False]) == 400
-    assert not any(verdicts[True]) and sum(verdicts[False]) <= 0.07 * 400
-    print(sum(verdicts[False]))
+        on_other_dice += edit_and_run(seed, store)
+        on_same_dice += edit_and_run(seed, store)
+    assert len(on_same_dice) == len(on_other_dice) == 400
+    assert not any(on_same_dice) and sum(on_other_dice) <= 0.07 * 400
+    print(sum(on_other_dice))
 
 
 @pytest.mark.parametrize(
@@ -136,8 +138,14 @@ def test_a_rerun_summarises_only_what_changed_and_gives_the_same(club, monkeypat
     arena.run(file)
     club.bot("Added")  # The other matches get new numbers.
     arena.run(file)
-    summarise, done = Worker.summarise, []
-    monkeypatch.setattr(Worker, "summarise", lambda *given: done.append(1) or summarise(*given))
+    summarise = Worker.summarise
+    done = []
+
+    def counting(*arguments):
+        done.append(1)
+        return summarise(*arguments)
+
+    monkeypatch.setattr(Worker, "summarise", counting)
 
     def everything():
         results = arena.run(file)
@@ -165,7 +173,8 @@ def test_a_rerun_has_the_logs_of_its_reused_matches(club):
 @pytest.mark.parametrize("damage", ["rubbish", "one byte", "swapped", "no table", "a folder"])
 def test_a_damaged_cache_is_rebuilt_and_never_believed(club, damage):
     file = club.tournament(**KEYS | {"bots": ["Timid", "Chaser", "Random"], "games": 20})
-    first, path = arena.run(file), Path("results/cache/arena.db.cache")
+    first = arena.run(file)
+    path = Path("results/cache/arena.db.cache")
     with closing(sqlite3.connect(path)) as db, db:
         rows = db.execute("SELECT key, data FROM entries").fetchall()
         for (key, data), (_, other) in zip(rows, rows[1:] + rows[:1]):
@@ -179,7 +188,8 @@ def test_a_damaged_cache_is_rebuilt_and_never_believed(club, damage):
     if damage == "rubbish":
         path.write_bytes(b"rubbish" * 1000)
     if damage == "a folder":
-        path.unlink(), path.mkdir()
+        path.unlink()
+        path.mkdir()
     assert arena.run(file) == first == arena.run(file)
 
 
@@ -200,7 +210,8 @@ def test_watching_plays_each_save_and_keeps_one_run(club):
         process = club.start("run", "--watch", "--output", "json", stdout=stdout, stderr=stderr)
 
     def saved(name, text):
-        waits, start = err.read_text().count("Waiting"), len(err.read_text())
+        waits = err.read_text().count("Waiting")
+        start = len(err.read_text())
         club.write(name, text)
         eventually(lambda: err.read_text().count("Waiting") > waits)
         return err.read_text()[start:]
@@ -230,7 +241,8 @@ def test_watching_plays_each_save_and_keeps_one_run(club):
 )
 def test_the_only_tournament_needs_no_name(club, words):
     assert "no tournament file" in club.cli(*words, status=2).stderr
-    club.write("people.csv", "id,name\n1,A"), club.write("environment.yml", "name: x\nchannels: []")
+    club.write("people.csv", "id,name\n1,A")
+    club.write("environment.yml", "name: x\nchannels: []")
     club.write(
         "cup.yaml", f"roster: people.csv\nbots: [Timid, Random]\ngames: 2\nrules: {SHORT_FLAG}"
     )

@@ -42,7 +42,8 @@ def test_habits_of_one_kind_are_told_apart_by_their_moves(club):
     assert len({(each.kind, each.description) for each in found.positions}) == 30
     for each in found.positions:
         view = eval(each.position)
-        left, best = view.keeps[-1].dice_left, next(iter(solve(view.rules).move_values(view)))
+        left = view.keeps[-1].dice_left
+        best = next(iter(solve(view.rules).move_values(view)))
         played, better = each.description.split("; better ")
         assert played.startswith(f"stopped with {left}" if left < 3 else f"threw {left}")
         assert ("last turn" in played) == view.last_turn

@@ -1,1 +1,1 @@
-"""Tools for a bot's author: check, duel, review and replay."""
+"""Tools for a bot's author: check, duel, evaluate, review, tune and replay."""

@@ -25,32 +25,40 @@ from arena.tournament.spec import RunSpec
 
 _RIVALS = ("Threshold", "Grandma", "Chaser", "Timid", "Daredevil", "Random", "MaxScore")
 
-
-GAMES, SEED = 400, "check"
+GAMES = 400
+SEED = "check"
 
 
 def check(session: Session, choice: BotChoice) -> list[Check]:
-    """One for each bot that the choice names."""
-    return [each for bot in bots_named(session, choice) for each in check_bots(session, [bot])]
+    """Check each bot that the choice names, in a run of its own."""
+    checks = []
+    for bot in bots_named(session, choice):
+        checks += check_bots(session, [bot])
+    return checks
 
 
 def check_bots(session: Session, bots: Sequence[Entrant]) -> list[Check]:
-    """In one run. Built-in bots fill each one's table."""
+    """Check all the bots in one run. Each has a table of its own, which built-in bots fill."""
     settings = replace(session.settings, analysis=False)
     rivals = [installed_bot(getattr(strategies, name)) for name in _RIVALS[: settings.players - 1]]
     rivals = numbered([*bots, *rivals])[len(bots) :]
-    finished = session.play(RunSpec.at_tables("check", settings, [(bot, *rivals) for bot in bots]))
-    view, logs, hint = finished.view, finished.logs, replay_hint(session.store, finished.run)
-    where, checks = write_logs(logs, session.store, finished.run.id), []
+    tables = [(bot, *rivals) for bot in bots]
+    finished = session.play(RunSpec.at_tables("check", settings, tables))
+    view = finished.view
+    logs = finished.logs
+    hint = replay_hint(session.store, finished.run)
+    lines_on_logs = write_logs(logs, session.store, finished.run.id)
+    checks = []
     for bot in bots:
-        row, profile = view.results.standing(bot.name), view.outcome.profiles[bot.name]
+        row = view.results.standing(bot.name)
+        profile = view.outcome.profiles[bot.name]
         faults = [fault for fault in view.outcome.faults if fault.bot == bot.name]
-        if len(bots) == 1:  # It takes many calls.
+        if len(bots) == 1:  # Narrowing a fault down takes too many calls to do it for many bots.
             faults = [_narrowed(session, bot, finished.run, fault) for fault in faults]
         verdict = coaching.check_verdict(row, [rival.name for rival in rivals], profile)
         warnings = coaching.habit_lines(bot.name, profile, hint, positions=True)
-        warnings += [f"Passed over: {each}" for each in bot.info.passed_over]
-        lines = [verdict, *fault_lines(faults, hint, tracebacks=True), *warnings, *where]
+        warnings += [f"Passed over: {statement}" for statement in bot.info.passed_over]
+        lines = [verdict, *fault_lines(faults, hint, tracebacks=True), *warnings, *lines_on_logs]
         checks.append(
             Check(
                 bot=bot.name,
@@ -70,8 +78,9 @@ def check_bots(session: Session, bots: Sequence[Entrant]) -> list[Check]:
 
 
 def bots_named(session: Session, choice: BotChoice) -> list[Entrant]:
-    """A file's bots as the tournament would enter them, if there is a tournament."""
-    choice = os.fspath(choice) if isinstance(choice, os.PathLike) else choice
+    """Return the bots that a choice names. A file's are those that a tournament would enter."""
+    if isinstance(choice, os.PathLike):
+        choice = os.fspath(choice)
     if not (isinstance(choice, str) and is_path(choice)):
         return pick(session.finder, choice)
     path = submission_at(session.finder, choice)
@@ -81,15 +90,19 @@ def bots_named(session: Session, choice: BotChoice) -> list[Entrant]:
     if reason:
         note(f"Warning: a tournament would leave {path.name} out: {reason}.")
     bots = bots_in(session.finder, path, session.settings.name_by)
-    return [bot for bot in bots if not missing_params(bot)] or [complete(bots[0])]
+    playable = [bot for bot in bots if not missing_params(bot)]
+    if playable:
+        return playable
+    return [complete(bots[0])]  # This raises the error that names the missing parameters.
 
 
 def _narrowed(session: Session, bot: Entrant, run: Run, fault: RunFault) -> RunFault:
-    """For a call that failed, the position that fails alone."""
+    """Narrow a fault in a call about many positions down to one that fails alone, if one does."""
     if fault.among == 1:
         return fault
     game = find_game(session.store, f"{run.id}.{fault.game}")
-    guilty = rerun_of(session.finder.launcher, game, bot.key, bot).failing_position(fault)
-    if guilty is None:
+    failing = rerun_of(session.finder.launcher, game, bot.key, bot).failing_position(fault)
+    if failing is None:
         return fault
-    return replace(fault, game=game.id_of(guilty[0]), position=repr(guilty[1]), among=1)
+    game_in_batch, position = failing
+    return replace(fault, game=game.id_of(game_in_batch), position=repr(position), among=1)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from arena.api.workbench.evaluate import on_equal_terms
+from arena.api.workbench.evaluate import keys_at, on_equal_terms
 from arena.api.workbench.session import Session
 from arena.arguments import argument
 from arena.config.file import MAX_GAMES_A_MATCH
@@ -23,32 +23,39 @@ def duel(
     against: Sequence[BotChoice],
     margin: float | str,
 ) -> Duel:
-    """The settings' `games` is the most that may be played.
+    """Play two bots until it is clear which is better, for at most the settings' `games`.
 
     `against` fills a larger table. At a table of two, each of the bots plays those instead.
     """
-    settings, share = session.settings, _read_margin(margin)
+    settings = session.settings
+    share = _read_margin(margin)
     is_apart = bool(against) and settings.players == 2
     if is_apart:
         pairs = on_equal_terms(pick(session.finder, *choices), session.rivals((), against))
         tables = [table for pair in pairs for table in pair]
-        a, b = (table[0].name for table in tables[:2])
+        a = tables[0][0].name
+        b = tables[1][0].name
     else:
         tables = [session.fill_table(choices, against)]
-        a, b = (bot.name for bot in tables[0][:2])
-    format_ = UntilDecided(
-        [tuple(bot.key for bot in each) for each in tables], share, settings.games
-    )
+        a = tables[0][0].name
+        b = tables[0][1].name
+    format_ = UntilDecided([keys_at(table) for table in tables], share, settings.games)
     spec = RunSpec.at_tables("duel", settings, tables).with_settings(same_dice=is_apart)
     finished = session.play(replace(spec, format=ChosenFormat("duel", lambda _: format_)))
     session.remark_on(finished)
     results = finished.view.results
     value, (low, high), even, decided = format_.decision(finished.tallies)
-    first, second = results.standing(a), results.standing(b)
-    found = Duel(
+    winner = None
+    if low > even:
+        winner = a
+    elif high < even:
+        winner = b
+    first = results.standing(a)
+    second = results.standing(b)
+    outcome = Duel(
         a=a,
         b=b,
-        winner=a if low > even else b if high < even else None,
+        winner=winner,
         decided=decided,
         win_rate=value,
         win_rate_ci=(low, high),
@@ -62,9 +69,10 @@ def duel(
         estimated=results.estimated,
     )
     if not is_apart:
-        return found
+        return outcome
+    # The bots never met, so what was decided is the gain of one over the other.
     return replace(
-        found,
+        outcome,
         against=tuple(table[1].name for table in tables[::2]),
         win_rate=first.win_rate if first.adjusted_win_rate is None else first.adjusted_win_rate,
         win_rate_ci=first.adjusted_win_rate_ci or first.win_rate_ci,
@@ -74,13 +82,14 @@ def duel(
 
 
 def read_max_games(max_games: int | str | None) -> int | None:
-    """For the settings' `games`."""
+    """Return the most games that a duel may play, as a checked value for the settings' `games`."""
     if max_games is None:
         return None
     return Value.of(max_games, argument("max_games")).whole(1, MAX_GAMES_A_MATCH)
 
 
 def _read_margin(margin: float | str) -> float:
+    """Return a margin such as 0.005 or "0.5%" as a share of the games."""
     written = Value.of(margin, argument("margin"))
     if isinstance(margin, str) and margin.endswith("%"):
         share = Value.of(margin[:-1], written.label).decimal() / 100

@@ -14,14 +14,17 @@ from arena.errors import InputError
 from arena.game.entrant import Entrant
 
 Written = str | tuple[float, ...] | range | list[Any]
-"""`200..1000`, `200..1000:50`, `0.5..2.0` or `bold, timid`; or a script's tuple or list."""
+"""Values are written as `200..1000`, `200..1000:50`, `0.5..2.0` or `bold, timid`.
+
+A script may also give a tuple, a range or a list.
+"""
 
 _MAX_CHOICES = 1000
 
 
 @dataclass(frozen=True)
 class Range:
-    """Both ends are included. With no step, it has all the reals between them."""
+    """A range of numbers, with both ends included. With no step, it has all reals between them."""
 
     low: float
     high: float
@@ -32,16 +35,18 @@ class Range:
         return round((self.high - self.low) / self.step) + 1 if self.step else math.inf
 
     def at(self, place: int) -> float:
+        """Return the value that lies `place` steps above the low end."""
         return round(self.low + place * self.step, 12)
 
     def tidy(self, value: float) -> float:
-        """The nearest step; or as many digits as tell a ten-thousandth of the range."""
+        """Round a value to the nearest step, or without steps to about 1/10,000 of the range."""
         if self.step:
             return self.at(round((value - self.low) / self.step))
         digits = 4 - math.ceil(math.log10(self.high - self.low))
         return min(max(round(float(value), digits), self.low), self.high)
 
     def centre(self, values: Sequence[float] = ()) -> float:
+        """Return the rounded mean of the values, or the middle of the range if there are none."""
         return self.tidy(fmean(values or (self.low, self.high)))
 
 
@@ -57,6 +62,7 @@ class Choices:
         return self.values[place]
 
     def centre(self, values: Sequence[Any] = ()) -> Any:
+        """Return the commonest of the values, or the first choice if there are none."""
         return max(values, key=values.count, default=self.values[0])
 
 
@@ -64,17 +70,17 @@ Space = dict[str, Range | Choices]
 
 
 def size_of(space: Space) -> Any:
-    """How many different sets of values it has."""
-    return math.prod(each.size for each in space.values())
+    """Return how many different sets of values the space has, which may be infinite."""
+    return math.prod(allowed.size for allowed in space.values())
 
 
 def is_small(space: Space) -> bool:
-    """In a small one, nothing is tried twice."""
+    """Whether the space is so small that a search tries nothing in it twice."""
     return bool(size_of(space) <= _MAX_CHOICES)
 
 
 def read_space(bot: Entrant, params: Mapping[str, Written]) -> Space:
-    """By the parameters' own spelling."""
+    """Return the values that each parameter may have, under its name as the bot spells it."""
     if not params:
         known = ", ".join(name for name in bot.info.takes if name != "*") or "none"
         raise InputError(
@@ -82,53 +88,74 @@ def read_space(bot: Entrant, params: Mapping[str, Written]) -> Space:
         )
     keys = Value.of(dict.fromkeys(params), argument("params", flag="--param"))
     names = read_params(bot, keys, ParamReader())
-    return {name: _read(bot, name, written) for name, written in zip(names, params.values())}
+    return {
+        name: _read_allowed(bot, name, written) for name, written in zip(names, params.values())
+    }
 
 
-def _read(bot: Entrant, name: str, written: Written) -> Range | Choices:
-    kind, label = bot.info.takes.get(name, ""), argument("params", name, flag="--param")
+def _read_allowed(bot: Entrant, name: str, written: Written) -> Range | Choices:
+    """Read the range or the choices that were written for one parameter."""
+    kind = bot.info.takes.get(name, "")
+    label = argument("params", name, flag="--param")
     if isinstance(written, range) and written.step > 0 and len(written) > 1:
         written = (written[0], written[-1], written.step)
     if isinstance(written, str) and ".." in written:
-        parts = re.fullmatch(r"([^:]*?)\.\.([^:]*)(?::(.*))?", written)
-        texts = [each for each in parts.groups() if each is not None] if parts else [written]
-        written = _ends([Value.of(each, label) for each in texts], kind)
+        written = _numbers_in_range(written, label, kind)
     if isinstance(written, tuple):
         return _range(label, written, kind)
     if isinstance(written, str) and re.search("[,|]", written):
-        listed = parse_yaml(
-            f"[{written.strip('[]').replace(',', ', ').replace('|', ', ')}]", label, False
-        )
-        written = [
-            ParamReader().read(replace(each, key=name), name, kind) for each in listed.items()
-        ]
+        written = _choices_in(written, name, label, kind)
     if not (isinstance(written, list | range) and 2 <= len(written) <= _MAX_CHOICES):
         raise InputError(
             f"{label}: Give a range such as 200..1000, or 2 to {_MAX_CHOICES:,} choices: a,b,c."
         )
-    return Choices(tuple({repr(each): each for each in written}.values()))
+    distinct = {repr(choice): choice for choice in written}
+    return Choices(tuple(distinct.values()))
 
 
-def _ends(ends: list[Value], kind: str) -> tuple[Any, ...]:
-    """As in a file, 1.000 is a thousand unless a real is wanted or stands beside it."""
-    wholes = [end.number(whole=True) for end in ends]
-    is_whole = kind != "float" and all(isinstance(each, int) for each in wholes)
-    return tuple(wholes) if is_whole else tuple(end.decimal() for end in ends)
+def _choices_in(text: str, name: str, label: str, kind: str) -> list[Any]:
+    """Return the choices in a text such as `bold,timid` or `bold|timid`, read as a YAML list."""
+    items = text.strip("[]").replace(",", ", ").replace("|", ", ")
+    choices = parse_yaml(f"[{items}]", label, False)
+    return [ParamReader().read(replace(item, key=name), name, kind) for item in choices.items()]
 
 
-def _range(label: str, ends: tuple[Any, ...], kind: str) -> Range:
-    ends = tuple(end.item() if hasattr(end, "item") else end for end in ends)
-    are_numbers = all(type(end) in (int, float) and abs(end) < 1e15 for end in ends)
-    if len(ends) not in (2, 3) or not are_numbers or not ends[0] < ends[1]:
+def _numbers_in_range(text: str, label: str, kind: str) -> tuple[Any, ...]:
+    """Return the ends, and any step, in a text such as `200..1000:50`.
+
+    As in a file, 1.000 is a thousand, unless the parameter or another of the numbers is a real.
+    """
+    parts = re.fullmatch(r"([^:]*?)\.\.([^:]*)(?::(.*))?", text)
+    texts = [text]
+    if parts:
+        texts = [part for part in parts.groups() if part is not None]
+    values = [Value.of(part, label) for part in texts]
+    numbers = [value.number(whole=True) for value in values]
+    if kind != "float" and all(isinstance(number, int) for number in numbers):
+        return tuple(numbers)
+    return tuple(value.decimal() for value in values)
+
+
+def _range(label: str, numbers: tuple[Any, ...], kind: str) -> Range:
+    """Check `(low, high)` or `(low, high, step)`, and return it as a range."""
+    # NumPy's numbers become Python's.
+    numbers = tuple(number.item() if hasattr(number, "item") else number for number in numbers)
+    are_numbers = all(type(number) in (int, float) and abs(number) < 1e15 for number in numbers)
+    if len(numbers) not in (2, 3) or not are_numbers or not numbers[0] < numbers[1]:
         raise InputError(
             f"{label}: A range is two numbers, the lower first, and perhaps a step: 200..1000:50."
         )
     if kind in ("str", "bool"):
-        raise InputError(f"{label}: It is no number, so give choices, as in a,b,c.")
-    is_whole = kind != "float" and all(type(end) is int for end in ends)
-    low, high, *step = ends if is_whole else map(float, ends)
-    if not step:
-        return Range(low, high, int(is_whole))
-    if not 0 < step[0] <= high - low + 1e-9 or (high - low) / step[0] > 1e15:
+        raise InputError(f"{label}: This parameter is not a number, so give choices, as in a,b,c.")
+    is_whole = kind != "float" and all(type(number) is int for number in numbers)
+    if not is_whole:
+        numbers = tuple(float(number) for number in numbers)
+    if len(numbers) == 2:
+        low, high = numbers
+        return Range(low, high, step=1 if is_whole else 0)
+    low, high, step = numbers
+    if not 0 < step <= high - low + 1e-9 or (high - low) / step > 1e15:
         raise InputError(f"{label}: The step must be above 0, and no longer than the range.")
-    return Range(low, round(low + math.floor((high - low) / step[0] + 1e-9) * step[0], 12), step[0])
+    whole_steps = math.floor((high - low) / step + 1e-9)
+    last_value = round(low + whole_steps * step, 12)
+    return Range(low, last_value, step)

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.api.finding import open_finder
 from arena.config.file import read_settings
+from arena.config.settings import Settings
 from arena.entrants.choices import bots_in, pick
 from arena.entrants.discovery import Finder
 from arena.errors import InputError
@@ -28,14 +29,16 @@ from arena.text import count, printable, printable_lines
 
 @dataclass(frozen=True)
 class Answer:
+    """The move that was made in a position then, and the one that the bot makes now."""
+
     position: str
     then: str
     now: str
     fault: str | None
     printed: str = ""
-    """While it decided."""
+    """This is what the bot printed while it decided."""
     throw: int | None = None
-    """Its number in the game, from 1."""
+    """This is the throw's number in the game, counted from 1."""
 
 
 @dataclass(frozen=True)
@@ -43,39 +46,53 @@ class Answers:
     game: str
     bot: str
     seat: int
-    """From 1."""
+    """Seats are counted from 1 here."""
     answers: list[Answer]
 
     def for_the_viewer(self) -> dict[int, dict[str, str]]:
-        """By the throw's place, from 0: what the bot printed, and its move if that has changed."""
+        """Return what the bot printed at each throw, and its move if that has changed.
+
+        The keys are the throws' places in the game, counted from 0.
+        """
         return {
-            each.throw - 1: {
-                "printed": printable_lines(each.printed + (each.fault or "")),
-                "now": "" if each.now == each.then else each.now,
+            answer.throw - 1: {
+                "printed": printable_lines(answer.printed + (answer.fault or "")),
+                "now": "" if answer.now == answer.then else answer.now,
             }
-            for each in self.answers
-            if each.throw
+            for answer in self.answers
+            if answer.throw
         }
 
     def __str__(self) -> str:
         lines = []
-        for each in self.answers:
-            is_same = each.now == each.then and not each.fault
-            if each.printed or not is_same:
-                lines.append(each.position)
-                lines += [f"    > {line}" for line in printable_lines(each.printed).splitlines()]
-                lines += [f"    then: {each.then}", f"    now:  {each.now}"] * (not is_same)
-                lines += [f"    move: {each.now}"] * is_same
-                lines += [indent(printable_lines(each.fault), "    ")] if each.fault else []
-        changed = sum(each.now != each.then for each in self.answers)
-        faults = count(sum(bool(each.fault) for each in self.answers), "fault")
+        for answer in self.answers:
+            lines += _lines_on(answer)
+        changed = sum(answer.now != answer.then for answer in self.answers)
+        faults = count(sum(bool(answer.fault) for answer in self.answers), "fault")
         where = f"{count(len(self.answers), 'position')} of game {self.game}"
         lines.append(printable(f"{self.bot} was asked about {where}: {changed} changed, {faults}."))
-        if any(each.then not in (each.now, "forfeit") for each in self.answers):
+        if any(answer.then not in (answer.now, "forfeit") for answer in self.answers):
             lines.append(
                 "Answers also change if the bot uses the global `random` or module-level state."
             )
         return "\n".join(lines)
+
+
+def _lines_on(answer: Answer) -> list[str]:
+    """Return the lines that show an answer. There are none if it is unchanged and silent."""
+    is_same = answer.now == answer.then and not answer.fault
+    if is_same and not answer.printed:
+        return []
+    lines = [answer.position]
+    lines += [f"    > {line}" for line in printable_lines(answer.printed).splitlines()]
+    if is_same:
+        lines.append(f"    move: {answer.now}")
+    else:
+        lines.append(f"    then: {answer.then}")
+        lines.append(f"    now:  {answer.now}")
+    if answer.fault:
+        lines.append(indent(printable_lines(answer.fault), "    "))
+    return lines
 
 
 def replay_bot(
@@ -86,21 +103,13 @@ def replay_bot(
     seat: int | None,
     isolation: str | None,
 ) -> Answers:
-    """The game goes on as recorded, whatever the bot answers now. Its `rng` is what it was."""
-    setup, settings = game.run.setup, read_settings(None, isolation=isolation)
-    settings = replace(settings, expects_handed_in=setup.has_roster, rules=setup.rules, store=store)
-    if setup.isolation is Isolation.WASM:
-        settings = replace(settings, limits=setup.limits).with_default(Isolation.WASM)
-    else:
-        settings = settings.with_default(
-            default_sandbox() if setup.isolation.is_sandbox else Isolation.NONE
-        )
-    then = Path(setup.bots_dir) if setup.bots_dir else None
-    with open_finder(
-        replace(settings, bots_dir=then if then and then.is_dir() else settings.bots_dir)
-    ) as finder:
-        bot = _today(finder, game, labels, choice)
-        place = _seat(game, labels, bot, seat)
+    """Ask today's version of a bot about each position that one seat had in a stored game.
+
+    The game goes on as recorded, whatever the bot answers now. Its `rng` is what it was.
+    """
+    with open_finder(_settings_for(game, store, isolation)) as finder:
+        bot = _todays_bot(finder, game, labels, choice)
+        place = _seat_to_ask(game, labels, bot, seat)
         played = game.run.entrants.get(game.seated[place])
         if played and played.source.closed_book and bot.source.in_folder:
             bot = replace(bot, source=replace(bot.source, closed_book=True))
@@ -112,74 +121,134 @@ def replay_bot(
     return Answers(game.id, bot.name, place + 1, answers)
 
 
+def _settings_for(game: StoredGame, store: Path, isolation: str | None) -> Settings:
+    """Return the settings for asking a bot again, which follow those of the game's run."""
+    setup = game.run.setup
+    settings = read_settings(None, isolation=isolation)
+    settings = replace(settings, expects_handed_in=setup.has_roster, rules=setup.rules, store=store)
+    if setup.isolation is Isolation.WASM:
+        settings = replace(settings, limits=setup.limits).with_default(Isolation.WASM)
+    elif setup.isolation.is_sandbox:
+        settings = settings.with_default(default_sandbox())
+    else:
+        settings = settings.with_default(Isolation.NONE)
+    if setup.bots_dir and Path(setup.bots_dir).is_dir():
+        settings = replace(settings, bots_dir=Path(setup.bots_dir))
+    return settings
+
+
 def answers_in(rerun: Rerun, game: int, trace: Trace, seat: int) -> list[Answer]:
-    """For one of its games, up to where the bot breaks down. It must be able to load."""
+    """Return the bot's answers in one game of the rerun's batch, up to where it breaks down.
+
+    Raises:
+        InputError: The bot does not load, or breaks down after its last answer.
+    """
     throws = enumerate(throws_of(trace, rerun.launcher.hosting.rules), start=1)
-    asked = {number: t for number, t in throws if t.seat == seat and t.asked}
-    calls, broke = list[Call](), None
+    asked = [(number, throw) for number, throw in throws if throw.seat == seat and throw.asked]
+    calls: list[Call] = []
+    breakdown = None
     try:
-        calls.extend(rerun.calls(np.array([game])))
+        calls.extend(rerun.calls(np.array([game])))  # The calls before a failure are kept.
     except BotProcessFailed as failure:
-        broke = f"{failure.fault.message}\n{failure.fault.traceback}".strip()
+        breakdown = f"{failure.fault.message}\n{failure.fault.traceback}".strip()
         if not rerun.aside or len(calls) == len(asked):
-            raise InputError(f"{rerun.batch.players[rerun.player].name} failed: {broke}") from None
-    answers = list(map(_answer, asked, asked.values(), calls))
-    for number, throw in list(asked.items())[len(calls) :][: bool(broke)]:
-        answers.append(Answer(repr(throw.view), throw.words(), "forfeit", broke, "", number))
+            name = rerun.batch.players[rerun.player].name
+            raise InputError(f"{name} failed: {breakdown}") from None
+    answers = [_answer(number, throw, call) for (number, throw), call in zip(asked, calls)]
+    if breakdown and len(calls) < len(asked):
+        number, throw = asked[len(calls)]
+        answers.append(Answer(repr(throw.view), throw.words(), "forfeit", breakdown, "", number))
     return answers
 
 
 def rerun_of(launcher: Launcher, game: StoredGame, key: str, bot: Entrant) -> Rerun:
-    """This game's batch, with a bot in the place that the entrant with this key had."""
-    run, players = game.run, tuple(replace(bot, fixed_key=each) for each in game.players)
-    place = game.match.stage, players, game.batch.rotation, game.deals
-    batch = Batch(run.seed_of(game.match), *place, run.setup.same_dice)
+    """Return a rerun of the game's batch, with `bot` in the place of the entrant with this key."""
+    run = game.run
+    players = tuple(replace(bot, fixed_key=player) for player in game.players)
+    batch = Batch(
+        run.seed_of(game.match),
+        game.match.stage,
+        players,
+        game.batch.rotation,
+        game.deals,
+        run.setup.same_dice,
+    )
     return Rerun(launcher, batch, records_of(game.match, game.batch), game.players.index(key))
 
 
 def _answer(number: int, throw: Throw, call: Call) -> Answer:
-    fault = next((each.traceback or each.message for each, _ in call.forfeits), None)
+    fault = None
+    if call.forfeits:
+        first, _ = call.forfeits[0]
+        fault = first.traceback or first.message
     now = "forfeit" if fault else describe(throw.view, call.now[0])
     return Answer(repr(throw.view), throw.words(), now, fault, call.printed, number)
 
 
 def _elsewhere_in_the_call(rerun: Rerun, game: StoredGame, seat: int) -> list[Answer]:
-    """If this game was forfeited with many others, the position that still fails, if one does."""
-    forfeited = seat in seats_in(game.trace.games["forfeited"][0])
-    for fault in game.faults_of(seat) if forfeited else ():
-        guilty = rerun.failing_position(fault) if fault.among > 1 else None
-        if guilty:
-            other = f"{game.run.id}.{game.id_of(guilty[0])}"
-            place = f"{guilty[1]!r}  # In game {other}, in the same batch."
-            return [Answer(place, "forfeit", "forfeit", fault.traceback or fault.message)]
+    """If this game was forfeited with many others, return the position that still fails, if any."""
+    if seat not in seats_in(game.trace.games["forfeited"][0]):
+        return []
+    for fault in game.faults_of(seat):
+        if fault.among <= 1:
+            continue
+        failing = rerun.failing_position(fault)
+        if failing:
+            game_in_batch, view = failing
+            other_game = f"{game.run.id}.{game.id_of(game_in_batch)}"
+            position = f"{view!r}  # In game {other_game}, in the same batch."
+            return [Answer(position, "forfeit", "forfeit", fault.traceback or fault.message)]
     return []
 
 
-def _today(finder: Finder, game: StoredGame, labels: Labels, choice: str) -> Entrant:
-    """An entrant of the game is rebuilt with the parameters that it had."""
-    keys = keys_called(
-        choice, (key for key in game.seated if key in game.run.entrants), game.run, labels
-    )
+def _todays_bot(finder: Finder, game: StoredGame, labels: Labels, choice: str) -> Entrant:
+    """Return today's version of the chosen bot.
+
+    If the choice names an entrant of the game, the bot gets the parameters that it had then.
+    """
+    entrants = [key for key in game.seated if key in game.run.entrants]
+    keys = keys_called(choice, entrants, game.run, labels)
     if not keys or choice.lower().endswith(".py"):
         return pick(finder, choice)[0]
     then = game.run.entrants[keys[0]].entrant
     file = (finder.settings.bots_dir or Path.cwd()) / then.source.location
     candidates = bots_in(finder, file) if file.exists() else finder.catalog.find(then.info.name)
-    same = [bot for bot in candidates if bot.source.location == then.source.location] or candidates
-    bot = next((bot for bot in same if bot.info.name == then.info.name), same[0])
+    in_same_file = [bot for bot in candidates if bot.source.location == then.source.location]
+    if in_same_file:
+        candidates = in_same_file
+    bot = next((bot for bot in candidates if bot.info.name == then.info.name), candidates[0])
     return replace(bot, name=labels[keys[0]], params=then.params)
 
 
-def _seat(game: StoredGame, labels: Labels, bot: Entrant, seat: int | None) -> int:
-    if seat is not None and 1 <= seat <= len(game.seated):
+def _seat_to_ask(game: StoredGame, labels: Labels, bot: Entrant, seat: int | None) -> int:
+    """Return the seat, from 0, whose positions the bot gets. `seat` is as typed, from 1."""
+    if seat is None:
+        own_seat = _seat_that_fits(game, labels, bot)
+        if own_seat is not None:
+            return own_seat
+    elif 1 <= seat <= len(game.seated):
         return seat - 1
-    then = [game.run.entrants.get(key) for key in game.seated]
-    for fits in (
-        [labels[key] in (bot.name, bot.name.rpartition("@")[0]) for key in game.seated],
-        [each is not None and each.source.location == bot.source.location for each in then],
-        [each is not None and each.info.name == bot.info.name for each in then],
-    ):
-        if seat is None and fits.count(True) == 1:
-            return fits.index(True)
     seats = ", ".join(f"{at} for {labels[key]}" for at, key in enumerate(game.seated, start=1))
     raise InputError(f"Say whose positions {bot.name} should get, with --seat: {seats}.")
+
+
+def _seat_that_fits(game: StoredGame, labels: Labels, bot: Entrant) -> int | None:
+    """Return the one seat that had the bot's label, or else its file, or else its class's name."""
+    names = (bot.name, bot.name.rpartition("@")[0])
+    same_label = []
+    same_file = []
+    same_class = []
+    for seat, key in enumerate(game.seated):
+        if labels[key] in names:
+            same_label.append(seat)
+        entrant = game.run.entrants.get(key)
+        if entrant is None:  # A person sat there.
+            continue
+        if entrant.source.location == bot.source.location:
+            same_file.append(seat)
+        if entrant.info.name == bot.info.name:
+            same_class.append(seat)
+    for seats in (same_label, same_file, same_class):
+        if len(seats) == 1:
+            return seats[0]
+    return None

@@ -13,7 +13,9 @@ from arena.report.coaching import review_text
 from arena.solver.cache import solve, warn_of_cap
 from arena.tournament.spec import RunSpec
 
-GAMES, TOP, SEED = 2000, 5, "review"
+GAMES = 2000
+TOP = 5
+SEED = "review"
 
 
 class _PrintableReview(Review):
@@ -26,13 +28,15 @@ def review(session: Session, choice: BotChoice, against: Sequence[BotChoice], to
     top = Value.of(top, argument("top")).whole()
     if top < 0:
         raise InputError(f"{argument('top')} cannot be negative.")
-    rules, (bot, *rivals) = session.settings.rules, session.fill_table([choice], against)
+    rules = session.settings.rules
+    bot, *rivals = session.fill_table([choice], against)
     solve(rules, estimate=True)  # Without values there is nothing to say.
     warn_of_cap(rules)
     spec = RunSpec.at_tables("review", session.settings, [[bot, *rivals]])
     finished = session.play(replace(spec, reviewed=bot.key))
     session.remark_on(finished)
-    row, mistakes = finished.view.results.standing(bot.name), finished.findings.mistakes
+    row = finished.view.results.standing(bot.name)
+    mistakes = finished.findings.mistakes
     return _PrintableReview(
         bot=bot.name,
         against=", ".join(rival.name for rival in rivals),

@@ -12,74 +12,101 @@ from arena.errors import ArenaError
 from arena.game.dice import one_way
 
 GENERATION = 16
-"""So many trials are played side by side. It is fixed, so that a seed repeats on any machine."""
+"""This many trials are played side by side. It is fixed, so a seed repeats on any machine."""
 
 Params = dict[str, Any]
 
 
 class Search:
-    """The same seed and the same results give the same trials, which is how a search resumes.
+    """A search proposes values to try, and learns from their results.
+
+    The same seed and the same results give the same trials, which is how a search resumes.
 
     With several numbers and no choices, unless the space is small, it is CMA-ES, which compares
     only the trials of one generation. Otherwise it is TPE, which compares them all.
     """
 
     def __init__(self, space: Space, seed: str) -> None:
-        self.libraries = _libraries()
-        """The versions of what draws the trials. Others may draw other trials."""
+        self.libraries = _library_versions()
+        """The versions of the libraries that draw the trials. Others may draw other trials."""
         import optuna
 
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        kinds, samplers = optuna.distributions, optuna.samplers
-        self._space, number = space, int.from_bytes(one_way("tune", seed)[:4])
-        self._kinds: dict[str, Any] = {}
-        for name, each in space.items():
-            if isinstance(each, Choices):
-                self._kinds[name] = kinds.CategoricalDistribution(range(len(each.values)))
-            elif each.step:
-                self._kinds[name] = kinds.IntDistribution(0, int(each.size) - 1)
-            else:
-                self._kinds[name] = kinds.FloatDistribution(each.low, each.high)
-        numbers = sum(isinstance(each, Range) for each in space.values())
-        self.compares_generations = numbers < 2 or numbers < len(space) or is_small(space)
-        sampler: Any = samplers.TPESampler(seed=number, n_startup_trials=GENERATION)
-        if not self.compares_generations:
-            sampler = samplers.CmaEsSampler(seed=number, popsize=GENERATION, n_startup_trials=0)
-            # It would learn the space from finished trials, and so draw the first generation at
-            # random and then ignore its results.
-            sampler.infer_relative_search_space = lambda *_: dict(self._kinds)
-        self._study = optuna.create_study(direction="maximize", sampler=sampler)
+        self._space = space
+        self._distributions = {name: _distribution(allowed) for name, allowed in space.items()}
+        ranges = sum(isinstance(allowed, Range) for allowed in space.values())
+        has_choices = ranges < len(space)
+        self.compares_generations = ranges < 2 or has_choices or is_small(space)
+        """Whether trials of different generations are compared, as TPE does."""
+        self._study = optuna.create_study(direction="maximize", sampler=self._sampler(seed))
         self._asked: list[Any] = []
-        places = (range(int(each.size)) for each in space.values())
-        self._untried = dict.fromkeys(product(*places)) if is_small(space) else None
+        self._untried: dict[tuple[int, ...], None] | None = None
+        """In a small space, this holds the points that no trial has had, in a fixed order."""
+        if is_small(space):
+            places = [range(int(allowed.size)) for allowed in space.values()]
+            self._untried = dict.fromkeys(product(*places))
 
     def ask(self, trials: int) -> list[Params]:
-        self._asked = [self._next() for _ in range(trials)]
-        return [{n: self._value(n, v) for n, v in trial.params.items()} for trial in self._asked]
+        """Return the parameters of the next trials."""
+        self._asked = [self._next_trial() for _ in range(trials)]
+        return [self._params_of(trial) for trial in self._asked]
 
     def tell(self, values: Sequence[float]) -> None:
+        """Give the search the results of the trials that `ask` last returned."""
         for trial, value in zip(self._asked, values):
             self._study.tell(trial, value)
 
-    def _next(self) -> Any:
-        """In a small space, the nearest untried values take the place of any that are not."""
-        trial = self._study.ask(self._kinds)
+    def _sampler(self, seed: str) -> Any:
+        from optuna import samplers
+
+        number = int.from_bytes(one_way("tune", seed)[:4])
+        if self.compares_generations:
+            return samplers.TPESampler(seed=number, n_startup_trials=GENERATION)
+        sampler: Any = samplers.CmaEsSampler(seed=number, popsize=GENERATION, n_startup_trials=0)
+        # It would learn the space from finished trials, and so draw the first generation at
+        # random and then ignore its results.
+        sampler.infer_relative_search_space = lambda *_: dict(self._distributions)
+        return sampler
+
+    def _next_trial(self) -> Any:
+        """Draw a trial. In a small space, a repeat is replaced by the nearest untried values."""
+        from optuna.trial import TrialState
+
+        trial = self._study.ask(self._distributions)
         if self._untried is not None:
             drawn = tuple(trial.params[name] for name in self._space)
             nearest = min(self._untried, key=partial(math.dist, drawn))
             del self._untried[nearest]
             if nearest != drawn:
-                self._study.tell(trial, state=import_module("optuna").trial.TrialState.FAIL)
+                self._study.tell(trial, state=TrialState.FAIL)
                 self._study.enqueue_trial(dict(zip(self._space, nearest)))
-                trial = self._study.ask(self._kinds)
+                trial = self._study.ask(self._distributions)
         return trial
 
-    def _value(self, name: str, drawn: Any) -> Any:
-        each = self._space[name]
-        return each.tidy(drawn) if isinstance(each, Range) and not each.step else each.at(drawn)
+    def _params_of(self, trial: Any) -> Params:
+        """Turn what Optuna drew for a trial into the bot's parameters."""
+        params = {}
+        for name, drawn in trial.params.items():
+            allowed = self._space[name]
+            if isinstance(allowed, Range) and not allowed.step:
+                params[name] = allowed.tidy(drawn)
+            else:
+                params[name] = allowed.at(drawn)
+        return params
 
 
-def _libraries() -> str:
+def _distribution(allowed: Range | Choices) -> Any:
+    """Return what Optuna draws from. Of choices or steps, it draws the place and not the value."""
+    from optuna import distributions
+
+    if isinstance(allowed, Choices):
+        return distributions.CategoricalDistribution(range(len(allowed.values)))
+    if allowed.step:
+        return distributions.IntDistribution(0, int(allowed.size) - 1)
+    return distributions.FloatDistribution(allowed.low, allowed.high)
+
+
+def _library_versions() -> str:
     try:
         modules = [import_module(name) for name in ("optuna", "cmaes", "numpy")]
     except ImportError:

@@ -1,4 +1,4 @@
-"""What the workbench's commands share."""
+"""The session that the workbench's commands share: settings, a finder of bots and a store."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ from arena.tournament.runner import FinishedRun, play
 from arena.tournament.spec import RunSpec
 
 Rivals = Sequence[Sequence[Entrant]]
-"""Those who fill the other seats, for each of the tables that a bot is tried at."""
+"""For each table that a bot is tried at, this has the bots in the other seats."""
 
 
 @dataclass(frozen=True)
@@ -36,28 +36,29 @@ class Session:
     finder: Finder
     store: Store
     remarks: list[str] = field(default_factory=list)
-    """They are noted when the session ends, and so after its result."""
+    """These lines are printed when the session ends, and so after its result."""
 
     def play(self, spec: RunSpec) -> FinishedRun:
         return play(spec, self.store, self.finder.launcher)
 
     def remark_on(self, finished: FinishedRun) -> None:
-        """Its faults, its logs, and any bot that is not what its name says."""
-        view, hint = finished.view, summary.replay_hint(self.store, finished.run)
+        """Write a run's logs, and add remarks on them, its faults and any approximate bot."""
+        view = finished.view
+        hint = summary.replay_hint(self.store, finished.run)
         caveats = {row.note: row.bot for row in view.results.standings if row.note}
         self.remarks.extend(f"{bot} is {caveat}." for caveat, bot in caveats.items())
         self.remarks.extend(summary.fault_lines(view.outcome.faults, hint))
         self.remarks.extend(write_logs(finished.logs, self.store, finished.run.id))
 
     def fill_table(self, bots: Sequence[BotChoice], against: Sequence[BotChoice]) -> list[Entrant]:
-        """These bots, and then their `opponents`."""
+        """Return a full table: these bots first, and then their `opponents`."""
         if len(bots) + len(against) == self.settings.players:
             return pick(self.finder, *bots, *against)  # Namesakes then go by their files.
         others = self.opponents(len(bots), against)
         return numbered([*pick(self.finder, *bots), *others])
 
     def opponents(self, seated: int, against: Sequence[BotChoice]) -> list[Entrant]:
-        """`against`, repeated until the table is full. By default `Optimal`."""
+        """Return the bots for the free seats: `against` repeated, or by default `Optimal`."""
         players = self.settings.players
         free = players - seated
         if len(against) > free:
@@ -65,24 +66,32 @@ class Session:
                 f"A table of {players} has {count(free, 'seat')} for opponents, not "
                 f"{len(against)}. Give {argument('players', seated + len(against))}."
             )
-        named = [pick(self.finder, each)[0] for each in against or ["Optimal"]]
+        choices = against or ["Optimal"]
+        named = [pick(self.finder, choice)[0] for choice in choices]
         return list(islice(cycle(named), free))
 
     def rivals(self, against: Sequence[BotChoice], field: Sequence[BotChoice]) -> Rivals:
-        """One table of `opponents`; or one for each bot of the `field`, which fills them evenly."""
+        """Return the opponents at each table that a bot is tried at.
+
+        Without a `field` there is one table. With one, there is a table for each of its bots, and
+        they fill the seats evenly.
+        """
         if against and field:
             raise InputError(f"Give {argument('against')} or {argument('field')}, and not both.")
         if not field:
             return [self.opponents(1, against)]
         bots = []
-        for each in field:
-            is_group = isinstance(each, str) and fold(each) in ("all", "folder", "builtin")
-            group = self.finder.catalog.group(str(each)) if is_group else pick(self.finder, each)
-            bots += [bot for bot in group or () if not missing_params(bot)]
+        for choice in field:
+            bots += [bot for bot in self._bot_or_group(choice) if not missing_params(bot)]
         if not bots:
             raise InputError(f"{argument('field')} has no bots.")
         free = self.settings.players - 1
         return [list(islice(cycle(bots), at, at + free)) for at in range(len(bots))]
+
+    def _bot_or_group(self, choice: BotChoice) -> Sequence[Entrant]:
+        if isinstance(choice, str) and fold(choice) in ("all", "folder", "builtin"):
+            return self.finder.catalog.group(choice) or []
+        return pick(self.finder, choice)
 
 
 @contextmanager
@@ -96,20 +105,20 @@ def open_session(
     workers: int | None = None,
     **keys: object,
 ) -> Iterator[Session]:
-    """For a command or a script alike. `keys` replace the tournament file's, unless they are None.
+    """Yield a session for a command or a script, and print its remarks when it ends.
 
-    If `stored`, its runs are kept, so that the games that they point to can be replayed.
+    `keys` replace the tournament file's, unless they are None. If the session is `stored`, its
+    runs are kept, so that the games that they point to can be replayed.
     """
-    settings = with_isolation_for(
-        bots, read_settings(rules, **keys), keys.get("isolation") is not None
-    )
+    is_isolation_given = keys.get("isolation") is not None
+    settings = with_isolation_for(bots, read_settings(rules, **keys), is_isolation_given)
     settings = replace(
         settings, seed=None if seed is None else str(seed), workers=workers, store=store
     )
     with (
         open_finder(settings) as finder,
-        Store(settings.store_path if stored else None, create=True) as kept,
+        Store(settings.store_path if stored else None, create=True) as opened_store,
     ):
-        session = Session(settings, finder, kept)
+        session = Session(settings, finder, opened_store)
         yield session
     note(*session.remarks)

@@ -36,12 +36,14 @@ GAMES = 1000
 MAX_TRIALS = 100_000
 
 _FINALISTS = 6
-_PLAY_OFF, _VALIDATION = 4, 10
-"""How many times a trial's games the finalists play, and then the best and the start."""
+_PLAY_OFF = 4
+"""Each finalist plays this many times as many games as a trial."""
+_VALIDATION = 10
+"""The best values and the starting ones play this many times as many games as a trial."""
 
 
-class _Progress(msgspec.Struct):
-    """What is saved after each generation."""
+class _SavedSearch(msgspec.Struct):
+    """A search's progress, which is saved after each generation."""
 
     seed: str
     libraries: str = ""
@@ -60,24 +62,15 @@ def tune(
     trials: int | None,
     field: Sequence[BotChoice] = (),
 ) -> Tuning:
-    """The settings' `games` are those of one trial."""
-    bot, rivals = pick_incomplete(session.finder, choice), session.rivals(against, field)
+    """Search for the best parameters, and then play them against the starting ones.
+
+    The settings' `games` is the number of games in one trial.
+    """
+    bot = pick_incomplete(session.finder, choice)
+    rivals = session.rivals(against, field)
     space = read_space(bot, params)
-    start = _with(
-        bot,
-        {
-            name: each.centre()
-            for name, each in space.items()
-            if name in bot.info.required and name not in bot.params
-        },
-    )
-    for name in (name for name in bot.info.required if name not in start.params):
-        raise InputError(
-            f"{bot.name} needs a value for {name}: tune it, or write '{bot.name}({name}=...)'."
-        )
-    trials = usual_trials(space) if trials is None else trials
-    trials = Value.of(trials, argument("trials")).whole(1, MAX_TRIALS)
-    trials = min(trials, size_of(space)) if is_small(space) else trials
+    start = _starting_bot(bot, space)
+    trials = _number_of_trials(trials, space)
     tuner = _Tuner(session, start, rivals, space)
     tried = tuner.search(trials)
     best = tuner.play_off(tried)
@@ -100,105 +93,167 @@ def tune(
     )
 
 
+def _starting_bot(bot: Entrant, space: Space) -> Entrant:
+    """Return the bot with each required parameter that it lacks at the centre of its range."""
+    missing = [name for name in bot.info.required if name not in bot.params]
+    for name in missing:
+        if name not in space:
+            raise InputError(
+                f"{bot.name} needs a value for {name}: tune it, or write '{bot.name}({name}=...)'."
+            )
+    centres = {name: allowed.centre() for name, allowed in space.items() if name in missing}
+    return _with_params(bot, centres)
+
+
+def _number_of_trials(asked: int | None, space: Space) -> int:
+    if asked is None:
+        asked = usual_trials(space)
+    trials = Value.of(asked, argument("trials")).whole(1, MAX_TRIALS)
+    if is_small(space):
+        trials = min(trials, size_of(space))
+    return trials
+
+
 class _Tuner:
+    """One search for a bot's parameters. It saves its progress, so that it can be resumed."""
+
     def __init__(self, session: Session, start: Entrant, rivals: Rivals, space: Space) -> None:
-        self._session, self._start, self._rivals, self._space = session, start, rivals, space
-        settings, bots = (
-            session.settings,
-            [[each.version for each in (start, *own)] for own in rivals],
-        )
-        game = (
-            settings.rules,
-            settings.games,
-            settings.limits,
-            session.finder.launcher.hosting.isolation,
-        )
-        plan = fingerprint(engine(), bots, space, game, settings.seed)
-        self._file = settings.results_dir / "tuning" / f"{plan}.json"
-        self._progress = _read(self._file) or _Progress(settings.seed or secrets.token_hex(8))
-        self.seed, self._has_told = self._progress.seed, False
+        self._session = session
+        self._start = start
+        self._rivals = rivals
+        self._space = space
+        self._has_reported_a_fault = False
+        settings = session.settings
+        self._file = settings.results_dir / "tuning" / f"{self._plan()}.json"
+        self._saved = _read_saved(self._file) or _SavedSearch(settings.seed or secrets.token_hex(8))
+        self.seed = self._saved.seed
         self._search = Search(space, self.seed)
-        if self._progress.libraries != self._search.libraries:
-            if self._progress.values:
-                note(f"Starting again, since {self._progress.libraries} drew the saved trials.")
-            self._progress = _Progress(self.seed, self._search.libraries)
+        if self._saved.libraries != self._search.libraries:
+            if self._saved.values:
+                note(
+                    "Starting again, since the saved trials were drawn with other versions: "
+                    f"{self._saved.libraries}."
+                )
+            self._saved = _SavedSearch(self.seed, self._search.libraries)
 
     def search(self, trials: int) -> list[tuple[Params, float]]:
-        """Each trial with its value. One with a fault is below 0, and so worse than all others."""
+        """Play the trials, a generation at a time, and return each one's parameters and value."""
         tried: list[tuple[Params, float]] = []
-        saved, games = self._progress.values, self._session.settings.games
-        if saved:
-            note(f"Resuming after {min(len(saved), trials)} of {trials} trials.")
-        with task("Tuning", "games", trials * games):
+        if self._saved.values:
+            note(f"Resuming after {min(len(self._saved.values), trials)} of {trials} trials.")
+        with task("Tuning", "games", trials * self._session.settings.games):
             for done in range(0, trials, GENERATION):
-                asked = self._search.ask(min(GENERATION, trials - done))
-                if len(saved) < done + len(asked):
-                    # Where it does no harm, each generation gets new dice, which no values can fit.
-                    dice = "search" if self._search.compares_generations else f"search {done}"
-                    saved[done:] = map(_value_of, self.play(dice, 1, asked).evaluations)
-                    write_file(self._file, json.dumps(msgspec.to_builtins(self._progress)))
-                else:
-                    emit(Progress(len(asked) * games))
-                values = saved[done : done + len(asked)]
+                generation = self._search.ask(min(GENERATION, trials - done))
+                values = self._values_of_generation(generation, done)
                 self._search.tell(values)
-                tried += zip(asked, values)
-                if 8 * len(tried) // trials > 8 * done // trials:
+                tried += zip(generation, values)
+                has_passed_an_eighth = 8 * len(tried) // trials > 8 * done // trials
+                if has_passed_an_eighth:
                     best = f"won {max(values):.1%}" if max(values) >= 0 else "had faults"
                     note(
-                        f"Trial {len(tried)} of {trials}: the best of the last {len(asked)} {best}."
+                        f"Trial {len(tried)} of {trials}: "
+                        f"the best of the last {len(generation)} {best}."
                     )
         return tried
 
     def play_off(self, tried: list[tuple[Params, float]]) -> Params:
-        """The best trials were partly lucky, so they and their centre play again on other dice."""
-        latest = tried if self._search.compares_generations else tried[-3 * GENERATION :]
-        ranked = [params for params, _ in sorted(latest, key=lambda each: -each[1])]
-        good = ranked[
-            : GENERATION // 2 if self._search.compares_generations else len(ranked) // 2 + 1
-        ]
-        centre = {name: each.centre([p[name] for p in good]) for name, each in self._space.items()}
-        finalists = list({repr(each): each for each in (centre, *ranked)}.values())[:_FINALISTS]
-        with task(
-            "Choosing the best", "games", len(finalists) * _PLAY_OFF * self._session.settings.games
-        ):
-            values = list(map(_value_of, self.play("play-off", _PLAY_OFF, finalists).evaluations))
+        """Return the parameters that win a play-off between the best trials and their centre.
+
+        The best trials were partly lucky, so the play-off is on other dice.
+        """
+        finalists = self._finalists(tried)
+        games = len(finalists) * _PLAY_OFF * self._session.settings.games
+        with task("Choosing the best", "games", games):
+            evaluated = self.play("play-off", _PLAY_OFF, finalists)
+        values = [_trial_value(evaluation) for evaluation in evaluated.evaluations]
         return finalists[values.index(max(values))]
 
     def play(self, dice: str, times: int, candidates: Sequence[Params]) -> Evaluated:
+        """Play each candidate for `times` a trial's games, on the dice that `dice` names."""
         settings = self._session.settings
         settings = replace(settings, seed=f"{self.seed}/{dice}", games=times * settings.games)
-        bots = [_with(self._start, each) for each in candidates]
-        found = evaluate(
-            replace(self._session, settings=settings), bots, self._rivals, quiet=dice != "proof"
-        )
-        faults = found.finished.view.outcome.faults
-        if faults and not self._has_told:
-            self._has_told = True
-            params = dict(zip((each.bot for each in found.evaluations), candidates)).get(
-                faults[0].bot
-            )
-            note(
-                f"With {params or 'its starting values'}:", *summary.fault_lines([faults[0]], None)
-            )
-        return found
+        session = replace(self._session, settings=settings)
+        bots = [_with_params(self._start, params) for params in candidates]
+        evaluated = evaluate(session, bots, self._rivals, quiet=dice != "proof")
+        self._report_first_fault(evaluated, candidates)
+        return evaluated
 
     def forget(self) -> None:
+        """Delete the saved progress, and its folder if that is then empty."""
         with suppress(OSError):
             self._file.unlink()
             self._file.parent.rmdir()
 
+    def _plan(self) -> str:
+        """Return a hash of all that decides the search. It names the file of saved progress."""
+        settings = self._session.settings
+        versions = [[bot.version for bot in (self._start, *table)] for table in self._rivals]
+        isolation = self._session.finder.launcher.hosting.isolation
+        terms = (settings.rules, settings.games, settings.limits, isolation)
+        return fingerprint(engine(), versions, self._space, terms, settings.seed)
 
-def _with(bot: Entrant, params: Params) -> Entrant:
+    def _values_of_generation(self, generation: Sequence[Params], done: int) -> list[float]:
+        """Return the values of the trials after the first `done`. Unsaved ones are played."""
+        values = self._saved.values
+        end = done + len(generation)
+        if len(values) >= end:
+            emit(Progress(len(generation) * self._session.settings.games))
+        else:
+            # Where it does no harm, each generation gets new dice, which no values can fit.
+            dice = "search" if self._search.compares_generations else f"search {done}"
+            evaluated = self.play(dice, 1, generation)
+            values[done:] = [_trial_value(evaluation) for evaluation in evaluated.evaluations]
+            write_file(self._file, json.dumps(msgspec.to_builtins(self._saved)))
+        return values[done:end]
+
+    def _finalists(self, tried: list[tuple[Params, float]]) -> list[Params]:
+        """Return the centre of the good trials and then the best trials, with none twice."""
+        if self._search.compares_generations:
+            ranked = _best_first(tried)
+            good = ranked[: GENERATION // 2]
+        else:
+            ranked = _best_first(tried[-3 * GENERATION :])
+            good = ranked[: len(ranked) // 2 + 1]
+        centre = {}
+        for name, allowed in self._space.items():
+            centre[name] = allowed.centre([params[name] for params in good])
+        distinct = {repr(params): params for params in (centre, *ranked)}
+        return list(distinct.values())[:_FINALISTS]
+
+    def _report_first_fault(self, evaluated: Evaluated, candidates: Sequence[Params]) -> None:
+        """Print the first fault of the whole search, with the parameters that the bot had."""
+        faults = evaluated.finished.view.outcome.faults
+        if not faults or self._has_reported_a_fault:
+            return
+        self._has_reported_a_fault = True
+        names = [evaluation.bot for evaluation in evaluated.evaluations]
+        params_by_bot = dict(zip(names, candidates))
+        params = params_by_bot.get(faults[0].bot)
+        note(f"With {params or 'its starting values'}:")
+        note(*summary.fault_lines([faults[0]], None))
+
+
+def _best_first(tried: Sequence[tuple[Params, float]]) -> list[Params]:
+    return [params for params, _ in sorted(tried, key=lambda trial: -trial[1])]
+
+
+def _with_params(bot: Entrant, params: Params) -> Entrant:
     return replace(bot, params=bot.params | params)
 
 
-def _value_of(found: Evaluation) -> float:
-    rate = found.win_rate if found.adjusted_win_rate is None else found.adjusted_win_rate
-    return rate - 2 * bool(found.faults)
+def _trial_value(evaluation: Evaluation) -> float:
+    """Return the win rate, without luck if that is known.
+
+    A trial with a fault gets a value below 0, and so is worse than all that have none.
+    """
+    rate = evaluation.adjusted_win_rate
+    if rate is None:
+        rate = evaluation.win_rate
+    return rate - 2 if evaluation.faults else rate
 
 
-def _read(file: Path) -> _Progress | None:
+def _read_saved(file: Path) -> _SavedSearch | None:
     try:
-        return msgspec.convert(json.loads(file.read_bytes()), _Progress)
+        return msgspec.convert(json.loads(file.read_bytes()), _SavedSearch)
     except (OSError, ValueError, msgspec.ValidationError):
         return None
