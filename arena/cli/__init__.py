@@ -37,22 +37,32 @@ class _Arena(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{c.name:<8}", c.get_short_help_str(80)) for c in commands])
+                rows = [
+                    (f"{command.name:<8}", command.get_short_help_str(80)) for command in commands
+                ]
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Every expected failure ends here, as a sentence and an exit status."""
+        """Run a command, and turn every expected failure into a sentence and an exit status.
+
+        A command that can be resumed says how in `ctx.meta["resume"]`.
+        """
         try:
             with in_a_command():
                 return super().invoke(ctx)
         except (KeyboardInterrupt, BdbQuit, click.Abort):
-            status, message = 130, f"\nInterrupted.{ctx.meta.get('resume', '')}"
+            status = 130
+            message = f"\nInterrupted.{ctx.meta.get('resume', '')}"
         except ArenaError as error:
-            status, message = 2 if isinstance(error, InputError) else 1, f"Error: {error}"
-            message += ctx.meta.get("resume", "") if isinstance(error, Interrupted) else ""
+            status = 2 if isinstance(error, InputError) else 1
+            message = f"Error: {error}"
+            if isinstance(error, Interrupted):
+                message += ctx.meta.get("resume", "")
         except BrokenPipeError:
             raise
         except OSError as error:
-            status, message = 1, f"Error: {error}"
+            status = 1
+            message = f"Error: {error}"
         click.echo(printable_lines(message), err=True)
         raise click.exceptions.Exit(status)
 

@@ -13,6 +13,7 @@ from arena.errors import InputError
 if TYPE_CHECKING:
     from arena.api.workbench.session import Session
     from arena.game.entrant import Entrant
+    from arena.stats.outcomes import Check
     from arena.store.graded import Grade
 
 
@@ -43,46 +44,63 @@ def check(
     """
     from arena.api.workbench.check import SEED, bots_named, check_bots
     from arena.api.workbench.session import open_session
-    from arena.report.private import estimate_text
 
     if bool(bot) == everyone:
         raise InputError("Name one bot to check, or else give --all.")
     if bot and output == "csv":
         raise InputError("--output csv is for --all.")
-    rules = setting or (options.course(None) if everyone else None)
+    rules: str | Path | None = setting or None
+    if everyone and not setting:
+        rules = options.named_or_course_file(None)
     with open_session(rules, stored=True, seed=seed or SEED, **flags) as session:
         if bot is None:
             _check_all(session, output)
         bots = _as_uploaded(session, Path(bot)) or bots_named(session, bot)
-        checks = [check_bots(session, [each])[0] for each in bots]
-        grades = [_estimate(session, each) for each in bots]
+        checks = [check_bots(session, [entrant])[0] for entrant in bots]
+        grades = [_estimate_grade(session, entrant) for entrant in bots]
+    _show_checks(checks, grades, output)
+    sys.exit(0 if all(checks) else 1)
+
+
+def _show_checks(checks: list["Check"], grades: list["Grade | None"], output: str) -> None:
+    """Print each bot's check, with its estimated grade if it has one."""
+    from arena.report.private import estimate_text
+
     keys = ("bot", "run", "games", "win_rate", "faults", "void_stops", "sure_losses")
-    data = [
-        {key: getattr(each, key) for key in keys} | (grade.points._asdict() if grade else {})
-        for each, grade in zip(checks, grades)
-    ]
-    texts = [
-        f"{c}\n{estimate_text(grade)}" if grade else str(c) for c, grade in zip(checks, grades)
-    ]
-    options.show(output, data, lambda: "\n".join(texts))
-    sys.exit(not all(checks))
+    rows = []
+    texts = []
+    for checked, grade in zip(checks, grades):
+        row = {key: getattr(checked, key) for key in keys}
+        texts.append(str(checked))
+        if grade:
+            row |= grade.points._asdict()
+            texts.append(estimate_text(grade))
+        rows.append(row)
+    options.show(output, rows, lambda: "\n".join(texts))
 
 
 def _as_uploaded(session: "Session", path: Path) -> list["Entrant"]:
-    """A notebook or an archive is laid out as it would be if it were handed in."""
+    """Return the bot in a notebook or an archive, laid out as if it were handed in.
+
+    For any other path, the list is empty.
+    """
     from arena.contest.intake.archives import is_archive
     from arena.contest.intake.submission import laid_out_copy
     from arena.entrants.choices import bots_in, complete, only_bot_of
 
-    if not ((path.suffix.lower() == ".ipynb" or is_archive(path.name)) and path.is_file()):
+    needs_laying_out = path.suffix.lower() == ".ipynb" or is_archive(path.name)
+    if not (needs_laying_out and path.is_file()):
         return []
     with laid_out_copy(path) as copy:
         bots = bots_in(session.finder, copy, origin=path.absolute())
     return [complete(only_bot_of(bots, str(path)))]
 
 
-def _estimate(session: "Session", bot: "Entrant") -> "Grade | None":
-    """A student may lack one of the bots that the file names."""
+def _estimate_grade(session: "Session", bot: "Entrant") -> "Grade | None":
+    """Estimate the bot's grade, if the tournament has `grading`.
+
+    A student may lack one of the bots that the file names, so a failure is only a remark.
+    """
     if not session.settings.course.grading:
         return None
     from arena.contest.results.grading import estimate
@@ -95,21 +113,22 @@ def _estimate(session: "Session", bot: "Entrant") -> "Grade | None":
 
 
 def _check_all(session: "Session", output: str) -> NoReturn:
+    """Print a verdict for each entrant, and exit with 1 if any has faults or does not load."""
     from arena.config.file import read_tournament
     from arena.contest.results.checking import check_all
     from arena.course.shelf import with_hand_edits
     from arena.report import contest
 
-    file = replace(
-        read_tournament(session.settings.path), settings=with_hand_edits(session.settings)
-    )
+    file = read_tournament(session.settings.path)
+    file = replace(file, settings=with_hand_edits(session.settings))
     verdicts, likenesses = check_all(session, file)
     rows = list(map(asdict, verdicts))
     as_csv = contest.rows_as_csv(rows, ["id", "name", "verdict"])
     options.show(
         output, rows, lambda: as_csv if output == "csv" else contest.verdicts_text(rows, likenesses)
     )
-    sys.exit(any(row["verdict"] in ("faults", "not loaded") for row in rows))
+    has_failures = any(row["verdict"] in ("faults", "not loaded") for row in rows)
+    sys.exit(1 if has_failures else 0)
 
 
 @click.command()
@@ -175,9 +194,9 @@ def review(
     from arena.report import coaching, summary
 
     with open_session(flags.pop("setting"), stored=True, seed=seed or SEED, **flags) as session:
-        found = review(session, bot, against, top)
+        reviewed = review(session, bot, against, top)
         flag = summary.store_flag(session.store.path)
-        options.show(output, found, lambda: coaching.review_text(found, flag))
+        options.show(output, reviewed, lambda: coaching.review_text(reviewed, flag))
 
 
 @click.command()
@@ -225,10 +244,13 @@ def tune(
     from arena.api.workbench.tune import tune
     from arena.text import printable_lines
 
-    written = {name.strip(): values for name, _, values in (each.partition("=") for each in params)}
+    written = {}
+    for param in params:
+        name, _, values = param.partition("=")
+        written[name.strip()] = values
     if len(written) < len(params):
         raise InputError("--param names a parameter twice.")
     click.get_current_context().meta["resume"] = " Run the same command to resume."
     with open_session(flags.pop("setting"), **flags) as session:
-        found = tune(session, bot, written, against, trials, field)
-    options.show(output, found, lambda: printable_lines(str(found)))
+        tuning = tune(session, bot, written, against, trials, field)
+    options.show(output, tuning, lambda: printable_lines(str(tuning)))

@@ -59,7 +59,7 @@ def import_(
     from arena.course.ownership import claim_folder
     from arena.report import contest
 
-    settings = read_tournament(options.course(file)).settings
+    settings = read_tournament(options.named_or_course_file(file)).settings
     if settings.course.roster and not settings.course.people.roster:
         raise InputError(
             f"{shown(settings.course.roster)} lists nobody. Replace it with your class list."
@@ -69,7 +69,7 @@ def import_(
     receipts = import_download(source, settings, decisions)
     rows = list(map(asdict, receipts))
     claim_folder(settings)
-    as_csv = contest.rows_as_csv(rows, [each.name for each in fields(Receipt)])
+    as_csv = contest.rows_as_csv(rows, [field.name for field in fields(Receipt)])
     options.show(output, rows, lambda: as_csv if output == "csv" else contest.receipts_text(rows))
 
 
@@ -113,7 +113,8 @@ def grades(
     if bool(into) != bool(column):
         raise InputError("--into and --column go together.")
     if (carried_over or scale) and not into:
-        raise InputError(f"{'--scale' if scale else '--carried-over'} is for --into.")
+        flag = "--scale" if scale else "--carried-over"
+        raise InputError(f"{flag} is for --into.")
     if (into or path) and output != "csv":
         raise InputError("--into and --to are for CSV, so they cannot go with --output json.")
     with options.open_history(file, store, grades=True) as history:
@@ -130,13 +131,15 @@ def grades(
                 with_carried_over=carried_over,
                 is_scaled=scale,
             )
-        rows = grades(history, edition)
+        graded = grades(history, edition)
+    assessments = [assessment for assessment, _ in graded]
+    rows = [row for _, row in graded]
     if filling:
-        options.show_sheet(filling.filled([each for each, _ in rows]), path, settings, into)
+        options.show_sheet(filling.filled(assessments), path, settings, into)
     elif output == "json":
-        options.show(output, [row for _, row in rows], str)
+        options.show(output, rows, str)
     else:
-        options.show_sheet(rows_as_csv([row for _, row in rows], ["id", "name"]), path, settings)
+        options.show_sheet(rows_as_csv(rows, ["id", "name"]), path, settings)
 
 
 @click.command()
@@ -190,9 +193,9 @@ def verify(match_file: Path, bot: str | None, isolation: str | None, output: str
     if isolation and not bot:
         raise InputError("--isolation is for the bot, so it needs --bot.")
     file = read_match_file(match_file)
-    found = asdict(verify(file))
+    verified = asdict(verify(file))
     if bot:
-        found |= asdict(verify_moves(file, bot, read_settings(None, isolation=isolation)))
+        verified |= asdict(verify_moves(file, bot, read_settings(None, isolation=isolation)))
     else:
-        found |= dict.fromkeys(asdict(OwnMoves()))
-    options.show(output, found, lambda: verified_text(found))
+        verified |= dict.fromkeys(asdict(OwnMoves()))  # The JSON has the same keys, as nulls.
+    options.show(output, verified, lambda: verified_text(verified))

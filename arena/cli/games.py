@@ -49,30 +49,31 @@ def replay(
     from arena.solver.cache import solution_for
     from arena.store.games import find_game
 
-    unused = {} if bot else {"--seat": seat, "--isolation": isolation}
-    for flag in (flag for flag, value in unused.items() if value is not None):
-        note(f"Warning: {flag} has no effect without --bot.")
+    if not bot and seat is not None:
+        note("Warning: --seat has no effect without --bot.")
+    if not bot and isolation is not None:
+        note("Warning: --isolation has no effect without --bot.")
     with options.open_store(store) as stored:
-        found = find_game(stored, game)
-        labels = history_around(stored, found.run).games_of(found.run).labels
+        stored_game = find_game(stored, game)
+        labels = history_around(stored, stored_game.run).games_of(stored_game.run).labels
     asked = {}
     if bot:
-        answers = replay_bot(found, labels, options.store_path(store), bot, seat, isolation)
+        answers = replay_bot(stored_game, labels, options.store_path(store), bot, seat, isolation)
         if html is None:
-            options.show(output, answers, answers.__str__)
+            options.show(output, answers, lambda: str(answers))
             return
         asked = {"asked": answers.for_the_viewer()}
-    rules = found.run.setup.rules
+    rules = stored_game.run.setup.rules
     solution = solution_for(rules)
     if html is None:
-        told = replay.story_of(
-            found.id, [labels[key] for key in found.seated], rules, found.trace, solution
-        )
-        options.show(output, told, lambda: replay.as_text(told))
-        note(*replay.forfeit_lines(found, labels))
+        names = [labels[key] for key in stored_game.seated]
+        story = replay.story_of(stored_game.id, names, rules, stored_game.trace, solution)
+        options.show(output, story, lambda: replay.as_text(story))
+        note(*replay.forfeit_lines(stored_game, labels))
         return
-    page = Path(html) if html else options.store_path(store).parent / f"game-{found.id}.html"
-    write_page(page, report.replay_page(viewer.viewer_game(found, labels, solution) | asked))
+    page = Path(html) if html else options.store_path(store).parent / f"game-{stored_game.id}.html"
+    viewed = viewer.viewer_game(stored_game, labels, solution) | asked
+    write_page(page, report.replay_page(viewed))
     click.echo(shown(page))
 
 

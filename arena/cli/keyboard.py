@@ -43,17 +43,19 @@ def play_game(
     isolation: str | None,
     store: Path | None,
 ) -> None:
+    """Play one game with the people in the first seats, store it, and say how they played."""
     check_seats(len(people), len(bots))
     settings = read_settings(setting, isolation=isolation)
     settings = replace(settings, limits=replace(settings.limits, game_seconds=3600), store=store)
     with open_finder(settings) as finder, ExitStack() as stack:
         humans = [Entrant(name, Source("object", ""), BotInfo("person")) for name in people]
         players = [*humans, *pick(finder, *bots)]
-        seated = tuple(numbered([replace(each, name=printable(each.name)) for each in players]))
-        names, rules = [each.name for each in seated], settings.rules
-        spec = replace(
-            RunSpec.at_tables("play", settings, [seated]), field=Field(seated[len(people) :])
-        )
+        players = [replace(player, name=printable(player.name)) for player in players]
+        seated = tuple(numbered(players))
+        names = [player.name for player in seated]
+        rules = settings.rules
+        spec = RunSpec.at_tables("play", settings, [seated])
+        spec = replace(spec, field=Field(seated[len(people) :]))  # Only the bots are entrants.
         spec = spec.with_settings(
             name=" v ".join(names), isolation=finder.launcher.hosting.isolation
         )
@@ -62,35 +64,45 @@ def play_game(
         if any(bot.info.needs_solution for bot in seated):
             solution_for(rules)
         batch = Batch(seed or secrets.token_hex(16), 1, seated, 0, range(1))
-        seats = {
-            seat: stack.enter_context(closing(finder.launcher.seat(batch.seat_spec(rules, seat))))
-            for seat in range(len(people), len(seated))
-        }
+        seats = {}
+        for seat in range(len(people), len(seated)):
+            bot_seat = finder.launcher.seat(batch.seat_spec(rules, seat))
+            seats[seat] = stack.enter_context(closing(bot_seat))
         game = RefereedGame(rules, names, batch.key)
         try:
             _Narrator(game, seats).play()
         except EOFError:
             click.echo("\nYou left the table. Goodbye.")
             return
+    keys = tuple(player.key for player in seated)
     try:
-        stored = store_game(spec, batch.seed, tuple(e.key for e in seated), game.referee.records())
-        last_line = f"See it again: arena replay {stored}{store_flag(settings.store_path)}"
+        game_id = store_game(spec, batch.seed, keys, game.referee.records())
+        last_line = f"See it again: arena replay {game_id}{store_flag(settings.store_path)}"
     except ArenaError as error:
         last_line = f"The game could not be kept. {error}"
-    solution = solution_for(rules)
-    if solution:
-        for seat in range(len(people)):
-            click.echo("\n  ".join(game_verdict(names[seat], seat, game.trace, solution)))
-    else:
-        click.echo("Luck and mistakes cannot be worked out under these rules.")
+    _print_verdicts(game, names[: len(people)])
     click.echo(last_line)
 
 
+def _print_verdicts(game: RefereedGame, people: Sequence[str]) -> None:
+    """Print the luck and the mistakes of each of the people, who have the first seats."""
+    solution = solution_for(game.rules)
+    if not solution:
+        click.echo("Luck and mistakes cannot be worked out under these rules.")
+        return
+    for seat, name in enumerate(people):
+        click.echo("\n  ".join(game_verdict(name, seat, game.trace, solution)))
+
+
 class _Narrator:
-    """Tells a game as it is played, and asks each player in turn."""
+    """The narrator tells a game as it is played, and asks each player in turn."""
 
     def __init__(self, game: RefereedGame, bots: dict[int, Seat]) -> None:
-        self._game, self._bots, self._told, self._turn = game, bots, 0, (0, 0)
+        self._game = game
+        self._bots = bots
+        self._throws_told = 0
+        self._announced_turn = (0, 0)
+        """This is the round and the seat of the turn that was last announced."""
 
     def play(self) -> None:
         game = self._game
@@ -102,7 +114,10 @@ class _Narrator:
         click.echo(f"{' v '.join(game.names)}, to {game.rules.target:,}.\n{HELP}")
         self._narrate()
         while not game.is_over:
-            self._ask_bot() if game.seat in self._bots else self._ask_person()
+            if game.seat in self._bots:
+                self._ask_bot()
+            else:
+                self._ask_person()
             self._narrate()
         for seat, bot in self._bots.items():
             with suppress(BotProcessFailed, OSError, ValueError):  # It may have broken down.
@@ -110,40 +125,47 @@ class _Narrator:
         click.echo(f"\n{result_of(game.names, game.state)}")
 
     def _ask_person(self) -> None:
-        game, view = self._game, self._game.view
+        game = self._game
+        view = game.view
         self._announce(game.seat, view, game.state["scores"].tolist())
         stake = f"  ({view.turn_points:,} at stake)" if view.turn_points else ""
         click.echo(f"  {click.style(spell(view.dice), bold=True)}{stake}")
         ask_person(game)
 
     def _ask_bot(self) -> None:
-        referee, seat = self._game.referee, self._game.seat
+        referee = self._game.referee
+        seat = self._game.seat
         try:
             codes, forfeits = self._bots[seat].ask(
                 referee, np.array([seat]), referee.positions(seat)
             )
         except BotProcessFailed as failure:
-            codes, forfeits = bytes([moves.FORFEIT]), [(failure.fault, [0])]
+            codes = bytes([moves.FORFEIT])
+            forfeits = [(failure.fault, [0])]
         for fault, _ in forfeits:
             click.echo(printable(f"{self._game.names[seat]} forfeits: {fault.message}"))
         self._game.play(codes[0])
 
     def _narrate(self) -> None:
-        """Tell the throws since last time, but for those that a person has just seen."""
+        """Tell the throws since last time, except those that a person has just seen."""
         story = self._game.throws
-        for at, throw in enumerate(story[self._told :], start=self._told):
+        for at, throw in enumerate(story[self._throws_told :], start=self._throws_told):
             before = story[at - 1].scores if at else [0] * len(self._game.names)
             self._announce(throw.seat, throw.view, before)
             if throw.seat in self._bots or not throw.asked:
                 click.echo(f"  {spell(throw.view.dice):<13}{throw.words()}")
-        self._told = len(story)
+        self._throws_told = len(story)
 
     def _announce(self, seat: int, view: View, scores: Sequence[int]) -> None:
+        """Say whose turn it is and what the scores are, once for each turn."""
+        if (view.round, seat) == self._announced_turn:
+            return
+        self._announced_turn = view.round, seat
         names = self._game.names
-        if (view.round, seat) != self._turn:
-            self._turn = view.round, seat
-            standing = ", ".join(f"{name} {score:,}" for name, score in zip(names, scores))
-            last = " Last turn!" if view.last_turn else ""
-            if view.rules.bust_penalty and view.busts == PENALTY_BUSTS - 1 and not last:
-                last = f" One more bust costs {view.rules.bust_penalty:,}."
-            click.echo(f"\nRound {view.round}: {names[seat]} to throw ({standing}).{last}")
+        standing = ", ".join(f"{name} {score:,}" for name, score in zip(names, scores))
+        line = f"\nRound {view.round}: {names[seat]} to throw ({standing})."
+        if view.last_turn:
+            line += " Last turn!"
+        elif view.rules.bust_penalty and view.busts == PENALTY_BUSTS - 1:
+            line += f" One more bust costs {view.rules.bust_penalty:,}."
+        click.echo(line)

@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,7 @@ WHOLE = _Whole()
 
 
 def _the_tournament(_context: object, _parameter: object, file: Path | None) -> Path:
+    """Return the file that was named, or else the only tournament here, and then say which."""
     if file is None:
         from arena.config.file import only_tournament
 
@@ -73,11 +74,13 @@ store = click.option("--store", type=FILE, help="The results database. Default: 
 
 
 def output(*more: str) -> Callable[[Any], Any]:
+    """Return an `--output` option that offers `table`, `json` and these further forms."""
     choices = click.Choice(["table", "json", *more], case_sensitive=False)
     return click.option("--output", type=choices, default="table", help="How to print it.")
 
 
 def show(output: str, data: object, text: Callable[[], str]) -> None:
+    """Print the data as JSON if that was asked for, and otherwise print what `text` returns."""
     from msgspec import to_builtins
 
     click.echo(json.dumps(data, default=to_builtins) if output == "json" else text())
@@ -89,35 +92,50 @@ sheet = click.option("--to", "path", type=FILE, help="A CSV file to write, in pl
 def show_sheet(
     text: str | bytes, path: Path | None, settings: "Settings", read: Path | None = None
 ) -> None:
-    """Excel needs a byte-order mark before UTF-8. A file gets one, but a script's pipe does not."""
+    """Write a CSV sheet to `path`, or else print it. `read` is the sheet that it was made from.
+
+    Excel needs a byte-order mark before UTF-8. A file gets one, but a script's pipe does not.
+    """
     from arena.contest.results.folders import write_sheet
 
-    is_file = bool(path)
-    with suppress(OSError):
-        found = os.fstat(sys.stdout.fileno())
-        is_file |= stat.S_ISREG(found.st_mode) and not found.st_size
     if isinstance(text, str):
-        text = "\ufeff" * (is_file and not text.isascii()) + text + "\n"
+        goes_to_a_file = path is not None or _prints_to_an_empty_file()
+        if goes_to_a_file and not text.isascii():
+            text = "\ufeff" + text
+        text += "\n"
     if path:
-        write_sheet(
-            path, text if isinstance(text, bytes) else text.encode(errors="replace"), settings, read
-        )
+        content = text if isinstance(text, bytes) else text.encode(errors="replace")
+        write_sheet(path, content, settings, read)
         note(f"Wrote {path}")
     else:
         click.echo(text, nl=False)
 
 
-def course(file: Path | None) -> Path | None:
-    """For a command that works without a file, but would then pass over the course's roster."""
+def _prints_to_an_empty_file() -> bool:
+    """Whether standard output has been redirected to a file that has nothing in it yet."""
+    try:
+        status = os.fstat(sys.stdout.fileno())
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and status.st_size == 0
+
+
+def named_or_course_file(file: Path | None) -> Path | None:
+    """Return the file that was named, or else the course's file if there is one here.
+
+    It serves commands that work without a file, but would then pass over the course's roster.
+    """
     from arena.config.file import course_file
 
-    if file is None and (file := course_file()):
-        note(f"The tournament is {file}.")
+    if file is None:
+        file = course_file()
+        if file:
+            note(f"The tournament is {file}.")
     return file
 
 
 def store_path(path: Path | None) -> Path:
-    """What `--store` names, or else the nearest."""
+    """Return the path that `--store` names, or else that of the nearest store."""
     from arena.store.store import nearest_store
 
     return path or nearest_store()
@@ -131,9 +149,9 @@ def open_store(path: Path | None, write: bool = False) -> "Store":
 
 @contextmanager
 def open_history(file: Path, store: Path | None, grades: bool = False) -> Iterator["History"]:
-    """The stored runs of a tournament file.
+    """Yield the history of a tournament file, which holds its stored runs.
 
-    A command that `grades` adds to the store, and begins the usual one if nothing has been played.
+    A command that `grades` adds to the store, and creates the usual one if nothing has been played.
     """
     from arena.config.file import read_tournament
     from arena.course.opening import history_of, refuse_unclear_disqualified, warn_of_unknown_names

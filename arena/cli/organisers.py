@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +14,16 @@ from arena.cli import options
 from arena.errors import InputError
 from arena.news import News, listening, note
 from arena.text import listed, shorten
+
+if TYPE_CHECKING:
+    from arena.history.view import GamesView
+    from arena.store.models import Run
+
+_FILE_KEYS = ("games", "seed", "isolation")
+"""These flags of `arena run` replace the tournament file's keys of the same names."""
+
+_ExportPart = tuple[list[str], Iterable[Any]]
+"""An export is printed in parts, each of which has the columns' names and some rows."""
 
 
 @click.command()
@@ -49,12 +59,16 @@ def run(file: Path, output: str, strict: bool, watch: bool, **flags: Any) -> Non
     def show(news: News) -> None:
         if isinstance(news, RunFinished):
             context.meta.pop("resume", None)
-            is_brief = output == "table" and not request.details
-            click.echo((brief.as_table if is_brief else standings.OUTPUTS[output])(news.results))
+            if output == "table" and not request.details:
+                click.echo(brief.as_table(news.results))
+            else:
+                click.echo(standings.OUTPUTS[output](news.results))
 
-    given = {flag: each for flag, each in flags.items() if each is not None}
-    keys = {key: given.pop(key) for key in list(given) if key in ("games", "seed", "isolation")}
-    context, request = click.get_current_context(), RunRequest(file, keys, **given)
+    given = {flag: value for flag, value in flags.items() if value is not None}
+    file_keys = {flag: value for flag, value in given.items() if flag in _FILE_KEYS}
+    other_flags = {flag: value for flag, value in given.items() if flag not in _FILE_KEYS}
+    request = RunRequest(file, file_keys, **other_flags)
+    context = click.get_current_context()
     with listening(show):
         if watch:
             from arena.api import watching
@@ -81,14 +95,13 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
     from arena.report.pages import page_name
 
     with options.open_store(store) as stored:
-        found = stored.run(run)
-        path = options.store_path(store).parent / page_name(stored, found)
-        later = (each for each in stored.runs() if each.id > found.id and each.finished)
-        if any(
-            page_name(stored, each) == path.name for each in later
-        ):  # Leave the latest its page.
-            path = path.with_stem(f"{path.stem}-run-{found.id}")
-        write_report(history_around(stored, found), found, page or path)
+        chosen = stored.run(run)
+        path = options.store_path(store).parent / page_name(stored, chosen)
+        later_runs = [other for other in stored.runs() if other.id > chosen.id and other.finished]
+        if any(page_name(stored, later) == path.name for later in later_runs):
+            # The usual name belongs to the latest run's page.
+            path = path.with_stem(f"{path.stem}-run-{chosen.id}")
+        write_report(history_around(stored, chosen), chosen, page or path)
     click.echo(shown(page or path))
 
 
@@ -112,8 +125,9 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
             runs = [run for run in stored.runs() if run.edition and run.is_readable]
             history = history_around(stored, runs[-1]) if runs else None
         if not (history and history.editions()):
+            of_file = f" of {file}" if file else ""
             raise InputError(
-                f"There are no editions{f' of {file}' if file else ''} yet. "
+                f"There are no editions{of_file} yet. "
                 f"Play one: arena run {file or 'FILE'} --edition week-1"
             )
         table = load_season(history, edition_views(history))
@@ -123,47 +137,60 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
 
 
 @click.command()
-@click.option("--delete", "doomed", type=int, multiple=True, metavar="RUN", help="Delete this run.")
+@click.option(
+    "--delete", "to_delete", type=int, multiple=True, metavar="RUN", help="Delete this run."
+)
 @options.store
 @options.output()
-def runs(doomed: tuple[int, ...], store: Path | None, output: str) -> None:
+def runs(to_delete: tuple[int, ...], store: Path | None, output: str) -> None:
     """List the stored runs, or delete some."""
     from arena.report import tables
     from arena.report.logs import delete_logs
 
-    with options.open_store(store, write=bool(doomed)) as stored:
-        if doomed:
-            stored.delete([stored.run(number) for number in doomed])
-            for number in doomed:
+    with options.open_store(store, write=bool(to_delete)) as stored:
+        if to_delete:
+            stored.delete([stored.run(number) for number in to_delete])
+            for number in to_delete:
                 delete_logs(options.store_path(store), number)
                 click.echo(f"Deleted run {number}.", err=True)
-        found = stored.runs()
-    for each in found:
-        if not each.is_readable:
-            note(str(each.damaged("its setup cannot be read")))
-    keys = ("kind", "name", "edition", "started", "state", "games")
-    bots = {r.id: list(r.labels.values()) if r.is_readable else [] for r in found}
-    data = [
-        {"run": r.id}
-        | {key: getattr(r, key) for key in keys}
-        | {"seed": r.finished and r.seed}  # A drawn seed stays secret until its run is over.
-        | {"bots": bots[r.id]}
-        for r in found
-    ]
-    rows = [
-        [
-            r.id,
-            r.kind,
-            r.name if r.kind in ("run", "play") else listed(bots[r.id]),
-            shorten(r.edition or "", 20),
-            r.started[:16].replace("T", " "),
-            r.state,
-            f"{r.games:,}" if r.games else "",
-        ]
-        for r in found
-    ]
+        stored_runs = stored.runs()
+    for run in stored_runs:
+        if not run.is_readable:
+            note(str(run.damaged("its setup cannot be read")))
+    data = [_run_as_data(run) for run in stored_runs]
+    rows = [_run_as_row(run) for run in stored_runs]
     headers = ["Run", "Kind", "Name or bots", "Edition", "Started (UTC)", "State", "Games"]
     options.show(output, data, lambda: tables.plain(headers, rows, "rlllllr", squeeze=2))
+
+
+def _run_as_data(run: "Run") -> dict[str, object]:
+    return {
+        "run": run.id,
+        "kind": run.kind,
+        "name": run.name,
+        "edition": run.edition,
+        "started": run.started,
+        "state": run.state,
+        "games": run.games,
+        "seed": run.seed if run.finished else None,  # A drawn seed is secret until the run is over.
+        "bots": _bot_labels(run),
+    }
+
+
+def _run_as_row(run: "Run") -> list[object]:
+    return [
+        run.id,
+        run.kind,
+        run.name if run.kind in ("run", "play") else listed(_bot_labels(run)),
+        shorten(run.edition or "", 20),
+        run.started[:16].replace("T", " "),
+        run.state,
+        f"{run.games:,}" if run.games else "",
+    ]
+
+
+def _bot_labels(run: "Run") -> list[str]:
+    return list(run.labels.values()) if run.is_readable else []
 
 
 @click.command()
@@ -185,18 +212,25 @@ def export(run: int | None, store: Path | None, output: str, moves: bool, bot: s
     if bot and not moves:
         raise InputError("--bot is for --moves.")
     with options.open_store(store) as stored:
-        found = stored.run(run)
-        view = history_around(stored, found).games_of(found)
-        parts: Iterator[tuple[list[str], Iterable[Any]]]
-        if moves:
-            columns = view.decisions(bot)
-            parts = ((list(p), zip(*(each.tolist() for each in p.values()))) for p in columns)
-        else:
-            parts = ((list(p[0]), map(dict.values, p)) for p in view.game_rows())
-        for at, (names, rows) in enumerate(parts):
-            if output == "csv":
-                click.echo(csv_lines(rows if at else chain([names], rows)), nl=False)
+        chosen = stored.run(run)
+        view = history_around(stored, chosen).games_of(chosen)
+        parts = _decisions_in_parts(view, bot) if moves else _games_in_parts(view)
+        for number, (names, rows) in enumerate(parts):
+            if output != "csv":
+                text = "".join(json.dumps(dict(zip(names, row))) + "\n" for row in rows)
+            elif number == 0:
+                text = csv_lines(chain([names], rows))
             else:
-                click.echo(
-                    "".join(json.dumps(dict(zip(names, row))) + "\n" for row in rows), nl=False
-                )
+                text = csv_lines(rows)
+            click.echo(text, nl=False)
+
+
+def _decisions_in_parts(view: "GamesView", bot: str | None) -> Iterator[_ExportPart]:
+    for columns in view.decisions(bot):
+        rows = zip(*(column.tolist() for column in columns.values()))
+        yield list(columns), rows
+
+
+def _games_in_parts(view: "GamesView") -> Iterator[_ExportPart]:
+    for games in view.game_rows():
+        yield list(games[0]), map(dict.values, games)

@@ -20,8 +20,9 @@ _ENTRY = re.compile(r"(all|[0-9][0-9\s,]*?)[\s,]*(b|bank|t|throw)?")
 
 
 def ask_person(game: HumanGame) -> None:
-    """Until a move has been made. Raises `EOFError` if the person leaves."""
-    view, keep = game.view, None
+    """Ask the person until a legal move has been made. Raises `EOFError` if the person leaves."""
+    view = game.view
+    keep = None
     while True:
         if keep is None:
             typed = _read("Keep: ", view)
@@ -33,13 +34,16 @@ def ask_person(game: HumanGame) -> None:
                 click.echo(f"  Throwing on, since {why_no_bank(view, keep)}.")
                 bank = False
             if bank is not None:
-                dice, keep = keep.dice, None
-                return game.choose(dice, bank)
+                dice = keep.dice
+                keep = None  # If the move is refused, the person is asked for the dice again.
+                game.choose(dice, bank)
+                return
         except IllegalMove as error:
             click.echo(f"  No: {error}.")
 
 
 def _read(prompt: str, view: View) -> str:
+    """Return the next line that is typed, after answering any request for a hint or for help."""
     while True:
         typed = fold(input(prompt))
         if typed in ("q", "quit", "exit"):
@@ -53,18 +57,31 @@ def _read(prompt: str, view: View) -> str:
 
 
 def _understand(view: View, typed: str, keep: Keep | None) -> tuple[Keep, bool | None]:
-    """Dice, a decision, or both. Typing dice again changes one's mind."""
+    """Return the dice to keep and whether to bank, which is None if that was not typed.
+
+    `keep` is what the person has chosen already, if anything. Typing dice again replaces it.
+    """
     if keep and typed in ("b", "bank", "t", "throw"):
-        return keep, typed[0] == "b"
-    if not (entry := _ENTRY.fullmatch(typed)):
-        choices = ", ".join("".join(map(str, each.dice)) for each in view.keeps)
-        raise IllegalMove("type b or t" if keep else f"type the dice to keep: {choices}; or `help`")
-    faces = view.keeps[0].dice if entry[1] == "all" else map(int, re.findall("[0-9]", entry[1]))
-    chosen = view.keeps[moves.encode(view, Move(faces)) // 2]
-    return chosen, entry[2][0] == "b" if entry[2] else None
+        return keep, typed.startswith("b")
+    entry = _ENTRY.fullmatch(typed)
+    if not entry:
+        if keep:
+            raise IllegalMove("type b or t")
+        choices = ", ".join("".join(map(str, legal.dice)) for legal in view.keeps)
+        raise IllegalMove(f"type the dice to keep: {choices}; or `help`")
+    dice, decision = entry.groups()
+    if dice == "all":
+        faces = view.keeps[0].dice
+    else:
+        faces = tuple(int(digit) for digit in re.findall("[0-9]", dice))
+    chosen = view.keeps[moves.encode(view, Move(faces)) // 2]  # Each keep has two codes.
+    if not decision:
+        return chosen, None
+    return chosen, decision.startswith("b")
 
 
 def _hint(view: View) -> str:
+    """Return the best moves with their odds, or just the legal keeps if there is no solution."""
     solution = solution_for(view.rules)
     if solution:
         return advice_text(advice(solution, view)[:8])

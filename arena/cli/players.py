@@ -18,10 +18,11 @@ from arena.news import note
 if TYPE_CHECKING:
     from arena.config.settings import Settings
 
-_setting = click.argument("named", metavar="[PRESET|FILE]", required=False)
+_rules_argument = click.argument("named", metavar="[PRESET|FILE]", required=False)
 
 
 def _settings_of(named: str | None, setting: str | None, players: str | None) -> "Settings":
+    """Read the rules that the argument or else `--rules` names, and warn if both do."""
     from arena.config.file import read_settings
 
     if named and setting:
@@ -30,7 +31,7 @@ def _settings_of(named: str | None, setting: str | None, players: str | None) ->
 
 
 @click.command()
-@_setting
+@_rules_argument
 @options.rules
 @click.option(
     "--html",
@@ -54,7 +55,9 @@ def rules(
     from arena.report.rules import as_text
 
     if html and not (named or setting or html.lower().endswith((".html", ".htm", "/stdout"))):
-        named, html = html, ""  # As in `arena rules --html zilch`.
+        # In `arena rules --html zilch`, the word names the rules and not the page.
+        named = html
+        html = ""
     settings = _settings_of(named, setting, players)
     if html is None:
         if players or lang:
@@ -74,7 +77,7 @@ def rules(
 
 
 @click.command()
-@_setting
+@_rules_argument
 @options.rules
 @options.players
 @options.output()
@@ -133,11 +136,11 @@ def advise(
     from arena.solver import cache
 
     if bool(dice) == (left is not None):
-        many = " Each opponent needs an --opponent of its own." if dice and opponent else ""
-        raise InputError(f"Give the dice that you threw or --dice-left, and not both.{many}")
-    typed = re.sub(r"[\s,]", "", "".join(dice or "1"))
-    if not re.fullmatch("[0-9]+", typed):
-        raise InputError(f"Give the dice as digits, such as 1 1 5 2 3 4, not '{' '.join(dice)}'.")
+        message = "Give the dice that you threw or --dice-left, and not both."
+        if dice and opponent:
+            message += " Each opponent needs an --opponent of its own."
+        raise InputError(message)
+    faces = _read_faces(dice) if dice else [1]  # A view needs dice, even with --dice-left.
     settings = read_settings(setting)
     if any(penalties.values()) and not settings.rules.bust_penalty:
         raise InputError("--busts, --opponent-busts and --entered need rules with a bust_penalty.")
@@ -146,16 +149,27 @@ def advise(
             f"Warning: {setting} seats {settings.players}; this is for {1 + len(opponent)} players."
         )
     opponents = opponent or (0,) * (settings.players - 1)
-    view = View.of(map(int, typed), turn, score, opponents, settings.rules, **penalties)
+    view = View.of(faces, turn, score, opponents, settings.rules, **penalties)
     if left is not None and not (turn and 1 <= left <= view.rules.dice):
         raise InputError(f"--dice-left is 1 to {view.rules.dice}, and needs the points as --turn.")
-    (check_reachable if dice else check_scores)(view)
+    if dice:
+        check_reachable(view)
+    else:
+        check_scores(view)
     if dice and odds.why_no_advice(view):
         options.show(output, [], lambda: odds.why_no_advice(view))
-    else:
-        solution = cache.solve(view.rules, estimate=True)
-        cache.warn_of_cap(view.rules)
-        ranked = odds.stop_advice(solution, view, left) if left else odds.advice(solution, view)
-        if output == "table":
-            note(odds.position_line(view))
-        options.show(output, ranked, lambda: odds.advice_text(ranked))
+        return
+    solution = cache.solve(view.rules, estimate=True)
+    cache.warn_of_cap(view.rules)
+    ranked = odds.stop_advice(solution, view, left) if left else odds.advice(solution, view)
+    if output == "table":
+        note(odds.position_line(view))
+    options.show(output, ranked, lambda: odds.advice_text(ranked))
+
+
+def _read_faces(dice: tuple[str, ...]) -> list[int]:
+    """Return the faces that were typed as digits, with or without spaces or commas between."""
+    digits = re.sub(r"[\s,]", "", "".join(dice))
+    if not re.fullmatch("[0-9]+", digits):
+        raise InputError(f"Give the dice as digits, such as 1 1 5 2 3 4, not '{' '.join(dice)}'.")
+    return [int(digit) for digit in digits]

@@ -49,14 +49,12 @@ def serve(
 
     if file is None:
         file = usual_tournament(options.store_path(store))
-        note(f"The tournament is {shown(file)}." if file else "There is no tournament file here.")
-    serve(
-        Served(file, store, workers, isolation),
-        host,
-        port,
-        url,
-        lambda at: click.echo(f"Serving on {at}"),
-    )
+        if file:
+            note(f"The tournament is {shown(file)}.")
+        else:
+            note("There is no tournament file here.")
+    served = Served(file, store, workers, isolation)
+    serve(served, host, port, url, lambda address: click.echo(f"Serving on {address}"))
 
 
 @click.command()
@@ -108,4 +106,4 @@ def submit(path: Path, link: str) -> None:
 
     status = submit(path, link)
     click.echo(printable_lines(status.text))
-    sys.exit(status.state != "accepted")
+    sys.exit(0 if status.state == "accepted" else 1)

@@ -29,66 +29,80 @@ def init(folder: Path, course: bool) -> None:
         ".gitignore": "results/\n__pycache__/\n",
     }
     if course:
-        files = _course(folder)
+        files = _course_files(folder)
         (folder / "bots").mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        click.echo(f"{'Wrote' if _create(folder / name, text) else 'Kept'} {folder / name}")
+        path = folder / name
+        if _create(path, text):
+            click.echo(f"Wrote {path}")
+        else:
+            click.echo(f"Kept {path}")
     go_there = f"cd {folder}, then " if folder != Path() else ""
-    click.echo(
-        f"Next: {go_there}{_COURSE_STEPS if course else 'arena run tournaments/weekly.yaml'}"
-    )
+    steps = _COURSE_STEPS if course else "arena run tournaments/weekly.yaml"
+    click.echo(f"Next: {go_there}{steps}")
 
 
-def _course(folder: Path) -> dict[str, str]:
+def _course_files(folder: Path) -> dict[str, str]:
+    """Return the text of each file that a new course begins with, by its path in the folder."""
     from arena.entrants.folder import sort_folder
     from arena.hosting.isolator import bubblewrap_works
     from arena.hosting.wasm import runtime
 
-    own = (folder / "bots").is_dir() and sort_folder(folder / "bots", ()).submissions
-    if own and not (folder / "course.yaml").exists():
+    bots_dir = folder / "bots"
+    has_bots = bots_dir.is_dir() and bool(sort_folder(bots_dir, ()).submissions)
+    if has_bots and not (folder / "course.yaml").exists():
         raise InputError(
-            f"{folder / 'bots'} has bots already, and they would join the class. "
+            f"{bots_dir} has bots already, and they would join the class. "
             "Name a new folder: arena init --course FOLDER."
         )
     is_wasm = runtime.is_installed() or not bubblewrap_works()
     if is_wasm and not runtime.is_installed():
         note(f"Warning: this machine has no sandbox yet. Before the first run, {runtime.INSTALL}.")
-    line = f"isolation: {'wasm' if is_wasm else 'sandbox'}\n"
-
-    def settings(name: str, isolation: str) -> str:
-        text = _starter(name).replace("ISOLATION\n", isolation)
-        return text.replace("TERMS\n", _starter("terms.yaml"))
-
+    if is_wasm:
+        teachers_isolation = "isolation: wasm\n"
+        students_isolation = "isolation: wasm\n"
+        extra = ", with the extra `[wasm]`"
+    else:
+        teachers_isolation = "isolation: sandbox\n"
+        students_isolation = ""
+        extra = ""
     return {
-        "course.yaml": settings("course.yaml", line),
+        "course.yaml": _course_yaml("course.yaml", teachers_isolation),
         "people.csv": "id,name\n",
         ".gitignore": "/bots/\n/people.csv\n/links.csv\nresults/\n__pycache__/\n",
-        "handout/README.md": _starter("assignment.md").replace(
-            "EXTRA", ", with the extra `[wasm]`" * is_wasm
-        ),
-        "handout/course.yaml": settings("student.yaml", line * is_wasm),
+        "handout/README.md": _starter("assignment.md").replace("EXTRA", extra),
+        "handout/course.yaml": _course_yaml("student.yaml", students_isolation),
         "handout/bots/my_bot.py": first_bot("MyBot"),
         "handout/my_bot.ipynb": _notebook(),
     }
 
 
-def _notebook() -> str:
-    def cell(kind: str, text: str) -> dict[str, object]:
-        found: dict[str, object] = {
-            "cell_type": kind,
-            "metadata": {},
-            "source": text.splitlines(True),
-        }
-        return found | {"outputs": [], "execution_count": None} if kind == "code" else found
+def _course_yaml(name: str, isolation_line: str) -> str:
+    """Return a starter file with its isolation and its terms of play filled in."""
+    text = _starter(name).replace("ISOLATION\n", isolation_line)
+    return text.replace("TERMS\n", _starter("terms.yaml"))
 
+
+def _notebook() -> str:
+    """Return the text of the notebook that students begin with."""
     cells = [
-        cell("markdown", "# My bot\nIn the tournament all cells run, but those marked to skip."),
-        cell("code", first_bot("MyBot").rstrip()),
-        cell("code", '# arena: skip\nimport arena\n\nprint(arena.duel(MyBot, "Chaser"))'),
+        _cell(
+            "markdown", "# My bot\nIn the tournament all cells run, except those marked to skip."
+        ),
+        _cell("code", first_bot("MyBot").rstrip()),
+        _cell("code", '# arena: skip\nimport arena\n\nprint(arena.duel(MyBot, "Chaser"))'),
     ]
-    return json.dumps(
-        {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1
-    )
+    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(notebook, indent=1)
+
+
+def _cell(kind: str, text: str) -> dict[str, object]:
+    lines = text.splitlines(keepends=True)
+    cell: dict[str, object] = {"cell_type": kind, "metadata": {}, "source": lines}
+    if kind == "code":
+        cell["outputs"] = []
+        cell["execution_count"] = None
+    return cell
 
 
 @click.command()
@@ -100,6 +114,7 @@ def new(name: str) -> None:
 
     words = re.findall(r"[^\W_]+", name.removesuffix(".py"))
     bot = "".join(word[0].upper() + word[1:] for word in words)
+    # The file is named in snake case, so that MyBot lies in my_bot.py.
     stem = re.sub(r"(?<=[^\W_A-ZÆØÅ])(?=[A-ZÆØÅ])", "_", bot).lower()
     if (
         not bot.isidentifier()
@@ -151,7 +166,7 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
         }
         for bot in field.entrants
     ]
-    not_loaded = [{"file": each.file, "error": each.error} for each in field.not_loaded]
+    not_loaded = [{"file": bad.file, "error": bad.error} for bad in field.not_loaded]
     rows = [
         [
             shorten(bot.name, 36),
@@ -169,10 +184,12 @@ def bots(file: Path | None, isolation: str | None, output: str) -> None:
 
 
 def _starter(name: str) -> str:
+    """Return the text of one of the files in `starter/`."""
     return (_STARTER / name).read_text(encoding="utf-8")
 
 
 def _create(path: Path, text: str) -> bool:
+    """Write a file unless it exists, and return whether it was written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("x", encoding="utf-8") as file:

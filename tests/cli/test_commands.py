@@ -52,7 +52,8 @@ def test_json_has_the_documented_shape(club):
         "not_loaded",
     ]
     assert (found["version"], found["seed"], len(found["rules"])) == (1, "1", 21)
-    row, (match,) = found["standings"][0], found["matches"]
+    row = found["standings"][0]
+    (match,) = found["matches"]
     assert (
         row["wins"] + row["draws"] + row["losses"]
         == row["games"]
@@ -109,10 +110,9 @@ def test_solve_prints_a_chart_that_optimal_follows(club):
     level = next(row for row in found["chart"] if row["situation"] == "Level")
     points, score = level["bank_from"]["3"], level["score"]
     for total, banks in ((points, True), (points - 50, False)):
-        assert (
-            next(iter(solve().move_values(View.of([5, 2, 3, 4], total - 50, score, (score,))))).bank
-            == banks
-        )
+        view = View.of([5, 2, 3, 4], total - 50, score, (score,))
+        best = next(iter(solve().move_values(view)))
+        assert best.bank == banks
     assert "52.97%" in club.cli("solve", "danish").stdout
 
 
@@ -196,11 +196,8 @@ def test_a_whole_game_on_a_real_terminal(club):
         terminal.expect(answer)
     terminal.expect("Keep: ")
     terminal.sendline("all")
-    while (
-        prompt := terminal.expect(
-            [r"([1-6](?: [1-6])*)\x1b.*\n.*Keep: ", r"\[b/t\] ", "Final score: .*"]
-        )
-    ) < 2:
+    prompts = [r"([1-6](?: [1-6])*)\x1b.*\n.*Keep: ", r"\[b/t\] ", "Final score: .*"]
+    while (prompt := terminal.expect(prompts)) < 2:
         if prompt == 0:
             best = Rules(**SHORT).keeps(map(int, terminal.match[1].split()))[0]
             terminal.sendline("".join(map(str, best.dice)))

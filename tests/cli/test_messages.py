@@ -19,7 +19,8 @@ def test_a_replay_hint_opens_the_store_that_was_used(club, command):
     club.tournament(bots=["Buggy", "Timid"])
     flags = [] if "run" in command else ["--rules", SHORT_FLAG, "--games", 20]
     words = (*command.split(), *flags, "--store", "my other.db")
-    hints = re.findall(r"arena (replay .*)", club.cli(*words, status="check" in command).output)
+    status = 1 if "check" in command else 0
+    hints = re.findall(r"arena (replay .*)", club.cli(*words, status=status).output)
     assert hints and all("Buggy" in club.cli(*shlex.split(hint)).stdout for hint in hints)
 
 
@@ -78,6 +79,13 @@ def test_a_run_says_why_it_reused_less(club, change, reason):
     assert f"played {played}.\nSince run 2, {reason}.\n" in said(**change)
 
 
+def test_a_run_says_that_a_renamed_bot_has_other_dice(club):
+    club.run(bots=[{"bot": "Timid", "name": "Old"}, "Random"], games=2)
+    bots = [{"bot": "Timid", "name": "New"}, "Random"]
+    said = club.cli("run", club.tournament(bots=bots, games=2, aliases={"Old": "New"})).stderr
+    assert "Since run 1, the dice changed for New." in said
+
+
 def test_a_run_says_that_another_format_has_other_matches(club):
     bots = ["Timid", "Random", "Chaser", "Grandma"]
     club.run(bots=bots, games=2)
@@ -117,7 +125,10 @@ def test_an_error_names_a_flag_to_a_command_and_a_keyword_to_a_script(
     file = club.tournament(bots=["Timid", "Random"])
     assert flag in club.cli(*words.split(), status=1 if "store" in call else 2).stderr
     with pytest.raises(arena.ArenaError, match=keyword) as raised:
-        arena.run(file, **call) if "run" in words else arena.duel("Timid", "Random", **call)
+        if "run" in words:
+            arena.run(file, **call)
+        else:
+            arena.duel("Timid", "Random", **call)
     assert "--" not in str(raised.value)
 
 
@@ -144,7 +155,8 @@ def test_a_scripts_wrong_argument_is_refused_before_anything_is_played(club, cal
 
 @pytest.mark.slow
 def test_a_check_gives_no_time_a_move_for_moves_that_were_dropped(club):
-    club.bot("Quick"), club.bot("Dies", "import os; os._exit(3)")
+    club.bot("Quick")
+    club.bot("Dies", "import os; os._exit(3)")
     assert "ms a move" in club.cli("check", "Quick", "--games", 2).stdout
     assert "ms a move" not in club.cli("check", "Dies", "--games", 8, status=1).stdout
 

@@ -35,7 +35,8 @@ def test_a_page_replaces_a_page_or_an_empty_file(club, command):
 
 
 def test_a_page_is_written_through_a_link(club, command):
-    public, link = club.write("www/index.html", "Coming soon"), club.root / "page.html"
+    public = club.write("www/index.html", "Coming soon")
+    link = club.root / "page.html"
     link.symlink_to(public)
     club.cli(*command, link)
     assert link.is_symlink() and public.read_text().startswith("<!doctype html>")

@@ -55,8 +55,10 @@ def test_what_cannot_be_obeyed_is_refused(club, words, cause):
 @pytest.mark.slow
 @pytest.mark.parametrize("by_file", [True, False])
 def test_check_duel_and_review_play_at_the_tournaments_table(club, by_file):
-    flags = ("--rules", SHORT_FLAG, "--players", 4)
-    flags = ("--tournament", club.tournament(players=4)) if by_file else flags
+    if by_file:
+        flags = ("--tournament", club.tournament(players=4))
+    else:
+        flags = ("--rules", SHORT_FLAG, "--players", 4)
     said(club, "check", "Timid", "--games", 8, *flags)
     duel = said(club, "duel", "Timid", "MaxScore", "--seed", 1, *flags)
     assert (duel["winner"], duel["players"], duel["estimated"]) == ("MaxScore", 4, True)
