@@ -32,9 +32,8 @@ def in_copenhagen(monkeypatch):
     ],
 )
 def test_a_deadline_is_local_unless_it_has_an_offset(club, in_copenhagen, written, in_utc):
-    deadline = read_tournament(
-        club.write("cup.yaml", f"deadline: {written}")
-    ).settings.course.deadline
+    file = club.write("cup.yaml", f"deadline: {written}")
+    deadline = read_tournament(file).settings.course.deadline
     assert deadline == datetime.fromisoformat(in_utc).replace(tzinfo=UTC)
 
 

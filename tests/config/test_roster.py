@@ -21,7 +21,7 @@ WANTED = [("007", "Søren Ærø", "Blå"), ("s2", "Jensen, Anna", "")]
 )
 def test_a_roster_as_spreadsheets_save_it(club, saved):
     people = read_roster(club.write("people.csv", saved), "people.csv")
-    assert [(each.id, each.name, each.alias) for each in people] == WANTED
+    assert [(person.id, person.name, person.alias) for person in people] == WANTED
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,8 @@ def test_editing_a_name_or_an_alias_changes_no_game(club, format_):
     keys = {"format": format_, "isolation": "none", "games": 6}
     first = arena.run(roster(club, "s0,A", "s1,B", "s2,C", "s3,D", **keys))
     file = roster(club, "s3,Ann", "s2,Ann", "s1,B,Grandma", "s0,Zoe", **keys)
-    again, fresh = arena.run(file), arena.run(file, fresh=True)
+    again = arena.run(file)
+    fresh = arena.run(file, fresh=True)
     names = {"A": "Zoe", "B": "Grandma (2)", "C": "Ann (2)", "D": "Ann"}
     assert again.reused == len(again.matches) and again == fresh
     assert {(names[r.bot], r.rank, r.wins) for r in first.standings} == {
@@ -62,7 +63,8 @@ def test_editing_a_name_or_an_alias_changes_no_game(club, format_):
 
 
 def test_a_broken_or_missing_submission_stops_nobody_even_if_it_is_named(club):
-    club.write("bots/s1.py", bot()), club.write("bots/s2.py", "oops(")
+    club.write("bots/s1.py", bot())
+    club.write("bots/s2.py", "oops(")
     file = roster(club, "s1,A", "s2,B", "s3,C", bots=["s1", "s2", "s3", "Timid"])
     said = club.cli("run", file)
     assert "2 bots" in said.stdout and "C (s3)" in said.stderr
@@ -106,7 +108,9 @@ ROWS = "\nAnn,Alder,s1,ann@example.org\nSøren,Ærø,,so@example.org"
 )
 def test_a_class_list_is_a_roster_as_it_is(club, text, people):
     found = read_roster(club.write("people.csv", text), "people.csv")
-    assert [(each.id, each.name, each.canvas_id, each.moodle_id) for each in found] == people
+    assert [
+        (person.id, person.name, person.canvas_id, person.moodle_id) for person in found
+    ] == people
 
 
 @pytest.mark.parametrize(

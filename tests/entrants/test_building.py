@@ -1,4 +1,4 @@
-"""A program with a `build`."""
+"""A program with a `build` is built before it plays."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Corrections, disqualifications and finals."""
+"""These tests cover corrections, disqualifications and finals."""
 
 import shutil
 import subprocess
@@ -17,8 +17,8 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def hand_in(club, **points):
-    for name, each in points.items():
-        club.write(f"bots/{name.lower()}.py", bot(each, name=name))
+    for name, limit in points.items():
+        club.write(f"bots/{name.lower()}.py", bot(limit, name=name))
 
 
 def play(club, edition=None, update=(), **keys):
@@ -52,7 +52,8 @@ def test_a_followed_edition_plays_with_its_own_code_field_and_rules(club, capsys
 
 def test_update_is_refused_where_it_would_do_nothing(club):
     hand_in(club, A=300, B=600)
-    play(club, "1"), play(club, "2")
+    play(club, "1")
+    play(club, "2")
     for edition, update, cause in (
         (None, "A", "needs edition="),
         ("w", "A", "no edition"),
@@ -72,7 +73,8 @@ def test_the_latest_edition_can_be_corrected_for_one_entrant(club):
 def test_code_is_kept_once_and_goes_with_its_last_run(club):
     hand_in(club, A=300, B=600)
     club.write("bots/weights.bin", bytes(9_000_000))
-    play(club), play(club)
+    play(club)
+    play(club)
     count = "SELECT count(DISTINCT hash), count(*) FROM files"
     assert query(club, count) == [(5, 6)]
     club.cli("runs", "--delete", 1)
@@ -83,7 +85,8 @@ def test_code_is_kept_once_and_goes_with_its_last_run(club):
 
 def test_damaged_code_is_not_played(club):
     hand_in(club, A=300, B=600)
-    play(club, "1"), play(club, "2")
+    play(club, "1")
+    play(club, "2")
     hand_in(club, A=350)
     query(club, "UPDATE files SET data = x'00' WHERE hash NOT LIKE '%.json'")
     with pytest.raises(ArenaError, match="stored code of A is damaged"):
@@ -114,11 +117,9 @@ def test_the_disqualified_are_out_of_all_results_that_count(club, tallies):
     second = play(club, "2", disqualified="cheat", analysis=True, seed=1)
     assert second.disqualified == ("Cheat",)
     rows = league(club)
-    assert rows.pop("Cheat")["rank"] == "" and sorted(r["1"] for r in rows.values()) == [
-        "1",
-        "2",
-        "3",
-    ]
+    cheat = rows.pop("Cheat")
+    assert cheat["rank"] == ""
+    assert sorted(row["1"] for row in rows.values()) == ["1", "2", "3"]
     grades = rows_of(club, "grades", "tournaments/cup.yaml", "--edition", "1")
     assert {r["name"]: float(r["adjusted_win_rate"]) for r in grades if r["rank"]} == {
         row.bot: row.adjusted_win_rate for row in second.standings
@@ -129,11 +130,8 @@ def test_the_disqualified_are_out_of_all_results_that_count(club, tallies):
 def test_a_disqualification_is_shown_checked_and_can_be_taken_back(club):
     hand_in(club, A=50, B=1500, C=700)
     file = club.tournament(disqualified=["B"], isolation="none")
-    assert [r["rank"] for r in rows_of(club, "run", file, "--output", "csv", "--edition", 1)] == [
-        "1",
-        "2",
-        "",
-    ]
+    rows = rows_of(club, "run", file, "--output", "csv", "--edition", 1)
+    assert [row["rank"] for row in rows] == ["1", "2", ""]
     assert "Disqualified: B." in club.cli("run", file, "--edition", 2).stdout
     with pytest.raises(InputError, match=r"line \d+: Nobody has the id or the name 'Bee'"):
         play(club, disqualified="Bee")
@@ -144,10 +142,8 @@ def test_a_disqualification_is_shown_checked_and_can_be_taken_back(club):
 def test_earlier_names_lead_to_people(club):
     hand_in(club, Alpha=300, Beta=600)
     play(club, "1")
-    (
-        (club.root / "bots/alpha.py").rename("bots/s1.py"),
-        (club.root / "bots/beta.py").rename("bots/s2.py"),
-    )
+    (club.root / "bots/alpha.py").rename("bots/s1.py")
+    (club.root / "bots/beta.py").rename("bots/s2.py")
     file = roster(club, "s1,Anna,Ace", "s2,Bo", aliases={"Alpha": "s1", "Beta": "s2"})
     arena.run(file, edition="2")
     assert {name: bool(row["1"] and row["2"]) for name, row in league(club).items()} == {
@@ -165,12 +161,8 @@ def test_other_rules_keep_their_ranks_and_the_best_editions_count(club):
     hand_in(club, A=3500, B=350)
     play(club, "2", seed=2)
     rows = league(club)
-    assert (rows["A"]["1"], rows["A"]["2"], rows["Gone"]["1"], rows["Gone"]["elo"]) == (
-        "1",
-        "2",
-        "3",
-        "",
-    )
+    assert (rows["A"]["1"], rows["A"]["2"]) == ("1", "2")
+    assert (rows["Gone"]["1"], rows["Gone"]["elo"]) == ("3", "")
     page = (club.root / "results/cup-2.html").read_text()
     for said in (
         page,
@@ -226,7 +218,8 @@ Database(Path("results/arena.db"), create=True)
 @pytest.mark.slow
 def test_a_kill_at_any_step_of_a_migration_loses_nothing(club):
     shutil.copytree(FIXTURES / "store-1", "results")
-    expected, versions = (club.root / "results/games.csv").read_text(), []
+    expected = (club.root / "results/games.csv").read_text()
+    versions = []
     for step in range(1, 100):
         died = subprocess.run([sys.executable, "-c", KILLED_AT, str(step)]).returncode
         assert club.cli("export", 1).stdout + club.cli("export", 2).stdout == expected

@@ -39,7 +39,8 @@ def editions(club, file):
 
 def test_two_files_of_one_name_share_no_season_no_links_and_no_submissions(club):
     submissions(club)
-    autumn, spring = term(club, "autumn"), term(club, "spring")
+    autumn = term(club, "autumn")
+    spring = term(club, "spring")
     arena.run(autumn, edition="a", workers=1)
     assert not links(club, autumn) & links(club, spring)
     assert "has not been played" in club.cli("grades", spring, status=2).stderr
@@ -161,12 +162,12 @@ def test_failed_uploads_are_not_nothing(club):
     assert "7 failed" in said
 
 
-@pytest.mark.parametrize("command", ["links", "league"])
-def test_a_renamed_file_is_told_of_its_season(club, command):
+@pytest.mark.parametrize(("command", "status"), [("links", 0), ("league", 2)])
+def test_a_renamed_file_is_told_of_its_season(club, command, status):
     submissions(club)
     arena.run(term(club, "autumn"), edition="1", workers=1)
     file = Path("autumn/course.yaml").rename("autumn/dice.yaml")
-    said = club.cli(command, file, status=2 * (command == "league")).stderr
+    said = club.cli(command, file, status=status).stderr
     assert said.count("add `formerly: course.yaml`") == 1
 
 

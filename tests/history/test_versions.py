@@ -1,4 +1,4 @@
-"""`MyBot@week-2`, and files outside the bots folder."""
+"""A bot can be named by an earlier version, as in `MyBot@week-2`, or by a file anywhere."""
 
 import pytest
 
