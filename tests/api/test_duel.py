@@ -38,3 +38,8 @@ def test_two_versions_of_one_class_meet(club):
     )
     assert "below the margin" in " ".join(club.cli("duel", "Mine", "Mine", *flags).stdout.split())
     assert "ran out" in club.cli("duel", "Random", "Random", "--max-games", 10, *flags).stdout
+
+
+def test_an_opponent_that_is_named_twice_is_refused(club):
+    words = "duel", "Timid", "Random", "--against", "Chaser", "--against", "Chaser"
+    assert "--against names Chaser twice" in club.cli(*words, status=2).stderr

@@ -9,6 +9,8 @@ from arena.arguments import argument
 from arena.config.file import MAX_GAMES_A_MATCH
 from arena.config.parsing import Value
 from arena.entrants.choices import BotChoice, pick
+from arena.errors import InputError
+from arena.game.entrant import Entrant
 from arena.stats.outcomes import Duel
 from arena.tournament.formats.in_stages import UntilDecided
 from arena.tournament.spec import ChosenFormat, RunSpec
@@ -33,6 +35,7 @@ def duel(
     if is_apart:
         pairs = on_equal_terms(pick(session.finder, *choices), session.rivals((), against))
         tables = [table for pair in pairs for table in pair]
+        _refuse_repeated_opponent([table[1] for table in tables[::2]])
         a = tables[0][0].name
         b = tables[1][0].name
     else:
@@ -79,6 +82,16 @@ def duel(
         gain=value,
         gain_ci=(low, high),
     )
+
+
+def _refuse_repeated_opponent(opponents: Sequence[Entrant]) -> None:
+    keys = [opponent.key for opponent in opponents]
+    for opponent in opponents:
+        if keys.count(opponent.key) > 1:
+            raise InputError(
+                f"{argument('against')} names {opponent.name} twice. Name it once, or seat both "
+                f"copies at a larger table with {argument('players')}."
+            )
 
 
 def read_max_games(max_games: int | str | None) -> int | None:
