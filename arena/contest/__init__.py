@@ -1,1 +1,1 @@
-"""Running a course or a club: importing, checking, feedback, grades and verification."""
+"""This package runs a course or a club: imports, checks, feedback, grades and verification."""

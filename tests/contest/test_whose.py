@@ -136,7 +136,7 @@ def test_an_answer_for_a_namesake_holds_only_for_that_number_and_can_be_changed(
         ("--assign", "2.py=1", "has no '2.py'"),
         ("--assign", "1.py=3", "Nobody on the roster"),
         ("--main", "2=bot.py", "nothing that is 2's"),
-        ("--main", "1=bot.py", "no one file called"),
+        ("--main", "1=bot.py", "no file, or more than one, called"),
         ("--skip", "1=x", "takes ID=CELL"),
         ("--skip", "1=2", "No notebook runs"),
     ],

@@ -1,1 +1,1 @@
-"""Taking in what people hand in: downloads, uploads to the site, and their links."""
+"""This package takes in what people hand in, by a download or by an upload to the site."""

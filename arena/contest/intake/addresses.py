@@ -1,4 +1,4 @@
-"""The site's address, as organisers and participants type it."""
+"""This module checks the site's address, as organisers and participants type it."""
 
 from contextlib import suppress
 from ipaddress import ip_address
@@ -8,11 +8,14 @@ from arena.errors import InputError
 
 
 def checked_address(url: str, flag: str) -> str:
-    """Without a last slash. The error does not repeat it, since it may be a private link."""
+    """Return an address without its last slash, or raise `InputError` if it is no web address.
+
+    The error does not repeat the address, since that may be a private link.
+    """
     url = url.strip().rstrip("/")
     try:
         parts = urlsplit(url)
-        is_sound = parts.scheme in ("http", "https") and host_of(url) and parts.port != 0
+        is_sound = parts.scheme in ("http", "https") and bool(host_of(url)) and parts.port != 0
     except ValueError:
         is_sound = False
     if not is_sound or any(mark in url for mark in "?# ") or not url.isprintable():
@@ -21,7 +24,7 @@ def checked_address(url: str, flag: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """As a browser sends it, without the port. It is empty if the address has none."""
+    """Return the host as a browser sends it, without the port. It is empty if there is none."""
     with suppress(ValueError):
         return (urlsplit(url).hostname or "").removesuffix(".").encode("idna").decode()
     return ""

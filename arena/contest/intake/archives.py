@@ -1,4 +1,4 @@
-"""Listing what zip and tar archives hold. Nothing is unpacked to the disk."""
+"""This module lists what zip and tar archives hold. Nothing is unpacked to the disk."""
 
 import bz2
 import gzip
@@ -23,11 +23,23 @@ from arena.text import from_file_name
 SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2")
 
 _DAMAGED = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
-    *(NotImplementedError, EOFError, ValueError, OSError, OverflowError, RecursionError),
-    *(IndexError, MemoryError),
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    struct.error,
+    NotImplementedError,
+    EOFError,
+    ValueError,
+    OSError,
+    OverflowError,
+    RecursionError,
+    IndexError,
+    MemoryError,
 )
-_PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+_ENCRYPTED_FLAG = 0x1
+_UTF8_FLAG = 0x800
+_OPENERS_BY_START: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ": lzma.open,
     b"BZh": bz2.open,
@@ -39,8 +51,9 @@ def is_archive(name: str) -> bool:
 
 
 def unpacked(file: File) -> list[File]:
-    """The files of an archive, in the folder that it lay in."""
-    data, name = file.read(), file.parts[-1]
+    """List the files of an archive, as if it were unpacked in the folder that it lies in."""
+    data = file.read()
+    name = file.parts[-1]
     if data.count(b"PK\x01\x02") > MAX_ENTRIES:  # Listing so many would take long.
         raise Refused(f"{name} holds more than {MAX_ENTRIES:,} files")
     inside = in_archive(io.BytesIO(data), name, limits.MAX_BYTES)
@@ -48,21 +61,21 @@ def unpacked(file: File) -> list[File]:
 
 
 def in_archive(data: IO[bytes], name: str, most_bytes: int) -> list[File]:
-    """A tar archive must be unpacked to be listed, and may then have `most_bytes`."""
+    """List an archive's files. A tar archive is unpacked in memory for that, up to `most_bytes`."""
     is_tar = is_archive(name) and not name.lower().endswith(".zip")
     try:
-        found = _in_tar(data, most_bytes) if is_tar else _in_zip(zipfile.ZipFile(data))
+        files = _in_tar(data, most_bytes) if is_tar else _in_zip(zipfile.ZipFile(data))
     except _DAMAGED:
         raise Refused(
             f"{name} is damaged, or is not a {'tar' if is_tar else 'zip'} archive"
         ) from None
-    if len(found) > MAX_ENTRIES:
+    if len(files) > MAX_ENTRIES:
         raise Refused(f"{name} holds more than {MAX_ENTRIES:,} files")
-    return without_clutter([file for file in found if file.parts])
+    return without_clutter([file for file in files if file.parts])
 
 
 def zipped(files: Sequence[File], main: str = "") -> bytes:
-    """An upload, as it is sent and stored. `main` has the bot, if its author has said so."""
+    """Pack an upload as it is sent and stored. `main` names the bot's file, if that is known."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for file in files:
@@ -73,6 +86,7 @@ def zipped(files: Sequence[File], main: str = "") -> bytes:
 
 
 def with_main(upload: bytes, main: str) -> bytes:
+    """Note in an upload's zip comment which of its files has the bot."""
     data = io.BytesIO(upload)
     with zipfile.ZipFile(data, "a") as archive:
         archive.comment = f"main={main}".encode() if main else b""
@@ -80,6 +94,7 @@ def with_main(upload: bytes, main: str) -> bytes:
 
 
 def main_of(upload: bytes) -> str:
+    """Return the name that `with_main` noted in an upload. It is empty if there is none."""
     with suppress(*_DAMAGED):
         key, _, main = zipfile.ZipFile(io.BytesIO(upload)).comment.decode().partition("=")
         return main if key == "main" else ""
@@ -89,21 +104,23 @@ def main_of(upload: bytes) -> str:
 def _in_zip(archive: zipfile.ZipFile) -> list[File]:
     files = []
     for entry in archive.infolist()[: MAX_ENTRIES + 1]:
-        name, mode = entry.orig_filename, entry.external_attr >> 16
-        if not entry.flag_bits & 0x800:
+        name = entry.orig_filename
+        mode = entry.external_attr >> 16
+        if not entry.flag_bits & _UTF8_FLAG:
             written = name.encode("cp437")
             name = written.decode("cp850")  # As Windows writes it in western Europe.
             with suppress(UnicodeError):
                 name = written.decode()  # macOS writes UTF-8, but does not set the flag for it.
         if not name.endswith(("/", "\\")):
-            read, runnable = partial(_read_zipped, archive, entry), bool(mode & 0o100)
+            read = partial(_read_zipped, archive, entry)
+            runnable = bool(mode & stat.S_IXUSR)
             files.append(File(parts_of(name), entry.file_size, read, runnable, stat.S_ISLNK(mode)))
     return files
 
 
 def _read_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    """No more than the size that the archive states, whatever it holds."""
-    if entry.flag_bits & 1:
+    """Read a file of a zip, but no more than the size that the archive states for it."""
+    if entry.flag_bits & _ENCRYPTED_FLAG:
         raise Refused("its archive is locked with a password")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # The other methods cannot be stopped at that size.
@@ -116,26 +133,35 @@ def _read_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _in_tar(packed: IO[bytes], most_bytes: int) -> list[File]:
-    start = packed.read(6)
-    packed.seek(0)
-    opened = next(
-        (each(packed) for mark, each in _PACKERS.items() if start.startswith(mark)), packed
-    )
-    whole = io.BytesIO()
-    while part := opened.read(1_000_000):
-        whole.write(part)
-        if whole.tell() > most_bytes:
-            raise Refused(f"it unpacks to too much, since the limit is {most_bytes // 10**6:,} MB")
-    whole.seek(0)
-    archive, files, end = tarfile.TarFile(fileobj=whole, encoding="utf-8"), [], -1
+    archive = tarfile.TarFile(fileobj=_decompressed(packed, most_bytes), encoding="utf-8")
+    files = []
+    last_offset = -1
     for entry in islice(archive, MAX_ENTRIES + 1):
-        if entry.offset <= end or entry.size < 0:  # It would be listed for ever.
+        if entry.offset <= last_offset or entry.size < 0:  # It would be listed for ever.
             raise tarfile.ReadError
-        end = entry.offset
+        last_offset = entry.offset
         if not entry.isdir():
-            read, runnable = partial(_read_tarred, archive, entry), bool(entry.mode & 0o100)
+            read = partial(_read_tarred, archive, entry)
+            runnable = bool(entry.mode & stat.S_IXUSR)
             files.append(File(parts_of(entry.name), entry.size, read, runnable, not entry.isfile()))
     return files
+
+
+def _decompressed(packed: IO[bytes], most_bytes: int) -> io.BytesIO:
+    """Read a tar archive into memory. Its first bytes tell how it is compressed, if it is."""
+    start = packed.read(6)
+    packed.seek(0)
+    stream = packed
+    for mark, opener in _OPENERS_BY_START.items():
+        if start.startswith(mark):
+            stream = opener(packed)
+    whole = io.BytesIO()
+    while part := stream.read(1_000_000):
+        whole.write(part)
+        if whole.tell() > most_bytes:
+            raise Refused(f"it unpacks to more than the limit of {most_bytes // 10**6:,} MB")
+    whole.seek(0)
+    return whole
 
 
 def _read_tarred(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> bytes:

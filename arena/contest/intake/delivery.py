@@ -1,4 +1,4 @@
-"""One person's part of a download, and what becomes of it."""
+"""This module decides what becomes of one person's part of a download."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from arena.config.course.hand_ins.records import HandIn, Route, State
 from arena.config.course.people import Person
 from arena.contest.intake.decisions import Decisions, flags, hashes_of_cells
 from arena.contest.intake.downloads import Upload
-from arena.contest.intake.files import Held, Refused
+from arena.contest.intake.files import NeedsChoice, Refused
 from arena.contest.intake.receipts import EARLIER_STAYS, Receipt, Status
 from arena.contest.intake.remembered import remembered_for
 from arena.contest.intake.repeats import Repeat, repeat_of
@@ -34,8 +34,12 @@ class Delivery:
         shelf: Shelf,
         size_kb: int | None,
     ) -> None:
-        """`arrival` tells of the download. Raises `InputError` at a flag that cannot be obeyed."""
-        self.person, self._shelf = person, shelf
+        """Prepare the uploads. `arrival` tells of the download that they came in.
+
+        Raises `InputError` at a flag that cannot be obeyed.
+        """
+        self.person = person
+        self._shelf = shelf
         self._main = decisions.main.get(fold(person.id), "")
         self._skip = decisions.skip.get(fold(person.id), [])
         self._is_named_again = fold(person.id) in decisions.again
@@ -62,7 +66,8 @@ class Delivery:
 
         If its download is old, `old_since` is the step at which that was first imported.
         """
-        repeat, hand_ins = self.repeat, self._shelf.hand_ins_of(self.person)
+        repeat = self.repeat
+        hand_ins = self._shelf.hand_ins_of(self.person)
         if repeat:
             is_behind = repeat.is_overtaken or repeat.last.state is State.SET_ASIDE
         else:
@@ -87,22 +92,23 @@ class Delivery:
         return submission
 
     def _refuse_unusable_flags(self) -> None:
-        found, id_ = self._outcome, self.person.id
-        no_such_file = f"--main: {id_} has no one file called '{self._main}'."
-        if isinstance(found, Staged):
-            if self._main and not found.submission.chosen:
+        outcome = self._outcome
+        id_ = self.person.id
+        no_such_file = f"--main: {id_} has no file, or more than one, called '{self._main}'."
+        if isinstance(outcome, Staged):
+            if self._main and not outcome.submission.chosen:
                 raise InputError(no_such_file)
-        elif isinstance(found, Held):
+        elif isinstance(outcome, NeedsChoice):
             if self._main:
-                raise InputError(f"{no_such_file} Choose from: {', '.join(found.choices)}.")
+                raise InputError(f"{no_such_file} Choose from: {', '.join(outcome.choices)}.")
             if self._skip or self._is_named_again:
                 flag = "--skip" if self._skip else "--again"
                 raise InputError(
                     f"{flag}: First say which of {id_}'s files has the bot, with "
-                    f"{self._flags_for(found.choices)}."
+                    f"{self._flags_for(outcome.choices)}."
                 )
         elif self._is_named_again:
-            raise InputError(f"--again: {id_}'s upload cannot be taken: {found}.")
+            raise InputError(f"--again: {id_}'s upload cannot be taken: {outcome}.")
 
     def _changes_nothing(self, repeat: Repeat) -> bool:
         """Whether an upload that nothing has followed counts already, just as it is asked to."""
@@ -118,20 +124,20 @@ class Delivery:
             return is_decided and self._outcome.is_there
         return True
 
-    def _reason_to_hold(self, staged: Staged) -> Held | None:
-        """An upload that will not load never takes the place of a bot unasked."""
+    def _reason_to_hold(self, staged: Staged) -> NeedsChoice | None:
+        """Find a reason to hold an upload: if it will not load, it never replaces a bot unasked."""
         submission = staged.submission
         is_asked_for = bool(self._main) or self._is_named_again
         if is_asked_for or staged.is_there or not self._counting():
             return None
         if submission.classes:
-            return Held("it has several bots in one file", submission.classes)
+            return NeedsChoice("it has several bots in one file", submission.classes)
         if submission.file_without_a_bot:
             why = (
                 f"no bot can be seen in {submission.file_without_a_bot}, since it has no class "
                 "that inherits from Bot and has a decide"
             )
-            return Held(why, [submission.file_without_a_bot])
+            return NeedsChoice(why, [submission.file_without_a_bot])
         return None
 
     def _try_to_take(self) -> Receipt:
@@ -140,7 +146,8 @@ class Delivery:
             return self._turn_away(staged)
         if held := self._reason_to_hold(staged):
             return self._turn_away(held)
-        before, was_there = self._counting(), staged.is_there
+        before = self._counting()
+        was_there = staged.is_there
         try:
             kept = staged.take(self._arrival)
         except Refused as error:
@@ -153,23 +160,25 @@ class Delivery:
         return self._receipt("changed", [*self._remarks(), f"{what} is kept in {shown(kept)}"])
 
     def _turn_away(self, error: Refused) -> Receipt:
+        """Record that the upload is held or refused, unless the list says so already."""
         hand_in = not_taken(self._arrival, error)
         repeat = self.repeat
         if repeat is None or repeat.is_overtaken or repeat.last.state is not hand_in.state:
             self._shelf.add(self.person, hand_in)
         status: Status = "refused"
         remarks = [str(error)]
-        if isinstance(error, Held):
+        if isinstance(error, NeedsChoice):
             advice = "Give"
             if isinstance(self._outcome, Staged) and self._outcome.submission.file_without_a_bot:
                 advice = "Ask for a new upload. To take this one all the same, give"
-            status, remarks = "held", [f"{error}. {advice} {self._flags_for(error.choices)}"]
+            status = "held"
+            remarks = [f"{error}. {advice} {self._flags_for(error.choices)}"]
         if self._counting():
             remarks.append(EARLIER_STAYS)
         return self._receipt(status, remarks, to_settle=True)
 
     def _leave_behind(self, repeat: Repeat | None) -> Receipt:
-        """The person has handed in since, so this upload counts only if that is asked for."""
+        """Leave an upload untaken, as its person has handed in since, and say how to take it."""
         if repeat is None:
             hand_in = msgspec.structs.replace(self._arrival, state=State.SET_ASIDE)
             self._shelf.add(self.person, hand_in)
@@ -184,7 +193,7 @@ class Delivery:
         again = flags("--again", [self.person.id])
         if self._main or self._skip:
             again = f"{again} beside your other flags"
-        if isinstance(self._outcome, Held):
+        if isinstance(self._outcome, NeedsChoice):
             advice = f"To make it count, give {again} with {self._flags_for(self._outcome.choices)}"
         elif isinstance(self._outcome, Refused):
             advice = f"It could not be taken anyway: {self._outcome}"
@@ -217,13 +226,12 @@ class Delivery:
 
     def _receipt(self, status: Status, remarks: list[str], to_settle: bool = False) -> Receipt:
         counting = self._counting()
-        if isinstance(self._outcome, Staged) and self._why_it_will_not_load(
-            self._outcome.submission
-        ):
+        outcome = self._outcome
+        if isinstance(outcome, Staged) and self._why_it_will_not_load(outcome.submission):
             to_settle = True
         plays = counting.plays if counting else ""
-        person, late = self.person, self._arrival.late
-        return Receipt(status, person.id, person.name, remarks, late, plays, to_settle)
+        late = self._arrival.late
+        return Receipt(status, self.person.id, self.person.name, remarks, late, plays, to_settle)
 
     def _counting(self) -> HandIn | None:
         return rules.counting(self._shelf.hand_ins_of(self.person))
@@ -233,6 +241,7 @@ class Delivery:
 
 
 def _what_followed(later: Sequence[HandIn]) -> str:
+    """Say what happened after an upload, to end "it was imported before, and ..."."""
     replacing = [each for each in later if each.state in (State.TAKEN, State.REMOVED)]
     if not replacing:
         return f"a later one was {later[-1].state}"

@@ -1,4 +1,4 @@
-"""Sorting a download into one upload for each sender, and saying whose each is."""
+"""This module sorts a download into one upload for each sender, and says whose each is."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -20,25 +20,27 @@ from arena.text import fingerprint, fold, name_and_id, suggest
 
 @dataclass
 class Upload:
+    """An upload is all that one sender has in a download."""
+
     evidence: Evidence
     names: list[str] = field(default_factory=list)
-    """Of its files or folders in the download."""
+    """These are the names of its files or folders in the download."""
     files: list[File] = field(default_factory=list)
-    """Under their own names."""
+    """These have the names that their sender gave them."""
     late: bool = False
     person: Person | None = None
     choices: set[Person] = field(default_factory=set)
-    """If it is nobody's yet, whose it may be."""
+    """If it is nobody's yet, these are the people whose it may be."""
     has_rival: bool = False
     """Whether another sender's upload points to the same person."""
     lasting_sender: str = ""
-    """What its sender is known by in the next download too."""
+    """Its sender is known by this in the next download too."""
     is_assigned: bool = False
     """Whether the organiser has said whose it is."""
 
     @cached_property
     def hashed(self) -> str:
-        """The hash that it is known by, which is stored. What is past the limits is not read."""
+        """Return its hash, which is stored. If it passes the limits, its contents are not read."""
         contents = [repr((file.parts, file.canvas_number, file.size)) for file in self.files]
         with suppress(Refused):
             check_safe(self.files)
@@ -49,77 +51,120 @@ class Upload:
 def uploads_in(
     files: Sequence[File], people: People, is_packed: bool, assigned: Mapping[str, Person]
 ) -> list[Upload]:
-    """`assigned` has people by the names of files or folders of the download."""
+    """Sort a download's files into uploads, and give each upload its person where that is clear.
+
+    `assigned` maps names of the download's files or folders to the people that `--assign` gave.
+    """
     while _is_wrapped(files, people, is_packed):
-        files, is_packed = [replace(file, parts=file.parts[1:]) for file in files], False
+        files = [replace(file, parts=file.parts[1:]) for file in files]
+        is_packed = False
     uploads = _by_sender(files, people)
-    by_name = {fold(name): upload for upload in uploads for name in upload.names}
-    decided = {s: id_ for id_, each in people.imported.items() for s in each.senders}
-    handed_in_by = {
-        hashed: id_
-        for id_, each in people.imported.items()
-        for hand_in in without_withdrawn(each.hand_ins)
-        for hashed in hand_in.uploads
-        if hand_in.route is Route.FILE
-    }
-    namesakes = Counter(_without_number(each.evidence.reading) for each in uploads)
-    for upload in uploads:
-        found, sender = upload.evidence, upload.evidence.reading.sender
-        lasting = _without_number(found.reading)
-        is_own = namesakes[lasting] == 1 and len(found.by_name) < 2 and not found.is_anonymous
-        upload.lasting_sender = lasting if is_own else sender
-        person = people.by_id.get(decided.get(sender) or decided.get(upload.lasting_sender, ""))
-        if person:
-            upload.person, upload.is_assigned = person, True
-        elif people.roster is None and _is_stray(upload):
-            upload.person, upload.choices = None, set()
-        elif found.reading.platform == "plain" and upload.hashed in handed_in_by:
-            # A single file that was assigned stays its person's, though its name is forgotten.
-            upload.person = people.by_id.get(handed_in_by[upload.hashed], upload.person)
-    for name, person in assigned.items():
-        named = by_name.get(fold(name.rstrip("/\\")))
-        if named is None:
-            known = (each for upload in uploads for each in upload.names)
-            raise InputError(f"--assign: The download has no '{name}'.{suggest(name, known)}")
-        named.person, named.is_assigned = person, True
-    for name in assigned:
-        _refuse_clash(by_name[fold(name.rstrip("/\\"))], uploads)
+    _set_lasting_senders(uploads)
+    _follow_earlier_imports(uploads, people)
+    _follow_assignments(uploads, assigned)
     _hold_rivals(uploads)
     return uploads
 
 
+def _set_lasting_senders(uploads: Sequence[Upload]) -> None:
+    """Let each sender be known without a changing number, unless the name alone is ambiguous."""
+    namesakes = Counter(_without_number(upload.evidence.reading) for upload in uploads)
+    for upload in uploads:
+        evidence = upload.evidence
+        sender = _without_number(evidence.reading)
+        if namesakes[sender] > 1 or len(evidence.by_name) > 1 or evidence.is_anonymous:
+            sender = evidence.reading.sender
+        upload.lasting_sender = sender
+
+
+def _follow_earlier_imports(uploads: Sequence[Upload], people: People) -> None:
+    """Give uploads to those whom earlier imports decided on, and stray files to nobody."""
+    id_by_sender = {}
+    id_by_single_file = {}
+    for id_, imported in people.imported.items():
+        for sender in imported.senders:
+            id_by_sender[sender] = id_
+        for hand_in in without_withdrawn(imported.hand_ins):
+            if hand_in.route is Route.FILE:
+                id_by_single_file.update(dict.fromkeys(hand_in.uploads, id_))
+    for upload in uploads:
+        reading = upload.evidence.reading
+        id_ = id_by_sender.get(reading.sender) or id_by_sender.get(upload.lasting_sender, "")
+        if person := people.by_id.get(id_):
+            upload.person = person
+            upload.is_assigned = True
+        elif people.roster is None and _is_stray(upload):
+            upload.person = None
+            upload.choices = set()
+        elif reading.platform == "plain" and upload.hashed in id_by_single_file:
+            # A single file that was assigned stays its person's, though its name is forgotten.
+            upload.person = people.by_id.get(id_by_single_file[upload.hashed], upload.person)
+
+
+def _follow_assignments(uploads: Sequence[Upload], assigned: Mapping[str, Person]) -> None:
+    """Obey `--assign`. Raises `InputError` at an unknown name, or where two uploads clash."""
+    by_name = {fold(name): upload for upload in uploads for name in upload.names}
+    named = []
+    for name, person in assigned.items():
+        upload = by_name.get(fold(name.rstrip("/\\")))
+        if upload is None:
+            known = (known_name for each in uploads for known_name in each.names)
+            raise InputError(f"--assign: The download has no '{name}'.{suggest(name, known)}")
+        upload.person = person
+        upload.is_assigned = True
+        named.append(upload)
+    for upload in named:
+        _refuse_clash(upload, uploads)
+
+
 def _by_sender(files: Sequence[File], people: People) -> list[Upload]:
-    tops = defaultdict[str, list[File]](list)
+    """Gather the download's top files and folders into one upload for each sender."""
+    files_by_top = defaultdict[str, list[File]](list)
     for file in files:
-        tops[file.parts[0]].append(file)
-    readings = {top: readings_of(top, len(own[0].parts) > 1) for top, own in sorted(tops.items())}
-    scales = (Senders if people.roster is None else Roster)(people, readings.values())
-    clear = {each[0].sender for each in readings.values() if len(each) == 1}
+        files_by_top[file.parts[0]].append(file)
+    readings_by_top = {
+        top: readings_of(top, is_folder=len(inside[0].parts) > 1)
+        for top, inside in sorted(files_by_top.items())
+    }
+    matcher_class = Senders if people.roster is None else Roster
+    matcher = matcher_class(people, readings_by_top.values())
+    clear_senders = {each[0].sender for each in readings_by_top.values() if len(each) == 1}
     uploads: dict[str, Upload] = {}
-    for top, ways in readings.items():
-        found, like_another = scales.weigh(ways), [each for each in ways if each.sender in clear]
-        if like_another and not (found.is_certain or found.has_two_names):
-            found = scales.weigh(like_another)
-        reading = found.reading
-        upload = uploads.setdefault(reading.sender, Upload(found, person=found.person))
-        upload.person = upload.person if upload.person == found.person else None
-        upload.choices |= found.choices
+    for top, readings in readings_by_top.items():
+        evidence = matcher.weigh(readings)
+        # A name with several readings is likely from a sender whom another name shows clearly.
+        likely = [each for each in readings if each.sender in clear_senders]
+        if likely and not (evidence.is_certain or evidence.has_two_names):
+            evidence = matcher.weigh(likely)
+        reading = evidence.reading
+        upload = uploads.setdefault(reading.sender, Upload(evidence, person=evidence.person))
+        if upload.person != evidence.person:
+            upload.person = None
+        upload.choices |= evidence.choices
         upload.late |= reading.late
         upload.names.append(top)
-        for file in tops[top]:
-            parts = (*filter(None, [reading.file]), *file.parts[1:]) or file.parts
-            upload.files.append(replace(file, parts=parts, canvas_number=reading.canvas_number))
+        upload.files += [_as_its_sender_named_it(file, reading) for file in files_by_top[top]]
     return list(uploads.values())
 
 
+def _as_its_sender_named_it(file: File, reading: Reading) -> File:
+    """Take off what the platform put before a file's name, or the sender's folder around it."""
+    parts = file.parts[1:]
+    if reading.file:
+        parts = (reading.file, *parts)
+    return replace(file, parts=parts or file.parts, canvas_number=reading.canvas_number)
+
+
 def _refuse_clash(named: Upload, uploads: Sequence[Upload]) -> None:
-    """A slip in `--assign` must not push out an upload that is plainly that person's."""
+    """Raise if a slip in `--assign` would push out an upload that is plainly that person's."""
     person = named.person
     assert person
-    for other in (each for each in uploads if each.person == person and each is not named):
+    who = name_and_id(person.name, person.id)
+    others = [upload for upload in uploads if upload.person == person and upload is not named]
+    for other in others:
         if "plain" == named.evidence.reading.platform == other.evidence.reading.platform:
             continue
-        both, who = f"{named.names[0]} and {other.names[0]}", name_and_id(person.name, person.id)
+        both = f"{named.names[0]} and {other.names[0]}"
         if not other.is_assigned and person not in named.choices:
             raise InputError(
                 f"--assign: {other.names[0]} is {who}'s own upload, and {named.names[0]} would "
@@ -133,27 +178,37 @@ def _refuse_clash(named: Upload, uploads: Sequence[Upload]) -> None:
 
 
 def _hold_rivals(uploads: Sequence[Upload]) -> None:
-    """Two senders are two people, unless both are plain names or the organiser says otherwise."""
+    """Take a person off the uploads of rival senders, but for an assigned or the one certain
+    upload.
+
+    Two senders are two people, unless both are plain names or the organiser says otherwise.
+    """
     by_person = defaultdict[str, list[Upload]](list)
     for upload in uploads:
         if upload.person:
             by_person[fold(upload.person.id)].append(upload)
-    for own in by_person.values():
-        if len(own) > 1 and any(each.evidence.reading.platform != "plain" for each in own):
-            certain = [each for each in own if each.evidence.is_certain]
-            kept = [each for each in own if each.is_assigned] or certain[: len(certain) == 1]
-            for each in (each for each in own if each not in kept):
-                each.person, each.has_rival = None, True
+    for rivals in by_person.values():
+        if len(rivals) == 1 or all(each.evidence.reading.platform == "plain" for each in rivals):
+            continue
+        kept = [upload for upload in rivals if upload.is_assigned]
+        certain = [upload for upload in rivals if upload.evidence.is_certain]
+        if not kept and len(certain) == 1:
+            kept = certain
+        for upload in rivals:
+            if upload not in kept:
+                upload.person = None
+                upload.has_rival = True
 
 
 def _without_number(reading: Reading) -> str:
-    """The sender, without the number where that changes from one assignment to the next."""
-    changes = reading.platform == "moodle" or reading.is_canvas_group
-    return (reading._replace(number="") if changes else reading).sender
+    """Return the sender, without its number if that changes from one assignment to the next."""
+    if reading.platform == "moodle" or reading.is_canvas_group:
+        return reading._replace(number="").sender
+    return reading.sender
 
 
 def _is_stray(upload: Upload) -> bool:
-    """Such as a README beside the submissions."""
+    """Whether an upload has a plain name and no code, like a README beside the submissions."""
     return upload.evidence.reading.platform == "plain" and not any(
         file.suffix in (".py", ".ipynb", ".yaml") or is_archive(file.parts[-1])
         for file in upload.files
@@ -161,7 +216,7 @@ def _is_stray(upload: Upload) -> bool:
 
 
 def _is_wrapped(files: Sequence[File], people: People, is_packed: bool) -> bool:
-    """An archive's one top folder is the download itself, unless it is plainly someone's own."""
+    """Whether all the files lie in one top folder that is the download itself, and nobody's own."""
     tops = {file.parts[0] for file in files}
     if len(tops) != 1 or escapes(tuple(tops)) or any(len(file.parts) == 1 for file in files):
         return False

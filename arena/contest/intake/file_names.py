@@ -1,5 +1,6 @@
-"""Giving a submission's files the names that its code knows, and that every system can keep."""
+"""A submission's files get the names that its code knows, and that every system can keep."""
 
+import itertools
 import re
 import sys
 from collections import defaultdict
@@ -19,79 +20,110 @@ _BY_OTHERS = re.compile(r"^(.*?)(-\d{1,3}| ?\(\d{1,3}\))((?:\.tar)?\.\w+)$", re.
 
 @dataclass
 class Renumbered:
-    """The files, with the numbers taken off that Canvas or a browser has added."""
+    """These are a submission's files without the numbers that Canvas or a browser has added."""
 
     files: list[File] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     unclear: list[str] = field(default_factory=list)
-    """Files of which the code needs one, and no rule says which."""
+    """The code needs one of these files, and no rule says which."""
     new_paths: dict[str, str] = field(default_factory=dict)
-    """By the old ones."""
+    """This maps the path under which a file was sent to its new path."""
 
 
-def renumbered(files: Sequence[File], used: Collection[str], main: str, is_new: bool) -> Renumbered:
-    """`used` are the names in the code. The files with the number of `main` go with that file.
+def renumbered(
+    files: Sequence[File], used: Collection[str], main: str, is_chosen_now: bool
+) -> Renumbered:
+    """Take the added numbers off names such as `bot-1.py`, and keep one version of each file.
 
-    Where Canvas has numbered them in order, that takes a `main` that `is_new`, and not remembered.
+    `used` are the names that the code uses. The versions that have the same number as `main` go
+    with that file. Where Canvas has numbered the versions in order, that holds only for a `main`
+    that is chosen now, and not for one that is remembered.
     """
-    groups, done = defaultdict[tuple[str, ...], list[File]](list), Renumbered()
+    versions_by_path = defaultdict[tuple[str, ...], list[File]](list)
     for file in sorted(files, key=lambda file: file.canvas_number):
         name = file.parts[-1]
-        groups[*file.parts[:-1], name if name in used else _split(name)[0]].append(file)
-    main = next((f.parts[-1] for f in files if is_chosen(str(f.path), main)), "")
-    for parts, group in groups.items():
-        kept = _one_of(group, parts[-1] in used, main, is_new)
+        if name not in used:
+            name = original_name(name)
+        versions_by_path[*file.parts[:-1], name].append(file)
+    main_name = next((file.parts[-1] for file in files if is_chosen(str(file.path), main)), "")
+    result = Renumbered()
+    for parts, versions in versions_by_path.items():
+        is_used = parts[-1] in used
+        kept = _version_to_keep(versions, is_used, main_name, is_chosen_now)
         if kept is None:
-            done.files += group
-            if parts[-1] in used and len({f.read() for f in group}) > 1 and _is_loose(group):
-                done.unclear += [str(file.path) for file in group]
+            result.files += versions
+            if is_used and not _are_identical(versions) and _has_added_numbers(versions):
+                result.unclear += [str(file.path) for file in versions]
             continue
-        done.files.append(replace(kept, parts=parts))
-        done.new_paths[str(kept.path)] = "/".join(parts)
-        others = [str(file.path) for file in group if file is not kept]
-        done.remarks += [f"{kept.path} is used, and not {listed(others)}"] if others else []
-    return done
+        result.files.append(replace(kept, parts=parts))
+        result.new_paths[str(kept.path)] = "/".join(parts)
+        others = [str(file.path) for file in versions if file is not kept]
+        if others:
+            result.remarks.append(f"{kept.path} is used, and not {listed(others)}")
+    return result
 
 
-def _one_of(group: Sequence[File], is_used: bool, main: str, is_new: bool) -> File | None:
-    """Of the files with one first name, the one that gets it. None leaves them all as they are."""
-    marks, is_canvas = [_split(file.parts[-1])[1] for file in group], _is_from_canvas(group)
-    if len(group) == 1:
-        return group[0] if is_used or is_canvas else None
-    in_order = is_canvas and marks == ["", *(f"-{n}" for n in range(1, len(group)))]
-    if main and _is_loose(group) and (is_new if in_order else is_used):
-        same = (file for file, mark in zip(group, marks) if mark == _split(main)[1])
-        return next(same, group[-1])
-    is_one = len({file.read() for file in group}) == 1
-    return group[-1] if in_order or (is_one and is_used) else None
+def _version_to_keep(
+    versions: Sequence[File], is_used: bool, main_name: str, is_chosen_now: bool
+) -> File | None:
+    """Choose the version of a file that gets its original name. None leaves all as they are."""
+    is_from_canvas = _is_from_canvas(versions)
+    if len(versions) == 1:
+        return versions[0] if is_used or is_from_canvas else None
+    numbers = [_added_number(file.parts[-1]) for file in versions]
+    is_in_order = is_from_canvas and numbers == ["", *(f"-{n}" for n in range(1, len(versions)))]
+    follows_main = is_chosen_now if is_in_order else is_used
+    if main_name and follows_main and _has_added_numbers(versions):
+        number = _added_number(main_name)
+        return versions[numbers.index(number)] if number in numbers else versions[-1]
+    if is_in_order or (is_used and _are_identical(versions)):
+        return versions[-1]
+    return None
+
+
+def _are_identical(versions: Sequence[File]) -> bool:
+    return len({file.read() for file in versions}) == 1
 
 
 def _is_from_canvas(group: Sequence[File]) -> bool:
     return all(file.canvas_number and len(file.parts) == 1 for file in group)
 
 
-def _is_loose(group: Sequence[File]) -> bool:
-    """Beside the first name in an archive, the numbers are the author's own."""
-    return _is_from_canvas(group) or all(_split(file.parts[-1])[1] for file in group)
+def _has_added_numbers(versions: Sequence[File]) -> bool:
+    """Whether Canvas or a browser numbered these files.
+
+    Where an archive has the original name too, the numbers are the author's own.
+    """
+    return _is_from_canvas(versions) or all(_added_number(file.parts[-1]) for file in versions)
 
 
-def first_name(name: str) -> str:
+def original_name(name: str) -> str:
+    """Return a file's name without the number that Canvas or a browser may have added."""
     return _split(name)[0]
 
 
+def _added_number(name: str) -> str:
+    return _split(name)[1]
+
+
 def _split(name: str) -> tuple[str, str]:
-    """The first name, and the number that has been added."""
-    found = len(name) < 300 and (_BY_CANVAS.match(name) or _BY_OTHERS.match(name))
-    return (found[1] + found[3], found[2]) if found and found[1] else (name, "")
+    """Split a name such as `bot-1.py` into the original name and the added `-1`."""
+    if len(name) < 300:
+        match = _BY_CANVAS.match(name) or _BY_OTHERS.match(name)
+        if match and match[1]:
+            return match[1] + match[3], match[2]
+    return name, ""
 
 
 def portable(files: Sequence[File], used: Collection[str], main: File) -> list[File]:
-    """`main` comes first. Names that Windows forbids or macOS cannot tell apart are changed, unless
-    the code uses them.
+    """Rename the files whose names Windows forbids, or macOS cannot tell apart.
+
+    A name that the code uses is not changed. `main` comes first in the result. Raises `Refused`.
     """
     taken: dict[str, File] = {}
     for file in sorted(files, key=lambda f: (f is not main, f.parts[-1] not in used, f.parts)):
-        name, parts = file.parts[-1], tuple(map(_allowed, file.parts))
+        name = file.parts[-1]
+        parts = tuple(map(_allowed, file.parts))
         if parts != file.parts and name in used:
             if sys.platform == "win32":
                 raise Refused(f"Windows cannot have a file called {file.path}. Rename it")
@@ -103,16 +135,14 @@ def portable(files: Sequence[File], used: Collection[str], main: File) -> list[F
             raise Refused(f"it holds two different files called {file.path}")
         if twin and name in used:
             raise Refused(f"Windows and macOS cannot tell {file.path} from {twin.path}. Rename one")
-        free = (
-            (parts, *((*parts[:-1], f"{n}-{parts[-1]}") for n in range(2, len(files) + 2)))
-            if twin
-            else (parts,)
-        )
-        parts = next(each for each in free if fold("/".join(each)) not in taken)
+        if twin:
+            numbered = ((*parts[:-1], f"{n}-{parts[-1]}") for n in itertools.count(2))
+            parts = next(path for path in numbered if fold("/".join(path)) not in taken)
         taken[fold("/".join(parts))] = replace(file, parts=parts)
     return list(taken.values())
 
 
 def _allowed(name: str) -> str:
+    """Change a file's or a folder's name into one that Windows allows."""
     name = re.sub(r'[<>:"|?*\x01-\x1f]|[. ]$', "_", name)
     return f"the-{name}" if is_reserved(name) else name

@@ -1,4 +1,4 @@
-"""The files of a download or an upload, listed without being read, and their limits."""
+"""This module lists the files of a download or an upload unread, and checks their limits."""
 
 import os
 import re
@@ -16,10 +16,10 @@ MAX_FILES = 2000
 MAX_BYTES = 200_000_000
 MAX_DEPTH = 30
 MAX_ENTRIES = 200_000
-"""In a whole download or one archive, with hidden files and the like."""
+"""A whole download or one archive may have so many entries, hidden files and the like included."""
 
 MAX_UPLOAD_BYTES = 20_000_000
-"""To the site, as it is sent."""
+"""An upload to the site may have this size, as it is sent."""
 TOO_LARGE = f"An upload can be at most {MAX_UPLOAD_BYTES // 10**6} MB."
 
 _MAX_PATH = 700
@@ -31,8 +31,8 @@ class Refused(Exception):
     """One person's submission cannot be taken. The message says why."""
 
 
-class Held(Refused):
-    """It can be taken once someone has said which of the `choices` has the bot."""
+class NeedsChoice(Refused):
+    """A submission is held until someone has said which of the `choices` has the bot."""
 
     def __init__(self, why: str, choices: Iterable[str]) -> None:
         super().__init__(why)
@@ -42,13 +42,13 @@ class Held(Refused):
 @dataclass(frozen=True)
 class File:
     parts: tuple[str, ...]
-    """Its path, as it was given."""
+    """These are the parts of its path, as it was given."""
     size: int
     read: Callable[[], bytes]
     runnable: bool = False
     is_link: bool = False
     canvas_number: int = 0
-    """Canvas counts all the files that are uploaded to it."""
+    """Canvas numbers all the files that are uploaded to it, in order. Other files have 0."""
 
     @classmethod
     def of(cls, parts: tuple[str, ...], data: bytes, runnable: bool = False) -> "File":
@@ -64,8 +64,9 @@ class File:
 
 
 def in_folder(folder: Path) -> list[File]:
-    """Links are listed, and never followed."""
-    files, waiting = [], [(folder, tuple[str, ...]())]
+    """List the files in a folder and its subfolders. Links are listed, and never followed."""
+    files = []
+    waiting: list[tuple[Path, tuple[str, ...]]] = [(folder, ())]
     for path, parts in waiting:
         if len(waiting) > MAX_ENTRIES:
             raise Refused(f"it holds more than {MAX_ENTRIES:,} files")
@@ -83,22 +84,29 @@ def in_folder(folder: Path) -> list[File]:
 
 
 def on_disk(path: Path, parts: tuple[str, ...]) -> File:
-    status, parts = path.lstat(), tuple(composed(from_file_name(part)) for part in parts)
-    is_special = not stat.S_ISREG(status.st_mode)
+    """Describe the file at `path` without reading it. In the submission, its path is `parts`."""
+    status = path.lstat()
     return File(
-        parts, status.st_size, partial(_read, path), bool(status.st_mode & 0o100), is_special
+        parts=tuple(composed(from_file_name(part)) for part in parts),
+        size=status.st_size,
+        read=partial(_read, path),
+        runnable=bool(status.st_mode & stat.S_IXUSR),
+        is_link=not stat.S_ISREG(status.st_mode),
     )
 
 
 def parts_of(name: str) -> tuple[str, ...]:
-    """Of a path in an archive, whichever system wrote it."""
+    """Split a path from an archive, whichever system wrote it. A full path begins with `/`."""
     first, *rest = re.split(r"[/\\]", composed(from_file_name(name)))
     parts = (part for part in (first or "/", *filter(None, rest)) if part != ".")
     return tuple(parts)[:_LISTED_DEPTH]
 
 
 def without_clutter(files: Sequence[File]) -> list[File]:
-    """Hidden files, what editors and systems leave behind, and virtual environments."""
+    """Leave out hidden files, what editors and systems leave behind, and virtual environments.
+
+    A path that leads out of its folder is kept, so that `check_safe` refuses it.
+    """
     environments = {file.parts[:-1] for file in files if file.parts[-1] == "pyvenv.cfg"} - {()}
 
     def is_kept(parts: tuple[str, ...]) -> bool:
@@ -114,7 +122,7 @@ def escapes(parts: tuple[str, ...]) -> bool:
 
 
 def check_safe(files: Sequence[File]) -> None:
-    """Raises `Refused`, having read nothing."""
+    """Raise `Refused` if the files pass a limit or cannot be written safely. None is read."""
     if len(files) > MAX_FILES:
         raise Refused(f"it holds {len(files):,} files, and the limit is {MAX_FILES:,}")
     for file in files:
@@ -122,8 +130,8 @@ def check_safe(files: Sequence[File]) -> None:
         if escapes(file.parts) or not file.parts:
             raise Refused(f"{shorten(path, 100)} leads out of its folder")
         if len(file.parts) > MAX_DEPTH or len(path) > _MAX_PATH:
-            too = f"over {MAX_DEPTH} folders deep, or {_MAX_PATH} characters long"
-            raise Refused(f"{shorten(path, 60)} is {too}")
+            limits = f"over {MAX_DEPTH} folders deep, or {_MAX_PATH} characters long"
+            raise Refused(f"{shorten(path, 60)} is {limits}")
         if file.is_link:
             raise Refused(f"{path} is a link, and only ordinary files can be handed in")
     size = sum(file.size for file in files)

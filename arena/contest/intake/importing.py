@@ -1,4 +1,4 @@
-"""Importing a download: a hand-in for each person in it, and a subfolder of the bots folder."""
+"""An import adds a hand-in for each person in a download, and a subfolder to the bots folder."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,12 +28,8 @@ MAX_TAR_BYTES = 2_000_000_000
 
 
 def import_download(source: Path, settings: Settings, decisions: Decisions) -> list[Receipt]:
-    """The source is a download, or one person's file. All of it is taken in, or none."""
-    bots_dir = settings.submissions_dir
-    if source.resolve().is_relative_to(bots_dir.resolve()):
-        raise InputError(f"{source} is in the bots folder, where every bot could read it. Move it.")
-    if bots_dir.resolve().is_relative_to(source.resolve()):
-        raise InputError(f"{source} holds the bots folder. Give the download a folder of its own.")
+    """Import a download or one person's file. All of it is taken in, or none."""
+    _refuse_overlap(source, settings.submissions_dir)
     route = Route.FILE if _is_one_persons_file(source) else Route.DOWNLOAD
     with _files_of(source) as files, open_shelf(settings) as shelf:
         people = shelf.people
@@ -50,24 +46,31 @@ def import_download(source: Path, settings: Settings, decisions: Decisions) -> l
             download_name=from_file_name(source.resolve().name),
             download=fingerprint(sorted(each.hashed for each in uploads))[:12],
         )
+        size_kb = settings.limits.size_kb
         deliveries = []
         with task("Importing", "people", len(by_person)):
-            for person, own in by_person.items():
-                size_kb = settings.limits.size_kb
-                deliveries.append(Delivery(person, own, arrival, decisions, shelf, size_kb))
+            for person, theirs in by_person.items():
+                deliveries.append(Delivery(person, theirs, arrival, decisions, shelf, size_kb))
                 emit(Progress(1))
         old_since = first_imported(each.repeat for each in deliveries if each.repeat)
-        found = [each.take_in(old_since) for each in deliveries]
+        all_receipts = [each.take_in(old_since) for each in deliveries]
         unmatched = [each for each in uploads if not each.person]
         senders = {fold(person.id) for person in by_person}
-        found += receipts.of_the_unmatched(unmatched, senders, people)
+        all_receipts += receipts.for_unmatched_uploads(unmatched, senders, people)
         if route is Route.DOWNLOAD:
-            found += receipts.of_the_missing(unmatched, senders, shelf.people)
+            all_receipts += receipts.for_missing_people(unmatched, senders, shelf.people)
             is_new = old_since is None and all(e.id != arrival.download for e in shelf.downloads)
             if by_person and (is_new or decisions.is_all_again):
                 shelf.add_download(arrival.download, tuple(each.hashed for each in uploads))
     _tell_of_going_back(deliveries, is_old=old_since is not None, route=route, decisions=decisions)
-    return sorted(found, key=lambda each: (not each.id, fold(each.name), each.id))
+    return sorted(all_receipts, key=lambda each: (not each.id, fold(each.name), each.id))
+
+
+def _refuse_overlap(source: Path, bots_dir: Path) -> None:
+    if source.resolve().is_relative_to(bots_dir.resolve()):
+        raise InputError(f"{source} is in the bots folder, where every bot could read it. Move it.")
+    if bots_dir.resolve().is_relative_to(source.resolve()):
+        raise InputError(f"{source} holds the bots folder. Give the download a folder of its own.")
 
 
 def _is_one_persons_file(source: Path) -> bool:
@@ -98,22 +101,29 @@ def _files_of(source: Path) -> Iterator[list[File]]:
 
 
 def _by_person(uploads: Sequence[Upload]) -> dict[Person, list[Upload]]:
+    """Group the uploads that are someone's. Ids that fold alike are one person's."""
     people: dict[str, Person] = {}
-    found = defaultdict[Person, list[Upload]](list)
+    by_person = defaultdict[Person, list[Upload]](list)
     for upload in uploads:
         if upload.person:
-            found[people.setdefault(fold(upload.person.id), upload.person)].append(upload)
-    return found
+            person = people.setdefault(fold(upload.person.id), upload.person)
+            by_person[person].append(upload)
+    return by_person
 
 
 def _withdraw_from_others(uploads: Sequence[Upload], shelf: Shelf, has_roster: bool) -> None:
     """Where `--assign` or the roster now gives an upload to another person, take it back."""
-    owned = {e.hashed: e for e in uploads if e.person and (has_roster or e.is_assigned)}
+    settled = {
+        upload.hashed: upload
+        for upload in uploads
+        if upload.person and (has_roster or upload.is_assigned)
+    }
     for id_, entry in list(shelf.imported.items()):
-        earlier = dict.fromkeys(each.uploads for each in rules.without_withdrawn(entry.hand_ins))
-        for hashes in earlier:
-            for upload in filter(None, map(owned.get, hashes)):
-                if upload.person and fold(upload.person.id) != id_:
+        hand_ins = rules.without_withdrawn(entry.hand_ins)
+        for hashes in dict.fromkeys(hand_in.uploads for hand_in in hand_ins):
+            for hashed in hashes:
+                upload = settled.get(hashed)
+                if upload and upload.person and fold(upload.person.id) != id_:
                     _withdraw(upload, hashes, Person(entry.id, entry.name), shelf)
 
 
@@ -127,13 +137,14 @@ def _withdraw(upload: Upload, hashes: tuple[str, ...], person: Person, shelf: Sh
 
 
 def _remember_senders(by_person: Mapping[Person, list[Upload]], route: Route, shelf: Shelf) -> None:
-    """A sender whom `--assign` has named is known in the next download too.
+    """Note the senders whom `--assign` has named, so that the next download knows them too.
 
     The name of a single file is not remembered, since the next `bot.py` may be anyone's.
     """
     for person, uploads in by_person.items():
         for upload in uploads:
-            reading, entry = upload.evidence.reading, shelf.entry(person)
+            reading = upload.evidence.reading
+            entry = shelf.entry(person)
             keys = {upload.lasting_sender, reading.sender}
             if not upload.is_assigned or not keys.isdisjoint(entry.senders):
                 continue
@@ -145,10 +156,11 @@ def _remember_senders(by_person: Mapping[Person, list[Upload]], route: Route, sh
 
 
 def _remember_moodle(by_person: Mapping[Person, list[Upload]], route: Route, shelf: Shelf) -> None:
-    """Moodle takes feedback back under these numbers, which are for one assignment."""
+    """Note Moodle's numbers for this assignment, under which it takes feedback back."""
     numbers = {}
     for person, uploads in by_person.items():
-        for reading in (upload.evidence.reading for upload in uploads):
+        for upload in uploads:
+            reading = upload.evidence.reading
             if reading.platform == "moodle" and reading.number:
                 numbers[person] = f"{reading.name}_{reading.number}"
     if numbers and route is Route.DOWNLOAD:
@@ -161,6 +173,7 @@ def _remember_moodle(by_person: Mapping[Person, list[Upload]], route: Route, she
 def _tell_of_going_back(
     deliveries: Sequence[Delivery], is_old: bool, route: Route, decisions: Decisions
 ) -> None:
+    """Name those whom `--again` has moved back, or else say that an old download moved nobody."""
     people = [each.person for each in deliveries if each.went_back]
     if people:
         names = listed_in_full(name_and_id(each.name, each.id) for each in people)

@@ -1,4 +1,4 @@
-"""People's private links to the site."""
+"""This module gives people their private links to the site."""
 
 from collections.abc import Sequence
 
@@ -13,11 +13,12 @@ _LOOPBACK = "http://127.0.0.1:8000"
 
 
 def links_of(settings: Settings, url: str | None, replace: Sequence[str]) -> list[dict[str, str]]:
-    """A row for each person. The links stay the same, but for those of the people to `replace`.
+    """Return a row with each person's link. Only the people to `replace` get new links.
 
-    Without a `url`, they have the one that was last given.
+    Without a `url`, the links have the address that was last given.
     """
-    people, site = settings.course.people, url and checked_address(url, "--url")
+    people = settings.course.people
+    site = checked_address(url, "--url") if url else ""
     if not settings.course.roster:
         raise InputError("Links are for people, so the tournament file needs a `roster`.")
     replaced = set()

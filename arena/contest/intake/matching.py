@@ -1,4 +1,4 @@
-"""The evidence of whose an upload is. docs/importing.md states the rules."""
+"""This module weighs the evidence of whose an upload is. docs/importing.md states the rules."""
 
 import re
 import unicodedata
@@ -15,33 +15,35 @@ _BLIND = {
     *("participant", "deltager", "deltagare", "deltaker", "osallistuja", "teilnehmerin"),
     *("teilnehmer", "deelnemer", "participante", "partecipante", "uczestnik"),
 }
-"""What Moodle calls everyone under blind marking."""
+"""Moodle calls everyone by one of these words under blind marking."""
 
 
 @dataclass
 class Evidence:
-    """What one reading of a name points to."""
+    """This holds the people to whom one reading of a name points."""
 
     reading: Reading
     by_name: set[Person] = field(default_factory=set)
     by_number: set[Person] = field(default_factory=set)
     doubtful: set[Person] = field(default_factory=set)
-    """Those to whom something points, and something else does not."""
+    """Something points to these people, and something else does not."""
     is_anonymous: bool = False
     has_two_names: bool = False
     """Whether it can be read as the name of one person, and as that of another."""
     new_id: str = ""
-    """Without a roster, the id that its sender gets if that is none of the `doubtful`."""
+    """Without a roster, its sender gets this id if that sender is none of the `doubtful`."""
 
     @property
     def person(self) -> Person | None:
-        """The one to whom it points, if nothing contradicts that."""
-        both = self.by_name & self.by_number
-        found = both or self.by_name | self.by_number
-        return next(iter(found)) if len(found) == 1 and (both or not self.doubtful) else None
+        """Return the one person to whom it points, if nothing contradicts that."""
+        pointed_to = self.by_name & self.by_number
+        if not pointed_to and not self.doubtful:
+            pointed_to = self.by_name | self.by_number
+        return next(iter(pointed_to)) if len(pointed_to) == 1 else None
 
     @property
     def is_certain(self) -> bool:
+        """Whether the name and the number agree on exactly one person."""
         return len(self.by_name & self.by_number) == 1
 
     @property
@@ -50,22 +52,26 @@ class Evidence:
 
 
 class Roster:
-    """Weighs the names of one download against the roster."""
+    """This weighs the names of one download against the roster."""
 
     def __init__(self, people: People, download: Collection[Sequence[Reading]]) -> None:
-        self._by_id, self._blind = people.by_id, set(_BLIND)
+        self._by_id = people.by_id
+        self._blind = set(_BLIND)
         self._by_name = defaultdict[str, set[Person]](set)
         self._by_word = defaultdict[str, set[Person]](set)
         self._by_number = defaultdict[tuple[str, str], set[Person]](set)
         for person in people.by_id.values():
             word, number = word_and_number(fold(person.moodle_id))
-            self._blind |= {_letters(word)} - {""}
+            if blind_word := _letters(word):
+                self._blind.add(blind_word)
             self._by_number["canvas", fold(person.canvas_id)].add(person)
             self._by_number["moodle", number].add(person)
             for spelling in _spellings(person.name):
                 self._by_name[spelling].add(person)
             for word in _words(person.name):
                 self._by_word[word].add(person)
+
+        # The names that can be read in only one way show what the download's numbers mean.
         clear = {each[0].sender: each[0] for each in download if len(each) == 1}.values()
         canvas = [each for each in clear if each.platform == "canvas"]
         moodle = [each for each in clear if each.platform == "moodle"]
@@ -73,9 +79,8 @@ class Roster:
         self._ids_may_be_from_canvas = all(
             fold(person.id) == number for person, number in self._known_by_name(canvas)
         )
-        self._ids_are_from_canvas = self._ids_may_be_from_canvas and 2 * listed > max(
-            len(canvas), 2
-        )
+        most_are_listed = listed > 1 and 2 * listed > len(canvas)
+        self._ids_are_from_canvas = self._ids_may_be_from_canvas and most_are_listed
         self._moodle_ids_are_current = all(
             not person.moodle_id or person in self._by_number["moodle", number]
             for person, number in self._known_by_name(moodle)
@@ -86,86 +91,101 @@ class Roster:
         )
 
     def weigh(self, readings: Sequence[Reading]) -> Evidence:
-        """Of the reading that is meant. Where they disagree, it points to no one person."""
-        of = {"canvas": self._of_canvas, "moodle": self._of_moodle, "plain": self._of_plain}
-        weighed = [of[each.platform](each) for each in readings]
+        """Return the evidence of the reading that is meant.
+
+        Where the readings disagree, everyone to whom any of them points is doubtful.
+        """
+        weighed = [self._weigh_one(reading) for reading in readings]
         usual = max(weighed, key=lambda each: each.reading.canvas_number)
-        telling = [each for each in weighed if each.by_name]
-        if len(telling) > 1:  # A shorter name is a part of the longer one, and so tells less.
-            telling = (
-                telling[-1:]
-                if telling[-1].is_certain and not any(e.is_certain for e in telling[:-1])
-                else telling
-            )
-        elif not telling and usual.by_number and len(weighed) == 2:
-            telling = [usual]
         if len(weighed) == 1 or not any(each.choices for each in weighed):
             return usual
+        telling = _telling(weighed, usual)
         if len(telling) == 1:
             # `team_7_4104_9004_bot.py` is not from the user 7, nor from someone called Team.
-            found = telling[0]
-            is_longest = found is weighed[-1] or found.reading.number == weighed[-1].reading.number
-            if found.is_certain or is_longest or (found.by_name and found is usual):
-                return found
+            evidence = telling[0]
+            is_longest = evidence.reading.number == weighed[-1].reading.number
+            if evidence.is_certain or is_longest or (evidence.by_name and evidence is usual):
+                return evidence
         everyone = set[Person]().union(*(each.choices for each in weighed))
         return Evidence(usual.reading, doubtful=everyone, has_two_names=len(telling) > 1)
 
-    def _of_canvas(self, reading: Reading) -> Evidence:
-        number, named = fold(reading.number), self._named(reading.name)
-        found = Evidence(reading, is_anonymous=not reading.name)
-        bare = number.removeprefix("anon_")
-        for each in (number, *([] if bare.isdigit() else [bare])):
-            found.by_number |= self._by_number["canvas", each]
-        # A group's number is that of any of its members.
-        others = {p for p in named - found.by_number if p.canvas_id and not reading.is_canvas_group}
-        found.by_name, found.doubtful = named - others, others
+    def _weigh_one(self, reading: Reading) -> Evidence:
+        if reading.platform == "canvas":
+            return self._weigh_canvas(reading)
+        if reading.platform == "moodle":
+            return self._weigh_moodle(reading)
+        return self._weigh_plain(reading)
+
+    def _weigh_canvas(self, reading: Reading) -> Evidence:
+        """Weigh a name and a user's number. That may be a `canvas_id`, or an id of the roster."""
+        number = fold(reading.number)
+        named = self._named(reading.name)
+        evidence = Evidence(reading, is_anonymous=not reading.name)
+        evidence.by_number |= self._by_number["canvas", number]
+        anonymous_id = number.removeprefix("anon_")
+        if not anonymous_id.isdigit():
+            evidence.by_number |= self._by_number["canvas", anonymous_id]
+        if not reading.is_canvas_group:  # A group's number is that of any of its members.
+            evidence.doubtful = {each for each in named - evidence.by_number if each.canvas_id}
+        evidence.by_name = named - evidence.doubtful
+
         listed = self._by_id.get(number)
-        if listed and not listed.canvas_id and not found.by_number:
+        if listed and not listed.canvas_id and not evidence.by_number:
             fits = listed in named or (not named and _fits(reading.name, listed.name))
             is_clear = fits and (len(named) == 1 or self._ids_may_be_from_canvas)
-            counts = is_clear or found.is_anonymous or self._ids_are_from_canvas
-            (found.by_number if counts else found.doubtful).add(listed)
+            if is_clear or evidence.is_anonymous or self._ids_are_from_canvas:
+                evidence.by_number.add(listed)
+            else:
+                evidence.doubtful.add(listed)
         if not named:
-            found.by_name = {each for each in found.by_number if _fits(reading.name, each.name)}
-        return found
+            evidence.by_name = {p for p in evidence.by_number if _fits(reading.name, p.name)}
+        return evidence
 
-    def _of_moodle(self, reading: Reading) -> Evidence:
-        """Its number is for one assignment, so it only tells namesakes or the nameless apart."""
+    def _weigh_moodle(self, reading: Reading) -> Evidence:
+        """Weigh a name from Moodle.
+
+        Its number is for one assignment, so that only tells namesakes or the nameless apart.
+        """
+        name = reading.name
         numbered = self._by_number["moodle", reading.number] if reading.number else set()
-        if _letters(fold(reading.name)) in self._blind:
-            listed = self._named(f"{reading.name} {reading.number}")
-            return Evidence(reading, listed, numbered, is_anonymous=True)
-        found, name = Evidence(reading, self._named(reading.name)), reading.name
-        # Older versions write `Group-Full Name`.
-        halves = (half for at, c in enumerate(name) if c == "-" for half in (name[:at], name[at:]))
-        in_part = set[Person]().union(*map(self._named, halves))
+        if _letters(fold(name)) in self._blind:
+            listed = self._named(f"{name} {reading.number}")
+            return Evidence(reading, by_name=listed, by_number=numbered, is_anonymous=True)
+        evidence = Evidence(reading, by_name=self._named(name))
+        named_in_part = set[Person]()
+        for at, character in enumerate(name):
+            if character == "-":  # Older versions write `Group-Full Name`.
+                named_in_part |= self._named(name[:at]) | self._named(name[at:])
         if self._names_have_groups:
-            found.by_name |= in_part
-        if not found.by_name:
-            found.doubtful = in_part | numbered
+            evidence.by_name |= named_in_part
+        if not evidence.by_name:
+            evidence.doubtful = named_in_part | numbered
         elif self._moodle_ids_are_current:
-            found.by_number = found.by_name & numbered
-        return found
+            evidence.by_number = evidence.by_name & numbered
+        return evidence
 
-    def _of_plain(self, reading: Reading) -> Evidence:
+    def _weigh_plain(self, reading: Reading) -> Evidence:
+        """Weigh a name that no platform wrote. It may hold an id, a person's name, or both."""
         name = fold(reading.name)
         if name in self._by_id:
             return Evidence(reading, by_number={self._by_id[name]})
         words = re.split(r"[\s_.()-]+", name)
-        ids = {w for w in words if w in self._by_id and (len(w) > 2 or not w.isdigit())}  # bot-2
+        # The 2 of `bot-2` is no id.
+        ids = {w for w in words if w in self._by_id and (len(w) > 2 or not w.isdigit())}
         rest = " ".join(word for word in words if word not in ids)
         named = self._named(name) or self._named(rest)
-        found = Evidence(reading, named, {self._by_id[each] for each in ids})
+        evidence = Evidence(reading, by_name=named, by_number={self._by_id[id_] for id_ in ids})
         if not named and len(ids) == 1:
-            found.doubtful = self._against_an_id(ids.pop(), words)
-        return found
+            evidence.doubtful = self._against_an_id(ids.pop(), words)
+        return evidence
 
     def _against_an_id(self, id_: str, words: Sequence[str]) -> set[Person]:
         """List those whom a name could mean, if an id among its words does not settle that.
 
         The 400 of `anna_bot_400.py` may be an id, or it may be where Anna banks.
         """
-        person, others = self._by_id[id_], [word for word in words if word != id_]
+        person = self._by_id[id_]
+        others = [word for word in words if word != id_]
         spellings = _words(" ".join(others))
         named = set[Person]().union(*(self._by_word.get(word, ()) for word in spellings))
         if person in named:
@@ -177,8 +197,24 @@ class Roster:
         return set(self._by_name.get(_letters(fold(name)), ()))
 
     def _known_by_name(self, readings: Sequence[Reading]) -> list[tuple[Person, str]]:
-        named = ((self._named(each.name), each.number) for each in readings)
-        return [(found.pop(), number) for found, number in named if len(found) == 1]
+        """List the person and the number of each reading whose name is just one person's."""
+        known = []
+        for reading in readings:
+            named = self._named(reading.name)
+            if len(named) == 1:
+                known.append((named.pop(), reading.number))
+        return known
+
+
+def _telling(weighed: list[Evidence], usual: Evidence) -> list[Evidence]:
+    """Pick the readings that say something of whose a file is. The longest name comes last."""
+    with_a_name = [each for each in weighed if each.by_name]
+    if not with_a_name:
+        return [usual] if usual.by_number and len(weighed) == 2 else []
+    *shorter, longest = with_a_name
+    if longest.is_certain and not any(each.is_certain for each in shorter):
+        return [longest]  # A shorter name is a part of the longer one, and so tells less.
+    return with_a_name
 
 
 class Senders:
@@ -186,20 +222,21 @@ class Senders:
 
     def __init__(self, people: People, download: Collection[Sequence[Reading]]) -> None:
         self._by_id = people.by_id
-        self._spelt = {_spaced(each.id): each for each in people.by_id.values()}
+        self._by_spaced_id = {_spaced(each.id): each for each in people.by_id.values()}
         self._groups = {fold(each.name): each for each in people.by_id.values() if "_" in each.name}
-        self._names = defaultdict[str, set[str]](set)
+        self._names_by_number = defaultdict[str, set[str]](set)
         self._absent_by_name = defaultdict[str, set[Person]](set)
         numbers = {reading.number for readings in download for reading in readings}
         for each in people.by_id.values():
             if each.id.isdigit() and each.id not in numbers:
                 self._absent_by_name[fold(each.name)].add(each)
         for readings in download:
-            self._names[readings[0].number].add(readings[0].name)
+            self._names_by_number[readings[0].number].add(readings[0].name)
 
     def weigh(self, readings: Sequence[Reading]) -> Evidence:
+        """Return the evidence of the likeliest reading. A sender who is new becomes a person."""
         reading = max(readings, key=self._likelihood)
-        name, id_ = reading.name, reading.name
+        name = id_ = reading.name
         if reading.platform == "canvas":
             id_ = reading.number
         elif reading.platform == "moodle" and is_blind(name):
@@ -209,20 +246,24 @@ class Senders:
         if reading.is_canvas_group and fold(name) in self._groups:
             return Evidence(reading, {self._groups[fold(name)]})
         # A group has the number of whichever member sends, but this may be a namesake too.
-        is_new_number = reading.platform == "canvas" and _spaced(id_) not in self._spelt
+        is_new_number = reading.platform == "canvas" and _spaced(id_) not in self._by_spaced_id
         if is_new_number and fold(name) in self._absent_by_name:
             return Evidence(reading, doubtful=set(self._absent_by_name[fold(name)]), new_id=id_)
-        person = self._spelt.setdefault(_spaced(id_), Person(id_, name[:100] or id_))
+        person = self._by_spaced_id.setdefault(_spaced(id_), Person(id_, name[:100] or id_))
         is_anothers = fold(person.name) != fold(name) and "_" in name + person.name
         if reading.platform == "canvas" and name and is_anothers:
             return Evidence(reading, doubtful={person})
         return Evidence(reading, {person})
 
     def _likelihood(self, reading: Reading) -> tuple[bool, bool, int]:
-        """A number has one name, and the numbers of files are the larger ones."""
+        """Return a key that is greatest for the reading that is most likely meant.
+
+        A known sender counts most. Then, a user's number goes with only one name, and the numbers
+        of files are larger than those of users.
+        """
         known = self._by_id.get(fold(reading.number))
         has_sent = bool(known and known.name == reading.name) or fold(reading.name) in self._groups
-        return has_sent, len(self._names[reading.number]) < 2, reading.canvas_number
+        return has_sent, len(self._names_by_number[reading.number]) < 2, reading.canvas_number
 
 
 def word_and_number(identifier: str) -> tuple[str, str]:
@@ -247,6 +288,7 @@ def names_agree(one: str, other: str) -> bool:
 
 
 def _is_same_word(one: str, other: str) -> bool:
+    """Whether two words of names agree. An initial agrees with any word that begins with it."""
     if 1 in (len(one), len(other)):
         return one[0] == other[0]
     return not _spellings(one).isdisjoint(_spellings(other))
@@ -260,24 +302,28 @@ def _words(name: str) -> set[str]:
 
 def _fits(written: str, name: str) -> bool:
     """Whether a name from Canvas is this one, give or take a middle name."""
-    letters, words = _letters(fold(written)), re.split(r"[\s,]+", name.strip())
-    ends = _spellings(words[0]), _spellings(words[-1])
-    return len(words) > 1 and any(
-        first in letters.replace(last, " ", 1)
-        for first in ends[0]
-        for last in ends[1]
-        if last in letters
-    )
+    letters = _letters(fold(written))
+    words = re.split(r"[\s,]+", name.strip())
+    if len(words) < 2:
+        return False
+    first_names = _spellings(words[0])
+    for last_name in _spellings(words[-1]):
+        if last_name in letters:
+            rest = letters.replace(last_name, " ", 1)
+            if any(first_name in rest for first_name in first_names):
+                return True
+    return False
 
 
 def _spellings(name: str) -> set[str]:
-    """As downloads may have it: with any of its words first, and with or without accents."""
+    """Spell a name as downloads may: with any of its words first, with or without accents."""
     words = re.split(r"[\s,]+", fold(name))
     orders = [_letters("".join(words[at:] + words[:at])) for at in range(len(words))]
     plain = {order.translate(str.maketrans(table)) for order in orders for table in _DANISH}
     unaccented = {unicodedata.normalize("NFKD", each) for each in plain}
     ascii_only = {each.encode("ascii", "ignore").decode() for each in (*orders, *unaccented)}
-    return {*orders, *(each for each in ascii_only if 2 * len(each) > len(orders[0]))} - {""}
+    mostly_kept = {each for each in ascii_only if 2 * len(each) > len(orders[0])}
+    return {*orders, *mostly_kept} - {""}
 
 
 def _letters(name: str) -> str:
@@ -285,4 +331,5 @@ def _letters(name: str) -> str:
 
 
 def _spaced(id_: str) -> str:
+    """Fold an id, and treat its underscores as spaces."""
     return re.sub(r"[\s_]+", " ", fold(id_))

@@ -1,4 +1,4 @@
-"""Turning a Jupyter notebook's cells into Python, without running them."""
+"""This module turns a Jupyter notebook's cells into Python, without running them."""
 
 import ast
 import json
@@ -17,7 +17,7 @@ from arena.text import fingerprint
 
 _MAX_CELLS = 5000
 _MAX_WITH_MAGICS = 20_000
-"""Characters in a cell. IPython reads a cell once more for each of its own commands."""
+"""A cell with more characters is left as it is, since IPython reads it anew for each command."""
 _RUNS_ITS_CELL = ("time", "timeit", "capture", "prun")
 _WITHOUT_PERCENT = re.compile(
     r"\s*(?:(?:pip|conda|mamba|ls|cd|cat|mkdir|run|time|timeit|matplotlib) +[^\s=(].*|ls|pwd)\s*"
@@ -34,20 +34,20 @@ _RUN = re.compile(r"""get_ipython\(\)\.run_line_magic\('run', (?=['"].*['"]\)$)"
 @dataclass
 class Notebook:
     hashes: list[str]
-    """Of each code cell. They are numbered from 1."""
+    """Each code cell has a hash here. The cells are numbered from 1."""
     cells: dict[int, str] = field(default_factory=dict)
-    """Those that run."""
+    """This has the code of the cells that run, by their numbers."""
     marks: dict[int, list[str]] = field(default_factory=dict)
-    """What a cell's heading says about how it runs."""
+    """A cell's heading has these words, which say how it runs."""
     skipped: list[int] = field(default_factory=list)
     written: dict[tuple[str, ...], str] = field(default_factory=dict)
-    """The files that its `%%writefile` cells make."""
+    """These are the files that its `%%writefile` cells make."""
     runs: list[str] = field(default_factory=list)
-    """The files that it gives to `%run`."""
+    """These are the files that it gives to `%run`."""
 
     @property
     def text(self) -> str:
-        """As `hosting.inside.notebook` reads it."""
+        """Return the cells that run as one text, which `hosting.inside.notebook` can read."""
         parts = []
         for number, code in self.cells.items():
             heading = " ".join([f"{HEADING}{number}", *self.marks.get(number, ())])
@@ -61,7 +61,24 @@ class Notebook:
 
 
 def read_notebook(name: str, data: bytes, skipped: Collection[str] = ()) -> Notebook:
-    """`skipped` are hashes of cells. Raises `Refused`."""
+    """Read a notebook, leaving out the cells whose hashes are `skipped`. Raises `Refused`."""
+    sources, tags = _code_cells(name, data)
+    if len(sources) > _MAX_CELLS:
+        raise Refused(f"{name} has more than {_MAX_CELLS:,} code cells")
+    book = Notebook([fingerprint(source) for source in sources])
+    for number, (source, cell_tags, hashed) in enumerate(zip(sources, tags, book.hashes), start=1):
+        is_marked = re.match(SKIP_MARK.replace(" ", " *") + r"\b", source.lstrip(), re.IGNORECASE)
+        if is_marked or "skip-execution" in cell_tags or hashed in skipped:
+            book.skipped.append(number)
+        elif source.strip():
+            if MAY_FAIL in cell_tags:
+                book.mark(number, MAY_FAIL)
+            _add_cell(book, number, source, f"cell {number} of {name}")
+    return book
+
+
+def _code_cells(name: str, data: bytes) -> tuple[list[str], list[list[str]]]:
+    """Return the source of each code cell, and the tags of each. Raises `Refused`."""
     try:
         document = json.loads(data)
         if document.get("nbformat") in (1, 2, 3) and "cells" not in document:
@@ -75,23 +92,13 @@ def read_notebook(name: str, data: bytes, skipped: Collection[str] = ()) -> Note
         tags = [list((cell.get("metadata") or {}).get("tags") or ()) for cell in cells]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Refused(f"{name} is damaged, or is not a Jupyter notebook") from None
-    if len(cells) > _MAX_CELLS:
-        raise Refused(f"{name} has more than {_MAX_CELLS:,} code cells")
-    book = Notebook([fingerprint(source) for source in sources])
-    for number, (source, own_tags, hashed) in enumerate(zip(sources, tags, book.hashes), start=1):
-        is_marked = re.match(SKIP_MARK.replace(" ", " *") + r"\b", source.lstrip(), re.IGNORECASE)
-        if is_marked or "skip-execution" in own_tags or hashed in skipped:
-            book.skipped.append(number)
-        elif source.strip():
-            if MAY_FAIL in own_tags:
-                book.mark(number, MAY_FAIL)
-            _add_cell(book, number, source, f"cell {number} of {name}")
-    return book
+    return sources, tags
 
 
 def _add_cell(book: Notebook, number: int, source: str, where: str) -> None:
-    """Each line keeps its number."""
-    head, at = "", 0
+    """Add a cell as Python, and obey the `%%` commands at its top. Each line keeps its number."""
+    head = ""
+    at = 0
     while magic := _CELL_MAGIC.match(source, at):
         name, rest = magic.groups()
         head += "\n" * source.count("\n", at, magic.start(1))
@@ -110,11 +117,11 @@ def _add_cell(book: Notebook, number: int, source: str, where: str) -> None:
         head += "\n"
         at = magic.end()
     code = head + as_python(source[at:])
-    book.cells[number] = _LINE_MAGIC.sub(lambda found: _line_magic(book, found), code)
+    book.cells[number] = _LINE_MAGIC.sub(lambda call: _line_magic(book, call), code)
 
 
 def as_python(cell: str) -> str:
-    """IPython's own commands become calls, as they do in IPython."""
+    """Turn IPython's own commands into calls, as IPython does. Each line keeps its number."""
     if _WITHOUT_PERCENT.fullmatch(cell) and (" " not in cell.strip() or not parsed(cell)):
         cell = f"%{cell.strip()}"
     if parsed(cell) or len(cell) > _MAX_WITH_MAGICS:
@@ -127,27 +134,37 @@ def as_python(cell: str) -> str:
             lines = TransformerManager().transform_cell(text).split("\n")
     except Exception:  # Python will say what is wrong with it.
         return cell
-    originals, at = text.split("\n"), 0
+    originals = text.split("\n")
+    at = 0
     while at < min(len(lines), len(originals)):  # A continued command has become one line.
         if originals[at].endswith("\\") and not lines[at].endswith("\\"):
             lines.insert(at + 1, "")
         at += 1
-    return "\n" * (cell.count("\n") - text.count("\n")) + "\n".join(lines)
+    blank_lines_above = cell.count("\n") - text.count("\n")
+    return "\n" * blank_lines_above + "\n".join(lines)
 
 
-def _line_magic(book: Notebook, found: re.Match[str]) -> str:
-    """What is timed just runs."""
-    match parsed(found[2]):
+def _line_magic(book: Notebook, call: re.Match[str]) -> str:
+    """Return the code for a call of `%time`, `%prun` or `%run`.
+
+    What is timed just runs. A `%run` stays as it is, and its file is noted in the notebook.
+    """
+    match parsed(call[2]):
         case ast.Module(body=[ast.Expr(value=ast.Constant(value=str(line)))]):
-            if found[1] != "run":
-                return as_python(split_options(found[1], line)[1]).strip() or "None"
-            for name in [word for word in _words(line) if not word.startswith("-")][:1]:
+            if call[1] != "run":
+                return as_python(split_options(call[1], line)[1]).strip() or "None"
+            arguments = [word for word in _words(line) if not word.startswith("-")]
+            if arguments:
+                name = arguments[0]
                 book.runs.append(name if PurePosixPath(name).suffix else f"{name}.py")
-    return found[0]
+    return call[0]
 
 
 def _write(book: Notebook, number: int, line: str, text: str, where: str) -> None:
-    """Colab's notebooks run in /content. Of any other full path, only the name counts."""
+    """Note the file that a `%%writefile` cell makes or appends to. `line` follows the command.
+
+    Colab's notebooks run in /content. In any other full path, only the file's name counts.
+    """
     words = _words(line)
     names = [word for word in words if word not in ("-a", "--append")]
     name = names[0].removeprefix("/content/") if len(names) == 1 else ""
@@ -155,12 +172,20 @@ def _write(book: Notebook, number: int, line: str, text: str, where: str) -> Non
     if not name or not parts or name.endswith("/"):
         raise Refused(f"%%writefile in {where} needs the name of one file")
     before = book.written.get(parts)
-    book.written[parts] = (before or "") * (len(words) > 1) + text.removesuffix("\n") + "\n"
-    if before not in (None, book.written[parts]):
-        used = outline_of_trees(filter(None, map(parsed, book.cells.values())))
-        known = {*used.texts, *book.runs, *(f"{each}.py" for each in used.imports)}
-        if parts[-1] in (name.rpartition("/")[2] for name in known):
-            book.cells[number] = f"get_ipython().rewrite({parts[-1]!r})"
+    after = text.removesuffix("\n") + "\n"
+    is_appended = len(words) > 1
+    if before and is_appended:
+        after = before + after
+    book.written[parts] = after
+    if before is not None and before != after and _is_used_so_far(book, parts[-1]):
+        book.cells[number] = f"get_ipython().rewrite({parts[-1]!r})"
+
+
+def _is_used_so_far(book: Notebook, name: str) -> bool:
+    """Whether the cells that have been added import, run or name a file."""
+    outline = outline_of_trees(filter(None, map(parsed, book.cells.values())))
+    paths = {*outline.texts, *book.runs, *(f"{module}.py" for module in outline.imports)}
+    return any(path.rpartition("/")[2] == name for path in paths)
 
 
 def _words(line: str) -> list[str]:

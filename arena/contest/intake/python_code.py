@@ -1,4 +1,4 @@
-"""What can be told of a submission's Python code by reading it."""
+"""This module tells what it can of a submission's Python code by reading it."""
 
 import ast
 import re
@@ -20,33 +20,40 @@ _MIXED_IN = {"object", "ABC", "Protocol", "Generic", "NamedTuple"}
 
 @dataclass
 class Code:
-    """A Python file or a notebook."""
+    """This is a Python file or a notebook, as it has been parsed."""
 
     trees: list[ast.Module] = field(default_factory=list)
-    """Of the file, or of each cell."""
+    """A file has one syntax tree, and a notebook has one for each cell."""
     may_hide_a_class: bool = False
-    """Whether one could be in a part that cannot be read."""
+    """Whether a class could be in a part that cannot be read."""
     notebook: Notebook | None = None
     damage: Refused | None = None
 
     @cached_property
     def classes(self) -> list[ast.ClassDef]:
-        """Those that loading it defines. Of several with one name, the last."""
-        nodes = (n for tree in self.trees for n in _run_on_loading(tree, bool(self.notebook)))
-        return list({n.name: n for n in nodes if isinstance(n, ast.ClassDef)}.values())
+        """List the classes that loading it defines. If several have one name, the last counts."""
+        by_name = {}
+        for tree in self.trees:
+            for node in _run_on_loading(tree, is_main=bool(self.notebook)):
+                if isinstance(node, ast.ClassDef):
+                    by_name[node.name] = node
+        return list(by_name.values())
 
     @cached_property
     def outline(self) -> Outline:
-        found = outline_of_trees(self.trees)
-        found.texts.update(self.notebook.runs if self.notebook else ())
-        return found
+        outline = outline_of_trees(self.trees)
+        if self.notebook:
+            outline.texts.update(self.notebook.runs)
+        return outline
 
 
 class Reader:
-    """It reads each file once."""
+    """A reader parses Python files and notebooks, and does so only once for each."""
 
     def __init__(self, skipped: Collection[str] = ()) -> None:
-        self._skipped, self._known = skipped, dict[tuple[str, bytes], Code]()
+        """`skipped` are the hashes of the cells that are left out of notebooks."""
+        self._skipped = skipped
+        self._known: dict[tuple[str, bytes], Code] = {}
 
     def __call__(self, file: File) -> Code:
         key = file.suffix, file.read()
@@ -55,7 +62,7 @@ class Reader:
         return self._known[key]
 
     def names_used(self, files: Iterable[File]) -> set[str]:
-        """Of the files that some code imports or names, each without its folder."""
+        """Return the names of the files that the code imports or names, without their folders."""
         texts = set[str]()
         for file in files:
             if file.suffix in CODE:
@@ -66,71 +73,69 @@ class Reader:
         return {text.replace("\\", "/").rpartition("/")[2] for text in texts}
 
     def _read(self, file: File) -> Code:
-        code, sources = Code(), list[str | bytes]([file.read()])
+        code = Code()
+        sources: list[str | bytes] = [file.read()]
         if file.suffix == ".ipynb":
             try:
-                book = code.notebook = read_notebook(file.parts[-1], file.read(), self._skipped)
+                code.notebook = read_notebook(file.parts[-1], file.read(), self._skipped)
             except Refused as error:
                 return Code(may_hide_a_class=True, damage=error)
-            sources = list(book.cells.values())
+            sources = list(code.notebook.cells.values())
         for source in sources:
             if tree := parsed(source):
                 code.trees.append(tree)
-            else:
-                text = source if isinstance(source, str) else source.decode(errors="replace")
-                code.may_hide_a_class |= bool(
-                    re.search(r"(?m)^[ \t\ufeff]*class\s", text.replace("\r", "\n"))
-                )
+            elif _has_a_class_line(source):
+                code.may_hide_a_class = True
         return code
 
 
 class Classes:
-    """Those of all a submission's code. A base is known only by its name."""
+    """This knows which of a submission's classes are bots. A base is known only by its name."""
 
     def __init__(self, code: Sequence[Code]) -> None:
-        classes = [each for one in code for each in one.classes]
-        nodes = (node for one in code for tree in one.trees for node in _run_on_loading(tree, True))
-        imports = (node for node in nodes if isinstance(node, ast.ImportFrom))
-        self._renamed = {e.asname: e.name for node in imports for e in node.names if e.asname}
-        own = {each.name for each in classes} | _MIXED_IN
+        classes = [definition for file in code for definition in file.classes]
+        self._renamed = _renamed_imports(code)
+        deciding = [each for each in classes if _decides(each)]
+        local_names = {each.name for each in classes} | _MIXED_IN
         # A base from elsewhere may be a bot that the teacher shares with everyone.
-        self._foreign = {each for each in classes if _decides(each) and self._bases(each) - own}
-        known = {"Bot", "BatchBot", *strategies.__all__, *(each.name for each in self._foreign)}
-        self._bots = self._heirs(classes, known)
-        self._deciding = self._heirs(
-            classes, {*strategies.__all__, *(e.name for e in classes if _decides(e))}
-        )
+        self._with_foreign_base = {each for each in deciding if self._bases(each) - local_names}
+        known_bots = {"Bot", "BatchBot", *strategies.__all__}
+        known_bots.update(each.name for each in self._with_foreign_base)
+        self._bots = self._heirs(classes, known_bots)
+        known_to_decide = {*strategies.__all__, *(each.name for each in deciding)}
+        self._deciding = self._heirs(classes, known_to_decide)
 
     def bots_in(self, code: Code) -> tuple[list[str], list[str]]:
         """Name the bots that would play, and those that are passed over as their base classes.
 
         A class that is unfinished or private is in neither list.
         """
-        able = [
-            each
-            for each in code.classes
-            if (self._bases(each) & self._bots or each in self._foreign)
-            and (_decides(each) or self._bases(each) & self._deciding)
-            and not (each.name.startswith("_") or _is_abstract(each))
-        ]
+        able = [each for each in code.classes if self._can_play(each)]
         bases = {name for each in able for name in self._bases(each) - {each.name}}
         playing = [each.name for each in able if each.name not in bases]
         return playing, [each.name for each in able if each.name in bases]
 
     def has_a_near_bot(self, code: Code) -> bool:
-        """Such as one that does not inherit from `Bot`, or has misspelt `decide`."""
+        """Whether a class is nearly a bot, such as one without `Bot` or without `decide`."""
         return any(_decides(each) or self._bases(each) & self._bots for each in code.classes)
 
+    def _can_play(self, definition: ast.ClassDef) -> bool:
+        if definition.name.startswith("_") or _is_abstract(definition):
+            return False
+        bases = self._bases(definition)
+        is_a_bot = bool(bases & self._bots) or definition in self._with_foreign_base
+        return is_a_bot and (_decides(definition) or bool(bases & self._deciding))
+
     def _bases(self, definition: ast.ClassDef) -> set[str]:
-        bases = (
-            getattr(each, "value", each) if isinstance(each, ast.Subscript) else each
-            for each in definition.bases
-        )
-        names = {getattr(base, "attr", None) or getattr(base, "id", "") for base in bases}
-        return {self._renamed.get(name, name) for name in names}
+        """Name a class's direct bases, as they were called before any `import ... as`."""
+        names = set()
+        for base in definition.bases:
+            name = _last_name(base.value if isinstance(base, ast.Subscript) else base)
+            names.add(self._renamed.get(name, name))
+        return names
 
     def _heirs(self, classes: Sequence[ast.ClassDef], names: set[str]) -> set[str]:
-        """These names, and those of the classes that inherit from them."""
+        """Return these names, and those of all the classes that inherit from them."""
         children = defaultdict[str, set[str]](set)
         for each in classes:
             for base in self._bases(each):
@@ -156,7 +161,10 @@ def syntax_error_in(file: File) -> str:
 
 
 def _run_on_loading(tree: ast.AST, is_main: bool) -> Iterator[ast.AST]:
-    """The statements. Unless it `is_main`, not those under `if __name__ == "__main__":`."""
+    """Yield the statements that run when code is loaded.
+
+    Those under `if __name__ == "__main__":` run only if the code `is_main`.
+    """
     waiting = list(ast.iter_child_nodes(tree))[::-1]
     while waiting:
         node = waiting.pop()
@@ -170,14 +178,40 @@ def _run_on_loading(tree: ast.AST, is_main: bool) -> Iterator[ast.AST]:
                 waiting += list(ast.iter_child_nodes(node))[::-1]
 
 
+def _has_a_class_line(source: str | bytes) -> bool:
+    text = source if isinstance(source, str) else source.decode(errors="replace")
+    return bool(re.search(r"(?m)^[ \t\ufeff]*class\s", text.replace("\r", "\n")))
+
+
+def _renamed_imports(code: Sequence[Code]) -> dict[str, str]:
+    """Map each name that a `from ... import ... as` gives to the original name."""
+    renamed: dict[str, str] = {}
+    trees = [tree for file in code for tree in file.trees]
+    for tree in trees:
+        for node in _run_on_loading(tree, is_main=True):
+            if isinstance(node, ast.ImportFrom):
+                renamed.update({alias.asname: alias.name for alias in node.names if alias.asname})
+    return renamed
+
+
+def _last_name(node: ast.expr) -> str:
+    """Return the `Bot` of `Bot` or of `arena.Bot`. Any other expression has no name."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
+
+
 def _decides(definition: ast.ClassDef) -> bool:
-    named = (n for each in definition.body for n in (each, *getattr(each, "targets", ())))
-    return any(
-        getattr(n, "name", getattr(n, "id", "")) in ("decide", "decide_batch") for n in named
-    )
+    """Whether a class itself defines or assigns `decide` or `decide_batch`."""
+    names = set()
+    for statement in definition.body:
+        names.add(getattr(statement, "name", ""))
+        for target in getattr(statement, "targets", ()):
+            names.add(getattr(target, "id", ""))
+    return "decide" in names or "decide_batch" in names
 
 
 def _is_abstract(definition: ast.ClassDef) -> bool:
     methods = (each for each in definition.body if isinstance(each, ast.FunctionDef))
     marks = (mark for method in methods for mark in method.decorator_list)
-    return any(getattr(mark, "attr", getattr(mark, "id", "")) == "abstractmethod" for mark in marks)
+    return any(_last_name(mark) == "abstractmethod" for mark in marks)

@@ -1,4 +1,4 @@
-"""What an import tells of each person, and of each upload that is nobody's."""
+"""An import gives a receipt for each person, and for each upload that is nobody's."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -20,30 +20,36 @@ _MAX_HINTS = 30
 
 @dataclass(frozen=True)
 class Receipt:
-    """What became of one person's upload, or of an upload that is nobody's."""
+    """A receipt tells what became of one person's upload, or of an upload that is nobody's."""
 
     status: Status
     id: str
     name: str
-    """For an upload that is nobody's, its name in the download."""
+    """This is the person's name. An upload that is nobody's has its name in the download."""
     remarks: list[str] = field(default_factory=list)
     late: bool = False
     plays: str = ""
-    """The class and the file that now play for this person."""
+    """This names the class and the file that now play for this person."""
     to_settle: bool = False
     """Whether the remarks name something that the organiser may have to settle."""
 
 
-def of_the_unmatched(
+def for_unmatched_uploads(
     uploads: Sequence[Upload], senders: Collection[str], people: People
 ) -> list[Receipt]:
-    """`senders` are the folded ids of those who have an upload of their own."""
+    """Make a receipt for each upload that is nobody's, with the `--assign` that would settle it.
+
+    `senders` are the folded ids of those who have an upload of their own.
+    """
     receipts = []
     for at, upload in enumerate(uploads):
-        name, choices = upload.names[0], sorted(upload.choices, key=lambda each: each.id)
+        name = upload.names[0]
+        choices = sorted(upload.choices, key=lambda each: each.id)
         status: Status = "held" if choices or upload.evidence.is_anonymous else "unmatched"
         why = _why_nobodys(upload, choices, people, with_hint=at < _MAX_HINTS)
-        ids = [each.id for each in choices if not upload.has_rival or fold(each.id) not in senders]
+        ids = [person.id for person in choices]
+        if upload.has_rival:
+            ids = [id_ for id_ in ids if fold(id_) not in senders]
         if upload.evidence.new_id:
             ids.append(upload.evidence.new_id)
         settle = flags("--assign", [f"{name}={id_}" for id_ in ids or ["ID"]])
@@ -52,15 +58,17 @@ def of_the_unmatched(
     return receipts
 
 
-def of_the_missing(
+def for_missing_people(
     unmatched: Sequence[Upload], senders: Collection[str], people: People
 ) -> list[Receipt]:
+    """Make a receipt for each person who has no upload in the download."""
     possible = {person for upload in unmatched for person in upload.choices}
     receipts = []
     for id_, person in people.by_id.items():
         if id_ in senders:
             continue
-        counting, remarks = rules.counting(people.hand_ins_of(id_)), []
+        counting = rules.counting(people.hand_ins_of(id_))
+        remarks = []
         if person in possible:
             remarks.append("an upload that is held may be theirs")
         if counting:

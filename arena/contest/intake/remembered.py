@@ -1,4 +1,4 @@
-"""The organiser's earlier `--main` and `--skip`, as they hold for a person's next upload."""
+"""The organiser's earlier `--main` and `--skip` hold for a person's next upload too."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +13,10 @@ from arena.text import file_name
 
 
 def remembered_for(person: Imported, bots_dir: Path, uploads: tuple[str, ...] = ()) -> Remembered:
-    """Uploads that were taken before have their own. Others have those of the last import."""
+    """Return the decisions that hold for the uploads with these hashes.
+
+    Uploads that were taken before keep their own decisions. Others get those of the last import.
+    """
     imported = [
         each
         for each in without_withdrawn(person.hand_ins)
@@ -21,13 +24,18 @@ def remembered_for(person: Imported, bots_dir: Path, uploads: tuple[str, ...] = 
     ]
     if not imported:
         return Remembered()
-    own = [each for each in imported if uploads and sorted(each.uploads) == sorted(uploads)]
-    hand_in = (own or imported)[-1]
+    same_uploads = [
+        each for each in imported if uploads and sorted(each.uploads) == sorted(uploads)
+    ]
+    hand_in = (same_uploads or imported)[-1]
     return Remembered(hand_in.main, _candidates_of(hand_in, person, bots_dir), hand_in.skipped)
 
 
 def _candidates_of(hand_in: HandIn, person: Imported, bots_dir: Path) -> tuple[str, ...]:
-    """Older data has a choice without its candidates. Those are in the person's folder."""
+    """Return the candidates among which a hand-in's `main` was chosen.
+
+    Older data has a choice without its candidates. They are then read from the person's folder.
+    """
     if hand_in.main and not hand_in.candidates and person.folder:
         with suppress(Refused, OSError):
             found = candidates_in(in_folder(bots_dir / file_name(person.folder)), Reader())

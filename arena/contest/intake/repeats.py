@@ -1,4 +1,4 @@
-"""Knowing an upload that has been imported before, and a download that is old.
+"""This module recognises an upload that has been imported before, and a download that is old.
 
 An *arrival* is the hand-in that an upload is about to become. Nothing here touches a file.
 """
@@ -12,7 +12,7 @@ from arena.config.course.hand_ins.rules import counting, without_withdrawn
 
 @dataclass(frozen=True)
 class Repeat:
-    """What a person's list says of an upload that is in it already."""
+    """This is what a person's list says of an upload that is in it already."""
 
     first: HandIn
     last: HandIn
@@ -31,9 +31,10 @@ class Repeat:
 
     @property
     def is_replaced_by_a_download(self) -> bool:
-        """Where older data cannot say how the later code came, it may have been by a download.
+        """Whether code from another download has been taken since.
 
-        Going back to an earlier upload does not replace one that was held or refused.
+        Where older data cannot say how the later code came, it may have been by a download. Going
+        back to an earlier upload does not replace one that was held or refused.
         """
         taken = [each for each in self.later if each.state is State.TAKEN]
         if self.last.state is not State.TAKEN:
@@ -43,7 +44,9 @@ class Repeat:
 
 
 def repeat_of(hand_ins: Sequence[HandIn], arrival: HandIn) -> Repeat | None:
-    own, counts = without_withdrawn(hand_ins), counting(hand_ins)
+    """Look for an arrival among a person's hand-ins. Return None if it is new."""
+    own = without_withdrawn(hand_ins)
+    counts = counting(hand_ins)
     is_other_code = counts is None or counts.code != arrival.code
     places = [at for at, each in enumerate(own) if _is_same(each, arrival, is_other_code)]
     if not places:
@@ -53,13 +56,19 @@ def repeat_of(hand_ins: Sequence[HandIn], arrival: HandIn) -> Repeat | None:
 
 
 def first_imported(repeats: Iterable[Repeat]) -> int | None:
-    """If the download with these repeated uploads is old, the step at which it first came."""
+    """Return the step at which an old download first came, or None if it is not old.
+
+    `repeats` are those of the download's uploads.
+    """
     steps = [each.first.step for each in repeats if each.is_replaced_by_a_download]
     return min(steps, default=None)
 
 
 def _is_same(known: HandIn, arrival: HandIn, is_other_code: bool) -> bool:
-    """Older data has no hash of an upload. It is then known by its download or by its code."""
+    """Whether a known hand-in was made of the same uploads as an arrival.
+
+    Older data has no hash of an upload. It is then known by its download or by its code.
+    """
     if known.uploads:
         return sorted(known.uploads) == sorted(arrival.uploads)
     if known.download == arrival.download:

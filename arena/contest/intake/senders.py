@@ -1,4 +1,4 @@
-"""Every way in which Canvas or Moodle could have written the name of a file or a folder."""
+"""This module reads a file's or a folder's name in each way that Canvas or Moodle may mean it."""
 
 import re
 from typing import Literal, NamedTuple
@@ -16,51 +16,65 @@ _MOODLE = re.compile(
     r"(?P<name>.+?)(?:_(?P<user>\d+))?_assignsubmission_(?:file|onlinetext)(?:_(?P<file>.*))?", re.S
 )
 _ENDING = re.compile(rf"(?i)(?: ?\(\d+\))?(?:{'|'.join(map(re.escape, SUFFIXES))}|\.[^.]*)$")
-"""With what a browser adds to the name of a second download."""
+"""This matches a file's suffix, with the number that a browser adds to a second download."""
 _MAX_LENGTH = 1000
 
 
 class Reading(NamedTuple):
+    """This is one way to split a name in a download into its sender and its file."""
+
     platform: Literal["canvas", "moodle", "plain"]
     name: str
-    """Empty under Canvas's anonymous grading."""
+    """The sender's name is empty under Canvas's anonymous grading."""
     number: str = ""
-    """Canvas's for the user, or Moodle's for a participant in one assignment."""
+    """This is Canvas's number for the user, or Moodle's for a participant in one assignment."""
     file: str = ""
-    """The name that its sender gave it. Empty for a folder that is the sender's."""
+    """This is the name that its sender gave it. It is empty for a folder that is the sender's."""
     canvas_number: int = 0
     late: bool = False
 
     @property
     def sender(self) -> str:
-        """It is stored, so its form stays as it is."""
+        """Return the key by which the sender is known. It is stored, so its form must stay."""
         return f"{self.platform}/{fold(self.name)}/{self.number}"
 
     @property
     def is_canvas_group(self) -> bool:
-        """Canvas takes the underscores out of a person's name."""
+        """Whether the sender is a group. Canvas takes the underscores out of a person's name."""
         return self.platform == "canvas" and "_" in self.name
 
 
 def readings_of(top: str, is_folder: bool) -> list[Reading]:
-    """At least one. Of several, those with the shorter names come first."""
+    """List the ways to read a name. There is at least one, and shorter senders come first."""
     if len(top) <= _MAX_LENGTH:
-        if found := _MOODLE.fullmatch(top):
-            file = found["file"] or ("" if is_folder else top)
-            return [Reading("moodle", found["name"].strip(), found["user"] or "", file)]
-        if found := _ANONYMOUS.fullmatch(top):
-            return [_canvas("", f"anon_{found['user']}", found)]
-        splits = ((top[:at], _CANVAS.fullmatch(top, at)) for at, c in enumerate(top) if c == "_")
-        readings = [_canvas(n, f["user"], f) for n, f in splits if f and "_LATE" not in n]
-        if readings:
+        if match := _MOODLE.fullmatch(top):
+            file = match["file"] or ""
+            if not file and not is_folder:
+                file = top
+            return [Reading("moodle", match["name"].strip(), match["user"] or "", file)]
+        if match := _ANONYMOUS.fullmatch(top):
+            return [_canvas_reading("", f"anon_{match['user']}", match)]
+        if readings := _canvas_readings(top):
             return readings
     if is_folder:
         return [Reading("plain", re.sub(r" ?\(\d+\)$", "", top[:_MAX_LENGTH]))]
     return [Reading("plain", _ENDING.sub("", top[:_MAX_LENGTH]), file=top)]
 
 
-def _canvas(name: str, user: str, found: re.Match[str]) -> Reading:
-    late = any(map(found.groupdict().get, ("late", "between", "after")))
-    return Reading(
-        "canvas", name, user, found["file"] or found["entry"], int(found["count"] or 0), late
-    )
+def _canvas_readings(top: str) -> list[Reading]:
+    """Try each underscore as the end of the sender's name."""
+    readings = []
+    for at, character in enumerate(top):
+        if character == "_":
+            name = top[:at]
+            match = _CANVAS.fullmatch(top, at)
+            if match and "_LATE" not in name:
+                readings.append(_canvas_reading(name, match["user"], match))
+    return readings
+
+
+def _canvas_reading(name: str, user: str, match: re.Match[str]) -> Reading:
+    groups = match.groupdict()
+    late = any(groups.get(place) for place in ("late", "between", "after"))
+    file = match["file"] or match["entry"]
+    return Reading("canvas", name, user, file, int(match["count"] or 0), late)

@@ -1,4 +1,4 @@
-"""Writing a submission beside the bots folder's code, and making a hand-in of it."""
+"""A submission is first written beside the bots folder's code, and then made a hand-in."""
 
 from dataclasses import replace
 from hashlib import sha256
@@ -10,7 +10,7 @@ from arena.config.course.hand_ins import rules
 from arena.config.course.hand_ins.code import code_hash
 from arena.config.course.hand_ins.records import HandIn, State
 from arena.config.course.people import Person
-from arena.contest.intake.files import Held, Refused
+from arena.contest.intake.files import NeedsChoice, Refused
 from arena.contest.intake.submission import Submission
 from arena.course.shelf import CannotPut, Shelf
 
@@ -19,12 +19,13 @@ class Staged:
     """A submission that is ready to be moved in. Its files are on disk, and not in memory."""
 
     def __init__(self, submission: Submission, person: Person, shelf: Shelf) -> None:
-        """Raises `Refused`."""
+        """Write the submission in a scratch folder. Raises `Refused`."""
         self.submission = replace(submission, files={})
         self.code = code_hash(
             {name: sha256(data).hexdigest() for name, (data, _) in submission.files.items()}
         )
-        self._person, self._shelf = person, shelf
+        self._person = person
+        self._shelf = shelf
         self._path = shelf.change.new_folder()
         submission.write(self._path)
 
@@ -59,5 +60,6 @@ class Staged:
 
 
 def not_taken(arrival: HandIn, error: Refused) -> HandIn:
-    state = State.HELD if isinstance(error, Held) else State.REFUSED
+    """Return the hand-in that records why an arrival was held or refused."""
+    state = State.HELD if isinstance(error, NeedsChoice) else State.REFUSED
     return msgspec.structs.replace(arrival, state=state, why=str(error))

@@ -1,4 +1,7 @@
-"""Laying out what someone handed in as a subfolder of the bots folder. Nothing of it is run."""
+"""This module lays out what someone handed in as a subfolder of the bots folder.
+
+None of the submission's code is run.
+"""
 
 import ast
 import errno
@@ -11,8 +14,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from arena.contest.intake.archives import is_archive, unpacked
-from arena.contest.intake.file_names import first_name, portable, renumbered
-from arena.contest.intake.files import File, Held, Refused, check_safe, composed, in_folder, on_disk
+from arena.contest.intake.file_names import original_name, portable, renumbered
+from arena.contest.intake.files import (
+    File,
+    NeedsChoice,
+    Refused,
+    check_safe,
+    composed,
+    in_folder,
+    on_disk,
+)
 from arena.contest.intake.main_file import (
     Candidate,
     candidates_in,
@@ -22,6 +33,7 @@ from arena.contest.intake.main_file import (
     main_file,
     written_by,
 )
+from arena.contest.intake.notebooks import Notebook
 from arena.contest.intake.python_code import CODE, Reader, syntax_error_in
 from arena.entrants.folder import MANIFEST
 from arena.entrants.needed_files import brought_along
@@ -33,9 +45,9 @@ from arena.hosting.inside.notebook import HEADING
 from arena.text import file_name, from_file_name, listed
 
 Contents = dict[str, tuple[bytes, bool]]
-"""By path: a file's bytes, and whether it is a program."""
+"""This maps each file's path to its bytes, and to whether it is a program."""
 
-_ONLY = "\n\ndef arena_bots():  # Added by `arena import`.\n    return [{}]\n"
+_ONLY_THIS_CLASS = "\n\ndef arena_bots():  # Added by `arena import`.\n    return [{}]\n"
 _MAX_NESTING = 3
 _MAX_ARCHIVES = 50
 _BAD_NAMES = (
@@ -50,13 +62,13 @@ _BAD_NAMES = (
 
 @dataclass(frozen=True)
 class Remembered:
-    """What the organiser decided about a person's earlier upload."""
+    """This is what the organiser decided about a person's earlier upload."""
 
     main: str = ""
     candidates: tuple[str, ...] = ()
-    """All that could have been the bot when `main` was chosen."""
+    """These are all that could have been the bot when `main` was chosen."""
     skipped: tuple[str, ...] = ()
-    """A hash of each cell that is not to run."""
+    """These are the hashes of the cells that are not to run."""
 
 
 _NOTHING_DECIDED = Remembered()
@@ -64,28 +76,30 @@ _NOTHING_DECIDED = Remembered()
 
 @dataclass
 class Submission:
+    """This is a submission, laid out in memory, with what there is to tell about it."""
+
     files: Contents
     plays: str
-    """The class and the file, in words."""
+    """This names the class and the file that play, in words."""
     remarks: list[str] = field(default_factory=list)
     chosen: str = ""
-    """What the file with the bot is called, if it is the one that was asked for."""
+    """This is the name of the file with the bot, if that is the one that was asked for."""
     classes: list[str] = field(default_factory=list)
-    """If that file has several bots, and so cannot load: each as a choice."""
+    """If the file has several bots, and so cannot load, this has a `FILE:CLASS` for each."""
     cells: dict[str, list[str]] = field(default_factory=dict)
-    """A hash of each code cell, by the name of each notebook that runs. The bot's comes first."""
+    """This maps each notebook that runs to its code cells' hashes. The bot's own comes first."""
     skipped: list[str] = field(default_factory=list)
-    """The hashes of those cells that the organiser has left out."""
+    """These are the hashes of the cells that the organiser has left out."""
     candidates: list[str] = field(default_factory=list)
-    """If the bot was chosen, all that could have been it."""
+    """If the bot was chosen, these are all that could have been it."""
     bases: list[str] = field(default_factory=list)
-    """The bots that are passed over since the one that plays inherits from them, as choices."""
+    """This has a `FILE:CLASS` for each bot that is passed over as the playing bot's base class."""
     file_without_a_bot: str = ""
-    """If no bot can be seen in it, the file that would be loaded."""
+    """If no bot can be seen in it, this is the file that would be loaded."""
     syntax_error: str = ""
     """If Python cannot read the file with the bot, this says where."""
     too_large: str = ""
-    """If it is over `size_kb`, by how much."""
+    """If it is over `size_kb`, this says by how much."""
 
     def held_to(self, size_kb: int | None) -> "Submission":
         """Return it with what `size_kb` will mean for it. Its files stay as they are."""
@@ -104,7 +118,7 @@ class Submission:
         return replace(self, remarks=[*self.remarks, remark])
 
     def write(self, folder: Path) -> None:
-        """Raises `Refused`."""
+        """Write its files in a folder. Raises `Refused` if one cannot have its name there."""
         try:
             for name, (data, runnable) in self.files.items():
                 path = folder / file_name(name)
@@ -117,73 +131,135 @@ class Submission:
             raise Refused(f"one of its files cannot have its name here: {error.strerror}") from None
 
 
+@dataclass
+class _Opened:
+    """These are a submission's files, with archives opened and added numbers taken off."""
+
+    files: list[File]
+    remarks: list[str]
+    new_paths: dict[str, str]
+    """This maps the path under which a file was sent to its path without the added number."""
+    unclear: list[str]
+    """The code needs one of these files, and no rule says which."""
+
+    def as_sent(self, label: str) -> str:
+        """Return the name under which a file was sent."""
+        old_paths = {new: old for old, new in self.new_paths.items()}
+        return old_paths.get(label, label)
+
+
 def prepare(
     files: Sequence[File], main: str = "", earlier: Remembered = _NOTHING_DECIDED
 ) -> Submission:
-    """`main` is the file with the bot, and perhaps `:CLASS`, if someone says so now.
+    """Find the bot among the files that someone handed in, and lay them out so that it loads.
 
-    Raises `Refused`, or `Held` if it is not clear which code is meant.
+    `main` is `FILE` or `FILE:CLASS`, if someone says now where the bot is. Raises `Refused`, or
+    `NeedsChoice` if it is not clear which code is meant.
     """
     check_safe(files)
-    read, files = Reader(earlier.skipped), list(map(_in_memory, files))
-    is_new = bool(main)
-    main, _, own_class = re.split(r"(:(?=\w+$)|$)", main or earlier.main, maxsplit=1)
-    sent = renumbered(files, read.names_used(files), main, is_new)
-    files = [replace(file, canvas_number=0) for file in _unpacked(sent.files, read)]
-    inside = renumbered(files, read.names_used(files), main, is_new)
-    files, remarks = _unwrapped(inside.files, read.names_used(files)), sent.remarks + inside.remarks
-    by_path, new_paths = {str(file.path): file for file in files}, sent.new_paths | inside.new_paths
+    read = Reader(earlier.skipped)
+    is_chosen_now = bool(main)
+    main, chosen_class = _file_and_class(main or earlier.main)
+    opened = _opened(files, read, main, is_chosen_now)
+    by_path = {str(file.path): file for file in opened.files}
     if "__init__.py" in by_path and (started := main_of_starter(by_path["__init__.py"].read())):
-        return Submission(_contents(files), f"the bot in {started}")  # It has been imported before.
+        # It has been imported before, and so is laid out already.
+        return Submission(_contents(opened.files), f"the bot in {started}")
     if MANIFEST in by_path:
-        return replace(_program(files, by_path[MANIFEST], read), remarks=remarks)
-    if not (is_new or any(is_chosen(path, main) for path in by_path)):
-        main = first_name(main)
-    found = main_file(files, read, new_paths.get(main, main))
-    candidates = candidates_in(files, read) if found.is_chosen else []
-    if not is_new:
+        return replace(_program(opened.files, by_path[MANIFEST], read), remarks=opened.remarks)
+
+    if not (is_chosen_now or any(is_chosen(path, main) for path in by_path)):
+        main = original_name(main)
+    bot = main_file(opened.files, read, opened.new_paths.get(main, main))
+    candidates = candidates_in(opened.files, read) if bot.is_chosen else []
+    if not is_chosen_now:
         hold_if_any_is_new(candidates, earlier.candidates)
-    as_sent = {now: then for then, now in new_paths.items()}.get(found.label, found.label)
-    if unclear := sent.unclear or inside.unclear:
-        raise Held(
-            f"its code needs one of {listed(unclear)}. The one with the number of the bot's file "
-            "would be taken, or else the last",
-            [as_sent],
+    if opened.unclear:
+        raise NeedsChoice(
+            f"its code needs one of {listed(opened.unclear)}. The one with the number of the "
+            "bot's file would be taken, or else the last",
+            [opened.as_sent(bot.label)],
         )
+
+    submission = _submission_with(bot, chosen_class, opened, read)
+    submission.candidates = candidates
+    cells = {cell for hashes in submission.cells.values() for cell in hashes}
+    submission.skipped = sorted(cells.intersection(earlier.skipped))
+    return submission
+
+
+def _file_and_class(choice: str) -> tuple[str, str]:
+    """Split `FILE:CLASS`. The class is empty if the choice names only a file."""
+    file, _, class_name = re.split(r"(:(?=\w+$)|$)", choice, maxsplit=1)
+    return file, class_name
+
+
+def _opened(files: Sequence[File], read: Reader, main: str, is_chosen_now: bool) -> _Opened:
+    """Open the archives, and take off the added numbers both outside and inside them."""
+    files = [_in_memory(file) for file in files]
+    outside = renumbered(files, read.names_used(files), main, is_chosen_now)
+    files = [replace(file, canvas_number=0) for file in _unpacked(outside.files, read)]
+    inside = renumbered(files, read.names_used(files), main, is_chosen_now)
+    return _Opened(
+        files=_unwrapped(inside.files, read.names_used(files)),
+        remarks=outside.remarks + inside.remarks,
+        new_paths=outside.new_paths | inside.new_paths,
+        unclear=outside.unclear or inside.unclear,
+    )
+
+
+def _submission_with(
+    bot: Candidate, chosen_class: str, opened: _Opened, read: Reader
+) -> Submission:
+    """Lay out the files around the bot's file, and note what is passed over or will not load."""
+    name = opened.as_sent(bot.label)
     chosen = ""
-    if found.is_chosen and not own_class:
-        chosen = as_sent
-    elif found.is_chosen and own_class in (*found.classes, *found.bases):
-        chosen = f"{as_sent}:{own_class}"
-        found = replace(found, classes=[own_class], bases=[], only=own_class)
-    is_program = found.file.parts[-1] == MANIFEST
-    done = _program(files, found.file, read) if is_program else _python(files, found, read)
-    if found.passed_over:
-        remarks.append(f"passed over: {listed(found.passed_over)}")
-    if found.lists_its_bots:
-        found = replace(found, classes=[], bases=[])
-    if len(found.classes) > 1:
-        done.classes = [f"{as_sent}:{each}" for each in (*found.classes, *found.bases)]
-    elif found.bases:
-        done.bases = [f"{as_sent}:{each}" for each in found.bases]
-        remarks.append(
-            f"{listed(found.classes)} plays, and {listed(found.bases)} is passed over as its "
-            "base class. A class whose name begins with an underscore never plays"
-        )
-    if not found.shows_a_bot:
-        done.file_without_a_bot = as_sent
-    if found.file.suffix == ".py" and not read(found.file).trees:
-        done.syntax_error = syntax_error_in(found.file)
-    cells = {each for hashes in done.cells.values() for each in hashes}
-    done.skipped = sorted(cells.intersection(earlier.skipped))
-    return replace(done, remarks=remarks + done.remarks, chosen=chosen, candidates=candidates)
+    if bot.is_chosen and not chosen_class:
+        chosen = name
+    elif bot.is_chosen and chosen_class in (*bot.classes, *bot.bases):
+        chosen = f"{name}:{chosen_class}"
+        bot = replace(bot, classes=[chosen_class], bases=[], chosen_class=chosen_class)
+    if bot.file.parts[-1] == MANIFEST:
+        submission = _program(opened.files, bot.file, read)
+    else:
+        submission = _python(opened.files, bot, read)
+
+    remarks = list(opened.remarks)
+    if bot.passed_over:
+        remarks.append(f"passed over: {listed(bot.passed_over)}")
+    if bot.lists_its_bots:
+        bot = replace(bot, classes=[], bases=[])
+    if len(bot.classes) > 1:
+        submission.classes = [f"{name}:{each}" for each in (*bot.classes, *bot.bases)]
+    elif bot.bases:
+        submission.bases = [f"{name}:{each}" for each in bot.bases]
+        remarks.append(_remark_on_bases(bot))
+    if not bot.shows_a_bot:
+        submission.file_without_a_bot = name
+    if bot.file.suffix == ".py" and not read(bot.file).trees:
+        submission.syntax_error = syntax_error_in(bot.file)
+    return replace(submission, remarks=remarks + submission.remarks, chosen=chosen)
+
+
+def _remark_on_bases(bot: Candidate) -> str:
+    passed_over = "is passed over as its base class"
+    if len(bot.bases) > 1:
+        passed_over = "are passed over as its base classes"
+    return (
+        f"{listed(bot.classes)} plays, and {listed(bot.bases)} {passed_over}. A class whose name "
+        "begins with an underscore never plays"
+    )
 
 
 def files_at(path: Path) -> tuple[list[File], str]:
-    """A folder's files; or a file, with what it brings along and its name. Raises `Refused`."""
+    """Return the files to hand in for a path, and the name of the bot's file if that is known.
+
+    A folder gives all its files. A file gives itself and what it brings along. Raises `Refused`.
+    """
     if path.is_dir():
         return in_folder(path), ""
-    files, read = [on_disk(path.resolve(), (path.name,))], Reader()
+    files = [on_disk(path.resolve(), (path.name,))]
+    read = Reader()
     if is_archive(path.name):
         return files, ""
     if files[0].suffix not in CODE and (path.parent / MANIFEST).is_file():
@@ -194,16 +270,17 @@ def files_at(path: Path) -> tuple[list[File], str]:
         code = read(on_disk(book, (book.name,)))
         return code.trees, code.outline.texts
 
-    for each in brought_along(path, read_notebook):
-        inside = in_folder(each) if each.is_dir() else [on_disk(each.resolve(), ())]
-        place = tuple(map(composed, map(from_file_name, each.relative_to(path.parent).parts)))
-        files += [replace(found, parts=(*place, *found.parts)) for found in inside]
-    return list({file.parts: file for file in files}.values()), files[0].parts[0]
+    for needed in brought_along(path, read_notebook):
+        inside = in_folder(needed) if needed.is_dir() else [on_disk(needed.resolve(), ())]
+        place = [composed(from_file_name(part)) for part in needed.relative_to(path.parent).parts]
+        files += [replace(file, parts=(*place, *file.parts)) for file in inside]
+    distinct = {file.parts: file for file in files}
+    return list(distinct.values()), files[0].parts[0]
 
 
 @contextmanager
 def laid_out_copy(path: Path, name: str = "bot") -> Iterator[Path]:
-    """A file or a folder as an import would lay it out, for as long as the block lasts."""
+    """Lay out a file or a folder as an import would, in a copy that lasts as long as the block."""
     with tempfile.TemporaryDirectory() as scratch:
         try:
             prepare(*files_at(path)).write(Path(scratch, name))
@@ -218,7 +295,7 @@ def _in_memory(file: File) -> File:
 
 
 def _unpacked(files: list[File], read: Reader) -> list[File]:
-    """Every archive is opened, but those that the code names, which are its data."""
+    """Replace each archive by its files. An archive that the code names is data, and stays."""
     opened = 0
     for depth in range(_MAX_NESTING + 1):
         used = read.names_used(files)
@@ -229,60 +306,93 @@ def _unpacked(files: list[File], read: Reader) -> list[File]:
         if opened > _MAX_ARCHIVES:
             raise Refused(f"it holds more than {_MAX_ARCHIVES} archives")
         for archive in archives:
-            inside, files = unpacked(archive), [file for file in files if file is not archive]
+            inside = unpacked(archive)
+            files = [file for file in files if file is not archive]
             check_safe(files + inside)
             files += map(_in_memory, inside)
     return files
 
 
 def _unwrapped(files: list[File], used: Collection[str]) -> list[File]:
-    """Without the folders that hold everything, unless the code imports one by its name."""
+    """Take off the folders that hold everything, unless the code imports one by its name."""
     while len({file.parts[0] for file in files}) == 1 and all(len(f.parts) > 1 for f in files):
-        if f"{files[0].parts[0]}.py" in used and not any(
-            f.parts[1:] == (f"{f.parts[0]}.py",) for f in files
-        ):
-            break
+        module = f"{files[0].parts[0]}.py"
+        if module in used and not any(file.parts[1:] == (module,) for file in files):
+            break  # No file in the folder has that name, so the import means the folder.
         files = [replace(file, parts=file.parts[1:]) for file in files]
     return files
 
 
-def _python(files: list[File], found: Candidate, read: Reader) -> Submission:
-    main, damage = found.file, read(found.file).damage
-    if damage:
+def _python(files: list[File], bot: Candidate, read: Reader) -> Submission:
+    """Lay out a Python bot: add an `__init__.py` that starts it, and turn notebooks into code."""
+    if damage := read(bot.file).damage:
         raise damage
-    files = _with_written_files(files, found, read)
-    main = next(file for file in files if file.parts == main.parts)
+    files = _with_written_files(files, bot, read)
+    main = next(file for file in files if file.parts == bot.file.parts)
     files = _importable(files, main)
     files = portable(files, read.names_used(files), files[0])
-    main, books = files[0], {f.parts: (f, read(f).notebook) for f in files if f.suffix == ".ipynb"}
+    main = files[0]
     starter = starter_for(str(main.path), home_of(files, read, main.path))
-    laid_out = [file for file in files if file.parts not in books] + [
-        File.of(("__init__.py",), starter)
-    ]
-    classes = " or ".join(found.classes) or ("the bot" if found.shows_a_bot else "the code")
-    done, used = Submission({}, f"{classes} in {found.label}"), read.names_used(files)
-    for file, book in books.values():
-        if book and (file is main or (main.parts in books and file.parts[-1] in used)):
-            parts = (*file.parts[:-1], f"{file.parts[-1]}.py")
-            laid_out.append(File.of(parts, book.text.encode(errors="replace")))
-            done.cells[file.parts[-1]] = book.hashes
-            if book.skipped:
-                cells = listed(map(str, book.skipped), 20)
-                done.remarks.append(f"cells of {file.parts[-1]} that are marked to skip: {cells}")
-    if found.only:
-        names = (main.parts[-1], f"{main.parts[-1]}.py")
-        own = next(f for f in laid_out if f.parts[:-1] == main.parts[:-1] and f.parts[-1] in names)
-        added = f"\n{HEADING}0" * (main.suffix == ".ipynb") + _ONLY.format(found.only)
-        laid_out[laid_out.index(own)] = File.of(own.parts, own.read() + added.encode())
+    laid_out = [file for file in files if file.suffix != ".ipynb"]
+    laid_out.append(File.of(("__init__.py",), starter))
+
+    submission = Submission({}, _what_plays(bot))
+    for file, notebook in _notebooks_that_run(files, main, read):
+        name = file.parts[-1]
+        code = notebook.text.encode(errors="replace")
+        laid_out.append(File.of((*file.parts[:-1], f"{name}.py"), code))
+        submission.cells[name] = notebook.hashes
+        if notebook.skipped:
+            cells = listed(map(str, notebook.skipped), 20)
+            submission.remarks.append(f"cells of {name} that are marked to skip: {cells}")
+    if bot.chosen_class:
+        laid_out = _with_only_one_class(laid_out, main, bot.chosen_class)
     check_safe(laid_out)
-    return replace(done, files=_contents(laid_out))
+    return replace(submission, files=_contents(laid_out))
 
 
-def _with_written_files(files: list[File], found: Candidate, read: Reader) -> list[File]:
-    """What the bot's own notebook writes takes the place of what was handed in."""
+def _what_plays(bot: Candidate) -> str:
+    if bot.classes:
+        return f"{' or '.join(bot.classes)} in {bot.label}"
+    if bot.shows_a_bot:
+        return f"the bot in {bot.label}"
+    return f"the code in {bot.label}"
+
+
+def _notebooks_that_run(
+    files: list[File], main: File, read: Reader
+) -> Iterator[tuple[File, Notebook]]:
+    """If the bot is in a notebook, yield that one and the other notebooks that the code names."""
+    if main.suffix != ".ipynb":
+        return
+    used = read.names_used(files)
+    for file in files:
+        if file.suffix == ".ipynb" and (file is main or file.parts[-1] in used):
+            notebook = read(file).notebook
+            if notebook:
+                yield file, notebook
+
+
+def _with_only_one_class(laid_out: list[File], main: File, class_name: str) -> list[File]:
+    """Add an `arena_bots` to the bot's code, so that only the chosen class plays."""
+    folder = main.parts[:-1]
+    names = (main.parts[-1], f"{main.parts[-1]}.py")
+    code = next(file for file in laid_out if file.parts[:-1] == folder and file.parts[-1] in names)
+    added = _ONLY_THIS_CLASS.format(class_name)
+    if main.suffix == ".ipynb":
+        added = f"\n{HEADING}0{added}"  # It gets a cell of its own.
+    extended = File.of(code.parts, code.read() + added.encode())
+    return [extended if file is code else file for file in laid_out]
+
+
+def _with_written_files(files: list[File], bot: Candidate, read: Reader) -> list[File]:
+    """Add the files that notebooks make with `%%writefile`.
+
+    Only what the bot's own notebook writes takes the place of a file that was handed in.
+    """
     for book in [file for file in files if file.suffix == ".ipynb"]:
         written = {file.parts: file for file in written_by(book, read)}
-        if book is found.file or book is found.writer:
+        if book is bot.file or book is bot.writer:
             written.pop(book.parts, None)
             files = [file for file in files if file.parts not in written]
         present = {file.parts for file in files}
@@ -291,33 +401,40 @@ def _with_written_files(files: list[File], found: Candidate, read: Reader) -> li
 
 
 def _importable(files: list[File], main: File) -> list[File]:
-    """With `main` first, under a name that can be imported, and with room for our starter."""
-    under = ("package",) if any(file.parts == ("__init__.py",) for file in files) else ()
+    """Put `main` first, under a path that can be imported, and make room for Arena's starter."""
+    has_init = any(file.parts == ("__init__.py",) for file in files)
+    under = ("package",) if has_init else ()
 
     def moved(file: File) -> File:
         parts = list(file.parts)
-        for at, folder in enumerate(main.parts[:-1] if main.suffix == ".py" else ()):
-            if file.parts[: at + 1] == main.parts[: at + 1] and len(parts) > at + 1:
-                parts[at] = folder.replace(".", "_")
-        if file is main and main.suffix == ".py":
-            parts[-1] = PurePosixPath(parts[-1]).stem.replace(".", "_") + ".py"
+        if main.suffix == ".py":  # No part of a module's path can have a dot in its name.
+            for at, folder in enumerate(main.parts[:-1]):
+                if file.parts[: at + 1] == main.parts[: at + 1] and len(parts) > at + 1:
+                    parts[at] = folder.replace(".", "_")
+            if file is main:
+                parts[-1] = PurePosixPath(parts[-1]).stem.replace(".", "_") + ".py"
         return replace(file, parts=(*under, *parts))
 
-    return [moved(file) for file in (main, *(each for each in files if each is not main))]
+    others = [file for file in files if file is not main]
+    return [moved(file) for file in (main, *others)]
 
 
 def _program(files: list[File], manifest: File, read: Reader) -> Submission:
-    """Windows, a browser and a course platform all drop the mode of what `bot.yaml` runs."""
+    """Lay out the folder that has `bot.yaml`, and make the files that it runs executable again.
+
+    Windows, a browser and a course platform all drop a file's mode.
+    """
     folder = manifest.parts[:-1]
-    own = [
-        replace(f, parts=f.parts[len(folder) :])
-        for f in files
-        if f.parts[: len(folder)] == folder and f.parts != folder
+    inside = [
+        replace(file, parts=file.parts[len(folder) :])
+        for file in files
+        if file.parts[: len(folder)] == folder and file.parts != folder
     ]
-    first = next(file for file in own if file.parts == (MANIFEST,))
+    moved_manifest = next(file for file in inside if file.parts == (MANIFEST,))
     contents: Contents = {}
-    for file in portable(own, read.names_used([first]), first):
-        data, runnable = file.read(), file.runnable
+    for file in portable(inside, read.names_used([moved_manifest]), moved_manifest):
+        data = file.read()
+        runnable = file.runnable
         if f"./{file.path}".encode() in manifest.read():
             if WINDOWS_SCRIPT.match(data):
                 data = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
@@ -327,5 +444,5 @@ def _program(files: list[File], manifest: File, read: Reader) -> Submission:
 
 
 def _contents(files: Sequence[File]) -> Contents:
-    """Only a program's files keep their mode, so that another way of packing changes nothing."""
+    """Read a Python bot's files and drop their modes, so that repacking them changes nothing."""
     return {str(file.path): (file.read(), False) for file in files}

@@ -1,4 +1,4 @@
-"""Uploading a bot to a site from the command line, and waiting for its check."""
+"""This module uploads a bot to a site from the command line, and waits for its check."""
 
 import time
 from http.client import HTTPException
@@ -18,7 +18,7 @@ from arena.news import note
 from arena.text import from_file_name, listed
 
 _TIMEOUT_SECONDS = 120
-"""For a site that has stopped answering, as during a restart."""
+"""A site that has stopped answering, as during a restart, is given so long to come back."""
 
 
 class Status(msgspec.Struct):
@@ -32,18 +32,18 @@ class _Refusal(msgspec.Struct):
 
 
 class _NoAnswer(ArenaError):
-    """The site may be back soon."""
+    """The site did not answer, but may be back soon."""
 
 
-class _Unfollowed(HTTPRedirectHandler):
-    """A redirect would drop the upload, or carry the link's secret to someone else."""
+class _NoRedirects(HTTPRedirectHandler):
+    """This follows no redirect, which would drop the upload or give away the link's secret."""
 
     def redirect_request(self, *_: object) -> None:
         return None
 
 
 def submit(path: Path, link: str) -> Status:
-    """Returns once the upload has been checked."""
+    """Upload a file or a folder to a private link, and return once it has been checked."""
     link = checked_address(link, "--to")
     if not path.exists():
         raise InputError(f"There is no file or folder {path}.")
@@ -59,7 +59,12 @@ def submit(path: Path, link: str) -> Status:
     status = _ask(f"{link}?{urlencode({'name': name})}", data)
     sent = listed((str(file.path) for file in files), most=10)
     note(f"Sent {sent or 'an empty folder'} as version {status.version}. Waiting for its check.")
-    heard, asked = time.monotonic(), 0
+    return _wait_for_check(link, status)
+
+
+def _wait_for_check(link: str, status: Status) -> Status:
+    last_answered = time.monotonic()
+    asked = 0
     while status.state == "waiting":
         time.sleep(0.5)
         asked += 1
@@ -68,24 +73,26 @@ def submit(path: Path, link: str) -> Status:
                 "A slow or sleeping bot can take minutes. You may stop waiting, or send a new one."
             )
         try:
-            status, heard = _ask(f"{link}/versions/{status.version}", None), time.monotonic()
+            status = _ask(f"{link}/versions/{status.version}", None)
+            last_answered = time.monotonic()
         except _NoAnswer as error:
-            if time.monotonic() - heard > _TIMEOUT_SECONDS:
+            if time.monotonic() - last_answered > _TIMEOUT_SECONDS:
                 raise ArenaError(f"{error} Your upload is kept: see your page later.") from None
     return status
 
 
 def _ask(address: str, data: bytes | None) -> Status:
+    """Ask the site for an upload's status. With `data`, the request sends the upload too."""
     headers = {"Accept": "application/json", "Content-Type": "application/zip"}
     site = urlsplit(address).netloc
     proxies = ProxyHandler({} if is_loopback(host_of(address)) else None)
-    opener = build_opener(proxies, _Unfollowed)
+    opener = build_opener(proxies, _NoRedirects)
     try:
         with opener.open(Request(address, data, headers), timeout=60) as answer:
             return msgspec.json.decode(answer.read(10_000_000), type=Status)
     except HTTPError as error:
         with error:
-            raise _moved(error, address) or _refused(error, site) from None
+            raise _redirect_error(error, address) or _refusal_error(error, site) from None
     except msgspec.DecodeError:
         raise InputError(f"{site} did not answer as Arena does. Check the link.") from None
     except (OSError, HTTPException, UnicodeError) as error:
@@ -94,8 +101,8 @@ def _ask(address: str, data: bytes | None) -> Status:
         raise _NoAnswer(f"{site} cannot be reached: {cause}.") from None
 
 
-def _moved(error: HTTPError, address: str) -> InputError | None:
-    """It names the new address, but for the secret."""
+def _redirect_error(error: HTTPError, address: str) -> InputError | None:
+    """If the answer is a redirect, return an error with the new address, but not the secret."""
     if not (300 <= error.code < 400 and error.headers.get("Location")):
         return None
     target = urljoin(address, error.headers["Location"]).partition("?")[0]
@@ -113,11 +120,13 @@ def _moved(error: HTTPError, address: str) -> InputError | None:
     return InputError(f"{said} Ask the organiser which address to use.")
 
 
-def _refused(error: HTTPError, site: str) -> ArenaError:
+def _refusal_error(error: HTTPError, site: str) -> ArenaError:
     try:
         said = msgspec.json.decode(error.read(100_000), type=_Refusal).error
     except (msgspec.DecodeError, OSError):
         said = f"{site} answered {error.code} {error.reason}."
     if error.code in (404, 405):
         return InputError(f"{said} A private link ends in /me/ and its secret.")
-    return (_NoAnswer if error.code >= 500 else ArenaError)(said)
+    if error.code >= 500:
+        return _NoAnswer(said)
+    return ArenaError(said)

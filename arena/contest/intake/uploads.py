@@ -1,4 +1,4 @@
-"""Checking an upload to the site. One that passes is imported, as a download's would be."""
+"""This module checks an upload to the site. One that passes is imported, as a download's is."""
 
 import re
 import tempfile
@@ -15,7 +15,7 @@ from arena.config.course.people import People, Person, folder_for
 from arena.config.file import TournamentFile
 from arena.config.settings import Settings
 from arena.contest.intake.archives import main_of, unpacked
-from arena.contest.intake.files import File, Held, Refused
+from arena.contest.intake.files import File, NeedsChoice, Refused
 from arena.contest.intake.remembered import remembered_for
 from arena.contest.intake.staging import Staged
 from arena.contest.intake.submission import Submission, prepare
@@ -35,7 +35,8 @@ from arena.text import file_name, fingerprint, fold
 
 def check_upload(file: TournamentFile, upload: StoredUpload, snapshot: Snapshot) -> None:
     """Conclude a waiting upload. After a kill at any point, it can be done again."""
-    settings, person = file.settings, file.settings.course.people.by_id.get(upload.person)
+    settings = file.settings
+    person = settings.course.people.by_id.get(upload.person)
     passed: Submission | None = None
     try:
         if person is None:
@@ -53,7 +54,8 @@ def check_upload(file: TournamentFile, upload: StoredUpload, snapshot: Snapshot)
         try:
             add_hand_in(settings, person, upload, passed, report)
         except Refused as error:
-            passed, report = None, _report_of(error)
+            passed = None
+            report = _report_of(error)
             add_hand_in(settings, person, upload, passed, report)
         claim_folder(settings)
     with Store(settings.store_path) as store:
@@ -90,12 +92,12 @@ def add_hand_in(
 
 
 def hash_of_upload(upload: StoredUpload) -> str:
-    """The list of hand-ins knows an upload to the site by this."""
+    """Return the hash by which the list of hand-ins knows an upload to the site."""
     return fingerprint("site", *upload.key, upload.received)
 
 
 def submission_of(settings: Settings, upload: StoredUpload) -> Submission:
-    """Raises `Refused`."""
+    """Lay out a stored upload, with the organiser's earlier decisions. Raises `Refused`."""
     with Store(settings.store_path) as store:
         data = store.uploads.data(upload)
     earlier = remembered_for(
@@ -105,30 +107,37 @@ def submission_of(settings: Settings, upload: StoredUpload) -> Submission:
 
 
 def _report_of(error: Refused) -> Report:
-    if isinstance(error, Held):
+    if isinstance(error, NeedsChoice):
         return Report(f"It waits for your answer: {error}.", choices=error.choices[:50])
     return Report(f"It was refused: {error}.")
 
 
 def bot_of(finder: Finder, person: Person, submission: Submission) -> Entrant | NotLoaded:
-    """As it would be in the person's place. It gets the shared files, and nobody's submission."""
+    """Load a submission as if it lay in its person's folder, or say why it does not load.
+
+    It gets the shared files, and nobody else's submission.
+    """
     people = finder.settings.course.people
     folder = people.imported_of(person.id).folder or folder_for(person)
     people = People(people.roster, {fold(person.id): Imported(person.id, person.name, folder)})
     with tempfile.TemporaryDirectory(dir=finder.launcher.hosting.snapshot.root) as scratch:
         path = Path(scratch, file_name(folder))
         submission.write(path)
-        found = course_catalog_of(finder.in_place_of(path), finder.settings.name_by, people)
-    for failed in found.not_loaded:
+        catalog = course_catalog_of(finder.in_place_of(path), finder.settings.name_by, people)
+    if catalog.not_loaded:
+        failed = catalog.not_loaded[0]
         return replace(failed, traceback=_without_starter(failed.traceback, folder))
-    lacks = missing_params(found.bots[0])
-    return NotLoaded(folder, f"{lacks}. Give it a default") if lacks else found.bots[0]
+    lacks = missing_params(catalog.bots[0])
+    return NotLoaded(folder, f"{lacks}. Give it a default") if lacks else catalog.bots[0]
 
 
 def _try_out(
     settings: Settings, person: Person, submission: Submission, snapshot: Snapshot
 ) -> tuple[bool, Report]:
-    """It passes if it loads, and forfeits no game. The dice are drawn, and its games not kept."""
+    """Play some games with a submission, and return whether it passes, with a report.
+
+    It passes if it loads and forfeits no game. The seed is drawn, and the games are not kept.
+    """
     settings = replace(settings, games=GAMES, seed=None, rank_by="win_rate")
     with open_finder(settings, snapshot) as finder, Store(None, create=True) as store:
         bot = bot_of(finder, person, submission)
@@ -139,12 +148,13 @@ def _try_out(
         (check,) = check_bots(Session(settings, finder, store), [bot])
     submission.plays = bot.info.plays or submission.plays
     report = Report(check.verdict, [f"Checked: {submission.plays}.", *check.warnings])
-    report.faults, report.log = list(check.faults), check.log
+    report.faults = list(check.faults)
+    report.log = check.log
     report.files = own_hash(snapshot.manifest(bot.source.written_digest), bot.source.location)
     return bool(check), report
 
 
 def _without_starter(traceback: str, folder: str) -> str:
-    """Its author did not write that `__init__.py`."""
+    """Take Arena's `__init__.py` out of a traceback, since the author did not write it."""
     starter = re.escape(f'  File "bots/{folder}/__init__.py"')
     return re.sub(rf"(?m)^{starter}.*\n(    .*\n)*", "", traceback)
