@@ -1,4 +1,4 @@
-"""A course's field: who plays, and why each of the other people does not."""
+"""A course's field says who plays, and why each of the other people does not."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,12 +26,12 @@ from arena.text import fold, suggest
 
 @dataclass(frozen=True)
 class Entry:
-    """What a run keeps of how a person's code came to be there."""
+    """This is what a run keeps of how a person's code came to be there."""
 
     hand_in: HandIn | None = None
     late: bool = False
     refused: str = ""
-    """Why the person's latest hand-in was held or refused, so that this earlier one plays."""
+    """If the person's latest hand-in was held or refused, so that this one plays, this says why."""
 
     @classmethod
     def of(cls, stored: StoredEntrant) -> "Entry":
@@ -47,13 +47,13 @@ class CourseField(Field):
     """These are all the disqualified, with their labels."""
     absent: Sequence[Absence] = ()
     entries: Mapping[str, Entry] = field(default_factory=dict)
-    """These are by the person's id."""
+    """This maps each person's id to their entry."""
 
     def entry_of(self, bot: Entrant) -> Entry:
         return self.entries.get(bot.person, Entry())
 
     def _catalog(self) -> Catalog:
-        """A format's options may still name someone who has been disqualified."""
+        """Return the bots that a format's options may name, the disqualified included."""
         return CourseCatalog([*self.entrants, *self.barred], [], self.people)
 
 
@@ -65,9 +65,10 @@ def field_of(
     update: Sequence[str] = (),
     least: int = 0,
 ) -> CourseField:
-    """That of the file today; or of an edition that is `corrected`, with the entrants to `update`.
+    """Find who plays: by the file today, or as in an edition that is `corrected`.
 
-    A bot that is listed twice plays once. If that leaves fewer than `least`, it is a mistake.
+    In a correction, only the entrants to `update` get today's code. A bot that is listed twice
+    plays once. If that leaves fewer than `least`, it is a mistake.
     """
     if corrected:
         lineup = line_up_then(history, corrected, file, finder, update)
@@ -100,7 +101,7 @@ def _entry_today(bot: Entrant, people: People, finder: Finder) -> Entry:
 def _entries_then(
     bots: Sequence[Entrant], run: Run, update: Sequence[str], history: History
 ) -> dict[str, Entry]:
-    """Those who keep the code that they had in an edition keep their entries too."""
+    """Return the edition's own entries for those who keep the code that they had in it."""
     ids = history.ids
     updated = set(map(ids.typed, update))
     then = {ids.today(each.id): each for each in (*run.setup.entrants, *run.setup.barred)}
@@ -114,17 +115,21 @@ def _entries_then(
 def with_secret_keys(
     field: CourseField, history: History, edition: str | None, secret: str
 ) -> CourseField:
-    """Participants hold the seed and the keys, and must learn no id from them.
+    """Give each person's bot a key that hides their id from participants, who get all the keys.
 
     Whoever has played in the edition keeps the key of that time, and so the same dice.
     """
     ids = history.ids
-    runs = (r for r in history.readable_runs if edition and fold(r.edition or "") == fold(edition))
-    kept = {ids.today(each.id): each.key for run in runs for each in run.setup.entrants}
+    earlier_keys: dict[EntrantId, str] = {}
+    for run in history.readable_runs:
+        if edition and fold(run.edition or "") == fold(edition):
+            earlier_keys |= {ids.today(each.id): each.key for each in run.setup.entrants}
 
     def keyed(bot: Entrant) -> Entrant:
-        key = bot.person and (kept.get(ids.today(bot.id)) or key_of(bot.person, secret))
-        return replace(bot, fixed_key=key) if key else bot
+        if not bot.person:
+            return bot
+        key = earlier_keys.get(ids.today(bot.id)) or key_of(bot.person, secret)
+        return replace(bot, fixed_key=key)
 
     return replace(
         field, entrants=list(map(keyed, field.entrants)), barred=list(map(keyed, field.barred))
@@ -134,15 +139,17 @@ def with_secret_keys(
 def _refuse_unknown_disqualified(
     file: TournamentFile, lineup: Catalog, catalog: Catalog, history: History
 ) -> None:
+    """Raise if `disqualified` names someone unknown, both here and where finalists come from."""
     unknown = history.unknown_disqualified(bot.id for bot in (*catalog.bots, *lineup.bots))
-    for entry in file.written["bots"].items() if unknown and "bots" in file.written else ():
-        if names_finalists(entry):
-            with source_of(entry, file) as source:
-                unknown = [text for text in unknown if text in source.unknown_disqualified()]
+    if unknown and "bots" in file.written:
+        for entry in file.written["bots"].items():
+            if names_finalists(entry):
+                with source_of(entry, file) as source:
+                    unknown = [text for text in unknown if text in source.unknown_disqualified()]
     for text in unknown:
         try:
             catalog.check_loaded(text)
-        except InputError:
+        except InputError:  # It names a bot that did not load.
             continue
         choices = [
             *(bot.name for bot in lineup.bots),
@@ -156,7 +163,9 @@ def _refuse_unknown_disqualified(
 def _absences(
     entrants: Sequence[Entrant], lineup: Catalog, finder: Finder, history: History
 ) -> list[Absence]:
-    catalog, people = finder.catalog, history.people
+    """Say why each person who has no bot among the entrants does not play."""
+    catalog = finder.catalog
+    people = history.people
     playing = {fold(bot.person) for bot in entrants}
     failures = {people.owner(e.file): e for e in (*catalog.not_loaded, *lineup.not_loaded)}
     loaded = {bot.person for bot in catalog.bots}
@@ -183,11 +192,10 @@ def _absences(
 
 
 def _absence_then(today: Absence, run: Run) -> Absence:
+    """Give someone who is absent from a correction the reason that the edition had for that."""
     if today.reason is Reason.DISQUALIFIED:
         return today
     then = next((each for each in run.setup.absent if each.person == today.person), None)
-    return (
-        Absence(today.person, today.name, then.reason, then.detail, then.code)
-        if then
-        else Absence(today.person, today.name, Reason.JOINED_LATER)
-    )
+    if then is None:
+        return Absence(today.person, today.name, Reason.JOINED_LATER)
+    return Absence(today.person, today.name, then.reason, then.detail, then.code)

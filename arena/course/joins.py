@@ -1,4 +1,4 @@
-"""What a course does at each place where it joins a run. `tournament/joins.py` lists those."""
+"""This is what a course does at each place where it joins a run. See `tournament/joins.py`."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ from arena.tournament.joins import Joins, Shown
 
 
 class CourseJoins(Joins):
-    """These serve one run, and are called in the order in which they stand."""
+    """These joins serve one run. The methods are called in the order in which they stand."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class CourseJoins(Joins):
         is_stored: bool,
         is_watched: bool,
     ) -> None:
-        """`given` are the keys that flags replace.
+        """Begin a run's joins. `given` are the keys of the file that flags replace.
 
         A run that `is_watched` is one of many, so the edits before it are not kept as hand-ins.
         """
@@ -87,7 +87,8 @@ class CourseJoins(Joins):
 
     def before_storing(self, run: Run, earlier: Sequence[Run], store: Store) -> Run:
         """Add the people's hand-ins and absences, and an edition's seeds."""
-        field, secret = self._field, store.secret
+        field = self._field
+        secret = store.secret
         run = run.with_setup(
             entrants=[self._as_stored(bot, secret) for bot in field.entrants],
             barred=[self._as_stored(bot, secret) for bot in field.barred],

@@ -1,4 +1,7 @@
-"""The bots folder with its list of hand-ins. Each person's code is that of the one that counts."""
+"""The shelf keeps a bots folder in step with its list of hand-ins.
+
+Each person's code in the folder is that of the hand-in that counts.
+"""
 
 import glob
 import shutil
@@ -42,13 +45,15 @@ class Shelf:
 
     def __init__(self, folder: Path, roster: tuple[Person, ...] | None, change: Change) -> None:
         imports = read_imports(folder)
-        self.folder, self.change, self._roster = folder, change, roster
+        self.folder = folder
+        self.change = change
+        self._roster = roster
         self.imported = by_todays_ids(roster, imports)
         self.downloads = imports.downloads
-        self._taken = {fold(each.folder) for each in imports.people}
+        self._taken_names = {fold(each.folder) for each in imports.people}
         steps = [each.step for person in imports.people for each in person.hand_ins]
         self.step = 1 + max([*steps, *(each.step for each in self.downloads)], default=0)
-        """The step of the hand-ins that are added now."""
+        """The hand-ins that are added now get this step."""
         self._places = self._places_by_owner()
 
     @property
@@ -60,17 +65,18 @@ class Shelf:
         return People.of(self._roster, self.imports)
 
     def entry(self, person: Person) -> Imported:
-        """The person's part of the list, which is begun if there is none."""
-        found = self.imported.setdefault(fold(person.id), Imported(person.id, person.name))
-        found.id, found.name = person.id, person.name
-        return found
+        """Return the person's part of the list, and begin one if there is none."""
+        entry = self.imported.setdefault(fold(person.id), Imported(person.id, person.name))
+        entry.id = person.id
+        entry.name = person.name
+        return entry
 
     def hand_ins_of(self, person: Person) -> list[HandIn]:
         entry = self.imported.get(fold(person.id))
         return entry.hand_ins if entry else []
 
     def path_of(self, person: Person) -> Path | None:
-        """Where the person's code lies, if there is any."""
+        """Return where the person's code lies, if there is any."""
         places = self._places[fold(person.id)]
         return places[0] if places else None
 
@@ -98,7 +104,8 @@ class Shelf:
 
         Code that was put there by hand is replaced only with `over_own_file`. Raises `CannotPut`.
         """
-        entry, earlier = self.entry(person), self._places[fold(person.id)]
+        entry = self.entry(person)
+        earlier = self._places[fold(person.id)]
         name = entry.folder or self._unused_name(person)
         path = self.folder / file_name(name)
         if not entry.folder:
@@ -113,7 +120,7 @@ class Shelf:
                 self.change.move(place_now, old)
             raise CannotPut(f"{shown(path)} cannot be replaced: {error.strerror}") from None
         entry.folder = name
-        self._taken.add(fold(name))
+        self._taken_names.add(fold(name))
         self._places[fold(person.id)] = [path]
         return kept[earlier[0]] if earlier else None
 
@@ -135,8 +142,8 @@ class Shelf:
 
     def _unused_name(self, person: Person) -> str:
         """Choose a name for a person's folder. It is not taken until the folder is there."""
-        name = unused_name(folder_for(person), self._taken)
-        self._taken.remove(fold(name))
+        name = unused_name(folder_for(person), self._taken_names)
+        self._taken_names.remove(fold(name))
         return name
 
     def _refuse_to_cover(self, path: Path, allowed: list[Path]) -> None:
@@ -165,7 +172,8 @@ class Shelf:
 
     def _places_by_owner(self) -> defaultdict[str, list[Path]]:
         """List each person's files and folders. The first is the one that plays."""
-        places, people = defaultdict[str, list[Path]](list), self.people
+        places = defaultdict[str, list[Path]](list)
+        people = self.people
         by_folder = {file_name(e.folder): id_ for id_, e in self.imported.items() if e.folder}
         for path in sorted(self.folder.iterdir()):
             owner = people.owner(path.name)
@@ -176,6 +184,7 @@ class Shelf:
         return places
 
     def _kept_with(self, person: Person, code: str) -> Path | None:
+        """Find the person's folder in `.replaced` that has this code."""
         name = glob.escape(file_name(self.entry(person).folder))
         kept = sorted((self.folder / REPLACED).glob(f"*/{name}"))
         return next((path for path in kept if code_at(path) == code), None)
@@ -183,9 +192,10 @@ class Shelf:
 
 @contextmanager
 def open_shelf(settings: Settings) -> Iterator[Shelf]:
-    """The list is read anew, since the site may be taking uploads meanwhile.
+    """Lock the bots folder for a change, and save the list when the block ends.
 
-    If the block raises or is killed, neither the folder nor the list is changed.
+    The list is read anew, since the site may be taking uploads meanwhile. If the block raises or is
+    killed, neither the folder nor the list is changed.
     """
     folder = settings.submissions_dir
     with changing(folder) as change:
@@ -198,7 +208,8 @@ def open_shelf(settings: Settings) -> Iterator[Shelf]:
 
 def with_hand_edits(settings: Settings, write: bool = True) -> Settings:
     """Return the settings with a list of hand-ins that has caught up with the bots folder."""
-    folder, people = settings.submissions_dir, settings.course.people
+    folder = settings.submissions_dir
+    people = settings.course.people
     if not (people.by_id and folder.is_dir()):
         return settings
     if not owns_folder(settings):  # Its hand-ins are another class's.

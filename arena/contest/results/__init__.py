@@ -1,1 +1,1 @@
-"""What comes of a contest: checks, grades, feedback, its pages, and verifying matches."""
+"""This package gives a contest's checks, grades, feedback and pages, and verifies matches."""

@@ -1,4 +1,4 @@
-"""Which hand-in of each person is graded, and what is still open about it."""
+"""This module finds which hand-in of each person is graded, and what is still open about it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Assessment:
 
     person: Person
     label: str
-    """The person's name in the standings."""
+    """This is the person's name in the standings."""
     bot: Entrant | None = None
     hand_in: HandIn | None = None
     grade: Grade | None = None
@@ -38,7 +38,7 @@ class Assessment:
     late: bool = False
     is_carried_over: bool = False
     unsettled: str = ""
-    """Why a hand-in that came after this one was held or refused."""
+    """This says why a hand-in that came after this one was held or refused."""
     has_other_code: bool = False
     """Whether the code that counts for the person today is not this."""
     is_from_elsewhere: bool = False
@@ -52,87 +52,104 @@ class Assessment:
 def everyone(history: History, views: Sequence[RunView]) -> list[tuple[Person, str]]:
     """List the people with their labels. Without a roster, every bot of the folder is someone."""
     people = history.people
-    found = {people.label(person): person for person in people.by_id.values()}
+    by_label = {people.label(person): person for person in people.by_id.values()}
     if people.roster is None:
         for view in views:
-            for label, each in view.entrants.items():
-                if not each.source.built_in:
-                    found.setdefault(label, Person(each.person, label))
-    return [(person, label) for label, person in found.items()]
+            for label, entrant in view.entrants.items():
+                if not entrant.source.built_in:
+                    by_label.setdefault(label, Person(entrant.person, label))
+    return [(person, label) for label, person in by_label.items()]
 
 
-def of_today(
+def todays_assessments(
     history: History, field: CourseField, finder: Finder, views: Sequence[RunView]
 ) -> list[Assessment]:
     """Take the hand-ins that count now. `views` has the latest run, if there is one."""
-    people, bots = history.people, {bot.name: bot for bot in field.entrants}
+    people = history.people
+    by_name = {bot.name: bot for bot in field.entrants}
     by_person = {fold(bot.person): bot for bot in field.entrants if bot.person}
-    found = {label: Assessment(person, label) for person, label in everyone(history, views)}
+    assessments = {label: Assessment(person, label) for person, label in everyone(history, views)}
     if people.roster is None:
         for bot in field.entrants:
             if not (bot.source.built_in or bot.person):
-                found.setdefault(bot.name, Assessment(Person("", bot.name), bot.name))
-    for each in found.values():
-        each.bot = by_person.get(fold(each.person.id)) if each.person.id else bots.get(each.label)
-        if each.bot is None:
-            absence = _absence_today(each, field, views)
-            each.reason = str(absence)
-            each.hand_in = _hand_in_that_failed(history, absence)
-        elif each.person.id:
-            entry, hand_ins = field.entry_of(each.bot), people.hand_ins_of(each.person.id)
-            each.hand_in, each.late = entry.hand_in, entry.late
-            each.is_carried_over = rules.is_carried_over(hand_ins, people.latest_download)
-            each.is_from_elsewhere = _is_from_elsewhere(entry.hand_in, people.latest_download)
-            each.unsettled = entry.refused or _unlisted_upload(history, each, timestamp())
+                assessments.setdefault(bot.name, Assessment(Person("", bot.name), bot.name))
+    for assessment in assessments.values():
+        if assessment.person.id:
+            assessment.bot = by_person.get(fold(assessment.person.id))
         else:
-            code = code_of(finder, each.bot.source.location)
-            each.hand_in = HandIn(state=State.TAKEN, step=0, route=Route.HAND, code=code)
-    return list(found.values())
+            assessment.bot = by_name.get(assessment.label)
+        if assessment.bot is None:
+            absence = _absence_today(assessment, field, views)
+            assessment.reason = str(absence)
+            assessment.hand_in = _hand_in_that_failed(history, absence)
+        elif assessment.person.id:
+            entry = field.entry_of(assessment.bot)
+            hand_ins = people.hand_ins_of(assessment.person.id)
+            assessment.hand_in = entry.hand_in
+            assessment.late = entry.late
+            assessment.is_carried_over = rules.is_carried_over(hand_ins, people.latest_download)
+            assessment.is_from_elsewhere = _is_from_elsewhere(entry.hand_in, people.latest_download)
+            assessment.unsettled = entry.refused or _unlisted_upload(
+                history, assessment, timestamp()
+            )
+        else:
+            code = code_of(finder, assessment.bot.source.location)
+            assessment.hand_in = HandIn(state=State.TAKEN, step=0, route=Route.HAND, code=code)
+    return list(assessments.values())
 
 
-def of_a_run(history: History, view: RunView, views: Sequence[RunView]) -> list[Assessment]:
+def assessments_of_run(
+    history: History, view: RunView, views: Sequence[RunView]
+) -> list[Assessment]:
     """Take the hand-ins that played in a run. `views` has all the runs whose people are listed."""
     ranked = [row.bot for row in view.ranking.standings]
     by_id = {history.ids.today(view.entrants[label].id): label for label in ranked}
     previous = _previous_edition(history, view.run)
-    found = []
+    assessments = []
     for person, label in everyone(history, views):
-        each = Assessment(person, label)
-        found.append(each)
+        assessment = Assessment(person, label)
+        assessments.append(assessment)
         played_as = by_id.get(history.ids.today(EntrantId.of(label, person.id)))
         if played_as is None:
             absence = history.absence(view.run, person)
-            each.reason = str(absence)
-            each.hand_in = _hand_in_that_failed(history, absence)
-            each.has_other_code = _has_code_since(history, person, absence)
+            assessment.reason = str(absence)
+            assessment.hand_in = _hand_in_that_failed(history, absence)
+            assessment.has_other_code = _has_code_since(history, person, absence)
             continue
         stored = view.entrants[played_as]
-        each.hand_in, each.late = _hand_in_of(history, person, stored, view.run), stored.late
+        assessment.hand_in = _hand_in_of(history, person, stored, view.run)
+        assessment.late = stored.late
         if can_restore(stored):
-            each.bot = stored.entrant
+            assessment.bot = stored.entrant
         else:
-            each.reason = "the store has no copy of the code that played"
+            assessment.reason = "the store has no copy of the code that played"
         earlier = previous.get(history.ids.today(stored.id))
-        each.is_carried_over = earlier is not None and _is_same_hand_in(history, stored, earlier)
-        is_by_hand = each.hand_in.route is Route.HAND
-        each.is_from_elsewhere = is_by_hand and history.people.latest_download is not None
+        assessment.is_carried_over = earlier is not None and _is_same_hand_in(
+            history, stored, earlier
+        )
+        is_by_hand = assessment.hand_in.route is Route.HAND
+        assessment.is_from_elsewhere = is_by_hand and history.people.latest_download is not None
         entered = _time_of_entry(history, stored, view.run)
-        each.unsettled = stored.refused or _unlisted_upload(history, each, entered)
-        each.has_other_code = _has_other_code(history, person, stored, each.hand_in.code)
-    return found
+        assessment.unsettled = stored.refused or _unlisted_upload(history, assessment, entered)
+        assessment.has_other_code = _has_other_code(
+            history, person, stored, assessment.hand_in.code
+        )
+    return assessments
 
 
-def _absence_today(each: Assessment, field: CourseField, views: Sequence[RunView]) -> Absence:
+def _absence_today(assessment: Assessment, field: CourseField, views: Sequence[RunView]) -> Absence:
     for absence in field.absent:
-        if absence.person == each.person.id:
+        if absence.person == assessment.person.id:
             return absence
-    if each.label in field.disqualified.values():
-        return Absence("", each.label, Reason.DISQUALIFIED)
-    played = [view.entrants[each.label] for view in views if each.label in view.entrants]
+    if assessment.label in field.disqualified.values():
+        return Absence("", assessment.label, Reason.DISQUALIFIED)
+    played = [
+        view.entrants[assessment.label] for view in views if assessment.label in view.entrants
+    ]
     for failed in field.not_loaded:
         if any(stored.source.location == failed.file for stored in played):
-            return Absence("", each.label, Reason.NOT_LOADED, failed.error)
-    return Absence("", each.label, Reason.NOT_ENTERED)
+            return Absence("", assessment.label, Reason.NOT_LOADED, failed.error)
+    return Absence("", assessment.label, Reason.NOT_ENTERED)
 
 
 def _hand_in_that_failed(history: History, absence: Absence) -> HandIn | None:
@@ -151,7 +168,10 @@ def _is_from_elsewhere(hand_in: HandIn | None, latest: Download | None) -> bool:
 
 
 def _hand_in_of(history: History, person: Person, stored: StoredEntrant, run: Run) -> HandIn:
-    """A run of an earlier release has only the code, by which the list may know the hand-in."""
+    """Find the hand-in that played in a run.
+
+    A run of an earlier release has only the code, by which the list may know the hand-in.
+    """
     if stored.hand_in:
         return stored.hand_in
     hand_ins = history.people.hand_ins_of(person.id)
@@ -161,7 +181,10 @@ def _hand_in_of(history: History, person: Person, stored: StoredEntrant, run: Ru
 
 
 def _code_of(history: History, stored: StoredEntrant) -> str:
-    """It is empty if the store has no copy, or has only a program that was built from it."""
+    """Return the hash of an entrant's code.
+
+    It is empty if the store has no copy, or has only a program that was built from the code.
+    """
     if stored.hand_in:
         return stored.hand_in.code
     if not stored.source.in_folder or stored.source.unbuilt_digest:
@@ -171,7 +194,10 @@ def _code_of(history: History, stored: StoredEntrant) -> str:
 
 
 def _has_other_code(history: History, person: Person, stored: StoredEntrant, code: str) -> bool:
-    """Where the graded code is not known, it cannot be shown to be today's, and counts as other."""
+    """Whether the code that counts today differs from the graded `code`.
+
+    Where the graded code is not known, it cannot be shown to be today's, and counts as other.
+    """
     if hand_ins := history.people.hand_ins_of(person.id):
         counting = rules.counting(hand_ins)
         return counting is None or counting.code != code
@@ -191,17 +217,18 @@ def _has_code_since(history: History, person: Person, absence: Absence) -> bool:
 
 def _previous_edition(history: History, run: Run) -> dict[EntrantId, StoredEntrant]:
     """List the entrants of the edition before this one, by today's ids."""
-    editions = [each for each in history.editions() if each.is_readable]
-    place = next((at for at, each in enumerate(editions) if each.id == run.id), 0)
+    editions = [edition for edition in history.editions() if edition.is_readable]
+    place = next((at for at, edition in enumerate(editions) if edition.id == run.id), 0)
     if not place:
         return {}
-    return {history.ids.today(each.id): each for each in editions[place - 1].setup.entrants}
+    return {history.ids.today(bot.id): bot for bot in editions[place - 1].setup.entrants}
 
 
 def _is_same_hand_in(history: History, one: StoredEntrant, other: StoredEntrant) -> bool:
-    """An upload that was made to count again is still the same hand-in.
+    """Whether two entrants played the same hand-in.
 
-    Where a run does not say which hand-in played, the same code counts as the same hand-in.
+    An upload that was made to count again is still the same hand-in. Where a run does not say which
+    hand-in played, the same code counts as the same hand-in.
     """
     if one.hand_in and other.hand_in:
         if one.hand_in.code != other.hand_in.code:
@@ -215,26 +242,27 @@ def _is_same_hand_in(history: History, one: StoredEntrant, other: StoredEntrant)
 
 def _time_of_entry(history: History, stored: StoredEntrant, run: Run) -> str:
     """Find when this code first played in the edition, which may have been corrected since."""
-    for each in history.readable_runs:
-        if each.edition and fold(each.edition) == fold(run.edition or ""):
-            then = each.entrants.get(stored.key)
+    for other in history.readable_runs:
+        if other.edition and fold(other.edition) == fold(run.edition or ""):
+            then = other.entrants.get(stored.key)
             if then and then.version == stored.version:
-                return each.started
+                return other.started
     return run.started
 
 
-def _unlisted_upload(history: History, each: Assessment, until: str) -> str:
+def _unlisted_upload(history: History, assessment: Assessment, until: str) -> str:
     """Tell of a later upload to the site that was not accepted, and that the list does not have.
 
     Such an upload still waits for its check, or it failed under an earlier release.
     """
-    uploads = history.store.uploads.of(history.season or "", fold(each.person.id))
+    uploads = history.store.uploads.of(history.season or "", fold(assessment.person.id))
     uploads = [upload for upload in uploads if upload.received <= until]
-    if not uploads or uploads[-1].state == "accepted" or each.hand_in is None:
+    if not uploads or uploads[-1].state == "accepted" or assessment.hand_in is None:
         return ""
-    last, hand_ins = uploads[-1], history.people.hand_ins_of(each.person.id)
+    last = uploads[-1]
+    hand_ins = history.people.hand_ins_of(assessment.person.id)
     is_listed = any(hash_of_upload(last) in hand_in.uploads for hand_in in hand_ins)
-    if is_listed or last.received < each.hand_in.time:
+    if is_listed or last.received < assessment.hand_in.time:
         return ""
     if last.state == "waiting":
         return f"version {last.version} on the site still waits for `arena serve` to check it"

@@ -1,4 +1,4 @@
-"""Checking everyone's submission at once, just as the tournament would take it."""
+"""This module checks everyone's submission at once, just as the tournament would take it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ from arena.course.opening import history_of
 from arena.game.entrant import Entrant
 from arena.report.summary import cause_of
 from arena.stats.outcomes import Check
-from arena.store.entrants import EARLIER_PLAYS, Reason
+from arena.store.entrants import EARLIER_PLAYS, Absence, Reason
 from arena.text import count, fold, name_and_id
 
 Word = Literal["ok", "faults", "not loaded", "missing", "disqualified", "not entered"]
@@ -23,7 +23,7 @@ Word = Literal["ok", "faults", "not loaded", "missing", "disqualified", "not ent
 @dataclass(frozen=True)
 class Verdict:
     id: str
-    """Empty for a submission that is no person's."""
+    """The id is empty for a submission that is no person's."""
     name: str
     verdict: Word
     reason: str = ""
@@ -31,7 +31,7 @@ class Verdict:
     faults: int = 0
     alike: list[str] = field(default_factory=list)
     plays_like: list[str] = field(default_factory=list)
-    """The other people, and the bots that come with Arena, that its code or its moves are like."""
+    """Its code or its moves are like those of the people in `alike`, and of these shipped bots."""
 
 
 _VERDICTS: dict[Reason, Word] = {
@@ -44,11 +44,11 @@ _VERDICTS: dict[Reason, Word] = {
 
 
 def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], list[str]]:
-    """A verdict for everyone, and a line for each group that is alike."""
-    found = field_of(file, session.finder, history_of(session.settings, session.store))
+    """Return a verdict for everyone, and a line for each group that is alike."""
+    course_field = field_of(file, session.finder, history_of(session.settings, session.store))
     people = session.settings.course.people
-    bots = [bot for bot in found.entrants if bot.source.in_folder]
-    likes, positions = likenesses(session.finder, [*bots, *found.barred])
+    bots = [bot for bot in course_field.entrants if bot.source.in_folder]
+    likes, positions = likenesses(session.finder, [*bots, *course_field.barred])
 
     def name_of(bot: Entrant) -> str:
         return people.by_id[fold(bot.person)].name if bot.person else bot.name
@@ -62,29 +62,39 @@ def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], li
         shipped = [each.shipped for each in own if each.shipped]
         return replace(verdict, alike=who(others.values()), plays_like=shipped)
 
-    verdicts = [
-        with_likes(_played(bot, name_of(bot), check, found.entry_of(bot).refused), bot)
-        for bot, check in zip(bots, check_bots(session, bots) if bots else [])
-    ]
-    verdicts += [with_likes(Verdict(b.person, name_of(b), "disqualified"), b) for b in found.barred]
-    barred = {bot.person for bot in found.barred}
-    for each in (each for each in found.absent if each.person not in barred):
-        reason = each.detail if each.reason is Reason.NOT_LOADED else str(each)
-        name = people.by_id[fold(each.person)].name
-        verdicts.append(
-            Verdict(each.person, name, _VERDICTS.get(each.reason, "not loaded"), reason)
-        )
-    strays = (each for each in found.not_loaded if not people.owner(each.file))
+    verdicts = []
+    checks = check_bots(session, bots) if bots else []
+    for bot, check in zip(bots, checks):
+        verdict = _verdict_on_play(bot, name_of(bot), check, course_field.entry_of(bot).refused)
+        verdicts.append(with_likes(verdict, bot))
+    for bot in course_field.barred:
+        verdicts.append(with_likes(Verdict(bot.person, name_of(bot), "disqualified"), bot))
+    barred = {bot.person for bot in course_field.barred}
+    for absence in course_field.absent:
+        if absence.person not in barred:
+            verdicts.append(_verdict_on_absence(absence, people.by_id[fold(absence.person)].name))
+    strays = (each for each in course_field.not_loaded if not people.owner(each.file))
     verdicts += [Verdict("", each.file, "not loaded", each.error) for each in strays]
     verdicts.sort(key=lambda each: (not each.id, fold(each.name), each.id))
     return verdicts, likeness_lines(likes, positions, who)
 
 
-def _played(bot: Entrant, name: str, check: Check, refused: str) -> Verdict:
-    causes = [f"forfeited {count(each.count, 'game')} {cause_of(each)}" for each in check.faults]
-    passed_over = [f"passed over {each}" for each in bot.info.passed_over]
-    more = [f"and {len(passed_over) - 3} more"] * (len(passed_over) > 3)
-    earlier = [f"{EARLIER_PLAYS}: {refused}"] if refused else []
-    reason = "; ".join(causes[:3] + earlier + passed_over[:3] + more)
-    forfeits = sum(each.count for each in check.faults)
-    return Verdict(bot.person, name, "ok" if check else "faults", reason, check.games, forfeits)
+def _verdict_on_absence(absence: Absence, name: str) -> Verdict:
+    reason = absence.detail if absence.reason is Reason.NOT_LOADED else str(absence)
+    return Verdict(absence.person, name, _VERDICTS.get(absence.reason, "not loaded"), reason)
+
+
+def _verdict_on_play(bot: Entrant, name: str, check: Check, refused: str) -> Verdict:
+    """Judge a bot's games. `refused` says why its person's latest hand-in is not the one here."""
+    reasons = [
+        f"forfeited {count(fault.count, 'game')} {cause_of(fault)}" for fault in check.faults[:3]
+    ]
+    if refused:
+        reasons.append(f"{EARLIER_PLAYS}: {refused}")
+    passed_over = bot.info.passed_over
+    reasons += [f"passed over {each}" for each in passed_over[:3]]
+    if len(passed_over) > 3:
+        reasons.append(f"and {len(passed_over) - 3} more")
+    forfeits = sum(fault.count for fault in check.faults)
+    word: Word = "ok" if check else "faults"
+    return Verdict(bot.person, name, word, "; ".join(reasons), check.games, forfeits)

@@ -1,4 +1,4 @@
-"""A private page for each person, and the file of that person's matches."""
+"""This module writes a private page for each person, and the file of that person's matches."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -25,75 +25,98 @@ _MAX_MATCHES = 40
 
 
 def write_feedback(history: History, edition: str | None, path: Path) -> int:
-    """To a folder, or to a zip for Moodle. Gives the number of pages."""
-    view, taken = history.view(history.chosen(edition)), set[str]()
-    schedule, people = schedule_of(history.store, view.matches), everyone(history, [view])
+    """Write everyone's feedback to a folder, or to a zip for Moodle. Return the number of pages."""
+    view = history.view(history.chosen(edition))
+    schedule = schedule_of(history.store, view.matches)
+    people = everyone(history, [view])
     digest = digest_of(view.run, schedule)
-    names = (folder_for(replace(person, id=person.id or label)) for person, label in people)
-    stems = {pair: file_name(unused_name(name, taken)) for pair, name in zip(people, names)}
+    stems = _file_stems(people)
     target: PrivateFolder | PrivateZip
     if path.suffix.lower() == ".zip" and not path.is_dir():
-        target, places = (
-            PrivateZip(path, history),
-            moodle_folders(history.people, [p for p, _ in people]),
-        )
-        people = [pair for pair in people if pair[0] in places]
+        target = PrivateZip(path, history)
+        folders = moodle_folders(history.people, [person for person, _ in people])
+        people = [(person, label) for person, label in people if person in folders]
     else:
-        target, places = PrivateFolder(path, history), {}
+        target = PrivateFolder(path, history)
+        folders = {}
     target.check([stem + end for stem in stems.values() for end in (".html", ".matches.json")])
     graded = {}
     if history.settings.course.grading:
         graded = {each.label: each for each in assess(history, edition, [view])}
+
     with task("Writing feedback", "people", len(people)):
         for person, label in people:
-            stem, place = stems[person, label], places.get(person, "")
+            stem = stems[person, label]
+            folder = folders.get(person, "")
             feedback = feedback_of(history, view, person, label, digest)
             if label in graded:
                 _add_grade(feedback, graded[label])
             if label in view.entrants:
                 feedback.match_file = f"{stem}.matches.json"
                 matches = match_file(view, view.entrants[label].key, schedule, digest)
-                target.write(place + feedback.match_file, matches)
-            elif not places:  # One from an earlier edition would be handed out with this page.
+                target.write(folder + feedback.match_file, matches)
+            elif not folders:  # One from an earlier edition would be handed out with this page.
                 (path / f"{stem}.matches.json").unlink(missing_ok=True)
-            target.write(f"{place}{stem}.html", feedback_page(feedback))
+            target.write(f"{folder}{stem}.html", feedback_page(feedback))
             emit(Progress(1))
     if isinstance(target, PrivateZip):
         target.save()
     if history.settings.course.grading:
-        given = {
-            view.entrants[label].key: each.grade
-            for label, each in graded.items()
-            if each.grade and label in view.entrants
-        }
-        history.store.graded.give(view.run.id, given)
+        _store_given_grades(history, view, graded)
     return len(people)
+
+
+def _file_stems(people: list[tuple[Person, str]]) -> dict[tuple[Person, str], str]:
+    """Choose a distinct name for the files of each person and label."""
+    taken: set[str] = set()
+    stems = {}
+    for person, label in people:
+        name = folder_for(replace(person, id=person.id or label))
+        stems[person, label] = file_name(unused_name(name, taken))
+    return stems
+
+
+def _store_given_grades(history: History, view: RunView, graded: dict[str, Assessment]) -> None:
+    given = {
+        view.entrants[label].key: assessment.grade
+        for label, assessment in graded.items()
+        if assessment.grade and label in view.entrants
+    }
+    history.store.graded.give(view.run.id, given)
 
 
 def feedback_of(
     history: History, view: RunView, person: Person, label: str, digest: str
 ) -> Feedback:
-    run, feedback = view.run, Feedback(view, person.name, label, digest)
+    """Gather what one person's page tells of a run, but for the grade."""
+    run = view.run
+    feedback = Feedback(view, person.name, label, digest)
     if not any(row.bot == label for row in view.ranking.standings):
         feedback.reason = str(history.absence(run, person))
         return feedback
-    own, removed = view.entrants[label], {match.number for match in view.removed}
+    own = view.entrants[label]
+    removed = {match.number for match in view.removed}
     if own.refused:
         feedback.notice = f"{EARLIER_PLAYS}: {own.refused}"
     reviewer = Reviewer(run.setup.rules, run.setup.players, own.key)
     for match in view.matches:
         if own.key in match.bots and match.number not in removed:
             reviewer.add(summarise_stored(reviewer.analyser, history.store, match))
-    feedback.review = review = reviewer.review(run.id, view.labels)
+    review = reviewer.review(run.id, view.labels)
+    feedback.review = review
     feedback.held = HeldGames(view, review.solution, [label], [label])
     _choose_games(feedback.held, feedback, review, reviewer.found)
     return feedback
 
 
 def _add_grade(feedback: Feedback, assessment: Assessment) -> None:
-    """Without editions, the grade is that of today's hand-in, which may not have played yet."""
+    """Put the grade on a page, with a notice if there is none or if it is for other code.
+
+    Without editions, the grade is that of today's hand-in, which may not have played yet.
+    """
     feedback.grade = assessment.grade
-    played, graded = feedback.view.entrants.get(feedback.label), assessment.hand_in
+    played = feedback.view.entrants.get(feedback.label)
+    graded = assessment.hand_in
     if assessment.grade is None:
         feedback.notice = f"there is no grade, since {assessment.reason}"
     elif graded and played and played.hand_in and played.hand_in.code != graded.code:
@@ -104,6 +127,7 @@ def _add_grade(feedback: Feedback, assessment: Assessment) -> None:
 
 
 def _choose_games(held: HeldGames, feedback: Feedback, review: OwnReview, found: Findings) -> None:
+    """Choose the games that the page holds, and those among them that it features."""
     for fault in review.faults[:_MAX_GAMES_OF_A_KIND]:
         held.feature_fault(fault)
     for mistake in review.profile.mistakes:

@@ -1,4 +1,4 @@
-"""One row for each person, for the gradebook."""
+"""This module makes one row for each person, for the gradebook."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,17 +20,23 @@ Row = dict[str, Any]
 
 
 def grades(history: History, edition: str | None) -> list[tuple[Assessment, Row]]:
-    """The results are those of the season, of one edition, or else of the latest run, if any."""
+    """Return each person's assessment and row.
+
+    The results in a row are those of the season, of one edition, or else of the latest run, if any.
+    """
     results = _Results(history, edition)
+    is_graded = bool(history.settings.course.grading)
     rows = []
-    for each in assess(history, edition, results.views):
-        row = results.row_of(each)
-        if history.settings.course.grading:
-            row |= each.grade.points._asdict() if each.grade else dict.fromkeys(Points._fields)
-            row["reason"] = each.reason
+    for assessment in assess(history, edition, results.views):
+        row = results.row_of(assessment)
+        if is_graded:
+            grade = assessment.grade
+            row |= grade.points._asdict() if grade else dict.fromkeys(Points._fields)
+            row["reason"] = assessment.reason
             if not results.has_editions:
-                row["late"] = each.late
-        rows.append((each, row | _hand_in_columns(each, bool(history.settings.course.grading))))
+                row["late"] = assessment.late
+        row |= _hand_in_columns(assessment, is_graded)
+        rows.append((assessment, row))
     return rows
 
 
@@ -38,7 +44,8 @@ class _Results:
     """The tournament's results, which stand beside the grades."""
 
     def __init__(self, history: History, edition: str | None) -> None:
-        self._history, self._season = history, None
+        self._history = history
+        self._season = None
         self.has_editions = bool(history.editions())
         self.views: list[RunView] = []
         self._places: dict[str, Any] = {}
@@ -59,7 +66,10 @@ class _Results:
             note(groups_line(self._groups))
 
     def row_of(self, assessment: Assessment) -> Row:
-        person, label, views = assessment.person, assessment.label, self.views
+        """Return the columns that tell who a person is, and how their bot did in the runs."""
+        person = assessment.person
+        label = assessment.label
+        views = self.views
         standings = [_standing_in(view, label) for view in views]
         played = [each for each in standings if each]
         absences = {
@@ -69,7 +79,8 @@ class _Results:
         }
         place = self._places.get(label)
         row: Row = {"id": person.id, "name": person.name, "alias": person.alias}
-        row |= {"rank": place and place.rank, "elo": place and place.elo}
+        row["rank"] = place.rank if place else None
+        row["elo"] = place.elo if place else None
         if self._season and self._season.best_editions:
             row["points"] = getattr(place, "points", None)
         row |= _totals(played)
@@ -78,12 +89,13 @@ class _Results:
         entries = {v.run.edition: v.entrants[label] for v in views if label in v.entrants}
         if self._season:
             for view, standing in zip(views, standings):
-                row[f"rank in {view.run.edition}"] = standing and standing.rank
+                row[f"rank in {view.run.edition}"] = standing.rank if standing else None
             missed = [f"{name}: {why}" for name, why in absences.items()] if played else []
             missed += [f"{name}: {EARLIER_PLAYS}" for name, e in entries.items() if e.refused]
             row["missed"] = "; ".join(missed)
         row["reason"] = str(list(absences.values())[-1]) if absences and not played else ""
-        row |= {"close_to_next": place and place.close_to_next, "wasted": _wasted(played)}
+        row["close_to_next"] = place.close_to_next if place else None
+        row["wasted"] = _wasted(played)
         row["late"] = any(each.late for each in entries.values())
         if self._groups:
             row["group"] = self._groups.get(label)
@@ -91,7 +103,8 @@ class _Results:
 
 
 def _hand_in_columns(assessment: Assessment, is_graded: bool) -> Row:
-    hand_in, grade = assessment.hand_in, assessment.grade
+    hand_in = assessment.hand_in
+    grade = assessment.grade
     row: Row = {
         "handed_in": hand_in.time if hand_in else "",
         "source": hand_in.source if hand_in else "",
@@ -108,6 +121,7 @@ def _standing_in(view: RunView, label: str) -> Standing | None:
 
 
 def _totals(rows: list[Standing]) -> Row:
+    """Add up a bot's standings in several runs. Its rates are weighted by their games."""
     totals: Row = {"games": sum(row.games for row in rows)}
     for column in ("win_rate", "adjusted_win_rate", "given_away"):
         known = [row for row in rows if getattr(row, column) is not None and row.games]
@@ -117,6 +131,7 @@ def _totals(rows: list[Standing]) -> Row:
 
 
 def _wasted(rows: list[Standing]) -> float | None:
+    """Average what a bot wasted in several runs, weighted by the games without a fault."""
     known = [(row.wasted, row.games - row.faults) for row in rows if row.wasted is not None]
     total = sum(share * games for share, games in known)
     return round(total / sum(games for _, games in known), 6) if known else None

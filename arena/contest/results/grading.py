@@ -1,4 +1,4 @@
-"""Grades against fixed bots. A grade follows from one hand-in, the terms and the scale."""
+"""Bots are graded against fixed bots. A grade follows from a hand-in, the terms and the scale."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from arena import strategies
 from arena.api.finding import open_finder
 from arena.config.file import read_tournament
 from arena.config.parsing import ParamReader
-from arena.contest.results.assessment import Assessment, of_a_run, of_today
+from arena.contest.results.assessment import Assessment, assessments_of_run, todays_assessments
 from arena.contest.results.measuring import Measurer, forfeits_in
 from arena.contest.results.regraded import tell_of_changed_grades
 from arena.course.field import field_of
@@ -47,15 +47,15 @@ def assess(history: History, edition: str | None, views: Sequence[RunView]) -> l
     """
     history = replace(history, settings=with_hand_edits(history.settings))
     if history.settings.course.grading and edition is None and not history.editions():
-        found = _grade_todays_code(history, views)
+        assessments = _grade_todays_code(history, views)
     else:
         view = history.view(history.chosen(edition))
-        found = of_a_run(history, view, views)
+        assessments = assessments_of_run(history, view, views)
         if history.settings.course.grading:
-            _grade_an_edition(history, view.run, found)
-        _tell_of_other_code(found, view.run)
-    _tell_of_forfeits(found)
-    return found
+            _grade_an_edition(history, view.run, assessments)
+        _tell_of_other_code(assessments, view.run)
+    _tell_of_forfeits(assessments)
+    return assessments
 
 
 def estimate(finder: Finder, bot: Entrant) -> Grade:
@@ -66,7 +66,7 @@ def estimate(finder: Finder, bot: Entrant) -> Grade:
 
 
 def estimate_from(finder: Finder, store: Store, measure: Measure) -> Grade:
-    """The named bots' figures are kept in the store."""
+    """Put a measure on the scale of `grading`. The named bots' figures are kept in the store."""
     bots = _named_bots(finder)
     measures = Measurer(finder, store, _ESTIMATE_SEED, GAMES).measure(bots)
     return Grade(list(_scale(finder, measures).anchors), measure)
@@ -78,38 +78,39 @@ def _grade_todays_code(history: History, views: Sequence[RunView]) -> list[Asses
         file = replace(read_tournament(settings.path), settings=settings)
         field = field_of(file, finder, history)
         claim_folder(settings)
-        found = of_today(history, field, finder, views)
+        assessments = todays_assessments(history, field, finder, views)
         season = history.season or enter_season(settings, history.store)
-        _grade(finder, _measurer(finder, history.store, season), found)
+        _grade(finder, _measurer(finder, history.store, season), assessments)
     note(*not_loaded_lines(field.not_loaded))
-    return found
+    return assessments
 
 
-def _grade_an_edition(history: History, run: Run, found: Sequence[Assessment]) -> None:
-    terms, today = run.setup.terms, history.settings.terms
+def _grade_an_edition(history: History, run: Run, assessments: Sequence[Assessment]) -> None:
+    terms = run.setup.terms
+    today = history.settings.terms
     if not history.settings.isolation_is_chosen:
         today = replace(today, isolation=terms.isolation)
     if differences := terms.differences_from(today):
         note(f"{run.edition} is graded with its own {', '.join(differences)}, and not the file's.")
     with open_finder(history.settings.under(terms)) as finder:
-        for each in found:
+        for each in assessments:
             if each.bot:
                 restore_code(history.store, finder, each.bot)
         measurer = _measurer(finder, history.store, str(history.season))
-        named = _grade(finder, measurer, found)
+        named = _grade(finder, measurer, assessments)
         if run.setup.in_the_file is None:  # An earlier release played it.
-            tell_of_changed_grades(history.store, run, found, measurer, named, today)
+            tell_of_changed_grades(history.store, run, assessments, measurer, named, today)
 
 
 def _measurer(finder: Finder, store: Store, season: str) -> Measurer:
     return Measurer(finder, store, one_way("grading", store.secret, season).hex(), GAMES)
 
 
-def _grade(finder: Finder, measurer: Measurer, found: Sequence[Assessment]) -> list[Entrant]:
+def _grade(finder: Finder, measurer: Measurer, assessments: Sequence[Assessment]) -> list[Entrant]:
     """Give each bot its grade, or the reason why it has none. Return the scale's named bots."""
     named = _named_bots(finder)
     anchors = _scale(finder, measurer.measure(named)).anchors
-    bots = [(each, each.bot) for each in found if each.bot]
+    bots = [(each, each.bot) for each in assessments if each.bot]
     for (each, bot), measure in zip(bots, measurer.measure([bot for _, bot in bots])):
         if failure := measurer.failure_to_load(bot, measure):
             each.reason = str(Absence(each.person.id, each.label, Reason.NOT_LOADED, failure.error))
@@ -120,20 +121,22 @@ def _grade(finder: Finder, measurer: Measurer, found: Sequence[Assessment]) -> l
 
 
 def _scale(finder: Finder, measures: Sequence[Measure]) -> GradingScale:
-    """`measures` are those of the bots that `grading` names."""
+    """Make the scale from the measures of the bots that `grading` names."""
     pairs = zip(finder.settings.course.grading.items(), measures)
     with _blaming_the_file(finder):
         return GradingScale([Anchor(*given, m.win_rate, m.error) for given, m in pairs])
 
 
 def _named_bots(finder: Finder) -> list[Entrant]:
-    own = finder.passing_over(finder.settings.course.people.is_entry)
-    with _blaming_the_file(finder), own.named_by_the_file():
-        return [_named(own, name) for name in finder.settings.course.grading]
+    """Find the bots that `grading` names, without loading anyone's submission."""
+    without_people = finder.passing_over(finder.settings.course.people.is_entry)
+    with _blaming_the_file(finder), without_people.named_by_the_file():
+        return [_named(without_people, name) for name in finder.settings.course.grading]
 
 
 @contextmanager
 def _blaming_the_file(finder: Finder) -> Iterator[None]:
+    """Put the tournament file's name before any `InputError` of the block."""
     try:
         yield
     except InputError as error:
@@ -141,20 +144,20 @@ def _blaming_the_file(finder: Finder) -> Iterator[None]:
 
 
 def _named(finder: Finder, name: str) -> Entrant:
-    """A built-in bot is found without running the bots folder."""
-    own = next((each for each in strategies.__all__ if fold(each) == fold(name)), None)
-    if own:
-        return installed_bot(getattr(strategies, own))
+    """Find a bot that `grading` names. A built-in one is found without running the bots folder."""
+    built_in = next((each for each in strategies.__all__ if fold(each) == fold(name)), None)
+    if built_in:
+        return installed_bot(getattr(strategies, built_in))
     path = finder.settings.path
     if not finder.settings.course.people.named(name):
-        bot = complete(find(finder, name, ParamReader(), home=path and path.parent))
+        bot = complete(find(finder, name, ParamReader(), home=path.parent if path else None))
         if not bot.person:
             return bot
     raise InputError(f"`grading` cannot name {name}: classmates must change nobody's grade.")
 
 
-def _tell_of_other_code(found: Sequence[Assessment], run: Run) -> None:
-    names = [each.who for each in found if each.has_other_code]
+def _tell_of_other_code(assessments: Sequence[Assessment], run: Run) -> None:
+    names = [each.who for each in assessments if each.has_other_code]
     if names:
         played = run.edition or f"run {run.id}"
         note(
@@ -163,10 +166,10 @@ def _tell_of_other_code(found: Sequence[Assessment], run: Run) -> None:
         )
 
 
-def _tell_of_forfeits(found: Sequence[Assessment]) -> None:
+def _tell_of_forfeits(assessments: Sequence[Assessment]) -> None:
     names = [
         f"{each.who} with {forfeits_in(each.grade.measure):,} of {each.grade.measure.games:,}"
-        for each in found
+        for each in assessments
         if each.grade and forfeits_in(each.grade.measure)
     ]
     if names:

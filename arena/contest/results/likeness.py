@@ -1,4 +1,4 @@
-"""Which submissions are like each other, or like a bot that comes with Arena, and in what way."""
+"""This module finds the submissions that are like each other, or like a bot that Arena ships."""
 
 import inspect
 from collections import defaultdict
@@ -46,11 +46,11 @@ _OWN_RUNS = 30
 class Likeness:
     bots: tuple[Entrant, ...]
     shipped: str
-    """What the one bot is like, unless there are several."""
+    """This names the shipped bot that the one bot is like. It is empty if there are several."""
     is_same_code: bool = False
     structure: float = 0.0
     moves: float = 0.0
-    """The shares that agree, where those are evidence."""
+    """`structure` and `moves` are the shares that agree, or 0 where that is no evidence."""
 
     @property
     def strength(self) -> tuple[object, ...]:
@@ -75,7 +75,7 @@ class _Traits:
 class _Submission(_Traits):
     bot: Entrant
     own_runs: frozenset[int]
-    """The runs of its shape that no shipped bot has."""
+    """These are the runs of its shape that no shipped bot has."""
     plays_as_shipped: bool
     """Whether it makes the moves of a shipped bot, or a solved one's in the usual positions."""
     worked_it_out: bool
@@ -83,8 +83,9 @@ class _Submission(_Traits):
 
 
 def likenesses(finder: Finder, bots: Sequence[Entrant]) -> tuple[list[Likeness], int]:
-    """The strongest evidence first; and on how many positions the moves were compared."""
-    launcher, settings = finder.launcher, finder.settings
+    """Return the likenesses, the strongest first, and the number of positions that were asked."""
+    launcher = finder.launcher
+    settings = finder.settings
     by_location: dict[str, Entrant] = {}
     for bot in bots:
         if bot.source.in_folder:
@@ -95,7 +96,8 @@ def likenesses(finder: Finder, bots: Sequence[Entrant]) -> tuple[list[Likeness],
     public = frozenset[int]().union(*(each.shape.runs for each in shipped.values()))
 
     def examine(bot: Entrant) -> _Submission:
-        shape, play = _shape(launcher, bot), questions.ask(launcher, bot)
+        shape = _shape(launcher, bot)
+        play = questions.ask(launcher, bot)
         is_solved = any(
             agreement(play.answers, other.answers)
             or agreement(play.usual_answers, other.usual_answers)
@@ -108,15 +110,15 @@ def likenesses(finder: Finder, bots: Sequence[Entrant]) -> tuple[list[Likeness],
         return _Submission(shape, play, bot, shape.runs - public, as_shipped, worked_it_out)
 
     with ThreadPoolExecutor(settings.worker_count) as pool:
-        each_of = map if launcher.in_this_process else pool.map
-        submissions = list(each_of(examine, by_location.values()))
-    found = [like for each in submissions for like in _with_shipped(each, shipped)]
-    found += _among_themselves(submissions)
-    return sorted(found, key=lambda each: each.strength, reverse=True), questions.count
+        map_bots = map if launcher.in_this_process else pool.map
+        submissions = list(map_bots(examine, by_location.values()))
+    likes = [like for each in submissions for like in _with_shipped(each, shipped)]
+    likes += _among_themselves(submissions)
+    return sorted(likes, key=lambda each: each.strength, reverse=True), questions.count
 
 
 def _shape(launcher: Launcher, bot: Entrant) -> Shape:
-    """The shape of all its code. Any file that defines a Python function or class is code."""
+    """Return the shape of all a bot's code. Any file with a Python function or class is code."""
     files = own_files(launcher.hosting.snapshot, bot.source)
     if bot.source.kind != "file":
         wanted = [path for name, path in files.items() if not name.endswith(f"/{MANIFEST}")]
@@ -139,7 +141,7 @@ def _needs_open_book(
 
 
 def _shipped(settings: Settings, questions: Questions) -> Iterator[tuple[str, _Traits]]:
-    """They are Arena's own code, and so run in this process."""
+    """Yield each shipped bot's title and traits. As Arena's own code, they run in this process."""
     solution_for(settings.rules)
     own = Settings(rules=settings.rules, isolation=Isolation.NONE, isolation_is_chosen=True)
     with TemporaryDirectory() as scratch, open_finder(own) as finder:
@@ -148,7 +150,8 @@ def _shipped(settings: Settings, questions: Questions) -> Iterator[tuple[str, _T
             shape = Shape.of([inspect.getsource(bot).encode()])
             yield name, _Traits(shape, questions.ask(finder.launcher, installed_bot(bot)))
         for stem, title in _TITLES.items():
-            code, play = (_SHIPPED / f"{stem}.py.txt").read_bytes(), questions.unanswered()
+            code = (_SHIPPED / f"{stem}.py.txt").read_bytes()
+            play = questions.unanswered()
             if stem not in _NOT_ASKED:
                 path = Path(scratch, f"{stem}.py")
                 path.write_bytes(code)
@@ -157,7 +160,10 @@ def _shipped(settings: Settings, questions: Questions) -> Iterator[tuple[str, _T
 
 
 def _with_shipped(own: _Submission, shipped: dict[str, _Traits]) -> Iterator[Likeness]:
-    """Many people would write a threshold bot, so being like one says nothing."""
+    """Yield a submission's likenesses with the shipped bots.
+
+    Many people would write a threshold bot, so being like one says nothing.
+    """
     for title, other in shipped.items():
         if own.play.is_threshold or other.play.is_threshold:
             continue
@@ -171,7 +177,7 @@ def _with_shipped(own: _Submission, shipped: dict[str, _Traits]) -> Iterator[Lik
 
 
 def _among_themselves(submissions: Sequence[_Submission]) -> Iterator[Likeness]:
-    """What two have from a shipped bot is no likeness between them."""
+    """Yield the likenesses between submissions. What two have from a shipped bot is no likeness."""
     compared = [each for each in submissions if not (each.play.is_threshold and each.is_small)]
     by_code = defaultdict[object, list[_Submission]](list)
     for each in compared:
@@ -191,7 +197,7 @@ def _among_themselves(submissions: Sequence[_Submission]) -> Iterator[Likeness]:
 
 
 def _shared_structure(one: _Submission, other: _Submission) -> float:
-    """The share of the shorter one's own runs that both have, or 0 if it is no evidence."""
+    """Return the share of the shorter one's own runs that both have, or 0 if it is no evidence."""
     shared = len(one.own_runs & other.own_runs)
     if shared < 2 * _OWN_RUNS:
         return 0.0

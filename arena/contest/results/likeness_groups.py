@@ -1,4 +1,4 @@
-"""Gathering likenesses into groups, and saying in one line what ties each group together."""
+"""This module gathers likenesses into groups, and says in one line what ties each together."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -9,12 +9,12 @@ Names = Callable[[Iterable[Entrant]], list[str]]
 
 
 def likeness_lines(likes: Sequence[Likeness], positions: int, names: Names) -> list[str]:
-    """One line for each group. The groups come in the order of their first likenesses."""
+    """Write a line for each group. The groups come in the order of their first likenesses."""
     return [_line(group, positions, names) for group in _groups(likes)]
 
 
 def _groups(likes: Sequence[Likeness]) -> list[list[Likeness]]:
-    """Those who are like one shipped bot are a group. So are those whom likenesses connect."""
+    """Group the likenesses that are with one shipped bot, and those that have bots in common."""
     connected: dict[str, frozenset[str]] = {}
     for like in likes:
         if not like.shipped:
@@ -28,17 +28,22 @@ def _groups(likes: Sequence[Likeness]) -> list[list[Likeness]]:
 
 
 def _line(group: Sequence[Likeness], positions: int, names: Names) -> str:
-    everyone, shipped = _bots_of(group), group[0].shipped
+    """Name a group's members, and list the evidence that ties them together."""
+    everyone = _bots_of(group)
+    shipped = group[0].shipped
 
     def whose(likes: Sequence[Likeness]) -> str:
-        """Evidence that is not about the whole group names those whom it is about."""
+        """Name those whom some evidence is about, unless it is about the whole group."""
         bots = _bots_of(likes)
         return f" ({', '.join(names(bots))})" if len(bots) < len(everyone) else ""
 
     evidence = []
     same_code = [like for like in group if like.is_same_code]
     # Two sets of copies have different code, unless both are copies of the shipped bot.
-    for copies in [same_code] if shipped and same_code else [[like] for like in same_code]:
+    sets_of_copies = [[like] for like in same_code]
+    if shipped and same_code:
+        sets_of_copies = [same_code]
+    for copies in sets_of_copies:
         evidence.append(f"the same code, but for names, comments and layout{whose(copies)}")
     if likes := [like for like in group if like.structure and not like.is_same_code]:
         shares = _span([int(100 * like.structure) for like in likes])
@@ -62,5 +67,6 @@ def _bots_of(likes: Iterable[Likeness]) -> list[Entrant]:
 
 
 def _span(percents: Sequence[float]) -> str:
-    low, high = min(percents), max(percents)
+    low = min(percents)
+    high = max(percents)
     return f"{low:g}%" if low == high else f"{low:g}% to {high:g}%"

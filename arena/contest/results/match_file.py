@@ -1,4 +1,4 @@
-"""A participant's file of her matches. It holds their moves, and nobody else's id or code."""
+"""A participant's file of matches holds their moves, and nobody else's id or code."""
 
 import json
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from arena.game.rules import Rules
 from arena.game.seats import rotated
 from arena.history.digests import Schedule, code_of
 from arena.history.view import RunView
-from arena.store.models import Attempt
+from arena.store.models import Attempt, StoredMatch
 
 VERSION = 2
 """A file has the version of its run's digest."""
@@ -25,7 +25,7 @@ MAX_BYTES = 1_000_000_000
 
 
 class Totals(Struct):
-    """What a match's games add up to. The lists follow its bots."""
+    """This is what a match's games add up to. The lists are in the order of its bots."""
 
     games: int
     wins: list[int]
@@ -40,14 +40,17 @@ class FiledMatch(Struct):
     deals: int
     totals: Totals
     records: list[bytes]
-    """Those of its batches, by first deal and then by rotation."""
+    """Each batch has its records here, ordered by first deal and then by rotation."""
     opened: dict[int, dict[int, int]] = {}
     attempts: dict[int, list[Attempt]] = {}
-    """By a batch's place in `records`; see `BatchNotes`. The attempts are its own bot's."""
+    """`opened` and `attempts` are as in `BatchNotes`, by the batch's place in `records`.
+
+    Only the attempts of the file's own bot are there.
+    """
 
 
 class MatchFile(Struct):
-    """Bots go by their keys, on which the dice depend."""
+    """This is the whole file. It knows bots by their keys, on which the dice depend."""
 
     kind: Literal["arena matches"]
     version: Literal[1, 2]
@@ -58,43 +61,35 @@ class MatchFile(Struct):
     rules: dict[str, Any]
     limits: Limits
     bot: str
-    """Whose file it is."""
+    """This is the key of the bot whose file it is."""
     params: str
     names: dict[str, str]
     code: dict[str, str]
-    """A hash of each bot's code and parameters."""
+    """This has a hash of each bot's code and parameters."""
     schedule: Schedule
     digest: str
     matches: list[FiledMatch]
     same_dice: bool = False
     not_counted: list[int] = []
-    """The numbers of its matches against someone who has since been disqualified."""
+    """These are the numbers of its matches against someone who has since been disqualified."""
     later_seeds: dict[str, str] = {}
     sealed_code: str = ""
-    """With `params`, it gives its own bot's hash in `code`."""
+    """This and `params` together give the hash that `code` has for the file's own bot."""
     closed_book: bool = False
     runtime: str = ""
     location: str = ""
-    """Under isolation `wasm`. The name of its bot's file or folder has a part in the fuel."""
+    """This names its bot's file or folder under isolation `wasm`, where that affects the fuel."""
 
     def seed_of(self, bots: Iterable[str]) -> str:
         return table_seed(self.seed, self.later_seeds, bots)
 
 
 def match_file(view: RunView, key: str, schedule: Schedule, digest: str) -> str:
-    """The file of the entrant with this key."""
-    run, setup, own, filed = view.run, view.run.setup, view.run.entrants[key], []
-    for match in (match for match in view.matches if key in match.bots):
-        batches = [each for rotations in view.store.batches(match.id) for each in rotations]
-        records = [each.records for each in batches]
-        totals = totals_of(list(map(Records.from_bytes, records)), setup.rules)
-        filed.append(FiledMatch(match.number, match.stage, match.deals, totals, records))
-        for at, batch in enumerate(batches):
-            notes, player = batch.notes, rotated(match.bots, batch.rotation).index(key)
-            if notes.opened:
-                filed[-1].opened[at] = notes.opened
-            if attempts := [each for each in notes.attempts if each.player == player]:
-                filed[-1].attempts[at] = attempts
+    """Return the text of the file of matches for the entrant with this key."""
+    run = view.run
+    setup = run.setup
+    own = run.entrants[key]
+    filed = [_filed_match(view, match, key) for match in view.matches if key in match.bots]
     file = MatchFile(
         kind="arena matches",
         version=setup.digest_version,
@@ -124,19 +119,42 @@ def match_file(view: RunView, key: str, schedule: Schedule, digest: str) -> str:
     return json.dumps(msgspec.to_builtins(file)) + "\n"
 
 
+def _filed_match(view: RunView, match: StoredMatch, key: str) -> FiledMatch:
+    batches = [batch for rotations in view.store.batches(match.id) for batch in rotations]
+    records = [batch.records for batch in batches]
+    totals = totals_of(list(map(Records.from_bytes, records)), view.run.setup.rules)
+    filed = FiledMatch(match.number, match.stage, match.deals, totals, records)
+    for at, batch in enumerate(batches):
+        if batch.notes.opened:
+            filed.opened[at] = batch.notes.opened
+        player = rotated(match.bots, batch.rotation).index(key)
+        if attempts := [each for each in batch.notes.attempts if each.player == player]:
+            filed.attempts[at] = attempts
+    return filed
+
+
 def totals_of(batches: list[Records], rules: Rules) -> Totals:
-    """By playing every game again. An illegal move or an unfinished game is `DamagedData`."""
-    players, games, draws = batches[0].players, 0, 0
-    sums = np.zeros((3, players), dtype=np.int64)
+    """Add up a match by playing every game again from its records.
+
+    Raises `DamagedData` at an illegal move or an unfinished game.
+    """
+    players = batches[0].players
+    games = draws = 0
+    wins, forfeits, points = np.zeros((3, players), dtype=np.int64)
     for at, batch in enumerate(batches):
         for part in batch.parts():
-            ends, seats = part.trace(rules).games, part.seats_by_bot(at % players)
-            leads, out = (ends[bits][:, None] >> seats & 1 for bits in ("winners", "forfeited"))
-            is_draw = leads.sum(axis=1, keepdims=True) > 1
-            sums += np.sum([leads * ~is_draw, out, np.take_along_axis(ends["scores"], seats, 1)], 1)
-            games, draws = games + len(ends), draws + int(is_draw.sum())
-    wins, forfeits, points = sums.tolist()
-    return Totals(games, wins, draws, forfeits, points)
+            ends = part.trace(rules).games
+            # From here on, a row is a game and a column is a bot.
+            seats = part.seats_by_bot(at % players)
+            leads = (ends["winners"][:, None] >> seats) & 1
+            has_forfeited = (ends["forfeited"][:, None] >> seats) & 1
+            is_draw = leads.sum(axis=1) > 1
+            wins += leads[~is_draw].sum(axis=0, dtype=np.int64)
+            forfeits += has_forfeited.sum(axis=0, dtype=np.int64)
+            points += np.take_along_axis(ends["scores"], seats, axis=1).sum(axis=0, dtype=np.int64)
+            games += len(ends)
+            draws += int(is_draw.sum())
+    return Totals(games, wins.tolist(), draws, forfeits.tolist(), points.tolist())
 
 
 def read_match_file(path: Path) -> MatchFile:
@@ -144,11 +162,8 @@ def read_match_file(path: Path) -> MatchFile:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 10**6:,} MB.")
         data = json.loads(path.read_bytes())
-        if (
-            isinstance(data, dict)
-            and data.get("kind") == "arena matches"
-            and data["version"] > VERSION
-        ):
+        is_a_match_file = isinstance(data, dict) and data.get("kind") == "arena matches"
+        if is_a_match_file and data["version"] > VERSION:
             raise InputError(f"{path} was written by a newer Arena. Upgrade to check it.")
         return msgspec.convert(data, MatchFile, str_keys=True)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Measuring bots against `Optimal`, all on the same dice, which nobody sees."""
+"""This module measures bots against `Optimal`, all on the same dice, which nobody sees."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -25,20 +25,24 @@ _AT_ONCE = 8
 
 
 class Measurer:
-    """It keeps each result in the store, so that no code is measured twice on the same terms."""
+    """A measurer stores each result, so that no code is measured twice on the same terms."""
 
     def __init__(self, finder: Finder, store: Store, seed: str, games: int) -> None:
-        self._finder, self._store, self._seed, self._games = finder, store, seed, games
+        self._finder = finder
+        self._store = store
+        self._seed = seed
+        self._games = games
 
     def measure(self, bots: Sequence[Entrant]) -> list[Measure]:
-        """The games themselves go to no file and no log."""
+        """Return each bot's measure, playing those without one. No file or log gets the games."""
         settings = self._finder.settings
         terms = replace(settings.terms, isolation=self._finder.launcher.hosting.isolation)
         keys = [self._key(bot, replace(terms, closed_book=bot.source.closed_book)) for bot in bots]
-        known = {key: found for key in keys if (found := self._store.graded.get(key))}
+        known = {key: stored for key in keys if (stored := self._store.graded.get(key))}
         new = list({key: bot for key, bot in zip(keys, bots) if key not in known}.items())
         size = _AT_ONCE * settings.worker_count
-        with task("Grading", "games", len(new) * self._games) if new else nullcontext():
+        progress = task("Grading", "games", len(new) * self._games) if new else nullcontext()
+        with progress:
             for start in range(0, len(new), size):
                 part = dict(new[start : start + size])
                 for (key, bot), measure in zip(part.items(), self._play(list(part.values()))):
@@ -57,8 +61,8 @@ class Measurer:
         if forfeits_in(measure) < measure.games or bot.source.kind != "file":
             return None
         imports = {"numpy"} if bot.info.preload_numpy else set()
-        found = examine(self._finder.launcher, bot.source, Outline(imports, set(), set()))
-        return next((each for each in found if isinstance(each, NotLoaded)), None)
+        examined = examine(self._finder.launcher, bot.source, Outline(imports, set(), set()))
+        return next((each for each in examined if isinstance(each, NotLoaded)), None)
 
     def _play(self, bots: Sequence[Entrant]) -> list[Measure]:
         settings = replace(self._finder.settings, seed=self._seed, games=self._games)
@@ -73,7 +77,10 @@ class Measurer:
         ]
 
     def _key(self, bot: Entrant, terms: Terms) -> str:
-        """Identical submissions share it, whatever their folders are called. It is stored."""
+        """Return the key under which a bot's measure is stored, so the formula must stay.
+
+        Identical submissions share it, whatever their folders are called.
+        """
         source = bot.source
         code = source.digest or source.location
         if source.in_folder:
@@ -87,15 +94,20 @@ class Measurer:
         return fingerprint(self._seed, *held_to, code, bot.info.name, sorted(bot.params.items()))
 
 
-def measure_of(found: Evaluation | Standing, faults: Iterable[RunFault]) -> Measure:
-    """Luck is taken out of a forfeit too, but no bot gets points without having won."""
-    rate, (low, high) = found.win_rate, found.win_rate_ci
-    if rate and found.adjusted_win_rate is not None and found.adjusted_win_rate_ci:
-        rate, (low, high) = found.adjusted_win_rate, found.adjusted_win_rate_ci
+def measure_of(result: Evaluation | Standing, faults: Iterable[RunFault]) -> Measure:
+    """Make a measure of a result, with the luck taken out where that is known.
+
+    Luck is taken out of a forfeit too, so a bot that has never won keeps its plain rate of 0.
+    """
+    rate = result.win_rate
+    low, high = result.win_rate_ci
+    if rate and result.adjusted_win_rate is not None and result.adjusted_win_rate_ci:
+        rate = result.adjusted_win_rate
+        low, high = result.adjusted_win_rate_ci
     forfeits = Counter[str]()
     for fault in faults:
         forfeits[fault.original_kind] += fault.count
-    return Measure(found.games, rate, max(rate - low, high - rate), dict(forfeits))
+    return Measure(result.games, rate, max(rate - low, high - rate), dict(forfeits))
 
 
 def forfeits_in(measure: Measure) -> int:

@@ -1,4 +1,4 @@
-"""Asking a participant's own bot about every position of her matches."""
+"""This module asks a participant's own bot about every position of its matches."""
 
 import re
 from collections.abc import Iterator
@@ -41,18 +41,18 @@ _FORFEIT = bytes([moves.FORFEIT])
 
 @dataclass
 class OwnMoves:
-    """What asking the bot again has shown."""
+    """This is what asking the bot again has shown."""
 
     own_moves: int = 0
-    """How many it made again."""
+    """It made so many of its moves again."""
     confirmed_faults: int = 0
-    """The games that it forfeited again, timeouts included."""
+    """It forfeited so many games again, timeouts included."""
     unconfirmed_faults: int = 0
     why_unconfirmed: str = ""
 
 
 def verify_moves(file: MatchFile, choice: str, settings: Settings) -> OwnMoves:
-    """Raises `Disproved` at the first move that the bot does not make again.
+    """Ask a bot for its moves again. Raises `Disproved` at the first that it does not repeat.
 
     It is asked in the tournament's order and with its seeds, so that chance plays no part.
     """
@@ -61,7 +61,8 @@ def verify_moves(file: MatchFile, choice: str, settings: Settings) -> OwnMoves:
     with open_launcher(Rules(), Limits(), settings.isolation) as launcher:
         here = launcher.runtime
     is_exact = bool(here) and here == file.runtime
-    limits, found = file.limits if is_exact else _wider_limits(file), OwnMoves()
+    limits = file.limits if is_exact else _wider_limits(file)
+    result = OwnMoves()
     settings = replace(settings, rules=rules_of(file), limits=limits, closed_book=file.closed_book)
     attempts = sum(len(each) for match in file.matches for each in match.attempts.values())
     if is_exact and attempts:
@@ -72,14 +73,15 @@ def verify_moves(file: MatchFile, choice: str, settings: Settings) -> OwnMoves:
         bot = replace(bot, source=source, params=bot.params or params_from_text(file.params))
         for match in file.matches:
             for at, records in enumerate(batches_of(file, match)):
-                _Batch(file, match, at, records, launcher, bot).replay(found, is_exact)
+                _BatchReplay(file, match, at, records, launcher, bot).replay(result, is_exact)
                 emit(Progress(1))
-    if found.unconfirmed_faults:
-        found.why_unconfirmed = _why_unconfirmed(file.runtime, here)
-    return found
+    if result.unconfirmed_faults:
+        result.why_unconfirmed = _why_unconfirmed(file.runtime, here)
+    return result
 
 
 def _why_unconfirmed(then: str, here: str) -> str:
+    """Say why some forfeits were not repeated. `then` and `here` name the two wasm runtimes."""
     if not then:
         return "only isolation wasm counts time in a way that can be repeated"
     if then == here:
@@ -91,7 +93,7 @@ def _why_unconfirmed(then: str, here: str) -> str:
 
 
 def _wider_limits(file: MatchFile) -> Limits:
-    """The participant's machine may be slower than the tournament's."""
+    """Allow ten times the time, since this machine may be slower than the one that played."""
     times = ("move_seconds", "game_seconds", "load_seconds")
     return replace(
         file.limits, **{key: min(10 * getattr(file.limits, key), 86_400) for key in times}
@@ -100,11 +102,12 @@ def _wider_limits(file: MatchFile) -> Limits:
 
 @contextmanager
 def _bot(choice: str, settings: Settings, file: MatchFile) -> Iterator[tuple[Launcher, Entrant]]:
-    """A file or a folder is taken as `arena import` would take it, under the name that it had."""
-    path, name = (
-        Path(choice),
-        file.location if re.fullmatch(r"\w[\w. -]*", file.location) else "bot",
-    )
+    """Load the chosen bot.
+
+    A file or a folder is taken as `arena import` would take it, under the name that it had.
+    """
+    path = Path(choice)
+    name = file.location if re.fullmatch(r"\w[\w. -]*", file.location) else "bot"
     with ExitStack() as stack, open_finder(settings) as finder:
         if path.is_file() and path.name == name:
             bot = only_bot_of(bots_in(finder, path.absolute()), choice)
@@ -116,8 +119,8 @@ def _bot(choice: str, settings: Settings, file: MatchFile) -> Iterator[tuple[Lau
         yield finder.launcher, bot
 
 
-class _Batch:
-    """The others make their recorded moves."""
+class _BatchReplay:
+    """This plays one batch again. The bot is asked, and the others make their recorded moves."""
 
     def __init__(
         self,
@@ -128,7 +131,8 @@ class _Batch:
         launcher: Launcher,
         bot: Entrant,
     ) -> None:
-        rotation, self._match = at % records.players, match
+        self._match = match
+        rotation = at % records.players
         keys = rotated(file.schedule[match.number - 1][0], rotation)
         deals = range(records.first_deal, records.first_deal + len(records))
         players = tuple(replace(bot, fixed_key=key) for key in keys)
@@ -138,33 +142,48 @@ class _Batch:
         )
         self._attempts = match.attempts.get(at, [])
 
-    def replay(self, found: OwnMoves, is_exact: bool) -> None:
-        """Unless it `is_exact`, a forfeit may have been for time, and so not happen again."""
-        rerun, again = self._rerun, set[int]()
-        records, rules = rerun.records, rerun.launcher.hosting.rules
-        seats = records.seats(rerun.batch.rotation)[:, rerun.player]
-        lost = {*np.flatnonzero(records.trace(rules).games["forfeited"] >> seats & 1).tolist()}
-        if any(
-            b"".join(rerun.games[at : at + 1])[n - 1 : n] != _FORFEIT
-            for at, n in rerun.opened.items()
-        ):
-            raise Disproved(f"Match {self._match.number} leaves out moves that no forfeit follows.")
-        for number, attempt in enumerate(self._attempts if is_exact else (), start=1):
-            again |= self._lost_again(attempt, is_last=number == MAX_FAILURES)
-        if not rerun.is_absent:
+    def replay(self, result: OwnMoves, is_exact: bool) -> None:
+        """Compare the bot's moves with the records, and add the counts to `result`.
+
+        Unless the runtime `is_exact`, a forfeit may have been for time, and so not happen again.
+        """
+        lost = self._forfeited_games()
+        self._check_opened_games()
+        lost_again = set[int]()
+        if is_exact:
+            for number, attempt in enumerate(self._attempts, start=1):
+                lost_again |= self._lost_again(attempt, is_last=number == MAX_FAILURES)
+        if not self._rerun.is_absent:
             try:
-                with closing(rerun.calls(with_forfeits=is_exact)) as calls:
+                with closing(self._rerun.calls(with_forfeits=is_exact)) as calls:
                     for call in calls:
                         self._compare(call)
-                        found.own_moves += int(np.sum(call.then != moves.FORFEIT))
-                        again |= {*call.positions[moves.GAME, call.then == moves.FORFEIT].tolist()}
+                        is_forfeit = call.then == moves.FORFEIT
+                        result.own_moves += int(np.sum(~is_forfeit))
+                        lost_again.update(call.positions[moves.GAME, is_forfeit].tolist())
             except BotProcessFailed as failure:
                 raise InputError(f"The bot broke down: {failure.fault.message}") from None
-        found.confirmed_faults += len(lost & again)
-        found.unconfirmed_faults += len(lost - again)
+        result.confirmed_faults += len(lost & lost_again)
+        result.unconfirmed_faults += len(lost - lost_again)
+
+    def _forfeited_games(self) -> set[int]:
+        """Return the places in the batch of the games that the records say the bot forfeited."""
+        rerun = self._rerun
+        seats = rerun.records.seats(rerun.batch.rotation)[:, rerun.player]
+        ends = rerun.records.trace(rerun.launcher.hosting.rules).games
+        return set(np.flatnonzero((ends["forfeited"] >> seats) & 1).tolist())
+
+    def _check_opened_games(self) -> None:
+        """Raise `Disproved` unless the moves that the bot is not asked about end in a forfeit."""
+        for game, length in self._rerun.opened.items():
+            # The numbers come from the file, and a slice is empty where an index would raise.
+            game_moves = b"".join(self._rerun.games[game : game + 1])
+            if game_moves[length - 1 : length] != _FORFEIT:
+                number = self._match.number
+                raise Disproved(f"Match {number} leaves out moves that no forfeit follows.")
 
     def _lost_again(self, attempt: Attempt, is_last: bool) -> set[int]:
-        """The games that its failure costs, when the batch is played up to there once more."""
+        """Play the batch again up to a failure of the bot, and return the games that it costs."""
         records = replace(self._rerun.records, moves=attempt.moves)
         rerun = replace(self._rerun, records=records, opened=attempt.opened, is_given_up=True)
         if len(rerun.games) != len(self._rerun.games):
@@ -182,27 +201,32 @@ class _Batch:
         except BotProcessFailed as failure:
             if failure.fault.machine_dependent:
                 return set()
-            is_over = (
-                records.trace(rerun.launcher.hosting.rules, finished=False).games["seat"].min()
-                == NOBODY
-            )
-            is_all = failure.final or failure.game is None or is_last or is_over
-            return set(range(len(records))) if is_all else {failure.game or 0}
+            games_so_far = records.trace(rerun.launcher.hosting.rules, finished=False).games
+            is_over = games_so_far["seat"].min() == NOBODY
+            if failure.final or failure.game is None or is_last or is_over:
+                return set(range(len(records)))
+            return {failure.game}
         raise Disproved(
             f"The file is sound, but in match {self._match.number} its bot passed a limit or "
             "crashed, and this bot does not."
         )
 
     def _compare(self, call: Call) -> None:
-        batch, (positions, then, now, *_) = self._rerun.batch, call
-        for at in np.flatnonzero(now != then)[:1]:
-            game = batch.deals[positions[moves.GAME, at]] * len(batch.players) + batch.rotation + 1
-            view = view_at(positions, self._rerun.launcher.hosting.rules, at)
-            was, does = (
-                "forfeit" if c == moves.FORFEIT else describe(view, c) for c in (then[at], now[at])
-            )
-            raise Disproved(
-                "The file is sound, but this bot does not make its moves. In game "
-                f"{self._match.number}.{game}, at {view!r}, the move was to {was}; "
-                f"this bot would {does}."
-            )
+        """Raise `Disproved` at the first position where the bot does not make the recorded move."""
+        differences = np.flatnonzero(call.now != call.then)
+        if len(differences) == 0:
+            return
+        at = differences[0]
+        batch = self._rerun.batch
+        deal = batch.deals[call.positions[moves.GAME, at]]
+        game = deal * len(batch.players) + batch.rotation + 1
+        view = view_at(call.positions, self._rerun.launcher.hosting.rules, at)
+
+        def in_words(move: int) -> str:
+            return "forfeit" if move == moves.FORFEIT else describe(view, move)
+
+        raise Disproved(
+            "The file is sound, but this bot does not make its moves. In game "
+            f"{self._match.number}.{game}, at {view!r}, the move was to {in_words(call.then[at])}; "
+            f"this bot would {in_words(call.now[at])}."
+        )

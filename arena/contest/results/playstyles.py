@@ -1,4 +1,4 @@
-"""How a bot plays, found by asking every bot about the same positions."""
+"""This module finds out how bots play, by asking every bot about the same positions."""
 
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -8,9 +8,11 @@ import numpy as np
 from arena import strategies
 from arena.entrants.discovery import installed_bot
 from arena.game import moves
+from arena.game.bot import View
 from arena.game.entrant import Entrant
 from arena.game.packed import Array
 from arena.game.records import Records
+from arena.game.rules import Rules
 from arena.game.views import views_in
 from arena.hosting.asking_again import Rerun
 from arena.hosting.batches import Batch
@@ -18,16 +20,17 @@ from arena.hosting.failures import BotProcessFailed
 from arena.hosting.launchers import Launcher
 from arena.hosting.playing import play_batch
 
-_GAMES, _LEAST_POSITIONS = 50, 200
+_GAMES = 50
+_LEAST_POSITIONS = 200
 _SAME_MOVES = 0.99
 
 
 @dataclass(frozen=True)
 class Playstyle:
     answers: Array
-    """Its move in each position, or a forfeit where it gave none."""
+    """This has the bot's move in each position, or a forfeit where it gave none."""
     usual_answers: Array
-    """Its moves where it has entered, may bank, has no hot dice, and nobody reaches the target."""
+    """These are its moves in the usual positions, as `_is_usual` defines them."""
     is_threshold: bool
     """Whether in those positions it takes the most points, and banks from some total on."""
     is_simple: bool
@@ -35,30 +38,23 @@ class Playstyle:
 
 
 class Questions:
-    """The positions of some games between built-in bots."""
+    """These are the positions of some games between built-in bots, to ask other bots about."""
 
     def __init__(self, launcher: Launcher, players: int) -> None:
-        chaser, rules = installed_bot(strategies.Chaser), launcher.hosting.rules
+        chaser = installed_bot(strategies.Chaser)
+        rules = launcher.hosting.rules
         self._batch = Batch("likeness", 1, (chaser,) * players, 0, range(_GAMES), same_dice=True)
         self._records = Records.from_bytes(play_batch(launcher, self._batch).records)
         calls = Rerun(launcher, self._batch, self._records, 0).calls()
         views = [view for call in calls for view in views_in(call.positions, rules)]
         self.count = len(views)
-        self._is_usual = np.array(
-            [
-                view.entered
-                and view.can_bank(view.keeps[0])
-                and view.keeps[0].dice_left < rules.dice
-                and view.score + view.total(view.keeps[0]) < rules.target
-                and max(view.opponent_scores) < rules.target
-                for view in views
-            ]
-        )
+        self._is_usual = np.array([_is_usual(view, rules) for view in views])
         self._totals = np.array([view.total(view.keeps[0]) for view in views])[self._is_usual]
         self._dice_left = np.array([view.keeps[0].dice_left for view in views])[self._is_usual]
 
     def ask(self, launcher: Launcher, bot: Entrant) -> Playstyle:
-        answers, at = np.full(self.count, moves.FORFEIT, np.uint8), 0
+        answers = np.full(self.count, moves.FORFEIT, np.uint8)
+        at = 0
         batch = replace(self._batch, players=(bot, *self._batch.players[1:]))
         with (
             suppress(BotProcessFailed),
@@ -70,7 +66,7 @@ class Questions:
         return self._playstyle(answers)
 
     def unanswered(self) -> Playstyle:
-        """The playstyle of a bot that is not asked. It agrees with no other."""
+        """Return the playstyle of a bot that is not asked. It agrees with no other."""
         return self._playstyle(np.full(self.count, moves.FORFEIT, np.uint8))
 
     def _playstyle(self, answers: Array) -> Playstyle:
@@ -88,8 +84,20 @@ class Questions:
         )
 
 
+def _is_usual(view: View, rules: Rules) -> bool:
+    """Whether the bot has entered, may bank and has no hot dice, and nobody reaches the target."""
+    best = view.keeps[0]
+    return (
+        view.entered
+        and view.can_bank(best)
+        and best.dice_left < rules.dice
+        and view.score + view.total(best) < rules.target
+        and max(view.opponent_scores) < rules.target
+    )
+
+
 def agreement(one: Array, other: Array) -> float:
-    """The share of positions with the same move, or 0 if that is too low to be evidence."""
+    """Return the share of positions with the same move, or 0 if that is too low to be evidence."""
     if len(one) < _LEAST_POSITIONS:
         return 0.0
     share = np.count_nonzero((one == other) & (one != moves.FORFEIT)) / len(one)

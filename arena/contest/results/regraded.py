@@ -1,4 +1,4 @@
-"""Naming those whose grade is not what release 0.2.0 gave, which graded on the file's terms."""
+"""Release 0.2.0 graded on the file's terms. This module names those whose grade now differs."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,18 +19,18 @@ from arena.text import listed_in_full
 def tell_of_changed_grades(
     store: Store,
     run: Run,
-    found: Sequence[Assessment],
+    assessments: Sequence[Assessment],
     measurer: Measurer,
     named: Sequence[Entrant],
     files_terms: Terms,
 ) -> None:
-    """`named` are the bots of the scale.
+    """Warn of the grades that differ from release 0.2.0's. `named` are the bots of the scale.
 
     An earlier grade is known if `arena feedback` gave it, or if the store has the measures for it
     on the terms that the file has today.
     """
     changes = []
-    for each in found:
+    for each in assessments:
         if each.bot and each.grade:
             earlier = store.graded.given(run.id, each.bot.key)
             if earlier is None or earlier.measure == each.grade.measure:
@@ -49,11 +49,12 @@ def tell_of_changed_grades(
 def _on_other_terms(
     bot: Entrant, grade: Grade, measurer: Measurer, named: Sequence[Entrant], terms: Terms
 ) -> Grade | None:
+    """Work out a bot's grade on other terms from stored measures. Return None if any is missing."""
     anchors = []
     for (name, points, _, _), each in zip(grade.anchors, named):
-        found = measurer.stored(each, replace(terms, closed_book=each.source.closed_book))
-        if found is None:
+        anchor = measurer.stored(each, replace(terms, closed_book=each.source.closed_book))
+        if anchor is None:
             return None
-        anchors.append((name, points, found.win_rate, found.error))
+        anchors.append((name, points, anchor.win_rate, anchor.error))
     measure = measurer.stored(bot, terms)
     return Grade(anchors, measure) if measure else None

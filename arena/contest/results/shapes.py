@@ -1,4 +1,4 @@
-"""The shape of code: what is left when names, comments and layout are set aside."""
+"""The shape of code is what is left when names, comments and layout are set aside."""
 
 import ast
 import re
@@ -13,8 +13,8 @@ from arena.game.scoring import Keep
 _RUN = 8
 """So many pieces in a row are compared at a time."""
 _MAX_BYTES = 2_000_000
-_NOT_CHOSEN = {*dir(View), *dir(Keep), "rng"} - {"points", "score", "dice", "total", "round"}
-"""The attributes that are Arena's, but for those that an author may well have too."""
+_ARENAS_ATTRIBUTES = {*dir(View), *dir(Keep), "rng"} - {"points", "score", "dice", "total", "round"}
+"""An author did not choose these names. Those that an author may well use too are left out."""
 _IGNORED = (ast.Import, ast.ImportFrom, ast.expr_context, ast.Pass)
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 
@@ -22,18 +22,19 @@ _COMMENT = re.compile(rb"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 @dataclass(frozen=True)
 class Shape:
     pieces: tuple[str, ...]
-    """Such as a comparison, a call or a number."""
+    """A piece is a small part of the code, such as a comparison, a call or a number."""
     runs: frozenset[int]
-    """A hash of each run of pieces. Which number stands where does not count in it."""
+    """This has a hash of each run of pieces. All numbers count as the same in it."""
 
     @classmethod
     def of(cls, files: Iterable[bytes], is_python: bool = True) -> "Shape":
-        read = _of_python if is_python else _of_program
+        read = _python_pieces if is_python else _program_pieces
         each_file = sorted(list(read(data)) for data in files if len(data) <= _MAX_BYTES)
         runs = set[int]()
         for pieces in each_file:
             plain = ["0" if each[0].isdigit() else each for each in pieces]
-            runs.update(map(hash, zip(*(plain[at:] for at in range(_RUN)))))
+            every_run = zip(*(plain[at:] for at in range(_RUN)))
+            runs.update(map(hash, every_run))
         return cls(tuple(each for pieces in each_file for each in pieces), frozenset(runs))
 
 
@@ -45,7 +46,8 @@ def defines_something(file: Path) -> bool:
     return any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in ast.walk(tree))
 
 
-def _of_python(code: bytes) -> Iterator[str]:
+def _python_pieces(code: bytes) -> Iterator[str]:
+    """Yield the pieces of Python code, without its imports, docstrings and annotations."""
     tree = parsed(code)
     waiting: list[ast.AST] = list(reversed(tree.body)) if tree else []
     while waiting:
@@ -62,12 +64,12 @@ def _of_python(code: bytes) -> Iterator[str]:
 def _piece(node: ast.AST) -> str:
     if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
         return f"{min(node.value, 1e300):g}"
-    if isinstance(node, ast.Attribute) and node.attr in _NOT_CHOSEN:
+    if isinstance(node, ast.Attribute) and node.attr in _ARENAS_ATTRIBUTES:
         return node.attr
     return type(node).__name__.removeprefix("Ann")
 
 
-def _of_program(code: bytes) -> Iterator[str]:
-    """For the languages that write comments as C does."""
+def _program_pieces(code: bytes) -> Iterator[str]:
+    """Yield the words and marks of a language that writes comments as C does. Names are alike."""
     for word in re.findall(rb"\w+|\S", _COMMENT.sub(b"", code)):
         yield "Name" if re.match(rb"[A-Za-z_]", word) else word.decode("latin-1")

@@ -1,4 +1,4 @@
-"""The season as linked static pages."""
+"""This module publishes a season as linked static pages."""
 
 from pathlib import Path
 
@@ -15,9 +15,13 @@ from arena.text import fold, slug, unused_name
 
 
 def write_site(history: History, path: Path) -> Path:
-    """Returns the front page. A final joins its season, if the folder has that season's site."""
+    """Write the site in a folder, and return the path of its front page.
+
+    A final joins its season, if the folder has that season's site.
+    """
     history = _season_in(path, history) or history
-    folder, finals = SiteFolder(path, history), finals_of(history)
+    folder = SiteFolder(path, history)
+    finals = finals_of(history)
     histories = {each.season: each for each in (history, *finals)}
     overview = overview_of(history, finals)
     names = _page_names(overview, history.store)
@@ -27,15 +31,16 @@ def write_site(history: History, path: Path) -> Path:
         folder.write(names[run.id], run_page(histories[run.season], run, season=None, home=home))
     if names and INDEX not in names.values():
         folder.write(INDEX, season_page(overview, names))
-    for page in folder.remove_all_but([INDEX, *names.values()] if names else []):
+    current_pages = [INDEX, *names.values()] if names else []
+    for page in folder.remove_all_but(current_pages):
         note(f"Removed {shown(page)}, whose run no longer counts.")
     if not names:
-        history.chosen(None)  # It says that there is nothing to publish.
+        history.chosen(None)  # This raises the error that there is nothing to publish.
     return path / INDEX
 
 
 def _season_in(path: Path, history: History) -> History | None:
-    """Of the tournaments that a final comes from, the one whose site is in the folder."""
+    """Among the tournaments that a final comes from, find the one whose site is in the folder."""
     files = list(history.settings.course.final_of)
     for file in files:
         other = read_tournament(file).settings
@@ -48,15 +53,20 @@ def _season_in(path: Path, history: History) -> History | None:
 
 
 def _page_names(overview: Overview, store: Store) -> dict[int, str]:
-    """By run. Without editions and finals, the one run's page is the front page."""
-    runs, taken = [each.run for each in overview.runs], {"index"}
+    """Name each run's page, by the run's id.
+
+    Without editions and finals, the one run's page is the front page.
+    """
+    runs = [each.run for each in overview.runs]
     if len(runs) == 1 and not overview.season:
         return {runs[0].id: INDEX}
-    own = {each.run.id for each in overview.own}
-    titles = {
-        run.id: run.edition
-        if run.id in own and run.edition
-        else " ".join(filter(None, [store.seasons.page_stem(run.season), run.edition]))
-        for run in runs
-    }
-    return {run: f"{unused_name(slug(fold(title)), taken)}.html" for run, title in titles.items()}
+    of_this_season = {each.run.id for each in overview.own}
+    titles = {}
+    for run in runs:
+        if run.id in of_this_season and run.edition:
+            titles[run.id] = run.edition
+        else:
+            words = [store.seasons.page_stem(run.season), run.edition]
+            titles[run.id] = " ".join(word for word in words if word)
+    taken = {"index"}
+    return {id_: f"{unused_name(slug(fold(title)), taken)}.html" for id_, title in titles.items()}

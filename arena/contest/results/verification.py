@@ -1,4 +1,4 @@
-"""Checking a file of matches with nothing but that file."""
+"""This module checks a file of matches with nothing but that file."""
 
 import hashlib
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class Sums:
 
 @dataclass(frozen=True)
 class Verified:
-    """What the file's own bot did, for comparing with the published page."""
+    """This is what the file's own bot did, for comparing with the published page."""
 
     bot: str
     code: str
@@ -37,44 +37,60 @@ class Verified:
     wins: int
     forfeits: int
     not_counted: list[str]
-    """Matches that are sound, but are left out of those sums, as the page leaves them out."""
+    """These matches are sound, but are left out of those sums, as the page leaves them out."""
     played: Sums
-    """The sums with no match left out."""
+    """These are the sums with no match left out."""
     params: str
     unchecked: list[str]
-    """The fields that rest on the file's word, since the digest does not cover them."""
+    """These fields rest on the file's word, since the digest does not cover them."""
 
 
 def verify(file: MatchFile) -> Verified:
-    """Raises `Disproved` with the first thing that is wrong."""
+    """Check a file's games and its digest. Raises `Disproved` at the first thing that is wrong."""
     rules = rules_of(file)
-    own = [number for number, (bots, _) in enumerate(file.schedule, start=1) if file.bot in bots]
-    if not own or [match.number for match in file.matches] != own:
-        raise Disproved("The file does not hold just the matches that its schedule gives this bot.")
-    if not file.names.keys() == file.code.keys() >= {b for bots, _ in file.schedule for b in bots}:
-        raise Disproved("The file's names, code hashes and schedule are not of the same bots.")
+    _verify_schedule(file)
     for match in file.matches:
         _verify_match(file, match, rules)
-    seeds = file.seed, file.later_seeds
-    terms = DigestedSettings(file.version, file.arena, file.edition, *seeds, rules, file.limits)
-    if run_digest(terms, file.code, file.schedule) != file.digest:
-        raise Disproved("The digest does not follow from the settings, the code and the matches.")
-    if file.version > 1 and published_hash(file.sealed_code, file.params) != file.code[file.bot]:
-        raise Disproved("The bot's parameters are not those that the digest was made from.")
+    _verify_digest(file, rules)
     dropped = [match for match in file.matches if match.number in file.not_counted]
-    counted = _sums(file, [each for each in file.matches if each.number not in file.not_counted])
-    unchecked = ["bot", *(["params"] if file.version == 1 else [])]
+    counted = _sums(file, [match for match in file.matches if match.number not in file.not_counted])
+    unchecked = ["bot"]
+    if file.version == 1:
+        unchecked.append("params")
+    if dropped:
+        unchecked += ["not_counted", "games", "wins", "forfeits"]
     return Verified(
         bot=file.names[file.bot],
         code=file.code[file.bot],
         digest=file.digest,
-        matches=len(own),
-        **vars(counted),
+        matches=len(file.matches),
+        games=counted.games,
+        wins=counted.wins,
+        forfeits=counted.forfeits,
         not_counted=[_who_met(file, match) for match in dropped],
         played=_sums(file, file.matches),
         params=file.params,
-        unchecked=unchecked + (["not_counted", *vars(counted)] if dropped else []),
+        unchecked=unchecked,
     )
+
+
+def _verify_schedule(file: MatchFile) -> None:
+    due = [number for number, (bots, _) in enumerate(file.schedule, start=1) if file.bot in bots]
+    if not due or [match.number for match in file.matches] != due:
+        raise Disproved("The file's matches are not those that its schedule gives this bot.")
+    scheduled = {bot for bots, _ in file.schedule for bot in bots}
+    if file.names.keys() != file.code.keys() or not scheduled.issubset(file.code):
+        raise Disproved("The file's names, code hashes and schedule are not of the same bots.")
+
+
+def _verify_digest(file: MatchFile, rules: Rules) -> None:
+    settings = DigestedSettings(
+        file.version, file.arena, file.edition, file.seed, file.later_seeds, rules, file.limits
+    )
+    if run_digest(settings, file.code, file.schedule) != file.digest:
+        raise Disproved("The digest does not follow from the settings, the code and the matches.")
+    if file.version > 1 and published_hash(file.sealed_code, file.params) != file.code[file.bot]:
+        raise Disproved("The bot's parameters are not those that the digest was made from.")
 
 
 def _verify_match(file: MatchFile, match: FiledMatch, rules: Rules) -> None:
@@ -97,12 +113,15 @@ def _who_met(file: MatchFile, match: FiledMatch) -> str:
 
 
 def _sums(file: MatchFile, matches: list[FiledMatch]) -> Sums:
-    own = [(m.totals, file.schedule[m.number - 1][0].index(file.bot)) for m in matches]
-    return Sums(
-        games=sum(totals.games for totals, _ in own),
-        wins=sum(totals.wins[at] for totals, at in own),
-        forfeits=sum(totals.forfeits[at] for totals, at in own),
-    )
+    """Add up what the file's own bot did in these matches."""
+    games = wins = forfeits = 0
+    for match in matches:
+        bots, _ = file.schedule[match.number - 1]
+        place = bots.index(file.bot)
+        games += match.totals.games
+        wins += match.totals.wins[place]
+        forfeits += match.totals.forfeits[place]
+    return Sums(games, wins, forfeits)
 
 
 def rules_of(file: MatchFile) -> Rules:
@@ -115,14 +134,20 @@ def rules_of(file: MatchFile) -> Rules:
 
 
 def batches_of(file: MatchFile, match: FiledMatch) -> Iterator[Records]:
-    """Each with the dice of the seed, and together every deal once in every rotation."""
+    """Yield the records of a match's batches.
+
+    Raises `Disproved` unless each has the dice of the seed, and together they have every deal once
+    in every rotation.
+    """
     bots, _ = file.schedule[match.number - 1]
-    key, deals = dice_key(file.seed_of(bots), match.stage, () if file.same_dice else bots), range(0)
+    key = dice_key(file.seed_of(bots), match.stage, () if file.same_dice else bots)
+    deals = range(0)
     for at, data in enumerate(match.records):
         batch = Records.from_bytes(data)
         if batch.key != key:
             raise Disproved("its dice do not follow from the seed.")
-        deals = deals if at % len(bots) else range(deals.stop, deals.stop + len(batch))
+        if at % len(bots) == 0:  # The first rotation begins the next deals.
+            deals = range(deals.stop, deals.stop + len(batch))
         if (batch.players, batch.first_deal, len(batch)) != (len(bots), deals.start, len(deals)):
             raise Disproved("some of its games are missing, or are there twice.")
         yield batch

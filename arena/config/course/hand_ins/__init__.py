@@ -1,1 +1,1 @@
-"""What each person has handed in, and which of it counts. The list lies in the bots folder."""
+"""A list in the bots folder has what each person has handed in, and shows which of it counts."""

@@ -1,4 +1,4 @@
-"""Changing a bots folder and its list of hand-ins together, or not at all.
+"""A bots folder and its list of hand-ins are changed together, or not at all.
 
 One command at a time holds the folder's lock. It writes new code in a scratch folder, and notes
 each rename in a journal before it makes it. Replacing the list is the last step. If the command is
@@ -70,7 +70,8 @@ class Change:
             self.move(copy, _place_to_keep(self._folder / EDITED, path.name))
 
     def save(self, imports: Imports) -> None:
-        text, file = as_text(imports).encode(), self._folder / IMPORTS
+        text = as_text(imports).encode()
+        file = self._folder / IMPORTS
         if not file.exists() or file.read_bytes() != text:
             write_file(self._scratch / IMPORTS, text, private=True)
             (self._scratch / IMPORTS).replace(file)
@@ -126,6 +127,7 @@ def _left_behind(folder: Path) -> list[Path]:
 
 
 def _clear_up(folder: Path) -> None:
+    """Undo the renames of a change that was not saved, and remove the scratch folders."""
     journal = folder / SCRATCH / _JOURNAL
     if journal.exists():
         list_before, *renames, _unfinished = journal.read_text(encoding="ascii").split("\n")
@@ -143,7 +145,7 @@ def _clear_up(folder: Path) -> None:
 
 
 def _undo_rename(folder: Path, source: str, target: str) -> None:
-    """A rename that was noted may never have been made, or may have been undone already."""
+    """Undo a rename from the journal, unless it was never made or has been undone already."""
     if os.path.lexists(folder / target) and not os.path.lexists(folder / source):
         (folder / target).rename(folder / source)
     if Path(target).parts[0] in (REPLACED, EDITED):

@@ -1,4 +1,4 @@
-"""The hash by which the code of a hand-in is known, wherever that code lies."""
+"""This module makes the hash by which the code of a hand-in is known, wherever that code lies."""
 
 import hashlib
 import os
@@ -28,7 +28,7 @@ def code_hash(files: Mapping[str, str]) -> str:
 
 
 def code_at(path: Path) -> str:
-    """The `code_hash` of a folder, or of a submission that is a single file."""
+    """Return the `code_hash` of a folder, or of a submission that is a single file."""
     if not os.path.isdir(path):  # noqa: PTH112 (Path's own test raises where it may not look.)
         return code_hash({"": _sha256_of(path)})
     files = islice(_files_in(path), _MAX_FILES)
@@ -36,7 +36,7 @@ def code_at(path: Path) -> str:
 
 
 def code_in_manifest(manifest: Mapping[str, str], location: str) -> str:
-    """The `code_hash` of the submission at `location`, among all the files that a bot gets."""
+    """Return the `code_hash` of the submission at `location`, among all the files of a bot."""
     own = {}
     for name, file_hash in manifest.items():
         top, _, rest = name.partition("/")
@@ -54,7 +54,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def _sha256_of(file: Path) -> str:
-    """It is empty if the file cannot be read. Whoever loads the bot is told why."""
+    """Hash a file, or return "" if it cannot be read. Whoever loads the bot is told why."""
     try:
         if not file.is_file():
             return ""

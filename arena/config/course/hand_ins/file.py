@@ -1,4 +1,4 @@
-"""Reading the list of hand-ins from a bots folder."""
+"""This module reads the list of hand-ins from a bots folder, and turns it back into text."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,7 @@ from arena.errors import InputError
 
 
 def read_imports(bots_dir: Path | None) -> Imports:
-    """A list in the first version's shape is upgraded as it is read. The file is not changed."""
+    """Read the list. One of version 1 is upgraded in memory, and its file is not changed."""
     if not (bots_dir and (bots_dir / IMPORTS).exists()):
         return Imports()
     try:
@@ -34,5 +34,5 @@ def read_imports(bots_dir: Path | None) -> Imports:
 
 
 def as_text(imports: Imports) -> str:
-    """The standard library writes it, since a name may hold what UTF-8 cannot."""
+    """Return the list as JSON. `json` writes it, since a name may hold what UTF-8 cannot."""
     return json.dumps(msgspec.to_builtins(imports)) + "\n"

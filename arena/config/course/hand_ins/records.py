@@ -1,4 +1,4 @@
-"""The records of the list of hand-ins. Their fields are the keys of the stored JSON."""
+"""These are the records of the list of hand-ins. Their fields are the keys of the stored JSON."""
 
 from enum import StrEnum
 from typing import Literal
@@ -12,7 +12,7 @@ EDITED = ".edited"
 
 
 class Route(StrEnum):
-    """The way by which a hand-in reached Arena."""
+    """A route is the way by which a hand-in reached Arena."""
 
     DOWNLOAD = "download"
     FILE = "file"
@@ -22,7 +22,7 @@ class Route(StrEnum):
 
 
 class State(StrEnum):
-    """What became of a hand-in when it arrived."""
+    """A state says what became of a hand-in when it arrived."""
 
     TAKEN = "taken"
     HELD = "held"
@@ -36,7 +36,7 @@ class State(StrEnum):
 
 
 class HandIn(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """One import, upload or hand edit. A field is empty where older data cannot say."""
+    """This is one import, upload or hand edit. A field is empty where older data cannot say."""
 
     state: State
     step: int
@@ -45,26 +45,26 @@ class HandIn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     route: Route = Route.UNKNOWN
     download_name: str = ""
     download: str = ""
-    """The `id` of the download or the single file that it came in."""
+    """This is the `id` of the download or the single file that it came in."""
     uploads: tuple[str, ...] = ()
-    """A hash of each upload that it is made of. Only the organiser can join several."""
+    """This has a hash of each upload that it is made of. Only the organiser can join several."""
     code: str = ""
-    """The `code_hash` of its files, as they lie or would lie in the bots folder."""
+    """This is the `code_hash` of its files, as they lie or would lie in the bots folder."""
     late: bool = False
     why: str = ""
-    """Why it was held or refused."""
+    """This says why it was held or refused."""
     plays: str = ""
-    """The class and the file, in words."""
+    """This names the class and the file that play, in words."""
     main: str = ""
-    """The file, and perhaps the class, that the organiser chose with `--main`."""
+    """This is the file, and perhaps the class, that the organiser chose with `--main`."""
     candidates: tuple[str, ...] = ()
-    """All that could have been the bot when `main` was chosen."""
+    """These are all that could have been the bot when `main` was chosen."""
     skipped: tuple[str, ...] = ()
-    """A hash of each cell that the organiser left out with `--skip`."""
+    """This has a hash of each cell that the organiser left out with `--skip`."""
 
     @property
     def source(self) -> str:
-        """The download's name, `site` or `by hand`."""
+        """Return the download's name, `site` or `by hand`."""
         if self.route in (Route.SITE, Route.HAND):
             return self.route.value
         return self.download_name
@@ -76,11 +76,11 @@ class Imported(Struct, omit_defaults=True):
     id: str
     name: str
     folder: str = ""
-    """The person's subfolder of the bots folder. It is empty until Arena has put code there."""
+    """This is the person's subfolder. It is empty until Arena has put code in the bots folder."""
     senders: list[str] = []
-    """The senders whose uploads the organiser has given to this person with `--assign`."""
+    """The organiser has given these senders' uploads to this person with `--assign`."""
     moodle: str = ""
-    """`Name_number`, as in the last download from Moodle, if this person was in it."""
+    """This is `Name_number`, as in the last download from Moodle, if this person was in it."""
     hand_ins: list[HandIn] = []
     """The oldest comes first. Hand-ins are only ever added."""
 
@@ -89,7 +89,7 @@ class Download(Struct, frozen=True, omit_defaults=True):
     """A whole download that was not old when it was imported."""
 
     id: str
-    """A hash of all its uploads."""
+    """This is a hash of all its uploads."""
     step: int
     uploads: tuple[str, ...] = ()
 

@@ -1,4 +1,4 @@
-"""What follows from a person's list of hand-ins. Nothing here reads or writes a file."""
+"""These rules say what follows from a person's list of hand-ins. None of them touches a file."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from arena.config.course.hand_ins.records import Download, HandIn, State
 
 
 def counting(hand_ins: Sequence[HandIn]) -> HandIn | None:
-    """The hand-in that counts: the last that was taken, unless its code was removed since."""
+    """Return the hand-in that counts: the last one taken, unless its code was removed since."""
     for hand_in in reversed(without_withdrawn(hand_ins)):
         if hand_in.state is State.TAKEN:
             return hand_in
@@ -16,7 +16,7 @@ def counting(hand_ins: Sequence[HandIn]) -> HandIn | None:
 
 
 def unsettled(hand_ins: Sequence[HandIn]) -> HandIn | None:
-    """The person's latest hand-in, if it was held or refused. One that was set aside is not."""
+    """Return the latest hand-in if it was held or refused. Those set aside are passed over."""
     for hand_in in reversed(without_withdrawn(hand_ins)):
         if hand_in.state in (State.HELD, State.REFUSED):
             return hand_in
@@ -26,7 +26,7 @@ def unsettled(hand_ins: Sequence[HandIn]) -> HandIn | None:
 
 
 def without_withdrawn(hand_ins: Sequence[HandIn]) -> list[HandIn]:
-    """The hand-ins that have not turned out to be someone else's."""
+    """Return the hand-ins that have not turned out to be someone else's."""
     own: list[HandIn] = []
     for hand_in in hand_ins:
         if hand_in.state is State.WITHDRAWN:
@@ -54,7 +54,7 @@ def is_in(hand_in: HandIn, download: Download) -> bool:
 
 
 def taken_with(hand_ins: Sequence[HandIn], code: str) -> HandIn | None:
-    """The last hand-in that was taken and has this code."""
+    """Return the last hand-in that was taken and has this code."""
     for hand_in in reversed(without_withdrawn(hand_ins)):
         if hand_in.state is State.TAKEN and hand_in.code == code:
             return hand_in

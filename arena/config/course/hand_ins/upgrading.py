@@ -1,4 +1,4 @@
-"""Making hand-ins of version 1 of `.imported.json`, which kept only flags about each person.
+"""This module upgrades version 1 of `.imported.json`, which kept only flags about each person.
 
 That version cannot say whether one person handed in before another. So all that has been replaced
 gets one step, and everyone's present code a later one. An old download then sets nobody back.
@@ -33,7 +33,7 @@ class _Flags(msgspec.Struct):
     name: str
     folder: str = ""
     refused: str = ""
-    """Why the latest imported upload was not taken."""
+    """This says why the latest imported upload was not taken."""
     is_held: bool = False
     uploaded: bool = False
     """Whether the folder's code came through the site."""
@@ -44,15 +44,15 @@ class _Flags(msgspec.Struct):
     skipped: list[str] = []
     moodle: str = ""
     downloads: list[str] = []
-    """The id of each download that this person was in, the oldest first."""
+    """This has the id of each download that this person was in, the oldest first."""
     upload: str = ""
-    """The hashes of the last imported uploads that were taken, one after the other."""
+    """These are the hashes of the last imported uploads that were taken, one after the other."""
     changed: str = ""
-    """When an import or an upload last changed the folder's code."""
+    """This is when an import or an upload last changed the folder's code."""
 
 
 def upgraded(stored: object, bots_dir: Path) -> Imports:
-    """Raises `msgspec.ValidationError` if it is damaged."""
+    """Make hand-ins of a list of version 1. Raises `msgspec.ValidationError` if it is damaged."""
     everyone = msgspec.convert(stored, list[_Flags])
     latest, latest_time = _latest_download(everyone)
     replaced = _replaced_by_place(bots_dir)
@@ -83,10 +83,10 @@ def _latest_download(everyone: list[_Flags]) -> tuple[str, str]:
 
 def _replaced_by_place(bots_dir: Path) -> dict[str, list[Path]]:
     """List what lies in `.replaced`, by its folded name without `.py`, the oldest first."""
-    found = defaultdict[str, list[Path]](list)
+    by_name = defaultdict[str, list[Path]](list)
     for path in sorted((bots_dir / REPLACED).glob("*/*")):
-        found[fold(from_file_name(path.name)).removesuffix(".py")].append(path)
-    return found
+        by_name[fold(from_file_name(path.name)).removesuffix(".py")].append(path)
+    return by_name
 
 
 def _earlier(flags: _Flags, replaced: dict[str, list[Path]]) -> list[HandIn]:

@@ -1,1 +1,1 @@
-"""The way back to the course platform: grades into its export, and feedback under its names."""
+"""This package returns grades and feedback to the course platform, in the platform's own forms."""

@@ -1,4 +1,4 @@
-"""Filling a gradebook's column. A cell is filled only when nothing about it is open."""
+"""This module fills a gradebook's column. A cell is filled only when nothing about it is open."""
 
 import shlex
 from collections.abc import Sequence
@@ -15,20 +15,21 @@ from arena.text import count, listed_in_full
 
 @dataclass(frozen=True)
 class Filling:
-    """What the organiser has asked to be filled in."""
+    """This is what the organiser has asked to be filled in."""
 
     sheet: Sheet
     top: float
-    """The highest grade of `grading`."""
+    """This is the highest grade of `grading`."""
     edition: str | None
-    """The edition that is graded, if there are editions."""
+    """This is the edition that is graded, if there are editions."""
     is_edition_named: bool
     with_carried_over: bool
     is_scaled: bool
 
     def __post_init__(self) -> None:
         """Raises `InputError` unless the grades fit the column."""
-        sheet, maximum = self.sheet, self.sheet.maximum
+        sheet = self.sheet
+        maximum = sheet.maximum
         if maximum is None:
             if self.is_scaled:
                 raise InputError(
@@ -52,7 +53,9 @@ class Filling:
         claims = claims_of(sheet.entries, [each.person for each in everyone])
         rows = {claim.owner: claim.entry for claim in claims if claim.owner}
         grades: dict[int, float] = {}
-        late, not_found, from_elsewhere = [], [], []
+        late = []
+        not_found = []
+        from_elsewhere = []
         for each in everyone:
             entry = rows.get(each.person)
             if entry is None:
@@ -83,6 +86,7 @@ class Filling:
         return sheet.with_grades(grades)
 
     def _grade_of(self, assessment: Assessment) -> float | None:
+        """Return a person's grade, scaled to the column's maximum, or None if there is no grade."""
         if assessment.grade is None:
             return None
         grade = assessment.grade.points.grade
@@ -102,8 +106,8 @@ class Filling:
         if assessment.has_other_code and not self.is_edition_named:
             obstacles.append(
                 f"their code is no longer the code that played in {self.edition}. Give "
-                f"{self._edition_flag} to fill in that code's grade, or {self._update(assessment)} "
-                "to grade today's"
+                f"{self._edition_flag} to fill in that code's grade, or "
+                f"{self._update_command(assessment)} to grade today's"
             )
         if assessment.is_carried_over and not self.with_carried_over:
             why = "is not from the latest download"
@@ -119,14 +123,14 @@ class Filling:
             again = f"--again {shlex.quote(assessment.person.id)}"
             advice += f" To keep the earlier one, import {hand_in.download_name} with {again}."
         if self.edition:
-            advice += f" Then give {self._update(assessment)}."
+            advice += f" Then give {self._update_command(assessment)}."
         return advice
 
     @property
     def _edition_flag(self) -> str:
         return f"--edition {shlex.quote(self.edition or '')}"
 
-    def _update(self, assessment: Assessment) -> str:
+    def _update_command(self, assessment: Assessment) -> str:
         """Write the command that plays the edition again with someone's present code."""
         id_ = shlex.quote(assessment.person.id or assessment.label)
         return f"`arena run {self._edition_flag} --update {id_}`"
@@ -134,19 +138,20 @@ class Filling:
     def _tell_why_there_is_no_grade(self, assessment: Assessment) -> None:
         line = f"No grade for {assessment.who}: {assessment.reason.rstrip('.')}."
         if assessment.has_other_code and self.edition:
-            update = self._update(assessment)
+            update = self._update_command(assessment)
             line += f" That was in {self.edition}. To grade what they have now, give {update}."
         note(line)
 
     def _tell_of_doubtful_rows(self, assessment: Assessment, claims: Sequence[Claim]) -> bool:
-        """Return whether any row may be this person's."""
+        """Note each doubt about a row that may be this person's. Return whether there is any."""
         doubts = [claim.doubt for claim in claims if assessment.person in claim.people]
         for doubt in dict.fromkeys(doubts):
             note(f"Nothing is written for {assessment.who}: {doubt}.")
         return bool(doubts)
 
     def _tell_if_it_disagrees(self, assessment: Assessment, cell: str) -> None:
-        grade, kept = self._grade_of(assessment), "Kept, since the cell is filled"
+        grade = self._grade_of(assessment)
+        kept = "Kept, since the cell is filled"
         if grade is None:
             why = assessment.reason.rstrip(".")
             note(f"{kept}: {assessment.who} has {cell}, and would get no grade: {why}.")

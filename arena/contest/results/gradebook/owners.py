@@ -1,4 +1,7 @@
-"""Whose each row of a gradebook is. A row is nobody's if its id or its name contradicts that."""
+"""This module finds whose each row of a gradebook is.
+
+A row is nobody's if its id or its name contradicts that.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +23,7 @@ class Claim:
     entry: Entry
     people: frozenset[Person]
     doubt: str = ""
-    """Why the row cannot be taken for theirs, and what would settle that."""
+    """This says why the row cannot be taken for theirs, and what would settle that."""
 
     @property
     def owner(self) -> Person | None:
@@ -28,7 +31,10 @@ class Claim:
 
 
 def claims_of(entries: Sequence[Entry], graded: Sequence[Person]) -> list[Claim]:
-    """A row points to someone by the rules of an import, or by an email or a student number."""
+    """Find the people to whom each row points.
+
+    A row points to someone by the rules of an import, or by an email or a student number.
+    """
     everyone = People(tuple(map(_with_an_id, graded)))
     real = dict(zip(everyone.by_id.values(), graded))
     readings = [[_reading(entry)] for entry in entries]
@@ -50,7 +56,10 @@ def claims_of(entries: Sequence[Entry], graded: Sequence[Person]) -> list[Claim]
 
 
 def _with_an_id(person: Person) -> Person:
-    """Without a roster, a bot is known by its name, and a blind sender by Moodle's number."""
+    """Give a person what a row can know them by.
+
+    Without a roster, a bot is known by its name, and a blind sender by Moodle's number.
+    """
     word, number = word_and_number(person.id)
     if number and is_blind(word) and not person.moodle_id:
         return replace(person, moodle_id=number)
@@ -68,13 +77,16 @@ def _reading(entry: Entry) -> Reading:
 
 
 def _has_a_name(entry: Entry) -> bool:
-    """Under blind marking, Moodle's worksheet has none."""
+    """Whether a row has a person's name. Under blind marking, Moodle's worksheet has none."""
     name = entry.person.name
     return bool(name) and name != entry.known["identifier"]
 
 
 def _by_id(entry: Entry, everyone: People, reading: Reading) -> set[Person]:
-    """Canvas's own number is weighed by the rules of an import, since any roster may have it."""
+    """Find the people whose ids are in a row.
+
+    Canvas's own number is left to the rules of an import, since any roster may have it.
+    """
     ids = _ids_in(entry)
     if reading.platform == "canvas":
         del ids["id"]
@@ -102,7 +114,7 @@ def _columns_with_ids(entries: Sequence[Entry], everyone: People) -> set[str]:
 
 
 def _name_fits(entry: Entry, person: Person) -> bool:
-    """Someone whose name is only an id has no name that a row could contradict."""
+    """Whether a row's name can be this person's. A missing name, or a mere id, always fits."""
     if not _has_a_name(entry) or person.name == person.id:
         return True
     names = filter(None, (person.name, person.alias))
@@ -110,6 +122,7 @@ def _name_fits(entry: Entry, person: Person) -> bool:
 
 
 def _doubt(entry: Entry, people: set[Person], id_columns: set[str], is_clear: bool) -> str:
+    """Say why a row cannot be taken for these people's. It is empty if there is no doubt."""
     row = f"line {entry.line}"
     if len(people) > 1:
         return f"{row} could be another person's too. Correct its id or its name"
@@ -139,14 +152,15 @@ def _doubt(entry: Entry, people: set[Person], id_columns: set[str], is_clear: bo
 
 
 def _without_double_rows(claims: Sequence[Claim]) -> list[Claim]:
+    """Cast doubt on all the rows of anyone who has more than one."""
     lines = defaultdict[Person, list[int]](list)
     for claim in claims:
         if claim.owner:
             lines[claim.owner].append(claim.entry.line)
-    found = []
+    checked = []
     for claim in claims:
         if claim.owner and len(lines[claim.owner]) > 1:
-            both = " and ".join(map(str, lines[claim.owner]))
-            claim = replace(claim, doubt=f"lines {both} all seem to be theirs. Keep only one")
-        found.append(claim)
-    return found
+            numbers = " and ".join(map(str, lines[claim.owner]))
+            claim = replace(claim, doubt=f"lines {numbers} all seem to be theirs. Keep only one")
+        checked.append(claim)
+    return checked

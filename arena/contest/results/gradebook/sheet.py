@@ -1,4 +1,7 @@
-"""One column of a gradebook's export. Every character outside the cells that are filled stays."""
+"""This module reads and fills one column of a gradebook's export.
+
+Every character outside the cells that are filled stays as it is.
+"""
 
 import codecs
 import re
@@ -22,7 +25,7 @@ _READ_ONLY = "(read only)"
 
 class Sheet:
     def __init__(self, path: Path, column: str) -> None:
-        """Raises `InputError` unless the sheet has that column, and it can take grades."""
+        """Read the sheet. Raises `InputError` unless it has that column, and it can take grades."""
         self.label = str(path)
         refuse_spreadsheet(path, self.label)
         data, self._encoding = read_encoded(path, self.label)
@@ -33,35 +36,42 @@ class Sheet:
         self._text = data.decode(self._encoding, "surrogateescape")
         self._table = ClassList(self._text.replace("\ufeff", "", 1), self.label)
         self.entries = list(self._table.entries(need_ids=False))
-        self._at = self._place_of(column)
-        self.heading = self._table.headings[self._at]
+        self._column = self._place_of(column)
+        self.heading = self._table.headings[self._column]
         self._refuse_read_only()
         self.maximum = self._stated_maximum()
-        """The most points that the sheet says the column is worth, if it says so."""
+        """This is the most points that the column is worth, if the sheet says so."""
         self._decimal_mark = self._usual_decimal_mark()
 
     def cell(self, entry: Entry) -> str:
-        """What the column has in a row. It is empty if the row has no grade yet."""
+        """Return what the column has in a row. It is empty if the row has no grade yet."""
         cell = self._cell_in(entry.cells)
         return "" if cell in _EMPTY else cell
 
     def written(self, grade: float) -> str:
+        """Write a grade with two decimals, and with the sheet's own decimal mark."""
         return f"{grade:.2f}".replace(".", self._decimal_mark)
 
     def with_grades(self, by_line: Mapping[int, float]) -> bytes:
+        """Return the sheet's bytes, with a grade in the column on each of these lines."""
         starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", self._text))]
-        parts, done = [], 0
+        parts = []
+        copied_to = 0
         for line, grade in sorted(by_line.items()):
             start, end, missing_separators = self._span(starts[line - 1])
             cell = self.written(grade)
             if self._table.separator in cell or self._text[start:end].startswith('"'):
                 cell = f'"{cell}"'
-            parts += [self._text[done:start], missing_separators, cell]
-            done = end
-        return "".join([*parts, self._text[done:]]).encode(self._encoding, "surrogateescape")
+            parts += [self._text[copied_to:start], missing_separators, cell]
+            copied_to = end
+        return "".join([*parts, self._text[copied_to:]]).encode(self._encoding, "surrogateescape")
 
     def _place_of(self, column: str) -> int:
-        """Canvas adds an assignment's number to its name, and Moodle its kind and its scale."""
+        """Find the column that the organiser has named, or raise `InputError`.
+
+        The name may lack what the platform adds to a heading. Canvas adds an assignment's number,
+        and Moodle its kind and its scale.
+        """
         headings = self._table.headings
         without_end = [_END_OF_A_NAME.sub("", fold(each)) for each in headings]
         without_kind = [_KIND_BEFORE_A_NAME.sub("", fold(each)) for each in headings]
@@ -80,12 +90,15 @@ class Sheet:
         raise InputError(f"--column: {self.label} has no column '{column}'. It has: {known}.")
 
     def _cells_above_the_people(self) -> list[str]:
-        """Canvas has a row of each column's points there, in which it also marks its own sums."""
+        """List the column's cells above the first person.
+
+        Canvas has a row of each column's points there, in which it also marks its own sums.
+        """
         first = self.entries[0].line if self.entries else len(self._text)
         return [self._cell_in(cells) for line, cells in self._table.rows if line < first]
 
     def _refuse_read_only(self) -> None:
-        """Canvas translates the mark, but keeps its brackets."""
+        """Raise if the column is read only. Canvas translates its mark, but keeps the brackets."""
         marks = [cell for cell in self._cells_above_the_people() if re.fullmatch(r"\(.+\)", cell)]
         if marks or fold(self.heading).endswith(_READ_ONLY):
             mark = marks[0] if marks else _READ_ONLY
@@ -95,7 +108,7 @@ class Sheet:
             )
 
     def _stated_maximum(self) -> float | None:
-        """Moodle's worksheet has it in every row."""
+        """Read the column's maximum. Canvas has it above the people, and Moodle in every row."""
         cells = self._cells_above_the_people() + [each.known["maximum"] for each in self.entries]
         try:
             stated = {read_number(cell, whole=False) for cell in cells}
@@ -108,10 +121,10 @@ class Sheet:
         return numbers[0] if numbers else None
 
     def _cell_in(self, cells: list[str]) -> str:
-        return cells[self._at] if self._at < len(cells) else ""
+        return cells[self._column] if self._column < len(cells) else ""
 
     def _usual_decimal_mark(self) -> str:
-        """Take that of the sheet's numbers. If it has none, a point works on every platform."""
+        """Find the sheet's commonest decimal mark. Without one, a point works on every platform."""
         marks = Counter[str]()
         for _, cells in self._table.rows:
             for cell, known in zip(cells, self._table.columns):
@@ -119,15 +132,17 @@ class Sheet:
                     marks[found[1] or found[2]] += 1
         return marks.most_common()[0][0] if marks else "."
 
-    def _span(self, at: int) -> tuple[int, int, str]:
-        """Find the cell in the row that begins there, and the separators that a short row lacks."""
+    def _span(self, row_start: int) -> tuple[int, int, str]:
+        """Find the cell's start and end in a row, and the separators that a short row lacks."""
         separator = self._table.separator
         cell = re.compile(rf' *"(?:[^"]|"")*" *|[^{separator}\r\n]*')
-        left = self._at
+        start = row_start
+        cells_to_pass = self._column
         while True:
-            end = next(cell.finditer(self._text, at)).end()
-            if not left:
-                return at, end, ""
+            end = next(cell.finditer(self._text, start)).end()
+            if cells_to_pass == 0:
+                return start, end, ""
             if not self._text.startswith(separator, end):
-                return end, end, separator * left
-            at, left = end + 1, left - 1
+                return end, end, separator * cells_to_pass
+            start = end + 1
+            cells_to_pass -= 1
