@@ -76,9 +76,9 @@ def test_a_site_never_weakens_its_isolation_or_drops_its_roster(club, text):
     watched = WatchedFile(Served(file))
     before = watched.latest()[0]
     file.write_text(text)
-    assert (
-        watched.latest()[0].people == before.people and watched.latest()[0].isolation == "sandbox"
-    )
+    after = watched.latest()[0]
+    assert after.course.people == before.course.people
+    assert after.isolation == "sandbox"
     with pytest.raises(arena.InputError, match="start `arena serve` again"):
         WatchedFile(watched.served)
     course(club, games=6)
