@@ -22,7 +22,7 @@ from arena.strategies.solved import Optimal
 
 
 def new_game(rules: Rules, people: list[str], bots: list[str]) -> BrowserGame:
-    """The people throw first."""
+    """Return a game that has not begun. The people throw before the bots."""
     if not set(bots) <= set(strategies.__all__):
         raise InputError(_("Only the built-in bots can be played here."))
     check_seats(len(people), len(bots))
@@ -47,7 +47,10 @@ class Board:
     """What the people have seen of a game. A person's turn is shown once they ask to throw."""
 
     def __init__(self, stored: BrowserGame, solution: Solution | None = None) -> None:
-        """`Optimal` plays by `solution`. Without one, it finds or solves the rules by itself."""
+        """Replay the stored game, and let the bots play until a person is to move.
+
+        `Optimal` plays by `solution`. Without one, it finds or solves the rules by itself.
+        """
         rules = Rules(**stored.rules)
         self.game = RefereedGame(rules, shown_names(stored), stored.key, stored.moves)
         self.stored = stored
@@ -56,7 +59,7 @@ class Board:
 
     @property
     def turns(self) -> list[list[Throw]]:
-        """The last one may be unfinished."""
+        """Return the turns that have been shown. The last one may be unfinished."""
         return turns_in(self.game.throws[: self.stored.shown])
 
     @property
@@ -65,7 +68,10 @@ class Board:
 
     @property
     def step(self) -> int:
-        """It grows with whatever a person does, so it tells an old form from the current one."""
+        """Return a number that grows with whatever a person does.
+
+        It tells an old form from the current one.
+        """
         return self.stored.shown + len(self.stored.moves)
 
     @property
@@ -79,9 +85,13 @@ class Board:
 
     @property
     def to_move(self) -> tuple[int, View]:
-        """The seat and its position. Unless it `must_choose`, the dice are not to be shown."""
-        for throw in self.game.throws[self.stored.shown :]:
-            return throw.seat, throw.view
+        """Return the seat that is to move, and its position.
+
+        Its dice must not be shown unless `must_choose` is true.
+        """
+        if self.stored.shown < len(self.game.throws):
+            first_unseen = self.game.throws[self.stored.shown]
+            return first_unseen.seat, first_unseen.view
         return self.game.seat, self.game.view
 
     def throw(self) -> None:
@@ -97,7 +107,8 @@ class Board:
     def _let_bots_play(self) -> None:
         game = self.game
         while not game.is_over and self.stored.bots[game.seat]:
-            bot, view = self._bot(self.stored.bots[game.seat]), game.view
+            bot = self._bot(self.stored.bots[game.seat])
+            view = game.view
             bot.rng = random.Random(self.stored.key + game.made)
             game.play(moves.encode(view, bot.decide(view)))
 
@@ -108,11 +119,15 @@ class Board:
         return bot
 
     def _show_from(self, shown: int) -> None:
-        """Up to the next first throw of a person's turn."""
-        game, throws = self.game, self.game.throws
-        seats = [each.seat for each in throws] + ([] if game.is_over else [game.seat])
+        """Show the first `shown` throws, and then all up to the start of a person's next turn."""
+        game = self.game
+        throws = game.throws
+        seats = [throw.seat for throw in throws]
+        if not game.is_over:
+            seats.append(game.seat)
         while shown < len(seats):
-            if throws[shown - 1].ends_turn and not self.stored.bots[seats[shown]]:
+            begins_turn = throws[shown - 1].ends_turn
+            if begins_turn and not self.stored.bots[seats[shown]]:
                 break
             shown += 1
         self.stored = replace(self.stored, moves=game.made, shown=shown)

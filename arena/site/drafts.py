@@ -29,8 +29,10 @@ REASONS = {
     "replaced": "Your draft before you opened other code",
     "unsaved": "Left unsaved in another tab",
 }
-"""Why a text is set aside as an earlier draft, each with its heading on the page."""
+"""This maps each reason for setting a text aside as an earlier draft to its heading on the page."""
 
+_MAX_FORM_BYTES = 12 * MAX_CHARACTERS + 1000
+"""A character takes up to four bytes, and a form may spell each byte with three."""
 _MAX_NUMBER = 2**53
 _NUMBER = f"<int(max={_MAX_NUMBER}):number>"
 _STALE = "Your draft has been changed in another tab or on another device, so this was not saved."
@@ -40,6 +42,7 @@ _OVERTAKEN = (
 
 
 def draft_of(now: Visit, person: Person) -> Draft:
+    """Return the person's saved draft, or else the bot that everyone starts from."""
     return now.store.drafts.of(now.season, fold(person.id)) or Draft(0, first_bot("MyBot"))
 
 
@@ -52,7 +55,7 @@ def copies_key(now: Visit, person: Person) -> str:
 
 
 def trial_of(now: Visit, person: Person) -> dict[str, Any]:
-    """What trial.html shows."""
+    """Return the values for trial.html: the last trial, its result and its place in the queue."""
     trial, tried = now.store.drafts.last_trial(now.season, fold(person.id))
     waiting = now.store.drafts.waiting(now.season) if trial and not tried else []
     return {
@@ -69,8 +72,10 @@ def save(secret: str) -> Any:
     The editor repeats a request until it gets an answer, so one that has a receipt is not carried
     out again. See saving.js for what the answers mean.
     """
-    now, person = visit(), owner(secret)
-    id_, drafts = fold(person.id), now.store.drafts
+    now = visit()
+    person = owner(secret)
+    id_ = fold(person.id)
+    drafts = now.store.drafts
     code = _sent_code()
     sent = Draft(request.form.get("revision", -1, int), code)
     receipt = _sent_receipt()
@@ -82,7 +87,7 @@ def save(secret: str) -> Any:
         if saved is None:
             return _refusal(Conflict(_STALE), {"draft": draft_of(now, person)._asdict()})
         try:
-            _act(now, person, saved)
+            _try_or_hand_in(now, person, saved)
         except (HTTPException, TooMany) as error:
             refused = error
         else:
@@ -93,7 +98,8 @@ def save(secret: str) -> Any:
 
 
 def _sent_code() -> str:
-    request.max_content_length = request.max_form_memory_size = 12 * MAX_CHARACTERS + 1000
+    request.max_content_length = _MAX_FORM_BYTES
+    request.max_form_memory_size = _MAX_FORM_BYTES
     code = request.form["code"].replace("\r\n", "\n").replace("\0", "")
     if len(code) > MAX_CHARACTERS:
         abort(413)
@@ -101,7 +107,7 @@ def _sent_code() -> str:
 
 
 def _sent_receipt() -> Receipt | None:
-    """A form that is sent without the editor's script has none."""
+    """Return the request's receipt. A form that is sent without the editor's script has none."""
     if "sender" not in request.form:
         return None
     receipt = Receipt(request.form["sender"], request.form.get("number", 0, int))
@@ -110,8 +116,9 @@ def _sent_receipt() -> Receipt | None:
     return receipt
 
 
-def _act(now: Visit, person: Person, draft: Draft) -> None:
-    id_, action = fold(person.id), request.form.get("do")
+def _try_or_hand_in(now: Visit, person: Person, draft: Draft) -> None:
+    id_ = fold(person.id)
+    action = request.form.get("do")
     if action == "try":
         refuse_if(why_no_code_runs(now, person))
         now.site.trials.count(id_)
@@ -161,7 +168,8 @@ def _wants_json() -> bool:
 @routes.post("/earlier")
 def set_aside(secret: str) -> dict[str, bool]:
     """Keep a text as an earlier draft. One that holds nothing of the person's own is not kept."""
-    now, id_ = visit(), fold(owner(secret).id)
+    now = visit()
+    id_ = fold(owner(secret).id)
     code = _sent_code()
     reason = request.form["reason"]
     if reason not in REASONS:
@@ -193,9 +201,10 @@ def drop_earlier(secret: str, number: int) -> Any:
 
 @routes.get("/versions/<int:version>/code")
 def code(secret: str, version: int) -> dict[str, str]:
+    """Return the code of a version that was written in the editor."""
     uploads = visit().store.uploads
     for upload in uploads.of(visit().season, fold(owner(secret).id)):
-        is_wanted = (upload.version, upload.name) == (version, FROM_THE_EDITOR)
+        is_wanted = upload.version == version and upload.name == FROM_THE_EDITOR
         if is_wanted and (data := uploads.data(upload)):
             return {"code": ZipFile(BytesIO(data)).read(DRAFT).decode()}
     raise NotFound("Only a version that was written here can be opened.")
@@ -203,7 +212,7 @@ def code(secret: str, version: int) -> dict[str, str]:
 
 @routes.get("/trial")
 def trial(secret: str) -> str:
-    """The part of the page that shows it, for asking often."""
+    """Return only the part of the page that shows the trial, since the editor asks for it often."""
     return page("trial.html", "", secret=secret, **trial_of(visit(), owner(secret)))
 
 

@@ -17,55 +17,81 @@ from arena.site.rendering import root, script_hashes
 
 
 class RateLimit:
-    """So many requests from one address, or from one person, in each period."""
+    """Allows one address, or one person, at most `most` requests in each period of `seconds`."""
 
     def __init__(self, most: int, seconds: int, what: Callable[[], str]) -> None:
-        """`what` names it in the visitor's language."""
-        self._most, self._seconds, self._what = most, seconds, what
-        self._counts, self._ends, self._lock = Counter[str | None](), 0.0, threading.Lock()
+        """`what` returns the words for what is counted, in the visitor's language."""
+        self._most = most
+        self._seconds = seconds
+        self._what = what
+        self._counts = Counter[str | None]()
+        self._period_end = 0.0
+        self._lock = threading.Lock()
 
     def __str__(self) -> str:
         return f"{number(self._most)} {self._what()}"
 
     def count(self, person: str = "") -> None:
-        """Raises `TooMany`."""
+        """Count a request of this person, or else of its address. Raises `TooMany`."""
         who = person or request.remote_addr
         with self._lock:
-            if time.monotonic() >= self._ends:
-                self._counts, self._ends = Counter(), time.monotonic() + self._seconds
+            if time.monotonic() >= self._period_end:
+                self._counts = Counter()
+                self._period_end = time.monotonic() + self._seconds
             self._counts[who] += 1
             if self._counts[who] > self._most:
-                left = math.ceil(self._ends - time.monotonic())
-                seconds, minutes = max(left, 2), math.ceil(left / 60)
-                wait = _("{n} seconds", n=seconds) if left < 100 else _("{n} minutes", n=minutes)
+                wait = self._wait_in_words()
                 raise TooMany(
                     _("The limit is {limit}. Try again in {wait}.", limit=self, wait=wait)
                 )
 
+    def _wait_in_words(self) -> str:
+        seconds = math.ceil(self._period_end - time.monotonic())
+        if seconds < 100:
+            return _("{n} seconds", n=max(seconds, 2))
+        return _("{n} minutes", n=math.ceil(seconds / 60))
+
 
 def refuse_other_sites() -> None:
-    """A browser says where a form comes from. A request that does not is from no browser's form."""
+    """Refuse a form that was sent from another site's page."""
     if request.method in ("GET", "HEAD", "OPTIONS"):
         return
-    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
-    if site:
-        is_ours = site == "same-origin"
-    else:
-        source = origin or request.referrer
-        is_ours = not source or source.split("/")[2:3] == [request.host]
-    if not is_ours:
+    if not _is_from_this_site():
         abort(403, _("This form was not sent from this site's own page, with its script running."))
 
 
+def _is_from_this_site() -> bool:
+    """Whether the request comes from one of this site's pages, or from no page at all.
+
+    A browser says where a form comes from. A request that does not say is from no browser's form.
+    """
+    if fetch_site := request.headers.get("Sec-Fetch-Site"):
+        return fetch_site == "same-origin"
+    source = request.headers.get("Origin") or request.referrer
+    if not source:
+        return True
+    parts = source.split("/")  # In "https://host/path", the host is the third part.
+    return len(parts) > 2 and parts[2] == request.host
+
+
 def redirect_within_the_site() -> BaseResponse | None:
-    """Flask would name a whole address, and behind a proxy it takes that to begin with http://."""
+    """Redirect an address that has a slash too many or too few, by a relative address.
+
+    Flask would name a whole address, and behind a proxy it takes that to begin with http://.
+    """
     if isinstance(request.routing_exception, RequestRedirect):
-        path, query = urlsplit(request.routing_exception.new_url)[2:4]
+        new_url = urlsplit(request.routing_exception.new_url)
+        path = new_url.path
+        query = new_url.query
     elif request.routing_exception and request.path.endswith("/"):
-        path, query = quote(request.path.rstrip("/")), urlsplit(request.url).query
+        path = quote(request.path.rstrip("/"))
+        query = urlsplit(request.url).query
     else:
         return None
-    return redirect(f"{root()}{path.lstrip('/')}{'?' if query else ''}{query}", 308)
+    address = root() + path.lstrip("/")
+    if query:
+        address += f"?{query}"
+    return redirect(address, 308)
 
 
 def add_headers(response: Response) -> Response:

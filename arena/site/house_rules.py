@@ -18,7 +18,7 @@ _USUAL_VALUES: dict[str, tuple[Any, ...]] = {
     "three_pairs": (0, 500, 750, 1000, 1500),
     "more_of_a_kind": ("double", "linear", "step", "flat", "none"),
 }
-"""The options that a visitor can change, each with the values that families play by."""
+"""This maps each option that a visitor can change to the values that families play by."""
 
 _COMBINATIONS = ("straight", "three_pairs")
 
@@ -29,7 +29,7 @@ class Field(NamedTuple):
     option: str
     label: str
     choices: dict[str, str]
-    """The words for each value, by the value as the form sends it."""
+    """This maps each value, as the form sends it, to the words that are shown for it."""
 
 
 class RuleSet(NamedTuple):
@@ -42,7 +42,7 @@ class RuleSet(NamedTuple):
 
 
 def rule_sets() -> list[RuleSet]:
-    """Returns the tournament's rules and then the presets, as the form offers them."""
+    """Return the tournament's rules and then the presets, as the form offers them."""
     return [
         RuleSet(name, _title(rules), _values_in(rules), bool(rules.bust_penalty))
         for name, rules in _offered().items()
@@ -50,15 +50,16 @@ def rule_sets() -> list[RuleSet]:
 
 
 def fields() -> list[Field]:
-    """Returns the options that the form has, in the visitor's language."""
-    return [
-        Field(option, label, {text: _words(option, v) for text, v in _values_of(option).items()})
-        for option, label in _labels().items()
-    ]
+    """Return the options that the form has, in the visitor's language."""
+    return [Field(option, label, _choices(option)) for option, label in _labels().items()]
+
+
+def _choices(option: str) -> dict[str, str]:
+    return {text: _words(option, value) for text, value in _values_of(option).items()}
 
 
 def chosen_rules(form: Mapping[str, str]) -> Rules:
-    """Returns the rules that a form chooses. An option that it leaves out is as in its rule set."""
+    """Return the rules that a form chooses. An option that it leaves out is as in its rule set."""
     rules = _offered().get(form.get("rules", ""))
     if rules is None:
         raise InputError(_("Choose the rules."))
@@ -69,26 +70,28 @@ def chosen_rules(form: Mapping[str, str]) -> Rules:
         if value is None:
             raise InputError(_("{rule}: choose one of the values on offer.", rule=label))
         changed = replace(rules, **{option: value})
-        is_idle = changed != rules and combinations(changed) == combinations(rules)
-        if option in _COMBINATIONS and is_idle:
+        has_no_effect = changed != rules and combinations(changed) == combinations(rules)
+        if option in _COMBINATIONS and has_no_effect:
             raise InputError(_("{rule}: this cannot be changed under these rules.", rule=label))
         rules = changed
     return rules
 
 
 def form_for(rules: Rules) -> dict[str, str]:
-    """Returns the form that chooses these rules, or else the tournament's if no form can."""
+    """Return the form that chooses these rules, or else the tournament's if no form can."""
     values = _values_in(rules)
-    own = {option: getattr(rules, option) for option in values}
+    options = {option: getattr(rules, option) for option in values}
     offered = _offered()
-    fitting = [name for name, each in offered.items() if replace(each, **own) == rules]
+    fitting = [name for name, base in offered.items() if replace(base, **options) == rules]
     if not fitting or any(text not in _values_of(option) for option, text in values.items()):
         return {"rules": ""} | _values_in(offered[""])
     exact = [name for name in fitting if offered[name] == rules]
-    return {"rules": (exact or fitting)[0]} | values
+    best = exact[0] if exact else fitting[0]
+    return {"rules": best} | values
 
 
 def _offered() -> dict[str, Rules]:
+    """Return the rule sets by their names on the form. The tournament's has the empty name."""
     own = visit().settings.rules
     return {"": own} | {name: rules for name, rules in PRESETS.items() if rules != own}
 
@@ -102,7 +105,7 @@ def _values_in(rules: Rules) -> dict[str, str]:
 
 
 def _values_of(option: str) -> dict[str, Any]:
-    """Returns the usual values and the tournament's own, by the text that a form sends."""
+    """Return the usual values and the tournament's own, by the text that a form sends."""
     values = _USUAL_VALUES[option]
     own = getattr(visit().settings.rules, option)
     if own not in values:
@@ -136,7 +139,7 @@ def _words(option: str, value: Any) -> str:
 
 
 def _words_for_step() -> str:
-    """Names the points for a further die, if every rule set on offer has the same."""
+    """Name the points for a further die, if every rule set on offer has the same."""
     amounts = {rules.extra_die for rules in _offered().values()}
     if len(amounts) > 1:
         return _("A bonus for each die")

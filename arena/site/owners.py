@@ -10,7 +10,7 @@ from arena.site.visits import Visit, visit
 
 
 def owner(secret: str) -> Person:
-    """Someone who has left the roster has no link."""
+    """Return the person whose link has this secret. Someone who has left the roster has no link."""
     settings = visit().settings
     id_ = visit().store.links.owner(visit().season, secret) if settings.course.roster else None
     if id_ not in settings.course.people.by_id:
@@ -21,6 +21,7 @@ def owner(secret: str) -> Person:
 
 
 def why_no_code_runs(now: Visit, person: Person) -> str:
+    """Say why none of the person's code can be run, or return nothing if it can."""
     settings = now.settings
     if not settings.isolation.is_sandbox:
         return "Uploads are closed until the organiser has set the site up to run your code."

@@ -28,11 +28,11 @@ from arena.site.pad_forms import (
 )
 from arena.site.pad_undoing import undoable
 from arena.site.players import (
-    adopted,
     begin,
     keeps_for_the_page,
     open_game,
     played_here,
+    remember_if_none_is_open,
     stored_game,
     worth_showing,
 )
@@ -52,15 +52,28 @@ _QUESTIONS = ("advise", "chances", "scores")
 _REMEMBERED_TAPS = 100
 _TAP_ID_LENGTH = 32
 _OPTIONAL_PARTS = (
-    *("correcting", "editing", "question", "ranked", "chances", "remark"),
-    *("curve", "verdicts", "is_solving", "is_unsolved"),
+    "correcting",
+    "editing",
+    "question",
+    "ranked",
+    "chances",
+    "remark",
+    "curve",
+    "verdicts",
+    "is_solving",
+    "is_unsolved",
 )
 
 
 @routes.get("")
 def choose(problem: str = "") -> Any:
-    """It leads back to the open pad. With `?after=`, a new one has that one's players and rules."""
-    now, unfinished, after = visit(), open_game(), request.args.get("after")
+    """Show the page that starts a score pad, or lead back to the one that is open.
+
+    With `?after=TOKEN`, the page offers the players and the rules of that earlier pad.
+    """
+    now = visit()
+    unfinished = open_game()
+    after = request.args.get("after")
     if unfinished and after is None and not problem:
         return redirect(f"advise/{unfinished[0]}")
     earlier = now.store.browser_games.find(after or "")
@@ -82,27 +95,30 @@ def start() -> Any:
         names, scores = table_of(rules)
     except InputError as error:
         return choose(str(error)), 400
-    entries: list[Entry] = [scores] if any((*scores.scores, *scores.busts, scores.seat)) else []
-    return begin(
-        BrowserGame(asdict(rules), names, [""] * len(names), b"", entries=entries), "advise"
-    )
+    is_under_way = any(scores.scores) or any(scores.busts) or scores.seat != 0
+    entries: list[Entry] = [scores] if is_under_way else []
+    game = BrowserGame(asdict(rules), names, [""] * len(names), b"", entries=entries)
+    return begin(game, "advise")
 
 
 @routes.get("/<token>")
 def show(token: str) -> Any:
-    return adopted(token, _page(token, stored_game(token, is_pad=True)))
+    return remember_if_none_is_open(token, _page(token, stored_game(token, is_pad=True)))
 
 
 @routes.post("/<token>")
 def act(token: str) -> Any:
-    """Answers a question, or makes a change.
+    """Answer a question, or make a change.
 
     A form from before the last change, as from another phone, changes nothing. A change whose `tap`
     has been made already is answered as the first time, so the browser can always send it again.
     """
-    now, stored, form = visit(), stored_game(token, is_pad=True), request.form
+    now = visit()
+    stored = stored_game(token, is_pad=True)
+    form = request.form
     now.site.moves.count()
-    action, tap = form.get("action", ""), form.get("tap", "")[:_TAP_ID_LENGTH]
+    action = form.get("action", "")
+    tap = form.get("tap", "")[:_TAP_ID_LENGTH]
     if action == "cancel":
         return redirect(token, 303)
     if tap in stored.taps:
@@ -116,8 +132,9 @@ def act(token: str) -> Any:
         if action in _QUESTIONS or not action:
             return _page(token, stored, **shown, **_answer(action, pad))
         changed = _changed(stored, pad, action, tap)
-        after, new = _pad(changed), (changed.entries or [])[len(stored.entries or []) :]
-        if new and "sure" not in form and (question := doubt(new[0], pad, after)):
+        after = _pad(changed)
+        added = _added_entry(stored, changed)
+        if added is not None and "sure" not in form and (question := doubt(added, pad, after)):
             return _page(token, stored, **shown, question=question)
     except NotSolvedYet:
         return _page(token, stored, **shown, is_solving=True)
@@ -132,8 +149,19 @@ def _pad(stored: BrowserGame) -> ScorePad:
     return ScorePad(Rules(**stored.rules), stored.names, stored.entries or [])
 
 
+def _added_entry(before: BrowserGame, after: BrowserGame) -> Entry | None:
+    """Return the entry that a change has added. Undoing and renaming add none."""
+    old_entries = before.entries or []
+    new_entries = after.entries or []
+    if len(new_entries) > len(old_entries):
+        return new_entries[len(old_entries)]
+    return None
+
+
 def _changed(stored: BrowserGame, pad: ScorePad, action: str, tap: str) -> BrowserGame:
-    names, entries = stored.names, list(stored.entries or [])
+    """Return the stored pad as it will be after the form's action. Nothing is saved yet."""
+    names = stored.names
+    entries = list(stored.entries or [])
     if action == "undo":
         if not undoable(pad, entries):
             raise InputError(_("There is nothing to undo."))
@@ -153,7 +181,7 @@ def _changed(stored: BrowserGame, pad: ScorePad, action: str, tap: str) -> Brows
 
 
 def _answer(action: str, pad: ScorePad) -> dict[str, Any]:
-    """Returns what to show for a form that changes nothing. Raises `NotSolvedYet`."""
+    """Return what to show for a form that changes nothing. Raises `NotSolvedYet`."""
     left = request.form.get("left", type=int)
     if action not in ("advise", "chances") and left is None:
         return {}
@@ -186,7 +214,7 @@ def _solution(pad: ScorePad) -> Solution:
 
 
 def _ending(pad: ScorePad) -> dict[str, Any]:
-    """Returns the chances and the verdicts of a finished game. Raises `NotSolvedYet`."""
+    """Return the chances and the verdicts of a finished game. Raises `NotSolvedYet`."""
     if (solution := ready_solution(pad.rules)) is None:
         return {}
     visit().site.advice.count()
@@ -199,9 +227,13 @@ def _ending(pad: ScorePad) -> dict[str, Any]:
 
 
 def _sheet(pad: ScorePad) -> list[tuple[list[int], list[Turn]]]:
-    """The latest row first. Each has scores that were typed, or else turns of one round."""
+    """Return the rows of the score sheet, the latest first.
+
+    A row is a pair. It has either scores that were typed, or the turns of one round.
+    """
     rows: list[tuple[list[int], list[Turn]]] = []
-    for start, end in pairwise([*sorted({0, *pad.typed_scores}), len(pad.turns)]):
+    starts = sorted({0, *pad.typed_scores})
+    for start, end in pairwise([*starts, len(pad.turns)]):
         if start in pad.typed_scores:
             rows.append((pad.typed_scores[start], []))
         rounds = groupby(pad.turns[start:end], attrgetter("round"))
@@ -210,7 +242,8 @@ def _sheet(pad: ScorePad) -> list[tuple[list[int], list[Turn]]]:
 
 
 def _page(token: str, stored: BrowserGame, problem: str = "", **shown: Any) -> str:
-    pad, now = _pad(stored), visit()
+    pad = _pad(stored)
+    now = visit()
     values: dict[str, Any] = dict.fromkeys(_OPTIONAL_PARTS)
     values["undoable"] = undoable(pad, stored.entries or [])
     if pad.is_over:

@@ -29,12 +29,13 @@ from arena.language import _
 from arena.site.players import chosen_move, seated
 
 RARE_TURN = 3000
-"""From here on, a turn's points are more often a 0 too many, or a player's new total."""
+"""So many points or more for one turn are usually a slip: a 0 too many, or a player's new total."""
 
 
 def points_in(typed: str) -> int:
     with suppress(InputError):
-        if (points := Value.of(typed.strip() or "0", "").whole(0, MAX_POINTS)) % STEP == 0:
+        points = Value.of(typed.strip() or "0", "").whole(0, MAX_POINTS)
+        if points % STEP == 0:
             return points
     raise InputError(
         _("{typed} cannot be right: points come in steps of {step}.", typed=typed, step=STEP)
@@ -48,6 +49,7 @@ def turn_points() -> int:
 
 
 def entry_of(action: str, pad: ScorePad) -> Entry:
+    """Return the entry that the form makes. Raises `InputError` if it does not fit the game."""
     form = request.form
     if action in ("write", "bust") and "turn" in form:
         return Corrected(corrected_turn(pad), turn_points() if action == "write" else 0)
@@ -66,7 +68,7 @@ def entry_of(action: str, pad: ScorePad) -> Entry:
 
 
 def corrected_turn(pad: ScorePad, first: int = 0) -> int:
-    """Returns the place of the turn that the form names. It may not be before `first`."""
+    """Return the place of the turn that the form names. It may not be before `first`."""
     turn = request.form.get("turn", -1, int)
     if turn not in range(max(pad.settled, first), len(pad.turns)):
         raise InputError(_("That does not fit the game as it stands."))
@@ -74,7 +76,10 @@ def corrected_turn(pad: ScorePad, first: int = 0) -> int:
 
 
 def table_of(rules: Rules, players: int = 0) -> tuple[list[str], Scores]:
-    """Returns the names, and the scores to go on from. If `players` is given, it needs as many."""
+    """Return the names in the form, and the scores from which the game goes on.
+
+    If `players` is given, the form must have that many.
+    """
     rows = _filled_rows(players)
     scores = [row.score for row in rows]
     busts = [row.busts if rules.bust_penalty else 0 for row in rows]
@@ -83,12 +88,16 @@ def table_of(rules: Rules, players: int = 0) -> tuple[list[str], Scores]:
     if first not in places:
         raise InputError(_("Choose who is to throw."))
     seat = places.index(first)
-    check_scores(View.of([1], 0, scores[seat], scores[seat + 1 :] + scores[:seat], rules))
+    opponents = scores[seat + 1 :] + scores[:seat]
+    check_scores(View.of([1], 0, scores[seat], opponents, rules))
     return seated([row.name for row in rows]), Scores(scores, busts, seat)
 
 
 def corrected_table(pad: ScorePad) -> tuple[list[str], Entry | None]:
-    """Reads "Correct names and scores". There is an entry only if more than names has changed."""
+    """Return the names and the entry from the form "Correct names and scores".
+
+    The entry is None if only names have changed.
+    """
     now = pad.between
     if pad.is_over:
         rows = _filled_rows(len(pad.names))
@@ -113,13 +122,15 @@ class _Row(NamedTuple):
 
 
 def _filled_rows(players: int) -> list[_Row]:
-    form, blanks = request.form, [""] * MAX_PLAYERS
+    """Return the form's rows that are not blank. If `players` is not 0, there must be that many."""
+    form = request.form
+    blanks = [""] * MAX_PLAYERS
     typed = zip(
         form.getlist("name"), form.getlist("score") + blanks, form.getlist("busts") + blanks
     )
-    counts = {str(n): n for n in range(PENALTY_BUSTS)}
+    bust_counts = {str(n): n for n in range(PENALTY_BUSTS)}
     rows = [
-        _Row(place, name.strip(), points_in(score), counts.get(busts, 0))
+        _Row(place, name.strip(), points_in(score), bust_counts.get(busts, 0))
         for place, (name, score, busts) in enumerate(typed)
         if name.strip() or score.strip()
     ]
@@ -131,7 +142,7 @@ def _filled_rows(players: int) -> list[_Row]:
 
 
 def _check_same_ending(pad: ScorePad, scores: list[int]) -> None:
-    """Refuses final scores with which the game would have had other winners, or none yet."""
+    """Refuse final scores with which the game would have had other winners, or none yet."""
     if any(throw.move == WINNING_THROW for throw in pad.turns[-1].throws):
         return
     leaders = [seat for seat, score in enumerate(scores) if score == max(scores)]
@@ -143,47 +154,51 @@ def _check_same_ending(pad: ScorePad, scores: list[int]) -> None:
 
 
 def doubt(entry: Entry, before: ScorePad, after: ScorePad) -> str:
-    """Returns what to ask before the entry is written. It is empty if nothing looks like a slip."""
+    """Return what to ask before the entry is written. It is empty if nothing looks like a slip."""
     if isinstance(entry, Points):
-        said = _doubts_of_turn(after, after.turns[len(before.turns)])
+        doubts = _doubts_of_turn(after, after.turns[len(before.turns)])
     elif isinstance(entry, Corrected):
-        said = _doubts_of_turn(after, after.turns[entry.turn])
-        said += _later_losses(after, before.turns[entry.turn + 1 :], after.turns[entry.turn + 1 :])
+        doubts = _doubts_of_turn(after, after.turns[entry.turn])
+        doubts += _later_losses(
+            after, before.turns[entry.turn + 1 :], after.turns[entry.turn + 1 :]
+        )
     elif isinstance(entry, ForgottenBust):
-        said = _later_losses(after, before.turns[entry.turn :], after.turns[entry.turn + 1 :])
+        doubts = _later_losses(after, before.turns[entry.turn :], after.turns[entry.turn + 1 :])
     else:
-        said = []
-    return " ".join(said)
+        doubts = []
+    return " ".join(doubts)
 
 
 def _doubts_of_turn(pad: ScorePad, turn: Turn) -> list[str]:
     rules = pad.rules
-    told = {"name": pad.names[turn.seat], "points": turn.points}
+    details = {"name": pad.names[turn.seat], "points": turn.points}
     if turn.is_void:
         least = least_bank(rules, turn.before.entered[turn.seat])
-        return [_("{name} needs {least} to bank, so {points} scores nothing.", least=least, **told)]
+        return [
+            _("{name} needs {least} to bank, so {points} scores nothing.", least=least, **details)
+        ]
     if turn.points and not dice_left_at(rules, turn.points):
-        return [_("No dice make {points} under these rules.", **told)]
+        return [_("No dice make {points} under these rules.", **details)]
     if turn.points < RARE_TURN:
         return []
-    said = [
+    doubts = [
         _(
             "{points} is a lot for one turn. Is that this turn alone, and not {name}’s total?",
-            **told,
+            **details,
         )
     ]
     if rules.six_ones_wins and rules.dice == 6 and turn.points >= rules.points(SIX_ONES):
-        said.append(_("If it was six 1s, tap in the dice instead."))
-    return said
+        doubts.append(_("If it was six 1s, tap in the dice instead."))
+    return doubts
 
 
 def _later_losses(pad: ScorePad, before: list[Turn], after: list[Turn]) -> list[str]:
-    """Says which of the turns that follow a correction no longer count."""
-    said = []
+    """Say which of the turns that follow a correction no longer count."""
+    doubts = []
     for old, new in zip(before, after):
         if new.is_void and not old.is_void:
-            told = {"name": pad.names[new.seat], "points": new.points, "round": new.round}
-            said.append(_("Then {name}’s {points} in round {round} scores nothing.", **told))
+            details = {"name": pad.names[new.seat], "points": new.points, "round": new.round}
+            doubts.append(_("Then {name}’s {points} in round {round} scores nothing.", **details))
     if len(after) < len(before):
-        said.append(_("Then the game ends in round {round}.", round=pad.turns[-1].round))
-    return said
+        doubts.append(_("Then the game ends in round {round}.", round=pad.turns[-1].round))
+    return doubts

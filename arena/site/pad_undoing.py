@@ -11,7 +11,7 @@ from arena.language import _
 
 
 def undoable(pad: ScorePad, entries: Sequence[Entry]) -> str:
-    """Names the last entry, to follow the word "Undo". It is empty if there is nothing to undo.
+    """Name the last entry, to follow the word "Undo". It is empty if there is nothing to undo.
 
     The scores with which a pad joined a game are where it began, so they are never undone.
     """
@@ -25,16 +25,18 @@ def undoable(pad: ScorePad, entries: Sequence[Entry]) -> str:
         case Thrown(dice) if pad.must_choose:
             return _("{name}’s throw of {dice}", name=pad.names[pad.seat], dice=spell(dice))
         case Thrown(dice):
-            told = {"name": pad.names[pad.turns[-1].seat], "dice": spell(dice)}
+            details = {"name": pad.names[pad.turns[-1].seat], "dice": spell(dice)}
             if any(throw.move == BUST for throw in pad.turns[-1].throws):
-                return _("{name}’s bust with {dice}", **told)
-            return _("{name}’s throw of {dice}", **told)
+                return _("{name}’s bust with {dice}", **details)
+            return _("{name}’s throw of {dice}", **details)
         case Chosen() if throw := _last_throw(pad):
             return _("{name}’s choice to {move}", name=pad.names[throw.seat], move=throw.words())
         case Corrected(place):
-            return _("the correction of {name}’s turn in round {round}", **_whose(pad, place))
+            return _(
+                "the correction of {name}’s turn in round {round}", **_name_and_round(pad, place)
+            )
         case ForgottenBust(place):
-            return _("the bust put in for {name} in round {round}", **_whose(pad, place))
+            return _("the bust put in for {name} in round {round}", **_name_and_round(pad, place))
         case Chosen():
             return _("the last choice")
         case _:
@@ -46,6 +48,6 @@ def _last_throw(pad: ScorePad) -> Throw | None:
     return throws[-1] if throws else None
 
 
-def _whose(pad: ScorePad, place: int) -> dict[str, object]:
+def _name_and_round(pad: ScorePad, place: int) -> dict[str, object]:
     turn = pad.turns[place]
     return {"name": pad.names[turn.seat], "round": turn.round}

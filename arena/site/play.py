@@ -72,8 +72,13 @@ def show(token: str) -> str:
 
 @routes.post("/<token>")
 def act(token: str) -> Any:
-    """A form from before the last move, as after a double tap, changes nothing."""
-    now, before, action = visit(), stored_game(token, is_pad=False), request.form.get("action")
+    """Make the form's move, or show a hint.
+
+    A form from before the last move, as after a double tap, changes nothing.
+    """
+    now = visit()
+    before = stored_game(token, is_pad=False)
+    action = request.form.get("action")
     now.site.moves.count()
     try:
         board = _board(token, before)
@@ -105,14 +110,20 @@ def _game(stored: BrowserGame) -> RefereedGame:
 
 
 def _board(token: str, stored: BrowserGame) -> Board:
-    """Raises `NotSolvedYet` if `Optimal` has yet to play, and cannot until the rules are solved."""
+    """Return the game's board.
+
+    It raises `NotSolvedYet` if `Optimal` has yet to play, and cannot until the rules are solved.
+    """
     if "Optimal" in stored.bots and visit().store.browser_games.find(token, finished=False):
         return Board(stored, needed_solution(Rules(**stored.rules)))
     return Board(stored)
 
 
 def _hints(board: Board) -> list[dict[str, Any]]:
-    """Raises `NotSolvedYet`. A finished game has no hints, but its verdicts need the solution."""
+    """Return the best moves. Raises `NotSolvedYet`.
+
+    A finished game has no hints, but this still asks for the solution, which its verdicts need.
+    """
     solution = needed_solution(board.game.rules)
     if solution is None or board.is_over:
         return []
@@ -121,8 +132,8 @@ def _hints(board: Board) -> list[dict[str, Any]]:
 
 
 def _waiting_page(token: str, stored: BrowserGame, problem: str) -> str:
-    names, title = shown_names(stored), visit().settings.name
-    return page("waiting.html", title, names=names, token=token, problem=problem)
+    names = shown_names(stored)
+    return page("waiting.html", visit().settings.name, names=names, token=token, problem=problem)
 
 
 def _page(token: str, board: Board, **shown: Any) -> str:
@@ -132,6 +143,7 @@ def _page(token: str, board: Board, **shown: Any) -> str:
 
 
 def _position(board: Board) -> dict[str, Any]:
+    """Return what board.html shows of a game that is under way."""
     seat, view = board.to_move
     return {
         "seat": seat,
@@ -143,11 +155,14 @@ def _position(board: Board) -> dict[str, Any]:
 
 
 def _ending(board: Board) -> dict[str, Any]:
+    """Return what board.html shows of a finished game."""
     game = board.game
     try:
-        solution, is_unsolved = ready_solution(game.rules), False
+        solution = ready_solution(game.rules)
+        is_unsolved = False
     except NotSolvedYet:
-        solution, is_unsolved = None, True
+        solution = None
+        is_unsolved = True
     verdicts = []
     if solution:
         people = [seat for seat, bot in enumerate(board.stored.bots) if not bot]

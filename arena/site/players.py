@@ -17,24 +17,25 @@ from arena.text import printable, unused_name
 
 MAX_NAME = 30
 _TRANSLATED = ("play", "pad", "rules")
-"""The blueprints whose pages follow the visitor's language."""
+"""The pages of these blueprints follow the visitor's language."""
 _YEAR = 365 * 24 * 3600
 _MAX_PLAYED = 20
 """A browser remembers so many of its games, and as many score pads."""
 
 
 def speak() -> None:
-    """Takes the language of `?lang=`, or else the one last asked for, or else the browser's.
+    """Take the language of `?lang=`, or else the one last asked for, or else the browser's.
 
     The pages for players are in it, and so is the refusal of an address that has no page. The other
     pages have only their menu in it.
     """
-    browser = (tag.split("-")[0].lower() for tag, weight in request.accept_languages if weight)
-    wishes = request.args.get("lang"), request.cookies.get("arena-lang"), *browser, "en"
-    language = next(each for each in wishes if each in LANGUAGES)
+    accepted = (tag.split("-")[0].lower() for tag, weight in request.accept_languages if weight)
+    wishes = (request.args.get("lang"), request.cookies.get("arena-lang"), *accepted, "en")
+    language = next(wish for wish in wishes if wish in LANGUAGES)
     is_unknown = request.args.get("lang", "en") not in LANGUAGES
     g.speaking = ExitStack()
-    g.speaking.callback(wished.reset, wished.set(language))
+    reset_token = wished.set(language)
+    g.speaking.callback(wished.reset, reset_token)
     if request.blueprint in (*_TRANSLATED, None) or is_unknown:
         g.speaking.enter_context(speaking(language))
     if is_unknown:
@@ -53,6 +54,7 @@ def stop_speaking(error: BaseException | None) -> None:
 
 
 def seated(names: list[str]) -> list[str]:
+    """Return the names made printable and distinct. Raises `InputError` if one is too long."""
     if max(map(len, names), default=0) > MAX_NAME:
         raise InputError(_("A name can have at most {n} characters.", n=MAX_NAME))
     taken = set[str]()
@@ -60,7 +62,7 @@ def seated(names: list[str]) -> list[str]:
 
 
 def begin(game: BrowserGame, folder: str) -> Response:
-    """Store it, lead to it, and have the browser remember it."""
+    """Store a new game, redirect to it, and have the browser remember it."""
     visit().site.new_games.count()
     token = visit().store.browser_games.add(game)
     response = make_response(redirect(f"{folder}/{token}", 303))
@@ -68,17 +70,21 @@ def begin(game: BrowserGame, folder: str) -> Response:
 
 
 def played_here(token: str, answer: str | BaseResponse) -> Response:
-    """Has the browser remember that it played this game. The server keeps no such list."""
-    others = [each for each in _played_tokens() if each != token]
+    """Have the browser remember that it played this game. The server keeps no such list."""
+    others = [other for other in _played_tokens() if other != token]
     tokens = ".".join([token, *others][:_MAX_PLAYED])
     return _remember(make_response(answer), f"{request.blueprint}-played", tokens)
 
 
 def played_games() -> list[Listed]:
-    """Returns the games or score pads that this browser has played, the latest first."""
-    found = map(visit().store.browser_games.listed, _played_tokens())
-    is_pad = request.blueprint == "pad"
-    return [each for each in found if each and is_pad == (each.game.entries is not None)]
+    """Return the games or score pads that this browser has played, the latest first."""
+    played = map(visit().store.browser_games.listed, _played_tokens())
+    wants_pads = request.blueprint == "pad"
+    return [listed for listed in played if listed and _is_pad(listed.game) == wants_pads]
+
+
+def _is_pad(game: BrowserGame) -> bool:
+    return game.entries is not None
 
 
 def _played_tokens() -> list[str]:
@@ -86,30 +92,34 @@ def _played_tokens() -> list[str]:
     return re.findall("[0-9a-f]{32}", remembered)[:_MAX_PLAYED]
 
 
-def adopted(token: str, page: str) -> Response:
-    """A browser with no open game remembers one that it was given the address of."""
+def remember_if_none_is_open(token: str, page: str) -> Response:
+    """Answer with the page, and make its game the browser's open one unless it has another."""
     response = make_response(page)
-    return response if open_game() else _remember(response, str(request.blueprint), token)
+    if open_game():
+        return response
+    return _remember(response, str(request.blueprint), token)
 
 
 def stored_game(token: str, *, is_pad: bool | None = None) -> BrowserGame:
+    """Return the game or score pad, or answer 404. With `is_pad`, it must be of that kind."""
     game = visit().store.browser_games.find(token)
-    if game is None or is_pad not in (None, game.entries is not None):
+    if game is None or (is_pad is not None and _is_pad(game) != is_pad):
         abort(404, _("There is no such game. Old ones make room for new ones."))
     return game
 
 
 def open_game() -> tuple[str, BrowserGame] | None:
-    """The one that this browser remembers for this blueprint, unless it is over."""
+    """Return the token and the game that this browser has open here, unless the game is over."""
     token = request.cookies.get(f"arena-{request.blueprint}", "")
     game = visit().store.browser_games.find(token, finished=False)
     return (token, game) if game else None
 
 
 def chosen_move(game: HumanGame, bank: bool) -> int:
-    """The move that the form makes, by the places of the dice that it marks."""
-    view, marked = game.view, request.form.getlist("keep", type=int)
-    faces = tuple(face for at, face in enumerate(view.dice) if at in marked)
+    """Return the code of the form's move. The form marks the kept dice by their places."""
+    view = game.view
+    marked = request.form.getlist("keep", type=int)
+    faces = tuple(face for place, face in enumerate(view.dice) if place in marked)
     if faces not in (keep.dice for keep in view.keeps):
         raise InputError(_("Keep at least one scoring die. Every kept die must score."))
     try:
@@ -119,7 +129,7 @@ def chosen_move(game: HumanGame, bank: bool) -> int:
 
 
 def keeps_for_the_page(view: View) -> dict[str, dict[str, Any]]:
-    """By the dice as digits."""
+    """Return what the page's script needs to know of each keep, by its dice written as digits."""
     return {
         "".join(map(str, keep.dice)): {
             "total": view.total(keep),
@@ -132,10 +142,14 @@ def keeps_for_the_page(view: View) -> dict[str, dict[str, Any]]:
 
 
 def worth_showing(view: View, ranked: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Of the stops that score nothing, only the best is shown, and only if it may be made."""
+    """Return the ranked moves without the stops that score nothing.
+
+    Such a stop may be made under a bust penalty, so then the best of them stays.
+    """
     keeps = {keep.dice: keep for keep in view.keeps}
     void = [move for move in ranked if move["bank"] and not view.can_bank(keeps[move["keep"]])]
-    return [move for move in ranked if move not in void[bool(view.rules.bust_penalty) :]]
+    hidden = void[1:] if view.rules.bust_penalty else void
+    return [move for move in ranked if move not in hidden]
 
 
 def _remember(response: Response, name: str, value: str) -> Response:

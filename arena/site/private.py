@@ -7,6 +7,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, redirect, request
 from werkzeug.exceptions import NotFound
 
+from arena.analysis.own_review import OwnReview
 from arena.config.course.hand_ins.records import Route
 from arena.config.course.hand_ins.rules import counting
 from arena.config.course.people import Person
@@ -47,6 +48,7 @@ from arena.site.versions import (
     would_replace_files,
 )
 from arena.site.visits import Visit, visit
+from arena.stats.results import Match
 from arena.store.entrants import Reason, StoredEntrant
 from arena.store.uploads import FROM_THE_EDITOR, MAX_AN_HOUR, StoredUpload, allowance
 from arena.text import fold, listed, printable, shorten
@@ -58,18 +60,18 @@ _NO_SUBMISSION = (Reason.MISSING, Reason.REMOVED, Reason.WAITING, Reason.NOT_ACC
 
 @routes.get("")
 def home(secret: str, problem: str = "") -> str:
-    now, person = visit(), owner(secret)
-    id_, standings, settings = fold(person.id), now.ladder, now.settings
-    label, versions = standings.names.get(id_, ""), versions_of(now, person)
+    now = visit()
+    person = owner(secret)
+    id_ = fold(person.id)
+    settings = now.settings
+    standings = now.ladder
+    label = standings.names.get(id_, "")
+    playing_files = standings.files.get(id_)
+    versions = versions_of(now, person)
     ladder = on_the_ladder(now, label)
-    stored = set(now.store.ladders.runs(now.season))  # The standings may be older.
-    matches = sorted((run, match.number) for run, match in ladder["matches"] if run in stored)
-    review, addresses = None, dict[tuple[str, str], str]()
-    if matches:
-        key = id_, label, tuple(matches)
-        review, addresses = now.site.reviews.get(key, lambda: review_of(now.history, id_, matches))
-    season, counts = seasons.overview(now).season, counting(settings.course.people.hand_ins_of(id_))
-    own_label, files = settings.course.people.label(person), standings.files.get(id_)
+    review, habit_addresses = _ladder_review(now, id_, label, ladder["matches"])
+    overview = seasons.overview(now)
+    counting_hand_in = counting(settings.course.people.hand_ins_of(id_))
     draft = draft_of(now, person)
     return page(
         "own.html",
@@ -83,25 +85,25 @@ def home(secret: str, problem: str = "") -> str:
         draft=draft,
         copies_key=copies_key(now, person),
         earlier_drafts=now.store.drafts.earlier(now.season, id_),
-        something_plays=bool(files),
-        draft_plays=files == files_of_draft(draft),
-        would_replace_files=would_replace_files(draft, versions, files),
+        something_plays=bool(playing_files),
+        draft_plays=playing_files == files_of_draft(draft),
+        would_replace_files=would_replace_files(draft, versions, playing_files),
         closed=why_closed(now, person),
         cannot_try=why_no_code_runs(now, person),
         deadline=deadline_of(now, person),
         deadline_in_words=deadline_in_words,
         is_late=is_late(now, person),
-        allowance=allowance([each.upload for each in reversed(versions)]),
+        allowance=allowance([version.upload for version in reversed(versions)]),
         plays=standings.plays.get(id_, ""),
-        playing=next((each for each in versions if files and each.files == files), None),
-        is_replaced=bool(counts and counts.route is not Route.SITE),
+        playing=_version_with_files(versions, playing_files),
+        is_replaced=bool(counting_hand_in and counting_hand_in.route is not Route.SITE),
         not_on_the_ladder="" if label else _why_not_on_the_ladder(now, person, versions),
         versions=versions,
         played=played_by(now, person, versions),
-        season=season,
-        in_season=season and next((row for row in season.standings if row.bot == own_label), None),
+        season=overview.season,
+        in_season=seasons.row_in_season(overview, settings.course.people.label(person)),
         review=review,
-        habit_addresses=addresses,
+        habit_addresses=habit_addresses,
         players=settings.players,
         most_mb=MAX_UPLOAD_BYTES // 10**6,
         trials=now.site.trials,
@@ -113,47 +115,80 @@ def home(secret: str, problem: str = "") -> str:
     )
 
 
+def _ladder_review(
+    now: Visit, id_: str, label: str, ladder_matches: list[tuple[int, Match]]
+) -> tuple[OwnReview | None, dict[tuple[str, str], str]]:
+    """Return what `review_of` does for the person's ladder matches that are still stored."""
+    stored_runs = set(now.store.ladders.runs(now.season))  # The standings may be older.
+    matches = sorted((run, match.number) for run, match in ladder_matches if run in stored_runs)
+    if not matches:
+        return None, {}
+    key = id_, label, tuple(matches)
+    return now.site.reviews.get(key, lambda: review_of(now.history, id_, matches))
+
+
+def _version_with_files(versions: list[Version], files: str | None) -> Version | None:
+    """Return the latest version whose files have this `own_hash`."""
+    if not files:
+        return None
+    return next((version for version in versions if version.files == files), None)
+
+
 def _why_not_on_the_ladder(now: Visit, person: Person, versions: list[Version]) -> str:
-    """The ladder may not have seen the latest change yet, so the bots folder is asked too."""
-    absence, settings = now.ladder.absent.get(fold(person.id)), now.settings
+    """Say why the person has no bot on the ladder.
+
+    The ladder may not have seen the latest change yet, so the bots folder is looked at too.
+    """
+    settings = now.settings
+    absence = now.ladder.absent.get(fold(person.id))
     if absence and absence.reason not in _NO_SUBMISSION:
         return f"You are not on the ladder: {str(absence).rstrip('.')}."
     if any(
-        settings.course.people.owner(each.name) == person
-        for each in settings.submissions_dir.glob("*")
+        settings.course.people.owner(path.name) == person
+        for path in settings.submissions_dir.glob("*")
     ):
         return "Your bot is handed in. The ladder has not taken it up yet."
-    if any(each.upload.state == "accepted" for each in versions):
+    if any(version.upload.state == "accepted" for version in versions):
         return "You are not on the ladder, since the organiser has removed your code."
     return "You have no bot on the ladder yet."
 
 
 @routes.post("")
 def upload(secret: str) -> Any:
-    """A form's files, or from `arena submit` a zip of them. It answers once they are on disk."""
-    now, person = visit(), owner(secret)
+    """Take a form's files, or a zip of files from `arena submit`, and answer once it is on disk."""
+    now = visit()
+    person = owner(secret)
     is_command = request.mimetype == "application/zip"
-    request.max_content_length = MAX_UPLOAD_BYTES + 1_000_000 * (not is_command)
+    form_overhead = 0 if is_command else 1_000_000
+    request.max_content_length = MAX_UPLOAD_BYTES + form_overhead
     request.max_form_parts = MAX_FILES
     deadline = deadline_of(now, person)
     if deadline and is_late(now, person):  # `arena submit` has no page that tells when it was.
         abort(403, f"Uploads closed at the deadline, {deadline_in_words(deadline)}.")
     refuse_if(why_closed(now, person))
+    if is_command:
+        added = _add_upload(now, person, request.args.get("name", "bot"), request.data)
+        return _status(now, added), 202
     try:
-        name, data = (request.args.get("name", "bot"), request.data) if is_command else _from_form()
-        name = shorten(printable(name), 100)
-        name = f'"{name}"' if name == FROM_THE_EDITOR else name
-        added = now.store.uploads.add(now.season, fold(person.id), name, data)
+        name, data = _upload_from_form()
+        _add_upload(now, person, name, data)
     except InputError as error:
-        if is_command:
-            raise
-        return home(secret, str(error)), 429 if isinstance(error, TooMany) else 400
-    return (_status(now, added), 202) if is_command else redirect(secret, 303)
+        status = 429 if isinstance(error, TooMany) else 400
+        return home(secret, str(error)), status
+    return redirect(secret, 303)
+
+
+def _add_upload(now: Visit, person: Person, name: str, data: bytes) -> StoredUpload:
+    name = shorten(printable(name), 100)
+    if name == FROM_THE_EDITOR:  # The upload must not pass for one that was written in the editor.
+        name = f'"{name}"'
+    return now.store.uploads.add(now.season, fold(person.id), name, data)
 
 
 @routes.get("/versions/<int:version>")
 def version(secret: str, version: int) -> dict[str, Any]:
-    now, person = visit(), owner(secret)
+    now = visit()
+    person = owner(secret)
     uploads = now.store.uploads.of(now.season, fold(person.id))
     if not 1 <= version <= len(uploads):
         abort(404, "There is no such version.")
@@ -161,32 +196,39 @@ def version(secret: str, version: int) -> dict[str, Any]:
 
 
 @routes.post("/versions/<int:version>")
-def answer(secret: str, version: int) -> Any:
-    """Which file of a held upload has the bot. The same files are then checked as a new version."""
-    now, person, main = visit(), owner(secret), request.form.get("main", "")
-    last = now.store.uploads.of(now.season, fold(person.id))[-1:]
-    report = now.store.uploads.report(last[0]) if last and last[0].version == version else None
+def choose_main_file(secret: str, version: int) -> Any:
+    """Take the answer to which file of a held upload has the bot.
+
+    The same files are then checked as a new version.
+    """
+    now = visit()
+    person = owner(secret)
+    main = request.form.get("main", "")
+    uploads = now.store.uploads.of(now.season, fold(person.id))
+    report = None
+    if uploads and uploads[-1].version == version:
+        report = now.store.uploads.report(uploads[-1])
     if report:  # If not, the form is an old one, or was sent twice.
         refuse_if(why_closed(now, person))
         if main not in report.choices:
             abort(400, "Choose one of the upload's files.")
-        data = with_main(now.store.uploads.data(last[0]), main)
+        data = with_main(now.store.uploads.data(uploads[-1]), main)
         now.store.uploads.add(now.season, fold(person.id), shorten(main, 100), data)
     return redirect(f"../../{secret}", 303)
 
 
 @routes.post("/versions/<int:version>/again")
 def go_back(secret: str, version: int) -> Any:
-    """Its files are checked as a new version, under today's settings."""
-    now, person = visit(), owner(secret)
+    """Hand in an earlier version again. It is checked as a new one, under today's settings."""
+    now = visit()
+    person = owner(secret)
     refuse_if(why_closed(now, person))
     uploads = now.store.uploads
-    own = (
-        e
-        for e in uploads.of(now.season, fold(person.id))
-        if e.version == version and e.state in ("accepted", "replaced")
-    )
-    data = next(map(uploads.data, own), b"")
+    data = b""
+    for upload in uploads.of(now.season, fold(person.id)):
+        if upload.version == version and upload.state in ("accepted", "replaced"):
+            data = uploads.data(upload)
+            break
     if not data:
         abort(404, "The files of that version are not kept.")
     uploads.add_once(now.season, fold(person.id), f"version {version} again", data)
@@ -195,23 +237,22 @@ def go_back(secret: str, version: int) -> Any:
 
 @routes.get("/runs/<int:number>")
 def feedback(secret: str, number: int) -> str:
-    now, person = visit(), owner(secret)
-    history, view, label, own = _own_run(now, person, number)
-    grade = grade_in(now, view.run, own)
+    now = visit()
+    person = owner(secret)
+    history, view, label, entrant = _own_run(now, person, number)
+    grade = grade_in(now, view.run, entrant)
 
     def make() -> str:
         now.site.own_pages.count(fold(person.id))
         digest = digest_of(view.run, schedule_of(now.store, view.matches))
-        found = feedback_of(history, view, person, label, digest)
-        found.site, found.home, found.match_file = (
-            root(),
-            f"../../{secret}",
-            f"{number}.matches.json",
-        )
-        if found.review:
+        content = feedback_of(history, view, person, label, digest)
+        content.site = root()
+        content.home = f"../../{secret}"
+        content.match_file = f"{number}.matches.json"
+        if content.review:
             limits = view.run.setup.limits
-            found.review.faults = [reworded(fault, limits) for fault in found.review.faults]
-        return feedback_page(replace(found, grade=grade))
+            content.review.faults = [reworded(fault, limits) for fault in content.review.faults]
+        return feedback_page(replace(content, grade=grade))
 
     key = secret, number, seasons.revision(now), repr(grade), wished.get()
     return now.site.feedback.get(key, make)
@@ -219,11 +260,12 @@ def feedback(secret: str, number: int) -> str:
 
 @routes.get("/runs/<int:number>.matches.json")
 def matches(secret: str, number: int) -> Response:
-    now, person = visit(), owner(secret)
-    _, view, _, own = _own_run(now, person, number)
+    now = visit()
+    person = owner(secret)
+    _, view, _, entrant = _own_run(now, person, number)
     now.site.own_pages.count(fold(person.id))
     schedule = schedule_of(now.store, view.matches)
-    text = match_file(view, own.key, schedule, digest_of(view.run, schedule))
+    text = match_file(view, entrant.key, schedule, digest_of(view.run, schedule))
     return Response(
         text, mimetype="application/json", headers={"Content-Disposition": "attachment"}
     )
@@ -232,16 +274,19 @@ def matches(secret: str, number: int) -> Response:
 def _own_run(
     now: Visit, person: Person, number: int
 ) -> tuple[History, RunView, str, StoredEntrant]:
-    if found := seasons.public_runs(now).get(number):
-        view = found[0].view(found[1])
-        if own := entrant_of(now, view, person):
-            return found[0], view, *own
+    """Return a public run's history and view, and the person's label and entrant in it."""
+    if history_and_run := seasons.public_runs(now).get(number):
+        history, run = history_and_run
+        view = history.view(run)
+        if label_and_entrant := entrant_of(now, view, person):
+            label, entrant = label_and_entrant
+            return history, view, label, entrant
     raise NotFound("No bot of yours played in such a run.")
 
 
 @routes.get("/games")
 def go_to_game(secret: str) -> Any:
-    owner(secret)
+    owner(secret)  # This refuses a link that is not valid.
     return redirect(f"games/{typed_game()}")
 
 
@@ -250,13 +295,13 @@ def game(secret: str, game: str) -> str:
     return game_page(visit(), game, fold(owner(secret).id))
 
 
-def _from_form() -> tuple[str, bytes]:
-    sent = [each for _, each in request.files.items(multi=True)]
-    files = [
-        File.of((re.split(r"[/\\]", each.filename)[-1] or "file",), each.read())
-        for each in sent
-        if each.filename
-    ]
+def _upload_from_form() -> tuple[str, bytes]:
+    """Return a name for the form's files, and a zip of them."""
+    files = []
+    for _, sent in request.files.items(multi=True):
+        if sent.filename:
+            name = re.split(r"[/\\]", sent.filename)[-1] or "file"
+            files.append(File.of((name,), sent.read()))
     if not files:
         raise InputError("Choose a file first.")
     if sum(file.size for file in files) > MAX_UPLOAD_BYTES:
@@ -265,6 +310,7 @@ def _from_form() -> tuple[str, bytes]:
 
 
 def _status(now: Visit, upload: StoredUpload) -> dict[str, Any]:
+    """Return what `arena submit` is told of an upload and its check."""
     report = now.store.uploads.report(upload)
     text = ""
     if report:

@@ -19,7 +19,7 @@ from arena.site.ladder.matchmaker import MATCHES
 from arena.site.rendering import page
 from arena.site.visits import Visit, visit
 from arena.solver.cache import solution_for
-from arena.stats.results import JSON_VERSION
+from arena.stats.results import JSON_VERSION, Match
 from arena.store.cache import Cache
 from arena.store.games import StoredGame, find_game
 from arena.text import from_file_name, slug
@@ -45,23 +45,23 @@ def standings() -> Response:
 
 @routes.get("/bots/<address>")
 def bot(address: str) -> str:
-    """It answers to a bot's name too."""
+    """Show the page of the bot that has this address, or this name."""
     now = visit()
     key = address, now.revision, seasons.revision(now), wished.get()
     return now.site.bot_pages.get(key, lambda: _bot_page(now, address))
 
 
 def _bot_page(now: Visit, address: str) -> str:
-    found = _label_at(now, address)
-    if found is None:
+    label = _label_at(now, address)
+    if label is None:
         abort(404, "No bot of that name is on the ladder.")
-    season = seasons.overview(now).season
-    weeks = next((row.weeks for row in season.standings if row.bot == found), ()) if season else ()
+    row = seasons.row_in_season(seasons.overview(now), label)
+    weeks = row.weeks if row else ()
     return page(
         "bot.html",
         now.settings.name,
-        **on_the_ladder(now, found),
-        description=now.ladder.descriptions.get(found, ""),
+        **on_the_ladder(now, label),
+        description=now.ladder.descriptions.get(label, ""),
         weeks=[week for week in weeks if week],
     )
 
@@ -69,8 +69,8 @@ def _bot_page(now: Visit, address: str) -> str:
 def _label_at(now: Visit, address: str) -> str | None:
     """Return the label of the bot that has this address, or else of one that is called so."""
     addresses = now.addresses
-    for label, own in addresses.items():
-        if own == address:  # The site's own links end here, and need no search by name.
+    for label, bots_address in addresses.items():
+        if bots_address == address:  # The site's own links end here, and need no search by name.
             return label
 
     def names_of(label: str) -> Names:
@@ -83,7 +83,7 @@ def _label_at(now: Visit, address: str) -> str | None:
 def season() -> str:
     now = visit()
     overview = seasons.overview(now)
-    pages = {each.run.id: f"runs/{each.run.id}" for each in overview.runs}
+    pages = {view.run.id: f"runs/{view.run.id}" for view in overview.runs}
     return page("editions.html", now.settings.name, **vars(overview), pages=pages)
 
 
@@ -93,10 +93,10 @@ def run(number: int) -> str:
 
     def make() -> str:
         now.site.uncached_pages.count()
-        found = seasons.public_runs(now).get(number)
-        if found is None:
+        history_and_run = seasons.public_runs(now).get(number)
+        if history_and_run is None:
             abort(404, "This tournament has no such run.")
-        return run_page(*found, None, home="../season", site="../")
+        return run_page(*history_and_run, None, home="../season", site="../")
 
     return now.site.run_pages.get((number, seasons.revision(now), wished.get()), make)
 
@@ -107,14 +107,15 @@ def matches(number: int) -> str:
     view = next((each for each in seasons.overview(now).runs if each.run.id == number), None)
     if view is None:
         abort(404, "This tournament has no such run.")
-    every, first = view.ranking.matches, max(request.args.get("from", 0, int), 0)
+    all_matches = view.ranking.matches
+    first = max(request.args.get("from", 0, int), 0)
     return page(
         "run_matches.html",
         now.settings.name,
         run=view.run,
-        matches=every[first : first + _MATCHES_A_PAGE],
+        matches=all_matches[first : first + _MATCHES_A_PAGE],
         first=first,
-        total=len(every),
+        total=len(all_matches),
         step=_MATCHES_A_PAGE,
     )
 
@@ -125,8 +126,12 @@ def go_to_game() -> Any:
 
 
 def typed_game() -> str:
-    """For a form, in which someone has typed a game's id, or its number within a `match`."""
-    typed, match = request.args.get("id", "").strip(), request.args.get("match", "")
+    """Return the id of the game that someone has typed into a form.
+
+    They have typed either the whole id, or the game's number within the form's `match`.
+    """
+    typed = request.args.get("id", "").strip()
+    match = request.args.get("match", "")
     if match and typed.isdecimal():
         first = _stored_game(f"{match}.1")
         last = first.match.deals * len(first.seated)
@@ -142,19 +147,27 @@ def game(game: str) -> str:
 
 
 def game_page(now: Visit, game: str, person: str | None) -> str:
-    """With a roster, only this person's bot has its mistakes and the causes of its faults shown."""
+    """Return the page of a stored game, as this person sees it, or as anyone does.
+
+    With a roster, only this person's bot has its mistakes and the causes of its faults shown.
+    """
     stored = _stored_game(game)
-    run, history = stored.run, seasons.history_with(now, stored.run)
+    run = stored.run
+    history = seasons.history_with(now, run)
     ids = seasons.ids_of(now, history)
-    labels, own = ids.labels(run), person and EntrantId.of("", person)
-    shown = [labels[key] for key, each in run.entrants.items() if ids.today(each.id) == own]
-    secret = shown if run.setup.has_roster or history.has_roster else None
+    labels = ids.labels(run)
+    person_id = EntrantId.of("", person) if person else None
+    own_labels = [
+        labels[key] for key, entrant in run.entrants.items() if ids.today(entrant.id) == person_id
+    ]
+    has_roster = run.setup.has_roster or history.has_roster
+    revealed = own_labels if has_roster else None  # None reveals every bot.
     solution = solution_for(run.setup.rules)
     prefix, _, number = stored.id.rpartition(".")
     return page(
         "game.html",
         now.settings.name,
-        games=[viewer_game(stored, labels, solution, own=secret, mistakes_of=secret)],
+        games=[viewer_game(stored, labels, solution, own=revealed, mistakes_of=revealed)],
         run=stored.run,
         prefix=prefix,
         number=int(number),
@@ -163,11 +176,16 @@ def game_page(now: Visit, game: str, person: str | None) -> str:
 
 
 def on_the_ladder(now: Visit, name: str) -> dict[str, Any]:
-    """What a bot's public page and its owner's both show."""
+    """Return what a bot's public page and its owner's page both show of the ladder."""
     ladder = now.ladder
     ranks = {row.bot: row.rank for row in ladder.standings}
     matches = [(run, match) for run, match in ladder.matches if name in match.bots]
-    matches.sort(key=lambda each: sorted(ranks[bot] for bot in each[1].bots if bot != name))
+
+    def ranks_of_opponents(run_and_match: tuple[int, Match]) -> list[int]:
+        _, match = run_and_match
+        return sorted(ranks[bot] for bot in match.bots if bot != name)
+
+    matches.sort(key=ranks_of_opponents)
     return {
         "name": name,
         "row": next((row for row in ladder.standings if row.bot == name), None),
@@ -180,25 +198,27 @@ def on_the_ladder(now: Visit, name: str) -> dict[str, Any]:
 
 
 def _stored_game(text: str) -> StoredGame:
+    """Return the game that has this id, or answer 404 if there is none or it is not public."""
     try:
         # The replaying code is loaded here, and is quicker than opening the cache's file.
-        found = find_game(visit().store, text, Cache(None))
+        stored = find_game(visit().store, text, Cache(None))
     except InputError:
-        found = None
-    if not (found and seasons.is_public(visit(), found.run)):
+        stored = None
+    if not (stored and seasons.is_public(visit(), stored.run)):
         abort(404, "There is no such game. An id looks like 7.12.305: run, match and game.")
-    return found
+    return stored
 
 
 def _ladder_page(now: Visit) -> str:
-    ladder, rows = now.ladder, now.ladder.standings
+    ladder = now.ladder
+    rows = ladder.standings
     return page(
         "ladder.html",
         now.settings.name,
         results=ladder,
         rows=rows,
         ranked_by=ladder_ranked_by(ladder.rank_by),
-        scale=rows and charts.win_rate_scale(rows, ladder.players),
+        scale=charts.win_rate_scale(rows, ladder.players) if rows else None,
         addresses=now.addresses,
         provisional=set(ladder.provisional),
         players=now.settings.players,
@@ -209,7 +229,8 @@ def _ladder_page(now: Visit) -> str:
 
 
 def _ladder_json(now: Visit) -> str:
-    settings, ladder = now.settings, now.ladder
+    settings = now.settings
+    ladder = now.ladder
     data = {
         "version": JSON_VERSION,
         "name": settings.name,
@@ -220,7 +241,7 @@ def _ladder_json(now: Visit) -> str:
         "estimated": ladder.estimated,
         "disqualified": ladder.disqualified,
         "standings": [
-            vars(r) | {"provisional": r.bot in ladder.provisional} for r in ladder.standings
+            vars(row) | {"provisional": row.bot in ladder.provisional} for row in ladder.standings
         ],
         "waiting": ladder.waiting,
         "matches": [vars(match) | {"run": run} for run, match in ladder.matches],

@@ -14,20 +14,27 @@ _FOLDER = Path(__file__).parent / "page"
 
 
 def page(template: str, title: str, /, **values: Any) -> str:
-    """`title` is the site's."""
+    """Fill in a template with these values and the usual ones. `title` is the site's title."""
     usual = {"site_title": title, "root": root(), "games": [], "problem": "", "query": request.args}
     return environment(_FOLDER).get_template(template).render(usual | values)
 
 
 def root() -> str:
-    """The site's front page. Addresses are relative, so that a proxy can serve it anywhere."""
-    return "../" * (request.path.count("/") - 1) or "./"
+    """Return the address of the site's front page, relative to the requested page.
+
+    All addresses are relative, so that a proxy can serve the site anywhere.
+    """
+    depth = request.path.count("/") - 1
+    return "../" * depth if depth > 0 else "./"
 
 
 @cache
 def script_hashes() -> str:
-    """For a policy under which only our own scripts run."""
+    """Return the hashes of our scripts, for a content security policy that lets no other run."""
     templates: Any = environment(_FOLDER)
-    scripts = map(templates.globals["static"], templates.list_templates(["js"]))
-    hashes = (b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in scripts)
-    return " ".join(f"'sha256-{each}'" for each in hashes)
+    hashes = []
+    for name in templates.list_templates(["js"]):
+        script = templates.globals["static"](name)
+        digest = hashlib.sha256(script.encode()).digest()
+        hashes.append(f"'sha256-{b64encode(digest).decode()}'")
+    return " ".join(hashes)

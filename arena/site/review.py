@@ -13,11 +13,13 @@ from arena.store.models import Example, StoredMatch
 from arena.store.store import Store
 
 _GAMES = 4000
-"""The mistakes are those of the first matches, up to about so many games."""
+"""Mistakes are looked for only in the first matches, up to about this many games."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class _LadderMatch(StoredMatch):
+    """A stored match whose games' ids name its run too."""
+
     run: int
 
     def game_id(self, deal: int, rotation: int) -> str:
@@ -27,17 +29,20 @@ class _LadderMatch(StoredMatch):
 def review_of(
     history: History, person: str, matches: list[tuple[int, int]]
 ) -> tuple[OwnReview, dict[tuple[str, str], str]]:
-    """`person` is a folded id, and each match a run and a number. There is at least one.
+    """Return the review of a person's matches, and the address of each of its habits.
 
-    With the review come the addresses of its habits, by game and position.
+    `person` is a folded id. Each match is given by its run and its number, and there must be at
+    least one. The addresses are keyed by game and position.
     """
-    store, key, labels = history.store, key_of(person), Labels()
+    store = history.store
+    key = key_of(person)
+    labels = Labels()
     setup = store.run(matches[0][0]).setup
     reviewer = Reviewer(setup.rules, setup.players, key)
-    for number, place in matches:
-        run = store.run(number)
+    for run_number, match_number in matches:
+        run = store.run(run_number)
         labels |= history.ids.labels(run)
-        match = _LadderMatch(**vars(store.matches(run, place)[0]), run=run.id)
+        match = _LadderMatch(**vars(store.matches(run, match_number)[0]), run=run.id)
         for rotations in store.batches(match.id):
             if reviewer.games < _GAMES:
                 reviewer.add(reviewer.analyser.summarise(match, rotations, 0.0))
@@ -45,13 +50,14 @@ def review_of(
                 for batch in rotations:
                     read_notes(reviewer.found, match, batch)
     review = reviewer.review(None, labels)
-    return review, {
-        (each.game, each.position): _address_of(store, key, each) for each in review.habits
+    addresses = {
+        (habit.game, habit.position): _address_of(store, key, habit) for habit in review.habits
     }
+    return review, addresses
 
 
 def _address_of(store: Store, key: str, mistake: Example) -> str:
-    """Its game's id, and the fragment that opens the game at that throw."""
+    """Return the id of the mistake's game, with the fragment that opens the game at that throw."""
     game = find_game(store, mistake.game)
     throw = throw_of_mistake(game.trace.events, game.seated.index(key), mistake)
     return f"{game.id}#game={game.id}/{throw + 1}"

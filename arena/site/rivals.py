@@ -12,19 +12,19 @@ _YOU = ("You", "Dig")
 
 
 def descriptions() -> dict[str, str]:
-    """Returns each built-in bot's English description, by its name."""
+    """Return each built-in bot's English description, by its name."""
     return {
         name: str(getdoc(getattr(strategies, name))).split("\n")[0] for name in strategies.__all__
     }
 
 
 def stored_name(typed: str) -> str:
-    """Returns the name to store, so that "You" follows a later change of language."""
+    """Return the name to store, so that "You" follows a later change of language."""
     return _YOU[0] if typed == _("You") else typed
 
 
 def shown_names(game: BrowserGame) -> list[str]:
-    """Returns the names by seat. No two are alike, even if a person has a bot's Danish name."""
+    """Return the names by seat. No two are alike, even if a person has a bot's Danish name."""
     taken: set[str] = set()
     names = []
     for name, bot in zip(game.names, game.bots):

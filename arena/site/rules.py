@@ -17,18 +17,21 @@ routes = Blueprint("rules", __name__, url_prefix="/rules")
 
 @routes.get("")
 def show() -> str:
-    token, back = request.args.get("game", ""), ""
+    token = request.args.get("game", "")
+    back = ""
     if token:
-        back = f"{'play' if stored_game(token).entries is None else 'advise'}/{token}"
-    return page(
-        "house_rules.html", visit().settings.name, rules=_table()[0], token=token, back=back
-    )
+        folder = "play" if stored_game(token).entries is None else "advise"
+        back = f"{folder}/{token}"
+    rules, _players = _rules_and_players()
+    return page("house_rules.html", visit().settings.name, rules=rules, token=token, back=back)
 
 
 @routes.get("/sheet")
 def sheet() -> str:
-    """Its chart follows by itself if the rules have to be solved first."""
-    site, (rules, players), token = visit().site, _table(), request.args.get("game", "")
+    """Show the sheet to print. If the rules must be solved first, its chart follows by itself."""
+    site = visit().site
+    rules, players = _rules_and_players()
+    token = request.args.get("game", "")
 
     def make() -> str:
         solution = needed_solution(rules)
@@ -45,10 +48,10 @@ def sheet() -> str:
 
 @routes.get("/solved")
 def solved() -> dict[str, Any]:
-    """Says whether the rules are solved. A page that waits for that asks until they are."""
+    """Say whether the rules are solved. A page that waits for that asks until they are."""
     visit().site.moves.count()
     try:
-        needed_solution(_table()[0])
+        needed_solution(_rules_and_players()[0])
     except NotSolvedYet:
         return {"solved": False}
     except SolvingFailed as error:
@@ -56,7 +59,8 @@ def solved() -> dict[str, Any]:
     return {"solved": True}
 
 
-def _table() -> tuple[Rules, int]:
+def _rules_and_players() -> tuple[Rules, int]:
+    """Return the rules and the number of players of `?game=`, or else those of the tournament."""
     if token := request.args.get("game"):
         game = stored_game(token)
         return Rules(**game.rules), len(game.names)

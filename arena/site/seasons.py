@@ -7,31 +7,44 @@ from arena.course.ids import Ids
 from arena.course.opening import finals_of
 from arena.course.seasons import Overview, overview_of
 from arena.site.visits import Visit
+from arena.stats.season import SeasonRow
 from arena.store.models import Run
 
 
 def revision(now: Visit) -> object:
-    """It changes when the season may have."""
+    """Return a value that changes whenever the season may have changed."""
     return now.edits, tuple(now.store.tournament_runs())
 
 
 def public_runs(now: Visit) -> dict[int, tuple[History, Run]]:
-    """By number."""
-    history = now.history
-    shown = ([] if _hides_own(history) else [history]) + finals_of(history)
-    return {run.id: (each, run) for each in shown for run in each.published()}
+    """Return each public run and the history that it belongs to, by the run's number."""
+    histories = []
+    if not _hides_own_runs(now.history):
+        histories.append(now.history)
+    histories += finals_of(now.history)
+    runs = {}
+    for history in histories:
+        for run in history.published():
+            runs[run.id] = (history, run)
+    return runs
 
 
 def is_public(now: Visit, run: Run) -> bool:
-    """An unfinished run's games stay hidden, since it may be resumed on the same dice."""
+    """Whether anyone may see the run's games.
+
+    An unfinished run's games stay hidden, since it may be resumed on the same dice.
+    """
     if run.kind == "ladder":
         return bool(run.finished) and run.season == now.season
     return run.id in now.site.public_runs.get(revision(now), lambda: set(public_runs(now)))
 
 
 def history_with(now: Visit, run: Run) -> History:
-    """For a public run."""
-    return now.history if run.season == now.season else public_runs(now)[run.id][0]
+    """Return the history that a public run belongs to."""
+    if run.season == now.season:
+        return now.history
+    history, _ = public_runs(now)[run.id]
+    return history
 
 
 def ids_of(now: Visit, history: History) -> Ids:
@@ -42,12 +55,22 @@ def ids_of(now: Visit, history: History) -> Ids:
 def overview(now: Visit) -> Overview:
     def make() -> Overview:
         history = now.history
-        found = overview_of(history, finals_of(history))
-        return replace(found, own=[]) if _hides_own(history) else found
+        full_overview = overview_of(history, finals_of(history))
+        return replace(full_overview, own=[]) if _hides_own_runs(history) else full_overview
 
     return now.site.seasons.get(revision(now), make)
 
 
-def _hides_own(history: History) -> bool:
-    """In a course, a run that is no edition is the organiser's own trial."""
+def row_in_season(overview: Overview, label: str) -> SeasonRow | None:
+    """Return the bot's row in the season's standings, or None if it has none."""
+    if not overview.season:
+        return None
+    return next((row for row in overview.season.standings if row.bot == label), None)
+
+
+def _hides_own_runs(history: History) -> bool:
+    """Whether the tournament is a course without editions.
+
+    In a course, a run that is no edition is the organiser's own trial.
+    """
     return history.has_roster and not history.editions()

@@ -35,8 +35,10 @@ _UPLOAD_OVERHEAD = 1_000_000
 def serve(
     served: Served, host: str, port: int, url: str | None, announce: Callable[[str], None]
 ) -> None:
-    """Until it is interrupted. `announce` is given the site's address once it answers."""
-    hosts = {host.lower(), host_of(checked_address(url, "--url"))} if url else {host.lower()}
+    """Serve the site until it is interrupted. `announce` is given its address once it answers."""
+    hosts = {host.lower()}
+    if url:
+        hosts.add(host_of(checked_address(url, "--url")))
     watched = WatchedFile(served)
     settings = watched.file.settings
     _warn_of_settings(watched)
@@ -49,7 +51,7 @@ def serve(
             launcher.try_out()
         solution_for(settings.rules)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        logging.getLogger("waitress").addFilter(_without_secrets)
+        logging.getLogger("waitress").addFilter(_hide_secrets)
         server = create_server(
             application(watched, hosts if is_local or url else None),
             sockets=[listener],
@@ -63,13 +65,14 @@ def serve(
             ident="Arena",
         )
         with running_ladder(watched):
-            announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+            host_in_url = f"[{host}]" if ":" in host else host
+            announce(f"http://{host_in_url}:{listener.getsockname()[1]}/")
             server.run()
     raise KeyboardInterrupt  # Waitress returns when it gets one.
 
 
 def application(watched: WatchedFile, hosts: Collection[str] | None = ()) -> Flask:
-    """See `Site` for `hosts`."""
+    """Return the site as a Flask application. See `Site` for the meaning of `hosts`."""
     app = Flask(__name__, static_folder=None)
     app.extensions["site"] = Site(watched, hosts)
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
@@ -88,10 +91,15 @@ def application(watched: WatchedFile, hosts: Collection[str] | None = ()) -> Fla
 
 
 def _refuse_other_hosts() -> Response | None:
-    """Any web page could point a name of its own at loopback, and then read the site."""
-    now, sent = visit(), request.headers.get("Host")
-    host, known = host_of(f"//{sent}"), now.site.hosts
-    if known is None or sent is None or is_loopback(host) or host in known:
+    """Refuse a request for a host name that is not the site's.
+
+    Otherwise any web page could point a name of its own at loopback, and then read the site.
+    """
+    now = visit()
+    header = request.headers.get("Host")
+    host = host_of(f"//{header}")
+    known_hosts = now.site.hosts
+    if known_hosts is None or header is None or is_loopback(host) or host in known_hosts:
         return None
     if now.store.links.has_host(now.season, host):
         return None
@@ -116,7 +124,8 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _warn_of_settings(watched: WatchedFile) -> None:
-    settings, keys = watched.file.settings, watched.file.written.keys()
+    settings = watched.file.settings
+    keys = watched.file.written.keys()
     for key in sorted(keys & {"seed", "format", "tables"}):
         note(f"The file's {key} is for `arena run`. The ladder chooses its own matches and dice.")
     if settings.course.roster and not settings.isolation.is_sandbox:
@@ -130,30 +139,43 @@ def _warn_of_settings(watched: WatchedFile) -> None:
 
 
 def _refusal(error: Exception, title: str) -> Response:
-    """A visitor is told nothing of the server's files, and its log nothing of the address."""
-    if isinstance(error, TooMany):
-        status, message = 429, str(error)
-    elif isinstance(error, RequestEntityTooLarge):
-        status = 413
-        too_long = f"A draft can have at most {drafts.MAX_CHARACTERS:,} characters."
-        message = {"private": TOO_LARGE, "drafts": too_long}.get(
-            request.blueprint or "", _("That form is too large.")
-        )
-    elif isinstance(error, HTTPException):
-        status, message = error.code or 400, str(error.description)
-        if error is request.routing_exception and isinstance(error, NotFound):
-            message = _("There is no such page.")
-        elif isinstance(error, MethodNotAllowed):
-            message = _("That address does not take this kind of request.")
-    else:
-        lines = str(error) if isinstance(error, ArenaError) else traceback.format_exc()
-        note(f"Error in {request.endpoint}:", *lines.splitlines())
-        status, message = 500, _("Something went wrong on the server. The organiser can see what.")
+    """Answer a request that has failed, with JSON or with a page."""
+    status, message = _status_and_message(error)
     if request.accept_mimetypes.best == "application/json":
         return make_response(jsonify(error=message), status)
     return make_response(page("refusal.html", title, problem=message, status=status), status)
 
 
-def _without_secrets(record: logging.LogRecord) -> bool:
-    record.msg, record.args = re.sub(r"/me/\S+", "/me/...", record.getMessage()), None
+def _status_and_message(error: Exception) -> tuple[int, str]:
+    """Return what a visitor is told of an error, and log the error if it is the server's.
+
+    The visitor is told nothing of the server's files, and the log nothing of the address.
+    """
+    if isinstance(error, TooMany):
+        return 429, str(error)
+    if isinstance(error, RequestEntityTooLarge):
+        return 413, _why_too_large()
+    if isinstance(error, NotFound) and error is request.routing_exception:
+        return 404, _("There is no such page.")
+    if isinstance(error, MethodNotAllowed):
+        return 405, _("That address does not take this kind of request.")
+    if isinstance(error, HTTPException):
+        return error.code or 400, str(error.description)
+    details = str(error) if isinstance(error, ArenaError) else traceback.format_exc()
+    note(f"Error in {request.endpoint}:", *details.splitlines())
+    return 500, _("Something went wrong on the server. The organiser can see what.")
+
+
+def _why_too_large() -> str:
+    if request.blueprint == "private":
+        return TOO_LARGE
+    if request.blueprint == "drafts":
+        return f"A draft can have at most {drafts.MAX_CHARACTERS:,} characters."
+    return _("That form is too large.")
+
+
+def _hide_secrets(record: logging.LogRecord) -> bool:
+    """Take the secrets of private links out of a log record, and let the record pass."""
+    record.msg = re.sub(r"/me/\S+", "/me/...", record.getMessage())
+    record.args = None
     return True

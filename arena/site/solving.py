@@ -26,20 +26,20 @@ class SolvingFailed(InputError):
 
 
 def ready_solution(rules: Rules) -> Solution | None:
-    """Returns the solution, or None if the rules can have none. Raises `NotSolvedYet`.
+    """Return the solution, or None if the rules can have none. Raises `NotSolvedYet`.
 
     It never starts to solve house rules.
     """
     if rules == visit().settings.rules:
         return solution_for(rules)
     try:
-        return _opened(rules, cache_dir())
+        return _open_solution(rules, cache_dir())
     except NotSolvable:
         return None
 
 
 def needed_solution(rules: Rules) -> Solution | None:
-    """Does as `ready_solution`, but has the rules solved meanwhile if they are not yet."""
+    """Return what `ready_solution` does, but start to solve the rules if it raises."""
     try:
         return ready_solution(rules)
     except NotSolvedYet:
@@ -48,8 +48,11 @@ def needed_solution(rules: Rules) -> Solution | None:
 
 
 @lru_cache(maxsize=MAX_HOUSE_SOLUTIONS)
-def _opened(rules: Rules, cache: Path) -> Solution:
-    """Raises `NotSolvedYet`, which is not remembered. `cache` only keeps two caches apart."""
+def _open_solution(rules: Rules, cache: Path) -> Solution:
+    """Return the stored solution. Raises `NotSolvedYet`, which `lru_cache` does not remember.
+
+    `cache` only keeps the solutions of two cache folders apart.
+    """
     solution = stored_solution(rules)
     if solution is None:
         raise NotSolvedYet
@@ -69,7 +72,7 @@ class _Solver:
         self._rules: Rules | None = None
 
     def ask(self, rules: Rules) -> None:
-        """Starts on these rules, unless it is busy. Raises `SolvingFailed` once if they failed."""
+        """Start on these rules, unless it is busy. Raises `SolvingFailed` once if they failed."""
         with self._lock:
             if self._process and self._process.poll() is None:
                 return
@@ -85,8 +88,9 @@ class _Solver:
             )
 
     def _clear_away(self) -> bool:
-        """Forgets the process that has ended, and returns whether it failed."""
-        ended, self._process = self._process, None
+        """Forget the process that has ended, and return whether it failed."""
+        ended = self._process
+        self._process = None
         if ended is None:
             return False
         ended.communicate()

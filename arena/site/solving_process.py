@@ -11,7 +11,7 @@ from arena.solver.cache import solve_house_rules
 
 
 def main() -> None:
-    """Solves the rules that its one argument gives as JSON."""
+    """Solve the rules that the process's one argument gives as JSON."""
     threading.Thread(target=_end_with_the_site, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)  # Pages come first, and the ladder last.
@@ -23,6 +23,6 @@ def main() -> None:
 
 
 def _end_with_the_site() -> None:
-    """The site writes nothing to this process, so its input ends only when the site does."""
+    """End this process when its input ends. The site writes nothing, so then the site is gone."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)

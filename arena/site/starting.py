@@ -26,22 +26,31 @@ class EarlierGame(NamedTuple):
 def starting_page(
     game_of: Callable[[BrowserGame], HumanGame], after: BrowserGame | None = None
 ) -> dict[str, Any]:
-    """Returns the values for either page. It offers the rules of `after`, or of the latest game."""
-    played, unfinished = played_games(), open_game()
+    """Return the values for either page. It offers the rules of `after`, or of the latest game."""
+    played = played_games()
+    unfinished = open_game()
     if after is None and played:
         after = played[0].game
     rules = Rules(**after.rules) if after else visit().settings.rules
-    open_token = unfinished[0] if unfinished else ""
+    open_token = ""
+    token_and_names = None
+    if unfinished:
+        open_token, stored = unfinished
+        token_and_names = (open_token, game_of(stored).names)
     return {
         "rule_sets": house_rules.rule_sets(),
         "rule_fields": house_rules.fields(),
         "chosen_rules": house_rules.form_for(rules) | request.form.to_dict(),
-        "unfinished": unfinished and (open_token, game_of(unfinished[1]).names),
-        "earlier": [_told(each, game_of(each.game)) for each in played if each.token != open_token],
+        "unfinished": token_and_names,
+        "earlier": [
+            _earlier_game(listed, game_of(listed.game))
+            for listed in played
+            if listed.token != open_token
+        ],
     }
 
 
-def _told(listed: Listed, game: HumanGame) -> EarlierGame:
+def _earlier_game(listed: Listed, game: HumanGame) -> EarlierGame:
     when = datetime.fromtimestamp(listed.touched, UTC)
     if not listed.is_finished:
         return EarlierGame(listed.token, when, "", ", ".join(game.names))

@@ -25,6 +25,8 @@ from arena.text import fold
 
 @dataclass(frozen=True)
 class Version:
+    """One of a person's uploads, with what its check and its measuring found."""
+
     upload: StoredUpload
     report: Report | None
     measure: Measure | None
@@ -32,12 +34,13 @@ class Version:
 
     @property
     def files(self) -> str:
+        """Return the `own_hash` of the version's files, or nothing unless it was accepted."""
         return self.report.files if self.report and self.upload.state == "accepted" else ""
 
 
 @dataclass(frozen=True)
 class Played:
-    """An edition or a final."""
+    """How a person did in an edition or a final. If they have no `row`, `reason` says why."""
 
     view: RunView
     row: Standing | None
@@ -47,17 +50,18 @@ class Played:
 
 
 def versions_of(now: Visit, person: Person) -> list[Version]:
-    """The latest first."""
-    uploads, found = now.store.uploads, []
+    """Return the person's versions, the latest first."""
+    uploads = now.store.uploads
     kept = uploads.with_files(now.season, fold(person.id))
+    versions = []
     for upload in reversed(uploads.of(now.season, fold(person.id))):
         key = upload.key, upload.state
         report = now.site.reports.get(key, partial(uploads.report, upload))
         measure = None
         if report and upload.state == "accepted":
             measure = figures_of_version(now.store, now.settings, now.season, report.files)
-        found.append(Version(upload, report, measure, upload.version in kept))
-    return found
+        versions.append(Version(upload, report, measure, upload.version in kept))
+    return versions
 
 
 def files_of_draft(draft: Draft) -> str:
@@ -74,8 +78,12 @@ def would_replace_files(draft: Draft, versions: list[Version], playing: str | No
     been turned down counts too, since the ladder takes a moment to pick it up.
     """
     written_here = {files_of_draft(draft)}
-    written_here |= {each.files for each in versions if each.upload.name == FROM_THE_EDITOR}
-    latest = next((each for each in versions if each.upload.state in ("waiting", "accepted")), None)
+    written_here |= {
+        version.files for version in versions if version.upload.name == FROM_THE_EDITOR
+    }
+    latest = next(
+        (version for version in versions if version.upload.state in ("waiting", "accepted")), None
+    )
     if latest and latest.upload.state == "waiting":
         return latest.upload.name != FROM_THE_EDITOR
     if latest and latest.files not in written_here:
@@ -84,32 +92,44 @@ def would_replace_files(draft: Draft, versions: list[Version], playing: str | No
 
 
 def entrant_of(now: Visit, view: RunView, person: Person) -> tuple[str, StoredEntrant] | None:
-    """With its label, if it is in the standings."""
+    """Return the label and the entrant of the person's bot, if it is in the run's standings."""
     ids = seasons.ids_of(now, seasons.history_with(now, view.run))
-    own = EntrantId.of(person.name, person.id)
-    ranked = ((row.bot, view.entrants[row.bot]) for row in view.ranking.standings)
-    return next((pair for pair in ranked if ids.today(pair[1].id) == own), None)
+    person_id = EntrantId.of(person.name, person.id)
+    for row in view.ranking.standings:
+        entrant = view.entrants[row.bot]
+        if ids.today(entrant.id) == person_id:
+            return row.bot, entrant
+    return None
 
 
 def played_by(now: Visit, person: Person, versions: list[Version]) -> list[Played]:
-    """The latest first. A final is there only if the person was in it."""
-    overview, found = seasons.overview(now), []
+    """Return how the person did in version edition and final, the latest first.
+
+    A final is there only if the person was in it.
+    """
+    overview = seasons.overview(now)
+    played = []
     for view in overview.runs:
-        if own := entrant_of(now, view, person):
-            label, entrant = own
-            files = _files_of(now, entrant)
-            same = [each.upload for each in versions if each.files == files]
-            earlier = [
-                e
-                for e in same
-                if datetime.fromisoformat(e.received) <= datetime.fromisoformat(view.run.started)
-            ]
-            version = next((each.version for each in earlier + same), None)
+        if label_and_entrant := entrant_of(now, view, person):
+            label, entrant = label_and_entrant
+            version = _version_that_played(versions, _files_of(now, entrant), view.run)
             grade = grade_in(now, view.run, entrant)
-            found.append(Played(view, view.ranking.standing(label), "", version, grade))
+            played.append(Played(view, view.ranking.standing(label), version=version, grade=grade))
         elif view in overview.own:
-            found.append(Played(view, None, str(now.history.absence(view.run, person))))
-    return found[::-1]
+            played.append(Played(view, None, reason=str(now.history.absence(view.run, person))))
+    return played[::-1]
+
+
+def _version_that_played(versions: list[Version], files: str, run: Run) -> int | None:
+    """Return the number of the latest version that has these files, if any has.
+
+    A version that was received before the run started goes before any that came later.
+    """
+    uploads = [version.upload for version in versions if version.files == files]
+    for upload in uploads:
+        if datetime.fromisoformat(upload.received) <= datetime.fromisoformat(run.started):
+            return upload.version
+    return uploads[0].version if uploads else None
 
 
 def grade_in(now: Visit, run: Run, entrant: StoredEntrant) -> Grade | None:
@@ -121,13 +141,16 @@ def grade_in(now: Visit, run: Run, entrant: StoredEntrant) -> Grade | None:
     graded = now.store.graded
     if graded.has_given(run.id):
         return graded.given(run.id, entrant.key)
-    for earlier in reversed(now.store.earlier_like(run) if run.edition else []):
+    if not run.edition:
+        return None
+    for earlier in reversed(now.store.earlier_like(run)):
         if earlier.id < run.id and earlier.is_readable and graded.has_given(earlier.id):
-            then = earlier.entrants.get(entrant.key)
-            if then and _files_of(now, then) == _files_of(now, entrant):
+            earlier_entrant = earlier.entrants.get(entrant.key)
+            if earlier_entrant and _files_of(now, earlier_entrant) == _files_of(now, entrant):
                 return graded.given(earlier.id, entrant.key)
     return None
 
 
 def _files_of(now: Visit, entrant: StoredEntrant) -> str:
+    """Return the `own_hash` of a stored entrant's files."""
     return own_hash(stored_manifest(now.store, entrant.source.digest), entrant.source.location)

@@ -25,10 +25,12 @@ class Recent:
     """Keeps the latest few results. What many ask for at once is made once."""
 
     def __init__(self, size: int) -> None:
-        self._size, self._made = size, OrderedDict[Hashable, Any]()
+        self._size = size
+        self._made = OrderedDict[Hashable, Any]()
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """Return the result that is kept under this key. If there is none, make it and keep it."""
         with suppress(KeyError):
             return cast(Made, self._made[key])
         with self._lock:
@@ -40,18 +42,38 @@ class Recent:
 
 
 class Site:
+    """What lasts from one request to the next: the tournament file, caches and rate limits."""
+
     def __init__(self, watched: WatchedFile, hosts: Collection[str] | None) -> None:
-        """It answers to `hosts`, to loopback and to those of its links; with None, to any."""
-        self.watched, self.hosts = watched, hosts
-        self.ladders, self.ladder_pages, self.seasons = Recent(2), Recent(4), Recent(2)
-        self.run_pages, self.reviews, self.public_runs = Recent(20), Recent(200), Recent(2)
-        self.addresses, self.ids, self.bot_pages = Recent(2), Recent(8), Recent(200)
+        """The site answers to `hosts`, to loopback and to the hosts of its private links.
+
+        If `hosts` is None, it answers to any host.
+        """
+        self.watched = watched
+        self.hosts = hosts
+
+        # These serve the public pages.
+        self.ladders = Recent(2)
+        self.ladder_pages = Recent(4)
+        self.seasons = Recent(2)
+        self.run_pages = Recent(20)
+        self.public_runs = Recent(2)
+        self.addresses = Recent(2)
+        self.ids = Recent(8)
+        self.bot_pages = Recent(200)
+        self.uncached_pages = RateLimit(30, 60, lambda: "editions' pages a minute")
+
+        # These serve the games, the score pads and the rules.
+        self.sheets = Recent(20)
+        self.endings = Recent(50)
         self.new_games = RateLimit(60, 600, lambda: _("new games in ten minutes"))
         self.moves = RateLimit(1200, 60, lambda: _("moves a minute"))
         self.advice = RateLimit(120, 60, lambda: _("requests for advice a minute"))
-        self.uncached_pages = RateLimit(30, 60, lambda: "editions' pages a minute")
-        self.reports, self.feedback = Recent(5000), Recent(20)
-        self.sheets, self.endings = Recent(20), Recent(50)
+
+        # These serve the private pages.
+        self.reviews = Recent(200)
+        self.reports = Recent(5000)
+        self.feedback = Recent(20)
         self.saves = RateLimit(240, 60, lambda: "saves a minute")
         self.trials = RateLimit(60, 600, lambda: "tries in ten minutes")
         self.own_pages = RateLimit(20, 60, lambda: "feedback pages and files of matches a minute")
@@ -61,7 +83,8 @@ class Visit:
     """One request's view of the site. It has the store open until the request ends."""
 
     def __init__(self, site: Site) -> None:
-        self.site, (self.settings, self.edits) = site, site.watched.latest()
+        self.site = site
+        self.settings, self.edits = site.watched.latest()
         self.store = Store(self.settings.store_path)
         self.season = site.watched.season
         self.revision = self.store.ladders.revision(self.season)
@@ -78,17 +101,23 @@ class Visit:
 
     @property
     def addresses(self) -> dict[str, str]:
-        """By label, how the address of each bot on the ladder ends. A person's tells no id."""
+        """Return the last part of each ladder bot's address, by the bot's label.
+
+        The address of a person's bot does not give away the person's id.
+        """
         return self.site.addresses.get(self.revision, self._addresses)
 
     def _addresses(self) -> dict[str, str]:
-        ladder, secret = self.ladder, self.store.secret
+        ladder = self.ladder
+        secret = self.store.secret
         people = {name: key_of(id_, secret) for id_, name in ladder.names.items()}
         names = (*(row.bot for row in ladder.standings), *ladder.waiting)
-        return {name: from_file_name(slug(name)) for name in names if name not in people} | people
+        others = {name: from_file_name(slug(name)) for name in names if name not in people}
+        return others | people
 
 
 def visit() -> Visit:
+    """Return the visit of the current request. The first call opens it."""
     if "visit" not in g:
         g.visit = Visit(current_app.extensions["site"])
     return cast(Visit, g.visit)

@@ -17,15 +17,23 @@ from arena.tournament.formats.base import Table
 
 Kind = Literal["check", "listing", "trial", "measure", "turn", "slow turn"]
 
-_ROOM: dict[Kind, tuple[int, float]] = {
-    "check": (2, 3),
-    "listing": (2, 2),
-    "trial": (3, 4),
-    "measure": (1, 10),
-    "turn": (1, 10),
-    "slow turn": (1, 1e9),
+
+class _Room(NamedTuple):
+    """The room that one kind of job has."""
+
+    at_once: int
+    overdue_seconds: float
+    """A job that has taken longer than this no longer keeps the next one waiting."""
+
+
+_ROOM: dict[Kind, _Room] = {
+    "check": _Room(at_once=2, overdue_seconds=3),
+    "listing": _Room(at_once=2, overdue_seconds=2),
+    "trial": _Room(at_once=3, overdue_seconds=4),
+    "measure": _Room(at_once=1, overdue_seconds=10),
+    "turn": _Room(at_once=1, overdue_seconds=10),
+    "slow turn": _Room(at_once=1, overdue_seconds=1e9),
 }
-"""How many run at once, and after how many seconds one no longer keeps the next waiting."""
 MAX_OF_A_KIND = 8
 MAX_TRIAL_SECONDS = 90
 
@@ -36,11 +44,14 @@ class Work:
 
     kind: Kind
     subject: Hashable
-    """An upload, a trial, a source or a version."""
+    """The job is about an upload, a trial, a source or a version."""
     tables: tuple[Table, ...] = ()
+    """Only a turn has tables. It plays one match at each."""
 
 
 class Stop(NamedTuple):
+    """An order to stop the job that does this work."""
+
     work: Work
 
 
@@ -51,98 +62,134 @@ class Pool:
     versions: Sequence[str]
     players: int
     played: Mapping[Table, float] = field(default_factory=dict)
-    """The seconds that each match took."""
-    first: Collection[str] = ()
-    """Those that the ladder began with."""
+    """This maps each match that has been played to the seconds that it took."""
+    first_versions: Collection[str] = ()
+    """The ladder began with these versions."""
     last_turns: Mapping[str, float] = field(default_factory=dict)
-    """When each last had a turn, in this version or an earlier one."""
+    """This says when each bot last had a turn, in this version or an earlier one."""
 
 
 @dataclass(frozen=True)
 class State:
+    """All that the choice of the next step depends on."""
+
     running: Mapping[Work, float] = field(default_factory=dict)
-    """With the seconds that each has taken so far."""
+    """This maps the work of each running job to the seconds that it has taken so far."""
     uploads: Sequence[StoredUpload] = ()
-    """Those that wait for their check, oldest first."""
+    """These uploads wait for their check. The oldest comes first."""
     trials: Sequence[Trial] = ()
     unmeasured: Sequence[StoredUpload] = ()
-    """Accepted versions that have no figures yet."""
+    """These accepted versions have no figures yet."""
     unlisted: Sequence[Source] = ()
-    """The submissions whose bots are not known yet."""
+    """The bots of these submissions are not known yet."""
     pool: Pool | None = None
-    """None while the field is not known."""
+    """It is None while the field is not known."""
 
     def has_room(self, kind: Kind) -> bool:
-        seconds = [each for work, each in self.running.items() if work.kind == kind]
-        at_once, overdue = _ROOM[kind]
-        return sum(each <= overdue for each in seconds) < at_once and len(seconds) < MAX_OF_A_KIND
+        """Whether another job of this kind may start now."""
+        room = _ROOM[kind]
+        durations = [seconds for work, seconds in self.running.items() if work.kind == kind]
+        not_overdue = sum(seconds <= room.overdue_seconds for seconds in durations)
+        return not_overdue < room.at_once and len(durations) < MAX_OF_A_KIND
 
     @property
     def awaits_listing(self) -> bool:
         """Whether some submission's bots will soon be known. Without them, its owner drops out."""
-        listings = {work.subject: s for work, s in self.running.items() if work.kind == "listing"}
-        is_due = (listings.get(each, 0) <= _ROOM["listing"][1] for each in self.unlisted)
-        return len(listings) < MAX_OF_A_KIND and any(is_due)
+        durations = {
+            work.subject: seconds
+            for work, seconds in self.running.items()
+            if work.kind == "listing"
+        }
+        if len(durations) >= MAX_OF_A_KIND:
+            return False
+        overdue_seconds = _ROOM["listing"].overdue_seconds
+        return any(durations.get(source, 0) <= overdue_seconds for source in self.unlisted)
 
 
 def next_step(state: State) -> Work | Stop | None:
-    """The work to start or to stop now, if there is any.
+    """Return the work to start or to stop now, if there is any.
 
-    Each kind has room of its own, so no trial delays a check. What nobody is waiting for, the
-    figures and the turns, waits while trials are queued.
+    Each kind has room of its own, so no trial delays a check. Nobody is waiting for the figures and
+    the turns, so they do not start while trials are queued.
     """
     urgent = (
-        _to_stop(state)
-        or _first(state, "check", state.uploads)
-        or _first(state, "listing", state.unlisted)
-        or _first(state, "trial", state.trials)
+        _next_stop(state)
+        or _next_work(state, "check", state.uploads)
+        or _next_work(state, "listing", state.unlisted)
+        or _next_work(state, "trial", state.trials)
     )
-    is_crowded = sum(work.kind == "trial" for work in state.running) < MAX_OF_A_KIND and any(
-        Work("trial", each) not in state.running for each in state.trials
-    )
-    if urgent or is_crowded:
+    if urgent:
         return urgent
-    return _first(state, "measure", state.unmeasured) or _next_turn(state)
+    if _has_queued_trials(state):
+        return None
+    return _next_work(state, "measure", state.unmeasured) or _next_turn(state)
 
 
-def _to_stop(state: State) -> Stop | None:
-    """A check or a trial ends when a later one replaces it, and a turn ends with its version."""
+def _has_queued_trials(state: State) -> bool:
+    """Whether a trial waits to start, and fewer than `MAX_OF_A_KIND` are running."""
+    running_trials = sum(work.kind == "trial" for work in state.running)
+    if running_trials >= MAX_OF_A_KIND:
+        return False
+    return any(Work("trial", trial) not in state.running for trial in state.trials)
+
+
+def _next_stop(state: State) -> Stop | None:
     for work, seconds in state.running.items():
-        is_over = (
-            bool(work.tables and state.pool and work.subject not in state.pool.versions)
-            or (work.kind == "check" and _has_later(work.subject, state.uploads))
-            or (
-                work.kind == "trial"
-                and (_has_later(work.subject, state.trials) or seconds > MAX_TRIAL_SECONDS)
-            )
-        )
-        if is_over:
+        if _must_stop(state, work, seconds):
             return Stop(work)
     return None
 
 
-def _has_later(one: Any, waiting: Sequence[StoredUpload | Trial]) -> bool:
-    return any(each.person == one.person and each != one for each in waiting)
+def _must_stop(state: State, work: Work, seconds: float) -> bool:
+    """Whether a running job has been replaced, has taken too long, or has lost its version."""
+    if work.kind == "check":
+        return _is_replaced(work.subject, state.uploads)
+    if work.kind == "trial":
+        return _is_replaced(work.subject, state.trials) or seconds > MAX_TRIAL_SECONDS
+    if work.tables and state.pool:
+        return work.subject not in state.pool.versions
+    return False
 
 
-def _first(state: State, kind: Kind, subjects: Sequence[Hashable]) -> Work | None:
-    wanted = (Work(kind, each) for each in subjects if state.has_room(kind))
-    return next((work for work in wanted if work not in state.running), None)
+def _is_replaced(subject: Any, waiting: Sequence[StoredUpload | Trial]) -> bool:
+    """Whether the person who sent this upload or trial has sent another, which waits."""
+    return any(other.person == subject.person and other != subject for other in waiting)
+
+
+def _next_work(state: State, kind: Kind, subjects: Sequence[Hashable]) -> Work | None:
+    """Return the work for the first subject that has no job yet, if its kind has room."""
+    if not subjects or not state.has_room(kind):
+        return None
+    for subject in subjects:
+        work = Work(kind, subject)
+        if work not in state.running:
+            return work
+    return None
 
 
 def _next_turn(state: State) -> Work | None:
-    """New versions go before those that the ladder began with, and then who has waited most."""
+    """Return the turn to start now, if there is one.
+
+    New versions go before those that the ladder began with. Within each group, the bot that has
+    waited longest goes first.
+    """
     pool = state.pool
     if pool is None or not state.has_room("turn"):
         return None
-    turns, versions = [work for work in state.running if work.tables], set(pool.versions)
-    under_way = [table for work in turns for table in work.tables if versions >= set(table)]
+    versions = set(pool.versions)
+    running_turns = [work for work in state.running if work.tables]
+    under_way: list[Table] = []
+    for work in running_turns:
+        under_way += [table for table in work.tables if versions.issuperset(table)]
     queue = sorted(
-        versions - {work.subject for work in turns},
-        key=lambda bot: (bot in pool.first, pool.last_turns.get(bot, 0), bot),
+        versions - {work.subject for work in running_turns},
+        key=lambda bot: (bot in pool.first_versions, pool.last_turns.get(bot, 0), bot),
     )
     matchmaker = Matchmaker(pool.versions, pool.players, pool.played, under_way)
-    turn = matchmaker.next_turn(queue, is_idle=not turns, allow_slow=state.has_room("slow turn"))
+    turn = matchmaker.next_turn(
+        queue, is_idle=not running_turns, allow_slow=state.has_room("slow turn")
+    )
     if turn is None:
         return None
-    return Work("slow turn" if turn.is_slow else "turn", turn.bot, tuple(turn.tables))
+    kind: Kind = "slow turn" if turn.is_slow else "turn"
+    return Work(kind, turn.bot, tuple(turn.tables))

@@ -28,7 +28,10 @@ from arena.tournament.spec import RunSpec
 
 
 class Job:
-    """Calls `work` with a snapshot of its own. No store may be open when one is made."""
+    """A process that calls `work` with a snapshot of its own.
+
+    No store may be open when a job is made, since it may fork.
+    """
 
     def __init__(
         self,
@@ -37,19 +40,24 @@ class Job:
         sources: Iterable[Source],
         is_urgent: bool = True,
     ) -> None:
-        """The snapshot starts with these sources, from `files`. Urgent jobs get the cores first."""
+        """Start the process. Urgent jobs get the cores first.
+
+        The job's snapshot starts with `sources`, which are taken from `files`.
+        """
         with ExitStack() as stack:
             self.snapshot = stack.enter_context(temporary_snapshot())
-            for source in (each for each in sources if each.in_folder):
-                self.snapshot.take(files, source.digest)
+            for source in sources:
+                if source.in_folder:
+                    self.snapshot.take(files, source.digest)
             context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
-            self.answer, theirs = context.Pipe(duplex=False)
-            with theirs:
+            self.answer, sending_end = context.Pipe(duplex=False)
+            with sending_end:
                 self._process = context.Process(
-                    target=_do, args=(work, self.snapshot, theirs, is_urgent)
+                    target=_run_in_process, args=(work, self.snapshot, sending_end, is_urgent)
                 )
                 self._process.start()
-            self._began, self._held = time.monotonic(), stack.pop_all()
+            self._began = time.monotonic()
+            self._cleanup = stack.pop_all()
 
     @property
     def seconds(self) -> float:
@@ -60,24 +68,29 @@ class Job:
         return bool(not self._process.is_alive() or self.answer.poll())
 
     def result(self) -> Any:
-        """Of a job that is done. Raises what it raised, or `Interrupted` if it died."""
+        """Return the result of a job that is done.
+
+        It raises what the job raised, or `Interrupted` if the process died.
+        """
         result: Any = Interrupted("The process that was running a bot died.")
         with suppress(EOFError, OSError):
-            result = self.answer.recv() if self.answer.poll() else result
+            if self.answer.poll():
+                result = self.answer.recv()
         if isinstance(result, ArenaError):
             raise result
         return result
 
     def close(self) -> None:
-        """Its workers and their bots end with it."""
+        """End the job. Its workers and their bots end with it."""
         self._process.kill()
         self._process.join()
         self._process.close()
         self.answer.close()
-        self._held.close()
+        self._cleanup.close()
 
 
 def list_bots(settings: Settings, source: Source, outline: Outline, snapshot: Snapshot) -> Found:
+    """Load a submission, and return the bots that it has or why they cannot be loaded."""
     with open_finder(settings, snapshot) as finder:
         finder.admit(source)
         return examine(finder.launcher, source, outline)
@@ -86,7 +99,10 @@ def list_bots(settings: Settings, source: Source, outline: Outline, snapshot: Sn
 def play_turn(
     settings: Settings, tables: list[list[Entrant]], snapshot: Snapshot
 ) -> list[LadderMatch]:
-    """As one run, whose seed is drawn. So no version meets dice that have been shown."""
+    """Play a match at each table, all as one run.
+
+    The run draws its own seed, so no version meets dice that have been shown.
+    """
     spec = replace(RunSpec.at_tables("ladder", settings, tables), quiet=True)
     versions = {bot.key: ladder_version(bot, settings) for bot in spec.field.entrants}
     began = time.monotonic()
@@ -95,18 +111,18 @@ def play_turn(
         Store(settings.store_path, create=True) as store,
     ):
         finished = play(spec, store, finder.launcher)
-    seconds = (time.monotonic() - began) / len(tables)
-    return [
-        LadderMatch(
-            finished.run.id, number, seconds, tuple(versions[key] for key in tally.bots), tally
-        )
-        for number, tally in enumerate(finished.tallies, start=1)
-    ]
+    seconds_a_match = (time.monotonic() - began) / len(tables)
+    matches = []
+    for number, tally in enumerate(finished.tallies, start=1):
+        seated = tuple(versions[key] for key in tally.bots)
+        matches.append(LadderMatch(finished.run.id, number, seconds_a_match, seated, tally))
+    return matches
 
 
-def _do(
+def _run_in_process(
     work: Callable[[Snapshot], Any], snapshot: Snapshot, answer: Connection, is_urgent: bool
 ) -> None:
+    """Do the work in the job's own process, and send back its result or its error."""
     if hasattr(os, "nice") and not is_urgent:
         os.nice(5)
     if sys.platform == "linux":

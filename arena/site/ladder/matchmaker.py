@@ -1,4 +1,7 @@
-"""Which matches the ladder lacks, and whose turn it is to play some. Bots go by their versions."""
+"""Which matches the ladder lacks, and whose turn it is to play some.
+
+Here a bot is named by its version on the ladder.
+"""
 
 import math
 from collections import Counter
@@ -17,16 +20,20 @@ SLOW_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class Turn:
+class LadderTurn:
+    """The matches that one bot plays next, as one run."""
+
     bot: str
     tables: list[Table]
     is_slow: bool = False
 
 
 class Matchmaker:
-    """A bot is *quick* once it has finished a match in the usual time, and *slow* if all that it
-    has finished took much longer. Others choose only quick opponents, so a slow or hanging bot
-    holds up no turn but its own.
+    """Chooses the next turn from the matches that have been played or are under way.
+
+    A bot is *quick* once it has finished a match in the usual time, and *slow* if all that it has
+    finished took much longer. Others choose only quick opponents, so a slow or hanging bot holds up
+    no turn but its own.
     """
 
     def __init__(
@@ -37,51 +44,69 @@ class Matchmaker:
         under_way: Collection[Table] = (),
     ) -> None:
         """`played` has the seconds that each match among these bots took."""
-        self._bots, self._players = bots, players
+        self._bots = bots
+        self._players = players
         self._tables = {*played, *under_way}
         self._matches = Counter(bot for table in self._tables for bot in table)
-        self._wanted = min(MATCHES, math.comb(max(len(bots) - 1, 0), players - 1))
-        usual = max(SLOW_SECONDS, 3 * median(played.values() or [0]))
-        self._quick = {bot for table in played if played[table] <= usual for bot in table}
+        opponents = max(len(bots) - 1, 0)
+        possible_matches = math.comb(opponents, players - 1)
+        self._wanted = min(MATCHES, possible_matches)
+        median_seconds = median(played.values()) if played else 0
+        usual_seconds = max(SLOW_SECONDS, 3 * median_seconds)
+        quick_tables = [table for table, seconds in played.items() if seconds <= usual_seconds]
+        self._quick = {bot for table in quick_tables for bot in table}
         self._slow = {bot for table in played for bot in table} - self._quick
 
     def lacks(self, bot: str) -> int:
-        """How many more matches it needs."""
+        """Return how many more matches the bot needs."""
         return max(self._wanted - self._matches[bot], 0)
 
-    def next_turn(self, queue: Sequence[str], is_idle: bool, allow_slow: bool) -> Turn | None:
-        """That of the first bot in the queue that can play. Bots with no match at all go first."""
+    def next_turn(self, queue: Sequence[str], is_idle: bool, allow_slow: bool) -> LadderTurn | None:
+        """Return the turn of the first bot in the queue that lacks a match and can play one.
+
+        Bots with no match at all go first. `is_idle` says that no other turn is running.
+        """
         lacking = sorted(filter(self.lacks, queue), key=lambda bot: self._matches[bot] > 0)
-        lacking = [bot for bot in lacking if allow_slow or bot not in self._slow]
+        if not allow_slow:
+            lacking = [bot for bot in lacking if bot not in self._slow]
         # When many are unrated, short turns get them all on the ladder sooner.
-        has_backlog = sum(not self._matches[bot] for bot in lacking) > MATCHES_A_TURN
-        choices = [
-            (self._quick, 1 if has_backlog else MATCHES_A_TURN),
-            (set(self._bots) - self._slow, 1),
-        ]
+        unrated = sum(self._matches[bot] == 0 for bot in lacking)
+        full_turn = 1 if unrated > MATCHES_A_TURN else MATCHES_A_TURN
+        # Quick opponents are preferred, then untried ones. Slow ones are the last resort.
+        preferences = [(self._quick, full_turn), (set(self._bots) - self._slow, 1)]
         if is_idle:
-            choices.append((set(self._bots), 1))
-        for opponents, most in choices:
+            preferences.append((set(self._bots), 1))
+        for opponents, most_matches in preferences:
             for bot in lacking:
                 is_slow = bot in self._slow
-                tables = self._choose(bot, opponents, 1 if is_slow else min(most, self.lacks(bot)))
+                matches = 1 if is_slow else min(most_matches, self.lacks(bot))
+                tables = self._choose_tables(bot, opponents, matches)
                 if tables:
-                    return Turn(bot, tables, is_slow)
+                    return LadderTurn(bot, tables, is_slow)
         return None
 
-    def _choose(self, bot: str, opponents: set[str], most: int) -> list[Table]:
-        """With those whom it has met least, and of them those who need a match most."""
+    def _choose_tables(self, bot: str, opponents: set[str], most: int) -> list[Table]:
+        """Return up to `most` new tables for the bot.
+
+        It meets the opponents whom it has met least, and among them those who need a match most.
+        """
         chosen: list[Table] = []
-        met = Counter(other for table in self._tables if bot in table for other in table)
-        drawn = sorted(opponents - {bot}, key=lambda other: one_way(bot, other))
+        own_tables = [table for table in self._tables if bot in table]
+        meetings = Counter(other for table in own_tables for other in table)
+        shuffled = sorted(opponents - {bot}, key=lambda other: one_way(bot, other))
         while len(chosen) < most:
-            order = sorted(drawn, key=lambda other: (met[other], self._matches[other]))
-            tables = (
-                tuple(sorted((bot, *rest))) for rest in combinations(order, self._players - 1)
-            )
-            table = next((t for t in tables if t not in self._tables and t not in chosen), None)
+            preferred = sorted(shuffled, key=lambda other: (meetings[other], self._matches[other]))
+            table = self._first_new_table(bot, preferred, chosen)
             if table is None:
                 break
             chosen.append(table)
-            met.update(table)
+            meetings.update(table)
         return chosen
+
+    def _first_new_table(self, bot: str, opponents: list[str], chosen: list[Table]) -> Table | None:
+        """Return the bot's first table that is not played, under way or already chosen."""
+        for others in combinations(opponents, self._players - 1):
+            table = tuple(sorted((bot, *others)))
+            if table not in self._tables and table not in chosen:
+                return table
+        return None

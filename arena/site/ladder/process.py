@@ -7,11 +7,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from arena.arguments import in_a_command
 from arena.errors import ArenaError, InputError, Interrupted
@@ -28,22 +28,12 @@ _PAUSE_SECONDS = 10
 
 @contextmanager
 def running_ladder(watched: WatchedFile) -> Iterator[None]:
-    """Within the block, the process is started again whenever it dies."""
+    """Run the ladder's process during the block, and start it again whenever it dies."""
     stop = threading.Event()
 
     def keep_alive() -> None:
         while not stop.is_set():
-            order = json.dumps([this_process(), vars(watched.served)], default=str)
-            command = [*python_command("site.ladder.process"), order]
-            with subprocess.Popen(
-                command, env=environment(), stdin=subprocess.DEVNULL, start_new_session=True
-            ) as process:
-                while process.poll() is None and not stop.wait(0.5):
-                    watched.latest()  # So that it knows what the next process must keep.
-                process.terminate()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(5)
-                process.kill()
+            _run_process(watched, stop)
             stop.wait(2)
 
     thread = threading.Thread(target=keep_alive, daemon=True)
@@ -55,21 +45,41 @@ def running_ladder(watched: WatchedFile) -> Iterator[None]:
         thread.join()
 
 
+def _run_process(watched: WatchedFile, stop: threading.Event) -> None:
+    """Run the ladder's process until it dies or `stop` is set."""
+    argument = json.dumps([this_process(), vars(watched.served)], default=str)
+    command = [*python_command("site.ladder.process"), argument]
+    with subprocess.Popen(
+        command, env=environment(), stdin=subprocess.DEVNULL, start_new_session=True
+    ) as process:
+        while process.poll() is None and not stop.wait(0.5):
+            watched.latest()  # This keeps `watched.served` up to date for the next process.
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(5)
+        process.kill()
+
+
 @in_a_command()
 def main() -> None:
-    """Runs for as long as the site's process lives. Of two sites, only one plays at a time."""
-    site, served = json.loads(sys.argv[1])
-    served |= {key: served[key] and Path(served[key]) for key in ("path", "store")}
+    """Keep the ladder going for as long as the site's process lives.
+
+    If two sites serve the same ladder, only one of them plays it at a time.
+    """
+    site_process, served = json.loads(sys.argv[1])
+    for key in ("path", "store"):
+        if served[key]:
+            served[key] = Path(served[key])
     # The handler raises nothing, since Python drops an exception that comes during a fork.
     signals: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
 
-    def goes_on() -> bool:
-        return not signals and is_alive(site)
+    def should_go_on() -> bool:
+        return not signals and is_alive(site_process)
 
     def pause(seconds: float) -> None:
         end = time.monotonic() + seconds
-        while goes_on() and time.monotonic() < end:
+        while should_go_on() and time.monotonic() < end:
             time.sleep(0.1)
 
     if hasattr(os, "nice"):
@@ -81,19 +91,24 @@ def main() -> None:
         pause(_PAUSE_SECONDS)
         return
     lock = FileLock(f"{watched.served.store}.{slug(watched.season)}.lock")
-    with suppress(Timeout):
-        lock.acquire(timeout=3)
-    if not lock.is_locked:
-        note("Another `arena serve` is playing this ladder. This one takes over when that stops.")
-    while goes_on() and not lock.is_locked:
-        with suppress(Timeout):
-            lock.acquire(timeout=1)
-    if not goes_on():
+    _wait_for_lock(lock, should_go_on)
+    if not should_go_on():
         return
     with temporary_snapshot() as snapshot, closing(Keeper(watched, snapshot)) as keeper:
-        while goes_on():
+        while should_go_on():
             try:
                 keeper.step()
             except (ArenaError, OSError) as error:
                 note(f"Warning: the ladder tries again shortly. {error}")
                 pause(1 if isinstance(error, Interrupted) else _PAUSE_SECONDS)
+
+
+def _wait_for_lock(lock: BaseFileLock, should_go_on: Callable[[], bool]) -> None:
+    """Wait until this process has the ladder's lock, or until it should end."""
+    with suppress(Timeout):
+        lock.acquire(timeout=3)
+    if not lock.is_locked:
+        note("Another `arena serve` is playing this ladder. This one takes over when that stops.")
+    while should_go_on() and not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire(timeout=1)

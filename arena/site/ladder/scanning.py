@@ -22,17 +22,22 @@ from arena.tournament.worker import Worker
 
 @dataclass(frozen=True)
 class LadderField:
+    """The bots that are on the ladder now, and the settings under which they play."""
+
     settings: Settings
-    """As they can be played."""
+    """These are the file's settings, with the analysis and the isolation that can be had."""
     field: CourseField
     bots: dict[str, Entrant]
-    """By their versions on the ladder."""
+    """This maps each version on the ladder to its bot."""
     files: dict[str, str] = dataclasses.field(default_factory=dict)
-    """By folded id, the `own_hash` of each person's."""
+    """This maps each person's folded id to the `own_hash` of their files."""
 
 
 def ladder_version(bot: Entrant, settings: Settings) -> str:
-    """A ladder's match counts for as long as the versions of all its bots stay the same."""
+    """Return the fingerprint of a bot and of the terms under which it plays.
+
+    A ladder's match counts for as long as the versions of all its bots stay the same.
+    """
     terms = replace(settings.terms, closed_book=bot.source.closed_book)
     return fingerprint(bot.key, bot.makeup(), *terms.on_a_ladder(settings.games, settings.analysis))
 
@@ -43,22 +48,27 @@ class FolderScan:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.unknown: dict[Source, Outline] = {}
-        """The submissions that the last `field` left out, since they have yet to be examined."""
+        """The last `field` left these submissions out, since they have yet to be examined."""
         self._known: dict[Source, Found] = {}
-        self._terms: object = None
+        self._examined_under: object = None
 
     def learn(self, source: Source, found: Found, files: Snapshot) -> None:
-        """What examining a submission found. A program that was built has more `files`."""
-        for bot in (each for each in found if isinstance(each, Entrant)):
-            self.snapshot.take(files, bot.source.digest)
+        """Remember what examining a submission found.
+
+        Its bots are copied from `files`, since a program has more files once it is built.
+        """
+        for bot in found:
+            if isinstance(bot, Entrant):
+                self.snapshot.take(files, bot.source.digest)
         self._known[source] = found
         self.unknown.pop(source, None)
 
     def field(self, file: TournamentFile) -> LadderField:
-        """Raises `InputError` if the file's line-up cannot be had."""
+        """Return who is on the ladder. Raises `InputError` if the file's line-up cannot be had."""
         settings = file.settings
-        if self._terms != (settings.limits, settings.isolation):
-            self._terms, self._known = (settings.limits, settings.isolation), {}
+        if self._examined_under != (settings.limits, settings.isolation):
+            self._examined_under = (settings.limits, settings.isolation)
+            self._known = {}
         with (
             open_finder(settings, self.snapshot, self._known) as finder,
             earlier_runs(settings) as history,
@@ -66,26 +76,37 @@ class FolderScan:
             try:
                 field = field_of(file, finder, history)
             finally:
-                self.unknown = {s: each for s, each in finder.seen.items() if s not in self._known}
-            # What is solved and compiled here need not be in each job.
+                self.unknown = {
+                    source: outline
+                    for source, outline in finder.seen.items()
+                    if source not in self._known
+                }
+            # Solving and compiling here saves each job from doing it again.
             analysis = settings.analysis and solution_for(settings.rules) is not None
             Worker(finder.launcher, analysis, None).warm_up(field.entrants, settings.players)
         if any(bot.person for bot in field.entrants):
             claim_folder(settings)
         self._forget_all_but(field.entrants, finder.seen.keys())
         settings = replace(settings, analysis=analysis, isolation=finder.launcher.hosting.isolation)
-        settings = settings if analysis else replace(settings, rank_by="win_rate")
-        sources = {fold(bot.person): bot.source for bot in field.entrants if bot.person}
-        files = {
-            id_: own_hash(self.snapshot.manifest(each.written_digest), each.location)
-            for id_, each in sources.items()
-            if each.in_folder
-        }
+        if not analysis:
+            settings = replace(settings, rank_by="win_rate")
+        files = self._hashes_by_person(field.entrants)
         bots = {ladder_version(bot, settings): bot for bot in field.entrants}
         return LadderField(settings, field, bots, files)
 
+    def _hashes_by_person(self, bots: Sequence[Entrant]) -> dict[str, str]:
+        sources = {fold(bot.person): bot.source for bot in bots if bot.person}
+        return {
+            id_: own_hash(self.snapshot.manifest(source.written_digest), source.location)
+            for id_, source in sources.items()
+            if source.in_folder
+        }
+
     def _forget_all_but(self, bots: Sequence[Entrant], seen: Collection[Source]) -> None:
+        """Drop the listings and the files that neither these bots nor the seen submissions need."""
         self._known = {source: found for source, found in self._known.items() if source in seen}
-        found = (each for listed in self._known.values() for each in listed)
-        sources = [bot.source for bot in (*bots, *found) if isinstance(bot, Entrant)]
-        self.snapshot.keep_only(each.digest for each in (*sources, *seen) if each.in_folder)
+        needed = [bot.source for bot in bots]
+        for found in self._known.values():
+            needed += [bot.source for bot in found if isinstance(bot, Entrant)]
+        needed.extend(seen)
+        self.snapshot.keep_only(source.digest for source in needed if source.in_folder)

@@ -1,4 +1,4 @@
-"""From the ladder's matches to its standings."""
+"""Working out the ladder's standings from its matches."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,32 +14,32 @@ from arena.tournament.formats.base import Table
 
 
 def ladder_standings(ladder: LadderField, matches: Mapping[Table, LadderMatch]) -> LadderStandings:
-    """`matches` are those among the field's present versions. Elo ranks the bots."""
-    settings, field, bots = ladder.settings, ladder.field, ladder.bots
+    """Rank the bots by Elo. `matches` are those among the field's present versions."""
+    settings = ladder.settings
+    field = ladder.field
+    bots = ladder.bots
     labels = {bot.key: bot.name for bot in bots.values()}
-    rated = {v for table in matches for v in table}
+    rated = {version for table in matches for version in table}
     matchmaker = Matchmaker(list(bots), settings.players, dict.fromkeys(matches, 0.0))
     solution = solution_for(settings.rules) if settings.analysis else None
-    keys = sorted((bots[v].key for v in rated), key=labels.__getitem__)
-    tallies = [m.tally for m in matches.values()]
+    keys = sorted((bots[version].key for version in rated), key=labels.__getitem__)
+    tallies = [match.tally for match in matches.values()]
     rows = standings_of(keys, tallies, settings.rank_by, None, True) if rated else []
+    shown_matches = []
+    for match in matches.values():
+        result = match_of(match.tally, match.number, 1, settings.rank_by)
+        shown_matches.append((match.run, in_name_order(result, labels)))
     return LadderStandings(
         players=settings.players,
         rank_by=settings.rank_by,
         standings=[replace(row, bot=labels[row.bot]) for row in rows],
         provisional=sorted(bots[version].name for version in rated if matchmaker.lacks(version)),
         waiting=sorted(bots[version].name for version in bots.keys() - rated),
-        matches=[
-            (
-                each.run,
-                in_name_order(match_of(each.tally, each.number, 1, settings.rank_by), labels),
-            )
-            for each in matches.values()
-        ],
+        matches=shown_matches,
         names={fold(bot.person): bot.name for bot in bots.values() if bot.person},
         plays={fold(bot.person): bot.info.plays for bot in bots.values() if bot.person},
         files=ladder.files,
-        absent={fold(each.person): each for each in field.absent},
+        absent={fold(absence.person): absence for absence in field.absent},
         descriptions={
             bot.name: bot.info.description
             for bot in bots.values()

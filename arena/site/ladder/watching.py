@@ -29,11 +29,12 @@ class Served:
     has_keys: bool = False
     has_sandbox: bool = False
     has_people: bool = False
-    """These three say what the file has had since the site started. It must go on having them."""
+    """The three `has_` fields say what the file has had since the site started, and must keep."""
 
     def read(self) -> TournamentFile:
-        """Raises `InputError`, also at settings that a ladder cannot have."""
-        file = read_tournament(self.path, {"isolation": self.isolation} if self.isolation else {})
+        """Read the file. Raises `InputError` at a mistake, or a setting that no ladder can have."""
+        overrides = {"isolation": self.isolation} if self.isolation else {}
+        file = read_tournament(self.path, overrides)
         if file.settings.same_dice:
             raise file.written["same_dice"].mistake(
                 "A ladder cannot have same_dice: a new version would meet dice that anyone can "
@@ -53,8 +54,8 @@ class Served:
             refuse_unclear_disqualified(history)
         return file
 
-    def at_least(self, file: TournamentFile) -> "Served":
-        """The same, bound to what this file has."""
+    def bound_to(self, file: TournamentFile) -> "Served":
+        """Return a copy that has this file's paths, and notes what the file must go on having."""
         return replace(
             self,
             path=file.settings.path,
@@ -65,43 +66,54 @@ class Served:
         )
 
     def _refuse_weaker(self, file: TournamentFile) -> None:
-        """A failed save can leave the file empty or cut short, and yet without a mistake."""
-        now = self.at_least(file)
-        losses = {
-            "is empty": self.has_keys > now.has_keys,
-            "no longer has the sandbox": self.has_sandbox > now.has_sandbox,
-            "no longer has a roster with people": self.has_people > now.has_people,
-        }
-        for loss in (loss for loss, holds in losses.items() if holds):
-            raise InputError(
-                f"{file.top.label} {loss}. If you meant that, start `arena serve` again."
-            )
+        """Raise `InputError` if the file has lost all its keys, its sandbox or its people.
+
+        A failed save can leave the file empty or cut short, and yet without a mistake.
+        """
+        now = self.bound_to(file)
+        if self.has_keys and not now.has_keys:
+            loss = "is empty"
+        elif self.has_sandbox and not now.has_sandbox:
+            loss = "no longer has the sandbox"
+        elif self.has_people and not now.has_people:
+            loss = "no longer has a roster with people"
+        else:
+            return
+        raise InputError(f"{file.top.label} {loss}. If you meant that, start `arena serve` again.")
 
 
 class WatchedFile:
-    """It is read again when it, its roster or the record of imports has changed."""
+    """A tournament file that is read again when it, its roster or the record of imports changes."""
 
     def __init__(self, served: Served) -> None:
         self.file = served.read()
-        self.served = served.at_least(self.file)
+        self.served = served.bound_to(self.file)
         with Store(self.file.settings.store_path, create=True) as store:
             self.season = enter_season(self.file.settings, store, with_links=True)
         self._stamps: object = None
-        self._edits, self._lock = 0, threading.Lock()
+        self._edits = 0
+        self._lock = threading.Lock()
 
     def refresh(self, with_bots: bool = False) -> bool:
-        """Whether anything changed. After an `InputError`, `file` is the last good one."""
+        """Read the file again if anything has changed, and return whether it had.
+
+        After an `InputError`, `file` is still the last good one.
+        """
         stamps = stamps_of(self.file.settings, with_bots)
         if stamps == self._stamps:
             return False
         self._stamps = stamps
         self.file = self.served.read()
-        self.served = self.served.at_least(self.file)
+        self.served = self.served.bound_to(self.file)
         return True
 
     def latest(self) -> tuple[Settings, int]:
-        """For any thread: the last good settings, and a number that changes when they may have."""
+        """Return the last good settings, and a number that changes when they may have.
+
+        Any thread may call this.
+        """
         with self._lock:
             with suppress(InputError):  # The ladder's process tells the organiser.
-                self._edits += self.refresh()
+                if self.refresh():
+                    self._edits += 1
             return self.file.settings, self._edits

@@ -68,7 +68,7 @@ def test_a_turn_ends_with_its_version():
 
 
 def test_a_new_version_goes_first_and_then_whoever_has_waited_most():
-    assert next_step(State(pool=Pool(["a", "b", "c"], 2, first={"a", "b"}))).subject == "c"
+    assert next_step(State(pool=Pool(["a", "b", "c"], 2, first_versions={"a", "b"}))).subject == "c"
     waited = Pool(["a", "b", "c"], 2, last_turns={"a": 9, "b": 1, "c": 5})
     assert next_step(State(pool=waited)).subject == "b"
 
