@@ -14,17 +14,33 @@ browser = pytest.fixture(chromium, scope="module", name="browser")
 
 @pytest.fixture
 def phone(browser):
-    """It fails the test at any error or dialog, and at a request that tells where it came from."""
+    """Yield a page of a phone's size.
+
+    The test fails at any error or dialog, and at a request that leaves this machine or tells where
+    it came from.
+    """
     context = browser.new_context(viewport={"width": 360, "height": 700}, has_touch=True)
-    page, trouble = context.new_page(), []
-    page.on("console", lambda said: "Failed to load" in said.text or trouble.append(said.text))
+    page = context.new_page()
+    trouble = []
+
+    def on_console(message):
+        if "Failed to load" not in message.text:
+            trouble.append(message.text)
+
+    def on_dialog(dialog):
+        trouble.append(dialog.message)
+        dialog.dismiss()
+
+    def on_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "file:")):
+            trouble.append(request.url)
+        if request.headers.get("referer"):
+            trouble.append(request.headers)
+
+    page.on("console", on_console)
     page.on("pageerror", trouble.append)
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on(
-        "request",
-        lambda r: r.url.startswith(("http://127.0.0.1:", "file:")) or trouble.append(r.url),
-    )
-    page.on("request", lambda r: r.headers.get("referer") and trouble.append(r.headers))
+    page.on("dialog", on_dialog)
+    page.on("request", on_request)
     yield page
     context.close()
     assert trouble == []
@@ -34,7 +50,13 @@ def phone(browser):
 def serve(club):
     """Call it to start the club's site."""
     sites = []
-    yield lambda: sites.append(LiveSite(club)) or sites[-1]
+
+    def start():
+        site = LiveSite(club)
+        sites.append(site)
+        return site
+
+    yield start
     for site in sites:
         site.stop()
         assert "Traceback" not in site.log.read_text() and "/me/" not in site.log.read_text()

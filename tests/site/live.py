@@ -20,7 +20,9 @@ def course(club, **keys):
 
 class LiveSite:
     def __init__(self, club):
-        self.club, self.port, self.log = club, 0, club.root / "serve.log"
+        self.club = club
+        self.port = 0
+        self.log = club.root / "serve.log"
         self.start()
 
     def start(self):
@@ -33,8 +35,11 @@ class LiveSite:
         self.port = self.url.rpartition(":")[2]
 
     def stop(self, kill=False):
-        """Nothing that it started may outlive it."""
-        self.process.kill() if kill else self.process.terminate()
+        """Stop the site, and check that nothing that it started outlives it."""
+        if kill:
+            self.process.kill()
+        else:
+            self.process.terminate()
         self.process.wait()
         self.process.stdout.close()
         eventually(lambda: not self.club.survivors())
@@ -44,7 +49,7 @@ class LiveSite:
         return {row["id"]: row["link"] for row in rows}
 
     def ask(self, address, data=None, **headers):
-        """The status and the text."""
+        """Make a request, and return the status and the text of the answer."""
         address = address if "://" in address else self.url + address
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         try:
@@ -55,7 +60,7 @@ class LiveSite:
                 return error.code, error.read().decode()
 
     def upload(self, link, code):
-        """Returns at once, with the address of the upload's status."""
+        """Upload the code, and return the address of its status without waiting for the check."""
         status, text = self.ask(link, zipped({"bot.py": code}), Content_Type="application/zip")
         assert status == 202, text
         return f"{link}/versions/{json.loads(text)['version']}"
@@ -71,7 +76,7 @@ class LiveSite:
         return json.loads(self.ask("/standings.json")[1])
 
     def settled(self, *names, unlike=None):
-        """The ladder, once it rates just these bots, and none of them provisionally."""
+        """Return the ladder once it rates just these bots, and none of them provisionally."""
 
         def is_settled():
             self.last = ladder = self.ladder()
@@ -88,7 +93,7 @@ def fits(page):
 
 
 def followed(web, answer, **options):
-    """The test client cannot follow a relative address by itself."""
+    """Follow a redirect, since the test client cannot follow a relative address by itself."""
     if not answer.location:
         return answer
     return web.get(urljoin(answer.request.path, answer.location), **options)

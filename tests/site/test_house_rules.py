@@ -30,7 +30,7 @@ WAITING = "Working out your house rules"
 
 @pytest.fixture
 def house_folder(tmp_path, monkeypatch):
-    """Where an empty cache keeps house rules. No solving outlasts the test."""
+    """Give the folder where an empty cache keeps house rules. No solving outlasts the test."""
     monkeypatch.setenv("ARENA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(solving, "_SOLVER", solving._Solver())
     folder = tmp_path / "cache/house-rules"

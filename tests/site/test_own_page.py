@@ -22,7 +22,7 @@ def save(web, path, code, revision=0, action="", **more):
 
 
 def tried(site, link, code):
-    """The part of the page that shows the trial."""
+    """Return the part of the page that shows the trial."""
     revision = re.search(r'name="revision" value="(\d+)"', site.ask(link)[1])[1]
     form = urlencode({"code": code, "revision": revision, "do": "try"}).encode()
     assert site.ask(f"{link}/draft", form)[0] == 200

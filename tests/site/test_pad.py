@@ -115,9 +115,9 @@ def test_a_second_phone_finds_its_way_back_but_keeps_a_pad_of_its_own(club, clie
 
 
 def undo_of(page):
-    """What Undo says that it will undo, or None if it cannot be pressed."""
+    """Return what Undo says that it will undo, or None if it cannot be pressed."""
     found = re.search(r'value="undo" data-what=.*?<small>(.*?)</small>', page)
-    return found and found[1]
+    return found[1] if found else None
 
 
 def test_correcting_names_and_scores_after_the_end_neither_reopens_nor_changes_the_winner(
@@ -260,9 +260,12 @@ def test_a_whole_game_of_four_on_a_phone(club, serve, phone):
         expect(phone.locator(f".board [name=step][value='{int(step) + changes}']")).to_be_attached()
 
     def write(points):
-        for key in re.findall("[05]0|.", str(points)) if points else ():
+        if not points:
+            tap("[value=bust]", changes=True)
+            return
+        for key in re.findall("[05]0|.", str(points)):
             tap(f"[data-key='{key}']")
-        tap("[value=write]" if points else "[value=bust]", changes=True)
+        tap("[value=write]", changes=True)
 
     def tap_in(entries):
         for entry in entries:
@@ -280,7 +283,12 @@ def test_a_whole_game_of_four_on_a_phone(club, serve, phone):
         expect(phone.locator(".to-move span")).to_have_text(names[at % 4])
         taps.clear()
         tap("[data-way=dice]" if at % 2 else "[data-way=points]")
-        tap_in(entries) if at % 2 else write(points + 50 * (at == 2))
+        if at % 2:
+            tap_in(entries)
+        elif at == 2:
+            write(points + 50)  # This slip is corrected two turns later.
+        else:
+            write(points)
         assert (at % 2 or len(taps) <= 6) and fits(phone)
         if at == 4:
             tap("[name=turn][value='2']")

@@ -95,7 +95,8 @@ def test_no_tap_is_lost_or_doubled_whatever_the_connection_does(table, phone):
             table.site.start()
         is_up = number not in (12, 13)
         points, typed = rng.choice([0, 0, 50, 350, 600, 1050, 1500]), ""
-        for key in re.findall("[05]0|.", str(points)) if points else ():
+        digit_keys = re.findall("[05]0|.", str(points)) if points else []
+        for key in digit_keys:
             tap(tabs[0], key)
             typed += key
             if is_up:

@@ -29,7 +29,7 @@ def is_listening(port):
 
 @pytest.fixture
 def proxied(club, serve, monkeypatch):
-    """The ports for TLS and for plain HTTP. Only the block's ports and paths are changed."""
+    """Give the ports for TLS and for plain HTTP. Only the block's ports and paths are changed."""
     nginx, folder = needs("nginx"), club.root / "nginx"
     course(club, analysis=False)
     site, tls, plain = serve(), free_port(), free_port()

@@ -18,7 +18,7 @@ def check(person, version=1):
 
 
 def started(**state):
-    """All the work that starts at once."""
+    """Yield all the work that starts at once."""
     running = dict(state.pop("running", {}))
     while work := next_step(State(running, **state)):
         running[work] = 0
