@@ -159,7 +159,7 @@ def _decompressed(packed: IO[bytes], most_bytes: int) -> io.BytesIO:
     while part := stream.read(1_000_000):
         whole.write(part)
         if whole.tell() > most_bytes:
-            raise Refused(f"it unpacks to more than the limit of {most_bytes // 10**6:,} MB")
+            raise Refused(f"it unpacks to too much, since the limit is {most_bytes // 10**6:,} MB")
     whole.seek(0)
     return whole
 
