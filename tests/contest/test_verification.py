@@ -67,7 +67,7 @@ def test_any_change_to_the_file_is_found(club, played):
         "illegal move": lambda data: move(data, 120),
         "add up to": lambda data: data["matches"][0]["totals"]["points"].reverse(),
         "games are missing": lambda data: data["matches"][0]["records"].pop(),
-        "just the matches": lambda data: data["matches"].pop(),
+        "that its schedule gives": lambda data: data["matches"].pop(),
         "follow from the settings": lambda data: data["limits"].update(move_seconds=9),
         "digest does not follow": lambda data: data["code"].update({data["bot"]: "0"}),
     }
