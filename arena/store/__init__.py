@@ -1,1 +1,1 @@
-"""The SQLite store of runs, matches and games."""
+"""This package keeps runs, matches and games in an SQLite file."""

@@ -1,4 +1,4 @@
-"""The site's games and score pads, kept so that a reload or a restart loses none."""
+"""The site's games and score pads are stored, so that a reload or a restart loses none."""
 
 import secrets
 import time
@@ -21,15 +21,15 @@ class BrowserGame(Struct):
     rules: dict[str, Any]
     names: list[str]
     bots: list[str]
-    """By seat, the name of a built-in bot. For a person it is empty."""
+    """Each seat has the name of a built-in bot here, or an empty name for a person."""
     key: bytes
     moves: bytes = b""
     shown: int = 0
-    """How many throws the people have seen. On a score pad, how often it has been changed."""
+    """This counts the throws that the people have seen, or the changes to a score pad."""
     entries: list[Entry] | None = None
     """A score pad has these, in place of a key and moves."""
     taps: tuple[str, ...] = ()
-    """The ids of a score pad's latest changes, so that one that is sent again counts only once."""
+    """These are the ids of a score pad's latest changes, so that one sent twice counts once."""
 
 
 class Listed(NamedTuple):
@@ -40,17 +40,21 @@ class Listed(NamedTuple):
 
 
 class BrowserGames:
-    """Whoever knows a game's token can play in it."""
+    """This keeps each game under a token. Whoever knows the token can play in the game."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def add(self, game: BrowserGame) -> str:
-        """Returns its token. At the limit, a finished or abandoned game makes room for it."""
-        token, now = secrets.token_hex(16), time.time()
+        """Store a new game, and return its token.
+
+        At the limit, a finished or abandoned game makes room for it.
+        """
+        token = secrets.token_hex(16)
+        now = time.time()
         with self._db.transaction():
-            is_full = self._db.rows("SELECT count(*) FROM browser_games")[0][0] >= MAX_GAMES
-            if is_full and not self._drop_one(now - SAFE_SECONDS):
+            ((stored,),) = self._db.rows("SELECT count(*) FROM browser_games")
+            if stored >= MAX_GAMES and not self._drop_one(now - SAFE_SECONDS):
                 raise TooMany(
                     _("The site has its limit of {n} open games. Try again later.", n=MAX_GAMES)
                 )
@@ -58,13 +62,13 @@ class BrowserGames:
         return token
 
     def find(self, token: str, finished: bool = True) -> BrowserGame | None:
-        """`finished` says whether one that is over will do."""
+        """Return the game with this token, if any. A finished one is found only if `finished`."""
         query = "SELECT game FROM browser_games WHERE token = ? AND finished <= ?"
         rows = self._db.rows(query, token, finished)
         return unpack(rows[0][0], BrowserGame) if rows else None
 
     def listed(self, token: str) -> Listed | None:
-        """Returns the game with what a list of games tells of it, if it is still kept."""
+        """Return the game with what a list of games tells of it, if it is still kept."""
         query = "SELECT touched, finished, game FROM browser_games WHERE token = ?"
         rows = self._db.rows(query, token)
         if not rows:
@@ -73,21 +77,21 @@ class BrowserGames:
         return Listed(token, unpack(game, BrowserGame), touched, bool(finished))
 
     def update(self, token: str, before: BrowserGame, after: BrowserGame, finished: bool) -> bool:
-        """Returns whether it was stored. Of two moves that arrive together, only the first is."""
+        """Store `after` if the game is still as it was `before`, and return whether it was.
+
+        Of two moves that arrive together, only the first is stored.
+        """
         with self._db.transaction():
             if self.find(token) != before:
                 return False
-            self._db.rows(
-                "UPDATE browser_games SET touched = ?, finished = ?, game = ? WHERE token = ?",
-                *(time.time(), finished, pack(after), token),
-            )
+            query = "UPDATE browser_games SET touched = ?, finished = ?, game = ? WHERE token = ?"
+            self._db.rows(query, time.time(), finished, pack(after), token)
         return True
 
     def _drop_one(self, abandoned_before: float) -> bool:
-        return bool(
-            self._db.rows(
-                "DELETE FROM browser_games WHERE token = (SELECT token FROM browser_games"
-                " WHERE finished OR touched < ? ORDER BY touched LIMIT 1) RETURNING 1",
-                abandoned_before,
-            )
+        """Delete the oldest game that is finished or abandoned. Return whether there was one."""
+        query = (
+            "DELETE FROM browser_games WHERE token = (SELECT token FROM browser_games"
+            " WHERE finished OR touched < ? ORDER BY touched LIMIT 1) RETURNING 1"
         )
+        return bool(self._db.rows(query, abandoned_before))

@@ -1,4 +1,4 @@
-"""The files that bots played with. Each content is kept once, for as long as some run used it."""
+"""The files that bots played with are stored once each, for as long as some run has them."""
 
 import tempfile
 import zlib
@@ -14,13 +14,13 @@ _PART_BYTES = 8_000_000
 
 
 class Code:
-    """A file's name here is a hash of its contents."""
+    """This keeps the bots' files. A file's name here is a hash of its contents."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def keep(self, run: int, files: Mapping[str, Path]) -> None:
-        """These become the run's files, all or none."""
+        """Make these the run's files, either all or none. `files` maps each hash to a path."""
         with self._db.transaction():
             self._db.rows("DELETE FROM run_files WHERE run = ?", run)
             for name, path in files.items():
@@ -30,19 +30,24 @@ class Code:
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
-        """As much of a file as can be read. The caller checks it against its hash."""
+        """Open as much of a stored file as can be read. The caller checks it against its hash."""
         query = "SELECT CAST(data AS BLOB) FROM files WHERE hash = ? AND part = ?"
         with tempfile.SpooledTemporaryFile(_PART_BYTES) as file:
-            with suppress(zlib.error, IndexError):
+            with suppress(zlib.error):
                 for part in count():
-                    file.write(zlib.decompress(self._db.rows(query, name, part)[0][0]))
+                    rows = self._db.rows(query, name, part)
+                    if not rows:
+                        break
+                    file.write(zlib.decompress(rows[0][0]))
             file.seek(0)
             yield file
 
     def drop_unused(self) -> None:
+        """Delete the files that no run has."""
         self._db.rows("DELETE FROM files WHERE hash NOT IN (SELECT hash FROM run_files)")
 
     def _add(self, name: str, path: Path) -> None:
+        """Store a file in compressed parts."""
         with path.open("rb") as file:
             for part in range(1 + path.stat().st_size // _PART_BYTES):
                 data = zlib.compress(file.read(_PART_BYTES), 1)

@@ -1,4 +1,4 @@
-"""Opening the store's SQLite file, and turning its failures into sentences."""
+"""This module opens the store's SQLite file, and turns its failures into sentences."""
 
 import hashlib
 import os
@@ -22,13 +22,16 @@ _WAIT_SECONDS = 120
 
 
 class Database:
-    """A connection for one thread. With no path, the data is gone when it closes."""
+    """This is a connection for one thread. With no path, the data is gone when it closes."""
 
     def __init__(self, path: Path | None, create: bool, write: bool = False) -> None:
-        """An older store is upgraded if it is opened to `create` or to `write`. Otherwise it stays
-        as it is, and an upgraded copy is read.
+        """Open the store.
+
+        An older store is upgraded if it is opened to `create` or to `write`. Otherwise it stays as
+        it is, and an upgraded copy is read.
         """
-        self.path, self.has_secret = path, True
+        self.path = path
+        self.has_secret = True
         with self._explained():
             if path and not create and not path.exists():
                 raise InputError(f"There are no results in {path}. Play some with `arena run`.")
@@ -49,13 +52,16 @@ class Database:
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         # A file's name or a flag may hold bytes that the locale could not decode.
-        values = tuple(from_file_name(v) if isinstance(v, str) else v for v in values)
+        """Run a query with these values for its question marks, and return all its rows."""
+        values = tuple(
+            from_file_name(value) if isinstance(value, str) else value for value in values
+        )
         with self._explained(), closing(self._db.execute(query, values)) as cursor:
             return cursor.fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """A transaction within another is part of it."""
+        """Make a block's writes happen all or not at all. One within another is part of it."""
         if self._db.in_transaction:
             yield
             return
@@ -68,15 +74,17 @@ class Database:
                 self._db.rollback()
 
     def _address(self, create: bool) -> str:
+        """Return the URI to connect to. A store on a network drive loses its write-ahead log."""
         if self.path is None:
             return ""  # SQLite keeps it in memory, or in a nameless file once it grows.
         address = uri_of(self.path.absolute())
         # Where SQLite cannot make the log's side files, it reads only if told to do without.
         frozen = f"{address}?immutable=1"
-        pending = (Path(f"{self.path}{end}").exists() for end in ("-wal", "-journal"))
-        may_freeze = not create and not any(pending)
+        may_freeze = not create and not _has_pending_writes(self.path)
         if not self._on_network:
-            return frozen if may_freeze and not os.access(self.path.parent, os.W_OK) else address
+            if may_freeze and not os.access(self.path.parent, os.W_OK):
+                return frozen
+            return address
         try:
             _retry_while_busy(lambda: _use_rollback_journal(address))
         except sqlite3.OperationalError as error:
@@ -86,23 +94,30 @@ class Database:
         return address
 
     def _prepare(self, create: bool, write: bool) -> None:
+        """Bring the store, or a copy of it, to today's version, and set up the connection."""
         version = self._stored_version()
-        if not (version or create):
+        is_empty = version == 0
+        if is_empty and not create:
             raise InputError(f"There are no results in {self.path}.")
         if version < SCHEMA_VERSION:
             if create or write:
                 self._close_to_others()
             else:
-                with closing(self._db) as original:
-                    self._db, self.has_secret = _connect(""), version > 3
-                    original.backup(self._db)
-            self._upgrade(is_new=not version)
+                self._switch_to_copy()
+                self.has_secret = version > 3  # Otherwise the copy gets one that will not last.
+            self._upgrade(is_new=is_empty)
         self.rows("PRAGMA foreign_keys = ON")
         if create and not self._on_network:
             self._use_write_ahead_log()
 
+    def _switch_to_copy(self) -> None:
+        """Go on with a temporary copy of the store, so that its file stays as it is."""
+        with closing(self._db) as original:
+            self._db = _connect("")
+            original.backup(self._db)
+
     def _upgrade(self, is_new: bool) -> None:
-        """All at once, or not at all."""
+        """Take all the schema's steps that the store lacks, in one transaction."""
         if is_new:
             self.rows("PRAGMA auto_vacuum = INCREMENTAL")
         self._db.create_function("drawn", 0, lambda: secrets.token_hex(32))
@@ -119,25 +134,33 @@ class Database:
             self.rows(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
     def _close_to_others(self) -> None:
-        """Earlier releases made it readable by everyone. One that a group shares stays as it is."""
-        for end in ("", "-wal", "-shm") if self.path else ():
-            file = Path(f"{self.path}{end}")
+        """Make the store private if everyone can read it, as earlier releases left it.
+
+        A store that only a group shares stays as it is.
+        """
+        if self.path is None:
+            return
+        for suffix in ("", "-wal", "-shm"):
+            file = Path(f"{self.path}{suffix}")
             with suppress(OSError):
                 if file.is_file() and file.stat().st_mode & stat.S_IROTH:
                     file.chmod(0o600)
 
     def _stored_version(self) -> int:
-        """0 if it is empty. Refuses, before anything is written, a file not ours or too new."""
-        ((ours, version, tables),) = self.rows(
+        """Return the store's version, or 0 if it is empty.
+
+        A file that is not Arena's, or is too new, is refused before anything is written.
+        """
+        ((application_id, version, tables),) = self.rows(
             "SELECT *, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
         )
-        if (ours, version, tables) == (0, 0, 0):
+        if (application_id, version, tables) == (0, 0, 0):
             if self.path and self.path.stat().st_size == 1:  # SQLite takes one byte for none.
-                raise self._foreign()
+                raise self._not_a_store_error()
             return 0
-        if ours != APPLICATION_ID:
-            raise self._foreign()
+        if application_id != APPLICATION_ID:
+            raise self._not_a_store_error()
         if version > SCHEMA_VERSION:
             raise ArenaError(
                 f"{self.path} was written by a newer Arena (store version {version}; this one "
@@ -147,12 +170,15 @@ class Database:
         return int(version)
 
     def _use_write_ahead_log(self) -> None:
-        """A commit then survives a kill without waiting for the disk, and readers never block."""
+        """Turn on the write-ahead log.
+
+        A commit then survives a kill without waiting for the disk, and readers never block.
+        """
         # This pragma does not wait by itself.
         _retry_while_busy(lambda: self._db.execute("PRAGMA journal_mode = WAL").fetchall())
         self.rows("PRAGMA synchronous = NORMAL")
 
-    def _foreign(self) -> ArenaError:
+    def _not_a_store_error(self) -> ArenaError:
         return ArenaError(
             f"{self.path} is not an Arena store, and is left untouched. "
             f"Use {argument('store')} to name another."
@@ -160,41 +186,50 @@ class Database:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn a failure of SQLite or of the disk into an error that says what to do."""
         try:
             yield
         except (OSError, sqlite3.Error) as error:
             code = getattr(error, "sqlite_errorname", "")
             if code == "SQLITE_NOTADB":
-                raise self._foreign() from None
-            cause, store = getattr(error, "strerror", None) or error, argument("store")
+                raise self._not_a_store_error() from None
+            cause = getattr(error, "strerror", None) or error
+            flag = argument("store")
             if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
                 advice = "Is the disk full? Free some space and run again; nothing stored is lost."
             elif code.startswith("SQLITE_CORRUPT"):
-                advice = f"The file is damaged; move it away, or use {store} to name another."
+                advice = f"The file is damaged; move it away, or use {flag} to name another."
             else:
-                advice = f"Is it a file in a folder that you may write to? {store} names another."
+                advice = f"Is it a file in a folder that you may write to? {flag} names another."
             raise ArenaError(f"The store {self.path} cannot be used: {cause}. {advice}") from None
 
 
 def _connect(address: str) -> sqlite3.Connection:
     db = sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)
-    db.isolation_level, db.row_factory = None, sqlite3.Row
+    db.isolation_level = None
+    db.row_factory = sqlite3.Row
     db.create_function("sha256", 1, lambda data: hashlib.sha256(data).hexdigest())
     db.text_factory = lambda data: data.decode(errors="replace")
     return db
 
 
-def _use_rollback_journal(address: str) -> None:
-    """A write-ahead log is indexed in shared memory, which machines on a network cannot share.
+def _has_pending_writes(store: Path) -> bool:
+    """Whether a log or a journal lies beside the store."""
+    return any(Path(f"{store}{suffix}").exists() for suffix in ("-wal", "-journal"))
 
+
+def _use_rollback_journal(address: str) -> None:
+    """Make a store use a rollback journal in place of a write-ahead log.
+
+    A write-ahead log is indexed in shared memory, which machines on a network cannot share.
     A store that was copied from a local disk still has one. With exclusive locking, SQLite reads it
     without shared memory. Two such connections would wait for each other, so this one never waits.
     """
     with closing(sqlite3.connect(address, timeout=0, uri=True)) as db:
         db.execute("PRAGMA locking_mode = EXCLUSIVE").fetchall()
         query = "SELECT * FROM pragma_application_id, pragma_user_version"
-        ((ours, version),) = db.execute(query).fetchall()
-        if ours == APPLICATION_ID and version <= SCHEMA_VERSION:
+        ((application_id, version),) = db.execute(query).fetchall()
+        if application_id == APPLICATION_ID and version <= SCHEMA_VERSION:
             db.execute("PRAGMA journal_mode = DELETE").fetchall()
 
 

@@ -1,6 +1,5 @@
-"""The code that people write on the site, and what trying it found."""
+"""This module stores the code that people write on the site, and what trying it found."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -13,11 +12,12 @@ from arena.store.graded import Grade, Measure
 from arena.store.models import pack, unpack
 
 MAX_EARLIER_DRAFTS = 100
+"""Each person can have this many earlier drafts."""
 _MAX_RECEIPTS = 200
-"""Both are for each person."""
+"""This many senders are remembered for each person."""
 _OPENING_CHARACTERS = 2000
 
-_OWN = "season = ? AND person = ?"
+_OF_PERSON = "season = ? AND person = ?"
 
 
 class Draft(NamedTuple):
@@ -26,18 +26,18 @@ class Draft(NamedTuple):
 
 
 class EarlierDraft(NamedTuple):
-    """A text that had to make way for another. It is kept until its author drops it."""
+    """An earlier draft had to make way for another text. It is kept until its author drops it."""
 
     number: int
     reason: str
     kept: str
     opening: str
-    """The start of its code, or all of it if it is short."""
+    """This is the start of its code, or all of it if it is short."""
     is_whole: bool
 
 
 class Receipt(NamedTuple):
-    """What tells one request of the editor from all others. A sender counts its own upwards."""
+    """A receipt tells one request of the editor from all others. Each sender counts upwards."""
 
     sender: str
     number: int
@@ -45,15 +45,17 @@ class Receipt(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
+    """A trial is a person's request to have their draft played."""
+
     number: int
     season: str
     person: str
     revision: int
-    """That of the draft when it was sent."""
+    """This is the revision that the draft had when it was sent."""
 
 
 class Tried(Struct):
-    """What a trial found: a `problem`, or else the rest."""
+    """This is what a trial found: either a `problem`, or how the draft played."""
 
     problem: str = ""
     line: int = 0
@@ -62,31 +64,38 @@ class Tried(Struct):
     log: str = ""
     own: Measure | None = None
     current: Measure | None = None
-    """Of the person's code in the bots folder, on the same dice."""
+    """This is how the person's code in the bots folder did on the same dice."""
     gain: tuple[float, tuple[float, float]] | None = None
     grade: Grade | None = None
     warnings: list[str] = []
     habits: list[dict[str, Any]] = []
     game: dict[str, Any] = {}
-    """As the viewer takes it."""
+    """This is one of its games, in the form that the viewer takes."""
     throw: int = 1
-    """Where that game shows the costliest habit."""
+    """The costliest habit shows at this throw of that game."""
     is_early: bool = False
     """Whether the trial goes on, so that another result may take this one's place."""
 
 
 class Drafts:
-    """A person is a folded id, and has one draft and one trial."""
+    """This keeps one draft and one trial for each person. A person is given as a folded id."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def of(self, season: str, person: str) -> Draft | None:
-        rows = self._db.rows(f"SELECT revision, code FROM drafts WHERE {_OWN}", season, person)
+        """Return the person's draft, or None if there is none."""
+        rows = self._db.rows(
+            f"SELECT revision, code FROM drafts WHERE {_OF_PERSON}", season, person
+        )
         return Draft(*rows[0]) if rows else None
 
     def save(self, season: str, person: str, new: Draft) -> Draft | None:
-        """`new` has the revision that it was edited from. None if that is no longer the latest."""
+        """Save a draft, and return it with the revision that it now has.
+
+        `new` has the revision that it was edited from. If that is no longer the latest, nothing is
+        saved and None is returned.
+        """
         with self._db.transaction():
             old = self.of(season, person) or Draft(0, "")
             if old.code == new.code and old.revision:
@@ -99,71 +108,82 @@ class Drafts:
 
     def has_receipt(self, season: str, person: str, receipt: Receipt) -> bool:
         """Whether this request, or a later one from its sender, has been carried out."""
-        query = f"SELECT 1 FROM receipts WHERE {_OWN} AND sender = ? AND number >= ?"
+        query = f"SELECT 1 FROM receipts WHERE {_OF_PERSON} AND sender = ? AND number >= ?"
         return bool(self._db.rows(query, season, person, *receipt))
 
     def add_receipt(self, season: str, person: str, receipt: Receipt) -> None:
         """Note that a request has been carried out. Only the latest senders are remembered."""
         self._db.rows("REPLACE INTO receipts VALUES (?, ?, ?, ?)", season, person, *receipt)
-        self._db.rows(
-            "DELETE FROM receipts WHERE rowid IN"
-            f" (SELECT rowid FROM receipts WHERE {_OWN} ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-            *(season, person, _MAX_RECEIPTS),
+        query = (
+            "DELETE FROM receipts WHERE rowid IN (SELECT rowid FROM receipts"
+            f" WHERE {_OF_PERSON} ORDER BY rowid DESC LIMIT -1 OFFSET ?)"
         )
+        self._db.rows(query, season, person, _MAX_RECEIPTS)
 
     def set_aside(self, season: str, person: str, code: str, reason: str) -> None:
         """Keep a text as an earlier draft, unless it is one already. Raises `TooMany`."""
         with self._db.transaction():
-            query = f"SELECT code = ? FROM earlier_drafts WHERE {_OWN}"
-            matches = [row[0] for row in self._db.rows(query, code, season, person)]
-            if any(matches):
+            query = f"SELECT code = ? FROM earlier_drafts WHERE {_OF_PERSON}"
+            is_same_text = [row[0] for row in self._db.rows(query, code, season, person)]
+            if any(is_same_text):
                 return
-            if len(matches) >= MAX_EARLIER_DRAFTS:
+            if len(is_same_text) >= MAX_EARLIER_DRAFTS:
                 raise TooMany(f"The site keeps at most {MAX_EARLIER_DRAFTS} earlier drafts.")
             now = datetime.now(UTC).isoformat(timespec="seconds")
-            self._db.rows(
-                "INSERT INTO earlier_drafts VALUES (NULL, ?, ?, ?, ?, ?)",
-                *(season, person, reason, now, code),
-            )
+            query = "INSERT INTO earlier_drafts VALUES (NULL, ?, ?, ?, ?, ?)"
+            self._db.rows(query, season, person, reason, now, code)
 
     def earlier(self, season: str, person: str) -> list[EarlierDraft]:
         """List the person's earlier drafts, the latest first."""
-        rows = self._db.rows(
+        query = (
             "SELECT number, reason, kept, substr(code, 1, ?), length(code) <= ?"
-            f" FROM earlier_drafts WHERE {_OWN} ORDER BY number DESC",
-            *(_OPENING_CHARACTERS, _OPENING_CHARACTERS, season, person),
+            f" FROM earlier_drafts WHERE {_OF_PERSON} ORDER BY number DESC"
         )
+        rows = self._db.rows(query, _OPENING_CHARACTERS, _OPENING_CHARACTERS, season, person)
         return [EarlierDraft(*row) for row in rows]
 
     def earlier_code(self, season: str, person: str, number: int) -> str | None:
         """Return the whole of an earlier draft, or None if the person has no such one."""
-        query = f"SELECT code FROM earlier_drafts WHERE {_OWN} AND number = ?"
+        query = f"SELECT code FROM earlier_drafts WHERE {_OF_PERSON} AND number = ?"
         rows = self._db.rows(query, season, person, number)
         return rows[0][0] if rows else None
 
     def drop_earlier(self, season: str, person: str, number: int) -> None:
-        query = f"DELETE FROM earlier_drafts WHERE {_OWN} AND number = ?"
+        query = f"DELETE FROM earlier_drafts WHERE {_OF_PERSON} AND number = ?"
         self._db.rows(query, season, person, number)
 
     def add_trial(self, season: str, person: str, draft: Draft) -> None:
-        """In place of the person's last one, whether that has been played or not."""
+        """Queue a trial in place of the person's last one, whether that was played or not."""
         query = "REPLACE INTO trials (season, person, revision, code) VALUES (?, ?, ?, ?)"
         self._db.rows(query, season, person, *draft)
 
     def waiting(self, season: str) -> list[Trial]:
-        """Oldest first."""
+        """Return the trials that have no final result yet, oldest first."""
         return self._trials("season = ? AND result ISNULL", season)
 
     def last_trial(self, season: str, person: str) -> tuple[Trial | None, Tried | None]:
-        for trial in self._trials(_OWN, season, person):
-            query = "SELECT coalesce(result, early_result) FROM trials WHERE number = ?"
-            for (packed,) in self._db.rows(query, trial.number):
-                with suppress(DamagedData):
-                    return trial, unpack(packed, Tried) if packed else None
-        return None, None
+        """Return the person's trial, and what it has found so far, if anything.
+
+        A trial whose result is damaged counts as no trial.
+        """
+        trials = self._trials(_OF_PERSON, season, person)
+        if not trials:
+            return None, None
+        trial = trials[0]
+        query = "SELECT coalesce(result, early_result) FROM trials WHERE number = ?"
+        rows = self._db.rows(query, trial.number)
+        if not rows:  # A later trial has just taken its place.
+            return None, None
+        packed = rows[0][0]
+        if not packed:
+            return trial, None
+        try:
+            return trial, unpack(packed, Tried)
+        except DamagedData:
+            return None, None
 
     def code_of(self, trial: Trial) -> str | None:
-        """None if a later one has taken its place."""
+        """Return a trial's code, or None if a later trial has taken its place."""
         rows = self._db.rows("SELECT code FROM trials WHERE number = ?", trial.number)
         return rows[0][0] if rows else None
 

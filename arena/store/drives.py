@@ -1,4 +1,4 @@
-"""Telling whether a file is on a network drive, and naming it so that SQLite finds it there."""
+"""This module tells whether a file is on a network drive, and names it so that SQLite finds it."""
 
 import ctypes
 import os
@@ -16,34 +16,45 @@ _NETWORK_FILE_SYSTEMS = {
     *("9p", "drvfs", "virtiofs", "vboxsf", "prl_fs"),
 }
 _FUSE = ("fuse", "macfuse", "osxfuse")
-"""sshfs, rclone, a desktop's own mounts and many more. Not all of them give their names."""
+"""These stand for sshfs, rclone, a desktop's mounts and more. Not all give their own names."""
 _LOCAL_FUSE = ("fuseblk", "fuse.fuse-overlayfs")
 _DRIVE_REMOTE = 4
 
 
 def is_on_network(file: Path) -> bool:
-    """The file's folder must exist."""
+    """Whether a file is on a network drive. Its folder must exist."""
     folder = file.resolve().parent
     return _is_network_folder(folder, folder.stat().st_dev)
 
 
 def uri_of(file: PurePath) -> str:
-    """For an absolute path. `as_uri` would make a Windows server the host, which SQLite refuses."""
+    """Return the URI of an absolute path.
+
+    `as_uri` would make a Windows server the URI's host, which SQLite refuses.
+    """
     path = quote(os.fsencode(file.as_posix()), safe="/:")
     return f"file://{path}" if path.startswith("/") else f"file:///{path}"
 
 
 @lru_cache(maxsize=64)
 def _is_network_folder(folder: Path, device: int) -> bool:
-    """With `device` in the cache's key, a drive that is mounted later is noticed."""
+    """Whether a folder is on a network drive.
+
+    `device` is only part of the cache's key, so that a drive that is mounted later is noticed.
+    """
     if sys.platform == "win32":
         return _is_network_drive(folder.drive)
     kind = _file_system_of(folder)
-    return kind in _NETWORK_FILE_SYSTEMS or (kind.startswith(_FUSE) and kind not in _LOCAL_FUSE)
+    if kind.startswith(_FUSE):
+        return kind not in _LOCAL_FUSE
+    return kind in _NETWORK_FILE_SYSTEMS
 
 
 def _is_network_drive(drive: str) -> bool:
-    r"""`\\server\share`, or a letter that is mapped to one. Long paths begin with `\\?\`."""
+    r"""Whether a Windows drive is `\\server\share`, or a letter that is mapped to one.
+
+    Long paths begin with `\\?\`.
+    """
     drive = drive.removeprefix("\\\\?\\")
     if drive.upper().startswith(("\\\\", "UNC")):
         return True
@@ -52,15 +63,24 @@ def _is_network_drive(drive: str) -> bool:
 
 
 def _file_system_of(folder: Path) -> str:
+    """Return the kind of file system that a folder is on, or an empty name if it is not known."""
     try:
         mounts = psutil.disk_partitions(all=True)
     except OSError:
         return ""
-    kinds = {_as_seen(mount.mountpoint): mount.fstype for mount in mounts}  # The last is on top.
-    place = _as_seen(str(folder))
-    return next((kinds[each] for each in (place, *place.parents) if each in kinds), "")
+    kinds = {
+        _without_data_volume(mount.mountpoint): mount.fstype for mount in mounts
+    }  # The last is on top.
+    place = _without_data_volume(str(folder))
+    for ancestor in (place, *place.parents):
+        if ancestor in kinds:
+            return kinds[ancestor]
+    return ""
 
 
-def _as_seen(path: str) -> PurePosixPath:
-    """macOS lists a mount at /Users/kim under /System/Volumes/Data, and no link leads there."""
+def _without_data_volume(path: str) -> PurePosixPath:
+    """Return a path as a user of macOS sees it.
+
+    macOS lists a mount at /Users/kim under /System/Volumes/Data, and no link leads there.
+    """
     return PurePosixPath(path.removeprefix("/System/Volumes/Data") or "/")

@@ -1,4 +1,4 @@
-"""Who a run's entrants were, and why the other people did not play."""
+"""These records say who a run's entrants were, and why the other people did not play."""
 
 import hashlib
 import json
@@ -15,11 +15,11 @@ from arena.game.entrant import BotInfo, Entrant, EntrantId, Source
 
 
 class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
-    """Its files are in the store's `Code`, if it `has_code`."""
+    """This is an entrant as a run stores it. If it `has_code`, the store's `Code` has its files."""
 
     key: str
     name: str
-    """Its label at the time."""
+    """This is the label that it had when the run was played."""
     person: str = ""
     source: Source
     info: BotInfo
@@ -34,13 +34,13 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
     The earliest runs have none.
     """
     later_seed: str = ""
-    """If this version entered the edition after its seed was reported."""
+    """A version that entered an edition after its seed was reported has this seed of its own."""
     refused: str = ""
-    """Why its person's latest upload was refused or held, so that this earlier one played."""
+    """This says why its person's latest upload was refused or held, so that this one played."""
     late: bool = False
     has_code: bool = True
     hand_in: HandIn | None = None
-    """The one that its code came from, if it is a person's and that is known."""
+    """This is the hand-in that its code came from, if it is a person's and that is known."""
 
     @property
     def id(self) -> EntrantId:
@@ -69,7 +69,10 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
 
 
 def published_hash(sealed_code: str, params: str) -> str:
-    """What is published of a bot's code. Given `sealed_code`, its parameters can be checked."""
+    """Return the hash that is published of a bot's code.
+
+    Whoever is given `sealed_code` can check the bot's parameters against it.
+    """
     return hashlib.sha256(json.dumps([sealed_code, params]).encode()).hexdigest()[:32]
 
 
@@ -104,43 +107,52 @@ EARLIER_PLAYS = "an earlier submission plays, since the latest was refused or he
 
 
 class Absence(Struct, frozen=True, omit_defaults=True):
-    """Why a person does not play."""
+    """An absence says why a person does not play."""
 
     person: str
     name: str
     reason: Reason
     detail: str = ""
     code: str = ""
-    """The `code_hash` of what the person had in the bots folder, if that did not load."""
+    """If the person's code in the bots folder did not load, this is its `code_hash`."""
 
     def __str__(self) -> str:
-        return _IN_WORDS[self.reason] + (f": {self.detail}" if self.detail else "")
+        words = _IN_WORDS[self.reason]
+        return f"{words}: {self.detail}" if self.detail else words
 
 
 class Labels(dict[str, str]):
-    """What to call each key. A person at the keyboard is no entrant, and has a name for a key."""
+    """This maps each entrant's key to its label.
+
+    A person at the keyboard is no entrant and has a name for a key, so an unknown key is its own
+    label.
+    """
 
     def __missing__(self, key: str) -> str:
         return key
 
 
 class _Loader(yaml.SafeLoader):
-    """Plain data and tuples, since the text may come from a file that someone was sent."""
+    """This loads only plain data and tuples, since the text may be from someone else's file."""
 
 
-def _tuple(loader: Any, node: Any) -> tuple[Any, ...]:
+def _construct_tuple(loader: Any, node: Any) -> tuple[Any, ...]:
     return tuple(loader.construct_sequence(node, deep=True))
 
 
-_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _tuple)
+_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _construct_tuple)
 
 
 def params_as_text(params: dict[str, Any]) -> str:
-    """As YAML, which unlike JSON tells tuples from lists, and keys that are numbers from text."""
+    """Write parameters as YAML.
+
+    Unlike JSON, it tells tuples from lists, and keys that are numbers from keys that are text.
+    """
     return yaml.dump(params, sort_keys=False) if params else ""
 
 
 def params_from_text(text: str) -> dict[str, Any]:
+    """Read parameters that `params_as_text` wrote. Raises `DamagedData`."""
     try:
         return msgspec.convert(yaml.load(text, _Loader) or {}, dict[str, Any])
     except (msgspec.ValidationError, yaml.YAMLError, ValueError, RecursionError):

@@ -1,7 +1,6 @@
-"""How each version of a bot did against `Optimal`, and the grades that have been given."""
+"""This module stores how each version of a bot did against `Optimal`, and the grades given."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 from msgspec import Struct
 
@@ -12,15 +11,18 @@ from arena.store.models import pack, unpack
 
 
 class Measure(Struct):
-    """All that is kept of those games. A bot could tell of their dice in anything more."""
+    """A measure is all that is kept of a bot's games against `Optimal`.
+
+    If anything more were kept, a bot could use it to give away the dice.
+    """
 
     games: int
     win_rate: float
-    """With the luck out, where that is possible."""
+    """The luck is taken out of this rate, where that is possible."""
     error: float
-    """Half the width of its 95% interval."""
+    """This is half the width of the win rate's 95% interval."""
     faults: dict[str, int]
-    """How many games each kind of fault cost."""
+    """This says how many games each kind of fault cost."""
 
 
 class Grade(Struct):
@@ -29,7 +31,7 @@ class Grade(Struct):
 
     @property
     def scale(self) -> GradingScale:
-        return GradingScale([Anchor(*each) for each in self.anchors])
+        return GradingScale([Anchor(*anchor) for anchor in self.anchors])
 
     @property
     def points(self) -> Points:
@@ -41,21 +43,28 @@ class Graded:
         self._db = database
 
     def get(self, key: str) -> Measure | None:
-        """A damaged one is played again, on the same dice."""
-        for (packed,) in self._db.rows("SELECT result FROM graded WHERE key = ?", key):
-            with suppress(DamagedData):
-                return unpack(packed, Measure)
-        return None
+        """Return the measure that is stored under a key, or None.
+
+        A damaged one counts as missing, so that it is played again, on the same dice.
+        """
+        rows = self._db.rows("SELECT result FROM graded WHERE key = ?", key)
+        if not rows:
+            return None
+        try:
+            return unpack(rows[0][0], Measure)
+        except DamagedData:
+            return None
 
     def add(self, key: str, measure: Measure) -> Measure:
-        """Gives the one that counts: another process may have been first."""
+        """Store a measure, unless another process was first. Return the one that counts."""
         with self._db.transaction():
-            if not (first := self.get(key)):
-                self._db.rows("REPLACE INTO graded VALUES (?, ?)", key, pack(measure))
-        return first or measure
+            if earlier := self.get(key):
+                return earlier
+            self._db.rows("REPLACE INTO graded VALUES (?, ?)", key, pack(measure))
+        return measure
 
     def give(self, run: int, grades: Mapping[str, Grade]) -> None:
-        """By the entrants' keys. From now on, their people can see them."""
+        """Replace a run's grades, which are by entrants' keys. Their people can now see them."""
         with self._db.transaction():
             self._db.rows("DELETE FROM given_grades WHERE run = ?", run)
             for key, grade in grades.items():
@@ -66,6 +75,7 @@ class Graded:
         return bool(self._db.rows("SELECT 1 FROM given_grades WHERE run = ? LIMIT 1", run))
 
     def given(self, run: int, key: str) -> Grade | None:
+        """Return the grade that the entrant with this key was given for a run, if any."""
         rows = self._db.rows(
             "SELECT grade FROM given_grades WHERE run = ? AND entrant = ?", run, key
         )

@@ -1,4 +1,4 @@
-"""A ladder's matches, and its standings as the site shows them."""
+"""This module stores a ladder's matches, and its standings as the site shows them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,34 +17,34 @@ class LadderMatch:
     run: int
     number: int
     seconds: float
-    """How long it took, by the clock."""
+    """The match took this long, by the clock."""
     versions: tuple[str, ...]
-    """Those of the tally's bots."""
+    """These are the versions of the tally's bots."""
     tally: Tally
 
 
 class LadderStandings(Struct):
-    """A ladder at one moment. It holds ids, so it is not published as it is."""
+    """This is a ladder at one moment. It holds ids, so it is not published as it is."""
 
     players: int = 2
     rank_by: str = "win_rate"
     standings: list[Standing] = []
     provisional: list[str] = []
-    """Those of the standings that have matches still to play."""
+    """These bots of the standings still have matches to play."""
     plays: dict[str, str] = {}
-    """By folded id, the class and the file."""
+    """This maps a person's folded id to the class and the file that play."""
     files: dict[str, str] = {}
-    """By folded id, the `own_hash` of what plays."""
+    """This maps a person's folded id to the `own_hash` of what plays."""
     waiting: list[str] = []
-    """Entrants that have yet to finish a match."""
+    """These entrants have yet to finish a match."""
     matches: list[tuple[int, Match]] = []
-    """Each with its run."""
+    """Each match comes after the number of its run."""
     names: dict[str, str] = {}
-    """Of the people who play, by folded id."""
+    """This maps the folded id of each person who plays to their name."""
     absent: dict[str, Absence] = {}
-    """By folded id."""
+    """This maps the folded id of each person who does not play to the reason."""
     descriptions: dict[str, str] = {}
-    """Of the bots whose description is no secret."""
+    """This has the bots' descriptions, except those that are secret."""
     disqualified: list[str] = []
     estimated: bool = False
 
@@ -58,19 +58,20 @@ class LadderStandings(Struct):
 
 
 class Ladders:
-    """There is one for each season. Its games are in runs of the kind `ladder`."""
+    """Each season has one ladder. Its games are in runs of the kind `ladder`."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def add(self, matches: Iterable[LadderMatch]) -> None:
         with self._db.transaction():
-            for each in matches:
-                row = each.run, each.number, each.seconds, to_json(each.versions).encode()
-                self._db.rows("INSERT INTO ladder_matches VALUES (?, ?, ?, ?)", *row)
+            query = "INSERT INTO ladder_matches VALUES (?, ?, ?, ?)"
+            for match in matches:
+                versions = to_json(match.versions).encode()
+                self._db.rows(query, match.run, match.number, match.seconds, versions)
 
     def runs(self, season: str) -> list[int]:
-        """The finished ones, oldest first."""
+        """Return the numbers of the ladder's finished runs, oldest first."""
         query = "SELECT id FROM runs WHERE season = ? AND kind = 'ladder' AND finished NOTNULL"
         return sorted(row[0] for row in self._db.rows(query, season))
 
@@ -88,14 +89,15 @@ class Ladders:
         ]
 
     def publish(self, season: str, standings: LadderStandings) -> None:
-        self._db.rows(
+        """Make these the standings that the site shows."""
+        query = (
             "INSERT INTO ladders VALUES (?, 1, ?)"
-            " ON CONFLICT DO UPDATE SET revision = revision + 1, board = excluded.board",
-            *(season, pack(standings)),
+            " ON CONFLICT DO UPDATE SET revision = revision + 1, board = excluded.board"
         )
+        self._db.rows(query, season, pack(standings))
 
     def revision(self, season: str) -> int:
-        """It grows with each `publish`."""
+        """Return a number that grows with each `publish`, and is 0 before the first."""
         rows = self._db.rows("SELECT revision FROM ladders WHERE season = ?", season)
         return int(rows[0][0]) if rows else 0
 
@@ -104,5 +106,5 @@ class Ladders:
         return unpack(rows[0][0], LadderStandings) if rows else LadderStandings()
 
     def counts(self, run: Run) -> bool:
-        """Whether the standings that were last published rest on it."""
+        """Whether the standings that were last published rest on this run."""
         return any(number == run.id for number, _ in self.standings(run.season).matches)

@@ -1,4 +1,4 @@
-"""What the store holds, as typed records. Their fields are the keys of the stored JSON."""
+"""These typed records are what the store holds. Their fields are the keys of the stored JSON."""
 
 import json
 import zlib
@@ -25,7 +25,7 @@ Record = TypeVar("Record")
 
 
 class Setup(Struct, kw_only=True):
-    """What a run was played with, to replay its games and to know its entrants again."""
+    """A setup says what a run was played with, to replay its games and know its entrants again."""
 
     options: dict[str, int | bool | str | dict[str, int]] = msgspec.field(name="rules")
     players: int
@@ -34,56 +34,57 @@ class Setup(Struct, kw_only=True):
     same_dice: bool
     seed_is_drawn: bool
     format: dict[str, str] | None
-    """The file's keys for the format, each as a line of YAML. None if they are not known."""
+    """These are the file's keys for the format, each as a line of YAML, or None if unknown."""
     engine: str
     libraries: str
-    """A hash of the versions of Python and of the installed packages."""
+    """This is a hash of the versions of Python and of the installed packages."""
     digest_version: Literal[1, 2]
     bots_dir: str | None
     entrants: list[StoredEntrant]
     barred: list[StoredEntrant]
-    """The disqualified who had a bot. Their code is kept, in case they are let in again."""
+    """These are the disqualified who had a bot. Their code is kept, in case they are let back in.
+    """
     absent: list[Absence]
     has_roster: bool
     aliases: dict[str, str]
     disqualified: list[tuple[EntrantId, str]]
-    """Each with its label."""
+    """Each of the disqualified is given as an id and a label."""
     best_editions: int | None
     runtime: str = ""
-    """Under isolation `wasm`."""
+    """This names the runtime under isolation `wasm`, and is otherwise empty."""
     in_the_file: dict[str, str] | None = None
-    """What the file itself said, whatever flags were given. None if that is not known."""
+    """This is what the file itself said, whatever flags were given, or None if unknown."""
 
     def __post_init__(self) -> None:
         _ = self.rules  # Wrong options are found when the setup is read.
 
     @property
     def rules(self) -> Rules:
-        """An option that is newer than the run has its default."""
+        """Return the run's rules. An option that is newer than the run has its default."""
         options: dict[str, Any] = self.options
         return Rules(**options)
 
     @property
     def terms(self) -> Terms:
-        closed_book = any(each.source.closed_book for each in self.entrants)
+        closed_book = any(entrant.source.closed_book for entrant in self.entrants)
         return Terms(self.rules, self.players, self.limits, self.isolation, closed_book)
 
 
 @dataclass(frozen=True, kw_only=True)
 class CountedFault(Fault):
-    """The first fault of a group, with a count of the games that the whole group cost."""
+    """This is the first fault of a group, with a count of the games that the group cost."""
 
     count: int
     position: str
-    """Empty if the bot lost the batch, so that nothing was thrown."""
+    """This is empty if the bot lost the batch, so that nothing was thrown."""
     among: int = 1
-    """If more than one, a call about that many positions failed, and any may be the cause."""
+    """The call that failed was about this many positions, and any of them may be the cause."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class BatchFault(CountedFault):
     seat: int
-    """The player's number in its rotation."""
+    """This is the player's number in its rotation."""
     deal: int
 
 
@@ -94,30 +95,33 @@ class RunFault(CountedFault):
 
 
 class Attempt(Struct):
-    """A start at a batch that was given up, since a bot failed. With it, that can be repeated."""
+    """An attempt is a start at a batch that was given up, since a bot failed.
+
+    It is kept so that the failure can be repeated.
+    """
 
     player: int
     moves: bytes
-    """Of each game so far, as in `Records`."""
+    """These are the moves of each game so far, in the form of `Records`."""
     opened: dict[int, int]
-    """As in `BatchNotes`."""
+    """This means the same as `BatchNotes.opened`."""
 
 
 class BatchNotes(Struct, omit_defaults=True):
-    """What the records of a batch do not tell. The lists are by player."""
+    """The notes hold what a batch's records do not tell. The lists are by player."""
 
     seconds: list[float] = []
     loading: list[float] = []
     logs: list[str] = []
     faults: list[BatchFault] = []
     opened: dict[int, int] = {}
-    """For each game in which an earlier attempt failed: how many moves were taken over from it."""
+    """This maps each game in which an earlier attempt failed to how many moves were taken over."""
     attempts: list[Attempt] = []
-    """Only where limits are counted in fuel."""
+    """Attempts are kept only where limits are counted in fuel."""
 
 
 class Example(Struct, omit_defaults=True):
-    """One move, in words. With analysis, it has the better move and the cost."""
+    """An example is one move, in words. With analysis, it has the better move and the cost."""
 
     game: str
     position: str
@@ -125,16 +129,19 @@ class Example(Struct, omit_defaults=True):
     turn_points: int
     score: int
     opponent_score: int
-    """The leading opponent's."""
+    """This is the score of the leading opponent."""
     played: str
     at_stake: int
-    """The turn's points, with the dice that were kept."""
+    """These are the turn's points, including the dice that were kept."""
     better: str = ""
     cost: float | None = None
 
 
 class Profile(Struct):
-    """How a bot played in a run. The first fields are the counts of `analysis.habits`."""
+    """A profile says how a bot played in a run.
+
+    Its first fields are the counts of `analysis.habits`.
+    """
 
     decisions: int
     turns: int
@@ -147,14 +154,20 @@ class Profile(Struct):
     description: str
     seconds: float
     banking: list[list[int]]
-    """`[dice left - 1][points]`: the percentage of free choices that were to bank, or -1."""
+    """`banking[dice left - 1][points]` is the percentage of free choices that were to bank.
+
+    It is -1 where there is nothing to count.
+    """
     examples: dict[str, Example]
     mistakes: list[Example]
     loading: float = 0.0
 
 
 class Outcome(Struct):
-    """A finished run, with its entrants under their keys. A game at the keyboard has no results."""
+    """An outcome is what a finished run found, with its entrants under their keys.
+
+    A game at the keyboard has no results.
+    """
 
     results: PlainResults | None = None
     by_elo: bool = False
@@ -165,11 +178,11 @@ class Outcome(Struct):
 
 @dataclass(frozen=True)
 class Run:
-    """A row of `runs`. Its setup is read on first use, so a damaged one harms no other run."""
+    """A run is a row of `runs`. Its setup is read on first use, so damage to it harms no other."""
 
     kind: str
     season: str
-    """Empty for a check, a duel, a review or a game at the keyboard."""
+    """This is empty for a check, a duel, a review or a game at the keyboard."""
     name: str
     edition: str | None
     plan: str
@@ -190,25 +203,30 @@ class Run:
 
     @cached_property
     def entrants(self) -> dict[str, StoredEntrant]:
-        """By key."""
-        return {each.key: each for each in self.setup.entrants}
+        """Return the entrants by their keys."""
+        return {entrant.key: entrant for entrant in self.setup.entrants}
 
     @cached_property
     def labels(self) -> Labels:
-        """Those of the time."""
-        return Labels({key: each.name for key, each in self.entrants.items()})
+        """Return the labels that the entrants had when the run was played."""
+        return Labels({key: entrant.name for key, entrant in self.entrants.items()})
 
     @cached_property
     def later_seeds(self) -> dict[str, str]:
-        return {key: each.later_seed for key, each in self.entrants.items() if each.later_seed}
+        """Return, by key, the seeds of the entrants that have one of their own."""
+        return {
+            key: entrant.later_seed for key, entrant in self.entrants.items() if entrant.later_seed
+        }
 
     def describe(self, match: "StoredMatch") -> str:
         return f"match {match.number} ({' v '.join(self.labels[key] for key in match.bots)})"
 
     def seed_of(self, match: "StoredMatch") -> str:
+        """Return the seed that a match's dice follow from."""
         return table_seed(self.seed, self.later_seeds, match.bots)
 
     def with_setup(self, **changes: object) -> "Run":
+        """Return a copy of the run with these fields of its setup changed."""
         setup = msgspec.structs.replace(self.setup, **changes)
         return replace(self, setup_json=to_json(setup).encode())
 
@@ -226,7 +244,7 @@ class Run:
             return False
 
     def damaged(self, cause: object) -> DamagedData:
-        """The error for a run that cannot be read, with its cure."""
+        """Return the error for a run that cannot be read, which says how to cure it."""
         return DamagedData(
             f"Run {self.id} is damaged in the store: {cause}. Play its tournament again, and "
             f"remove it with `arena runs --delete {self.id}`."
@@ -238,18 +256,18 @@ class StoredMatch:
     id: int
     number: int
     bots: tuple[str, ...]
-    """Their keys, in the seats of rotation 0."""
+    """These are the bots' keys, in the seats of rotation 0."""
     stage: int
     deals: int
 
     def game_id(self, deal: int, rotation: int) -> str:
-        """Within its run, so that it is the same in every run of the same file and seed."""
+        """Return a game's id without its run, which is the same for the same file and seed."""
         return f"{self.number}.{deal * len(self.bots) + rotation + 1}"
 
 
 @dataclass(frozen=True)
 class StoredBatch:
-    """A row of `batches`. It stays packed until a worker or a replay needs it."""
+    """This is a row of `batches`. It stays packed until a worker or a replay needs it."""
 
     first_deal: int
     rotation: int
@@ -263,12 +281,15 @@ class StoredBatch:
 
 
 def to_json(record: object) -> str:
-    """The standard library writes it, since a name may hold what UTF-8 cannot."""
-    return json.dumps(record, default=_plain, separators=(",", ":"))
+    """Write a record as JSON.
+
+    The standard library does the writing, since a name may hold what UTF-8 cannot.
+    """
+    return json.dumps(record, default=_as_plain_data, separators=(",", ":"))
 
 
 def from_json(data: bytes, kind: type[Record]) -> Record:
-    """A checked record, or `DamagedData`."""
+    """Read a record of this kind from JSON, and check it. Raises `DamagedData`."""
     try:
         return msgspec.convert(json.loads(data.decode("ascii")), kind, str_keys=True)
     except (ValueError, msgspec.ValidationError) as error:
@@ -276,10 +297,12 @@ def from_json(data: bytes, kind: type[Record]) -> Record:
 
 
 def pack(record: object) -> bytes:
+    """Write a record as compressed JSON."""
     return zlib.compress(to_json(record).encode(), 1)
 
 
 def unpack(packed: bytes, kind: type[Record]) -> Record:
+    """Read a record that `pack` wrote. Raises `DamagedData`."""
     try:
         return from_json(zlib.decompress(packed), kind)
     except (zlib.error, TypeError):
@@ -291,7 +314,8 @@ def unpack_tally(packed: bytes) -> Tally:
     return Tally.from_stored(unpack(packed, kind))
 
 
-def _plain(record: Any) -> object:
+def _as_plain_data(record: Any) -> object:
+    """Turn a record that `json` does not know into dicts and lists."""
     if isinstance(record, Outcome) and record.results:
         rest = msgspec.to_builtins(msgspec.structs.replace(record, results=None))
         return rest | {"results": record.results.to_dict()}

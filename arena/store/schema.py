@@ -1,4 +1,4 @@
-"""The store's tables, as the steps that lead to today's. A released step never changes."""
+"""These steps lead from an empty store to today's tables. A released step never changes."""
 
 _FIRST = """
 CREATE TABLE runs (

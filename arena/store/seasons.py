@@ -1,4 +1,4 @@
-"""Seasons: which tournament file each belongs to, the order of its editions, and its finals."""
+"""This module stores each season's tournament file, the order of its editions, and its finals."""
 
 import os
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ from arena.files import relative
 from arena.store.database import Database
 from arena.text import file_name, fold, from_file_name
 
-_OF_A_SEASON = ("runs", "editions", "links", "uploads", "ladders", "hosts", "finals")
+_TABLES_BY_SEASON = ("runs", "editions", "links", "uploads", "ladders", "hosts", "finals")
 
 
 @dataclass(frozen=True)
 class Place:
-    """Where a tournament file lies. Its project is the folder that holds its bots and results."""
+    """A place says where a tournament file lies. Its project's folder has its bots and results."""
 
     file: Path
     project: Path
@@ -24,6 +24,7 @@ class Place:
 
     @property
     def within(self) -> str:
+        """Return the file's path from its project."""
         return from_file_name(relative(self.file, self.project))
 
 
@@ -34,70 +35,97 @@ class Seasons:
         self._db = database
 
     @property
-    def _home(self) -> Path | None:
-        """The store's folder. It is found only when needed, since the site opens a store often."""
-        return self._db.path and self._db.path.absolute().parent.resolve()
+    def _store_folder(self) -> Path | None:
+        """Return the store's folder.
+
+        It is found only when needed, since the site opens a store often.
+        """
+        if self._db.path is None:
+            return None
+        return self._db.path.absolute().parent.resolve()
 
     def find(self, place: Place) -> str | None:
-        """The season that the file had where it lies, or in a project that has since moved."""
+        """Return the name of a tournament file's season, or None if it has none yet."""
         files = self.files()
-        rows = self._db.rows(
-            "SELECT name, place FROM seasons WHERE stem = ? ORDER BY rowid", place.stem
-        )
-        here = [name for name, _ in rows if files.get(name) == place.file]
-        moved = [n for n, within in rows if within == place.within and not os.path.exists(files[n])]  # noqa: PTH110
-        only = [name for name, within in rows if within is None and len(rows) == 1]
-        return next(iter(here or moved or only), None)
+        query = "SELECT name, place FROM seasons WHERE stem = ? ORDER BY rowid"
+        namesakes = self._db.rows(query, place.stem)
+        for name, _ in namesakes:
+            if files.get(name) == place.file:
+                return str(name)
+        # The file may have moved with its whole project.
+        for name, within in namesakes:
+            if within == place.within and not os.path.exists(files[name]):  # noqa: PTH110
+                return str(name)
+        # If there is only one season of that name, and no file has claimed it, it is this file's.
+        if len(namesakes) == 1 and namesakes[0]["place"] is None:
+            return str(namesakes[0]["name"])
+        return None
 
     def enter(self, place: Place) -> str:
-        """As `find`, but it notes where the file lies now, and begins a season if there is none."""
+        """Return a file's season, and note where the file lies now. Begin one if it has none."""
         with self._db.transaction():
             name = self.find(place) or self._new_name(place.stem)
             self.move(name, place)
         return name
 
     def move(self, name: str, place: Place) -> None:
-        project = "" if self._home == place.project / "results" else str(place.project)
-        self._db.rows(
+        """Note where a season's file now lies. The season is added if it is new."""
+        # A store in its project's own results notes no project, so that they can move together.
+        is_in_project = self._store_folder == place.project / "results"
+        project = "" if is_in_project else str(place.project)
+        query = (
             "INSERT INTO seasons VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
-            " SET stem = excluded.stem, place = excluded.place, project = excluded.project",
-            *(name, place.stem, place.within, project),
+            " SET stem = excluded.stem, place = excluded.place, project = excluded.project"
         )
+        self._db.rows(query, name, place.stem, place.within, project)
 
     def join(self, name: str, into: str) -> None:
-        """Where both have one, `into` keeps its own link, upload or ladder."""
-        for table in _OF_A_SEASON:
+        """Merge the season `name` into another, and delete it.
+
+        Where both have a link, an upload or a ladder, `into` keeps its own.
+        """
+        for table in _TABLES_BY_SEASON:
             self._db.rows(f"UPDATE OR IGNORE {table} SET season = ? WHERE season = ?", into, name)
             self._db.rows(f"DELETE FROM {table} WHERE season = ?", name)
         self._db.rows("UPDATE OR REPLACE finals SET source = ? WHERE source = ?", into, name)
         self._db.rows("DELETE FROM seasons WHERE name = ?", name)
 
     def files(self) -> dict[str, Path]:
-        """By season, oldest first: where its file last lay."""
-        own = self._home.parent if self._home else Path()
+        """Return where each season's file last lay, with the oldest season first."""
+        folder = self._store_folder
+        home_project = folder.parent if folder else Path()
         rows = self._db.rows(
             "SELECT name, place, project FROM seasons WHERE place NOTNULL ORDER BY rowid"
         )
         return {
-            name: Path(os.path.normpath(own / file_name(project) / file_name(within)))
+            name: Path(os.path.normpath(home_project / file_name(project) / file_name(within)))
             for name, within, project in rows
         }
 
     def unclaimed(self) -> dict[str, str]:
-        """By stem, the seasons of which it is not known which file they belong to."""
-        return dict(map(tuple, self._db.rows("SELECT stem, name FROM seasons WHERE place ISNULL")))
+        """Return the names of the seasons whose file is not known, by their stems."""
+        rows = self._db.rows("SELECT stem, name FROM seasons WHERE place ISNULL")
+        return {row["stem"]: row["name"] for row in rows}
 
     def page_stem(self, name: str) -> str:
-        """Its file's, unless that is taken by the file of an older season."""
+        """Return the stem of a season's pages.
+
+        That is the stem of its file, unless an older season has a file with that stem which still
+        exists. Then it is the season's name.
+        """
         files = self.files()
         if name not in files:
             return name
-        alike = (n for n, file in files.items() if file.stem == files[name].stem)
-        first = next(n for n in alike if n == name or os.path.exists(files[n]))  # noqa: PTH110
-        return from_file_name(files[name].stem) if first == name else name
+        stem = files[name].stem
+        for older, file in files.items():
+            if older == name:
+                break
+            if file.stem == stem and os.path.exists(file):  # noqa: PTH110
+                return name
+        return from_file_name(stem)
 
     def editions(self, name: str) -> list[str]:
-        """Folded, and in the order in which they were first finished."""
+        """Return a season's editions, folded, in the order in which they were first finished."""
         query = "SELECT name FROM editions WHERE season = ? ORDER BY position"
         return [row[0] for row in self._db.rows(query, name)]
 
@@ -109,19 +137,25 @@ class Seasons:
         self._db.rows("DELETE FROM editions WHERE season = ? AND name = ?", name, fold(edition))
 
     def sources(self) -> dict[str, list[str]]:
-        """For each final, the seasons that it last took its field from."""
-        found: dict[str, list[str]] = {}
+        """Return, for each final, the seasons that it last took its field from."""
+        sources_of: dict[str, list[str]] = {}
         for name, source in self._db.rows("SELECT * FROM finals ORDER BY rowid"):
-            found.setdefault(name, []).append(source)
-        return found
+            sources_of.setdefault(name, []).append(source)
+        return sources_of
 
     def set_sources(self, name: str, sources: list[str]) -> None:
+        """Note which seasons a final takes its field from."""
         with self._db.transaction():
             self._db.rows("DELETE FROM finals WHERE season = ?", name)
             for source in sources:
                 self._db.rows("INSERT OR IGNORE INTO finals VALUES (?, ?)", name, source)
 
     def _new_name(self, stem: str) -> str:
+        """Return the first of `stem`, `stem-2`, `stem-3` and so on that no season is called."""
         taken = {fold(row[0]) for row in self._db.rows("SELECT name FROM seasons")}
-        names = (stem, *(f"{stem}-{copy}" for copy in range(2, len(taken) + 3)))
-        return next(name for name in names if fold(name) not in taken)
+        name = stem
+        copy = 1
+        while fold(name) in taken:
+            copy += 1
+            name = f"{stem}-{copy}"
+        return name

@@ -1,4 +1,4 @@
-"""Runs, matches and batches on disk. A batch is stored whole or not at all."""
+"""The store keeps runs, matches and batches on disk. A batch is stored whole or not at all."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -38,13 +38,16 @@ if TYPE_CHECKING:
     from arena.store.uploads import Uploads
 
 KEPT_SIDE_RUNS = 20
-"""Of checks, duels, reviews and people's games, only the latest are kept."""
+"""Side runs are checks, duels, reviews and people's games. Only the latest so many are kept."""
 
-_RUN = "id, kind, season, name, edition, plan, seed, owner, started, finished, games"
+_HIGHEST_NUMBER = 2**62
+"""No run or match has a higher number, and SQLite's integers can still hold this one."""
+
+_RUN_COLUMNS = "id, kind, season, name, edition, plan, seed, owner, started, finished, games"
 
 
 class Store:
-    """One SQLite file, for one thread. With no path, nothing is kept once it closes."""
+    """A store is one SQLite file, for one thread. With no path, nothing is kept once it closes."""
 
     def __init__(self, path: Path | None, create: bool = False, write: bool = False) -> None:
         self.path = path
@@ -103,16 +106,21 @@ class Store:
         self._db.close()
 
     def transaction(self) -> AbstractContextManager[None]:
-        """No other process writes to the store within the block."""
+        """Return a context in which no other process writes to the store."""
         return self._db.transaction()
 
     @property
     def secret(self) -> str:
-        """It is never shown. A store that has not been upgraded yet has an empty one."""
-        return str(self._db.rows("SELECT * FROM secret")[0][0]) if self._db.has_secret else ""
+        """Return the store's secret, which is never shown.
+
+        It is empty if the store is too old to have one, and has not been upgraded yet.
+        """
+        if not self._db.has_secret:
+            return ""
+        return str(self._db.rows("SELECT * FROM secret")[0][0])
 
     def runs(self) -> list[Run]:
-        """Oldest first, but for those of ladders, which are many."""
+        """Return the runs, oldest first. Those of ladders are left out, since they are many."""
         return self._runs("kind != 'ladder'")
 
     def interrupted_ladder_runs(self) -> list[Run]:
@@ -120,23 +128,25 @@ class Store:
         return [run for run in unfinished if run.state == "interrupted"]
 
     def tournament_runs(self) -> list[int]:
-        """The numbers of the finished ones. It is quick, so it can tell when there is news."""
+        """Return the numbers of the finished tournaments. It is quick enough to poll for news."""
         query = "SELECT id FROM runs WHERE kind = 'run' AND finished NOTNULL ORDER BY id"
         return [row[0] for row in self._db.rows(query)]
 
     def runs_of(self, season: str) -> list[Run]:
-        """Its finished tournaments, oldest first."""
+        """Return a season's finished tournaments, oldest first."""
         return self._runs("season = ? AND kind = 'run' AND finished NOTNULL", season)
 
     def run(self, number: int | None = None) -> Run:
-        """That run, or else the latest finished tournament."""
+        """Return the run with this number or, without a number, the latest finished tournament."""
         if number is None:
-            found, lack = self._runs("kind = 'run' AND finished NOTNULL"), "no finished tournament"
+            runs = self._runs("kind = 'run' AND finished NOTNULL")
+            wanted = "finished tournament"
         else:
-            found, lack = self._runs("id = ?", min(number, 2**62)), f"no run {number}"
-        if not found:
-            raise InputError(f"There is {lack} in {self.path}. See `arena runs`.")
-        return found[-1]
+            runs = self._runs("id = ?", min(number, _HIGHEST_NUMBER))
+            wanted = f"run {number}"
+        if not runs:
+            raise InputError(f"There is no {wanted} in {self.path}. See `arena runs`.")
+        return runs[-1]
 
     def outcome(self, run: Run) -> Outcome:
         ((packed,),) = self._db.rows("SELECT outcome FROM runs WHERE id = ?", run.id)
@@ -148,7 +158,7 @@ class Store:
             raise run.damaged(error) from None
 
     def results(self, run: Run, outcome: Outcome) -> PlainResults:
-        """The results within a run's outcome."""
+        """Return the results within a run's outcome. A game at the keyboard is refused."""
         if outcome.results is None:
             raise InputError(
                 f"Run {run.id} is one game. See it with `arena replay {run.id}.1.1 --html`."
@@ -156,23 +166,35 @@ class Store:
         return replace(outcome.results, run=run.id, by_elo=outcome.by_elo)
 
     def earlier_like(self, new: Run) -> list[Run]:
-        """Those of its season and its edition, finished or not, and oldest first."""
-        same = (
-            self._runs("season = ? AND kind = ?", new.season, new.kind) if new.kind == "run" else []
-        )
-        return [run for run in same if fold(run.edition or "") == fold(new.edition or "")]
+        """Return the tournaments of a run's season and edition, finished or not, oldest first."""
+        if new.kind != "run":
+            return []
+        edition = fold(new.edition or "")
+        in_season = self._runs("season = ? AND kind = ?", new.season, new.kind)
+        return [run for run in in_season if fold(run.edition or "") == edition]
 
     def begin(self, run: Run) -> Run:
         """Start a new run, or take over the interrupted one whose id it has."""
-        fields = (run.kind, run.season, run.name, run.edition, run.plan, run.seed, this_process())
-        ((number,),) = self._db.rows(
+        query = (
             "INSERT INTO runs"
             " (id, kind, season, name, edition, plan, seed, owner, started, setup)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             " ON CONFLICT (id) DO UPDATE"
             " SET owner = excluded.owner, seed = excluded.seed, setup = excluded.setup"
-            " RETURNING id",
-            *(run.id or None, *fields, timestamp(), run.setup_json.decode()),
+            " RETURNING id"
+        )
+        ((number,),) = self._db.rows(
+            query,
+            run.id or None,
+            run.kind,
+            run.season,
+            run.name,
+            run.edition,
+            run.plan,
+            run.seed,
+            this_process(),
+            timestamp(),
+            run.setup_json.decode(),
         )
         return self.run(number)
 
@@ -191,39 +213,43 @@ class Store:
             return [self._schedule(run, key, match, reuse) for key, match in wanted]
 
     def stored_batches(self, match: int) -> set[tuple[int, int]]:
+        """Return the first deal and the rotation of each stored batch of a match."""
         query = "SELECT first_deal, rotation FROM batches WHERE match = ?"
         return {(first, rotation) for first, rotation in self._db.rows(query, match)}
 
     def add_batch(self, match: int, batch: StoredBatch, of: int) -> None:
-        """`of` is how many batches finish the match."""
+        """Store one batch of a match that has `of` batches in all.
+
+        The match becomes reusable once it has them all, unless one depends on the machine.
+        """
         self._hashes.pop(match, None)
         with self._db.transaction():
             values = vars(batch).values()
             self._db.rows("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?, ?, ?)", match, *values)
-            self._db.rows(
+            query = (
                 "UPDATE matches SET reusable ="
                 " (SELECT count(*) = ? AND NOT max(chancy) FROM batches WHERE match = matches.id)"
-                " WHERE id = ?",
-                *(of, match),
+                " WHERE id = ?"
             )
+            self._db.rows(query, of, match)
 
     def rotations(self, match: int, deal: int) -> list[StoredBatch]:
-        """The batches that hold this deal, if any can."""
-        rows = self._db.rows(
+        """Return the batches, one for each rotation, that hold this deal if the match has it."""
+        query = (
             "SELECT first_deal, rotation, chancy, CAST(notes AS BLOB), CAST(records AS BLOB)"
             " FROM batches WHERE match = ? AND first_deal ="
             " (SELECT max(first_deal) FROM batches WHERE match = ? AND first_deal <= ?)"
-            " ORDER BY rotation",
-            *(match, match, deal),
+            " ORDER BY rotation"
         )
-        return [StoredBatch(*row) for row in rows]
+        return [StoredBatch(*row) for row in self._db.rows(query, match, match, deal)]
 
     def batches(self, match: int) -> Iterator[list[StoredBatch]]:
+        """Yield a match's batches in order, with all the rotations of the same deals together."""
         for first_deal in sorted({first for first, _ in self.stored_batches(match)}):
             yield self.rotations(match, first_deal)
 
     def without_records(self, match: int) -> list[StoredBatch]:
-        """Its batches, by first deal and then by rotation, with only their notes."""
+        """Return a match's batches with only their notes, by first deal and then by rotation."""
         rows = self._db.rows(
             "SELECT first_deal, rotation, chancy, CAST(notes AS BLOB), x'' FROM batches"
             " WHERE match = ? ORDER BY first_deal, rotation",
@@ -232,7 +258,7 @@ class Store:
         return [StoredBatch(*row) for row in rows]
 
     def record_hashes(self, match: int) -> list[str]:
-        """The SHA-256 of each batch's records, in the same order."""
+        """Return the SHA-256 of each batch's records, by first deal and then by rotation."""
         query = (
             "SELECT sha256(CAST(records AS BLOB)) FROM batches WHERE match = ?"
             " ORDER BY first_deal, rotation"
@@ -242,32 +268,39 @@ class Store:
         return self._hashes[match]
 
     def matches(self, run: Run, number: int | None = None) -> list[StoredMatch]:
-        rows = self._db.rows(
+        """Return a run's matches in order or, given a number, only the match that has it."""
+        first = 0 if number is None else number
+        last = _HIGHEST_NUMBER if number is None else number
+        query = (
             "SELECT id, number, CAST(bots AS BLOB), stage, deals"
             " FROM schedule JOIN matches ON match = id"
-            " WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number",
-            *(run.id, number or 0, 2**62 if number is None else number),
+            " WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number"
         )
+        rows = self._db.rows(query, run.id, first, last)
         try:
-            tables = [from_json(row[2], tuple[str, ...]) for row in rows]
+            return [
+                StoredMatch(match_id, match_number, from_json(bots, tuple[str, ...]), stage, deals)
+                for match_id, match_number, bots, stage, deals in rows
+            ]
         except DamagedData as error:
             raise run.damaged(error) from None
-        return [
-            StoredMatch(row[0], row[1], keys, row[3], row[4]) for row, keys in zip(rows, tables)
-        ]
 
     def tallies(self, run: Run) -> dict[int, tuple[str, Tally | None]]:
-        """By each match's number: its meeting, and its tally if that has been kept."""
+        """Return, by each match's number, its meeting and its tally, if that has been kept."""
         rows = self._db.rows("SELECT number, meeting, tally FROM schedule WHERE run = ?", run.id)
         try:
             return {
-                number: (meeting, tally and unpack_tally(tally)) for number, meeting, tally in rows
+                number: (meeting, unpack_tally(packed) if packed else None)
+                for number, meeting, packed in rows
             }
         except DamagedData as error:
             raise run.damaged(error) from None
 
     def has_unreusable_match(self, run: Run) -> bool:
-        """In a finished run, that is one with a fault that depends on the machine, or damage."""
+        """Whether a run has a match that cannot be reused.
+
+        In a finished run, such a match is damaged, or has a fault that depends on the machine.
+        """
         query = "SELECT 1 FROM schedule JOIN matches ON match = id WHERE run = ? AND NOT reusable"
         return bool(self._db.rows(query, run.id))
 
@@ -280,25 +313,28 @@ class Store:
     def finish(
         self, run: Run, tallies: Sequence[tuple[str, Tally | None]], games: int, outcome: Outcome
     ) -> None:
-        """`tallies` are its matches' in order, each with the match's meeting."""
+        """Store a run's outcome, mark it finished, and delete the oldest side runs.
+
+        `tallies` has the meeting and the tally of each of its matches, in order.
+        """
         with self._db.transaction():
             self._db.rows("DELETE FROM schedule WHERE run = ? AND number > ?", run.id, len(tallies))
+            query = "UPDATE schedule SET meeting = ?, tally = ? WHERE run = ? AND number = ?"
             for number, (meeting, tally) in enumerate(tallies, start=1):
-                self._db.rows(
-                    "UPDATE schedule SET meeting = ?, tally = ? WHERE run = ? AND number = ?",
-                    *(meeting, tally and pack(tally.stored()), run.id, number),
-                )
+                packed = pack(tally.stored()) if tally else None
+                self._db.rows(query, meeting, packed, run.id, number)
             if run.edition:
                 self.seasons.add_edition(run.season, run.edition)
-            self._db.rows(
-                "UPDATE runs SET finished = ?, games = ?, outcome = ? WHERE id = ?",
-                *(timestamp(), games, pack(outcome), run.id),
-            )
-            side_runs = self._runs("kind NOT IN ('run', 'ladder')")[:-KEPT_SIDE_RUNS]
-            self._delete([old for old in side_runs if old.state != "running"])
+            query = "UPDATE runs SET finished = ?, games = ?, outcome = ? WHERE id = ?"
+            self._db.rows(query, timestamp(), games, pack(outcome), run.id)
+            old_side_runs = self._runs("kind NOT IN ('run', 'ladder')")[:-KEPT_SIDE_RUNS]
+            self._delete([old for old in old_side_runs if old.state != "running"])
 
     def delete(self, runs: Sequence[Run]) -> None:
-        """Matches that other runs use are kept."""
+        """Delete runs, unless one is being played or counts on a ladder.
+
+        Matches that other runs use are kept.
+        """
         with self._db.transaction():
             for run in runs:
                 if self.run(run.id).state == "running":
@@ -313,42 +349,51 @@ class Store:
         self._db.rows("PRAGMA incremental_vacuum")
 
     def _delete(self, runs: Sequence[Run]) -> None:
+        """Delete runs, and the editions, matches and files that nothing else has."""
         for run in runs:
             self._db.rows("DELETE FROM runs WHERE id = ?", run.id)
-            if run.edition and not any(each.finished for each in self.earlier_like(run)):
+            if run.edition and not any(other.finished for other in self.earlier_like(run)):
                 self.seasons.drop_edition(run.season, run.edition)
         self._db.rows("DELETE FROM matches WHERE id NOT IN (SELECT match FROM schedule)")
         self.code.drop_unused()
 
     def _schedule(self, run: Run, key: str, match: StoredMatch, reuse: bool) -> tuple[int, bool]:
-        found = self._db.rows(
+        """Put one match on a run's schedule. Return its id, and whether it is reusable."""
+        bots = json.dumps(match.bots)
+        query = (
             "SELECT id, reusable FROM (SELECT id, reusable,"
             "  EXISTS (SELECT 1 FROM schedule WHERE match = id AND run = ?) AS ours"
             "  FROM matches WHERE key = ? AND bots = ?)"
-            " WHERE ours OR (reusable AND ?) ORDER BY ours DESC, id DESC LIMIT 1",
-            *(run.id, key, json.dumps(match.bots), reuse),
-        ) or self._db.rows(
-            "INSERT INTO matches (key, bots, stage, deals) VALUES (?, ?, ?, ?) RETURNING id, 0",
-            *(key, json.dumps(match.bots), match.stage, match.deals),
+            " WHERE ours OR (reusable AND ?) ORDER BY ours DESC, id DESC LIMIT 1"
         )
-        place = (run.id, match.number, found[0][0])
-        self._db.rows(
-            "INSERT OR REPLACE INTO schedule (run, number, match) VALUES (?, ?, ?)", *place
-        )
-        return found[0][0], bool(found[0][1])
+        rows = self._db.rows(query, run.id, key, bots, reuse)
+        if not rows:
+            query = (
+                "INSERT INTO matches (key, bots, stage, deals) VALUES (?, ?, ?, ?) RETURNING id, 0"
+            )
+            rows = self._db.rows(query, key, bots, match.stage, match.deals)
+        match_id, is_reusable = rows[0]
+        query = "INSERT OR REPLACE INTO schedule (run, number, match) VALUES (?, ?, ?)"
+        self._db.rows(query, run.id, match.number, match_id)
+        return match_id, bool(is_reusable)
 
     def _runs(self, condition: str, *values: object) -> list[Run]:
-        columns = f"{_RUN}, CAST(setup AS BLOB) AS setup_json"
+        """Return the runs that meet an SQL condition, oldest first."""
+        columns = f"{_RUN_COLUMNS}, CAST(setup AS BLOB) AS setup_json"
         rows = self._db.rows(f"SELECT {columns} FROM runs WHERE {condition} ORDER BY id", *values)
         return [Run(**row) for row in rows]
 
 
 def nearest_store() -> Path:
-    """The one in this directory's results, or in those of a directory above."""
-    near = [folder / "results" / "arena.db" for folder in (Path.cwd(), *Path.cwd().parents[:2])]
-    return next((each for each in near if each.exists()), near[0])
+    """Return the store in the results of this directory, or of one of the two above it.
+
+    If none of them has one, return the path that it would have here.
+    """
+    here = Path.cwd()
+    paths = [folder / "results" / "arena.db" for folder in (here, *here.parents[:2])]
+    return next((path for path in paths if path.exists()), paths[0])
 
 
 def timestamp() -> str:
-    """Now, as text that sorts by time."""
+    """Return the present time, as text that sorts by time."""
     return datetime.now(UTC).isoformat(timespec="seconds")

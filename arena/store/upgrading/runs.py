@@ -31,6 +31,7 @@ _REASONS = {
 
 
 def upgrade_run(rows: Rows, run: int) -> None:
+    """Rewrite one run's setup and outcome, and move its tallies to the schedule."""
     query = (
         "SELECT kind, season, seed, started, CAST(setup AS BLOB), outcome FROM runs WHERE id = ?"
     )
@@ -55,13 +56,15 @@ def upgrade_run(rows: Rows, run: int) -> None:
 
 
 def upgrade_ladders(rows: Rows) -> None:
+    """Move the tallies of the ladders' matches to the schedule, and rewrite their standings."""
     query = (
         "SELECT run, number, CAST(versions AS BLOB), bots FROM ladder_matches"
         " JOIN schedule USING (run, number) JOIN matches ON match = id"
     )
     for run, number, text, keys in rows(query):
         with suppress(*DAMAGED):
-            old, place = json.loads(text), (run, number)
+            old = json.loads(text)
+            place = (run, number)
             tally = pack(_tally(old, json.loads(keys)))
             rows("UPDATE schedule SET tally = ? WHERE run = ? AND number = ?", tally, *place)
             versions = to_json(old[0]).encode()
@@ -80,11 +83,15 @@ def upgrade_ladders(rows: Rows) -> None:
 
 
 def _setup(old: Json, seed: str, outcome: Json) -> Json:
+    """Return an old setup in the shape of version 5."""
     kept = {each["name"]: each for each in old.get("entrants", [])}
-    labels, is_drawn = old.get("labels", {}), old.get("seed_is_drawn")
+    labels = old.get("labels", {})
+    is_drawn = old.get("seed_is_drawn")
+    if is_drawn is None:
+        is_drawn = bool(re.fullmatch("[0-9a-f]{32}", seed))
     return {key: old[key] for key in ("rules", "players", "limits", "isolation", "engine")} | {
         "same_dice": old.get("same_dice", False),
-        "seed_is_drawn": bool(re.fullmatch("[0-9a-f]{32}", seed)) if is_drawn is None else is_drawn,
+        "seed_is_drawn": is_drawn,
         "format": old.get("format"),
         "libraries": old.get("libraries", ""),
         "digest_version": 2 if old.get("sealed_code") else 1,
@@ -102,9 +109,14 @@ def _setup(old: Json, seed: str, outcome: Json) -> Json:
 
 
 def _entrant(old: Json, name: str, kept: Json | None) -> Json:
-    """A bot's version left out the documents that it did not seem to use, or at first none."""
-    code, sealed = old["bots"].get(name, ""), old.get("sealed_code", {}).get(name, "")
-    is_barred, has_code = name not in old["bots"], kept is not None
+    """Return an entrant in the shape of version 5. `kept` is its old record, if it had one.
+
+    A bot's old version left out the documents that it did not seem to use, or at first none.
+    """
+    code = old["bots"].get(name, "")
+    sealed = old.get("sealed_code", {}).get(name, "")
+    is_barred = name not in old["bots"]
+    has_code = kept is not None
     if kept is None:
         recipe = old["made_from"][name]
         kept = {
@@ -115,7 +127,8 @@ def _entrant(old: Json, name: str, kept: Json | None) -> Json:
             "info": {"name": recipe["bot"]},
             "params": params_as_text(recipe["params"]),
         }
-    source, params = dict(kept["source"]), kept.get("params", "")
+    source = dict(kept["source"])
+    params = kept.get("params", "")
     source.pop("digest_with_documents", None)
     had_people = bool(old.get("has_roster") or old.get("labels"))
     source.setdefault("handed_in", had_people and source["kind"] in ("file", "program"))
@@ -140,25 +153,31 @@ def _entrant(old: Json, name: str, kept: Json | None) -> Json:
 
 
 def _absence(id_: str, label: str, sentence: str) -> Json:
+    """Return the record of an absence that an older release stored as a sentence."""
     words, _, detail = sentence.partition(": ")
     return {"person": id_, "name": label, "reason": _REASONS[words], "detail": detail}
 
 
 def _add_failed_uploads(rows: Rows, season: str, started: str, absence: Json) -> None:
+    """Change "missing" to "not accepted" if an upload of the person's had failed by then."""
     query = (
         "SELECT 1 FROM uploads WHERE person = ? AND state = 'failed' AND received <= ?"
         " AND season IN (?, (SELECT name FROM seasons WHERE place ISNULL"
         " AND stem = (SELECT stem FROM seasons WHERE name = ?)))"
     )
-    if absence["reason"] == "missing" and rows(
-        query, fold(absence["person"]), started, season, season
-    ):
+    if absence["reason"] != "missing":
+        return
+    if rows(query, fold(absence["person"]), started, season, season):
         absence["reason"] = "not accepted"
 
 
 def _disqualified(old: Json, outcome: Json) -> list[Any]:
-    """The setup has them as they were typed, and the results by their labels."""
-    labels, typed = old.get("labels", {}), old.get("disqualified", [])
+    """Return the id and the label of each of the disqualified.
+
+    The old setup has them as they were typed, and the old results by their labels.
+    """
+    labels = old.get("labels", {})
+    typed = old.get("disqualified", [])
     people = [id_ for id_, why in old.get("absent", {}).items() if why == "disqualified"]
     found = [[[True, fold(id_)], labels[id_]] for id_ in people]
     shown = (outcome.get("results") or {}).get("disqualified", [])
@@ -169,7 +188,9 @@ def _disqualified(old: Json, outcome: Json) -> list[Any]:
 
 
 def _outcome(old: Json, keys: dict[str, str], setup: Json) -> Json:
-    rules, results = Rules(**setup["rules"]), old.get("results")
+    """Return an old outcome with the entrants' keys in place of their names."""
+    rules = Rules(**setup["rules"])
+    results = old.get("results")
     for profile in old.get("profiles", {}).values():
         for example in (*profile["examples"].values(), *profile["mistakes"]):
             keeps = rules.keeps(tuple(example["dice"]))
@@ -179,10 +200,8 @@ def _outcome(old: Json, keys: dict[str, str], setup: Json) -> Json:
     def keyed(rows: list[Json]) -> list[Json]:
         return [row | {"bot": keys[row["bot"]]} for row in rows]
 
-    return {
-        "results": results
-        and results
-        | {
+    if results:
+        results = results | {
             "standings": keyed(list(map(_standing, results["standings"]))),
             "matches": [
                 match
@@ -193,7 +212,9 @@ def _outcome(old: Json, keys: dict[str, str], setup: Json) -> Json:
             "stages": [
                 [[keys[n] for n in table] for table in stage] for stage in results["stages"]
             ],
-        },
+        }
+    return {
+        "results": results,
         "by_elo": old.get("by_elo", False),
         "profiles": {keys[name]: each for name, each in old.get("profiles", {}).items()},
         "faults": keyed(old.get("faults", [])),
@@ -202,7 +223,7 @@ def _outcome(old: Json, keys: dict[str, str], setup: Json) -> Json:
 
 
 def _standing(row: Json) -> Json:
-    """For a bot that forfeited nothing, the share that it wasted follows from the rest."""
+    """Add the wasted share to a standing. It follows from the rest if the bot forfeited nothing."""
     if "wasted" in row or row["given_away"] is None or row["faults"]:
         return row
     return row | {
@@ -211,7 +232,10 @@ def _standing(row: Json) -> Json:
 
 
 def _move_tallies(rows: Rows, run: int, outcome: Json, keys: dict[str, str]) -> None:
-    """Only editions had them, and the first editions only the meetings."""
+    """Move a run's meetings and tallies from its outcome to the schedule.
+
+    Only editions had them, and the first editions had only the meetings.
+    """
     for number, (meeting, *_) in enumerate(outcome.get("evidence", []), start=1):
         rows("UPDATE schedule SET meeting = ? WHERE run = ? AND number = ?", meeting, run, number)
     for number, old in enumerate(outcome.get("tallies", []), start=1):
@@ -220,7 +244,10 @@ def _move_tallies(rows: Rows, run: int, outcome: Json, keys: dict[str, str]) -> 
 
 
 def _tally(old: list[Any], keys: list[str]) -> list[Any]:
-    """Where a bot forfeited, it is not known what happened in the games that were cut short."""
+    """Return an old tally in the shape of version 5.
+
+    Where a bot forfeited, it is not known what happened in the games that were cut short.
+    """
     _, draws, by_bot, raw, adjusted = old
     unknown = [math.nan if faults else 0 for faults in by_bot[2]]
     return [keys, draws, (by_bot + [unknown] * 3)[:7], raw, adjusted]

@@ -13,13 +13,13 @@ from arena.store.upgrading.runs import DAMAGED, Rows
 from arena.text import fold, listed
 
 _Place = tuple[str, str]
-"""As the table has it: the file's path from its project, and the project."""
+"""The table has a place as two texts: the file's path from its project, and the project."""
 
 _OF_THE_SITE = ("links", "uploads", "hosts")
 
 
 def split_seasons(rows: Rows, results: Path) -> None:
-    """Each file gets a season of its own. `results` is the store's folder."""
+    """Give each tournament file a season of its own. `results` is the store's folder."""
     rows("UPDATE runs SET season = '' WHERE kind NOT IN ('run', 'ladder')")
     runs: dict[str, dict[int, _Place | None]] = {}
     for run, stem, setup in rows(
@@ -29,7 +29,8 @@ def split_seasons(rows: Rows, results: Path) -> None:
     for table in (*_OF_THE_SITE, "ladders"):
         for (stem,) in rows(f"SELECT DISTINCT season FROM {table} WHERE season != ''"):
             runs.setdefault(stem, {})
-    taken, files = set(map(fold, runs)), dict[Path, str]()
+    taken = set(map(fold, runs))
+    files: dict[Path, str] = {}
     for stem, own in runs.items():
         files |= _split(rows, stem, _followed_through_moves(own), taken, results)
     query = (
@@ -39,12 +40,16 @@ def split_seasons(rows: Rows, results: Path) -> None:
         rows("INSERT OR IGNORE INTO editions (season, name) VALUES (?, ?)", season, fold(edition))
     for file, season in files.items():
         with suppress(ArenaError):
-            for source in filter(None, (files.get(path.resolve()) for path in sources_of(file))):
-                rows("INSERT OR IGNORE INTO finals VALUES (?, ?)", season, source)
+            for path in sources_of(file):
+                if source := files.get(path.resolve()):
+                    rows("INSERT OR IGNORE INTO finals VALUES (?, ?)", season, source)
 
 
 def _place_of(setup: bytes, results: Path) -> _Place | None:
-    """A run was stored with absolute paths, which stayed when its project was moved or copied."""
+    """Return where a run's tournament file lay, or None if its setup does not say.
+
+    A run was stored with absolute paths, which stayed when its project was moved or copied.
+    """
     with suppress(*DAMAGED):
         old = json.loads(setup)
         file = Path(old["path"]).parent.resolve() / Path(old["path"]).name
@@ -58,12 +63,17 @@ def _place_of(setup: bytes, results: Path) -> _Place | None:
 
 
 def _followed_through_moves(runs: dict[int, _Place | None]) -> dict[int, _Place | None]:
-    """A file that is gone from another project is the one with its place in the next project."""
+    """Return the place that each run's file has come to since.
+
+    A file that is gone from another project is taken to be the one at the same path in the next
+    project.
+    """
     places = list(dict.fromkeys(filter(None, runs.values())))
     latest: dict[_Place | None, _Place | None] = {}
     for at, place in reversed(list(enumerate(places))):
-        is_gone = place[1] and not os.path.exists(Path(place[1], place[0]))  # noqa: PTH110
-        later = next((each for each in places[at + 1 :] if each[0] == place[0]), None)
+        within, project = place
+        is_gone = project and not os.path.exists(Path(project, within))  # noqa: PTH110
+        later = next((other for other in places[at + 1 :] if other[0] == within), None)
         latest[place] = latest[later] if is_gone and later else place
     latest[None] = latest[places[0]] if places else None  # The oldest runs have no path.
     return {run: latest[place] for run, place in runs.items()}
@@ -72,7 +82,10 @@ def _followed_through_moves(runs: dict[int, _Place | None]) -> dict[int, _Place 
 def _split(
     rows: Rows, stem: str, runs: dict[int, _Place | None], taken: set[str], results: Path
 ) -> dict[Path, str]:
-    """Returns each file's season. Links that several files shared wait for one to claim them."""
+    """Make a season for each file that has this stem, and return each file's season.
+
+    Links that several files shared wait for one of them to claim them.
+    """
     places = list(dict.fromkeys(runs.values())) or [None]
     names = {place: _unused(stem, taken) if at else stem for at, place in enumerate(places)}
     for place, name in names.items():
@@ -95,6 +108,7 @@ def _split(
 
 
 def _unused(stem: str, taken: set[str]) -> str:
+    """Return the first of `stem-2`, `stem-3` and so on that is free, and add it to `taken`."""
     names = (f"{stem}-{copy}" for copy in range(2, len(taken) + 3))
     name = next(each for each in names if fold(each) not in taken)
     taken.add(fold(name))
