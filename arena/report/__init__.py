@@ -1,1 +1,1 @@
-"""Showing results to people: in the terminal, in spreadsheets and as a web page."""
+"""This package shows results to people: in the terminal, in spreadsheets and as a web page."""

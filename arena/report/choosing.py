@@ -1,8 +1,8 @@
-"""Choosing the games of a run's page. The most wanted come first, since the page may fill up."""
+"""This module chooses the games of a run's page, the most wanted first, since it may fill up."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, combinations, zip_longest
+from collections.abc import Mapping, Sequence
+from itertools import combinations, zip_longest
 
 from arena.history.view import RunView
 from arena.report.held import HeldGames, first_game
@@ -12,38 +12,39 @@ from arena.store.models import Example, RunFault
 MAX_FEATURED_FAULTS = 4
 MAX_FAULTS_A_BOT = 5
 SMALL_FIELD = 16
-"""Its pairings come before the bots' mistakes."""
+"""In a field of at most this many bots, the pairings come before the bots' mistakes."""
 
 _TRIES_A_BOT = 3
 
 
 def choose_games(held: HeldGames, view: RunView, is_public: bool) -> None:
-    """A public page has no bots' cards, and marks mistakes only in its featured games."""
-    results, profiles = view.results, view.outcome.profiles
-    mistakes = [[(r.bot, each) for each in profiles[r.bot].mistakes] for r in results.standings]
-    faults = [own for own in faults_by_bot(view).values() if own]
-    _feature_highlights(held, view, [own[0] for own in mistakes if own])
-    for own in faults[:MAX_FEATURED_FAULTS]:
-        held.feature_fault(own[0])
+    """Add a run's games to `held`, the most wanted first.
+
+    A public page has no bots' cards, and marks mistakes only in its featured games.
+    """
+    results = view.results
+    mistakes = {row.bot: view.outcome.profiles[row.bot].mistakes for row in results.standings}
+    fault_lists = [faults for faults in faults_by_bot(view).values() if faults]
+    _feature_highlights(held, view, mistakes)
+    for faults in fault_lists[:MAX_FEATURED_FAULTS]:
+        held.feature_fault(faults[0])
     if is_public:
         held.mistakes_of = ()
     _add_one_for_each_bot(held, results)
-    for own in faults:
-        held.add(own[0].game)
+    for faults in fault_lists:
+        held.add(faults[0].game)
     if len(results.standings) <= SMALL_FIELD:
         _add_pairings(held, results)
     if not is_public:
-        for own in faults:
-            for fault in own[1:MAX_FAULTS_A_BOT]:
+        for faults in fault_lists:
+            for fault in faults[1:MAX_FAULTS_A_BOT]:
                 held.add(fault.game)
-        for equally_placed in zip_longest(*mistakes):
-            for _, mistake in filter(None, equally_placed):
-                held.add(mistake.game)
+        _add_mistakes(held, mistakes)
     _add_pairings(held, results)
 
 
 def faults_by_bot(view: RunView) -> dict[str, list[RunFault]]:
-    """In the order of the standings."""
+    """Return each bot's faults, with the bots in the order of the standings."""
     faults: dict[str, list[RunFault]] = {row.bot: [] for row in view.results.standings}
     for fault in view.outcome.faults:
         faults[fault.bot].append(fault)
@@ -51,50 +52,80 @@ def faults_by_bot(view: RunView) -> dict[str, list[RunFault]]:
 
 
 def _feature_highlights(
-    held: HeldGames, view: RunView, costliest: Sequence[tuple[str, Example]]
+    held: HeldGames, view: RunView, mistakes: Mapping[str, Sequence[Example]]
 ) -> None:
-    """The worst blunder is taken from the bots' mistakes, since the stored one may be a crash."""
+    """Feature the run's highlights. `mistakes` has each bot's mistakes, the costliest first.
+
+    The worst blunder is taken from those mistakes, since the stored one may be a crash.
+    """
+    costliest = {bot: examples[0] for bot, examples in mistakes.items() if examples}
     for title, game in view.outcome.highlights.items():
         if title != "worst blunder":
             held.feature(title, game)
         elif costliest:
-            held.feature_mistake(title, *max(costliest, key=lambda each: each[1].cost or 0))
+            culprit = max(costliest, key=lambda bot: costliest[bot].cost or 0)
+            held.feature_mistake(title, culprit, costliest[culprit])
+
+
+def _add_mistakes(held: HeldGames, mistakes: Mapping[str, Sequence[Example]]) -> None:
+    """Add the game of every bot's costliest mistake, then of every bot's second, and so on."""
+    for equally_placed in zip_longest(*mistakes.values()):
+        for mistake in equally_placed:
+            if mistake is not None:
+                held.add(mistake.game)
 
 
 def _add_one_for_each_bot(held: HeldGames, results: PlainResults) -> None:
-    """A weak bot is shown against a strong one that also lacks a game: few games, and short."""
-    ranks = defaultdict(lambda: len(results.standings), {r.bot: r.rank for r in results.standings})
-    played = defaultdict[str, list[Match]](list)
+    """Add a game for each bot that has none on the page yet, the weakest bot first.
+
+    A weak bot is shown against a strong one that also lacks a game. That takes few games, and
+    short ones.
+    """
+    ranks = {row.bot: row.rank for row in results.standings}
+    last_rank = len(results.standings)
+    matches_of = defaultdict[str, list[Match]](list)
     for match in results.matches:
         for bot in match.bots:
-            played[bot].append(match)
+            matches_of[bot].append(match)
 
-    def order(match: Match) -> tuple[int, int]:
-        return len(held.bots.intersection(match.bots)), min(map(ranks.__getitem__, match.bots))
+    def preference(match: Match) -> tuple[int, int]:
+        already_shown = len(held.bots.intersection(match.bots))
+        best_rank = min(ranks.get(bot, last_rank) for bot in match.bots)
+        return already_shown, best_rank
 
     for row in reversed(results.standings):
-        if row.bot not in held.bots:
-            for match in sorted(played[row.bot], key=order)[:_TRIES_A_BOT]:
-                if held.add(first_game(match)):
-                    break
+        if row.bot in held.bots:
+            continue
+        for match in sorted(matches_of[row.bot], key=preference)[:_TRIES_A_BOT]:
+            if held.add(first_game(match)):
+                break
 
 
 def _add_pairings(held: HeldGames, results: PlainResults) -> None:
-    """Neighbours in the standings first, so that all bots get about as many.
+    """Add the first game of as many matches as the page has room for.
 
-    Then come the matches whose bots all meet in some other game. On the live site, links do it all.
+    Neighbours in the standings come first, so that all bots get about as many games. A match whose
+    bots all meet in some other game of the page comes last. The live site needs none of these
+    games, since it links to them.
     """
     if held.site:
         return
-    places = defaultdict(int, {row.bot: at for at, row in enumerate(results.standings)})
+    places = defaultdict(int, {row.bot: place for place, row in enumerate(results.standings)})
 
     def distance(match: Match) -> int:
-        own = [places[bot] for bot in match.bots]
-        return min(max(own) - min(own), len(places) - max(own) + min(own))
+        """Return how far apart its bots are ranked, with the last place next to the first."""
+        bot_places = [places[bot] for bot in match.bots]
+        spread = max(bot_places) - min(bot_places)
+        return min(spread, len(places) - spread)
 
     matches = sorted(results.matches, key=distance)
-    lacking = (m for m in matches if any(p not in held.pairs for p in combinations(m.bots, 2)))
-    for match in chain(lacking, (each for each in matches if not held.link_to_match(each))):
+    for match in matches:
         if held.is_full:
-            break
-        held.add(first_game(match))
+            return
+        if any(pair not in held.pairs for pair in combinations(match.bots, 2)):
+            held.add(first_game(match))
+    for match in matches:
+        if held.is_full:
+            return
+        if not held.link_to_match(match):
+            held.add(first_game(match))

@@ -1,4 +1,4 @@
-"""Figures that both the terminal and the page show."""
+"""This module works out the figures that both the terminal and the page show."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -20,48 +20,66 @@ RANKED_BY = {
 
 @dataclass(frozen=True)
 class Pairing:
-    """A table of one stage. Without a match it is a bye."""
+    """A pairing is one table of a round. Without a match, it is a bye."""
 
     bots: tuple[str, ...]
     match: Match | None
     through: str | None
+    """This is the bot that won or went through, if any did."""
     adjusted: bool
     """Whether the match was decided by the win rates without luck."""
     replays: int = 0
-    """In a knockout, how often it was played again after a draw. `match` is the last."""
+    """A knockout played it again this many times after a draw. `match` is the last of them."""
 
     @property
     def level(self) -> bool:
-        """It was played, and nobody won it."""
+        """Whether the match was played, and nobody won it."""
         return self.match is not None and not self.match.winner
 
     @property
     def rates(self) -> list[str]:
-        """The figures that decided it, with enough digits to show who won."""
+        """Return the win rates that decided the match, with enough digits to show who won."""
         match = self.match
         if match is None:
             return ["bye"] * len(self.bots)
-        deciding = (match.adjusted_win_rates if self.adjusted else None) or match.win_rates
+        deciding = _deciding_rates(match, self.adjusted)
         rates = [deciding[match.bots.index(bot)] for bot in self.bots]
         best, second = sorted(rates, reverse=True)[:2]
-        digits = next((n for n in range(1, 5) if f"{best:.{n}%}" != f"{second:.{n}%}"), 1)
+        digits = _digits_to_tell_apart(best, second)
         return [f"{rate:.{digits}%}" for rate in rates]
 
     @property
     def shares(self) -> list[tuple[str, str]]:
-        """Each bot with its figure."""
+        """Return each bot with its win rate, as text."""
         return list(zip(self.bots, self.rates))
 
 
+def _deciding_rates(match: Match, adjusted: bool) -> Sequence[float]:
+    """Return a match's win rates: without luck if `adjusted` is set and the match has those."""
+    if adjusted and match.adjusted_win_rates:
+        return match.adjusted_win_rates
+    return match.win_rates
+
+
+def _digits_to_tell_apart(first: float, second: float) -> int:
+    """Return the fewest decimals at which two percentages differ, or 1 if four are not enough."""
+    for digits in range(1, 5):
+        if f"{first:.{digits}%}" != f"{second:.{digits}%}":
+            return digits
+    return 1
+
+
 def ladder_ranked_by(rank_by: str) -> str:
-    return f"Ranked by Elo{_luck_in(rank_by)}, from each bot's latest version."
+    """Say what a ladder's bots are ranked by."""
+    return f"Ranked by Elo{_luck_suffix(rank_by)}, from each bot's latest version."
 
 
-def _luck_in(rank_by: str) -> str:
+def _luck_suffix(rank_by: str) -> str:
     return "" if rank_by == "win_rate" else " without luck"
 
 
 def ranked_by(results: PlainResults) -> str:
+    """Say what a tournament's bots are ranked by."""
     rule = RANKED_BY.get(results.format, "the format's own order")
     if results.format == "round-robin" and results.by_elo:
         rule = "Elo{}, since the bots meet different opponents"
@@ -72,25 +90,34 @@ def ranked_by(results: PlainResults) -> str:
                 f". They form {groups} groups that never met, and ranks hold only within a group. "
                 f"It takes at least {least} tables to compare everyone"
             )
-    return f"Ranked by {rule.format(_luck_in(results.rank_by))}."
+    return f"Ranked by {rule.format(_luck_suffix(results.rank_by))}."
 
 
 def wasted(share: float | None, dash: str = "-") -> str:
+    """Return a wasted share as a percentage, or the dash if it is not known."""
     return dash if share is None else f"{share:.1%}"
 
 
 def parts_of_wasted(
     kinds: Mapping[str, float], share: float | None
 ) -> tuple[list[tuple[str, float]], float]:
-    """Each kind of mistake's part of that share, the largest first; and the part of a cost of 1."""
-    costs = sorted(
-        ((k, cost) for k, cost in kinds.items() if k != KINDS[FORFEITED]), key=lambda each: -each[1]
-    )
-    scale = (share or 0) / (sum(cost for _, cost in costs) or 1)
-    return [(kind, cost * scale) for kind, cost in costs if scale], scale
+    """Split the wasted `share` among the kinds of mistake, in proportion to their costs.
+
+    Returns each kind with its part, the largest first, and the factor that turns a cost into a
+    part. Forfeits are left out.
+    """
+    costs = [(kind, cost) for kind, cost in kinds.items() if kind != KINDS[FORFEITED]]
+    costs.sort(key=lambda kind_and_cost: -kind_and_cost[1])
+    total_cost = sum(cost for _, cost in costs)
+    scale = (share or 0) / (total_cost or 1)
+    if not scale:
+        return [], scale
+    return [(kind, cost * scale) for kind, cost in costs], scale
 
 
 class Figure(NamedTuple):
+    """A figure is a value and the margin on either side of it, both as text."""
+
     value: str
     arm: str
 
@@ -99,14 +126,18 @@ class Figure(NamedTuple):
 
 
 def give_or_take(value: float, interval: Sequence[float], scale: int = 1) -> Figure:
-    """`55.1±1.5`. Of a lopsided interval, the longer arm."""
-    arm, digits = max(value - interval[0], interval[1] - value), int(scale > 1)
-    # Rounding must not make an interval look empty.
-    return Figure(f"{scale * value:.{digits}f}", f"{max(scale * arm, 10**-digits):.{digits}f}")
+    """Return a value with its margin, such as `55.1±1.5`. A `scale` of 100 gives a percentage.
+
+    If the interval is lopsided, the margin is its longer arm.
+    """
+    arm = max(value - interval[0], interval[1] - value)
+    digits = 1 if scale > 1 else 0
+    shown_arm = max(scale * arm, 10**-digits)  # Rounding must not make an interval look empty.
+    return Figure(f"{scale * value:.{digits}f}", f"{shown_arm:.{digits}f}")
 
 
 def head_to_head(results: PlainResults) -> dict[tuple[str, str], float]:
-    """A bot's win rate at the tables where another sat."""
+    """Return, for each (bot, other), the bot's win rate at the tables where the other sat."""
     won: dict[tuple[str, str], float] = defaultdict(float)
     games: dict[tuple[str, str], int] = defaultdict(int)
     for match in results.matches:
@@ -120,72 +151,112 @@ def head_to_head(results: PlainResults) -> dict[tuple[str, str], float]:
 def opponents(
     results: PlainResults, rates: Mapping[tuple[str, str], float]
 ) -> dict[str, list[tuple[str, int, float]]]:
-    """For each bot, those that it met, best first: the name, the games and its own win rate."""
+    """Return the opponents that each bot met, best first. `rates` is from `head_to_head`.
+
+    An opponent is given as its name, the number of games, and the bot's win rate in those games.
+    """
     games = Counter[tuple[str, ...]]()
     for match in results.matches:
         for pair in permutations(match.bots, 2):
             games[pair] += match.games
     bots = [row.bot for row in results.standings]
-    return {a: [(b, games[a, b], rates[a, b]) for b in bots if (a, b) in rates] for a in bots}
+    opponents_of = {}
+    for bot in bots:
+        opponents_of[bot] = [
+            (other, games[bot, other], rates[bot, other]) for other in bots if (bot, other) in rates
+        ]
+    return opponents_of
 
 
 def table_of(results: PlainResults, match: Match) -> Pairing:
-    """A match outside any round, with its best bot first."""
+    """Return the pairing of a match that belongs to no round, with its best bot first."""
     adjusted = results.rank_by != "win_rate"
-    rates = (match.adjusted_win_rates if adjusted else None) or match.win_rates
+    rates = _deciding_rates(match, adjusted)
     bots = sorted(match.bots, key=lambda bot: -rates[match.bots.index(bot)])
     return Pairing(tuple(bots), match, match.winner, adjusted)
 
 
 def seeds(results: PlainResults) -> dict[str, int]:
-    """A knockout's seeds, from 1. They follow from the places in its first round."""
-    tables, order = results.stages[0], [1]
-    while len(order) < len(tables):
-        order = [each for seed in order for each in (seed, 2 * len(order) + 1 - seed)]
-    return {
-        bot: seed
-        for table, higher in zip(tables, order)
-        for bot, seed in zip(table, (higher, 2 * len(tables) + 1 - higher))
-    }
+    """Return each bot's seed in a knockout, from 1. It follows from the first round's tables."""
+    tables = results.stages[0]
+    # Unfold the bracket from the final: in a field of n, seed s meets seed n + 1 - s.
+    higher_seeds = [1]
+    while len(higher_seeds) < len(tables):
+        field = 2 * len(higher_seeds)
+        unfolded = []
+        for seed in higher_seeds:
+            unfolded += [seed, field + 1 - seed]
+        higher_seeds = unfolded
+    seed_of: dict[str, int] = {}
+    for table, higher in zip(tables, higher_seeds):
+        lower = 2 * len(tables) + 1 - higher
+        seed_of.update(zip(table, (higher, lower)))
+    return seed_of
 
 
 def pairings(results: PlainResults) -> list[list[Pairing]]:
-    """In a knockout, the bots of a pairing are in the order of the branches that they come from."""
+    """Return the pairings of each round.
+
+    In a knockout, a stage that plays drawn matches again is merged into their round, and the bots
+    of a pairing are in the order of the branches that they come from.
+    """
     matches = {(match.stage, match.bots): match for match in results.matches}
-    knockout = results.format == "knockout"
-    stages: list[list[Pairing]] = []
+    is_knockout = results.format == "knockout"
+    rounds: list[list[Pairing]] = []
     for stage, tables in enumerate(results.stages, start=1):
-        branches = [pairing.through for pairing in stages[-1]] if knockout and stages else None
-        is_replay = knockout and stage > 1 and _is_replay(tables, results.stages[stage - 2])
-        stages += [] if is_replay else [[]]
-        for table in tables:
-            match = matches.get((stage, tuple(sorted(table))))
-            through = match.winner if match else table[0]
-            through = through or (table[0] if knockout else None)
-            if is_replay:
-                at = [set(pairing.bots) for pairing in stages[-1]].index(set(table))
-                drawn = stages[-1][at]
-                stages[-1][at] = replace(
-                    drawn, match=match, through=through, replays=drawn.replays + 1
-                )
-                continue
-            bots = tuple(sorted(table, key=branches.index)) if branches else table
-            stages[-1].append(Pairing(bots, match, through, results.rank_by != "win_rate"))
-    return stages
+        played = [
+            _pairing(results, table, matches.get((stage, tuple(sorted(table))))) for table in tables
+        ]
+        if not is_knockout or stage == 1:
+            rounds.append(played)
+        elif _is_replay(tables, results.stages[stage - 2]):
+            _merge_replays(rounds[-1], played)
+        else:
+            rounds.append(_in_branch_order(played, rounds[-1]))
+    return rounds
+
+
+def _pairing(results: PlainResults, table: tuple[str, ...], match: Match | None) -> Pairing:
+    """Make the pairing of a table. In a knockout, the higher seed sits first and wins a draw."""
+    through = match.winner if match else table[0]
+    if not through and results.format == "knockout":
+        through = table[0]
+    return Pairing(table, match, through, adjusted=results.rank_by != "win_rate")
+
+
+def _merge_replays(drawn_round: list[Pairing], replays: Sequence[Pairing]) -> None:
+    """Give each drawn pairing of a round the result of its replay."""
+    tables = [set(pairing.bots) for pairing in drawn_round]
+    for replay in replays:
+        index = tables.index(set(replay.bots))
+        drawn = drawn_round[index]
+        drawn_round[index] = replace(
+            drawn, match=replay.match, through=replay.through, replays=drawn.replays + 1
+        )
+
+
+def _in_branch_order(played: Sequence[Pairing], round_before: Sequence[Pairing]) -> list[Pairing]:
+    """Order the bots of each pairing as they went through from the round before."""
+    branches = [pairing.through for pairing in round_before]
+    return [
+        replace(pairing, bots=tuple(sorted(pairing.bots, key=branches.index))) for pairing in played
+    ]
 
 
 def _is_replay(tables: Sequence[tuple[str, ...]], before: Sequence[tuple[str, ...]]) -> bool:
+    """Whether a knockout's stage plays tables of the stage `before` it again."""
     return len(tables[0]) == 2 and tables[0] in before
 
 
 def round_name(number: int, rounds: int) -> str:
+    """Name a knockout's round, counted from 1. The one after the last is "Winner"."""
     names = ("Winner", "Final", "Semi-final", "Quarter-final")
     left = rounds + 1 - number
     return names[left] if left < len(names) else f"Round {number}"
 
 
 def marks_of(results: PlainResults, row: Standing) -> dict[str, str]:
-    """A bot's marks as people would say them, by heading."""
+    """Return a bot's marks, such as the round that it reached, as text under their headings."""
     if results.format == "knockout":
         if row.rank == 1:  # Perhaps by moving up after a disqualification.
             return {"Reached": "Winner"}

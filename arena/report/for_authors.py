@@ -1,4 +1,4 @@
-"""Faults in words for a bot's author on the live site.
+"""This module puts faults into words for a bot's author on the live site.
 
 A fault's own message may name a key of the tournament file, or a flag. That helps an organiser, but
 someone who has only a private link knows neither. So the words are chosen here, by kind of fault.

@@ -1,4 +1,4 @@
-"""The games that one page holds, and the links to them."""
+"""This module keeps the games that one page holds, and makes the links to them."""
 
 import json
 from collections.abc import Collection
@@ -18,7 +18,7 @@ from arena.news import note
 from arena.report.viewer import viewer_game
 from arena.solver.solution import Solution
 from arena.stats.results import Match
-from arena.store.games import StoredGame, naming, read_game
+from arena.store.games import naming, read_game
 from arena.store.models import Example, RunFault, StoredMatch
 
 MAX_THROWS = 2000
@@ -27,7 +27,7 @@ MAX_THROWS = 2000
 
 @dataclass(frozen=True)
 class Featured:
-    """A game with a button of its own. It opens at `throw`, which counts from 1."""
+    """A featured game has a button of its own. It opens at `throw`, which counts from 1."""
 
     title: str
     game: str
@@ -36,16 +36,17 @@ class Featured:
 
 
 @dataclass(frozen=True)
-class _Held:
-    told: dict[str, Any]
+class _GameOnPage:
+    for_viewer: dict[str, Any]
     seated: list[str]
     events: Array
 
 
 class HeldGames:
-    """Takes games until the page is full. Games are named as `12.305` or `7.12.305`.
+    """This collects games for a page until the page is full.
 
-    A link is empty if the page lacks the game, unless it is on the live `site`.
+    A game is named as `12.305` or `7.12.305`. A link is empty if the page lacks the game, unless
+    the page is on the live `site`.
     """
 
     def __init__(
@@ -57,71 +58,73 @@ class HeldGames:
         site: str = "",
     ) -> None:
         """`own` and `mistakes_of` are as in `viewer_game`. The latter may change between games."""
-        self.mistakes_of, self.site, self.games_at = mistakes_of, site, site and f"{site}games/"
+        self.mistakes_of = mistakes_of
+        self.site = site
+        self.games_at = f"{site}games/" if site else ""
         self.featured: list[Featured] = []
         self.bots: set[str] = set()
-        """Those that play in some game of the page."""
+        """These bots play in some game of the page."""
         self.pairs: dict[tuple[str, ...], str] = {}
-        """For two bots, in either order, a game of the page in which they meet."""
-        self._view, self._solution, self._own = view, solution, own
+        """This maps two bots, in either order, to a game of the page in which they meet."""
+        self._view = view
+        self._solution = solution
+        self._own = own
         self._matches: dict[int, StoredMatch] = {}
-        with suppress(DamagedData):  # The page's digest says so.
+        with suppress(DamagedData):  # The damage is reported when the page's digest is made.
             counting = {match.number for match in view.ranking.matches}
-            self._matches = {each.number: each for each in view.matches if each.number in counting}
-        self._room = room_for_games(len(view.ranking.standings))
-        self._held: dict[str, _Held] = {}
-        self._by_match: dict[int, str] = {}
+            self._matches = {
+                match.number: match for match in view.matches if match.number in counting
+            }
+        self._bytes_left = room_for_games(len(view.ranking.standings))
+        self._games: dict[str, _GameOnPage] = {}
+        self._game_of_match: dict[int, str] = {}
 
     @property
     def is_full(self) -> bool:
-        return self._room <= 0
+        return self._bytes_left <= 0
 
     @property
     def lacks_matches(self) -> bool:
-        return len(self._by_match) < len(self._view.ranking.matches)
+        """Whether some match has no game on the page."""
+        return len(self._game_of_match) < len(self._view.ranking.matches)
 
     @property
     def games(self) -> list[dict[str, Any]]:
-        """As the viewer takes them."""
-        return [held.told for held in self._held.values()]
+        """Return the games in the form that the viewer takes."""
+        return [game.for_viewer for game in self._games.values()]
 
     def add(self, game: str) -> bool:
-        """Returns whether the page now holds it."""
+        """Add a game if there is room and it can be shown. Return whether the page now holds it."""
         game = _within_run(game)
-        number, place = map(int, game.split("."))
-        if game in self._held or self._room <= 0 or number not in self._matches:
-            return game in self._held
-        labels = self._view.labels
+        if game in self._games:
+            return True
+        match_number, game_number = map(int, game.split("."))
+        if self.is_full or match_number not in self._matches:
+            return False
         try:
-            found = self._read(self._matches[number], place)
-            if len(found.trace.events) > MAX_THROWS:
-                return False
-            told = viewer_game(
-                found,
-                labels,
-                self._solution,
-                own=self._own,
-                mistakes_of=self.mistakes_of,
-                cache=self._view.store.cache,
-            )
+            added = self._load(self._matches[match_number], game_number)
         except DamagedData as error:
             note(f"The page lacks a game. {error}")
-            del self._matches[number]
+            del self._matches[match_number]
             return False
-        seated = [labels[key] for key in found.seated]
-        self._held[game] = _Held(told, seated, found.trace.events)
-        self._room -= len(json.dumps(told, separators=(",", ":")))
-        self._by_match.setdefault(number, game)
-        self.bots.update(seated)
-        for pair in permutations(seated, 2):
+        if added is None:
+            return False
+        self._games[game] = added
+        self._bytes_left -= len(json.dumps(added.for_viewer, separators=(",", ":")))
+        self._game_of_match.setdefault(match_number, game)
+        self.bots.update(added.seated)
+        for pair in permutations(added.seated, 2):
             self.pairs.setdefault(pair, game)
         return True
 
     def feature(self, title: str, game: str) -> None:
-        """One of a run's highlights."""
-        if self.add(game):
-            events = self._held[game].events
-            self._feature(title, game, _longest_turn(events) if title == "longest turn" else 0)
+        """Add one of a run's highlights, and give it a button."""
+        if not self.add(game):
+            return
+        throw = 0
+        if title == "longest turn":
+            throw = _start_of_longest_turn(self._games[game].events)
+        self._feature(title, game, throw)
 
     def feature_mistake(self, title: str, bot: str, mistake: Example) -> None:
         if self.add(mistake.game):
@@ -132,60 +135,91 @@ class HeldGames:
             self._feature(fault.kind, fault.game, self._throw_of_fault(fault))
 
     def link(self, game: str, throw: int = 0) -> str:
-        """`throw` counts from 0."""
+        """Return a link that opens a game at a throw, which counts from 0."""
         game = _within_run(game)
-        full = f"{self._view.run.id}.{game}"
-        if game in self._held:
-            return f"#game={full}" + (f"/{throw + 1}" if throw else "")
-        return self.games_at and self.games_at + full
+        full_id = f"{self._view.run.id}.{game}"
+        if game in self._games:
+            return f"#game={full_id}/{throw + 1}" if throw else f"#game={full_id}"
+        if self.games_at:
+            return self.games_at + full_id
+        return ""
 
     def link_to_match(self, match: Match | None) -> str:
-        """To its first game, or else to any that is held."""
+        """Return a link to a match's first game, or else to any game of it that the page holds."""
         if match is None:
             return ""
-        first = first_game(match)
-        if self.site:  # There, it leads on to the match's other games.
-            return f"{self.games_at}{self._view.run.id}.{first}"
-        return self.link(first if first in self._held else self._by_match.get(match.number, first))
+        game = first_game(match)
+        if self.site:  # There, the first game leads on to the match's other games.
+            return f"{self.games_at}{self._view.run.id}.{game}"
+        if game not in self._games:
+            game = self._game_of_match.get(match.number, game)
+        return self.link(game)
 
     def link_to_mistake(self, bot: str, mistake: Example) -> str:
-        is_held = _within_run(mistake.game) in self._held
-        return self.link(mistake.game, self._throw_of_mistake(bot, mistake) if is_held else 0)
+        if _within_run(mistake.game) not in self._games:
+            return self.link(mistake.game)
+        return self.link(mistake.game, self._throw_of_mistake(bot, mistake))
 
     def link_to_fault(self, fault: RunFault) -> str:
-        return self.link(fault.game, self._throw_of_fault(fault) if fault.game in self._held else 0)
+        if fault.game not in self._games:
+            return self.link(fault.game)
+        return self.link(fault.game, self._throw_of_fault(fault))
 
     def links_by_pair(self) -> dict[tuple[str, ...], str]:
-        """For two bots that met: the first game of a match of theirs, or else any that is held."""
+        """Return a link for each two bots that met.
+
+        It leads to the first game of a match of theirs, or else to any game of theirs that the page
+        holds.
+        """
         links = {pair: self.link(game) for pair, game in self.pairs.items()}
         for match in reversed(self._view.ranking.matches):
-            if self.site or first_game(match) in self._held:
+            if self.site or first_game(match) in self._games:
                 links |= dict.fromkeys(permutations(match.bots, 2), self.link_to_match(match))
         return links
 
     def _feature(self, title: str, game: str, throw: int) -> None:
-        told = self._held[game].told
-        self.featured.append(Featured(title, told["game"], told["bots"], throw + 1))
+        """Give a game of the page a button that opens it at a throw, which counts from 0."""
+        shown = self._games[game].for_viewer
+        self.featured.append(Featured(title, shown["game"], shown["bots"], throw + 1))
 
     def _throw_of_mistake(self, bot: str, mistake: Example) -> int:
-        held = self._held[_within_run(mistake.game)]
-        return throw_of_mistake(held.events, held.seated.index(bot), mistake)
+        game = self._games[_within_run(mistake.game)]
+        return throw_of_mistake(game.events, game.seated.index(bot), mistake)
 
     def _throw_of_fault(self, fault: RunFault) -> int:
-        held = self._held[fault.game]
-        return _first_throw(held.events, {"seat": held.seated.index(fault.bot), "move": FORFEIT})
+        game = self._games[fault.game]
+        return _first_throw(game.events, {"seat": game.seated.index(fault.bot), "move": FORFEIT})
 
-    def _read(self, match: StoredMatch, place: int) -> StoredGame:
-        game = read_game(self._view.store, self._view.run, match, place)
+    def _load(self, match: StoredMatch, number: int) -> _GameOnPage | None:
+        """Read a game from the store and prepare it for the page. Return None if it is too long."""
+        view = self._view
+        game = read_game(view.store, view.run, match, number)
         if game is None:
-            with naming(self._view.run, match):
+            with naming(view.run, match):
                 raise DamagedData("a game's record is missing")
-        return game
+        if len(game.trace.events) > MAX_THROWS:
+            return None
+        labels = view.labels
+        for_viewer = viewer_game(
+            game,
+            labels,
+            self._solution,
+            own=self._own,
+            mistakes_of=self.mistakes_of,
+            cache=view.store.cache,
+        )
+        seated = [labels[key] for key in game.seated]
+        return _GameOnPage(for_viewer, seated, game.trace.events)
 
 
 def room_for_games(entrants: int) -> int:
-    """In bytes. The rest of a small field's page is short, which leaves more for its games."""
-    return max(min(1_500_000, 1_750_000 - 16_000 * entrants), 600_000, 2500 * entrants)
+    """Return how many bytes of games a page may hold.
+
+    The rest of a small field's page is short, which leaves more for its games.
+    """
+    left_over = min(1_750_000 - 16_000 * entrants, 1_500_000)
+    least = max(600_000, 2500 * entrants)
+    return max(left_over, least)
 
 
 def first_game(match: Match) -> str:
@@ -193,7 +227,7 @@ def first_game(match: Match) -> str:
 
 
 def throw_of_mistake(events: Array, seat: int, mistake: Example) -> int:
-    """Its place among the throws of its game, from 0."""
+    """Return the index of the throw at which a mistake was made, among the throws of its game."""
     position = {
         "seat": seat,
         "throw": THROW_NUMBER[mistake.dice],
@@ -205,16 +239,21 @@ def throw_of_mistake(events: Array, seat: int, mistake: Example) -> int:
 
 
 def _within_run(game: str) -> str:
+    """Return a game's id without its run, so that `7.12.305` becomes `12.305`."""
     return ".".join(game.split(".")[-2:])
 
 
 def _first_throw(events: Array, wanted: dict[str, int]) -> int:
-    """The first that has these values, or 0 if none has."""
-    found = np.flatnonzero(np.all([events[key] == value for key, value in wanted.items()], axis=0))
-    return int(found[0]) if len(found) else 0
+    """Return the index of the first throw that has all the wanted values, or 0 if none has."""
+    has_all = np.all([events[field] == value for field, value in wanted.items()], axis=0)
+    indices = np.flatnonzero(has_all)
+    return int(indices[0]) if len(indices) else 0
 
 
-def _longest_turn(events: Array) -> int:
-    """Its first throw."""
+def _start_of_longest_turn(events: Array) -> int:
+    """Return the index of the first throw of the turn that has the most throws."""
     starts = np.flatnonzero(events["turn_points"] == 0)
-    return int(starts[np.diff(starts, append=len(events)).argmax()]) if len(starts) else 0
+    if len(starts) == 0:
+        return 0
+    lengths = np.diff(starts, append=len(events))
+    return int(starts[lengths.argmax()])

@@ -1,4 +1,4 @@
-"""What the bots printed, as a file for each beside the store."""
+"""What each bot printed is written to a file beside the store."""
 
 import shutil
 from collections.abc import Mapping
@@ -10,16 +10,22 @@ from arena.text import count, printable, printable_lines, slug
 
 
 def write_logs(logs: Mapping[str, str], store: Store, run: int) -> list[str]:
-    """`logs` are by label. Returns a line that says where, if any bot printed."""
+    """Write a file for each bot's log. `logs` maps a bot's label to what it printed.
+
+    Returns a line that says where the files are, or no line if none was written.
+    """
     if store.path is None:
         return []
     delete_logs(store.path, run)
-    folder = _folder_of(store.path, run)
+    folder = _log_folder(store.path, run)
     files: list[Path] = []
-    for at, (name, log) in enumerate(sorted(logs.items())):
-        taken = any(file.stem.lower() == slug(name).lower() for file in files)
-        files.append(folder / (f"{slug(name)}-{at}.log" if taken else f"{slug(name)}.log"))
-        write_file(files[-1], printable_lines(log) + "\n", private=True)
+    for index, (name, log) in enumerate(sorted(logs.items())):
+        stem = slug(name)
+        if any(file.stem.lower() == stem.lower() for file in files):
+            stem = f"{stem}-{index}"
+        path = folder / f"{stem}.log"
+        write_file(path, printable_lines(log) + "\n", private=True)
+        files.append(path)
     if not files:
         return []
     place = files[0] if len(files) == 1 else folder
@@ -27,8 +33,8 @@ def write_logs(logs: Mapping[str, str], store: Store, run: int) -> list[str]:
 
 
 def delete_logs(store: Path, run: int) -> None:
-    shutil.rmtree(_folder_of(store, run), ignore_errors=True)
+    shutil.rmtree(_log_folder(store, run), ignore_errors=True)
 
 
-def _folder_of(store: Path, run: int) -> Path:
+def _log_folder(store: Path, run: int) -> Path:
     return store.parent / "logs" / f"{store.stem}-run-{run}"

@@ -1,4 +1,4 @@
-"""The words of the live site's menu, which every page shows in the visitor's language."""
+"""Every page of the live site shows this menu, in the visitor's language."""
 
 from functools import cache
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Menu(NamedTuple):
 
 
 def wished_menu() -> Menu:
-    """Returns the menu in the visitor's language."""
+    """Return the menu in the visitor's language."""
     return _menu_in(wished.get())
 
 

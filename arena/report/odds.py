@@ -1,4 +1,4 @@
-"""What a solution has to tell a player."""
+"""This module turns a solution into charts and advice for a player."""
 
 from typing import Any
 
@@ -16,59 +16,73 @@ _MAX_STAKE = 25_000
 
 
 def banks(solution: Solution, stake: int, dice_left: int, score: int, rivals: list[int]) -> bool:
-    """As `should_bank`, but quick enough for a chart, since final rounds are estimated too."""
+    """Whether it is best to bank with `stake` points in the turn and `dice_left` dice to throw.
+
+    It is like `should_bank`, but quick enough for a chart, since it estimates final rounds too.
+    """
     view = View.of([1], stake, score, rivals, solution.rules)
     throwing, stopping = solution._values_of(view, [(stake, dice_left)], exact_final_round=False)
     return stopping > throwing + 1e-7
 
 
 def bank_from(solution: Solution, dice_left: int, score: int, rivals: list[int]) -> int | None:
-    """The fewest points at which to bank, or None if not before the target is well past."""
+    """Return the fewest points at which to bank, or None if that is well past the target."""
     rules = solution.rules
+    least = max(least_bank(rules, score > 0), STEP)
     most = min(rules.target - score + 5000, _MAX_STAKE)
-    stakes = range(max(least_bank(rules, score > 0), STEP), most, STEP)
-    return next((n for n in stakes if banks(solution, n, dice_left, score, rivals)), None)
+    for stake in range(least, most, STEP):
+        if banks(solution, stake, dice_left, score, rivals):
+            return stake
+    return None
 
 
-def quarters(solution: Solution, share: int) -> int:
-    return solution.rules.target * share // 4 // STEP * STEP
+def quarters_of_target(solution: Solution, quarters: int) -> int:
+    """Return the score that is so many quarters of the way to the target, rounded down."""
+    points = solution.rules.target * quarters // 4
+    return points // STEP * STEP
 
 
 def banking_chart(solution: Solution, players: int) -> list[dict[str, Any]]:
-    """When to bank in a few situations, with all the opponents on one score."""
-    one, two = quarters(solution, 1), quarters(solution, 2)
+    """Work out when to bank in a few situations, with all the opponents on one score."""
+    quarter = quarters_of_target(solution, 1)
+    half = quarters_of_target(solution, 2)
+    three_quarters = quarters_of_target(solution, 3)
     situations = {
         _("First turn"): (0, 0),
-        _("Far behind"): (one, quarters(solution, 3)),
-        _("Behind"): (one, two),
-        _("Level"): (one, one),
-        _("Ahead"): (two, one),
+        _("Far behind"): (quarter, three_quarters),
+        _("Behind"): (quarter, half),
+        _("Level"): (quarter, quarter),
+        _("Ahead"): (half, quarter),
     }
-    return [
-        {
-            "situation": name,
-            "score": score,
-            "opponent_score": rival,
-            "bank_from": {
-                str(left): bank_from(solution, left, score, [rival] * (players - 1))
-                for left in range(1, solution.rules.dice + 1)
-            },
+    chart = []
+    for name, (score, rival) in situations.items():
+        rivals = [rival] * (players - 1)
+        thresholds = {
+            str(dice_left): bank_from(solution, dice_left, score, rivals)
+            for dice_left in range(1, solution.rules.dice + 1)
         }
-        for name, (score, rival) in situations.items()
-    ]
+        chart.append(
+            {"situation": name, "score": score, "opponent_score": rival, "bank_from": thresholds}
+        )
+    return chart
 
 
 def chart_cells(chart: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
-    rows = [
-        [each["situation"], number(each["score"]), number(each["opponent_score"])]
-        + [number(points) if points else _("never") for points in each["bank_from"].values()]
-        for each in chart
-    ]
-    dice = (_("{n} dice", n=left) for left in range(2, len(chart[0]["bank_from"])))
-    return ["", _("You"), _("They"), _("1 die"), *dice, _("hot dice")], rows
+    """Return the headers and the rows of a banking chart, as text."""
+    rows = []
+    for situation in chart:
+        scores = [number(situation["score"]), number(situation["opponent_score"])]
+        thresholds = [
+            number(points) if points else _("never") for points in situation["bank_from"].values()
+        ]
+        rows.append([situation["situation"], *scores, *thresholds])
+    all_dice = len(chart[0]["bank_from"])
+    some_dice = [_("{n} dice", n=dice_left) for dice_left in range(2, all_dice)]
+    return ["", _("You"), _("They"), _("1 die"), *some_dice, _("hot dice")], rows
 
 
 def overview(solution: Solution, players: int) -> dict[str, Any]:
+    """Return what the solution says of the game as a whole, as plain data."""
     head_start = solution.fair_head_start()
     return {
         "first_player_wins": round(solution.win_probability(), 6),
@@ -77,24 +91,17 @@ def overview(solution: Solution, players: int) -> dict[str, Any]:
         "best_turn": round(solution.best_turn(), 6),
         "chart": banking_chart(solution, players),
         "players": players,
-        "chances": [round(each, 6) for each in solution.win_probabilities([0] * players)],
+        "chances": [round(chance, 6) for chance in solution.win_probabilities([0] * players)],
         "estimated": not solution.is_exact([0] * players),
     }
 
 
 def overview_text(solution: Solution, facts: dict[str, Any]) -> str:
-    start, (headers, rows) = facts["fair_head_start"], chart_cells(facts["chart"])
-    entered = ", which counts as having entered" if start and solution.rules.entry else ""
-    play = "the best play" if facts["estimated"] else "perfect play"
-    lines = [
-        f"With {play} the first of two players wins {facts['first_player_wins']:.2%}.",
-        f"The fairest head start for the second player is {start:,} points{entered}:",
-        f"the first player then wins {facts['first_player_wins_with_head_start']:.2%}.",
-    ]
-    if facts["players"] > 2:
-        shares = ", ".join(f"{chance:.1%}" for chance in facts["chances"])
-        lines = [f"At a table of {facts['players']}, the players win, in order: {shares}."]
-    lines += ["The chances and the chart are estimates."] if facts["estimated"] else []
+    """Put the `facts` that `overview` returned into words and a table."""
+    lines = _first_player_lines(solution, facts)
+    if facts["estimated"]:
+        lines.append("The chances and the chart are estimates.")
+    headers, rows = chart_cells(facts["chart"])
     lines += [
         f"The best mean turn is {facts['best_turn']:,.1f} points.",
         "",
@@ -107,62 +114,92 @@ def overview_text(solution: Solution, facts: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def _first_player_lines(solution: Solution, facts: dict[str, Any]) -> list[str]:
+    """Say how much it is worth to throw first."""
+    if facts["players"] > 2:
+        shares = ", ".join(f"{chance:.1%}" for chance in facts["chances"])
+        return [f"At a table of {facts['players']}, the players win, in order: {shares}."]
+    head_start = facts["fair_head_start"]
+    entered = ", which counts as having entered" if head_start and solution.rules.entry else ""
+    play = "the best play" if facts["estimated"] else "perfect play"
+    return [
+        f"With {play} the first of two players wins {facts['first_player_wins']:.2%}.",
+        f"The fairest head start for the second player is {head_start:,} points{entered}:",
+        f"the first player then wins {facts['first_player_wins_with_head_start']:.2%}.",
+    ]
+
+
 def advice(solution: Solution, view: View) -> list[dict[str, Any]]:
-    """Every move at a throw, best first."""
+    """Return every move at a throw with its chance to win, the best move first."""
     ranked = []
-    for move, value in solution.move_values(view).items():
+    for move, chance in solution.move_values(view).items():
         code = moves.encode(view, move)
-        keep, words = view.keeps[code // 2], describe(view, code)
-        banked = view.total(keep) * (move.bank and view.can_bank(keep))
-        ranked.append(_line(solution, view, move, words, value, banked))
+        keep = view.keeps[code // 2]
+        banked = view.total(keep) if move.bank and view.can_bank(keep) else 0
+        ranked.append(_rated_move(solution, view, move, describe(view, code), chance, banked))
     return ranked
 
 
 def why_no_advice(view: View) -> str:
-    """A sentence, if the throw leaves nothing to choose."""
+    """Say why a throw leaves nothing to choose. The text is empty if there is a choice."""
     if view.rules.six_ones_wins and view.dice == SIX_ONES:
         return "Six 1s win the game on the spot."
-    return "" if view.keeps else "Nothing scores: it is a bust, and the turn is over."
+    if not view.keeps:
+        return "Nothing scores: it is a bust, and the turn is over."
+    return ""
 
 
 def stop_advice(solution: Solution, view: View, dice_left: int) -> list[dict[str, Any]]:
-    """Stopping and throwing on, best first, with the view's turn points already kept."""
+    """Rate stopping and throwing on, the better first. The view's turn points are already kept."""
     throwing, stopping = solution._throw_or_stop(view, dice_left)
     kept = Keep((), 0, dice_left)
-    banked = view.turn_points * view.can_bank(kept)
-    ranked = [
-        _line(solution, view, Move(kept, bank), describe_end(view, kept, bank), *rest)
-        for bank, rest in ((False, (throwing, 0)), (True, (stopping, banked)))
-    ]
-    return ranked[::-1] if rank_of(stopping, stops=True) > throwing else ranked
+
+    def rated(bank: bool, chance: float) -> dict[str, Any]:
+        banked = view.turn_points if bank and view.can_bank(kept) else 0
+        words = describe_end(view, kept, bank)
+        return _rated_move(solution, view, Move(kept, bank), words, chance, banked)
+
+    throw_on = rated(bank=False, chance=throwing)
+    stop = rated(bank=True, chance=stopping)
+    if rank_of(stopping, stops=True) > throwing:
+        return [stop, throw_on]
+    return [throw_on, stop]
 
 
 def position_line(view: View) -> str:
-    """What the advice takes for granted."""
+    """Describe the position that the advice takes for granted."""
     others = " and ".join(f"{score:,}" for score in view.opponent_scores)
-    last = " It is your last turn." if view.last_turn else ""
-    entry = f" You have not entered, so a bank takes {least_bank(view.rules, False):,}."
-    return f"You have {view.score:,} points, against {others}.{last}{'' if view.entered else entry}"
+    line = f"You have {view.score:,} points, against {others}."
+    if view.last_turn:
+        line += " It is your last turn."
+    if not view.entered:
+        line += f" You have not entered, so a bank takes {least_bank(view.rules, False):,}."
+    return line
 
 
 def advice_text(ranked: list[dict[str, Any]]) -> str:
-    best, estimated = ranked[0]["win_probability"], [each["estimated"] for each in ranked]
+    """Return a table of rated moves, with what each costs beside the best, which comes first."""
+    best = ranked[0]["win_probability"]
     rows = []
-    for each in ranked:
-        chance = each["win_probability"]
+    for move in ranked:
+        chance = move["win_probability"]
+        mark = "~" if move["estimated"] else ""
         cost = f"{chance - best:+.2%}" if chance < best else "best"
-        rows.append([each["move"], f"{'~' if each['estimated'] else ''}{chance:.2%}", cost])
-    table = tables.plain(["Move", "You win", "Cost"], rows, "lrr")
-    return table + ("\n\n~ marks an estimate." if any(estimated) else "")
+        rows.append([move["move"], f"{mark}{chance:.2%}", cost])
+    text = tables.plain(["Move", "You win", "Cost"], rows, "lrr")
+    if any(move["estimated"] for move in ranked):
+        text += "\n\n~ marks an estimate."
+    return text
 
 
-def _line(
-    solution: Solution, view: View, move: Move, words: str, value: float, banked: int
+def _rated_move(
+    solution: Solution, view: View, move: Move, words: str, chance: float, banked: int
 ) -> dict[str, Any]:
+    """Return a move and its chance to win as plain data. The move adds `banked` to the score."""
     return {
         "keep": move.dice,
         "bank": move.bank,
         "move": words,
-        "win_probability": round(value, 6),
+        "win_probability": round(chance, 6),
         "estimated": not solution.is_exact((view.score + banked, *view.opponent_scores)),
     }

@@ -1,4 +1,4 @@
-"""Gathering from the store what a page shows, and writing it."""
+"""This module gathers from the store what a run's page shows, and names the page's file."""
 
 from arena.errors import DamagedData
 from arena.history.digests import digest_of, schedule_of
@@ -14,12 +14,14 @@ from arena.tournament.joins import Shown
 
 
 def page_name(store: Store, run: Run) -> str:
-    stem = (
-        file_name(store.seasons.page_stem(run.season))
-        if run.kind == "run"
-        else f"{run.kind}-{run.id}"
-    )
-    return f"{stem}-{slug(fold(run.edition))}.html" if run.edition else f"{stem}.html"
+    """Return the name of the file that a run's page is written to."""
+    if run.kind == "run":
+        stem = file_name(store.seasons.page_stem(run.season))
+    else:
+        stem = f"{run.kind}-{run.id}"
+    if run.edition:
+        stem += f"-{slug(fold(run.edition))}"
+    return f"{stem}.html"
 
 
 def page_of(shown: Shown, home: str = "", site: str = "") -> str:
@@ -28,15 +30,18 @@ def page_of(shown: Shown, home: str = "", site: str = "") -> str:
     On the live site, where every game has an address, `site` is that of its front page.
     """
     view, is_public, season = shown
-    store, run = view.store, view.run
+    store = view.store
+    run = view.run
     solution = solution_for(run.setup.rules) if view.results.analysed else None
     digest = ""
     try:
         digest = digest_of(run, schedule_of(store, view.matches))
     except DamagedData as error:
         note(f"The page lacks its digest. {error}")
-    own = () if is_public else None
-    held = HeldGames(view, solution, own=own, site=site)
+    # A public page tells nobody's faults in full.
+    held = HeldGames(view, solution, own=() if is_public else None, site=site)
     choose_games(held, view, is_public)
-    kept_in = store.path.name if store.path and not (home or is_public) else ""
-    return report_page(view, held, solution, season, digest, is_public, kept_in, home)
+    store_name = ""
+    if store.path and not home and not is_public:
+        store_name = store.path.name
+    return report_page(view, held, solution, season, digest, is_public, store_name, home)

@@ -1,4 +1,4 @@
-"""One person's private page."""
+"""This module makes one person's private page."""
 
 from dataclasses import dataclass
 
@@ -11,44 +11,51 @@ from arena.store.graded import Grade, Measure
 
 
 def faults_in_words(measure: Measure) -> str:
+    """List how many games each kind of fault cost, such as `3 (timeout), 1 (crash)`."""
     return ", ".join(f"{games:,} ({kind})" for kind, games in measure.faults.items())
 
 
 def estimate_text(grade: Grade) -> str:
-    (points, low, high), measure = grade.points, grade.measure
+    """Say which grade a bot can expect, and what that estimate rests on."""
+    points, low, high = grade.points
+    measure = grade.measure
     text = (
         f"Estimated grade: {points:.0f} of {grade.scale.anchors[-1].points:g} ({low:.0f} to "
         f"{high:.0f}), from winning {measure.win_rate:.1%} against Optimal. "
         "The real one uses other dice."
     )
-    return text + f" Forfeited games count as losses: {faults_in_words(measure)}." * bool(
-        measure.faults
-    )
+    if measure.faults:
+        text += f" Forfeited games count as losses: {faults_in_words(measure)}."
+    return text
 
 
 @dataclass
 class Feedback:
+    """This is everything that one person's private page shows."""
+
     view: RunView
     name: str
     label: str
-    """The person's name in the standings."""
+    """This is the person's name in the standings."""
     digest: str
     reason: str = ""
-    """Why nothing played, if nothing did."""
+    """If no bot of the person's played, this says why."""
     notice: str = ""
     match_file: str = ""
     review: OwnReview | None = None
     held: HeldGames | None = None
     grade: Grade | None = None
     site: str = ""
+    """On the live site, this is the address of the front page."""
     home: str = ""
-    """On the live site, the addresses of its front page and of the person's own."""
+    """On the live site, this is the address of the person's own page."""
 
 
 def feedback_page(feedback: Feedback) -> str:
-    results, run = feedback.view.ranking, feedback.view.run
-    rates, held = figures.head_to_head(results), feedback.held
-    own = feedback.view.entrants.get(feedback.label)
+    results = feedback.view.ranking
+    rates = figures.head_to_head(results)
+    held = feedback.held
+    entrant = feedback.view.entrants.get(feedback.label)
     return render(
         "feedback.html",
         **vars(feedback),
@@ -56,7 +63,7 @@ def feedback_page(feedback: Feedback) -> str:
         featured=held.featured if held else [],
         pair_links=held.links_by_pair() if held else {},
         results=results,
-        run=run,
+        run=feedback.view.run,
         row=next((row for row in results.standings if row.bot == feedback.label), None),
         opponents=[
             (row, rates[feedback.label, row.bot])
@@ -65,6 +72,6 @@ def feedback_page(feedback: Feedback) -> str:
         ],
         players=results.players,
         faults_in_words=faults_in_words,
-        code=own and own.published_hash,
+        code=entrant.published_hash if entrant else None,
         entrants=feedback.view.entrants,
     )

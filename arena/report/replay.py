@@ -1,4 +1,4 @@
-"""One game told throw by throw, for the terminal and as JSON."""
+"""This module tells one game throw by throw, for the terminal and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -7,11 +7,11 @@ from arena.game import moves
 from arena.game.records import Trace
 from arena.game.rules import Rules
 from arena.game.scoring import spell
-from arena.game.story import describe, seats_in, throws_of
+from arena.game.story import Throw, describe, seats_in, throws_of
 from arena.language import _, number
 from arena.report import tables
 from arena.report.summary import cause_of
-from arena.solver.judging import is_estimated, judge
+from arena.solver.judging import Judgement, is_estimated, judge
 from arena.solver.solution import Solution
 from arena.store.entrants import Labels
 from arena.store.games import StoredGame
@@ -27,37 +27,14 @@ _KINDS = {moves.BUST: "bust", moves.WINNING_THROW: "winning throw", moves.FORFEI
 def story_of(
     game: str, seated: Sequence[str], rules: Rules, trace: Trace, solution: Solution | None
 ) -> dict[str, Any]:
-    """Plain data. `chances` are by seat, after the move, and `chance` is the first of them."""
-    judged = judge(solution, trace) if solution else None
+    """Return a game as plain data, throw by throw. With a solution, each move is judged too."""
+    judgement = judge(solution, trace) if solution else None
     throws = []
-    for at, throw in enumerate(throws_of(trace, rules)):
-        view, move = throw.view, throw.move
-        keep = view.keeps[move // 2] if throw.decided else None
-        told: dict[str, Any] = {
-            "seat": throw.seat,
-            "round": view.round,
-            "dice": view.dice,
-            "kept": throw.kept,
-            "move": throw.words(),
-            "at_stake": view.total(keep) if keep else 0,
-            "ends_turn": throw.ends_turn,
-            "scores": throw.scores,
-            "kind": _KINDS.get(move, "move"),
-            "turn_points": view.turn_points,
-            "keep": keep and keep.dice,
-            "bank": move % 2 == 1 if keep else None,
-            "banked": throw.banked,
-        }
-        if judged:
-            verdicts, chances = judged.verdicts, judged.chances_after(at, throw.seat)
-            told["chances"] = [round(min(max(chance, 0.0), 1.0), 4) for chance in chances]
-            told["chance"], cost = told["chances"][0], float(verdicts["cost"][at])
-            if cost >= WORTH_TELLING:
-                told["better"] = describe(view, int(verdicts["best_move"][at]))
-                best = moves.decode(view, int(verdicts["best_move"][at]))
-                told["best"] = {"keep": best.dice, "bank": best.bank}
-                told["cost"] = round(cost, 4)
-        throws.append(told)
+    for index, throw in enumerate(throws_of(trace, rules)):
+        facts = _throw_facts(throw)
+        if judgement:
+            facts |= _judged_facts(throw, index, judgement)
+        throws.append(facts)
     end = trace.games[0]
     return {
         "game": game,
@@ -71,6 +48,47 @@ def story_of(
     }
 
 
+def _throw_facts(throw: Throw) -> dict[str, Any]:
+    """Return what was thrown and what the player did with it, as plain data."""
+    view = throw.view
+    keep = view.keeps[throw.move // 2] if throw.decided else None
+    return {
+        "seat": throw.seat,
+        "round": view.round,
+        "dice": view.dice,
+        "kept": throw.kept,
+        "move": throw.words(),
+        "at_stake": view.total(keep) if keep else 0,
+        "ends_turn": throw.ends_turn,
+        "scores": throw.scores,
+        "kind": _KINDS.get(throw.move, "move"),
+        "turn_points": view.turn_points,
+        "keep": keep.dice if keep else None,
+        "bank": throw.move % 2 == 1 if keep else None,
+        "banked": throw.banked,
+    }
+
+
+def _judged_facts(throw: Throw, index: int, judgement: Judgement) -> dict[str, Any]:
+    """Return the chances after the throw at this index, and any better move that is worth telling.
+
+    `chances` has each seat's chance to win after the move, and `chance` is the first seat's.
+    """
+    chances = [
+        round(min(max(chance, 0.0), 1.0), 4)
+        for chance in judgement.chances_after(index, throw.seat)
+    ]
+    facts: dict[str, Any] = {"chances": chances, "chance": chances[0]}
+    cost = float(judgement.verdicts["cost"][index])
+    if cost >= WORTH_TELLING:
+        best_code = int(judgement.verdicts["best_move"][index])
+        best = moves.decode(throw.view, best_code)
+        facts["better"] = describe(throw.view, best_code)
+        facts["best"] = {"keep": best.dice, "bank": best.bank}
+        facts["cost"] = round(cost, 4)
+    return facts
+
+
 class GameResult(NamedTuple):
     verdict: str
     scores: str
@@ -80,56 +98,76 @@ class GameResult(NamedTuple):
 
 
 def result_of(seated: Sequence[str], end: Any) -> GameResult:
+    """Say who won, and with what scores. `end` is the game's final state."""
     winners = [seated[seat] for seat in seats_in(end["winners"])]
-    verdict = _("A draw between {names}", names=_(" and ").join(winners))
-    if len(winners) < 2:
-        verdict = _("Winner: {name}", name=winners[0]) if winners else "Nobody wins"
-    out = seats_in(end["forfeited"])
-    scores = (
-        f"{n} {number(end['scores'][at])}" + (" (forfeited)" if at in out else "")
-        for at, n in enumerate(seated)
-    )
+    if not winners:
+        verdict = "Nobody wins"
+    elif len(winners) == 1:
+        verdict = _("Winner: {name}", name=winners[0])
+    else:
+        verdict = _("A draw between {names}", names=_(" and ").join(winners))
+    forfeited = seats_in(end["forfeited"])
+    scores = []
+    for seat, name in enumerate(seated):
+        remark = " (forfeited)" if seat in forfeited else ""
+        scores.append(f"{name} {number(end['scores'][seat])}{remark}")
     return GameResult(verdict, ", ".join(scores))
 
 
 def faults_behind(game: StoredGame, seat: int) -> tuple[list[BatchFault], bool]:
-    """What may have caused a forfeit, and whether that was recorded in this very game."""
-    faults = game.faults_of(seat)
-    own = [fault for fault in faults if fault.deal == game.deal]
-    return own or faults, bool(own)
+    """Return the faults that may have caused a forfeit, and whether they are from this very game.
+
+    A batch records only the first fault of each kind, which may be from another of its games.
+    """
+    in_batch = game.faults_of(seat)
+    in_this_game = [fault for fault in in_batch if fault.deal == game.deal]
+    if in_this_game:
+        return in_this_game, True
+    return in_batch, False
 
 
 def forfeit_lines(game: StoredGame, labels: Labels) -> Iterator[str]:
-    """Why each bot that forfeited did so, as far as its batch recorded that."""
+    """Say why each bot that forfeited did so, as far as its batch recorded that."""
     for seat in seats_in(game.trace.games["forfeited"][0]):
-        faults, own = faults_behind(game, seat)
+        faults, is_from_this_game = faults_behind(game, seat)
         causes = "; or ".join(map(cause_of, faults))
         if causes:
-            also = "" if own else ", as in other games"
+            also = "" if is_from_this_game else ", as in other games"
             yield f"{labels[game.seated[seat]]} forfeited{also} {causes}"
         if any(fault.among > 1 for fault in faults):
             yield "Its last position was one of many in that call. --bot finds the one that fails."
 
 
 def as_text(game: dict[str, Any]) -> str:
-    rows, turn_begins, is_table = [], True, len(game["bots"]) > 2
+    """Return a game from `story_of` as a title, a table of its throws and its result."""
+    is_analysed = any("chance" in throw for throw in game["throws"])
+    title = f"Game {game['game']}: {' v '.join(game['bots'])}."
+    if is_analysed:
+        owner = "the mover" if len(game["bots"]) > 2 else game["bots"][0]
+        estimated = ", as estimated" if game["estimated"] else ""
+        title += f" Chance is {owner}'s{estimated}; brackets show what a better move gains."
+    parts = [tables.paragraph(title)]
+    if rows := _throw_rows(game):
+        headers = ["Round", "Player", "Throw", "Move", "Score", "Chance" if is_analysed else ""]
+        parts.append(tables.plain(headers, rows, "rlllrr", squeeze=3))
+    parts.append(tables.paragraph(game["result"]))
+    return "\n\n".join(parts)
+
+
+def _throw_rows(game: dict[str, Any]) -> list[list[Any]]:
+    """Return a row for each throw, and one more below it where there was a better move."""
+    rows = []
+    turn_begins = True
     for throw in game["throws"]:
-        who = (
-            [throw["round"], shorten(game["bots"][throw["seat"]], 24)] if turn_begins else ["", ""]
-        )
-        score = f"{throw['scores'][throw['seat']]:,}" if throw["ends_turn"] else ""
-        whose = throw["seat"] if is_table else 0
-        chance = f"{throw['chances'][whose]:.1%}" if "chances" in throw else ""
-        rows.append([*who, spell(throw["dice"]), throw["move"], score, chance])
+        seat = throw["seat"]
+        round_and_player = ["", ""]
+        if turn_begins:
+            round_and_player = [throw["round"], shorten(game["bots"][seat], 24)]
+        score = f"{throw['scores'][seat]:,}" if throw["ends_turn"] else ""
+        shown_seat = seat if len(game["bots"]) > 2 else 0
+        chance = f"{throw['chances'][shown_seat]:.1%}" if "chances" in throw else ""
+        rows.append([*round_and_player, spell(throw["dice"]), throw["move"], score, chance])
         if "better" in throw and throw["kind"] != "forfeit":
             rows.append(["", "", "", f"? better: {throw['better']}", "", f"(+{throw['cost']:.1%})"])
         turn_begins = throw["ends_turn"]
-    title = f"Game {game['game']}: {' v '.join(game['bots'])}."
-    analysed = any("chance" in throw for throw in game["throws"])
-    if analysed:
-        owner = "the mover" if is_table else game["bots"][0]
-        guessed = ", as estimated" if game["estimated"] else ""
-        title += f" Chance is {owner}'s{guessed}; brackets show what a better move gains."
-    headers = ["Round", "Player", "Throw", "Move", "Score", "Chance" if analysed else ""]
-    table = [tables.plain(headers, rows, "rlllrr", squeeze=3)] if rows else []
-    return "\n\n".join([tables.paragraph(title), *table, tables.paragraph(game["result"])])
+    return rows

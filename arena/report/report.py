@@ -1,4 +1,4 @@
-"""The web page: one file with its styles, script and data inside."""
+"""A run's web page is one file, with its styles, script and data inside."""
 
 import shlex
 from typing import Any
@@ -8,7 +8,7 @@ from arena.history.view import RunView
 from arena.report import charts, figures
 from arena.report.choosing import MAX_FAULTS_A_BOT, faults_by_bot
 from arena.report.held import HeldGames
-from arena.report.odds import quarters
+from arena.report.odds import quarters_of_target
 from arena.report.templates import render
 from arena.solver.solution import Solution
 from arena.stats.season import Season
@@ -16,7 +16,7 @@ from arena.stats.season import Season
 MAX_IN_HEAT_MAP = 100
 MAX_TABLES = 300
 MAX_OPPONENT_ROWS = 5000
-"""On all the bots' cards together."""
+"""All the bots' cards together list about this many opponents at most."""
 
 
 def report_page(
@@ -29,30 +29,33 @@ def report_page(
     store: str,
     home: str,
 ) -> str:
-    """`store` is the name of the store's file, if the page's readers can replay games from it.
+    """Return the HTML of a run's page.
 
-    The page of a contest with a roster `is_public`: it tells nothing of anyone's code or id.
+    `store` is the name of the store's file, if the page's readers can replay games from it. The
+    page of a contest with a roster `is_public`: it tells nothing of anyone's code or id.
     """
-    results, outcome = view.results, view.outcome
+    results = view.results
     rows = results.standings
-    faults, rates = faults_by_bot(view), figures.head_to_head(results)
+    faults = faults_by_bot(view)
+    first_faults = {bot: bot_faults[0] for bot, bot_faults in faults.items() if bot_faults}
+    rates = figures.head_to_head(results)
     return render(
         "report.html",
         results=results,
         run=view.run,
         edition=view.run.edition,
-        store=store and shlex.quote(store),
+        store=shlex.quote(store) if store else "",
         home=home,
         site=held.site,
         is_public=is_public,
         digest=digest,
         code=None,
-        hashes={label: each.published_hash for label, each in view.entrants.items()},
+        hashes={label: entrant.published_hash for label, entrant in view.entrants.items()},
         entrants=view.entrants,
         rules=Rules(**results.rules),
-        profiles=outcome.profiles,
+        profiles=view.outcome.profiles,
         faults=faults,
-        fault_links={bot: held.link_to_fault(own[0]) for bot, own in faults.items() if own},
+        fault_links={bot: held.link_to_fault(fault) for bot, fault in first_faults.items()},
         held=held,
         games=held.games,
         featured=held.featured,
@@ -64,8 +67,8 @@ def report_page(
         ranked_by=figures.ranked_by(results),
         rates=rates,
         stages=figures.pairings(results),
-        optimal=solution and charts.optimal_banking(solution, results.players),
-        level=solution and quarters(solution, 1),
+        optimal=charts.optimal_banking(solution, results.players) if solution else None,
+        level=quarters_of_target(solution, 1) if solution else None,
         season=season,
         pages={},
         MAX_IN_HEAT_MAP=MAX_IN_HEAT_MAP,
@@ -75,5 +78,5 @@ def report_page(
 
 
 def replay_page(game: dict[str, Any]) -> str:
-    """`game` is from `viewer_game`."""
+    """Return the HTML of a page that shows one game, which comes from `viewer_game`."""
     return render("replay.html", games=[game])

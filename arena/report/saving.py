@@ -1,4 +1,4 @@
-"""Writing a page to a path that the user has named, or to results/. It replaces only web pages."""
+"""A page is written to a path that the user has named, or to results/. It replaces only pages."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -10,15 +10,17 @@ _DOCTYPE = b"<!doctype html>"
 
 
 def write_page(path: Path, html: str) -> None:
-    """To a path that the person named, or to results/."""
+    """Write a page, unless that would destroy a file that is not a web page."""
     check_page_path(path)
     write_file(path, html)
 
 
 def check_page_path(path: Path) -> None:
     """Refuse a bot, a store or any other file that a page would destroy."""
-    is_named_so = path.suffix.lower() in (".html", ".htm")
-    if not is_named_so and start_of(path)[: len(_DOCTYPE)] not in (b"", _DOCTYPE):
+    if path.suffix.lower() in (".html", ".htm"):
+        return
+    start = start_of(path)
+    if start and not start.startswith(_DOCTYPE):
         raise InputError(
             f"{shown(path)} is not a web page, so it is not replaced. "
             "Give the page a name that ends in .html."
@@ -26,6 +28,7 @@ def check_page_path(path: Path) -> None:
 
 
 def start_of(path: Path) -> bytes:
+    """Return the first 1,000 bytes of a file, or no bytes if it cannot be read."""
     with suppress(OSError):  # Writing will say what is wrong.
         if path.is_file():
             with path.open("rb") as file:

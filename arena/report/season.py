@@ -1,29 +1,31 @@
-"""The season's table as text."""
+"""This module shows the season's table as text."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
 from arena.report import tables
 from arena.report.figures import give_or_take
-from arena.stats.season import Season, Week
+from arena.stats.season import Season, SeasonRow, Week
 from arena.text import count, listed, printable
 
 _LEGEND = (
     "Season Elo is the mean over a bot's games; the first edition's main field averages 1500. "
     "For each edition: the rank there and, in brackets, that version's rating over the whole "
-    "season. * marks changed code, and - absence."
+    "season. * marks changed code, and - marks an edition that the bot missed."
 )
 
 
 def notes(season: Season) -> list[str]:
-    """What a reader of the table must know of this season."""
-    lines = [left_out_line(season)] if season.left_out else []
+    """Return what a reader of the table must know about this season."""
+    lines = []
+    if season.left_out:
+        lines.append(left_out_line(season))
     if season.groups:
         lines.append(groups_line(season.groups))
     if len(season.editions) == 1:
         lines.append("With one edition, the ranks are that edition's.")
     if season.adjusted:
-        lines.append("The ratings are without luck, as the latest edition's ranks do.")
+        lines.append("The ratings are without luck, since the latest edition is ranked that way.")
     if season.best_editions:
         lines.append(
             f"Ranked by the points of each bot's best {count(season.best_editions, 'edition')}. "
@@ -35,94 +37,125 @@ def notes(season: Season) -> list[str]:
 
 
 def groups_line(groups: Mapping[str, int]) -> str:
+    """Say which groups of bots never met. `groups` maps each bot to the number of its group."""
     members = defaultdict[int, list[str]](list)
     for bot, group in groups.items():
         members[group].append(bot)
-    listing = "; ".join(listed(sorted(bots)) for _, bots in sorted(members.items())[:10])
+    first_groups = sorted(members)[:10]
+    listing = "; ".join(listed(sorted(members[group])) for group in first_groups)
     return f"These {len(members)} groups never met, so ranks hold only within a group: {listing}."
 
 
 def left_out_line(season: Season) -> str:
+    """Say which editions the season's rating leaves out, and why."""
     return (
-        "Left out of Season Elo, for other rules or tables than the latest: "
+        "Left out of Season Elo, since the latest edition has other rules or another table size: "
         f"{', '.join(season.left_out)}. The ranks stand."
     )
 
 
-def _legend(season: Season) -> str:
-    legend = _LEGEND + (" x marks an edition that does not count." if season.best_editions else "")
-    is_close = any(row.close_to_next for row in season.standings)
-    return legend + (" ~ means not significantly different from the next." if is_close else "")
+def _legend(season: Season) -> list[str]:
+    """Return the paragraphs below the table: what its signs mean, and the notes on this season."""
+    signs = _LEGEND
+    if season.best_editions:
+        signs += " x marks an edition that does not count."
+    if any(row.close_to_next for row in season.standings):
+        signs += " ~ means not significantly different from the next."
+    return [signs, *notes(season)]
 
 
 def as_table(season: Season) -> str:
-    """As many of the latest editions as fit."""
-    shown = len(season.editions)
-    longest = min(max(len(row.bot) for row in season.standings), 24)
-    while shown > 1 and tables.room(*_cells(season, shown)[:2], column=1) < longest:
-        shown -= 1
-    title = f"{count(len(season.editions), 'edition')}, {count(season.matches, 'match')}"
+    """Return the season's table for the terminal, with as many of the latest editions as fit."""
+    shown = _editions_that_fit(season)
+    title = f"{season.name}, the season: "
+    title += f"{count(len(season.editions), 'edition')}, {count(season.matches, 'match')}"
     if shown < len(season.editions):
-        title += f"; the latest {shown} are shown"
+        title += "; the latest is shown" if shown == 1 else f"; the latest {shown} are shown"
     table = tables.plain(*_cells(season, shown), squeeze=1)
-    legend = "\n".join(map(tables.paragraph, [_legend(season), *notes(season)]))
-    return "\n\n".join([printable(f"{season.name}, the season: {title}"), table, legend]).replace(
-        "\u00a0", " "
-    )
+    legend = "\n".join(map(tables.paragraph, _legend(season)))
+    return "\n\n".join([printable(title), table, legend]).replace("\u00a0", " ")
+
+
+def _editions_that_fit(season: Season) -> int:
+    """Return how many editions leave room for the bots' names. One is shown in any case."""
+    name_width = min(max(len(row.bot) for row in season.standings), 24)
+    shown = len(season.editions)
+    while shown > 1:
+        headers, rows, _ = _cells(season, shown)
+        if tables.room(headers, rows, column=1) >= name_width:
+            break
+        shown -= 1
+    return shown
 
 
 def as_markdown(season: Season) -> str:
     headers, rows, align = _cells(season, len(season.editions))
-    table = tables.markdown([*headers[:1], *map(tables.escape_markdown, headers[1:])], rows, align)
-    return "\n\n".join(
-        [table, *map(tables.escape_markdown, [_legend(season), *notes(season)])]
-    ).replace("\u00a0", " ")
+    rank_header, *other_headers = headers
+    headers = [rank_header, *map(tables.escape_markdown, other_headers)]
+    table = tables.markdown(headers, rows, align)
+    legend = map(tables.escape_markdown, _legend(season))
+    return "\n\n".join([table, *legend]).replace("\u00a0", " ")
 
 
 def as_csv(season: Season) -> str:
+    """Return the season as CSV, with a bot's rank in each edition. The disqualified come last."""
     headers = ["rank", "bot", "elo", "elo_low", "elo_high", "games", *season.editions]
-    rows: list[list[object]] = [
-        [row.rank, row.bot, row.elo, *(row.elo_ci or (None, None)), row.games]
-        + [week and week.rank for week in row.weeks]
-        + ([row.points] if season.best_editions else [])
-        for row in season.standings
-    ]
-    headers += ["points"] if season.best_editions else []
+    if season.best_editions:
+        headers.append("points")
     if season.disqualified:
-        rows = [[*row, None] for row in rows]
-        rows += [
-            [None, n, *[None] * (len(headers) - 2), "disqualified"] for n in season.disqualified
-        ]
         headers.append("note")
-    close = [row.close_to_next for row in season.standings] + [None] * len(season.disqualified)
-    headers, rows = [*headers, "close_to_next"], [[*row, each] for row, each in zip(rows, close)]
+    headers.append("close_to_next")
+    rows = [_csv_row(season, row) for row in season.standings]
+    no_figures = [None] * (len(headers) - 4)
+    for bot in season.disqualified:
+        rows.append([None, bot, *no_figures, "disqualified", None])
     return tables.csv_lines([headers, *rows]).rstrip("\n")
+
+
+def _csv_row(season: Season, row: SeasonRow) -> list[object]:
+    elo_low, elo_high = row.elo_ci or (None, None)
+    cells: list[object] = [row.rank, row.bot, row.elo, elo_low, elo_high, row.games]
+    cells += [week.rank if week else None for week in row.weeks]
+    if season.best_editions:
+        cells.append(row.points)
+    if season.disqualified:
+        cells.append(None)  # Only the disqualified have a note.
+    cells.append(row.close_to_next)
+    return cells
 
 
 OUTPUTS = {"table": as_table, "markdown": as_markdown, "csv": as_csv}
 
 
 def _cells(season: Season, shown: int) -> tuple[list[str], tables.Rows, str]:
-    points = ["Points"] if season.best_editions else []
-    headers = [
-        "#",
-        "Bot",
-        *points,
-        "Season Elo",
-        "Played",
-        *map(printable, season.editions[-shown:]),
-    ]
-    rows = [
-        [tables.rank_cell(row.rank, row.close_to_next), row.bot, *(row.points for _ in points)]
-        + [give_or_take(row.elo, row.elo_ci) if row.elo is not None and row.elo_ci else "-"]
-        + [f"{sum(map(bool, row.weeks))}/{len(row.weeks)}", *map(_week, row.weeks[-shown:])]
-        for row in season.standings
-    ]
+    """Return the table's headers, rows and alignment, with the latest `shown` editions."""
+    headers = ["#", "Bot"]
+    if season.best_editions:
+        headers.append("Points")
+    headers += ["Season Elo", "Played", *map(printable, season.editions[-shown:])]
+    rows = [_table_row(season, row, shown) for row in season.standings]
     return headers, rows, "rl" + "r" * (len(headers) - 2)
 
 
-def _week(week: Week | None) -> str:
+def _table_row(season: Season, row: SeasonRow, shown: int) -> list[object]:
+    cells: list[object] = [tables.rank_cell(row.rank, row.close_to_next), row.bot]
+    if season.best_editions:
+        cells.append(row.points)
+    if row.elo is not None and row.elo_ci:
+        cells.append(give_or_take(row.elo, row.elo_ci))
+    else:
+        cells.append("-")
+    played = sum(week is not None for week in row.weeks)
+    cells.append(f"{played}/{len(row.weeks)}")
+    cells += map(_edition_cell, row.weeks[-shown:])
+    return cells
+
+
+def _edition_cell(week: Week | None) -> str:
+    """Return a bot's rank and rating in one edition, with the signs that the legend explains."""
     if week is None:
         return "-"
+    not_counted = "" if week.counts else "x"
+    changed = "*" if week.changed else ""
     rating = "" if week.elo is None else f" ({week.elo})"
-    return f"{'' if week.counts else 'x'}{'*' if week.changed else ''}{week.rank}{rating}"
+    return f"{not_counted}{changed}{week.rank}{rating}"

@@ -1,4 +1,4 @@
-"""One page to print for the family table: what scores, and when to bank."""
+"""The sheet is one page to print for the family table. It says what scores, and when to bank."""
 
 from arena.game.rules import Rules
 from arena.report.odds import banking_chart, chart_cells
@@ -8,23 +8,28 @@ from arena.solver.solution import Solution
 
 
 def sheet_page(rules: Rules, players: int) -> str:
-    """Returns the sheet as a file. It has no chart if the rules are too large even to estimate."""
+    """Return the sheet as a file. It has no chart if the rules are too large even to estimate."""
     return _sheet(rules, players, solution_for(rules), is_on_site=False, is_solving=False)
 
 
 def site_sheet(
     rules: Rules, players: int, solution: Solution | None, token: str, is_solving: bool = False
 ) -> str:
-    """Returns the sheet with the site's menu. `token` is that of the game whose rules these are."""
+    """Return the sheet with the site's menu. `token` is that of the game whose rules these are."""
     return _sheet(rules, players, solution, is_on_site=True, token=token, is_solving=is_solving)
 
 
 def _sheet(rules: Rules, players: int, solution: Solution | None, **values: object) -> str:
+    chart = None
+    estimated = False
+    if solution:
+        chart = chart_cells(banking_chart(solution, players))
+        estimated = not solution.is_exact([0] * players)
     return render(
         "sheet.html",
         rules=rules,
         players=players,
-        chart=solution and chart_cells(banking_chart(solution, players)),
-        estimated=solution and not solution.is_exact([0] * players),
+        chart=chart,
+        estimated=estimated,
         **values,
     )

@@ -1,4 +1,4 @@
-"""A tournament's results as text: table, Markdown or CSV."""
+"""This module shows a tournament's results as a table, as Markdown, as CSV or as HTML."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields
@@ -14,28 +14,38 @@ from arena.stats.results import PlainResults, Standing
 from arena.text import count, printable
 
 Column = tuple[str, Callable[[Standing], object]]
+"""A column is a header of two lines, and a function that gives a bot's cell."""
+
+Cells = tuple[list[str], tables.Rows, str]
+"""A table is given as its headers, its rows and its alignment."""
+
+
+def _adjusted_win_rate(row: Standing) -> figures.Figure:
+    return give_or_take(row.adjusted_win_rate or 0, row.adjusted_win_rate_ci or (), 100)
+
+
+def _adjusted_elo(row: Standing) -> figures.Figure:
+    return give_or_take(row.adjusted_elo or 0, row.adjusted_elo_ci or ())
+
 
 _NAMES: list[Column] = [
     ("\n#", lambda row: tables.rank_cell(row.rank, row.close_to_next)),
     ("\nBot", lambda row: f"{row.bot} *" if row.note else row.bot),
 ]
+_WIN_RATE: Column = ("\nWin %", lambda row: give_or_take(row.win_rate, row.win_rate_ci, 100))
+_ELO: Column = ("\nElo", lambda row: give_or_take(row.elo, row.elo_ci))
+_WASTED: Column = ("\nWasted", lambda row: figures.wasted(row.wasted))
 _REAL: list[Column] = [
     ("\nWon", lambda row: f"{row.wins:,}"),
     ("\nDrawn", lambda row: f"{row.draws:,}"),
     ("\nLost", lambda row: f"{row.losses:,}"),
-    ("\nWin %", lambda row: give_or_take(row.win_rate, row.win_rate_ci, 100)),
-    ("\nElo", lambda row: give_or_take(row.elo, row.elo_ci)),
+    _WIN_RATE,
+    _ELO,
 ]
 _ADJUSTED: list[Column] = [
-    (
-        "Without luck\nwin %",
-        lambda r: give_or_take(r.adjusted_win_rate or 0, r.adjusted_win_rate_ci or (), 100),
-    ),
-    (
-        "Without luck\nElo",
-        lambda row: give_or_take(row.adjusted_elo or 0, row.adjusted_elo_ci or ()),
-    ),
-    ("\nWasted", lambda row: figures.wasted(row.wasted)),
+    ("Without luck\nwin %", _adjusted_win_rate),
+    ("Without luck\nElo", _adjusted_elo),
+    _WASTED,
 ]
 _FAULTS: list[Column] = [("\nFaults", lambda row: f"{row.faults:,}")]
 _MAX_IN_SECOND_TABLE = 40
@@ -43,28 +53,44 @@ _MAX_MARKDOWN_COLUMNS = 22
 
 
 def as_table(results: PlainResults) -> str:
-    real, adjusted = _marks(results) + _REAL, _ADJUSTED if results.analysed else []
-    longest = min(max(wcswidth(printable(row.bot)) for row in results.standings), 30)
-    groups = [real + adjusted + _FAULTS]
-    if adjusted and tables.room(*_cells(results, groups[0])[:2], column=1) < longest:
-        groups = [real + _FAULTS, adjusted]
+    """Return the full standings for the terminal, and a bracket or a second table if it fits."""
+    name_width = min(max(wcswidth(printable(row.bot)) for row in results.standings), 30)
     parts = [tables.paragraph(title(results))]
-    parts += [tables.plain(*_cells(results, group), squeeze=1) for group in groups]
+    for columns in _column_groups(results, name_width):
+        parts.append(tables.plain(*_cells(results, columns), squeeze=1))
     parts.append("\n".join(map(tables.paragraph, _legend(results))))
     if results.format == "knockout":
         parts.append(draw_bracket(figures.pairings(results)))
     elif second := _second_table(results):
         caption, (headers, rows, align) = second
-        if tables.room(headers, rows, column=1) >= min(longest, 16):
+        if tables.room(headers, rows, column=1) >= min(name_width, 16):
             parts += [caption, tables.plain(headers, rows, align, squeeze=1)]
     return "\n\n".join(parts).replace("\u00a0", " ")
 
 
+def _all_columns(results: PlainResults) -> list[Column]:
+    columns = _mark_columns(results) + _REAL
+    if results.analysed:
+        columns += _ADJUSTED
+    return columns + _FAULTS
+
+
+def _column_groups(results: PlainResults, name_width: int) -> list[list[Column]]:
+    """Return the columns of each table. If one is too wide, the analysis gets a second one."""
+    columns = _all_columns(results)
+    if results.analysed:
+        headers, rows, _ = _cells(results, columns)
+        if tables.room(headers, rows, column=1) < name_width:
+            return [_mark_columns(results) + _REAL + _FAULTS, _ADJUSTED]
+    return [columns]
+
+
 def as_markdown(results: PlainResults) -> str:
-    columns = _marks(results) + _REAL + (_ADJUSTED if results.analysed else []) + _FAULTS
-    parts = [f"**{tables.escape_markdown(title(results))}**"]
-    parts += [tables.markdown(*_cells(results, columns))]
-    parts += map(tables.escape_markdown, _legend(results))
+    parts = [
+        f"**{tables.escape_markdown(title(results))}**",
+        tables.markdown(*_cells(results, _all_columns(results))),
+        *map(tables.escape_markdown, _legend(results)),
+    ]
     if second := _second_table(results):
         caption, (headers, rows, align) = second
         if len(headers) <= _MAX_MARKDOWN_COLUMNS:
@@ -73,60 +99,77 @@ def as_markdown(results: PlainResults) -> str:
 
 
 def as_csv(results: PlainResults) -> str:
-    rows = []
-    for standing in results.standings:
-        row: dict[str, object] = {}
-        for name in (each.name for each in fields(Standing) if each.name != "wasted"):
-            value = getattr(standing, name)
-            if name.endswith("_ci"):
-                row |= dict(zip((f"{name[:-3]}_low", f"{name[:-3]}_high"), value or (None, None)))
-            else:
-                row |= value if name == "marks" else {name: value}
-        rows.append(row | {"estimated": results.estimated, "wasted": standing.wasted})
-    rows += [
-        dict.fromkeys(rows[0]) | {"bot": n, "note": "disqualified"} for n in results.disqualified
-    ]
-    return tables.csv_lines([list(rows[0]), *(list(row.values()) for row in rows)]).rstrip("\n")
+    """Return the standings as CSV. The disqualified come last, without figures."""
+    rows = [_csv_row(standing, results.estimated) for standing in results.standings]
+    headers = list(rows[0])
+    for bot in results.disqualified:
+        rows.append(dict.fromkeys(headers) | {"bot": bot, "note": "disqualified"})
+    return tables.csv_lines([headers, *(list(row.values()) for row in rows)]).rstrip("\n")
+
+
+def _csv_row(standing: Standing, estimated: bool) -> dict[str, object]:
+    """Return a bot's cells by their headers. An interval takes two columns, and each mark one."""
+    row: dict[str, object] = {}
+    for field in fields(Standing):
+        value = getattr(standing, field.name)
+        if field.name.endswith("_ci"):
+            figure = field.name.removesuffix("_ci")
+            row[f"{figure}_low"], row[f"{figure}_high"] = value or (None, None)
+        elif field.name == "marks":
+            row |= value
+        elif field.name != "wasted":  # That column comes last.
+            row[field.name] = value
+    row["estimated"] = estimated
+    row["wasted"] = standing.wasted
+    return row
 
 
 def as_html(results: PlainResults) -> str:
-    """For a notebook."""
+    """Return the standings as the HTML table that a notebook shows."""
     columns = ["games", "win_rate", "elo"]
-    columns += (["adjusted_win_rate", "wasted"] if results.analysed else []) + ["faults"]
+    if results.analysed:
+        columns += ["adjusted_win_rate", "wasted"]
+    columns.append("faults")
     marks = list(results.standings[0].marks)
-    head = _tagged("th", [name.replace("_", " ") for name in ("rank", "bot", *marks, *columns)])
-    rows = (
-        _tagged("td", [row.rank, row.bot, *(f"{row.marks.get(name, 0):g}" for name in marks)])
-        + _tagged("td", [_with_interval(row, name) for name in columns])
-        for row in results.standings
-    )
-    title = f"{results.name}: {results.format}, {results.games:,} games"
-    title += ", with estimated chances" if results.estimated else ""
-    title += f". Disqualified: {', '.join(results.disqualified)}" if results.disqualified else ""
+    headers = [name.replace("_", " ") for name in ("rank", "bot", *marks, *columns)]
+    rows = []
+    for row in results.standings:
+        mark_cells = [f"{row.marks.get(name, 0):g}" for name in marks]
+        figure_cells = [_with_interval(row, name) for name in columns]
+        rows.append(_html_cells("td", [row.rank, row.bot, *mark_cells, *figure_cells]))
+    caption = f"{results.name}: {results.format}, {count(results.games, 'game')}"
+    if results.estimated:
+        caption += ", with estimated chances"
+    if results.disqualified:
+        caption += f". Disqualified: {', '.join(results.disqualified)}"
     return (
-        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(title)}</caption>'
-        f"<thead><tr>{head}</tr></thead><tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table>"
+        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(caption)}</caption>'
+        f"<thead><tr>{_html_cells('th', headers)}</tr></thead>"
+        f"<tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table>"
     )
 
 
 OUTPUTS = {"table": as_table, "markdown": as_markdown, "csv": as_csv, "json": PlainResults.to_json}
 
 
-def main_cells(results: PlainResults) -> tuple[list[str], tables.Rows, str]:
-    """With one figure of each kind."""
-    is_adjusted = results.rank_by != "win_rate"
-    rate, elo = _ADJUSTED[:2] if is_adjusted else _REAL[-2:]
-    columns = [
-        *_marks(results),
-        ("\nWithout luck" if is_adjusted else rate[0], rate[1]),
-        ("\nElo", elo[1]),
-    ]
-    return _cells(results, columns + _ADJUSTED[2:] * results.analysed)
+def main_cells(results: PlainResults) -> Cells:
+    """Return the short table. It has one win rate and one Elo, of the kind that ranks the bots."""
+    columns = _mark_columns(results)
+    if results.rank_by == "win_rate":
+        columns += [_WIN_RATE, _ELO]
+    else:
+        columns += [("\nWithout luck", _adjusted_win_rate), ("\nElo", _adjusted_elo)]
+    if results.analysed:
+        columns.append(_WASTED)
+    return _cells(results, columns)
 
 
 def footnotes(results: PlainResults) -> list[str]:
-    lines = [f"Disqualified: {', '.join(results.disqualified)}."] if results.disqualified else []
-    return lines + [f"* {row.bot} is {row.note}." for row in results.standings if row.note]
+    lines = []
+    if results.disqualified:
+        lines.append(f"Disqualified: {', '.join(results.disqualified)}.")
+    lines += [f"* {row.bot} is {row.note}." for row in results.standings if row.note]
+    return lines
 
 
 def title(results: PlainResults) -> str:
@@ -135,71 +178,106 @@ def title(results: PlainResults) -> str:
     return f"{results.name}: {results.format}, {sizes}{table}, seed {results.seed}"
 
 
-def _marks(results: PlainResults) -> list[Column]:
+def _mark_columns(results: PlainResults) -> list[Column]:
+    """Return a column for each of the format's marks, such as match points."""
+
     def column(label: str) -> Column:
         return f"\n{printable(label)}", lambda row: figures.marks_of(results, row)[label]
 
     return [column(label) for label in figures.marks_of(results, results.standings[0])]
 
 
-def _cells(results: PlainResults, columns: Sequence[Column]) -> tuple[list[str], tables.Rows, str]:
-    headers = [header for header, _ in [*_NAMES, *columns]]
+def _cells(results: PlainResults, columns: Sequence[Column]) -> Cells:
+    """Return a table of the bots' ranks and names, followed by these columns."""
+    all_columns = [*_NAMES, *columns]
+    headers = [header for header, _ in all_columns]
     if all(header.startswith("\n") for header in headers):
         headers = [header.strip() for header in headers]
-    headers = [f"\u00a0{header}" if header.startswith("\n") else header for header in headers]
-    rows = [[cell(row) for _, cell in [*_NAMES, *columns]] for row in results.standings]
+    else:
+        # A no-break space keeps an empty first line from being stripped.
+        headers = [f"\u00a0{header}" if header.startswith("\n") else header for header in headers]
+    rows = [[cell_of(row) for _, cell_of in all_columns] for row in results.standings]
     return headers, rows, "rl" + "r" * len(columns)
 
 
 def _legend(results: PlainResults) -> list[str]:
-    lines = [f"{figures.ranked_by(results)} ± is the 95% interval."]
+    signs = f"{figures.ranked_by(results)} ± is the 95% interval."
     if any(row.close_to_next for row in results.standings):
-        lines[0] += " ~ means not significantly different from the next."
+        signs += " ~ means not significantly different from the next."
+    lines = [signs]
     if results.analysed:
-        lines.append(
+        analysis = (
             "Without luck: what is left when the dice's part is taken out. "
             "Wasted: the share of its chances to win that mistakes cost it, forfeits apart."
-            + (" Both rest on estimated chances." if results.estimated else "")
         )
+        if results.estimated:
+            analysis += " Both rest on estimated chances."
+        lines.append(analysis)
     return lines + footnotes(results)
 
 
-def _second_table(results: PlainResults) -> tuple[str, tuple[list[str], tables.Rows, str]] | None:
-    """Round by round where there are rounds, and otherwise head to head."""
-    names = [row.bot for row in results.standings]
-    if len(names) > _MAX_IN_SECOND_TABLE:
+def _second_table(results: PlainResults) -> tuple[str, Cells] | None:
+    """Return the caption and the cells of the table below the standings, if the field is small.
+
+    It goes round by round where pairs play in rounds, and otherwise head to head.
+    """
+    bots = [row.bot for row in results.standings]
+    if len(bots) > _MAX_IN_SECOND_TABLE:
         return None
     if results.stages and results.players == 2:
-        title = "Round by round: the opponent's #, then + for a win, = for a draw or - for a loss."
-        columns = [_round(stage, names) for stage in figures.pairings(results)]
-    else:
-        title = "Head to head: the row's win % " + (
-            "against the column." if results.players == 2 else "at tables with the column."
+        caption = (
+            "Round by round: the opponent's #, then + for a win, = for a draw or - for a loss."
         )
+        columns = [_round_column(pairings, bots) for pairings in figures.pairings(results)]
+    else:
+        meeting = "against" if results.players == 2 else "at tables with"
+        caption = f"Head to head: the row's win % {meeting} the column."
         rates = figures.head_to_head(results)
-        columns = [{a: f"{100 * rates[a, b]:.0f}" for a in names if (a, b) in rates} for b in names]
-    rows = [
-        [n, bot, *(column.get(bot, ".") for column in columns)] for n, bot in enumerate(names, 1)
-    ]
-    headers = ["#", "Bot", *(str(n + 1) for n in range(len(columns)))]
-    return title, (headers, rows, "rl" + "r" * len(columns))
+        columns = [_opponent_column(opponent, bots, rates) for opponent in bots]
+    headers = ["#", "Bot", *(str(number) for number in range(1, len(columns) + 1))]
+    rows = []
+    for place, bot in enumerate(bots, start=1):
+        rows.append([place, bot, *(column.get(bot, ".") for column in columns)])
+    return caption, (headers, rows, "rl" + "r" * len(columns))
 
 
-def _round(stage: list[figures.Pairing], names: list[str]) -> dict[str, str]:
+def _opponent_column(
+    opponent: str, bots: list[str], rates: dict[tuple[str, str], float]
+) -> dict[str, str]:
+    """Return the win percentage of each bot that met this opponent."""
+    return {bot: f"{100 * rates[bot, opponent]:.0f}" for bot in bots if (bot, opponent) in rates}
+
+
+def _round_column(pairings: list[figures.Pairing], bots: list[str]) -> dict[str, str]:
+    """Return each bot's cell for one round: its opponent's place in `bots`, and how it went."""
     cells = {}
-    for pairing in stage:
-        for bot, other in zip(pairing.bots, reversed(pairing.bots)):
-            sign = "=" if pairing.through is None else "+" if pairing.through == bot else "-"
-            cells[bot] = f"{names.index(other) + 1}{sign}" if pairing.match else "bye"
+    for pairing in pairings:
+        for bot, opponent in zip(pairing.bots, reversed(pairing.bots)):
+            if pairing.match:
+                cells[bot] = f"{bots.index(opponent) + 1}{_result_sign(pairing, bot)}"
+            else:
+                cells[bot] = "bye"
     return cells
 
 
-def _tagged(tag: str, values: list[Any]) -> str:
+def _result_sign(pairing: figures.Pairing, bot: str) -> str:
+    if pairing.through is None:
+        return "="
+    return "+" if pairing.through == bot else "-"
+
+
+def _html_cells(tag: str, values: list[Any]) -> str:
     return "".join(f"<{tag}>{escape(str(value))}</{tag}>" for value in values)
 
 
-def _with_interval(row: Standing, name: str) -> str:
-    value, interval = getattr(row, name), getattr(row, f"{name}_ci", None)
-    form = ".1%" if isinstance(value, float) else ""
-    spread = f" ({interval[0]:{form}} to {interval[1]:{form}})" if interval else ""
-    return "" if value is None else f"{value:{form}}{spread}"
+def _with_interval(row: Standing, field: str) -> str:
+    """Return one of a bot's figures as text, with its interval if it has one."""
+    value = getattr(row, field)
+    if value is None:
+        return ""
+    spec = ".1%" if isinstance(value, float) else ""
+    text = format(value, spec)
+    if interval := getattr(row, f"{field}_ci", None):
+        low, high = interval
+        text += f" ({low:{spec}} to {high:{spec}})"
+    return text

@@ -1,4 +1,4 @@
-"""What a run has to say besides its standings: faults, files left out, and time spent."""
+"""This module words what a run reports besides its standings: faults, absences and time spent."""
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,34 +15,48 @@ from arena.store.store import Store, nearest_store
 from arena.text import count, listed, name_and_id, printable, printable_lines
 
 ReplayHint = Callable[[str, str], str]
-"""Gives the command that shows a game of some run or, given a bot, asks it about the game."""
+"""A hint takes a game and a bot, and returns the command that shows that game.
+
+If the bot's name is not empty, the command also asks that bot about the game.
+"""
 
 _MAX_THINKERS = 15
 _MAX_LOADERS = 5
 
 
 def store_flag(store: Path | None) -> str:
-    """The words that another command needs to open this store, if it would open another."""
+    """Return the flag that another command needs to open this store, if it needs one."""
     if store is None or store.resolve() == nearest_store().resolve():
         return ""
     return f" --store {shlex.quote(str(shown(store)))}"
 
 
 def replay_hint(store: Store, run: Run) -> ReplayHint | None:
-    """None if the games are not kept."""
+    """Return a function that gives the command to replay a game, or None if none are kept."""
+    if store.path is None:
+        return None
 
     def hint(game: str, bot: str) -> str:
-        asks = f" --bot {shlex.quote(printable(bot))} --isolation {run.setup.isolation}"
-        return f"arena replay {run.id}.{game}{asks if bot else ''}{store_flag(store.path)}"
+        command = f"arena replay {run.id}.{game}"
+        if bot:
+            command += f" --bot {shlex.quote(printable(bot))} --isolation {run.setup.isolation}"
+        return command + store_flag(store.path)
 
-    return hint if store.path else None
+    return hint
 
 
 def place_of(fault: Fault) -> str:
-    return ", ".join(filter(None, [fault.file, (f"line {fault.line}" if fault.line else "")]))
+    """Return the file and the line of a fault, as far as they are known."""
+    parts = []
+    if fault.file:
+        parts.append(fault.file)
+    if fault.line:
+        parts.append(f"line {fault.line}")
+    return ", ".join(parts)
 
 
 def cause_of(fault: Fault) -> str:
+    """Return a fault's kind, place and message, worded to follow "The bot forfeited"."""
     place = f" in {place_of(fault)}" if fault.file else ""
     return f"({fault.original_kind}{place}): {fault.message}"
 
@@ -50,6 +64,7 @@ def cause_of(fault: Fault) -> str:
 def fault_lines(
     faults: Iterable[RunFault], hint: ReplayHint | None, tracebacks: bool = False
 ) -> list[str]:
+    """Say what each fault cost, what caused it, and at which position it happened."""
     lines = []
     for fault in faults:
         cost = f"{fault.bot} forfeited {count(fault.count, 'game')}"
@@ -58,15 +73,30 @@ def fault_lines(
             lines.append(
                 "    That costs a bot its whole batch: all the games that are played together."
             )
-        if fault.position:  # Or the bot never came to the table, and nothing was thrown.
-            lines.append(f"    at {fault.position}")
-            asked = fault.bot if fault.among > 1 and not tracebacks else ""
-            if fault.among > 1:
-                many = f"    which is only one of {fault.among:,} positions in the call that failed"
-                lines.append(many + ("; none of them fails alone" if tracebacks else ""))
-            lines += [f"    see: {hint(fault.game, asked)}"] if hint else []
+        if fault.position:  # There is none if the bot never came to the table.
+            lines += _position_lines(fault, hint, was_tried_alone=tracebacks)
         if tracebacks:
             lines += [f"    {line}" for line in printable_lines(fault.traceback).splitlines()]
+    return lines
+
+
+def _position_lines(fault: RunFault, hint: ReplayHint | None, was_tried_alone: bool) -> list[str]:
+    """Say at which position a fault happened, and how to see its game.
+
+    A call about many positions fails as a whole. Unless each position has been tried alone, the
+    hint is then a command that asks the bot again.
+    """
+    lines = [f"    at {fault.position}"]
+    bot_to_ask = ""
+    if fault.among > 1:
+        caveat = f"    which is only one of {fault.among:,} positions in the call that failed"
+        if was_tried_alone:
+            caveat += "; none of them fails alone"
+        else:
+            bot_to_ask = fault.bot
+        lines.append(caveat)
+    if hint:
+        lines.append(f"    see: {hint(fault.game, bot_to_ask)}")
     return lines
 
 
@@ -79,7 +109,7 @@ def not_loaded_lines(not_loaded: Iterable[NotLoaded]) -> list[str]:
 
 
 def absence_lines(absent: Sequence[Absence]) -> list[str]:
-    """The people who have no file in the bots folder."""
+    """Name the people who have no file in the bots folder, grouped by the reason."""
     titles = {
         Reason.MISSING: "Nothing from",
         Reason.REMOVED: "Removed by hand",
@@ -89,22 +119,28 @@ def absence_lines(absent: Sequence[Absence]) -> list[str]:
     }
     lines = []
     for reason, title in titles.items():
-        names = [name_and_id(each.name, each.person) for each in absent if each.reason is reason]
-        lines += paragraph(f"{title}: {listed(names, most=20)}.").splitlines() if names else []
+        absences = [absence for absence in absent if absence.reason is reason]
+        if absences:
+            names = [name_and_id(absence.name, absence.person) for absence in absences]
+            lines += paragraph(f"{title}: {listed(names, most=20)}.").splitlines()
     return lines
 
 
 def time_lines(profiles: Mapping[str, Profile]) -> list[str]:
-    """The CPU time of the slowest bots. The built-in ones have nothing to load."""
+    """Report the CPU time of the slowest bots. The built-in ones have nothing to load."""
     thinking = {name: profile.seconds for name, profile in profiles.items()}
     loading = {name: profile.loading for name, profile in profiles.items() if profile.loading}
     lines = _slowest("Thinking time", thinking, _MAX_THINKERS, "; the report has the rest")
     return lines + _slowest("Loading time", loading, _MAX_LOADERS, "; the rest took less")
 
 
-def _slowest(title: str, seconds: Mapping[str, float], most: int, rest: str) -> list[str]:
+def _slowest(title: str, seconds: Mapping[str, float], most: int, if_more: str) -> list[str]:
+    """List the `most` slowest bots with their times. End with `if_more` if some are left out."""
+    if not seconds:
+        return []
     names = sorted(seconds, key=lambda name: -seconds[name])
-    # No line breaks within a bot's entry.
+    # No-break spaces keep each bot's entry on one line.
     times = [f"{name} {duration(seconds[name])}".replace(" ", "\u00a0") for name in names[:most]]
-    text = paragraph(f"{title}: {', '.join(times)}{rest * (len(names) > most)}.")
-    return text.replace("\u00a0", " ").splitlines() if names else []
+    ending = if_more if len(names) > most else ""
+    text = paragraph(f"{title}: {', '.join(times)}{ending}.")
+    return text.replace("\u00a0", " ").splitlines()

@@ -1,4 +1,4 @@
-"""Rows of cells as text. Whatever a cell holds, it stays text where it is read."""
+"""This module lays out rows of cells as text. Whatever a cell holds stays text where it is read."""
 
 import csv
 import io
@@ -20,34 +20,44 @@ Rows = Sequence[Sequence[object]]
 def plain(
     headers: Sequence[str], rows: Rows, align: str, squeeze: int | None = None, width: int = WIDTH
 ) -> str:
-    """`align` has an l or an r for each column. Column `squeeze` wraps to fit in `width`."""
+    """Return a table for the terminal.
+
+    `align` has an l or an r for each column. The column with the index `squeeze` is wrapped, so
+    that the table fits in `width`.
+    """
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [None] * len(headers) if squeeze is None else _widths(headers, cells, squeeze, width)
+    max_widths = None if squeeze is None else _max_widths(headers, cells, squeeze, width)
     # As a first row the headers get no padding from tabulate, which saves two places a column.
-    lines = tabulate(
+    table = tabulate(
         [list(headers), *cells],
         tablefmt="plain",
-        colalign=["left" if side == "l" else "right" for side in align],
+        colalign=_alignments(align),
         disable_numparse=True,
-        maxcolwidths=widths if any(widths) else None,
-    ).splitlines()
-    lines = [line.rstrip() for line in lines]
-    lines.insert(max(header.count("\n") for header in headers) + 1, "-" * max(map(wcswidth, lines)))
+        maxcolwidths=max_widths,
+    )
+    lines = [line.rstrip() for line in table.splitlines()]
+    header_height = max(header.count("\n") for header in headers) + 1
+    rule = "-" * max(map(wcswidth, lines))
+    lines.insert(header_height, rule)
     return "\n".join(lines)
 
 
 def rank_cell(rank: int, is_close: bool) -> str:
-    """The ranks stay under each other, since a no-break space is not stripped."""
+    """Return a rank, followed by ~ if it is too close to call.
+
+    Any other rank gets a no-break space. That is not stripped, so the digits stay in line.
+    """
     return f"{rank}~" if is_close else f"{rank}\u00a0"
 
 
 def room(headers: Sequence[str], rows: Rows, column: int) -> int:
-    """How wide one column can be, with the others as they are."""
-    texts = [
-        [*header.split("\n"), *(str(row[at]) for row in rows)] for at, header in enumerate(headers)
-    ]
-    others = (max(map(wcswidth, cells)) + 2 for at, cells in enumerate(texts) if at != column)
-    return WIDTH - sum(others)
+    """Return how wide one column can be, if the others are as wide as their contents."""
+    taken = 0
+    for index, header in enumerate(headers):
+        if index != column:
+            texts = header.split("\n") + [str(row[index]) for row in rows]
+            taken += max(map(wcswidth, texts)) + 2
+    return WIDTH - taken
 
 
 def markdown(headers: Sequence[str], rows: Rows, align: str) -> str:
@@ -55,7 +65,7 @@ def markdown(headers: Sequence[str], rows: Rows, align: str) -> str:
         [[escape_markdown(str(cell)) for cell in row] for row in rows],
         [" ".join(header.split()) for header in headers],
         tablefmt="pipe",
-        colalign=["left" if side == "l" else "right" for side in align],
+        colalign=_alignments(align),
         disable_numparse=True,
     )
 
@@ -65,27 +75,37 @@ def escape_markdown(text: str) -> str:
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> str:
+    """Return rows as CSV in which a spreadsheet finds no formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(
-        [_without_formula(c) if isinstance(c, str) else c for c in row] for row in rows
-    )
+    for row in rows:
+        writer.writerow([_without_formula(cell) if isinstance(cell, str) else cell for cell in row])
     return text.getvalue()
 
 
 def paragraph(text: str) -> str:
+    """Make a text printable, and wrap it to the width of a table."""
     return fill(printable(text), WIDTH, break_on_hyphens=False)
 
 
 @lru_cache(maxsize=4096)
 def _without_formula(text: str) -> str:
-    """A spreadsheet would run a formula, also after a semicolon where that separates cells."""
+    """Put an apostrophe before anything that a spreadsheet would run as a formula.
+
+    A formula can also begin after a semicolon, where that separates cells.
+    """
     return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", printable(text))
 
 
-def _widths(
+def _alignments(align: str) -> list[str]:
+    return ["left" if side == "l" else "right" for side in align]
+
+
+def _max_widths(
     headers: Sequence[str], cells: list[list[str]], squeeze: int, width: int
-) -> list[int | None]:
+) -> list[int | None] | None:
+    """Return tabulate's limit for each column, or None if the squeezed column fits as it is."""
     most = max(room(headers, cells, squeeze) + width - WIDTH, 12)
-    tight = any(wcswidth(row[squeeze]) > most for row in cells)
-    return [most if tight and at == squeeze else None for at in range(len(headers))]
+    if all(wcswidth(row[squeeze]) <= most for row in cells):
+        return None
+    return [most if index == squeeze else None for index in range(len(headers))]

@@ -1,4 +1,4 @@
-"""Filling in the templates of `page/`. Whatever goes into one is escaped."""
+"""This module fills in the templates of `page/`. Whatever goes into one is escaped."""
 
 import re
 import shlex
@@ -22,17 +22,20 @@ def render(template: str, /, **values: Any) -> str:
 
 @lru_cache(maxsize=1024)
 def _breakable(name: str) -> Markup:
-    """A name that wraps at its brackets, underscores and dots before it wraps mid-word."""
+    """Mark up a name so that it wraps at brackets, underscores and dots rather than mid-word."""
     return Markup("<wbr>").join(re.split(r"(?=\()|(?<=[_.])", printable_lines(name)))
 
 
 def _printable(value: Any) -> Any:
-    return printable_lines(value) if type(value) is str and not value.isprintable() else value
+    """Spell out the control characters of a plain string. Markup and other values are unchanged."""
+    if type(value) is str and not value.isprintable():
+        return printable_lines(value)
+    return value
 
 
 @cache
 def environment(*more: Path) -> jinja2.Environment:
-    """For the templates of `page/`, and those of any `more` folders that build on them."""
+    """Return Jinja's environment for `page/`, and for any `more` folders that build on it."""
     loader = jinja2.FileSystemLoader([_FOLDER, *more])
     templates = jinja2.Environment(
         loader=loader,
@@ -45,10 +48,23 @@ def environment(*more: Path) -> jinja2.Environment:
         auto_reload=False,  # Or each page would look at the file of each of its templates.
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters |= {"pct": language.percent, "num": language.number, "count": count}
-    templates.filters |= {"breakable": _breakable, "quoted": shlex.quote, "as_typed": escape}
+
+    @cache
+    def static(name: str) -> Markup:
+        """Return the text of a style sheet or a script, to be put in a page as it is."""
+        source, _path, _is_current = loader.get_source(templates, name)
+        return Markup(source)
+
+    templates.filters |= {
+        "pct": language.percent,
+        "num": language.number,
+        "count": count,
+        "breakable": _breakable,
+        "quoted": shlex.quote,
+        "as_typed": escape,
+    }
     templates.globals |= {
-        "static": cache(lambda name: Markup(loader.get_source(templates, name)[0])),
+        "static": static,
         "_": language._,
         "language": language,
         "charts": charts,

@@ -1,4 +1,4 @@
-"""How the game went for a person: the chances, the luck and the worst move."""
+"""This module tells a person how a game went: the chances, the luck and the worst move."""
 
 from typing import NamedTuple
 
@@ -16,95 +16,118 @@ _ORDINARY_LUCK = 0.05
 
 
 class Mistake(NamedTuple):
+    """This is a move, with its cost and the code of the best move. The best move costs 0."""
+
     cost: float
     throw: Throw
     better: int
 
 
 def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> list[str]:
-    verdicts, luck = judge(solution, trace)[:2]
-    mistakes = [
-        Mistake(float(verdict["cost"]), throw, int(verdict["best_move"]))
-        for throw, verdict in zip(throws_of(trace, solution.rules), verdicts)
-        if throw.seat == seat and throw.decided
-    ]
-    return _verdict(name, luck[0, seat], mistakes, is_estimated(solution, luck.shape[1]))
+    """Tell the person in a seat how lucky their game was, and what their mistakes cost."""
+    judgement = judge(solution, trace)
+    mistakes = []
+    for throw, verdict in zip(throws_of(trace, solution.rules), judgement.verdicts):
+        if throw.seat == seat and throw.decided:
+            mistakes.append(Mistake(float(verdict["cost"]), throw, int(verdict["best_move"])))
+    players = judgement.luck.shape[1]
+    return _verdict(name, judgement.luck[0, seat], mistakes, is_estimated(solution, players))
 
 
 def pad_verdicts(pad: ScorePad, solution: Solution) -> list[list[str]]:
-    """For those who have turns with dice, and from those turns alone."""
-    found = []
+    """Return a verdict for each player who entered dice on a score pad, from those turns alone."""
+    verdicts = []
     for seat, name in enumerate(pad.names):
-        own = [turn for turn in pad.turns if turn.seat == seat]
-        turns = [turn for turn in own if turn.throws]
-        mistakes = [_mistake(solution, e) for turn in turns for e in turn.throws if e.decided]
+        all_turns = [turn for turn in pad.turns if turn.seat == seat]
+        with_dice = [turn for turn in all_turns if turn.throws]
+        if not with_dice:
+            continue
+        mistakes = []
+        for turn in with_dice:
+            mistakes += [_judge_move(solution, throw) for throw in turn.throws if throw.decided]
         gained = sum(
             chances_at(pad, turn.after, solution)[seat]
             - chances_at(pad, turn.before, solution)[seat]
-            for turn in turns
+            for turn in with_dice
         )
-        luck = gained + sum(each.cost for each in mistakes)
-        if turns:
-            lines = _verdict(name, luck, mistakes, is_estimated(solution, len(pad.names)))
-            counted = _("Turns with dice entered: {some} of {all}.", some=len(turns), all=len(own))
-            found.append([*lines, counted])
-    return found
+        luck = gained + sum(mistake.cost for mistake in mistakes)
+        lines = _verdict(name, luck, mistakes, is_estimated(solution, len(pad.names)))
+        lines.append(
+            _("Turns with dice entered: {some} of {all}.", some=len(with_dice), all=len(all_turns))
+        )
+        verdicts.append(lines)
+    return verdicts
 
 
 def chances_at(pad: ScorePad, moment: Between, solution: Solution) -> list[float]:
-    """By seat."""
+    """Return each seat's chance to win, at a moment between two turns of a score pad."""
     seats = range(len(pad.names))
-    if moment.seat not in seats:
-        winners = [s for s in seats if moment.scores[s] == max(moment.scores)]
-        winners = seats_in(pad.state["winners"]) if moment == pad.between else winners
-        return [(seat in winners) / len(winners) for seat in seats]
-    order = [(moment.seat + step) % len(seats) for step in seats]
-    busts = [moment.busts[seat] for seat in order] if pad.rules.bust_penalty else []
-    chances = solution.win_probabilities([moment.scores[seat] for seat in order], busts)
-    return [chances[order.index(seat)] for seat in seats]
+    is_over = moment.seat not in seats
+    if is_over:
+        if moment == pad.between:
+            winners = seats_in(pad.state["winners"])
+        else:
+            winners = [seat for seat in seats if moment.scores[seat] == max(moment.scores)]
+        return [1 / len(winners) if seat in winners else 0.0 for seat in seats]
+    turn_order = [(moment.seat + step) % len(seats) for step in seats]
+    scores = [moment.scores[seat] for seat in turn_order]
+    busts = [moment.busts[seat] for seat in turn_order] if pad.rules.bust_penalty else []
+    chances = solution.win_probabilities(scores, busts)
+    return [chances[turn_order.index(seat)] for seat in seats]
 
 
-def _mistake(solution: Solution, throw: Throw) -> Mistake:
-    values = {moves.encode(throw.view, m): v for m, v in solution.move_values(throw.view).items()}
-    best = next(iter(values))
-    return Mistake(max(values[best] - values[throw.move], 0.0), throw, best)
+def _judge_move(solution: Solution, throw: Throw) -> Mistake:
+    """Compare the move that was made at a throw with the best one."""
+    ranked = solution.move_values(throw.view)
+    chances = {moves.encode(throw.view, move): chance for move, chance in ranked.items()}
+    best = next(iter(chances))
+    cost = max(chances[best] - chances[throw.move], 0.0)
+    return Mistake(cost, throw, best)
 
 
 def _verdict(name: str, luck: float, mistakes: list[Mistake], estimated: bool) -> list[str]:
-    opening = (
-        _("{name}: a lucky game.", name=name)
-        if luck > 0
-        else _("{name}: an unlucky game.", name=name)
-    )
+    """Return the lines of a verdict. `luck` is what the dice added to the chance to win."""
+    figures = _luck_and_cost(luck, mistakes)
+    if estimated:
+        figures += " " + _("These are estimates.")
+    return [_headline(name, luck), figures, *_worst_move_lines(mistakes)]
+
+
+def _headline(name: str, luck: float) -> str:
     if abs(luck) < _ORDINARY_LUCK:
-        opening = _("{name}: neither lucky nor unlucky.", name=name)
-    size, cost = round(100 * abs(float(luck))), number(100 * sum(e.cost for e in mistakes), ".1f")
-    lines = [
-        opening,
-        _(
+        return _("{name}: neither lucky nor unlucky.", name=name)
+    if luck > 0:
+        return _("{name}: a lucky game.", name=name)
+    return _("{name}: an unlucky game.", name=name)
+
+
+def _luck_and_cost(luck: float, mistakes: list[Mistake]) -> str:
+    points = round(100 * abs(float(luck)))
+    cost = number(100 * sum(mistake.cost for mistake in mistakes), ".1f")
+    if luck > 0:
+        return _(
             "The dice added {n} percentage points to the chance to win, and mistakes took {cost}.",
-            n=size,
+            n=points,
             cost=cost,
         )
-        if luck > 0
-        else _(
-            "The dice took {n} percentage points from the chance to win, and mistakes {cost}.",
-            n=size,
-            cost=cost,
-        ),
-    ]
-    lines[-1] += " " + _("These are estimates.") if estimated else ""
-    worst = max(mistakes, key=lambda each: each.cost, default=None)
+    return _(
+        "The dice took {n} percentage points from the chance to win, and mistakes {cost}.",
+        n=points,
+        cost=cost,
+    )
+
+
+def _worst_move_lines(mistakes: list[Mistake]) -> list[str]:
+    worst = max(mistakes, key=lambda mistake: mistake.cost, default=None)
     if worst is None or worst.cost < WORTH_TELLING:
-        return [*lines, _("Worst move: none worth mentioning. Well played.")]
-    view, move = worst.throw.view, worst.throw.words()
+        return [_("Worst move: none worth mentioning. Well played.")]
+    view = worst.throw.view
     return [
-        *lines,
         _(
             "Worst move: round {round}, {dice}: {move}.",
             round=view.round,
             dice=spell(view.dice),
-            move=move,
+            move=worst.throw.words(),
         ),
         _(
             "Better: {move} (+{gain} to win).",

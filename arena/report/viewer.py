@@ -1,4 +1,4 @@
-"""One game in the compact form that `page/viewer.js` puts into words.
+"""This module gives a game the compact form that `page/viewer.js` puts into words.
 
 A page may hold hundreds, so the form is cut from a trace's arrays. These keys have an item for
 each throw:
@@ -39,6 +39,7 @@ from arena.text import printable
 
 _CRASHES = (faults.EXCEPTION, faults.CRASH, faults.MEMORY, faults.KILLED)
 
+# A move's code is an index here. An even code throws on and an odd one banks, but for three codes.
 _LETTERS = np.array([ord("t"), ord("b")] * 128, dtype=np.uint8)
 _LETTERS[[moves.BUST, moves.WINNING_THROW, moves.FORFEIT]] = list(b"xwf")
 
@@ -52,7 +53,7 @@ def viewer_game(
     mistakes_of: Collection[str] | None = None,
     cache: Cache | None = None,
 ) -> dict[str, Any]:
-    """One item of the `games` that viewer.html takes.
+    """Return a stored game as one item of the `games` that viewer.html takes.
 
     Args:
         game: The game.
@@ -64,12 +65,12 @@ def viewer_game(
     """
     rules = solution.rules if solution else game.run.setup.rules
     seated = [labels[key] for key in game.seated]
-    forfeits = [
-        _forfeit(game, seat, own is None or seated[seat] in own, for_author=own is not None)
-        for seat in seats_in(game.trace.games[0]["forfeited"])
-    ]
-    told = viewer_trace(seated, rules, game.trace, solution, mistakes_of, cache)
-    return told | {"game": game.id, "forfeits": forfeits}
+    forfeits = []
+    for seat in seats_in(game.trace.games[0]["forfeited"]):
+        in_full = own is None or seated[seat] in own
+        forfeits.append(_forfeit(game, seat, in_full, for_author=own is not None))
+    compact = viewer_trace(seated, rules, game.trace, solution, mistakes_of, cache)
+    return compact | {"game": game.id, "forfeits": forfeits}
 
 
 def viewer_trace(
@@ -80,10 +81,12 @@ def viewer_trace(
     mistakes_of: Collection[str] | None = None,
     cache: Cache | None = None,
 ) -> dict[str, Any]:
-    """As `viewer_game`, for a game that is not stored and that nobody forfeited."""
-    events, end, bots = trace.events, trace.games[0], list(map(printable, seated))
+    """Return what `viewer_game` does, for a game that is not stored and that nobody forfeited."""
+    events = trace.events
+    end = trace.games[0]
+    bots = list(map(printable, seated))
     kept, letters, points = _moves(rules, events, events["move"])
-    told = {
+    compact = {
         "game": "",
         "bots": bots,
         "rules": [rules.dice, rules.target, rules.entry, rules.final_round],
@@ -91,58 +94,77 @@ def viewer_trace(
         "result": str(result_of(bots, end)),
         "forfeits": [],
         "seats": (events["seat"] + ord("0")).tobytes().decode(),
-        "dice": _thrown()[events["throw"]].tolist(),
+        "dice": _throw_numbers()[events["throw"]].tolist(),
         "kept": kept,
         "moves": letters,
         "points": points,
     }
     if solution and len(events):
         verdicts, chances = _judged(solution, trace, cache or Cache(None))
-        told["estimated"] = is_estimated(solution, len(seated))
-        told["chances"] = _chances(verdicts, chances, events, len(seated))
+        compact["estimated"] = is_estimated(solution, len(seated))
+        compact["chances"] = _chances(verdicts, chances, events, len(seated))
         marked = np.array([mistakes_of is None or name in mistakes_of for name in seated])
         if marked.any():
-            told["mistakes"] = _mistakes(rules, events, verdicts, marked)
-    return told
+            compact["mistakes"] = _mistakes(rules, events, verdicts, marked)
+    return compact
 
 
 def _moves(rules: Rules, events: Array, codes: Array) -> tuple[list[int], str, list[int]]:
-    """`kept`, `moves` and `points`, if these moves are made at these throws."""
-    packed, throws, decided = packed_rules(rules)[0], events["throw"], codes < moves.MOVES
-    places, has_won = codes // 2 * decided, codes == moves.WINNING_THROW
-    points = np.where(decided | has_won, packed["keep_points"][places, throws], events["banked"])
-    total, dice_left = events["turn_points"] + points, packed["keep_dice_left"][places, throws]
+    """Return `kept`, `moves` and `points`, if the moves in `codes` are made at these throws."""
+    packed = packed_rules(rules)[0]
+    throws = events["throw"]
+    is_choice = codes < moves.MOVES
+    has_won = codes == moves.WINNING_THROW
+    keeps = np.where(is_choice, codes // 2, 0)
+    points = np.where(is_choice | has_won, packed["keep_points"][keeps, throws], events["banked"])
+
+    at_stake = events["turn_points"] + points
+    dice_left = packed["keep_dice_left"][keeps, throws]
+    can_bank = may_bank(rules, events["entered"] > 0, at_stake, dice_left)
     letters = _LETTERS[codes]
-    scores = may_bank(rules, events["entered"] > 0, total, dice_left)
-    letters[(letters == ord("b")) & ~scores] = ord("v")
-    kept = np.where(has_won, _thrown()[throws], _kept(rules)[throws, places] * decided)
+    letters[(letters == ord("b")) & ~can_bank] = ord("v")
+
+    chosen = np.where(is_choice, _keep_numbers(rules)[throws, keeps], 0)
+    kept = np.where(has_won, _throw_numbers()[throws], chosen)
     return kept.tolist(), letters.tobytes().decode(), points.tolist()
 
 
 def _judged(solution: Solution, trace: Trace, cache: Cache) -> Sequence[Array]:
-    """A `Judgement`'s verdicts, and its chances if it has any."""
+    """Return a game's verdicts and chances as flat arrays, from the cache if it has them.
 
-    def judged() -> list[Array]:
-        found = judge(solution, trace)
-        return [found.verdicts, np.zeros(0) if found.chances is None else found.chances]
+    The array of chances is empty if the game's `Judgement` has none.
+    """
 
-    columns = (trace.events[name].tobytes() for name in THROW_EVENT.names or ())  # No padding.
-    table = int(trace.games["players"][0]), int(trace.games["forfeited"][0])
-    key = cache_key(("judged", solution.rules, table), *columns)
-    return cache.arrays(key, [VERDICT, np.float64], judged)
+    def judge_anew() -> list[Array]:
+        judgement = judge(solution, trace)
+        chances = np.zeros(0) if judgement.chances is None else judgement.chances
+        return [judgement.verdicts, chances]
+
+    # The key is made column by column, since the rows have padding between their fields.
+    columns = (trace.events[name].tobytes() for name in THROW_EVENT.names or ())
+    players = int(trace.games["players"][0])
+    forfeited = int(trace.games["forfeited"][0])
+    key = cache_key(("judged", solution.rules, (players, forfeited)), *columns)
+    return cache.arrays(key, [VERDICT, np.float64], judge_anew)
 
 
 def _chances(verdicts: Array, chances: Array, events: Array, players: int) -> list[list[int]]:
+    """Return each seat's chances to win in thousandths, but only the first seat's of two."""
     if chances.size:
-        by_seat = chances.reshape(-1, players).T[: 1 if players == 2 else players]
-    else:
-        by_seat = np.where(events["seat"], 1 - verdicts["value"], verdicts["value"])[None]
+        seats_shown = 1 if players == 2 else players
+        by_seat = chances.reshape(-1, players).T[:seats_shown]
+    else:  # There are two players, and a verdict's value is the chance of the one who moved.
+        first_seat = np.where(events["seat"], 1 - verdicts["value"], verdicts["value"])
+        by_seat = first_seat[np.newaxis]
     thousandths: list[list[int]] = np.rint(1000 * by_seat.clip(0, 1)).astype(int).tolist()
     return thousandths
 
 
 def _mistakes(rules: Rules, events: Array, verdicts: Array, marked: Array) -> dict[str, Any]:
-    """A forfeit has a cost too, but is no mistake. `marked` is by seat."""
+    """Return the `mistakes` of the seats for which `marked` is true.
+
+    A forfeit has a cost too, but is no mistake.
+    """
     chosen = (events["move"] < moves.MOVES) & marked[events["seat"]]
     at = np.flatnonzero(chosen & (verdicts["cost"] >= WORTH_TELLING))
     kept, letters, points = _moves(rules, events.take(at), verdicts["best_move"][at])
@@ -151,16 +173,17 @@ def _mistakes(rules: Rules, events: Array, verdicts: Array, marked: Array) -> di
 
 
 def _forfeit(game: StoredGame, seat: int, in_full: bool, for_author: bool) -> dict[str, Any]:
-    found, is_certain = faults_behind(game, seat)
+    """Return why a seat forfeited, for the viewer. Unless `in_full`, only the kind is told."""
+    suspects, is_certain = faults_behind(game, seat)
     if for_author:
-        found = [reworded(fault, game.run.setup.limits) for fault in found]
-    causes = [_cause(fault) if in_full else fault.kind for fault in found]
-    kinds = {fault.original_kind for fault in found}
+        suspects = [reworded(fault, game.run.setup.limits) for fault in suspects]
+    causes = [_cause(fault) if in_full else fault.kind for fault in suspects]
+    kinds = {fault.original_kind for fault in suspects}
     return {
         "seat": seat,
         "crashed": bool(kinds) and kinds.issubset(_CRASHES),
         "cause": printable("; or ".join(dict.fromkeys(causes))),
-        "from_other_games": in_full and bool(found) and not is_certain,
+        "from_other_games": in_full and bool(suspects) and not is_certain,
     }
 
 
@@ -172,18 +195,20 @@ def _cause(fault: faults.Fault) -> str:
 
 
 def _as_number(dice: Dice) -> int:
+    """Write dice as one number with a digit for each, such as 11346."""
     return int("".join(map(str, dice)))
 
 
 @lru_cache(maxsize=1)
-def _thrown() -> Array:
+def _throw_numbers() -> Array:
+    """Return the dice of every possible throw, each as one number."""
     return np.array(list(map(_as_number, THROWS)))
 
 
 @lru_cache(maxsize=8)
-def _kept(rules: Rules) -> Array:
-    """`[throw, keep]`: its dice as one number."""
-    numbers = dict(zip(THROWS, _thrown().tolist()))
+def _keep_numbers(rules: Rules) -> Array:
+    """Return a table in which `[throw, keep]` is the dice of that keep as one number."""
+    numbers = dict(zip(THROWS, _throw_numbers().tolist()))
     table = np.zeros((len(THROWS), MAX_KEEPS), dtype=np.int32)
     for throw, keeps in enumerate(keeps_of(rules).values()):
         table[throw, : len(keeps)] = [numbers[keep.dice] for keep in keeps]
