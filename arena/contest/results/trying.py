@@ -1,8 +1,9 @@
-"""Private games against `Optimal`: the trial of a draft, and the figures of a version.
+"""This module plays private games against `Optimal`, to try a draft or to measure a version.
 
 They are short, and someone is waiting, so they are played in this process and stored nowhere.
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -36,7 +37,7 @@ from arena.hosting.batches import Batch
 from arena.hosting.launchers import Launcher
 from arena.hosting.playing import play_batch
 from arena.hosting.snapshot import Snapshot
-from arena.report.coaching import habit_lines
+from arena.report.coaching import habit_warnings
 from arena.report.for_authors import problem_in_loading, problem_in_play
 from arena.report.held import MAX_THROWS, throw_of_mistake
 from arena.report.viewer import viewer_trace
@@ -53,19 +54,24 @@ from arena.text import fingerprint
 from arena.tournament.seeds import drawn_seed
 
 DRAFT = "my_bot.py"
-TRIAL_GAMES, VERSION_GAMES = 1000, 4000
+TRIAL_GAMES = 1000
+VERSION_GAMES = 4000
 _FIRST_DEALS = 10
 _THINKING_SECONDS = 1.0
-"""A slower draft plays fewer games."""
+"""A draft that would think for longer than this in all plays fewer games."""
 _HABITS = 3
 _OWN = "0"
+"""This is the key of the bot that is tried. Its opponents have the next numbers."""
 _EARLY_SECONDS = 3.0
 """A draft that has not loaded by then is reported at once, and then given its whole limit."""
 
 
 @dataclass
 class _Match:
-    """Whoever plays it with this seed meets the same dice."""
+    """This is a match of one bot against `Optimal`, played when its results are first asked for.
+
+    Whoever plays it with this seed meets the same dice.
+    """
 
     launcher: Launcher
     bot: Entrant
@@ -90,10 +96,10 @@ class _Match:
 
     @cached_property
     def notes(self) -> Findings:
-        found = Findings()
+        findings = Findings()
         for batch in self.played:
-            read_notes(found, self.stored, batch)
-        return found
+            read_notes(findings, self.stored, batch)
+        return findings
 
     @cached_property
     def reviewer(self) -> Reviewer:
@@ -113,18 +119,20 @@ class _Match:
 
 
 def try_draft(settings: Settings, trial: Trial, snapshot: Snapshot) -> None:
+    """Play a draft that waits for its trial, and store what came of it."""
     with Store(settings.store_path) as store:
-        code, person = store.drafts.code_of(trial), settings.course.people.by_id.get(trial.person)
-    found = Tried("You are no longer on the roster.")
+        code = store.drafts.code_of(trial)
+    person = settings.course.people.by_id.get(trial.person)
+    tried = Tried("You are no longer on the roster.")
     if code is not None and person:
         with open_finder(settings, snapshot) as finder:
-            found = _try(finder, person, code, partial(_conclude, settings, trial))
-    _conclude(settings, trial, found)
+            tried = _try(finder, person, code, partial(_conclude, settings, trial))
+    _conclude(settings, trial, tried)
 
 
-def _conclude(settings: Settings, trial: Trial, found: Tried) -> None:
+def _conclude(settings: Settings, trial: Trial, tried: Tried) -> None:
     with Store(settings.store_path) as store:
-        store.drafts.conclude(trial, found)
+        store.drafts.conclude(trial, tried)
 
 
 def _try(finder: Finder, person: Person, code: str, tell_early: Callable[[Tried], None]) -> Tried:
@@ -135,38 +143,56 @@ def _try(finder: Finder, person: Person, code: str, tell_early: Callable[[Tried]
         return Tried(f"It cannot play: {error}.")
     if isinstance(bot, Tried):
         return bot
-    match = _Match(finder.launcher, bot, settings.players, drawn_seed(), 1)
-    for deals in (_FIRST_DEALS, None):  # A bot that hangs or is slow shows that early.
-        if not match.notes.faults:
-            pace = match.notes.bots[_OWN].seconds / match.deals
-            most = min(-(-TRIAL_GAMES // settings.players), int(_THINKING_SECONDS / (pace + 1e-9)))
-            match = replace(match, deals=deals or most) if (deals or most) > match.deals else match
+    match = _trial_match(finder, bot)
     labels = Labels(dict.fromkeys(match.stored.bots, "Optimal") | {_OWN: "Your draft"})
     log = match.notes.bots[_OWN].log(labels)
     if match.notes.faults:
-        return _of_first_fault(match, log)
-    found = Tried(own=match.measure, log=log)
+        return _report_first_fault(match, log)
+    tried = Tried(own=match.measure, log=log)
     review = match.reviewer.review(None, labels)
-    found.warnings = [
-        each.removeprefix("Warning: ") for each in habit_lines("It", review.profile, None)
-    ]
+    tried.warnings = [warning for warning, _example in habit_warnings("It", review.profile)]
     if "void" in review.profile.examples:  # A warning has told of that habit.
         review.habits = [each for each in review.habits if each.kind != KINDS[VOID_STOP]]
-    found.habits = msgspec.to_builtins(review.habits[:_HABITS])
-    _add_game(found, match, review, labels)
-    if current := _current(finder, person):
-        other = replace(match, bot=current)
-        found.current = other.measure
-        size, (low, high) = gain_of([((match.summary.tally, _OWN), (other.summary.tally, _OWN))])
-        shown = match.measure.win_rate - other.measure.win_rate  # These stop at 0 and 1.
-        found.gain = shown, (low + shown - size, high + shown - size)
-    if settings.course.grading and found.own:
+    tried.habits = msgspec.to_builtins(review.habits[:_HABITS])
+    _add_game(tried, match, review, labels)
+    if current := _current_bot(finder, person):
+        _add_comparison(tried, match, current)
+    if settings.course.grading and tried.own:
         with suppress(InputError), Store(settings.store_path) as store:  # `grades` will say so.
-            found.grade = estimate_from(finder, store, found.own)
-    return found
+            tried.grade = estimate_from(finder, store, tried.own)
+    return tried
 
 
-def _line_at(file: str, line: int) -> int:
+def _trial_match(finder: Finder, bot: Entrant) -> _Match:
+    """Return a match with as many deals as the draft has time for.
+
+    It grows in steps, so that a bot that hangs or is slow shows that early.
+    """
+    players = finder.settings.players
+    match = _Match(finder.launcher, bot, players, drawn_seed(), deals=1)
+    if match.notes.faults:
+        return match
+    match = replace(match, deals=_FIRST_DEALS)
+    if match.notes.faults:
+        return match
+    seconds_a_deal = match.notes.bots[_OWN].seconds / match.deals
+    affordable = int(_THINKING_SECONDS / (seconds_a_deal + 1e-9))
+    deals = min(math.ceil(TRIAL_GAMES / players), affordable)
+    return replace(match, deals=deals) if deals > match.deals else match
+
+
+def _add_comparison(tried: Tried, match: _Match, current: Entrant) -> None:
+    """Play the person's current bot on the same dice, and add what the draft gains on it."""
+    other = replace(match, bot=current)
+    tried.current = other.measure
+    gain, (low, high) = gain_of([((match.summary.tally, _OWN), (other.summary.tally, _OWN))])
+    # The win rates that are shown stop at 0 and 1, so the interval is moved to their difference.
+    shown = match.measure.win_rate - other.measure.win_rate
+    tried.gain = shown, (low + shown - gain, high + shown - gain)
+
+
+def _line_in_draft(file: str, line: int) -> int:
+    """Return the line's number if the file is the draft, and otherwise 0."""
     return line if file.endswith(f"/{DRAFT}") else 0
 
 
@@ -178,7 +204,8 @@ def _load(
     Nothing tells an endless loop from slow work but waiting. So its author hears early where the
     draft is busy, and the draft is then loaded again with all the time that the limits allow.
     """
-    launcher, limits = finder.launcher, finder.settings.limits
+    launcher = finder.launcher
+    limits = finder.settings.limits
     launcher.describe_seconds = min(_EARLY_SECONDS, limits.load_seconds)
     bot = bot_of(finder, person, submission)
     launcher.describe_seconds = limits.load_seconds
@@ -190,19 +217,23 @@ def _load(
                 f"If it is only slow, it has {limits.load_seconds:g} s, and its result will "
                 "appear here."
             )
-            tell_early(Tried(problem, _line_at(fault.file, fault.line), log=log, is_early=True))
+            tell_early(
+                Tried(problem, _line_in_draft(fault.file, fault.line), log=log, is_early=True)
+            )
             bot = bot_of(finder, person, submission)
     if not isinstance(bot, NotLoaded):
         return bot
     if bot.file not in launcher.not_described:  # It was turned down for something else.
-        return Tried(bot.error, _line_at(*bot.place), bot.traceback)
+        return Tried(bot.error, _line_in_draft(*bot.place), bot.traceback)
     fault, log = launcher.not_described[bot.file]
-    return Tried(problem_in_loading(fault, limits), _line_at(*bot.place), bot.traceback, log=log)
+    return Tried(
+        problem_in_loading(fault, limits), _line_in_draft(*bot.place), bot.traceback, log=log
+    )
 
 
-def _of_first_fault(match: _Match, log: str) -> Tried:
+def _report_first_fault(match: _Match, log: str) -> Tried:
     fault = next(iter(match.notes.faults.values()))
-    line = _line_at(fault.file, fault.line)
+    line = _line_in_draft(fault.file, fault.line)
     if fault.kind == ILLEGAL_MOVE:
         fault, line = _at_its_return(match, fault)
     problem = problem_in_play(fault, match.launcher.hosting.limits)
@@ -213,46 +244,47 @@ def _at_its_return(match: _Match, illegal: RunFault) -> tuple[RunFault, int]:
     """Play the same games again to find the line of an illegal move. It is 0 if that fails."""
     for fault in replace(match, watches_returns=True).notes.faults.values():
         if fault.kind == ILLEGAL_MOVE:
-            return fault, _line_at(fault.file, fault.line)
+            return fault, _line_in_draft(fault.file, fault.line)
     return illegal, 0
 
 
-def _current(finder: Finder, person: Person) -> Entrant | None:
-    """What the person has in the bots folder, if that can play."""
+def _current_bot(finder: Finder, person: Person) -> Entrant | None:
+    """Return the bot that the person has in the bots folder, if it can play."""
     settings = finder.settings
-    own = (
-        each
-        for each in settings.submissions_dir.glob("*")
-        if settings.course.people.owner(each.name) == person
-    )
-    found = (bot for path in own for bot in finder.in_file(path, settings.name_by).bots)
-    return next((bot for bot in found if not missing_params(bot)), None)
+    for path in settings.submissions_dir.glob("*"):
+        if settings.course.people.owner(path.name) == person:
+            for bot in finder.in_file(path, settings.name_by).bots:
+                if not missing_params(bot):
+                    return bot
+    return None
 
 
-def _add_game(found: Tried, match: _Match, review: OwnReview, labels: Labels) -> None:
-    """That of its costliest habit, or else the first."""
-    number = int(review.habits[0].game.rpartition(".")[2]) if review.habits else 1
-    (deal, rotation), rules = divmod(number - 1, match.players), review.rules
-    batch, records = match.batch(rotation), Records.from_bytes(match.played[rotation].records)
-    trace, keys = records.only(deal).trace(rules), [bot.key for bot in batch.players]
+def _add_game(tried: Tried, match: _Match, review: OwnReview, labels: Labels) -> None:
+    """Add a game to look at: the one that shows the draft's costliest habit, or else the first."""
+    habit = review.habits[0] if review.habits else None
+    number = int(habit.game.rpartition(".")[2]) if habit else 1
+    deal, rotation = divmod(number - 1, match.players)
+    batch = match.batch(rotation)
+    records = Records.from_bytes(match.played[rotation].records)
+    trace = records.only(deal).trace(review.rules)
     if len(trace.events) > MAX_THROWS:
         return
+    keys = [bot.key for bot in batch.players]
+    player = keys.index(_OWN)
     seats = records.seats(rotation)[deal].tolist()
-    seat, seated = seats[keys.index(_OWN)], [labels[key] for _, key in sorted(zip(seats, keys))]
+    seat = seats[player]
+    seated = [labels[key] for _, key in sorted(zip(seats, keys))]
     with suppress(InputError):
-        rerun = Rerun(match.launcher, batch, records, keys.index(_OWN))
+        rerun = Rerun(match.launcher, batch, records, player)
         asked = Answers("", "", seat, answers_in(rerun, deal, trace, seat)).for_the_viewer()
-        told = viewer_trace(seated, rules, trace, review.solution, [labels[_OWN]])
-        found.game = told | {
-            "asked": {at: {"printed": e["printed"][:2000]} for at, e in asked.items()}
-        }
-        found.throw = (
-            1 + throw_of_mistake(trace.events, seat, review.habits[0]) if review.habits else 1
-        )
+        printed = {at: {"printed": answer["printed"][:2000]} for at, answer in asked.items()}
+        game = viewer_trace(seated, review.rules, trace, review.solution, [labels[_OWN]])
+        tried.game = game | {"asked": printed}
+        tried.throw = 1 + throw_of_mistake(trace.events, seat, habit) if habit else 1
 
 
 def version_key(settings: Settings, season: str, files: str) -> str:
-    """Under which the store has the figures of the version with these files."""
+    """Return the key under which the store has the figures of the version with these files."""
     return fingerprint("version", season, files, settings.terms.in_a_version(), VERSION_GAMES)
 
 
@@ -267,14 +299,17 @@ def figures_of_version(store: Store, settings: Settings, season: str, files: str
 
 
 def measure_version(settings: Settings, upload: StoredUpload, key: str, snapshot: Snapshot) -> None:
-    """All of a season's versions meet the same dice, which are not those of the grades."""
+    """Play an uploaded version, and store its figures under `key`.
+
+    All of a season's versions meet the same dice, which are not those of the grades.
+    """
     person = settings.course.people.by_id.get(upload.person)
     with suppress(Refused), open_finder(settings, snapshot) as finder:
-        bot = person and bot_of(finder, person, submission_of(settings, upload))
+        bot = bot_of(finder, person, submission_of(settings, upload)) if person else None
         if isinstance(bot, Entrant):
             with Store(settings.store_path) as store:
                 seed = one_way("versions", store.secret, upload.season).hex()
-            deals = -(-VERSION_GAMES // settings.players)
+            deals = math.ceil(VERSION_GAMES / settings.players)
             measure = _Match(finder.launcher, bot, settings.players, seed, deals).measure
             with Store(settings.store_path) as store:
                 store.graded.add(key, measure)
