@@ -9,7 +9,6 @@ const unlinted = [
   "arena/report/page/words.js",
   "arena/site/page/board.js",
   "arena/site/page/editor.js",
-  "arena/site/page/pad.js",
   "arena/site/page/site.js",
   "examples/javascript/bot.js",
 ];
