@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from arena.game import moves
 from arena.game.bot import Bot, IllegalMove, Move, View
 from arena.game.packed import THROW_FACES, Array, packed_rules
-from arena.game.rules import Rules, keep_width, may_bank
+from arena.game.rules import Rules, is_last_turn, keep_width, may_bank
 from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
 
 
@@ -40,7 +40,7 @@ class Views:
 
     @classmethod
     def of(cls, *views: View) -> "Views":
-        """Positions for a bot's own tests, from views under the same rules."""
+        """Make positions for a bot's own tests, from views under the same rules."""
         return cls(positions_of(views, range(len(views))), views[0].rules)
 
     def __len__(self) -> int:
@@ -48,34 +48,34 @@ class Views:
 
     @cached_property
     def dice(self) -> Array:
-        """Shape (n, 6): the sorted faces, then zeros."""
+        """Each row holds a throw's sorted faces, then zeros. The shape is (n, 6)."""
         return np.asarray(THROW_FACES.take(self._throw, axis=0))
 
     @cached_property
     def keep_count(self) -> Array:
-        """How many legal keeps each position has."""
+        """Each position has this many legal keeps."""
         return np.asarray(self._tables["keep_count", None].take(self._throw))
 
     @cached_property
     def legal(self) -> Array:
-        """Shape (n, places): which places hold a keep."""
+        """Whether each place holds a keep. The shape is (n, places)."""
         return self.points() > 0
 
     @cached_property
     def last_turn(self) -> Array:
         """Whether an opponent has reached the target."""
-        return self._best_opponent() >= self.rules.target
+        return np.asarray(is_last_turn(self.rules, self._best_opponent()))
 
     def points(self, keep: ArrayLike | None = None) -> Array:
-        """The keep's points; 0 where there is no such keep."""
+        """Return the keep's points, or 0 where there is no such keep."""
         return self._look_up("keep_points", keep)
 
     def dice_left(self, keep: ArrayLike | None = None) -> Array:
-        """The dice to throw next; 0 where there is no such keep."""
+        """Return how many dice the keep leaves to throw, or 0 where there is no such keep."""
         return self._look_up("keep_dice_left", keep)
 
     def total(self, keep: ArrayLike | None = None) -> Array:
-        """The turn's points with the keep."""
+        """Return the turn's points with the keep."""
         return np.asarray(_spread(self.turn_points, keep) + self.points(keep))
 
     def can_bank(self, keep: ArrayLike | None = None) -> Array:
@@ -84,8 +84,10 @@ class Views:
 
     def would_lead(self, keep: ArrayLike | None = None) -> Array:
         """Whether stopping with the keep would leave me strictly ahead of everyone."""
-        behind, total = _spread(self._best_opponent() - self.score, keep), self.total(keep)
-        return np.asarray(self._can_bank(keep, total) & (total > behind) | (behind < 0))
+        behind = _spread(self._best_opponent() - self.score, keep)
+        total = self.total(keep)
+        overtakes = self._can_bank(keep, total) & (total > behind)
+        return np.asarray(overtakes | (behind < 0))
 
     def _can_bank(self, keep: ArrayLike | None, total: Array) -> Array:
         dice_left = self.dice_left(keep) if self.rules.must_roll_hot_dice else None
@@ -97,26 +99,35 @@ class Views:
         return scores[:, 0] if scores.shape[1] == 1 else scores.max(axis=1)
 
     def _look_up(self, column: str, keep: ArrayLike | None) -> Array:
+        """Return a column of the packed rules for each position's throw and the given keep.
+
+        The answer for one place or for all places is kept, and is therefore read-only.
+        """
         if not (keep is None or isinstance(keep, int)):
             return np.asarray(self._tables[column, None][self._throw, np.asarray(keep)])
-        found = self._looked_up.get((column, keep))
-        if found is None:
-            found = self._tables[column, keep].take(self._throw, axis=0)
-            found.setflags(write=False)
-            self._looked_up[column, keep] = found
-        return found
+        values = self._looked_up.get((column, keep))
+        if values is None:
+            values = self._tables[column, keep].take(self._throw, axis=0)
+            values.setflags(write=False)
+            self._looked_up[column, keep] = values
+        return values
 
 
 class _Tables(dict[tuple[str, int | None], Array]):
     """The columns of some packed rules, whole or for one keep, made as they are asked for."""
 
     def __init__(self, rules: Rules) -> None:
-        self._packed, self._width = packed_rules(rules)[0], keep_width(rules)
+        self._packed = packed_rules(rules)[0]
+        self._width = keep_width(rules)
 
     def __missing__(self, key: tuple[str, int | None]) -> Array:
-        table = self._packed[key[0]]
-        table = table[: self._width].T if table.ndim == 2 else table
-        self[key] = np.ascontiguousarray(table if key[1] is None else table[:, key[1]])
+        column, keep = key
+        table = self._packed[column]
+        if table.ndim == 2:
+            table = table[: self._width].T  # It becomes `[throw, keep]`.
+        if keep is not None:
+            table = table[:, keep]
+        self[key] = np.ascontiguousarray(table)
         return self[key]
 
 
@@ -124,16 +135,17 @@ _tables_of = lru_cache(maxsize=32)(_Tables)
 
 
 def positions_of(views: Iterable[View], games: Iterable[int]) -> Array:
-    """Views in the form that the referee hands out."""
-    columns = [
-        (game, THROW_NUMBER[v.dice], v.turn_points, v.round, v.entered, v.score, v.busts)
-        + tuple(chain(*zip(v.opponent_scores, v.opponent_busts)))
-        for game, v in zip(games, views)
-    ]
+    """Return views in the form that the referee hands out."""
+    columns = []
+    for game, view in zip(games, views):
+        turn = (game, THROW_NUMBER[view.dice], view.turn_points, view.round, view.entered)
+        opponents = chain(*zip(view.opponent_scores, view.opponent_busts))
+        columns.append((*turn, view.score, view.busts, *opponents))
     return np.array(columns, dtype=np.int32).T.copy()
 
 
 def _spread(column: Array, keep: ArrayLike | None) -> Array:
+    """Shape a value for each position so that it broadcasts over all places, if `keep` is None."""
     return column[:, None] if keep is None else column
 
 
@@ -145,7 +157,7 @@ class BatchBot(Bot):
         """Return `(keep, bank)`: for each position, or for all, a keep's place and a boolean."""
 
     def decide(self, view: View) -> Move:
-        """One position, for the bot's own tests."""
+        """Decide one position through `decide_batch`, for the bot's own tests."""
         views = Views.of(view)
         code = int(encode_all(views, self.decide_batch(views))[0])
         if code == moves.FORFEIT:
@@ -154,20 +166,22 @@ class BatchBot(Bot):
 
 
 def batch_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], bytes]:
-    """A function from the bytes of the referee's positions to those of the bot's moves."""
+    """Return a function from the bytes of the referee's positions to those of the bot's moves."""
 
     def ask(data: bytes) -> bytes:
-        views = Views(np.ndarray((rows, len(data) // 4 // rows), np.int32, data), rules)
+        columns = len(data) // 4 // rows
+        views = Views(np.ndarray((rows, columns), np.int32, data), rules)
         return encode_all(views, bot.decide_batch(views)).tobytes()
 
     return ask
 
 
 def encode_all(views: Views, answer: object) -> Array:
-    """The bytes for a `BatchBot`'s answer, `FORFEIT` where a keep does not exist."""
+    """Return the bytes for a `BatchBot`'s answer, with `FORFEIT` where a keep does not exist."""
     if not isinstance(answer, tuple | list) or len(answer) != 2:
         raise IllegalMove("decide_batch must return two arrays, (keep, bank)")
-    keep, bank = np.asarray(answer[0]), np.asarray(answer[1])
+    keep = np.asarray(answer[0])
+    bank = np.asarray(answer[1])
     for name, array in (("keep", keep), ("bank", bank)):
         if array.shape not in ((), (len(views),)):
             raise IllegalMove(f"{name} has shape {array.shape} for {len(views)} positions")

@@ -10,8 +10,9 @@ from typing import Any, ClassVar, Self
 from msgspec import Struct
 
 from arena.errors import InputError
-from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, STEP, Rules, keeps_of
+from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, STEP, Rules, is_last_turn, keeps_of
 from arena.game.scoring import Dice, Keep, spell
+from arena.text import count
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
@@ -62,7 +63,7 @@ class View:
         opponent_busts: Iterable[int] = (),
         entered: bool = False,
     ) -> "View":
-        """A position for a bot's own tests. The other fields follow from these.
+        """Make a position for a bot's own tests. The other fields follow from these.
 
         Args:
             dice: The throw, in any order.
@@ -76,28 +77,42 @@ class View:
             entered: True for a player who has entered, and whom penalties took back to 0.
         """
         if not isinstance(opponent_scores, Iterable):
-            raise InputError(f"opponent_scores is a tuple: write ({opponent_scores},).")
+            raise InputError(f"opponent_scores must be a tuple: write ({opponent_scores},).")
         if not isinstance(rules, Rules):
-            raise InputError(f"rules is a Rules: write Rules.preset({rules!r}).")
-        dice, opponents = tuple(sorted(dice)), tuple(opponent_scores)
+            raise InputError(f"rules must be a Rules object: write Rules.preset({rules!r}).")
+        dice = tuple(sorted(dice))
+        opponents = tuple(opponent_scores)
         if not 1 <= len(opponents) < MAX_PLAYERS:
             raise InputError(f"A player has 1 to {MAX_PLAYERS - 1} opponents.")
         for points in (turn_points, score, *opponents):
             if points < 0 or points % STEP:
                 raise InputError(f"Points are multiples of {STEP} from 0 up, so not {points}.")
-        theirs = tuple(opponent_busts) or (0,) * len(opponents)
-        check_busts(rules, (busts, *theirs), 1 + len(opponents))
-        entered, last_turn = entered or score > 0 or not rules.entry, max(opponents) >= rules.target
-        position = turn_points, score, opponents, round, entered, last_turn
-        return cls(dice, rules.keeps(dice), *position, rules, busts, theirs)
+        opponent_busts = tuple(opponent_busts) or (0,) * len(opponents)
+        check_busts(rules, (busts, *opponent_busts), 1 + len(opponents))
+        entered = entered or score > 0 or not rules.entry
+        last_turn = is_last_turn(rules, max(opponents))
+        return cls(
+            dice,
+            rules.keeps(dice),
+            turn_points,
+            score,
+            opponents,
+            round,
+            entered,
+            last_turn,
+            rules,
+            busts,
+            opponent_busts,
+        )
 
     def total(self, keep: Keep) -> int:
-        """The turn's points with this keep."""
+        """Return the turn's points with this keep."""
         return self.turn_points + keep.points
 
     def can_bank(self, keep: Keep) -> bool:
         """Whether stopping with this keep would score. If not, stopping is a void stop."""
-        rules, total = self.rules, self.turn_points + keep.points
+        rules = self.rules
+        total = self.turn_points + keep.points
         return (
             total >= rules.min_bank
             and (self.entered or total >= rules.entry)
@@ -110,7 +125,7 @@ class View:
         return self.score + banked > max(self.opponent_scores)
 
     def after(self, keep: Keep | Iterable[int], dice: Iterable[int]) -> "View":
-        """The next position of this turn. If the throw is a bust, it has no keeps.
+        """Return the next position of this turn. If the throw is a bust, it has no keeps.
 
         Args:
             keep: One of `keeps`, or its faces in any order.
@@ -118,13 +133,14 @@ class View:
         """
         if not isinstance(keep, Keep):
             faces = tuple(sorted(keep))
-            found = [each for each in self.keeps if each.dice == faces]
-            if not found:
+            matching = [legal for legal in self.keeps if legal.dice == faces]
+            if not matching:
                 raise InputError(f"That is no keep: {why_illegal(self, faces)}.")
-            keep = found[0]
+            keep = matching[0]
         throw = tuple(sorted(dice))
         if len(throw) != keep.dice_left:
-            raise InputError(f"That keep leaves {keep.dice_left} dice to throw, not {len(throw)}.")
+            left = count(keep.dice_left, "die")
+            raise InputError(f"That keep leaves {left} to throw, not {len(throw)}.")
         keeps = keeps_of(self.rules).get(throw)
         return View(
             throw,
@@ -147,25 +163,33 @@ class View:
         return hash(self._key())
 
     def _key(self) -> tuple[object, ...]:
-        """Busts tell positions apart only under a penalty."""
+        """Return what views are compared by. Busts tell positions apart only under a penalty."""
         busts = (self.busts, self.opponent_busts) if self.rules.bust_penalty else ()
         scores = self.turn_points, self.score, self.opponent_scores
         stage = self.round, self.entered, self.last_turn
         return self.dice, self.keeps, scores, stage, self.rules, busts
 
     def __repr__(self) -> str:
-        parts = [str(list(self.dice))]
-        parts += [f"{name}={getattr(self, name)}" for name in _POSITION]
-        parts += [f"rules={self.rules!r}"] if self.rules != _DANISH else []
-        parts += [f"round={self.round}"] if self.round != 1 else []
-        parts += [f"busts={self.busts}"] if self.busts else []
-        parts += [f"opponent_busts={self.opponent_busts}"] if any(self.opponent_busts) else []
-        parts += ["entered=True"] if self.entered and self.rules.entry and not self.score else []
+        parts = [
+            str(list(self.dice)),
+            f"turn_points={self.turn_points}",
+            f"score={self.score}",
+            f"opponent_scores={self.opponent_scores}",
+        ]
+        if self.rules != _DANISH:
+            parts.append(f"rules={self.rules!r}")
+        if self.round != 1:
+            parts.append(f"round={self.round}")
+        if self.busts:
+            parts.append(f"busts={self.busts}")
+        if any(self.opponent_busts):
+            parts.append(f"opponent_busts={self.opponent_busts}")
+        if self.entered and self.rules.entry and not self.score:
+            parts.append("entered=True")
         return f"View.of({', '.join(parts)})"
 
 
 _DANISH = Rules()
-_POSITION = ("turn_points", "score", "opponent_scores")
 
 
 def check_busts(rules: Rules, busts: Sequence[int], players: int) -> None:
@@ -190,7 +214,7 @@ class Move(Struct, eq=False):
 
     @property
     def dice(self) -> Dice:
-        """The kept faces, sorted."""
+        """Return the kept faces, sorted."""
         return self.keep.dice if isinstance(self.keep, Keep) else tuple(sorted(self.keep))
 
     def __eq__(self, other: object) -> bool:
@@ -216,7 +240,7 @@ class Bot(ABC):
     _arena_arguments: tuple[tuple[Any, ...], dict[str, Any]]
     _arena_needs_solution: ClassVar[bool] = False
     _arena_players: ClassVar[int] = 2
-    """Of the table that bots are being loaded for."""
+    """This many players sit at the table that bots are being loaded for."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -258,7 +282,7 @@ class Bot(ABC):
 def seeded_bot(
     kind: type[Bot], seed: str | int | None, arguments: tuple[tuple[Any, ...], dict[str, Any]]
 ) -> Bot:
-    """An instance whose `rng` has this seed, already within `__init__`."""
+    """Return an instance whose `rng` has this seed, already within `__init__`."""
     args, kwargs = arguments
     bot = kind.__new__(kind, *args, **kwargs)
     # This frees the copy that `__new__` made, so that more instances fit in the CPU's cache.
@@ -273,7 +297,7 @@ class IllegalMove(Exception):
 
 
 def why_illegal(view: View, dice: Dice) -> str:
-    """Why these sorted faces are not one of the view's keeps."""
+    """Say why these sorted faces are not one of the view's keeps."""
     if not dice:
         return "at least one scoring die must be kept"
     if any(dice.count(face) > view.dice.count(face) for face in dice):

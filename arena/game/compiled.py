@@ -23,36 +23,43 @@ DEPENDS_ON = {
     "strategies": ("game", "solver", "strategies"),
     "analysis": ("game", "solver", "analysis"),
 }
-"""The packages that have compiled code, each with those whose source that code can use."""
+"""Each package that has compiled code is listed with the packages whose source it can use."""
 
 
 _to_inline: list[Callable[..., Any]] = []
 
 
 class _Compiled:
+    """This stands in for a function, and has Numba compile it when it is first needed."""
+
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        self._function, self._options = function, options
+        self._function = function
+        self._options = options
 
     def __call__(self, *arguments: object) -> Any:
         return self.dispatcher(*arguments)
 
     @cached_property
     def dispatcher(self) -> Any:
-        """Numba notices a change only in the function's own file. It names its files after the
+        """Return Numba's version of the function.
+
+        Numba notices a change only in the function's own file. It names its files after the
         function, so a hash of all the source that the function can use is made part of the name.
         """
-        numba, function = _numba(), self._function
+        numba = _numba()
+        function = self._function
         while _to_inline:
             numba.extending.register_jitable(forceinline=True, **_OPTIONS)(_to_inline.pop())
-        function.__qualname__ += f"_{_source_hash(function.__module__.split('.')[1])}"
+        package = function.__module__.split(".")[1]
+        function.__qualname__ += f"_{_source_hash(package)}"
         try:
             return numba.njit(cache=True, **self._options)(function)
-        except RuntimeError:  # Nowhere to write.
+        except RuntimeError:  # There is nowhere to write the cache.
             return numba.njit(**self._options)(function)
 
     @property
     def _numba_type_(self) -> Any:
-        """For compiled code that calls it."""
+        """Numba reads this type when other compiled code calls the function."""
         return self.dispatcher._numba_type_
 
 
@@ -64,7 +71,8 @@ def compiled(function: Function, **options: Any) -> Function:
 def is_on_disk(function: Any) -> bool:
     """Whether a `compiled` function need not be compiled again, or could not be kept anyway."""
     dispatcher = function.dispatcher
-    folder, name = dispatcher.stats.cache_path, dispatcher.py_func.__qualname__
+    folder = dispatcher.stats.cache_path
+    name = dispatcher.py_func.__qualname__
     return not folder or any(Path(folder).glob(f"*{name}*"))
 
 
@@ -76,6 +84,7 @@ def inlined(function: Function) -> Function:
 
 @cache
 def _numba() -> Any:
+    """Import Numba and return it. On a terminal, have it announce its first compiling."""
     import numba.extending
     from numba.core import event
 
@@ -100,7 +109,9 @@ def _numba() -> Any:
 
 @cache
 def _source_hash(package: str) -> str:
-    root, digest = Path(__file__).parents[1], hashlib.sha256()
+    """Return a hash of all the source that a package's compiled code can use."""
+    root = Path(__file__).parents[1]
+    digest = hashlib.sha256()
     for used in DEPENDS_ON[package]:
         for file in sorted((root / used).rglob("*.py")):
             digest.update(file.read_bytes())

@@ -11,6 +11,7 @@ BAD_NAME = "a bot's name must be text of 1 to 200 characters"
 
 
 def is_name(name: object) -> bool:
+    """Whether a bot may have this as its name."""
     return isinstance(name, str) and 0 < len(name.strip()) <= 200
 
 
@@ -20,16 +21,16 @@ class Source:
 
     kind: Literal["file", "program", "module", "object"]
     location: str
-    """A name in the bots folder, or an importable `module` or `module:attribute`."""
+    """This is a name in the bots folder, or an importable `module` or `module:attribute`."""
     digest: str = ""
-    """Of all the files that the bot can use. It also names them in the `Snapshot`."""
+    """This hash covers all the files that the bot can use. It also names them in the `Snapshot`."""
     command: tuple[str, ...] = ()
     bot_class: Any = None
-    """For an `object`: the class that a script handed us."""
+    """If the kind is `object`, this is the class that a script handed us."""
     digest_without_documents: str = ""
-    """If its files include documents, such as a README, the digest of the others."""
+    """If the files include documents, such as a README, this is the digest of the other files."""
     unbuilt_digest: str = ""
-    """For a program with a `build`, that of the files as they were handed in."""
+    """If a program has a `build`, this is the digest of its files as they were handed in."""
     handed_in: bool = False
     """Whether it is other people's code, or lay among such code."""
     closed_book: bool = False
@@ -37,7 +38,10 @@ class Source:
 
     @property
     def written_digest(self) -> str:
-        """That of what its author wrote. A compiler may not give the same bytes twice."""
+        """Return the digest of what the author wrote, before any build.
+
+        A compiler may not give the same bytes twice.
+        """
         return self.unbuilt_digest or self.digest
 
     @property
@@ -46,12 +50,12 @@ class Source:
 
     @property
     def package(self) -> str:
-        """For a `module`: the top-level package that it is in."""
+        """Return the top-level package that a source of the kind `module` is in."""
         return self.location.split(":")[0].split(".")[0]
 
     @property
     def family(self) -> str:
-        """The file, subfolder or package that it comes from."""
+        """Return the file, subfolder or package that it comes from."""
         if not self.in_folder:
             return self.package
         place = from_file_name(self.location)
@@ -69,21 +73,24 @@ class BotInfo:
     name: str
     description: str = ""
     takes: dict[str, str] = field(default_factory=dict)
-    """Its parameters, each with `int`, `float`, `number`, `str`, `bool` or no type. `*` is any."""
+    """This maps each parameter to `int`, `float`, `number`, `str`, `bool` or no type.
+
+    The name `*` means that the bot takes any parameter.
+    """
     required: tuple[str, ...] = ()
     batched: bool = False
     preload_numpy: bool = False
-    """Likely to import NumPy, so it starts from a process that already has."""
+    """Whether it is likely to import NumPy, and so starts from a process that already has."""
     needs_solution: bool = False
     is_base: bool = False
-    """Another bot inherits from it."""
+    """Whether another bot inherits from it."""
     unused_method: str = ""
-    """`decide` or `decide_batch`, if it defines the one that is never called."""
+    """This is `decide` or `decide_batch`, if the bot defines the one that is never called."""
     observes: bool = False
     plays: str = ""
-    """For a bot in the bots folder: its class and its file, in words."""
+    """This names the class and the file of a bot in the bots folder, in words."""
     passed_over: tuple[str, ...] = ()
-    """Each statement of its notebook that failed and was passed over, in words."""
+    """These describe the statements of its notebook that failed and were passed over."""
 
     def __post_init__(self) -> None:
         if not is_name(self.name):
@@ -95,7 +102,7 @@ class EntrantId(NamedTuple):
 
     is_person: bool
     text: str
-    """The person's id, or else the bot's name. It is folded."""
+    """This is the person's id, or else the bot's name. It is folded."""
 
     @classmethod
     def of(cls, name: str, person: str = "") -> "EntrantId":
@@ -107,15 +114,15 @@ class Entrant:
     """A bot with the parameters that it plays with. Within a run, it is known by its `key`."""
 
     name: str
-    """Its label in the standings."""
+    """The name is the entrant's label in the standings."""
     source: Source
     info: BotInfo
     params: dict[str, Any] = field(default_factory=dict)
     person: str = ""
-    """The id of the person or team whose entry it is."""
+    """This is the id of the person or team whose entry it is."""
     fixed_key: str = ""
     plain_name: str = field(default="", compare=False)
-    """If `name` lists its parameters, what it was before."""
+    """If the parameters have been added to `name`, this is the name without them."""
 
     @property
     def id(self) -> EntrantId:
@@ -123,35 +130,39 @@ class Entrant:
 
     @property
     def key(self) -> str:
-        """What dice, seats and draws depend on: a bot's name, or a person's `fixed_key`."""
+        """Return what dice, seats and draws depend on: a bot's name, or a person's `fixed_key`."""
         return self.fixed_key or self.name
 
     @property
     def version(self) -> str:
-        """Changes when its code, its other files or its parameters do."""
+        """Return a hash that changes when the bot's code, other files or parameters do."""
         return fingerprint(self.makeup())
 
     @property
     def season_version(self) -> str:
-        """As `version`, but documents do not count."""
+        """Return a hash like `version`, which a change in documents alone leaves as it is."""
         return fingerprint(self.makeup(with_documents=False))
 
     def makeup(self, with_documents: bool = True) -> str:
-        """Stored hashes are made from it, so the formula stays as it is."""
-        digest = "" if with_documents else self.source.digest_without_documents
-        return repr(
-            (digest or self.source.written_digest, self.info.name, sorted(self.params.items()))
-        )
+        """Return a text of the bot's digest, its own name and its parameters.
+
+        Stored hashes are made from it, so the formula stays as it is.
+        """
+        digest = self.source.written_digest
+        if not with_documents and self.source.digest_without_documents:
+            digest = self.source.digest_without_documents
+        return repr((digest, self.info.name, sorted(self.params.items())))
 
     @property
     def names(self) -> Names:
-        source, own = self.source, self.info.name
-        code = own, source.family, source.location, f"{source.family}.{own}"
+        source = self.source
+        bot_name = self.info.name
+        code = bot_name, source.family, source.location, f"{source.family}.{bot_name}"
         return Names(ids=(self.person,), labels=(self.name,), code=code)
 
     @property
     def origin(self) -> tuple[Source, str]:
-        """The same for all the entrants that are made from one bot."""
+        """Return a key that is the same for all the entrants that are made from one bot."""
         return self.source, self.info.name
 
 
@@ -164,7 +175,7 @@ class SeatSpec:
     players: int
     games: int
     seed: str
-    """The bot's own, from which the dice cannot be worked out."""
+    """This seed is the bot's own. The dice cannot be worked out from it."""
 
     def order(self) -> "PlayOrder":
         return PlayOrder(
@@ -182,5 +193,9 @@ class PlayOrder(NamedTuple):
     seed: str
 
     def game_seed(self, game: int, restarts: int) -> str:
-        """For `Bot.rng`. In a learning environment, new games take the places of old ones."""
+        """Return the seed of `Bot.rng` in one game.
+
+        `restarts` tells games apart in a learning environment, where new games take the places of
+        old ones.
+        """
         return f"{self.seed}/{game}.{restarts}"

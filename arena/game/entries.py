@@ -6,21 +6,25 @@ from arena.game.scoring import Dice
 
 
 class Points(Struct, tag="points"):
-    """A whole turn. 0 is a bust."""
+    """A whole turn gave these points. 0 is a bust."""
 
     points: int
 
 
 class Thrown(Struct, tag="thrown"):
+    """The player threw these dice."""
+
     dice: Dice
 
 
 class Chosen(Struct, tag="chosen"):
+    """The player made this move, given as its byte, at the last throw."""
+
     move: int
 
 
 class Corrected(Struct, tag="corrected"):
-    """The turn with this place in `ScorePad.turns` was `Points` after all."""
+    """The turn with this place in `ScorePad.turns` gave these points after all."""
 
     turn: int
     points: int
@@ -33,7 +37,7 @@ class ForgottenBust(Struct, tag="forgotten bust"):
 
 
 class Scores(Struct, tag="scores"):
-    """The game goes on from here. Both lists are by seat."""
+    """The game goes on from these scores and busts, which are by seat, with `seat` to move."""
 
     scores: list[int]
     busts: list[int]

@@ -12,13 +12,13 @@ PROTOCOL = "protocol"
 BATCH = "forfeited batch"
 
 MACHINE_DEPENDENT = {TIMEOUT: "ran out of time", MEMORY: "ran out of memory", KILLED: "was killed"}
-"""The kinds that might not happen again, each with what is said of its bot."""
+"""These kinds of fault might not happen again. Each has the words that are said of its bot."""
 
 OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
-"""Those that people and the system send. A bot's own mistakes raise others."""
+"""People and the system send these signals. A bot's own mistakes raise others."""
 
 NOT_IN_WASM = "NotInWasm"
-"""A fault's `error`, if the bot needs something that isolation `wasm` does not have."""
+"""This is a fault's `error` if the bot needs something that isolation `wasm` does not have."""
 
 MAX_MESSAGE = 300
 MAX_TRACEBACK = 4000
@@ -31,7 +31,7 @@ class Fault:
     kind: str
     message: str
     error: str = ""
-    """The exception's class or the signal; for a forfeited batch, the kind that led to it."""
+    """This names the exception's class, the signal, or the kind that led to a forfeited batch."""
     file: str = ""
     line: int = 0
     traceback: str = ""
@@ -40,7 +40,7 @@ class Fault:
 
     @property
     def original_kind(self) -> str:
-        """Its kind, or for a forfeited batch the kind that led to it."""
+        """Return the fault's kind, or for a forfeited batch the kind that led to it."""
         return self.error if self.kind == BATCH else self.kind
 
     @property
@@ -50,6 +50,9 @@ class Fault:
 
     @property
     def group(self) -> tuple[object, ...]:
-        """Faults that agree in this are reported once. A timeout stops at a line by chance."""
+        """Return a key that is the same for faults that are reported as one.
+
+        The line counts only for an exception, since a timeout stops at a line by chance.
+        """
         place = (self.file, self.line) if self.kind == EXCEPTION else ()
         return (self.kind, self.error, *place)

@@ -21,6 +21,7 @@ from arena.language import _
 
 
 def check_seats(people: int, bots: int) -> None:
+    """Raise `InputError` unless so many people and bots can sit at one table."""
     if not people or not 2 <= people + bots <= MAX_PLAYERS:
         raise InputError(
             _("A table seats 2 to {most}, and at least one must be a person.", most=MAX_PLAYERS)
@@ -28,12 +29,17 @@ def check_seats(people: int, bots: int) -> None:
 
 
 def may_stop(view: View, keep: Keep) -> bool:
-    """Stopping for nothing is taken for a slip, unless it avoids the risk of a penalty."""
+    """Whether a person may stop with this keep.
+
+    Stopping for nothing is taken for a slip, unless it avoids the risk of a penalty.
+    """
     return view.can_bank(keep) or bool(view.rules.bust_penalty)
 
 
 def why_no_bank(view: View, keep: Keep) -> str:
-    least, total = least_bank(view.rules, view.entered), view.total(keep)
+    """Say why stopping with this keep would not score."""
+    least = least_bank(view.rules, view.entered)
+    total = view.total(keep)
     if total < least:
         return _("{points} is not enough to bank: it takes {least}", points=total, least=least)
     return _("hot dice must be thrown again")
@@ -43,12 +49,14 @@ class HumanGame(ABC):
     """Whoever throws the dice, the game's state is the referee's record, under its rules."""
 
     def __init__(self, rules: Rules, names: Sequence[str], games: Array) -> None:
-        """`games` holds just this one."""
-        self.rules, self.names, self._games = rules, tuple(names), games
+        """`games` is an array of `game_state` that holds just this game."""
+        self.rules = rules
+        self.names = tuple(names)
+        self._games = games
 
     @property
     def state(self) -> Any:
-        """See `game_state`."""
+        """Return the game's record, whose fields `game_state` lists."""
         return self._games[0]
 
     @property
@@ -57,7 +65,7 @@ class HumanGame(ABC):
 
     @property
     def seat(self) -> int:
-        """The one to move."""
+        """Return the seat that is to move, or `NOBODY` once the game is over."""
         return int(self.state["seat"])
 
     @property
@@ -67,37 +75,42 @@ class HumanGame(ABC):
         return view_at(position, self.rules)
 
     def turns_after(self, seat: int) -> int:
-        """In the final round: how many still have their turn after this seat."""
+        """Return how many players still have their turn after this seat, in the final round."""
         return (int(self.state["closer"]) - seat - 1) % len(self.names)
 
     def code_of(self, dice: Iterable[int], bank: bool) -> int:
-        """Of a person's move, as `game.moves` writes it. Raises `IllegalMove`."""
+        """Return the byte of a person's move, or raise `IllegalMove`."""
         view = self.view
         code = moves.encode(view, Move(dice, bank))
-        if bank and not may_stop(view, view.keeps[code // 2]):
-            raise IllegalMove(why_no_bank(view, view.keeps[code // 2]))
+        keep = view.keeps[code // 2]
+        if bank and not may_stop(view, keep):
+            raise IllegalMove(why_no_bank(view, keep))
         return code
 
     def choose(self, dice: Iterable[int], bank: bool) -> None:
-        """A person's move. One that raises `IllegalMove` costs nothing, and changes nothing."""
+        """Make a person's move. One that raises `IllegalMove` costs nothing and changes nothing."""
         self.play(self.code_of(dice, bank))
 
     @abstractmethod
     def play(self, code: int) -> None:
-        """A move at the throw in `view`."""
+        """Make the move with this byte, at the throw in `view`."""
 
 
 class RefereedGame(HumanGame):
-    """Arena throws as soon as it can, so `view` has the throw that waits for a move."""
+    """A game in which Arena throws the dice.
+
+    It throws as soon as it can, so `view` has the throw that waits for a move.
+    """
 
     def __init__(self, rules: Rules, names: Sequence[str], key: bytes, made: bytes = b"") -> None:
-        """`made` are the moves so far."""
+        """Start the game, and play the moves in `made`."""
         self.referee = Referee(rules, len(names), key, range(1), [made])
         super().__init__(rules, names, self.referee.games)
         self._throws: list[Throw] | None = None
 
     @property
     def made(self) -> bytes:
+        """Return the bytes of the moves made so far."""
         return self.referee.moves_of(0)
 
     @property
@@ -106,13 +119,13 @@ class RefereedGame(HumanGame):
 
     @property
     def throws(self) -> list[Throw]:
-        """All but the one that waits for a move."""
+        """Return the throws so far, without the one that waits for a move."""
         if self._throws is None:
             self._throws = throws_of(self.trace, self.rules)
         return self._throws
 
     def play(self, code: int) -> None:
-        """An illegal one forfeits."""
+        """Make the move with this byte. An illegal move forfeits the game."""
         self.referee.positions(self.seat)
         self.referee.play(bytes([code]))
         self._throws = None

@@ -1,4 +1,4 @@
-"""What a bot may use."""
+"""The limits on what a bot may use, and the ways to isolate it."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -22,19 +22,22 @@ class Isolation(StrEnum):
 
 
 IsolationName = Literal["process", "sandbox", "wasm", "none"]
-"""An `Isolation`, as a script gives it."""
+"""A script names an `Isolation` with one of these texts."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Times are CPU time, or under `wasm` fuel, so that a busy machine makes no bot late."""
+    """The time, memory and size that a bot may use.
+
+    Times are CPU time, or under `wasm` fuel, so that a busy machine makes no bot late.
+    """
 
     move_seconds: float = 1.0
     game_seconds: float = 0.5
     load_seconds: float = 30.0
     memory_mb: int = 2048
     size_kb: int | None = field(default=None, repr=False, compare=False)
-    """Of a submission's files together. It decides no game, and so is in no stored hash."""
+    """This limits a submission's files together. It decides no game, so no stored hash has it."""
 
     def __post_init__(self) -> None:
         for key in ("move_seconds", "game_seconds", "load_seconds"):
@@ -46,10 +49,14 @@ class Limits:
             raise InputError("size_kb must be at least 1.", "size_kb")
 
     def call_seconds(self, positions: int) -> float:
-        """For a `BatchBot` or a program, whose single moves cannot be timed."""
-        return self.move_seconds + (positions - 1) * min(self.move_seconds, self.game_seconds / 20)
+        """Return the time allowed for one call that decides so many positions.
+
+        It applies to a `BatchBot` or a program, whose single moves cannot be timed.
+        """
+        per_further_position = min(self.move_seconds, self.game_seconds / 20)
+        return self.move_seconds + (positions - 1) * per_further_position
 
 
 def sleep_limit(seconds: float) -> float:
-    """How long a bot may sleep or block where it may compute for `seconds`."""
+    """Return how long a bot may sleep or block where it may compute for `seconds`."""
     return 2 * seconds + 2

@@ -8,15 +8,17 @@ from arena.game.scoring import MAX_KEEPS
 
 MOVES = 2 * MAX_KEEPS
 ABSENT = 240
-"""Plus a seat, at the head of a record: that seat forfeits before the first throw."""
+"""The byte `ABSENT + seat` at a record's head says that the seat forfeits before any throw."""
 BUST = 252
 WINNING_THROW = 253
-"""With `BUST`, what a trace shows for a throw on which nobody was asked."""
+"""A trace shows `BUST` or `WINNING_THROW` as the move of a throw on which nobody was asked."""
 END = 254
-"""Closes each game in a batch's records."""
+"""This byte closes each game in a batch's records."""
 FORFEIT = 255
 
-_WRITE = "End every branch with a line such as `return Move(keep, bank=view.can_bank(keep))`"
+_HOW_TO_ANSWER = (
+    "End every branch with a line such as `return Move(keep, bank=view.can_bank(keep))`"
+)
 NO_SUCH_KEEP = "the throw has no keep at that place; see Views.keep_count"
 
 # The rows of the positions that the referee hands out. From `SCORE` on, each player has a row for
@@ -25,13 +27,14 @@ GAME, THROW, TURN_POINTS, ROUND, ENTERED, SCORE, BUSTS, OPPONENTS = range(8)
 
 
 def row_count(players: int) -> int:
+    """Return how many rows the positions of a game with so many players have."""
     return SCORE + 2 * players
 
 
 def encode(view: View, move: object) -> int:
-    """The byte for a bot's answer, or `IllegalMove`."""
+    """Return the byte for a bot's answer, or raise `IllegalMove`."""
     if not isinstance(move, Move):
-        raise IllegalMove(f"decide must return a Move, not {type(move).__name__}. {_WRITE}")
+        raise IllegalMove(f"decide must return a Move, not {type(move).__name__}. {_HOW_TO_ANSWER}")
     bank = move.bank
     if bank is not True and bank is not False:
         if bank is not None and bank not in (0, 1):
@@ -44,10 +47,11 @@ def encode(view: View, move: object) -> int:
         dice = move.dice
     except TypeError:
         raise IllegalMove(
-            f"keep must be a Keep or a list of faces, not {move.keep!r:.80}. {_WRITE}"
+            f"keep must be a Keep or a list of faces, not {move.keep!r:.80}. {_HOW_TO_ANSWER}"
         ) from None
     if not all(hasattr(face, "__index__") for face in dice):
-        raise IllegalMove(f"faces must be whole numbers, not {list(dice)!r:.80}. {_WRITE}")
+        raise IllegalMove(f"faces must be whole numbers, not {list(dice)!r:.80}. {_HOW_TO_ANSWER}")
+    # The answer is not one of the view's own keeps, so look for one with the same faces.
     for place, keep in enumerate(view.keeps):
         if keep.dice == dice:
             return 2 * place + bank
@@ -55,5 +59,5 @@ def encode(view: View, move: object) -> int:
 
 
 def decode(view: View, code: int) -> Move:
-    """The move that a legal byte stands for."""
+    """Return the move that a legal byte stands for."""
     return Move(view.keeps[code // 2], bank=bool(code % 2))

@@ -18,7 +18,9 @@ EXTRA_ROWS = 3
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Players are counted from the observer: 0 is itself, and 1 plays next after it.
+    """Something that happened in a game, as a bot's `observe` is told of it.
+
+    Players are counted from the observer: 0 is itself, and 1 plays next after it.
 
     Attributes:
         kind: `throw`; then `move` or `forfeit`, unless the throw was a bust or won the game; and
@@ -41,22 +43,22 @@ class Event:
 
     @property
     def dice(self) -> Dice:
-        """The throw. At the end there is none."""
+        """Return the dice of the throw. At the game's end the tuple is empty."""
         return self.view.dice if self.view else ()
 
 
 def events_in(observations: bytes, rules: Rules, players: int) -> Iterator[Event]:
-    """One for each column, given as `views.by_column` gives them."""
+    """Yield an event for each column of observations, which are laid out by `views.by_column`."""
     rows = moves.row_count(players)
     views = view_maker(rules, rows, EXTRA_ROWS)(observations)
-    facts = reader_of(rows + EXTRA_ROWS, *range(rows, rows + EXTRA_ROWS))(observations)
-    for (game, view), (kind, player, code) in zip(views, facts):
+    extra_rows = reader_of(rows + EXTRA_ROWS, *range(rows, rows + EXTRA_ROWS))(observations)
+    for (game, view), (kind, player, code) in zip(views, extra_rows):
         scores = (view.score, *view.opponent_scores)
-        scores = scores[-player:] + scores[:-player]
+        scores = scores[-player:] + scores[:-player]  # Now the observer's comes first.
         if kind == THROWN:
             yield Event("throw", game, player, view, None, scores)
         elif kind == ENDED:
-            winners = tuple(each for each in range(len(scores)) if code >> each & 1)
+            winners = tuple(other for other in range(len(scores)) if code >> other & 1)
             yield Event("end", game, None, None, None, scores, winners)
         elif code == moves.FORFEIT:
             yield Event("forfeit", game, player, view, None, scores)

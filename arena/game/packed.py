@@ -33,12 +33,12 @@ _PACKED_RULES = np.dtype(
 )
 
 THROW_FACES = np.array([throw + (0,) * (6 - len(throw)) for throw in THROWS], dtype=np.int32)
-"""The dice of each throw, padded with zeros."""
+"""Each row holds the dice of one throw, padded with zeros."""
 
 
 @lru_cache(maxsize=32)
 def packed_rules(rules: Rules) -> Array:
-    """An array of one record. Keeps that a throw does not have are zeros.
+    """Return the rules as an array of one record. Keeps that a throw does not have are zeros.
 
     Its tables are `[keep, throw]`, so the first keeps, which most moves take, lie close together.
     """
@@ -49,6 +49,7 @@ def packed_rules(rules: Rules) -> Array:
     offers = keeps_of(rules).values()
     packed["keep_count"] = [len(keeps) for keeps in offers]
     exists = np.arange(MAX_KEEPS) < packed["keep_count"].T
-    packed["keep_points"][0].T[exists] = [keep.points for keeps in offers for keep in keeps]
-    packed["keep_dice_left"][0].T[exists] = [keep.dice_left for keeps in offers for keep in keeps]
+    every_keep = [keep for keeps in offers for keep in keeps]
+    packed["keep_points"][0].T[exists] = [keep.points for keep in every_keep]
+    packed["keep_dice_left"][0].T[exists] = [keep.dice_left for keep in every_keep]
     return packed

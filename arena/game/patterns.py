@@ -8,7 +8,7 @@ from arena.game.scoring import THROWS, Dice
 
 
 class Combinations(Mapping[str, int]):
-    """Points by pattern. It cannot be changed, so that `Rules` can be hashed."""
+    """A mapping from patterns to points. It cannot be changed, so that `Rules` can be hashed."""
 
     def __init__(self, points: Mapping[str, int] | None = None) -> None:
         self._points = dict(sorted((points or {}).items()))
@@ -29,32 +29,47 @@ class Combinations(Mapping[str, int]):
         return repr(self._points)
 
     def __deepcopy__(self, _: object) -> dict[str, int]:
-        """So that `dataclasses.asdict(rules)` is plain data, which JSON and YAML can write."""
+        """Copy to a dict, so that `dataclasses.asdict(rules)` is data that JSON and YAML take."""
         return dict(self._points)
 
 
 def read_pattern(written: object, cup: int) -> str:
-    """The one spelling of a pattern: `1 5 1` is `115`, and `XYXYX` is `aaabb`."""
+    """Check a pattern and return its one spelling: `1 5 1` is `115`, and `XYXYX` is `aaabb`."""
     pattern = "".join(str(written).lower().split())
     is_letters = set(pattern) <= set(ascii_lowercase)
-    if not pattern or not (is_letters or set(pattern) <= set("123456")):
+    is_digits = set(pattern) <= set("123456")
+    if not pattern or not (is_letters or is_digits):
         cause = "must be all digits from 1 to 6, or all letters, as in 1111 or aaabb"
-    elif len(pattern) > cup:
+        raise _bad_pattern(written, cause)
+    if len(pattern) > cup:
         cause = f"has {len(pattern)} dice, and the game has {cup}. Write one letter for each die"
-    elif is_letters:
+        raise _bad_pattern(written, cause)
+    if is_letters:
         return "".join(letter * size for letter, size in zip("abcdef", shape_of(pattern)))
-    else:
-        return "".join(sorted(pattern))
-    raise InputError(f"The pattern '{str(written)[:40]}' {cause}.", "combinations")
+    return "".join(sorted(pattern))
+
+
+def _bad_pattern(written: object, cause: str) -> InputError:
+    return InputError(f"The pattern '{str(written)[:40]}' {cause}.", "combinations")
 
 
 def shape_of(dice: Sequence[object]) -> tuple[int, ...]:
-    """How many there are of each face, the most first."""
+    """Return how many there are of each face, the most first."""
     return tuple(sorted(map(dice.count, set(dice)), reverse=True))
 
 
 def dice_of(patterns: Mapping[str, int]) -> dict[Dice, int]:
-    """The points of all the sets of dice that the patterns name. Digits beat letters."""
-    shapes = {shape_of(each): points for each, points in patterns.items() if each.isalpha()}
-    named = {dice: shapes[shape_of(dice)] for dice in THROWS if shapes and shape_of(dice) in shapes}
-    return named | {tuple(map(int, each)): patterns[each] for each in patterns if each.isdigit()}
+    """Return the points of every set of dice that the patterns name.
+
+    Where a pattern of digits and one of letters name the same dice, the digits count.
+    """
+    by_shape = {
+        shape_of(pattern): points for pattern, points in patterns.items() if pattern.isalpha()
+    }
+    by_dice = {}
+    if by_shape:
+        by_dice = {dice: by_shape[shape_of(dice)] for dice in THROWS if shape_of(dice) in by_shape}
+    for pattern, points in patterns.items():
+        if pattern.isdigit():
+            by_dice[tuple(map(int, pattern))] = points
+    return by_dice

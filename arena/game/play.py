@@ -30,7 +30,7 @@ def find_waiting(to_move: Array, seats: Array, waiting: Array) -> int:
     count = 0
     for index in range(len(to_move)):
         waiting[np.uintp(count)] = index
-        count += to_move[index] == seats[index]
+        count += to_move[index] == seats[index]  # If it is not waiting, it gets overwritten.
     return count
 
 
@@ -54,7 +54,10 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
 
 @compiled
 def find_and_ask(games: Array, to_move: Array, seats: Array, waiting: Array, room: Array) -> int:
-    """`find_waiting`, then `ask` into the first columns of `room`. Returns their number."""
+    """Write the positions of the waiting games into the first columns of `room`.
+
+    This is `find_waiting` and then `ask`, in one call. It returns the number of those games.
+    """
     count = find_waiting(to_move, seats, waiting)
     ask(games, waiting, room[:, :count])
     return count
@@ -73,20 +76,25 @@ def answer(
 ) -> tuple[int, int]:
     """Make one move in each waiting game, then throw until someone must decide.
 
-    An illegal move is a forfeit. Returns the number of forfeits and the longest log.
+    An illegal move is a forfeit. Return the number of forfeits and the longest log's length.
     `waiting` and `scratch` are overwritten.
 
     The CPU cannot foresee which moves end a turn. So one loop lists those games, with no branch,
     and the next ends their turns.
     """
-    rules, forfeits, longest, stopped = packed[0], 0, 0, _U(0)
+    rules = packed[0]
+    forfeits = 0
+    longest = 0
+    stopped = _U(0)
     for column in range(len(moves)):
-        index, move = waiting[column], np.uint8(moves[column])
+        index = waiting[column]
+        move = np.uint8(moves[column])
         game = games[index]
         if is_legal(rules, game.throw, move):
             keep(rules, game, move)
         else:
-            move, forfeits = np.uint8(FORFEIT), forfeits + 1
+            move = np.uint8(FORFEIT)
+            forfeits += 1
         log[game.moves, index] = move
         game.moves += 1
         longest = max(longest, game.moves)
@@ -104,8 +112,13 @@ def answer(
 def _throw_in_each(
     rules: Any, key: Key, games: Array, listed: Array, to_move: Array, hashes: Array
 ) -> Any:
-    """Returns in how many games the dice ended the turn, and lists those first."""
-    low, high, ended = key[0], key[1], _U(0)
+    """Throw once in each listed game that is not over, and end the turns that the dice end.
+
+    Return how many games those are. They are moved to the front of `listed`, to be thrown in again.
+    """
+    low = key[0]
+    high = key[1]
+    ended = _U(0)
     for at in range(len(listed)):
         game = games[listed[at]]
         hashes[at] = place_of(game.deal, game.seat, game.round, game.throws)
@@ -127,7 +140,7 @@ def _throw_in_each(
 
 @compiled
 def write_records(games: Array, log: Array, records: Array) -> None:
-    """Each game's moves from the log, followed by `END`."""
+    """Copy each game's moves from the log into `records`, followed by `END`."""
     at = _U(0)
     for index in range(len(games)):
         for number in range(games[index].moves):

@@ -2,7 +2,7 @@
 
 from arena.errors import InputError
 from arena.game.bot import View
-from arena.game.rules import STEP, Rules, keeps_of, least_bank
+from arena.game.rules import STEP, Rules, keeps_of, least_bank, reaches_target
 from arena.game.scoring import SIX_ONES
 from arena.language import _
 from arena.text import count
@@ -11,21 +11,23 @@ _MAX_TURN_POINTS = 1_000_000
 
 
 def check_reachable(view: View) -> None:
-    """Raise `InputError` with the reason if it cannot."""
+    """Raise `InputError` with the reason if the position cannot arise in a game."""
     check_scores(view)
-    points, dice = view.turn_points, len(view.dice)
+    points = view.turn_points
+    dice = len(view.dice)
     if dice not in dice_left_at(view.rules, points):
         hint = " Give the points kept so far with --turn." if not points else ""
         raise InputError(
-            f"No turn holds {count(points, 'point')} with {dice} dice to throw: no dice that could "
-            f"have been set aside score that.{hint}"
+            f"No turn holds {count(points, 'point')} with {count(dice, 'die')} to throw: "
+            f"no dice that could have been set aside score that.{hint}"
         )
 
 
 def check_scores(view: View) -> None:
-    """As `check_reachable`, for the banked scores alone."""
-    rules, first_bank = view.rules, least_bank(view.rules, entered=False)
-    if view.score >= rules.target:
+    """Raise `InputError` with the reason if the banked scores cannot arise in a game."""
+    rules = view.rules
+    first_bank = least_bank(view.rules, entered=False)
+    if reaches_target(rules, view.score):
         raise InputError(
             _("A player who has reached {target} takes no more turns.", target=rules.target)
         )
@@ -45,24 +47,29 @@ def check_scores(view: View) -> None:
 
 
 def dice_left_at(rules: Rules, points: int) -> list[int]:
-    """The numbers of dice that a turn with these points can have left to throw."""
+    """Return the numbers of dice that a turn with these points can have left to throw."""
+    if points > _MAX_TURN_POINTS:
+        return []
     steps = points // STEP
-    reached = _turn_points(rules, steps) if points <= _MAX_TURN_POINTS else []
-    return [dice for dice, held in enumerate(reached) if held >> steps & 1]
+    return [dice for dice, bits in enumerate(_reachable_steps(rules, steps)) if bits >> steps & 1]
 
 
-def _turn_points(rules: Rules, most_steps: int) -> list[int]:
-    """For each number of dice to throw, a bit for each number of steps that the turn can hold."""
-    keeps = {
-        (len(throw), keep.points // STEP, keep.dice_left)
-        for throw, offer in keeps_of(rules).items()
-        for keep in offer
-        if len(throw) <= rules.dice and not (rules.six_ones_wins and throw == SIX_ONES)
-    }
-    reached = [int(dice == rules.dice) for dice in range(rules.dice + 1)]
+def _reachable_steps(rules: Rules, most_steps: int) -> list[int]:
+    """Return, for each number of dice to throw, the points that a turn can hold then.
+
+    The points are a set of bits: bit n is set if the turn can hold n steps, up to `most_steps`.
+    """
+    keeps: set[tuple[int, int, int]] = set()
+    for throw, offer in keeps_of(rules).items():
+        wins_game = rules.six_ones_wins and throw == SIX_ONES
+        if len(throw) <= rules.dice and not wins_game:
+            keeps.update((len(throw), keep.points // STEP, keep.dice_left) for keep in offer)
+    wanted_bits = (2 << most_steps) - 1
+    reached = [0] * (rules.dice + 1)
+    reached[rules.dice] = 1  # A turn begins with a full cup and no points.
     before: list[int] = []
     while reached != before:
-        before = reached[:]
-        for dice, steps, left in keeps:
-            reached[left] |= reached[dice] << steps & (2 << most_steps) - 1
+        before = reached.copy()
+        for dice, steps, dice_left in keeps:
+            reached[dice_left] |= (reached[dice] << steps) & wanted_bits
     return reached

@@ -21,7 +21,7 @@ VERSION = 2
 """Version 1 has the players in their own order round the table, and version 2 shuffled."""
 
 _HEAD = struct.Struct("<BBB16sI")
-_END = bytes([END])
+_END_BYTE = bytes([END])
 _PART_BYTES = 65_536
 
 
@@ -44,26 +44,25 @@ class Records:
     shuffled: bool = False
 
     def __len__(self) -> int:
-        return self._games
+        return self._game_count
 
     @cached_property
-    def _games(self) -> int:
+    def _game_count(self) -> int:
         return int(np.count_nonzero(np.frombuffer(self.moves, dtype=np.uint8) == END))
 
     @property
     def games_in_part(self) -> int:
-        """How many of these games make a small trace, however long they are."""
+        """This many of the games make a trace that is small, however long the games are."""
         return 1 + _PART_BYTES * len(self) // len(self.moves)
 
     def to_bytes(self) -> bytes:
-        head = _HEAD.pack(
-            2 if self.shuffled else 1, dice.VERSION, self.players, self.key, self.first_deal
-        )
+        version = 2 if self.shuffled else 1
+        head = _HEAD.pack(version, dice.VERSION, self.players, self.key, self.first_deal)
         return head + self.moves
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Records":
-        if len(data) <= _HEAD.size or not data.endswith(_END):
+        if len(data) <= _HEAD.size or not data.endswith(_END_BYTE):
             raise _damaged()
         version, dice_version, players, key, first_deal = _HEAD.unpack_from(data)
         if version > VERSION or dice_version > dice.VERSION:
@@ -73,21 +72,21 @@ class Records:
         return cls(key, players, first_deal, data[_HEAD.size :], shuffled=version == 2)
 
     def seats(self, rotation: int) -> Array:
-        """`[game, player]`: the seat of each player of this rotation."""
+        """Return the seat of each player of this rotation, as `[game, player]`."""
         deals = range(self.first_deal, self.first_deal + len(self))
         return seats_of(self.key, self.players, deals, rotation, self.shuffled)
 
     def seats_by_bot(self, rotation: int) -> Array:
-        """As `seats`, with the bots in the match's own order."""
+        """Return each bot's seat as `[game, bot]`, with the bots in the match's own order."""
         return np.roll(self.seats(rotation), rotation, axis=1)
 
     def only(self, deal: int) -> "Records":
-        """The record of one of the games."""
-        moves = self.moves.split(_END)[deal - self.first_deal]
-        return replace(self, first_deal=deal, moves=moves + _END)
+        """Return the record of one of the games."""
+        moves = self.moves.split(_END_BYTE)[deal - self.first_deal]
+        return replace(self, first_deal=deal, moves=moves + _END_BYTE)
 
     def parts(self, games: int | None = None) -> Iterator["Records"]:
-        """The same games, so many at a time; by default `games_in_part` at a time."""
+        """Yield the records in parts of `games` games each, by default `games_in_part`."""
         games = games or self.games_in_part
         ends = np.flatnonzero(np.frombuffer(self.moves, dtype=np.uint8) == END) + 1
         cuts = [0, *ends[games - 1 : -1 : games].tolist(), len(self.moves)]
@@ -105,9 +104,10 @@ class Records:
         """Play the games again, to their end or, unless `finished`, as far as they have come.
 
         The memory of a `spent` trace is used again, which saves a page fault for every 150 throws.
-        `deals` are the games' own, if they are not consecutive.
+        Give each game's deal in `deals` if they are not consecutive.
         """
-        deals = self.first_deal + np.arange(len(self)) if deals is None else deals
+        if deals is None:
+            deals = self.first_deal + np.arange(len(self))
         room = 2 * len(self.moves) + 16
         while True:
             games = new_games(self.players, deals)
@@ -119,11 +119,14 @@ class Records:
                 raise _damaged()
             if throws < len(events):
                 return Trace(games, events[:throws])
-            room = throws + 1
+            room = throws + 1  # The events did not fit, so the games are played once more.
 
 
 def follow(rules: Rules, key: bytes, games: Array, moves: bytes, events: Array) -> int:
-    """See `tracing.follow`."""
+    """Start the games and play their recorded moves, noting each throw in `events`.
+
+    Return the number of throws, or -1 for a bad record. `tracing.follow` does the work.
+    """
     records = np.frombuffer(moves, dtype=np.uint8)
     turns = HASHED_TURNS if len(moves) > len(games) else 1  # New games need only their first.
     scratch = np.empty(turns * HASHED_THROWS, np.uint64)
@@ -133,9 +136,10 @@ def follow(rules: Rules, key: bytes, games: Array, moves: bytes, events: Array) 
 
 
 def new_games(players: int, deals: Array) -> Array:
-    """Games that have not begun."""
+    """Return games that have not begun."""
     games = np.zeros(len(deals), game_state(players))
-    games["players"], games["deal"] = players, deals
+    games["players"] = players
+    games["deal"] = deals
     return games
 
 

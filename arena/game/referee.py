@@ -13,6 +13,7 @@ from arena.game.records import Records, Trace, follow, new_games
 from arena.game.rules import Rules
 from arena.game.state import NOBODY, game_state
 from arena.game.tracing import THROW_EVENT
+from arena.text import count
 
 
 class Referee:
@@ -25,14 +26,17 @@ class Referee:
     def __init__(
         self, rules: Rules, players: int, key: bytes, deals: range, openings: Sequence[bytes] = ()
     ) -> None:
-        """`openings`, if given, holds for each game the moves that are already made."""
-        self.rules, self.players = rules, players
-        self._key, self._packed = words_of(key), packed_rules(rules)
+        """Start a game for each deal. `openings` may hold each game's moves so far."""
+        self.rules = rules
+        self.players = players
+        self._key = words_of(key)
+        self._packed = packed_rules(rules)
         self.games = np.zeros(len(deals), game_state(players))
         self.to_move = np.zeros(len(deals), dtype=np.int8)
         longest = max(map(len, openings), default=0)
         self._log = np.zeros((longest + 256, len(deals)), dtype=np.uint8)
-        self._waiting, self._asked = np.zeros(len(deals), dtype=np.uintp), 0
+        self._waiting = np.zeros(len(deals), dtype=np.uintp)
+        self._asked = 0
         self._scratch = np.empty(len(deals), dtype=np.uint64)
         # A lone column would count as C order, for which Numba would compile again.
         self._room = np.empty((row_count(players), len(deals) + 1), dtype=np.int32, order="F")
@@ -54,7 +58,10 @@ class Referee:
         return bool(self.to_move.min() == NOBODY)
 
     def positions(self, seat: int | Array) -> Array:
-        """A column for each game that waits for this seat. An int8 array gives one a game."""
+        """Return a column for each game that waits for this seat.
+
+        `seat` may also be an int8 array, with a seat for each game.
+        """
         seats = seat if isinstance(seat, np.ndarray) else np.full_like(self.to_move, seat)
         self._asked = play.find_waiting(self.to_move, seats, self._waiting)
         positions = np.empty((row_count(self.players), self._asked), dtype=np.int32)
@@ -62,7 +69,7 @@ class Referee:
         return positions
 
     def columns(self, seats: Array) -> Array:
-        """As `positions`, but each column lies together in memory, as a plain bot reads it.
+        """Return what `positions` does, with each column together in memory for a plain bot.
 
         The next call overwrites them.
         """
@@ -70,9 +77,10 @@ class Referee:
         return self._room[:, : self._asked]
 
     def play(self, moves: bytes) -> int:
-        """Answer the last `positions`. An illegal move forfeits; returns how many did."""
+        """Answer the last `positions`, and return how many moves were illegal and so forfeited."""
         if len(moves) != self._asked:
-            raise InputError(f"There are {len(moves)} moves for {self._asked} positions.")
+            given = count(len(moves), "move")
+            raise InputError(f"Got {given} for {count(self._asked, 'position')}.")
         forfeits, longest = play.answer(
             self._packed,
             self._key,
@@ -89,19 +97,23 @@ class Referee:
         return forfeits
 
     def moves_of(self, game: int) -> bytes:
-        """The moves made so far in one game."""
+        """Return the moves made so far in one game."""
         return self._log[: self.games["moves"][game], game].tobytes()
 
     def trace(self, games: Array) -> Trace:
-        """Some of the games so far, but for a throw that still waits for its move."""
+        """Replay some of the games so far. A throw that still waits for its move is left out."""
         chosen = self.games[games]
         moves = np.empty(chosen["moves"].sum() + len(chosen), dtype=np.uint8)
-        play.write_records(chosen, np.take(self._log[: chosen["moves"].max() + 1], games, 1), moves)
+        log = np.take(self._log[: chosen["moves"].max() + 1], games, axis=1)
+        play.write_records(chosen, log, moves)
         records = Records(self._key.tobytes(), self.players, 0, moves.tobytes())
         return records.trace(self.rules, finished=False, deals=chosen["deal"])
 
     def records(self, shuffled: bool = False) -> Records:
-        """The games so far. `shuffled` says how the players were seated; see `seats_of`."""
+        """Return the records of the games so far.
+
+        `shuffled` says how the players were seated; see `seats_of`.
+        """
         moves = np.empty(self.games["moves"].sum() + len(self.games), dtype=np.uint8)
         play.write_records(self.games, self._log, moves)
         first_deal = int(self.games["deal"][0])

@@ -20,20 +20,23 @@ PENALTY_BUSTS = 3
 """So many busts in a row cost the `bust_penalty`."""
 
 CHOICES = {"more_of_a_kind": ("double", "linear", "flat", "step", "none")}
-"""The values of each option that is text."""
+"""Each option that is text may have these values."""
 COUNTS = {"dice": range(5, 7), "max_rounds": range(1, MAX_ROUNDS + 1)}
-"""The values of each option that is a number, but not of points."""
+"""Each option that counts something other than points may have these values."""
 
 
-class _KeepsHash:
-    """Rules are the key of many caches, some of them read for every move."""
+class _HashSlot:
+    """This base gives `Rules` a slot to keep its hash in.
+
+    Rules are the key of many caches, some of them read for every move.
+    """
 
     __slots__ = ("_hash",)
     _hash: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
-class Rules(_KeepsHash):
+class Rules(_HashSlot):
     """A set of house rules; `Rules()` is the `danish` preset.
 
     Points are multiples of 50, and 0 turns a combination off.
@@ -92,29 +95,34 @@ class Rules(_KeepsHash):
             if kind is Combinations:
                 value = read_combinations(value, self.dice)
             else:
-                value = _checked(option, kind, value)
+                value = _checked_option(option, kind, value)
             object.__setattr__(self, option, value)
 
     @classmethod
     def preset(cls, name: str, **options: Any) -> "Rules":
-        """The built-in or plugin preset of that name, with some options changed.
+        """Return the built-in or plugin preset of that name, with some options changed.
 
         Args:
             name: Such as `danish` or `farkle`, in any letter case.
             options: Any fields of `Rules`.
         """
-        found = _named(name, PRESETS)
-        if found is None:
+        preset = _find_preset(name, PRESETS)
+        if preset is None:
             from arena.plugins.manager import Plugins  # Kept out of a plain bot's start-up.
 
-            known = Plugins().named("arena_rule_presets", PRESETS, lambda v: isinstance(v, Rules))
-            found = _named(name, known)
-            if found is None:
+            known = Plugins().named(
+                "arena_rule_presets", PRESETS, lambda value: isinstance(value, Rules)
+            )
+            preset = _find_preset(name, known)
+            if preset is None:
                 raise InputError(f"There is no preset '{name}'.{suggest(name, known)}", "preset")
-        return cls(**asdict(found) | options)
+        return cls(**asdict(preset) | options)
 
     def keeps(self, dice: Iterable[int]) -> tuple[Keep, ...]:
-        """Every legal keep from a throw: most points first, then fewest dice. None for a bust."""
+        """Return every legal keep from a throw: most points first, then fewest dice.
+
+        For a bust, the tuple is empty.
+        """
         throw = tuple(sorted(dice))
         if not 1 <= len(throw) <= self.dice:
             raise InputError(f"A throw has 1 to {self.dice} dice, not {len(throw)}.")
@@ -123,26 +131,27 @@ class Rules(_KeepsHash):
         return keeps_of(self)[tuple(map(int, throw))]
 
     def points(self, dice: Iterable[int]) -> int:
-        """The points of the best keep from a throw, 0 for a bust or for no dice."""
+        """Return the points of the best keep from a throw, 0 for a bust or for no dice."""
         throw = tuple(dice)
         keeps = self.keeps(throw) if throw else ()
         return keeps[0].points if keeps else 0
 
     def throws(self, n: int) -> tuple[tuple[Dice, float], ...]:
-        """Each distinct throw of `n` dice as `(dice, chance)`, with the faces sorted."""
+        """Return each distinct throw of `n` dice as `(dice, chance)`, with the faces sorted."""
         if n not in range(1, self.dice + 1):
             raise InputError(f"A throw has 1 to {self.dice} dice, not {n!r}.")
         return throws_of_size(int(n))
 
     def bust_chance(self, n: int) -> float:
-        """The chance that nothing scores in a throw of `n` dice."""
+        """Return the chance that nothing scores in a throw of `n` dice."""
         return _bust_chance(self, n)
 
     def __hash__(self) -> int:
         try:
             return self._hash
         except AttributeError:  # It is no field, so it is not pickled for another process.
-            object.__setattr__(self, "_hash", hash(tuple(getattr(self, each) for each in OPTIONS)))
+            values = tuple(getattr(self, option) for option in OPTIONS)
+            object.__setattr__(self, "_hash", hash(values))
             return self._hash
 
     def __deepcopy__(self, _: object) -> "Rules":
@@ -153,57 +162,64 @@ class Rules(_KeepsHash):
         return f"Rules({', '.join(changed)})"
 
 
-OPTIONS: dict[str, type] = {each.name: type(each.default) for each in fields(Rules)}
+OPTIONS: dict[str, type] = {option.name: type(option.default) for option in fields(Rules)}
 
 LATER_OPTIONS = ("extra_die", "combinations", "no_score", "bust_penalty")
 """The first release had none of these, so at their defaults they are left out of hashes."""
 
 SIX_DICE_OPTIONS = (
-    *("six_ones", "six_ones_wins", "straight"),
-    *("three_pairs", "four_and_pair", "two_triples"),
+    "six_ones",
+    "six_ones_wins",
+    "straight",
+    "three_pairs",
+    "four_and_pair",
+    "two_triples",
 )
 """These have no effect in a game with five dice."""
 
 
 def changed_options(rules: Rules) -> dict[str, Any]:
-    """The options that differ from `danish`."""
-    options = ((each, getattr(rules, each.name)) for each in fields(rules))
-    return {each.name: value for each, value in options if value != each.default}
+    """Return the options that differ from `danish`, with their values."""
+    changed = {}
+    for option in fields(rules):
+        value = getattr(rules, option.name)
+        if value != option.default:
+            changed[option.name] = value
+    return changed
 
 
 def options_to_hash(rules: Rules) -> dict[str, Any]:
-    """The same for the same game in every release."""
+    """Return the options that stored hashes are made from.
+
+    They are the same for the same game in every release.
+    """
     changed = changed_options(rules)
     return {
-        key: v for key, v in asdict(rules).items() if key in changed or key not in LATER_OPTIONS
+        option: value
+        for option, value in asdict(rules).items()
+        if option in changed or option not in LATER_OPTIONS
     }
 
 
 def read_combinations(written: object, cup: int) -> Combinations:
-    """Checked points, by checked patterns in their one spelling."""
+    """Check the patterns and points that a user wrote, and give each pattern its one spelling."""
     if not isinstance(written, Mapping):
         raise InputError("combinations must give points by pattern: {aaabb: 1500}.", "combinations")
-    found: dict[str, int] = {}
+    by_pattern: dict[str, int] = {}
     for key, points in written.items():
         pattern = read_pattern(key, cup)
-        if pattern in found:
+        if pattern in by_pattern:
             raise InputError(f"The pattern '{key}' is given twice, as {pattern}.", "combinations")
-        found[pattern] = _checked(str(key), int, points)
-    return Combinations(found)
+        by_pattern[pattern] = _checked_option(str(key), int, points)
+    return Combinations(by_pattern)
 
 
 def combinations(rules: Rules) -> dict[Dice, int]:
-    """The sets of dice that score as one, with their points."""
+    """Return the sets of dice that score as one, with their points."""
     table: dict[Dice, int] = {(1,): 100, (5,): 50}
     for face in FACES:
         triple = rules.three_ones if face == 1 else 100 * face
-        more = {
-            "double": (2 * triple, 4 * triple, 8 * triple),
-            "linear": (2 * triple, 3 * triple, 4 * triple),
-            "flat": (1000, 2000, 3000),
-            "step": tuple(triple + extra * rules.extra_die for extra in (1, 2, 3)),
-            "none": (),
-        }[rules.more_of_a_kind]
+        more = _more_of_a_kind(rules, triple)
         for size, points in enumerate((triple, *more), start=3):
             table[(face,) * size] = points
     if rules.six_ones:
@@ -220,23 +236,39 @@ def combinations(rules: Rules) -> dict[Dice, int]:
     return {dice: points for dice, points in table.items() if points and len(dice) <= rules.dice}
 
 
+def _more_of_a_kind(rules: Rules, triple: int) -> tuple[int, ...]:
+    """Return the points for four, five and six alike, where three are worth `triple`."""
+    points_by_choice = {
+        "double": (2 * triple, 4 * triple, 8 * triple),
+        "linear": (2 * triple, 3 * triple, 4 * triple),
+        "flat": (1000, 2000, 3000),
+        "step": tuple(triple + extra * rules.extra_die for extra in (1, 2, 3)),
+        "none": (),
+    }
+    return points_by_choice[rules.more_of_a_kind]
+
+
 @lru_cache(maxsize=32)
 def keeps_of(rules: Rules) -> dict[Dice, tuple[Keep, ...]]:
-    """The legal keeps of every throw, in the order of `THROWS`."""
+    """Return the legal keeps of every throw, in the order of `THROWS`."""
     return all_keeps(combinations(rules), rules.dice, rules.no_score)
 
 
 @lru_cache(maxsize=32)
 def keep_width(rules: Rules) -> int:
-    """How many places for keeps the arrays of bots and learners have."""
+    """Return how many places for keeps the arrays of bots and learners have."""
     offers = keeps_of(rules).items()
     return max(USUAL_KEEPS, *(len(keeps) for throw, keeps in offers if len(throw) <= rules.dice))
 
 
 @lru_cache(maxsize=64)
 def _bust_chance(rules: Rules, n: int) -> float:
-    keeps, winning = keeps_of(rules), SIX_ONES if rules.six_ones_wins else None
-    return sum((p for dice, p in rules.throws(n) if not keeps[dice] and dice != winning), 0.0)
+    keeps = keeps_of(rules)
+    winning_throw = SIX_ONES if rules.six_ones_wins else None
+    chances = (
+        chance for dice, chance in rules.throws(n) if not keeps[dice] and dice != winning_throw
+    )
+    return sum(chances, 0.0)
 
 
 def may_bank(rules: Any, entered: Any, total: Any, dice_left: Any) -> Any:
@@ -252,16 +284,37 @@ def may_bank(rules: Any, entered: Any, total: Any, dice_left: Any) -> Any:
     return allowed
 
 
+def reaches_target(rules: Any, score: Any) -> Any:
+    """Whether a banked score closes the game. The others then have one more turn at most.
+
+    It takes numbers or arrays, and compiled code calls it too.
+    """
+    return score >= rules.target
+
+
+def is_last_turn(rules: Any, best_opponent_score: Any) -> Any:
+    """Whether this turn is a player's last, because an opponent has reached the target.
+
+    It takes numbers or arrays, and compiled code calls it too. `views.view_maker` repeats it, to
+    save a plain bot a call for every move; a test holds the two together.
+    """
+    return reaches_target(rules, best_opponent_score)
+
+
 def least_bank(rules: Rules, entered: bool) -> int:
-    """The fewest points that a stop must hold to score."""
+    """Return the fewest points that a stop must hold to score."""
     return rules.min_bank if entered else max(rules.min_bank, rules.entry)
 
 
-def _named(name: str, presets: Mapping[str, Rules]) -> Rules | None:
-    return next((rules for key, rules in presets.items() if fold_key(key) == fold_key(name)), None)
+def _find_preset(name: str, presets: Mapping[str, Rules]) -> Rules | None:
+    for preset_name, rules in presets.items():
+        if fold_key(preset_name) == fold_key(name):
+            return rules
+    return None
 
 
-def _checked(option: str, kind: type, value: Any) -> Any:
+def _checked_option(option: str, kind: type, value: Any) -> Any:
+    """Return the value to store for an option, or raise `InputError` if it is not allowed."""
     if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
         value = int(value)  # NumPy's integers too.
     need = _unmet_need(option, kind, value)
@@ -271,6 +324,7 @@ def _checked(option: str, kind: type, value: Any) -> Any:
 
 
 def _unmet_need(option: str, kind: type, value: Any) -> str | None:
+    """Return what the option must be, in words, or None if the value is allowed."""
     if kind is bool:
         return None if isinstance(value, bool) else "true or false"
     if kind is str:

@@ -22,7 +22,7 @@ from arena.game.human import HumanGame
 from arena.game.moves import BUST, WINNING_THROW
 from arena.game.packed import Array, packed_rules
 from arena.game.records import new_games
-from arena.game.rules import Rules
+from arena.game.rules import Rules, reaches_target
 from arena.game.scoring import SIX_ONES, THROW_NUMBER, Dice
 from arena.game.story import Throw
 
@@ -40,13 +40,15 @@ class Between(NamedTuple):
 
 @dataclass(frozen=True)
 class Turn:
+    """A finished turn on the pad."""
+
     round: int
     before: Between
     after: Between
     points: int
-    """What it stopped with, or 0 for a bust."""
+    """The player stopped with these points. They are 0 for a bust."""
     throws: tuple[Throw, ...]
-    """None if it was given as points. A bust's own dice may be missing."""
+    """This is empty if the turn was given as points. A bust's own dice may be missing."""
 
     @property
     def seat(self) -> int:
@@ -54,51 +56,61 @@ class Turn:
 
     @property
     def banked(self) -> int:
-        """Below 0 for a penalty."""
+        """Return how much the turn changed the player's score. It is below 0 for a penalty."""
         return self.after.scores[self.seat] - self.before.scores[self.seat]
 
     @property
     def is_void(self) -> bool:
+        """Whether the player stopped with points that could not be banked."""
         return bool(self.points and not self.banked)
 
 
 class ScorePad(HumanGame):
-    """Entries past the end of the game are passed over: a correction may bring them back."""
+    """The game that results from playing a pad's entries in order.
+
+    Entries past the end of the game are passed over: a correction may bring them back.
+    """
 
     def __init__(self, rules: Rules, names: Sequence[str], entries: Sequence[Entry]) -> None:
         super().__init__(rules, names, new_games(len(names), np.zeros(1)))
         self.turns: list[Turn] = []
         self.throws: list[Throw] = []
-        """Of the turn that is being played."""
+        """These are the throws of the turn that is being played."""
         self.must_choose = False
         """Whether `view` has a throw. If not, its dice mean nothing."""
         self.typed_scores: dict[int, list[int]] = {}
-        """The scores of each `Scores` or `FinalScores`, by how many turns came before it."""
+        """These are the scores that were typed in, by how many turns came before them."""
         self.first_movable = 0
-        """The place of the first turn that began after the last typed scores."""
+        """This is the place of the first turn that began after the last typed scores."""
         self._packed = packed_rules(rules)
         self._corrected, self._forgotten = _amendments(entries)
         _begin(self._packed, self._games)
         for entry in entries:
             if isinstance(entry, Scores):
-                self._go_on_from(entry)
+                self._set_scores(entry)
             elif isinstance(entry, FinalScores):
-                self._end_with(entry)
+                self._set_final_scores(entry)
             elif isinstance(entry, Points | Thrown | Chosen):
                 self._enter(entry)
 
     @property
     def between(self) -> Between:
-        """As it was when this turn began."""
-        seats, now = range(len(self.names)), self.state
-        scores, busts = (tuple(now[field][: len(seats)].tolist()) for field in ("scores", "busts"))
+        """Return the game as it was when this turn began."""
+        players = len(self.names)
+        game = self.state
         return Between(
-            self.seat, scores, busts, tuple(bool(now["entered"] >> s & 1) for s in seats)
+            seat=self.seat,
+            scores=tuple(game["scores"][:players].tolist()),
+            busts=tuple(game["busts"][:players].tolist()),
+            entered=tuple(bool(game["entered"] >> seat & 1) for seat in range(players)),
         )
 
     @property
     def settled(self) -> int:
-        """So many turns came before the last `Scores`, so correcting them would change nothing."""
+        """Return how many turns came before the last typed scores.
+
+        Correcting one of those turns would change nothing.
+        """
         return max(self.typed_scores, default=0)
 
     @property
@@ -106,79 +118,115 @@ class ScorePad(HumanGame):
         return int(self.state["dice_left"])
 
     def play(self, code: int) -> None:
-        view, self.must_choose = self.view, False
+        view = self.view
+        self.must_choose = False
         keep = view.keeps[code // 2]
         self.throws.append(Throw(self.seat, view, code, self.between.scores, 0))
-        self.state["turn_points"], self.state["dice_left"] = view.total(keep), keep.dice_left
+        self.state["turn_points"] = view.total(keep)
+        self.state["dice_left"] = keep.dice_left
         if code % 2:
             self._end_turn(_BANK, view.total(keep))
 
     def _enter(self, entry: Points | Thrown | Chosen) -> None:
+        """Play one entry, after any forgotten busts that belong before it."""
         while len(self.turns) in self._forgotten and not self.is_over:
-            self._give(0)
+            self._end_turn_with_points(0)
         if self.is_over:
             return
         match entry:
             case Points(points):
-                self._give(points, keeps_dice=not points and not self.must_choose)
+                is_bust_after_a_keep = not points and not self.must_choose
+                self._end_turn_with_points(points, keeps_throws=is_bust_after_a_keep)
             case Thrown(dice):
                 self._throw(dice)
             case Chosen(move):
                 self.play(move)
 
     def _throw(self, dice: Dice) -> None:
+        """Put a throw on the table. A bust or a winning throw ends the turn at once."""
         self.state["throw"] = THROW_NUMBER[dice]
-        view, wins = self.view, self.rules.six_ones_wins and dice == SIX_ONES
+        view = self.view
+        wins = self.rules.six_ones_wins and dice == SIX_ONES
         self.must_choose = bool(view.keeps) and not wins
-        if not self.must_choose:
-            move = WINNING_THROW if wins else BUST
-            self.throws.append(Throw(self.seat, view, move, self.between.scores, 0))
-            self._end_turn(move, view.turn_points + self.rules.points(dice) if wins else 0)
+        if self.must_choose:
+            return
+        move = WINNING_THROW if wins else BUST
+        points = view.turn_points + self.rules.points(dice) if wins else 0
+        self.throws.append(Throw(self.seat, view, move, self.between.scores, 0))
+        self._end_turn(move, points)
 
-    def _give(self, points: int, keeps_dice: bool = False) -> None:
-        self.throws = self.throws if keeps_dice else []
-        self.state["turn_points"], self.state["dice_left"] = points, 1  # So they are not hot.
+    def _end_turn_with_points(self, points: int, keeps_throws: bool = False) -> None:
+        """End the turn with typed points, or with a bust if they are 0."""
+        if not keeps_throws:
+            self.throws = []
+        self.state["turn_points"] = points
+        self.state["dice_left"] = 1  # Hot dice might not be allowed to bank.
         self._end_turn(_BANK if points else BUST, points)
 
     def _end_turn(self, move: int, points: int) -> None:
+        """End the turn and add it to `turns`. If it was corrected later, the correction counts."""
         if len(self.turns) in self._corrected:
-            self._give(self._corrected.pop(len(self.turns)))
+            self._end_turn_with_points(self._corrected.pop(len(self.turns)))
             return
-        before, round_ = self.between, int(self.state["round"])
+        before = self.between
+        round_ = int(self.state["round"])
         _stop(self._packed, self._games, move)
         turn = Turn(round_, before, self.between, points, ())
-        last = [replace(e, scores=turn.after.scores, banked=turn.banked) for e in self.throws[-1:]]
-        self.turns.append(replace(turn, throws=(*self.throws[:-1], *last)))
-        self.throws, self.must_choose = [], False
+        if self.throws:
+            last_throw = replace(self.throws[-1], scores=turn.after.scores, banked=turn.banked)
+            turn = replace(turn, throws=(*self.throws[:-1], last_throw))
+        self.turns.append(turn)
+        self.throws = []
+        self.must_choose = False
 
-    def _go_on_from(self, entry: Scores) -> None:
-        """In a final round, whoever is next after the mover and at the target has closed."""
-        now, before, players = self.state, self.between, len(self.names)
+    def _set_scores(self, entry: Scores) -> None:
+        """Go on from typed scores, in place of those that the turns gave."""
+        game = self.state
+        before = self.between
+        players = len(self.names)
         for seat, score in enumerate(entry.scores):
-            stays = score == before.scores[seat] and before.entered[seat]
-            has_entered = bool(score or stays or not self.rules.entry)
-            now["entered"] = int(now["entered"]) & (255 ^ 1 << seat) | has_entered << seat
-        order = ((entry.seat + step) % players for step in range(players))
-        closers = (seat for seat in order if entry.scores[seat] >= self.rules.target)
-        now["scores"][:players], now["busts"][:players] = entry.scores, entry.busts
-        now["seat"], now["closer"], now["winners"] = entry.seat, next(closers, state.NOBODY), 0
+            stays_entered = score == before.scores[seat] and before.entered[seat]
+            has_entered = bool(score or stays_entered or not self.rules.entry)
+            other_seats = int(game["entered"]) & (255 ^ (1 << seat))
+            game["entered"] = other_seats | (has_entered << seat)
+        game["scores"][:players] = entry.scores
+        game["busts"][:players] = entry.busts
+        game["seat"] = entry.seat
+        game["closer"] = self._closer(entry)
+        game["winners"] = 0
         if entry.seat != before.seat:  # If not, the turn under way goes on.
-            now["turn_points"], now["dice_left"] = 0, self.rules.dice
-            self.throws, self.must_choose = [], False
+            game["turn_points"] = 0
+            game["dice_left"] = self.rules.dice
+            self.throws = []
+            self.must_choose = False
         if self.turns:
-            now["round"] = self.turns[-1].round + (entry.seat <= self.turns[-1].seat)
+            latest = self.turns[-1]
+            is_new_round = entry.seat <= latest.seat
+            game["round"] = latest.round + 1 if is_new_round else latest.round
         self.typed_scores[len(self.turns)] = entry.scores
         is_under_way = bool(self.throws) or self.must_choose
         self.first_movable = len(self.turns) + 1 if is_under_way else len(self.turns)
 
-    def _end_with(self, entry: FinalScores) -> None:
+    def _closer(self, entry: Scores) -> int:
+        """Return the seat that is taken to have reached the target first, or `NOBODY`.
+
+        It is the first one at the target, going round the table from the player to move.
+        """
+        players = len(self.names)
+        for step in range(players):
+            seat = (entry.seat + step) % players
+            if reaches_target(self.rules, entry.scores[seat]):
+                return seat
+        return state.NOBODY
+
+    def _set_final_scores(self, entry: FinalScores) -> None:
         self.state["scores"][: len(self.names)] = entry.scores
         self.typed_scores[len(self.turns)] = entry.scores
         self.first_movable = len(self.turns)
 
 
 def _amendments(entries: Sequence[Entry]) -> tuple[dict[int, int], set[int]]:
-    """Returns the corrected points by their turn's place, and the places of the forgotten busts.
+    """Return the corrected points by their turn's place, and the places of the forgotten busts.
 
     An entry names the place that its turn had then. A bust that was put in later has moved it on.
     """
@@ -188,13 +236,16 @@ def _amendments(entries: Sequence[Entry]) -> tuple[dict[int, int], set[int]]:
         if isinstance(entry, Corrected):
             corrected[entry.turn] = entry.points
         elif isinstance(entry, ForgottenBust):
-            corrected = {_moved(place, entry): points for place, points in corrected.items()}
-            forgotten = {_moved(place, entry) for place in forgotten}
+            corrected = {
+                _place_after_bust(place, entry): points for place, points in corrected.items()
+            }
+            forgotten = {_place_after_bust(place, entry) for place in forgotten}
             forgotten.add(entry.turn)
     return corrected, forgotten
 
 
-def _moved(place: int, bust: ForgottenBust) -> int:
+def _place_after_bust(place: int, bust: ForgottenBust) -> int:
+    """Return the place that a turn has once a forgotten bust is put in."""
     return place + 1 if place >= bust.turn else place
 
 

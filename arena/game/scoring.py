@@ -12,14 +12,14 @@ FACES = range(1, 7)
 THROWS: tuple[Dice, ...] = tuple(
     throw for size in FACES for throw in itertools.combinations_with_replacement(FACES, size)
 )
-"""Every throw of one to six dice. Elsewhere a throw is its place in this tuple."""
+"""This lists every throw of one to six dice. Elsewhere a throw is its place in this tuple."""
 
 THROW_NUMBER = {throw: number for number, throw in enumerate(THROWS)}
 SIX_ONES = (1,) * 6
 USUAL_KEEPS = 15
-"""Those of 1 1 1 5 5 5. Only a family's own combinations can give a throw more."""
+"""The throw 1 1 1 5 5 5 has this many keeps. Only a family's own combinations can give more."""
 MAX_KEEPS = 63
-"""Every choice from six different faces."""
+"""No throw has more keeps than this, the number of choices from six different faces."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,42 +38,46 @@ class Keep:
 
 
 def spell(dice: Dice) -> str:
-    """Dice as people write them: `1 5 5`."""
+    """Return dice as people write them: `1 5 5`."""
     return " ".join(map(str, dice))
 
 
 def chance_of(throw: Dice) -> float:
-    """Of throwing these faces, in any order."""
+    """Return the chance of throwing these faces, in any order."""
     orders = factorial(len(throw)) // prod(map(factorial, Counter(throw).values()))
     return float(orders / 6 ** len(throw))
 
 
 @cache
 def throws_of_size(size: int) -> tuple[tuple[Dice, float], ...]:
+    """Return each distinct throw of `size` dice with its chance."""
     return tuple((throw, chance_of(throw)) for throw in THROWS if len(throw) == size)
 
 
 def all_keeps(
     combinations: dict[Dice, int], cup: int, no_score: int
 ) -> dict[Dice, tuple[Keep, ...]]:
-    """The legal keeps of every throw in `THROWS`, in that order, for a game with `cup` dice.
+    """Return the legal keeps of every throw in `THROWS`, in that order, for a game with `cup` dice.
 
     Records name a keep by its place here, so the order of keeps is part of the record format.
     """
     worth = _best_splits(combinations)
-    inside: dict[Dice, set[Dice]] = {(): set()}
+    inside: dict[Dice, set[Dice]] = {(): set()}  # The sets of dice that score, within each throw.
     for throw in THROWS:  # Smaller throws come first.
         itself = {throw} if throw in worth else set()
         smaller = itertools.combinations(throw, len(throw) - 1)
         inside[throw] = itself.union(*map(inside.__getitem__, smaller))
-    for throw in THROWS if no_score else ():
-        if len(throw) == cup and not inside[throw]:
-            inside[throw], worth[throw] = {throw}, no_score
+    if no_score:
+        for throw in THROWS:
+            if len(throw) == cup and not inside[throw]:
+                inside[throw] = {throw}
+                worth[throw] = no_score
 
     # Throws share their equal keeps, so that a bot's process has few of them to hold in its cache.
     @cache
     def keep(dice: Dice, thrown: int) -> Keep:
-        return Keep(dice, worth[dice], thrown - len(dice) or cup)
+        dice_left = cup if len(dice) == thrown else thrown - len(dice)
+        return Keep(dice, worth[dice], dice_left)
 
     @cache
     def offer(choices: frozenset[Dice], thrown: int) -> tuple[Keep, ...]:
@@ -84,7 +88,7 @@ def all_keeps(
 
 
 def _best_splits(table: dict[Dice, int]) -> dict[Dice, int]:
-    """The best points for each set of dice that splits wholly into combinations."""
+    """Return the best points for each set of dice that splits wholly into combinations."""
     worth = dict(table)
     for dice in THROWS:
         if dice in worth and len(dice) < 6:

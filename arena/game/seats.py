@@ -15,12 +15,12 @@ _UNUSED_SEAT = 15
 
 
 def rotated(bots: Sequence[Item], rotation: int) -> tuple[Item, ...]:
-    """A match's bots as the players of one rotation."""
+    """Return a match's bots as the players of one rotation."""
     return (*bots[rotation:], *bots[:rotation])
 
 
 def seats_of(key: bytes, players: int, deals: range, rotation: int, shuffled: bool) -> Array:
-    """`[game, player]`: each player's seat. Unless `shuffled`, that is the player's own number.
+    """Return each player's seat, as `[game, player]`. Unless `shuffled`, player n has seat n.
 
     It matters who plays before whom, so with `shuffled` the order round the table is drawn for
     each even deal and reversed for the next. Over a deal's rotations, each bot has every seat.
@@ -28,9 +28,9 @@ def seats_of(key: bytes, players: int, deals: range, rotation: int, shuffled: bo
     if not shuffled:
         # A player's seats lie together, as NumPy is slow to go through rows of two.
         return np.arange(players)[:, None].repeat(len(deals), axis=1).T
-    numbers = np.arange(deals.start, deals.stop)[:, None]
-    places = place_of(numbers // 2, _UNUSED_SEAT, 0, np.arange(players))
+    deal_numbers = np.arange(deals.start, deals.stop)[:, None]
+    places = place_of(deal_numbers // 2, _UNUSED_SEAT, 0, np.arange(players))
     low, high = (np.full_like(places, word) for word in words_of(key))
     order = siphash(low, high, places).argsort(axis=1, kind="stable")
-    by_bot = (np.where(numbers % 2, -order, order) - rotation) % players
+    by_bot = (np.where(deal_numbers % 2, -order, order) - rotation) % players
     return np.asarray(np.roll(by_bot, -rotation, axis=1))

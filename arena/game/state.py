@@ -8,18 +8,24 @@ import numpy as np
 from arena.game.compiled import inlined
 from arena.game.moves import BUST, FORFEIT, WINNING_THROW
 from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS
+from arena.game.rules import is_last_turn as plain_is_last_turn
 from arena.game.rules import may_bank as plain_may_bank
+from arena.game.rules import reaches_target as plain_reaches_target
 
 NOBODY = MAX_PLAYERS
 
+# Compiled code takes these rules from here. `rules.py` itself knows nothing of compiling.
 may_bank = inlined(plain_may_bank)
+reaches_target = inlined(plain_reaches_target)
+is_last_turn = inlined(plain_is_last_turn)
 
 
 @cache
 def game_state(players: int) -> np.dtype[np.void]:
-    """A game of two has a smaller record, so that a batch of them stays in the CPU's cache.
+    """Return the NumPy type of the record that holds one game's state.
 
-    Larger tables share one, since the loops are compiled once for each.
+    A game of two has a smaller record, so that a batch of them stays in the CPU's cache. Larger
+    tables share one, since the loops are compiled once for each.
     """
     seats = 2 if players == 2 else MAX_PLAYERS
     # What serves as an index is unsigned, which spares Numba a test for counting from the end.
@@ -46,7 +52,8 @@ def game_state(players: int) -> np.dtype[np.void]:
 @inlined
 def begin(rules: Any, game: Any) -> None:
     """Give the first turn to the first seat that has not forfeited."""
-    game.seat, game.closer = player_count(game) - 1, NOBODY
+    game.seat = player_count(game) - 1
+    game.closer = NOBODY
     game.entered = 0 if rules.entry else -1
     _end_turn(rules, game)
 
@@ -69,7 +76,7 @@ def is_legal(rules: Any, throw: Any, move: Any) -> Any:
 
 @inlined
 def keep(rules: Any, game: Any, move: Any) -> None:
-    """The first half of a legal move. If its byte is odd, `stop` is the second."""
+    """Set the move's dice aside. The move must be legal, and if its byte is odd, `stop` follows."""
     game.turn_points += rules.keep_points[move >> 1, game.throw]
     game.dice_left = rules.keep_dice_left[move >> 1, game.throw]
 
@@ -79,7 +86,8 @@ def stop(rules: Any, game: Any, move: Any) -> None:
     """End the turn by banking, by a forfeit or by a forced move."""
     if move == WINNING_THROW:
         game.scores[game.seat] += game.turn_points + rules.keep_points[0, game.throw]
-        game.winners, game.seat = 1 << game.seat, NOBODY
+        game.winners = 1 << game.seat
+        game.seat = NOBODY
         return
     if move == FORFEIT:
         game.forfeited |= 1 << game.seat
@@ -104,15 +112,19 @@ def _bank(rules: Any, game: Any) -> None:
         game.scores[game.seat] += game.turn_points
         game.busts[game.seat] = 0
         game.entered |= 1 << game.seat
-        if game.closer == NOBODY and game.scores[game.seat] >= rules.target:
+        if game.closer == NOBODY and reaches_target(rules, game.scores[game.seat]):
             game.closer = game.seat
 
 
 @inlined
 def _end_turn(rules: Any, game: Any) -> None:
-    game.turn_points, game.throws, game.dice_left = 0, 0, rules.dice
+    """Give the turn to the next seat that still plays, or end the game and mark its winners."""
+    game.turn_points = 0
+    game.throws = 0
+    game.dice_left = rules.dice
     playing = ~game.forfeited & ((1 << player_count(game)) - 1)
-    over = playing & (playing - 1) == 0 or (game.closer != NOBODY and not rules.final_round)
+    at_most_one_plays = playing & (playing - 1) == 0
+    over = at_most_one_plays or (game.closer != NOBODY and not rules.final_round)
     while not over:
         game.seat = seat_after(game, game.seat)
         over = game.seat == game.closer or (game.seat == 0 and game.round == rules.max_rounds)
@@ -129,9 +141,11 @@ def _end_turn(rules: Any, game: Any) -> None:
 
 @inlined
 def best_score(game: Any, but: int) -> int:
+    """Return the best score among those who have not forfeited, leaving out the seat `but`."""
     best = 0
     for seat in range(player_count(game)):
-        best = max(best, game.scores[seat] * ((seat != but) & (not is_out(game, seat))))
+        counts = (seat != but) & (not is_out(game, seat))
+        best = max(best, game.scores[seat] * counts)  # Multiplying spares the loop a branch.
     return best
 
 
@@ -142,15 +156,17 @@ def seat_after(game: Any, seat: int) -> Any:
 
 @inlined
 def player_count(game: Any) -> Any:
-    """In a game of two, the compiler knows the answer."""
+    """Return the number of players. In a game of two, the compiler knows the answer."""
     return np.uint8(2) if len(game.scores) == 2 else game.players
 
 
 @inlined
 def has_entered(game: Any) -> bool:
+    """Whether the player to move has entered."""
     return bool(game.entered >> game.seat & 1)
 
 
 @inlined
 def is_out(game: Any, seat: int) -> bool:
+    """Whether a seat has forfeited."""
     return bool(game.forfeited >> seat & 1)

@@ -16,20 +16,24 @@ from arena.language import _
 
 @dataclass(frozen=True)
 class Throw:
+    """One throw of a game, with the byte of the move that followed it."""
+
     seat: int
     view: View
     move: int
     scores: tuple[int, ...]
-    """By seat, after the move."""
+    """These are the scores after the move, by seat."""
     banked: int
-    """Below 0 for a penalty."""
+    """The move added this to the player's score. It is below 0 for a penalty."""
 
     @property
     def decided(self) -> bool:
+        """Whether the player chose a keep. If not, this was a bust, a win or a forfeit."""
         return self.move < moves.MOVES
 
     @property
     def asked(self) -> bool:
+        """Whether the player was asked for a move."""
         return self.decided or self.move == moves.FORFEIT
 
     @property
@@ -43,31 +47,36 @@ class Throw:
         return not self.decided or self.move % 2 == 1
 
     def words(self) -> str:
+        """Describe what came of the throw."""
         if self.move == moves.BUST:
-            lost = self.view.turn_points
-            said = _("bust, losing {points}", points=lost) if lost else _("bust")
-            penalty = _("; the third in a row costs {points}", points=-self.banked)
-            return said + penalty if self.banked else said
+            return self._bust_words()
         if self.move == moves.WINNING_THROW:
             return _("six 1s win the game")
         return describe(self.view, self.move) if self.decided else "forfeit"
 
+    def _bust_words(self) -> str:
+        lost = self.view.turn_points
+        words = _("bust, losing {points}", points=lost) if lost else _("bust")
+        if self.banked:
+            words += _("; the third in a row costs {points}", points=-self.banked)
+        return words
+
     def ending(self) -> str:
-        """As `words`, without the keep."""
+        """Describe what came of the throw, without naming the kept dice."""
         if not self.decided:
             return self.words()
         return describe_end(self.view, self.view.keeps[self.move // 2], self.move % 2 == 1)
 
 
 def describe(view: View, code: int) -> str:
-    """A move in words: `keep 1 5 and bank 450`."""
+    """Return a move in words: `keep 1 5 and bank 450`."""
     keep = view.keeps[code // 2]
     then = describe_end(view, keep, bank=code % 2 == 1)
     return _("keep {dice} and {then}", dice=spell(keep.dice), then=then)
 
 
 def describe_end(view: View, keep: Keep, bank: bool) -> str:
-    """What follows a keep, in words."""
+    """Describe what follows a keep: a throw, a bank or a stop for nothing."""
     if not bank:
         return _("throw 1 die") if keep.dice_left == 1 else _("throw {n} dice", n=keep.dice_left)
     if view.can_bank(keep):
@@ -76,20 +85,24 @@ def describe_end(view: View, keep: Keep, bank: bool) -> str:
 
 
 def turns_in(throws: Sequence[Throw]) -> list[list[Throw]]:
-    """The last one may be unfinished."""
-    cuts = sorted({0, len(throws), *(at + 1 for at, each in enumerate(throws) if each.ends_turn)})
+    """Group throws into turns. The last turn may be unfinished."""
+    turn_ends = [at + 1 for at, throw in enumerate(throws) if throw.ends_turn]
+    cuts = sorted({0, *turn_ends, len(throws)})
     return [list(throws[start:stop]) for start, stop in pairwise(cuts)]
 
 
 def throws_of(trace: Trace, rules: Rules) -> list[Throw]:
-    """The throws of a trace that holds one game."""
-    scores, story = [0] * int(trace.games["players"][0]), []
+    """Return the throws of a trace that holds one game."""
+    scores = [0] * int(trace.games["players"][0])
+    story = []
     for event, view in zip(trace.events, views_in(positions_in(trace), rules)):
-        seat, banked = int(event["seat"]), int(event["banked"])
+        seat = int(event["seat"])
+        banked = int(event["banked"])
         scores[seat] += banked
         story.append(Throw(seat, view, int(event["move"]), tuple(scores), banked))
     return story
 
 
 def seats_in(mask: int) -> list[int]:
+    """Return the seats whose bits are set in a mask, such as a game's `winners`."""
     return [seat for seat in range(int(mask).bit_length()) if mask >> seat & 1]

@@ -25,7 +25,7 @@ from arena.game.state import (
 
 _U: Any = np.uint64
 HASHED_TURNS, HASHED_THROWS = 8, 4
-"""At most so many turns are hashed ahead, each with so many throws."""
+"""At most `HASHED_TURNS` turns are hashed ahead, each with `HASHED_THROWS` throws."""
 _THROWS = _U(HASHED_THROWS)
 
 THROW_EVENT = np.dtype(
@@ -56,67 +56,88 @@ def follow(
     Returns the number of throws, or -1 for a bad record. `events` is whole only if it has room for
     one more. `hashes` is scratch, with `HASHED_THROWS` places for each turn to hash ahead.
     """
-    rules, at, throws = packed[0], _U(0), _U(0)
+    rules = packed[0]
+    next_byte = _U(0)
+    event_count = _U(0)
     for index in range(len(games)):
         game = games[index]
-        start, hashed_from = at, _U(0)
-        while ABSENT <= records[at] < ABSENT + MAX_PLAYERS:
-            game.forfeited |= 1 << (records[at] - ABSENT)
-            at += _U(1)
+        start = next_byte
+        hashed_from = _U(0)
+        while ABSENT <= records[next_byte] < ABSENT + MAX_PLAYERS:
+            game.forfeited |= 1 << (records[next_byte] - ABSENT)
+            next_byte += _U(1)
         begin(rules, game)
         while game.seat != NOBODY:
-            seat, round_, entered = game.seat, game.round, has_entered(game)
-            score, busts, rival = game.scores[seat], game.busts[seat], best_score(game, seat)
+            seat = game.seat
+            round_ = game.round
+            entered = has_entered(game)
+            score = game.scores[seat]
+            busts = game.busts[seat]
+            rival = best_score(game, seat)
             turn = _U(round_) * _U(player_count(game)) + _U(seat)
             if not hashed_from or (turn - hashed_from) * _THROWS >= len(hashes):
                 hashed_from = turn
                 _hash_ahead(key, game, hashes)
             thrown = _U(0)
             while True:
-                if thrown < _THROWS:
+                if thrown < _THROWS:  # It has been hashed ahead.
                     hashed = hashes[(turn - hashed_from) * _THROWS + thrown]
                 else:
                     hashed = siphash(key[0], key[1], place_of(game.deal, seat, round_, thrown))
                 throw = _U(throw_from(hashed, game.dice_left))
                 thrown += _U(1)
-                game.throw, game.throws = throw, thrown
-                event = events[min(throws, _U(len(events) - 1))]
-                event.dice, event.turn_points = game.dice_left, game.turn_points
-                event.game, event.seat, event.round, event.throw = index, seat, round_, throw
-                event.score, event.rival, event.entered = score, rival, entered
+                game.throw = throw
+                game.throws = thrown
+                event = events[min(event_count, _U(len(events) - 1))]
+                event.dice = game.dice_left
+                event.turn_points = game.turn_points
+                event.game = index
+                event.seat = seat
+                event.round = round_
+                event.throw = throw
+                event.score = score
+                event.rival = rival
+                event.entered = entered
                 if is_forced(rules, throw):
                     move = forced_move(rules, throw)
                     break
-                move = records[at]
+                move = records[next_byte]
                 if not is_legal(rules, throw, move):
                     if move != END and move != FORFEIT:
                         return -1
-                    at += _U(move == FORFEIT)
+                    next_byte += _U(move == FORFEIT)  # An `END` is left for the check below.
                     break
-                at += _U(1)
+                next_byte += _U(1)
                 keep(rules, game, move)
-                if move & 1:
+                if move & 1:  # The player stops.
                     break
-                event.move, event.banked, event.busts = move, 0, busts
-                throws += _U(1)
+                event.move = move
+                event.banked = 0
+                event.busts = busts
+                event_count += _U(1)
             if move == END:
                 break
             stop(rules, game, move)
             event.move = move
             event.banked = game.scores[seat] - score
             event.busts = game.busts[seat]
-            throws += _U(1)
-        if records[at] != END:
+            event_count += _U(1)
+        if records[next_byte] != END:
             return -1
-        game.moves = at - start
-        at += _U(1)
-    return np.int64(throws)
+        game.moves = next_byte - start
+        next_byte += _U(1)
+    return np.int64(event_count)
 
 
 @inlined
 def _hash_ahead(key: Key, game: Any, hashes: Array) -> None:
-    """The first throws of the next turns. Hashed together, each takes a fifth of the time."""
-    deal, seat, round_ = game.deal, game.seat, game.round
+    """Fill `hashes` for the first throws of this turn and the next ones.
+
+    Hashed together, each takes a fifth of the time.
+    """
+    deal = game.deal
+    seat = game.seat
+    round_ = game.round
     for turn in range(_U(len(hashes)) // _THROWS):
         for throw in range(_THROWS):
             hashes[turn * _THROWS + throw] = place_of(deal, seat, round_, throw)

@@ -30,25 +30,28 @@ class _Draft(View):
 
 
 def by_column(positions: "Array") -> bytes:
-    """One position after another, each with its numbers in the order of the rows."""
+    """Return the bytes of one position after another, each in the order of the rows."""
     return positions.tobytes("F")
 
 
 def reader_of(rows: int, *wanted: int) -> Callable[[bytes], Iterator[tuple[int, ...]]]:
-    """A function that gives the numbers in the wanted rows, for each column of `by_column`."""
+    """Return a function that reads the wanted rows of each column that `by_column` wrote."""
     return Struct("".join("i" if row in wanted else "4x" for row in range(rows))).iter_unpack
 
 
 @lru_cache(maxsize=32)
 def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes], GamesAndViews]:
-    """A function that gives the game and the view of each column of `by_column`."""
-    keeps, target, height = list(keeps_of(rules).values()), rules.target, rows + extra_rows
+    """Return a function that gives the game and the view of each column of `by_column`."""
+    keeps = list(keeps_of(rules).values())
+    target = rules.target
+    height = rows + extra_rows
     columns_of = reader_of(height, *range(rows))
-    is_duel, step = rows == moves.row_count(2), _AT_ONCE * height * 4
+    is_duel = rows == moves.row_count(2)
+    part_bytes = _AT_ONCE * height * 4  # Each number has four bytes.
 
     def views_of(data: bytes) -> GamesAndViews:
-        if len(data) > step:
-            parts = (data[start : start + step] for start in range(0, len(data), step))
+        if len(data) > part_bytes:
+            parts = (data[start : start + part_bytes] for start in range(0, len(data), part_bytes))
             return chain.from_iterable(map(views_of, parts))
         views = []
         for column in columns_of(data):
@@ -70,6 +73,7 @@ def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes]
             view.busts = busts
             # Python compares faster in a condition than for a value.
             view.entered = True if entered else False  # noqa: SIM210
+            # This is `rules.is_last_turn`, written out to save a call for every move.
             view.last_turn = True if leader >= target else False  # noqa: SIM210
             view.rules = rules
             view.__class__ = View
@@ -80,10 +84,10 @@ def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes]
 
 
 def views_in(positions: "Array", rules: Rules) -> Iterator[View]:
-    """One for each column."""
+    """Return the view of each column of the positions."""
     return (view for _, view in view_maker(rules, len(positions))(by_column(positions)))
 
 
 def view_at(positions: "Array", rules: Rules, column: int = 0) -> View:
-    """The view of one column."""
+    """Return the view of one column."""
     return next(views_in(positions[:, column], rules))

@@ -8,12 +8,31 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import BatchBot, Bot, InputError, Move, Rules, View, Views
+from arena.game.batch_bot import positions_of
 from arena.game.bot import IllegalMove
 from arena.game.moves import encode
 from arena.game.referee import Referee
+from arena.game.rules import is_last_turn
 from arena.game.scoring import THROWS
+from arena.game.views import view_at
 from arena.strategies import Threshold
 from tests import plain
+
+
+@pytest.mark.parametrize("others", [[], [500]])
+@pytest.mark.parametrize(("leader", "expected"), [(3950, False), (4000, True), (4050, True)])
+def test_every_kind_of_view_follows_the_rule_for_the_last_turn(others, leader, expected):
+    rules = Rules(target=4000)
+    view = View.of([1], opponent_scores=[*others, leader], rules=rules)
+    assert is_last_turn(rules, leader) is expected
+    assert view.last_turn is expected
+    assert view_at(positions_of([view], [0]), rules).last_turn is expected
+    assert Views.of(view).last_turn.tolist() == [expected]
+
+
+def test_a_keep_that_leaves_one_die_says_so():
+    with pytest.raises(InputError, match="leaves 1 die to throw, not 2"):
+        View.of([1, 2]).after([1], [3, 4])
 
 
 def test_a_view_derives_its_fields():
