@@ -23,30 +23,40 @@ from arena.text import suggest
 
 Columns = dict[str, Array]
 
-_DICE = np.array(list(map(spell, THROWS)), dtype=object)
+_THROW_TEXTS = np.array(list(map(spell, THROWS)), dtype=object)
 
 
 def decisions_of(store: Store, run: Run, labels: Labels, bot: str | None) -> Iterator[Columns]:
-    """Some tens of thousands at a time. There is at least one part, though it may be empty."""
+    """Yield the decisions of a run, or of one bot in it, some tens of thousands at a time.
+
+    There is at least one part, though it may be empty.
+    """
     results = store.outcome(run).results
     solution = solution_for(run.setup.rules) if results and results.analysed else None
     matches = store.matches(run)
-    keys = dict.fromkeys(key for match in matches for key in match.bots)
-    found: Sequence[str | None] = keys_called(bot, keys, run, labels) if bot else [None]
-    if len(found) != 1:
-        hint = suggest(str(bot), (labels[key] for key in keys))
-        raise InputError(
-            f"No {'one ' * bool(found)}bot called '{bot}' played in run {run.id}.{hint}"
-        )
-    (key,) = found
-    for match in (match for match in matches if key is None or key in match.bots):
-        names = np.array([labels[each] for each in match.bots], dtype=object)
+    key = None
+    if bot:
+        key = _key_of_bot(bot, matches, run, labels)
+        matches = [match for match in matches if key in match.bots]
+    for match in matches:
+        names = np.array([labels[player] for player in match.bots], dtype=object)
         for rotations in store.batches(match.id):
             with naming(run, match):
                 for batch in rotations:
                     for part in records_of(match, batch).parts():
                         columns = _columns(run, match, batch.rotation, part, solution, key)
                         yield columns | {"bot": names.take(columns["bot"])}
+
+
+def _key_of_bot(name: str, matches: Sequence[StoredMatch], run: Run, labels: Labels) -> str:
+    """Return the key of the one bot in the matches that has this name, or raise `InputError`."""
+    keys = dict.fromkeys(key for match in matches for key in match.bots)
+    candidates = keys_called(name, keys, run, labels)
+    if len(candidates) == 1:
+        return candidates[0]
+    hint = suggest(name, (labels[key] for key in keys))
+    how_many = "More than one" if candidates else "No"
+    raise InputError(f"{how_many} bot called '{name}' played in run {run.id}.{hint}")
 
 
 def _columns(
@@ -57,22 +67,34 @@ def _columns(
     solution: Solution | None,
     bot: str | None,
 ) -> Columns:
-    rules, trace = run.setup.rules, part.trace(run.setup.rules)
-    events, packed = trace.events, packed_rules(rules)[0]
+    """Return the columns for some games, with only the decisions of `bot` if a key is given.
+
+    The column `bot` holds each bot's place in the match, and not yet its name.
+    """
+    rules = run.setup.rules
+    trace = part.trace(rules)
+    events = trace.events
+    packed = packed_rules(rules)[0]
     bots = part.seats_by_bot(rotation).argsort(axis=1)[events["game"], events["seat"]]
     is_wanted = (events["move"] < moves.MOVES) | (events["move"] == moves.FORFEIT)
-    at = np.flatnonzero(is_wanted if bot is None else is_wanted & (bots == match.bots.index(bot)))
-    events, positions = events.take(at), positions_in(trace).take(at, axis=1)
+    if bot is not None:
+        is_wanted &= bots == match.bots.index(bot)
+    at = np.flatnonzero(is_wanted)
+    events = events.take(at)
+    positions = positions_in(trace).take(at, axis=1)
     deals = range(part.first_deal, part.first_deal + len(trace.games))
     games = np.array([f"{run.id}.{match.game_id(deal, rotation)}" for deal in deals], dtype=object)
-    throw, is_move = events["throw"].astype(np.intp), events["move"] != moves.FORFEIT
-    game, keep = events["game"].astype(np.intp), throw * MAX_KEEPS + events["move"] // 2 * is_move
+    throw = events["throw"].astype(np.intp)
+    is_move = events["move"] != moves.FORFEIT
+    game = events["game"].astype(np.intp)
+    # This indexes a flattened `[throw, keep]` table. A forfeit has no keep, and gets the first.
+    keep = throw * MAX_KEEPS + events["move"] // 2 * is_move
     columns = {
         "game": games.take(game),
         "bot": bots.take(at),
         "seat": events["seat"].astype(np.int32) + 1,
         "round": positions[moves.ROUND],
-        "dice": _DICE.take(throw),
+        "dice": _THROW_TEXTS.take(throw),
         "dice_count": events["dice"].astype(np.int32),
         "turn_points": positions[moves.TURN_POINTS],
         "score": positions[moves.SCORE],
@@ -83,7 +105,8 @@ def _columns(
         columns[f"opponent_score_{opponent}"] = positions[row]
         columns[f"opponent_busts_{opponent}"] = positions[row + 1]
     columns |= {
-        "keep": _keeps(rules).take(np.where(is_move, keep, MAX_KEEPS - 1)),
+        # A throw of one die, which comes first, has no keep in the last place: its text is empty.
+        "keep": _keep_texts(rules).take(np.where(is_move, keep, MAX_KEEPS - 1)),
         "keep_points": packed["keep_points"].T.take(keep) * is_move,
         "dice_left": packed["keep_dice_left"].T.take(keep) * is_move,
         "bank": is_move & (events["move"] % 2 == 1),
@@ -93,7 +116,7 @@ def _columns(
     if solution:
         verdicts = judge(solution, trace).verdicts.take(at)
         columns |= {
-            "best_keep": _keeps(rules).take(throw * MAX_KEEPS + verdicts["best_move"] // 2),
+            "best_keep": _keep_texts(rules).take(throw * MAX_KEEPS + verdicts["best_move"] // 2),
             "best_bank": verdicts["best_move"] % 2 == 1,
             "chance": verdicts["value"].clip(0, 1).round(6),
             "cost": verdicts["cost"].clip(0, 1).round(6),
@@ -102,8 +125,8 @@ def _columns(
 
 
 @lru_cache(maxsize=2)
-def _keeps(rules: Rules) -> Array:
-    """`[throw, keep]`: its dice as text, or none if there is no such keep."""
+def _keep_texts(rules: Rules) -> Array:
+    """Return each keep's dice as text, as `[throw, keep]`. It is empty if there is no such keep."""
     spelt = np.full((len(THROWS), MAX_KEEPS), "", dtype=object)
     for throw, keeps in enumerate(keeps_of(rules).values()):
         spelt[throw, : len(keeps)] = [spell(keep.dice) for keep in keeps]

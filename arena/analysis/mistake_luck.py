@@ -34,31 +34,36 @@ _CELL = np.dtype(
 )
 
 ThrowCosts = Array | float
-"""What each kind of throw has cost each bot: `[costs or weight, bot, situation, kind]`.
+"""These say what each kind of throw has cost each bot: `[costs or weight, bot, situation, kind]`.
 
-They are sums over deals, so they add up. 0 is none.
+They are sums over deals, so they add up. The number 0 stands for no deals.
 """
 
 
 class MistakeLuck:
-    """Goes through some deals of a match, knowing the throw costs of all the earlier ones."""
+    """This measures the mistake luck in some deals of a match, given the earlier deals' costs."""
 
     def __init__(self, rules: Rules, players: int, earlier: ThrowCosts) -> None:
         self._kinds, by_dice = _kinds_of(rules)
-        self._table = table = np.zeros((players, 2 * (_STEPS + 1), len(by_dice)), _CELL)
+        situations = 2 * (_STEPS + 1)
+        table = np.zeros((players, situations, len(by_dice)), _CELL)
+        self._table = table
+        # The new table's own costs are zeros, which give `earlier` its shape if it is just 0.
         table["known_costs"], table["known_weight"] = earlier + self.throw_costs()
         table["known_weight"] += _PRIOR_WEIGHT
         table["mean"] = table["known_costs"] / table["known_weight"]
         self._usual = np.einsum("bsk,kd->bsd", table["mean"], by_dice)
 
     def luck(self, replays: Sequence[Replay], verdicts: Sequence[Array]) -> Array:
-        """`[rotation, deal, bot]`, for all rotations of the next deals.
+        """Return the mistake luck of the next deals, as `[rotation, deal, bot]`.
 
-        What one bot is spared, the others lose in equal parts.
+        Their costs are learnt too. What one bot is spared, the others lose in equal parts.
         """
         bots = np.stack([replay.bots for replay in replays])
-        spared, places = np.zeros(bots.shape), np.zeros(len(replays), dtype=np.int64)
-        events, learnt = tuple(replay.trace.events for replay in replays), self._table
+        spared = np.zeros(bots.shape)
+        places = np.zeros(len(replays), dtype=np.int64)
+        events = tuple(replay.trace.events for replay in replays)
+        learnt = self._table
         _measure_and_learn(
             events, tuple(verdicts), bots, self._kinds, learnt, self._usual, places, spared
         )
@@ -66,20 +71,22 @@ class MistakeLuck:
         return np.asarray(spared - others / (len(replays) - 1))
 
     def throw_costs(self) -> Array:
-        """Those of these deals alone."""
+        """Return the throw costs of the deals seen here, without the earlier ones."""
         return np.stack([self._table["costs"], self._table["weight"]])
 
 
 @lru_cache(maxsize=8)
 def _kinds_of(rules: Rules) -> tuple[Array, Array]:
-    """Each throw's `_KIND`, and `[kind, dice thrown]`, its chance.
+    """Return each throw's `_KIND`, and each kind's chance as `[kind, dice thrown]`.
 
     Throws of as many dice are of one kind if their best keeps are alike.
     """
-    packed, sizes = packed_rules(rules)[0], list(map(len, THROWS))
+    packed = packed_rules(rules)[0]
+    sizes = list(map(len, THROWS))
     steps = np.minimum(packed["keep_points"][0] // STEP, _STEPS)
     traits = np.stack([sizes, packed["keep_dice_left"][0], steps], axis=1)
-    kinds, numbers = np.zeros(len(THROWS), _KIND), np.unique(traits, axis=0, return_inverse=True)[1]
+    kinds = np.zeros(len(THROWS), _KIND)
+    numbers = np.unique(traits, axis=0, return_inverse=True)[1]
     kinds["number"] = numbers
     kinds["chance"] = np.bincount(numbers, list(map(chance_of, THROWS)))[numbers]
     by_dice = np.zeros((numbers.max() + 1, 7))
@@ -98,24 +105,36 @@ def _measure_and_learn(
     start: Array,
     spared: Array,
 ) -> None:
+    """Add each deal's mistake luck to `spared`, and only then learn from that deal's mistakes.
+
+    `events` and `verdicts` have an array for each rotation, and `start` is scratch for each
+    rotation's next event. `throw_costs` is the table of `_CELL`s. `usual` holds the mean cost over
+    all throws, as `[bot, situation, dice thrown]`. Both are updated.
+    """
     for deal in range(spared.shape[1]):
         for rotation in range(len(events)):
-            for at in range(start[rotation], _end_of(events[rotation], start[rotation], deal)):
+            for at in range(start[rotation], _end_of_game(events[rotation], start[rotation], deal)):
                 event = events[rotation][at]
-                bot, situation = bots[rotation, deal, event.seat], _situation(event)
+                bot = bots[rotation, deal, event.seat]
+                situation = _situation(event)
                 mean = throw_costs[bot, situation, kinds[event.throw].number].mean
                 surprise = usual[bot, situation, event.dice] - mean
-                spared[rotation, deal, bot] += _stakes(verdicts[rotation][at]) * surprise
+                spared[rotation, deal, bot] += _openness(verdicts[rotation][at]) * surprise
+        # Now learn. Each throw is charged with what the rest of its turn cost.
         for rotation in range(len(events)):
-            cost, stop = 0.0, _end_of(events[rotation], start[rotation], deal)
+            cost = 0.0
+            stop = _end_of_game(events[rotation], start[rotation], deal)
             for at in range(stop - 1, start[rotation] - 1, -1):
-                event, verdict = events[rotation][at], verdicts[rotation][at]
-                bot, situation = bots[rotation, deal, event.seat], _situation(event)
+                event = events[rotation][at]
+                verdict = verdicts[rotation][at]
+                bot = bots[rotation, deal, event.seat]
+                situation = _situation(event)
                 kind = kinds[event.throw]
-                cell, stakes = throw_costs[bot, situation, kind.number], _stakes(verdict)
+                cell = throw_costs[bot, situation, kind.number]
+                openness = _openness(verdict)
                 cost += verdict.cost * (event.move != FORFEIT)
-                cell.costs += stakes * cost
-                cell.weight += stakes * stakes
+                cell.costs += openness * cost
+                cell.weight += openness * openness
                 mean = (cell.known_costs + cell.costs) / (cell.known_weight + cell.weight)
                 usual[bot, situation, event.dice] += kind.chance * (mean - cell.mean)
                 cell.mean = mean
@@ -124,7 +143,8 @@ def _measure_and_learn(
 
 
 @inlined
-def _end_of(events: Any, at: int, game: int) -> int:
+def _end_of_game(events: Any, at: int, game: int) -> int:
+    """Return the place after a game's last event, searching from `at`."""
     while at < len(events) and events[at].game == game:
         at += 1
     return at
@@ -132,10 +152,14 @@ def _end_of(events: Any, at: int, game: int) -> int:
 
 @inlined
 def _situation(event: Any) -> int:
+    """Return a number for the points at stake and for whether the player has any score."""
     return int(2 * min(event.turn_points // STEP, _STEPS) + (event.score > 0))
 
 
 @inlined
-def _stakes(verdict: Any) -> float:
-    """Mistakes cost most in an open game, and nothing in a decided one."""
+def _openness(verdict: Any) -> float:
+    """Return how open the game is, from 0 to 1.
+
+    Mistakes cost most in an open game, and nothing in a decided one.
+    """
     return float(2 * np.sqrt(max(verdict.before * (1 - verdict.before), 0.0)))

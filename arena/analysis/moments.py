@@ -17,16 +17,20 @@ from arena.store.models import Example, StoredMatch
 
 @dataclass(frozen=True)
 class Moment:
-    """Most are soon displaced by better ones, so it is put into words only when it is shown."""
+    """One move, with its position and perhaps the solver's verdict on it.
+
+    Most are soon displaced by better ones, so a moment is put into words only when it is shown.
+    """
 
     game: str
     position: list[list[int]]
-    """As the referee hands it out."""
+    """The position is one column, in the form that the referee hands out."""
     move: int
     best_move: int | None = None
     cost: float = 0.0
 
     def example(self, rules: Rules) -> Example:
+        """Put the moment into words."""
         view = view_at(np.array(self.position, dtype=np.int32), rules)
         judged = self.best_move is not None
         return Example(
@@ -52,24 +56,27 @@ class Replay:
     first_deal: int
     trace: Trace
     seats: Array
-    """`[game, bot]`, with the bots in the match's order."""
+    """This holds each bot's seat as `[game, bot]`, with the bots in the match's order."""
 
     @cached_property
     def bots(self) -> Array:
-        """`[game, seat]`: who sits there."""
+        """Return the bot in each seat, as `[game, seat]`."""
         return np.ascontiguousarray(self.seats.argsort(axis=1), np.uint8)
 
     def game_id(self, game: int) -> str:
         return self.match.game_id(self.first_deal + game, self.rotation)
 
     def moment(self, at: int, verdicts: Array | None = None) -> Moment:
-        """The move at one throw."""
-        events, game = self.trace.events, int(self.trace.events["game"][at])
-        first, stop = (bisect_left(events["game"], number) for number in (game, game + 1))
+        """Return the move at the trace's throw number `at`, with its verdict if those are given."""
+        events = self.trace.events
+        game = int(self.trace.events["game"][at])
+        first = bisect_left(events["game"], game)
+        stop = bisect_left(events["game"], game + 1)
         positions = positions_in(Trace(self.trace.games, events[first:stop]))
         position = positions[:, at - first, None].tolist()
         moment = Moment(self.game_id(game), position, int(events["move"][at]))
         if verdicts is None:
             return moment
-        best_move, cost = int(verdicts["best_move"][at]), round(float(verdicts["cost"][at]), 6)
+        best_move = int(verdicts["best_move"][at])
+        cost = round(float(verdicts["cost"][at]), 6)
         return replace(moment, best_move=best_move, cost=cost)

@@ -14,7 +14,7 @@ from arena.solver.solution import Solution
 from arena.stats.tally import wasted_share
 from arena.store.models import Profile, RunFault
 
-_HABITS = 5
+_MOST_HABITS = 5
 
 
 @dataclass
@@ -28,17 +28,23 @@ class OwnReview:
     wasted: float | None = None
     kinds: dict[str, float] = field(default_factory=dict)
     habits: list[CostlyHabit] = field(default_factory=list)
-    """There is one for each kind of mistake, since a page names a habit by its kind."""
+    """There is one habit for each kind of mistake, since a page names a habit by its kind."""
 
 
 class Reviewer:
-    """Summarise the bot's matches with `analyser`, `add` each summary, and ask for the `review`."""
+    """A reviewer builds the review of one bot from its matches.
+
+    Summarise each match with `analyser`, `add` the summary, and at last ask for the `review`.
+    """
 
     def __init__(self, rules: Rules, players: int, bot: str) -> None:
-        """`bot` is its key."""
+        """`bot` is the key of the bot to review."""
         self.analyser = Analyser(rules, solution_for(rules), reviewed=bot)
-        self.found, self.games = Findings(), 0
-        self._bot, self._players, self._given_away = bot, players, 0.0
+        self.found = Findings()
+        self.games = 0
+        self._bot = bot
+        self._players = players
+        self._given_away = 0.0
         self._played_out = np.zeros(5)
 
     def add(self, summary: MatchSummary) -> None:
@@ -49,17 +55,24 @@ class Reviewer:
         self._played_out += summary.tally.played_out(place)
 
     def review(self, run: int | None, labels: Mapping[str, str]) -> OwnReview:
-        """`run` goes before the ids of the habits' games, unless those have one already."""
+        """Return the review of the matches that were added.
+
+        `run` is put before the ids of the habits' games. Give None if they have a run already.
+        """
         rules = self.analyser.rules
         solution = self.analyser.solution
         bot = self.found.bots[self._bot]
-        own = (fault for fault in self.found.faults.values() if fault.bot == self._bot)
-        faults = [replace(fault, bot=labels[self._bot]) for fault in own]
+        faults = [
+            replace(fault, bot=labels[self._bot])
+            for fault in self.found.faults.values()
+            if fault.bot == self._bot
+        ]
         review = OwnReview(rules, faults, bot.log(labels), bot.profile("", rules), solution)
         if solution and self.games:
-            mistakes, given_away = self.found.mistakes, self._given_away / self.games
+            mistakes = self.found.mistakes
+            given_away = self._given_away / self.games
             review.estimated = is_estimated(solution, self._players)
             review.wasted = wasted_share(self._played_out)
             review.kinds = mistakes.by_kind(self.games, given_away, bool(faults))
-            review.habits = mistakes.one_habit_a_kind().costliest(rules, _HABITS, run)
+            review.habits = mistakes.one_habit_a_kind().costliest(rules, _MOST_HABITS, run)
         return review

@@ -27,7 +27,7 @@ class Printed(NamedTuple):
 
 @dataclass
 class BotSummary:
-    """Its size does not grow with the games."""
+    """One bot's habits, times, output and worst mistakes. Its size does not grow with the games."""
 
     counts: Array = field(default_factory=lambda: np.zeros(len(habits.COUNTS), dtype=np.int64))
     chart: Array = field(default_factory=lambda: np.zeros(habits.CHART, dtype=np.int64))
@@ -35,7 +35,7 @@ class BotSummary:
     loading: float = 0.0
     printed: list[Printed] = field(default_factory=list)
     characters: int = 0
-    """Of all that is in `printed`."""
+    """This is the length of all the texts in `printed` together."""
     examples: dict[str, Moment] = field(default_factory=dict)
     mistakes: list[Moment] = field(default_factory=list)
 
@@ -44,7 +44,7 @@ class BotSummary:
         return int(self.counts[habits.DECISIONS])
 
     def add_habits(self, counts: Array, chart: Array, examples: Array, replay: Replay) -> None:
-        """The bot's share of what `habits.count` found."""
+        """Add the bot's share of what `habits.count` found."""
         self.counts += counts
         self.chart += chart
         for kind in (habits.VOID, habits.SURE_LOSS):
@@ -52,25 +52,31 @@ class BotSummary:
                 self.examples[habits.COUNTS[kind]] = replay.moment(examples[kind])
 
     def add_mistakes(self, bot: int, verdicts: Array, worst: Array, replay: Replay) -> None:
-        """`worst` is the cost of the bot's costliest move in each game."""
+        """Keep those of the bot's mistakes in a replay that are among its costliest so far.
+
+        `worst` is the cost of the bot's costliest move in each game.
+        """
         events = replay.trace.events
         for game in np.argsort(-worst, kind="stable")[:KEPT_MISTAKES]:
-            full = len(self.mistakes) == KEPT_MISTAKES
-            if worst[game] > NOTICEABLE + (self.mistakes[-1].cost if full else 0):
-                same = np.flatnonzero(verdicts["cost"] == worst[game])
-                seat = replay.seats[game, bot]
-                own = same[(events["game"][same] == game) & (events["seat"][same] == seat)]
-                self._keep_costliest([replay.moment(own[0], verdicts)])
+            is_full = len(self.mistakes) == KEPT_MISTAKES
+            to_beat = self.mistakes[-1].cost if is_full else 0
+            if worst[game] > NOTICEABLE + to_beat:
+                with_that_cost = np.flatnonzero(verdicts["cost"] == worst[game])
+                in_game = events["game"][with_that_cost] == game
+                by_bot = events["seat"][with_that_cost] == replay.seats[game, bot]
+                at = with_that_cost[in_game & by_bot][0]
+                self._keep_costliest([replay.moment(at, verdicts)])
 
     def merge(self, later: "BotSummary") -> None:
         self.counts += later.counts
         self.chart += later.chart
         self.seconds += later.seconds
         self.loading += later.loading
-        self.examples |= {k: v for k, v in later.examples.items() if k not in self.examples}
+        for habit, moment in later.examples.items():
+            self.examples.setdefault(habit, moment)
         self._keep_costliest(later.mistakes)
-        for each in later.printed:
-            self.add_printed(each)
+        for printed in later.printed:
+            self.add_printed(printed)
 
     def add_printed(self, printed: Printed) -> None:
         if self.characters < MAX_LOG_CHARACTERS:
@@ -78,18 +84,21 @@ class BotSummary:
             self.characters += len(printed.text)
 
     def log(self, labels: Mapping[str, str]) -> str:
-        text = "".join(
-            f"--- match {match}: {' v '.join(labels[key] for key in bots)}\n{text.rstrip()}\n"
-            for match, bots, text in self.printed
-        )
+        """Return all that the bot printed, with a heading for each batch."""
+        sections = []
+        for printed in self.printed:
+            table = " v ".join(labels[key] for key in printed.bots)
+            sections.append(f"--- match {printed.match}: {table}\n{printed.text.rstrip()}\n")
+        text = "".join(sections)
         if max(len(text), self.characters) < MAX_LOG_CHARACTERS:
             return text
         return f"{text[:MAX_LOG_CHARACTERS]}\n[the log is full; later output was dropped]\n"
 
     def profile(self, description: str, rules: Rules) -> Profile:
-        """As it is stored and shown."""
+        """Return the summary in the form that is stored and shown."""
         choices = self.chart.sum(axis=2)
-        banking = np.where(choices, np.rint(100 * self.chart[..., 1] / np.maximum(choices, 1)), -1)
+        percent_banked = np.rint(100 * self.chart[..., 1] / np.maximum(choices, 1))
+        banking = np.where(choices, percent_banked, -1)  # -1 marks a choice that it never had.
         return Profile(
             **dict(zip(habits.COUNTS, self.counts.tolist())),
             description=description,
@@ -101,4 +110,6 @@ class BotSummary:
         )
 
     def _keep_costliest(self, more: list[Moment]) -> None:
-        self.mistakes = sorted(self.mistakes + more, key=lambda each: -each.cost)[:KEPT_MISTAKES]
+        self.mistakes = sorted(self.mistakes + more, key=lambda moment: -moment.cost)[
+            :KEPT_MISTAKES
+        ]

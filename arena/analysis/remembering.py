@@ -25,13 +25,17 @@ from arena.store.store import Store
 
 @dataclass(frozen=True)
 class Summaries:
-    """Of whole matches that build on no earlier one. They have no throw costs."""
+    """This finds the summaries of matches in the cache, and puts new ones there.
+
+    Only a whole match that builds on no earlier one is kept, and without its throw costs.
+    """
 
     store: Store
     rules: Rules
     analysis: bool
 
     def recall(self, match: StoredMatch) -> MatchSummary | None:
+        """Return a match's summary from the cache, or None if it has to be worked out."""
         data = self.store.cache.get(self._key(match))
         if data is None:
             return None
@@ -47,7 +51,10 @@ class Summaries:
         self.store.cache.put(self._key(match), _encoded(summary, match))
 
     def of(self, match: StoredMatch) -> MatchSummary:
-        """From the cache, or worked out in this process. Raises `DamagedData`."""
+        """Return a match's summary from the cache, or work it out in this process.
+
+        A damaged match raises `DamagedData`.
+        """
         summary = self.recall(match)
         if summary is None:
             summary = summarise_stored(self.analyser, self.store, match)
@@ -68,49 +75,54 @@ class Summaries:
 
 
 def _encoded(summary: MatchSummary, match: StoredMatch) -> bytes:
-    tally, found = summary.tally, summary.findings
-    own = [found.bots[key] for key in match.bots]
-    return msgspec.msgpack.encode(
-        [
-            [
-                tally.draws,
-                tally.raw.deals,
-                tally.adjusted.deals,
-                tally.raw.dice,
-                tally.adjusted.dice,
-            ],
-            [each.tobytes() for each in _arrays(tally, own)],
-            [[bot.examples, bot.mistakes] for bot in own],
-            found.highlights,
-        ]
-    )
+    """Return a summary as the bytes that the cache keeps."""
+    tally = summary.tally
+    bots = [summary.findings.bots[key] for key in match.bots]
+    counts = [
+        tally.draws,
+        tally.raw.deals,
+        tally.adjusted.deals,
+        tally.raw.dice,
+        tally.adjusted.dice,
+    ]
+    arrays = [array.tobytes() for array in _arrays(tally, bots)]
+    moments = [[bot.examples, bot.mistakes] for bot in bots]
+    return msgspec.msgpack.encode([counts, arrays, moments, summary.findings.highlights])
 
 
 def _decoded(data: bytes, match: StoredMatch) -> MatchSummary:
+    """Return the summary that `_encoded` wrote, with this match's bots and game ids."""
     counts, arrays, moments, highlights = msgspec.msgpack.decode(data)
-    summary = MatchSummary(tally := Tally(match.bots))
+    tally = Tally(match.bots)
+    summary = MatchSummary(tally)
     tally.draws, tally.raw.deals, tally.adjusted.deals, tally.raw.dice, tally.adjusted.dice = counts
-    own = [summary.findings.bots[key] for key in match.bots]
-    for array, stored in zip(_arrays(tally, own), arrays):
+    bots = [summary.findings.bots[key] for key in match.bots]
+    for array, stored in zip(_arrays(tally, bots), arrays):
         array.flat = np.frombuffer(stored, array.dtype)
-
-    def here(game: str) -> str:
-        return f"{match.number}.{game.partition('.')[2]}"
-
-    def moment(fields: dict[str, Any]) -> Moment:
-        fields["game"] = here(fields["game"])
-        return Moment(**fields)
-
-    for bot, (examples, mistakes) in zip(own, moments):
-        bot.examples = {habit: moment(each) for habit, each in examples.items()}
-        bot.mistakes = list(map(moment, mistakes))
-    summary.findings.highlights = {t: (size, here(game)) for t, (size, game) in highlights.items()}
+    for bot, (examples, mistakes) in zip(bots, moments):
+        bot.examples = {habit: _moment_in(match, fields) for habit, fields in examples.items()}
+        bot.mistakes = [_moment_in(match, fields) for fields in mistakes]
+    for title, (size, game) in highlights.items():
+        summary.findings.highlights[title] = size, _game_id_in(match, game)
     return summary
 
 
+def _moment_in(match: StoredMatch, fields: dict[str, Any]) -> Moment:
+    """Make a moment of this match from its cached fields."""
+    fields["game"] = _game_id_in(match, fields["game"])
+    return Moment(**fields)
+
+
+def _game_id_in(match: StoredMatch, cached_id: str) -> str:
+    """Give a cached game id this match's number, which may differ from run to run."""
+    return f"{match.number}.{cached_id.partition('.')[2]}"
+
+
 def _arrays(tally: Tally, bots: Sequence[BotSummary]) -> list[Any]:
+    """Return a summary's arrays themselves, in the order in which the cache keeps them."""
     arrays = [tally.wins, tally.drawn, tally.faults, tally.given_away, tally.cut_short]
-    arrays += [
-        a for each in (tally.raw, tally.adjusted) for a in (each.sums, each.products, each.groups)
-    ]
-    return arrays + [array for bot in bots for array in (bot.counts, bot.chart)]
+    for outcomes in (tally.raw, tally.adjusted):
+        arrays += [outcomes.sums, outcomes.products, outcomes.groups]
+    for bot in bots:
+        arrays += [bot.counts, bot.chart]
+    return arrays

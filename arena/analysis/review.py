@@ -1,5 +1,6 @@
 """A closer look at one bot's mistakes: of what kind they are, and which keep coming back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from msgspec.structs import asdict
 from arena.analysis.moments import Moment, Replay
 from arena.game import moves
 from arena.game.packed import Array, packed_rules
-from arena.game.rules import Rules
+from arena.game.rules import Rules, is_last_turn
 from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, costs_by_kind
 from arena.store.models import Example
 from arena.text import count
@@ -27,12 +28,29 @@ class Pattern(NamedTuple):
     best_banks: bool
 
     def __str__(self) -> str:
-        left, best_left = count(self.dice_left, "die"), count(self.best_dice_left, "die")
+        left = count(self.dice_left, "die")
+        best_left = count(self.best_dice_left, "die")
         played = f"stopped with {left} left" if self.banked else f"threw {left}"
         best = f"to bank with {best_left} left" if self.best_banks else f"to throw {best_left}"
         if (self.dice_left, self.banked) == (self.best_dice_left, self.best_banks):
             best = "to keep others"
-        return f"{played}{' in its last turn' * self.in_last_turn}; better {best}"
+        if self.in_last_turn:
+            played += " in its last turn"
+        return f"{played}; better {best}"
+
+
+def _patterns(rules: Rules, events: Array, best_moves: Array, costs: Array) -> Iterator[Pattern]:
+    """Return the pattern of each mistake. `costs` is `[mistake, kind]`."""
+    dice_left = packed_rules(rules)[0]["keep_dice_left"]
+    columns = [  # They are in the order of the fields of `Pattern`.
+        costs[:, ENDGAME] > 0,
+        is_last_turn(rules, events["rival"]),
+        dice_left[events["move"] // 2, events["throw"]],
+        events["move"] % 2 == 1,
+        dice_left[best_moves // 2, events["throw"]],
+        best_moves % 2 == 1,
+    ]
+    return map(Pattern._make, zip(*(column.tolist() for column in columns)))
 
 
 @dataclass
@@ -47,41 +65,46 @@ class Habit:
 
 @dataclass
 class Mistakes:
+    """One bot's mistakes, added up by kind and by habit."""
+
     costs: Array = field(default_factory=lambda: np.zeros(len(KINDS)))
-    """In all, for each of `KINDS`."""
+    """This holds the total cost of each of `KINDS`."""
     habits: dict[Pattern, Habit] = field(default_factory=dict)
 
     def add(self, rules: Rules, bot: int, verdicts: Array, replay: Replay) -> None:
-        events, dice_left = replay.trace.events, packed_rules(rules)[0]["keep_dice_left"]
-        is_own = events["seat"] == replay.seats[events["game"], bot]
-        places = np.flatnonzero(is_own & (verdicts["cost"] > NOTICEABLE))
+        """Add the noticeable mistakes that the match's bot number `bot` made in a replay."""
+        events = replay.trace.events
+        is_by_bot = events["seat"] == replay.seats[events["game"], bot]
+        places = np.flatnonzero(is_by_bot & (verdicts["cost"] > NOTICEABLE))
         costs = costs_by_kind(rules, events[places], verdicts[places])
         self.costs += costs.sum(axis=0)
-        chosen = events["move"][places] != moves.FORFEIT
-        places, costs = places[chosen], costs[chosen]
-        own = events[places]
-        columns = [costs[:, ENDGAME] > 0, own["rival"] >= rules.target]
-        for move in (own["move"], verdicts["best_move"][places]):
-            columns += [dice_left[move // 2, own["throw"]], move % 2 == 1]
-        keys = map(Pattern._make, zip(*(column.tolist() for column in columns)))
-        for at, key, split in zip(places.tolist(), keys, costs):
-            if key not in self.habits:
-                self.habits[key] = Habit(replay.moment(at, verdicts), KINDS[split.argmax()])
-            self.habits[key].times += 1
-            self.habits[key].total += float(verdicts["cost"][at])
+        is_move = events["move"][places] != moves.FORFEIT  # A forfeit has a cost, but is no habit.
+        places = places[is_move]
+        costs = costs[is_move]
+        patterns = _patterns(rules, events[places], verdicts["best_move"][places], costs)
+        for at, pattern, kind_costs in zip(places.tolist(), patterns, costs):
+            if pattern not in self.habits:
+                kind = KINDS[kind_costs.argmax()]
+                self.habits[pattern] = Habit(replay.moment(at, verdicts), kind)
+            self.habits[pattern].times += 1
+            self.habits[pattern].total += float(verdicts["cost"][at])
 
     def merge(self, later: "Mistakes") -> None:
         self.costs += later.costs
-        for key, habit in later.habits.items():
-            known = self.habits.setdefault(key, Habit(habit.first, habit.kind))
+        for pattern, habit in later.habits.items():
+            known = self.habits.setdefault(pattern, Habit(habit.first, habit.kind))
             known.times += habit.times
             known.total += habit.total
 
     def by_kind(self, games: int, given_away: float, has_faults: bool) -> dict[str, float]:
-        """The cost in a game of each of `KINDS`."""
+        """Return what each of `KINDS` costs in a mean game.
+
+        `given_away` is the whole cost in a mean game. Forfeits are listed only with `has_faults`.
+        """
         kinds = dict(zip(KINDS, (self.costs / games).tolist()))
         del kinds["forfeits"]
-        if has_faults:  # Also of games that the bot never came to, which hold no move.
+        if has_faults:
+            # Forfeits get the rest, as a game that the bot never came to has no move to judge.
             kinds["forfeits"] = max(given_away - sum(kinds.values()), 0)
         return {kind: round(float(cost), 6) for kind, cost in kinds.items()}
 
@@ -89,7 +112,7 @@ class Mistakes:
         """Join the habits of each kind into one, which has the example of the costliest."""
         patterns: dict[str, Pattern] = {}
         joined: dict[Pattern, Habit] = {}
-        for pattern, habit in sorted(self.habits.items(), key=lambda each: -each[1].total):
+        for pattern, habit in self._costliest_first():
             costliest = patterns.setdefault(habit.kind, pattern)
             whole = joined.setdefault(costliest, Habit(habit.first, habit.kind))
             whole.times += habit.times
@@ -97,21 +120,27 @@ class Mistakes:
         return Mistakes(self.costs, joined)
 
     def costliest(self, rules: Rules, top: int, run: int | None) -> list["CostlyHabit"]:
-        """`run` goes before their game ids, unless those have one already."""
-        found = []
-        for pattern, habit in sorted(self.habits.items(), key=lambda each: -each[1].total)[:top]:
+        """Return the `top` costliest habits, in words.
+
+        `run` is put before their game ids. Give None if the ids have a run already.
+        """
+        described = []
+        for pattern, habit in self._costliest_first()[:top]:
             game = f"{run}.{habit.first.game}" if run else habit.first.game
-            first = asdict(replace(habit.first, game=game).example(rules))
-            found.append(
+            example = replace(habit.first, game=game).example(rules)
+            described.append(
                 CostlyHabit(
-                    **first,
+                    **asdict(example),
                     kind=habit.kind,
                     description=str(pattern),
                     times=habit.times,
                     total=habit.total,
                 )
             )
-        return found
+        return described
+
+    def _costliest_first(self) -> list[tuple[Pattern, Habit]]:
+        return sorted(self.habits.items(), key=lambda item: -item[1].total)
 
 
 class CostlyHabit(Example, kw_only=True):

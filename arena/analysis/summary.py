@@ -19,7 +19,7 @@ from arena.errors import DamagedData
 from arena.game.dice import one_way
 from arena.game.moves import FORFEIT
 from arena.game.packed import Array, packed_rules
-from arena.game.records import Records, Trace
+from arena.game.records import Trace
 from arena.game.rules import Rules
 from arena.game.seats import rotated
 from arena.solver.judging import NOTICEABLE, judge
@@ -36,18 +36,21 @@ class Findings:
 
     bots: defaultdict[str, BotSummary] = field(default_factory=lambda: defaultdict(BotSummary))
     faults: dict[object, RunFault] = field(default_factory=dict)
-    """One for each bot and group of faults."""
+    """There is one entry for each bot and group of faults."""
     highlights: dict[str, tuple[float, str]] = field(default_factory=dict)
-    """For each title, the largest size so far and its game."""
+    """Each title has the largest size so far, and the id of its game."""
     mistakes: Mistakes = field(default_factory=Mistakes)
-    """Of the bot under review."""
+    """These are the mistakes of the bot under review."""
 
     def add_fault(self, fault: RunFault) -> None:
+        """Count a fault. The first one of its bot and group stays as the example."""
         first = self.faults.get((fault.bot, fault.group), replace(fault, count=0))
         self.faults[fault.bot, fault.group] = replace(first, count=first.count + fault.count)
 
     def add_highlight(self, title: str, size: float, game: str) -> None:
-        if size > self.highlights.get(title, (NOTICEABLE, ""))[0]:
+        """Make a game the title's highlight if its size is noticeable and the largest so far."""
+        to_beat = self.highlights[title][0] if title in self.highlights else NOTICEABLE
+        if size > to_beat:
             self.highlights[title] = size, game
 
     def merge(self, later: "Findings") -> None:
@@ -62,12 +65,12 @@ class Findings:
 
 @dataclass
 class MatchSummary:
-    """Some deals of one match, in all their rotations."""
+    """The summary of some deals of one match, in all their rotations."""
 
     tally: Tally
     findings: Findings = field(default_factory=Findings)
     throw_costs: ThrowCosts = 0.0
-    """Of these deals alone."""
+    """The throw costs come from these deals alone."""
 
     def merge(self, later: "MatchSummary") -> None:
         self.tally.merge(later.tally)
@@ -77,7 +80,10 @@ class MatchSummary:
 
 @dataclass(frozen=True)
 class Analyser:
-    """With a solution it takes out the luck too. `reviewed` is a key to look closer at."""
+    """An analyser summarises stored games. With a solution it takes out the luck too.
+
+    `reviewed` is the key of a bot whose mistakes get a closer look.
+    """
 
     rules: Rules
     solution: Solution | None
@@ -86,104 +92,119 @@ class Analyser:
     def summarise(
         self, match: StoredMatch, rotations: Sequence[StoredBatch], earlier: ThrowCosts
     ) -> MatchSummary:
-        """`earlier` is of the match's earlier deals. Raises `DamagedData`."""
-        tally, found = Tally(match.bots), Findings()
+        """Summarise some deals of a match, given as one batch for each rotation.
+
+        `earlier` holds the throw costs of the match's earlier deals. A damaged record raises
+        `DamagedData`.
+        """
+        tally = Tally(match.bots)
+        findings = Findings()
         records = [records_of(match, batch) for batch in rotations]
         if len(set(map(len, records))) > 1:
             raise DamagedData("a game's record is damaged")
         for batch in rotations:
-            read_notes(found, match, batch)
-        spared = MistakeLuck(self.rules, len(match.bots), earlier) if self.solution else None
-        games = min(each.games_in_part for each in records)
+            read_notes(findings, match, batch)
+        mistake_luck = MistakeLuck(self.rules, len(match.bots), earlier) if self.solution else None
+        games_in_part = min(rotation_records.games_in_part for rotation_records in records)
         traces: list[Trace | None] = [None] * len(records)
-        for parts in zip(*(each.parts(games) for each in records)):
-            replays = [
-                self._replay(found, match, rotation, part, part.trace(self.rules, spent=spent))
-                for rotation, (part, spent) in enumerate(zip(parts, traces))
-            ]
+        for parts in zip(*(rotation_records.parts(games_in_part) for rotation_records in records)):
+            replays = []
+            for rotation, (part, spent) in enumerate(zip(parts, traces)):
+                trace = part.trace(self.rules, spent=spent)
+                seats = part.seats_by_bot(rotation)
+                replay = Replay(match, rotation, part.first_deal, trace, seats)
+                self._add_habits_and_highlights(findings, replay)
+                replays.append(replay)
             traces = [replay.trace for replay in replays]
-            leads = np.stack([_bits(replay, "winners") for replay in replays])
-            forfeited = np.stack([_bits(r, "forfeited") for r in replays])
-            first = parts[0].first_deal
-            tally.add(leads, forfeited, first, one_way("deals", parts[0].key.hex()).hex())
-            if self.solution and spared:
-                verdicts, luck, costs = zip(
-                    *(self._judge(found, self.solution, r) for r in replays)
-                )
-                mistake_luck = spared.luck(replays, verdicts)
-                tally.adjust(
-                    leads, forfeited, np.stack(luck) + mistake_luck, np.stack(costs), first
-                )
-        return MatchSummary(tally, found, spared.throw_costs() if spared else 0.0)
+            leads = np.stack([_flags_by_bot(replay, "winners") for replay in replays])
+            forfeited = np.stack([_flags_by_bot(replay, "forfeited") for replay in replays])
+            first_deal = parts[0].first_deal
+            dice_id = one_way("deals", parts[0].key.hex()).hex()
+            tally.add(leads, forfeited, first_deal, dice_id)
+            if self.solution and mistake_luck:
+                judged = [self._judge(findings, self.solution, replay) for replay in replays]
+                verdicts, luck, costs = zip(*judged)
+                all_luck = np.stack(luck) + mistake_luck.luck(replays, verdicts)
+                tally.adjust(leads, forfeited, all_luck, np.stack(costs), first_deal)
+        return MatchSummary(tally, findings, mistake_luck.throw_costs() if mistake_luck else 0.0)
 
-    def _replay(
-        self, found: Findings, match: StoredMatch, rotation: int, part: Records, trace: Trace
-    ) -> Replay:
-        replay = Replay(match, rotation, part.first_deal, trace, part.seats_by_bot(rotation))
-        counted = habits.blank(len(trace.games), part.players)
-        habits.count(packed_rules(self.rules), trace.events, replay.bots, *counted)
-        counts, charts, examples, deficits, turns = counted
-        for bot, name in enumerate(match.bots):
-            found.bots[name].add_habits(counts[bot], charts[bot], examples[bot], replay)
-        *_, second, best = np.sort(trace.games["scores"][:, : part.players]).T
-        played_out = (trace.games["forfeited"] == 0) & (best > 0)
-        won = trace.games["winners"] >> np.arange(part.players)[:, None] & 1
+    def _add_habits_and_highlights(self, findings: Findings, replay: Replay) -> None:
+        """Add what a replay shows without a solution: how the bots play, and notable games."""
+        games = replay.trace.games
+        players = replay.seats.shape[1]
+        counted = habits.blank(len(games), players)
+        habits.count(packed_rules(self.rules), replay.trace.events, replay.bots, *counted)
+        counts, charts, examples, deficits, longest_turns = counted
+        for bot, name in enumerate(replay.match.bots):
+            findings.bots[name].add_habits(counts[bot], charts[bot], examples[bot], replay)
+        *_, second, best = np.sort(games["scores"][:, :players]).T
+        played_out = (games["forfeited"] == 0) & (best > 0)  # Any other game gets the size 0.
+        won = games["winners"] >> np.arange(players)[:, None] & 1
         comebacks = (won * deficits.T).max(axis=0)
-        _add_best(found, "closest finish", played_out / (best - second + 1), replay)
-        _add_best(found, "biggest comeback", played_out * comebacks, replay)
-        _add_best(found, "longest turn", turns, replay)
-        return replay
+        _offer_highlight(findings, "closest finish", played_out / (best - second + 1), replay)
+        _offer_highlight(findings, "biggest comeback", played_out * comebacks, replay)
+        _offer_highlight(findings, "longest turn", longest_turns, replay)
 
     def _judge(
-        self, found: Findings, solution: Solution, replay: Replay
+        self, findings: Findings, solution: Solution, replay: Replay
     ) -> tuple[Array, Array, Array]:
-        """A verdict for each throw; and the net luck and the costs, each `[deal, bot]`."""
-        judged, names = judge(solution, replay.trace), replay.match.bots
-        luck, costs, worst = (_by_bot(replay, each) for each in judged[1:4])
+        """Judge a replay's moves, and add the mistakes to the findings.
+
+        Return a verdict for each throw, the net luck and the costs. The last two are `[deal, bot]`.
+        """
+        judged = judge(solution, replay.trace)
+        names = replay.match.bots
+        luck, costs, worst = (_by_bot(replay, by_seat) for by_seat in judged[1:4])
         for bot, name in enumerate(names):
-            found.bots[name].add_mistakes(bot, judged.verdicts, worst[:, bot], replay)
+            findings.bots[name].add_mistakes(bot, judged.verdicts, worst[:, bot], replay)
             if name == self.reviewed:
-                found.mistakes.add(self.rules, bot, judged.verdicts, replay)
-        _add_best(found, "worst blunder", worst.max(axis=1), replay)
+                findings.mistakes.add(self.rules, bot, judged.verdicts, replay)
+        _offer_highlight(findings, "worst blunder", worst.max(axis=1), replay)
         # A bot that never came to the table gave away the chance that it started with.
-        absent, events = _bits(replay, "forfeited"), replay.trace.events
+        absent = _flags_by_bot(replay, "forfeited")
+        events = replay.trace.events
         if absent.any():
-            played = events[events["move"] == FORFEIT]
-            absent[played["game"], replay.bots[played["game"], played["seat"]]] = False
-            costs += absent * np.array(solution.win_probabilities([0] * len(names)))[replay.seats]
+            forfeits = events[events["move"] == FORFEIT]
+            absent[forfeits["game"], replay.bots[forfeits["game"], forfeits["seat"]]] = False
+            starting_chances = np.array(solution.win_probabilities([0] * len(names)))
+            costs += absent * starting_chances[replay.seats]
         return judged.verdicts, luck, costs
 
 
-def read_notes(found: Findings, match: StoredMatch, batch: StoredBatch) -> None:
+def read_notes(findings: Findings, match: StoredMatch, batch: StoredBatch) -> None:
     """Add a batch's faults, logs and times, which need no replay."""
-    notes, players = batch.notes, rotated(match.bots, batch.rotation)
+    notes = batch.notes
+    players = rotated(match.bots, batch.rotation)
     for name, seconds, loading, log in zip(players, notes.seconds, notes.loading, notes.logs):
-        bot = found.bots[name]
-        bot.seconds, bot.loading = bot.seconds + seconds, bot.loading + loading
+        bot = findings.bots[name]
+        bot.seconds += seconds
+        bot.loading += loading
         if log:
             bot.add_printed(Printed(match.number, match.bots, log))
     for fault in notes.faults:
         shared = {key: value for key, value in vars(fault).items() if key not in ("seat", "deal")}
         game = match.game_id(fault.deal, batch.rotation)
-        found.add_fault(RunFault(**shared, bot=players[fault.seat], game=game))
+        findings.add_fault(RunFault(**shared, bot=players[fault.seat], game=game))
 
 
-def _add_best(found: Findings, title: str, sizes: Array, replay: Replay) -> None:
+def _offer_highlight(findings: Findings, title: str, sizes: Array, replay: Replay) -> None:
+    """Offer the replay's game with the largest size as the highlight with this title."""
     best = int(sizes.argmax())
-    found.add_highlight(title, float(sizes[best]), replay.game_id(best))
+    findings.add_highlight(title, float(sizes[best]), replay.game_id(best))
 
 
-def _bits(replay: Replay, field: str) -> Array:
-    """`[game, bot]`, from one bit for each seat."""
+def _flags_by_bot(replay: Replay, field: str) -> Array:
+    """Unpack a field of the games that has one bit for each seat, into booleans `[game, bot]`."""
     return np.asarray(replay.trace.games[field][:, None] >> replay.seats & 1 == 1)
 
 
 def _by_bot(replay: Replay, by_seat: Array) -> Array:
+    """Reorder an array `[game, seat]` into `[game, bot]`."""
     return np.take_along_axis(by_seat, np.ascontiguousarray(replay.seats), axis=1)
 
 
 def summarise_stored(analyser: Analyser, store: Store, match: StoredMatch) -> MatchSummary:
-    """A whole match, in this process."""
+    """Summarise a whole match, in this process."""
     whole = MatchSummary(Tally(match.bots))
     for rotations in store.batches(match.id):
         whole.merge(analyser.summarise(match, rotations, whole.throw_costs))

@@ -11,11 +11,14 @@ __all__ = ["Chaser", "Daredevil", "Grandma", "MaxScore", "Optimal", "Random", "T
 if TYPE_CHECKING:
     from arena.strategies.solved import MaxScore, Optimal
 else:
-    if sys.platform == "wasi":  # For `import *`.
+    if sys.platform == "wasi":  # There, `import *` must leave out the bots that need the solver.
         __all__ = [name for name in __all__ if name in globals()]
 
     def __getattr__(name: str) -> object:
-        """Two load on first use, so that isolation `wasm`, which has no solver, has the others."""
+        """Import `MaxScore` and `Optimal` on first use.
+
+        Isolation `wasm` has no solver, and this way it can still import the other bots.
+        """
         if name not in ("MaxScore", "Optimal"):
             raise AttributeError(f"module 'arena.strategies' has no attribute {name!r}")
         return getattr(import_module("arena.strategies.solved"), name)

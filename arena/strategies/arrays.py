@@ -15,7 +15,7 @@ from arena.game.compiled import compiled, inlined
 from arena.game.moves import BUSTS, ENTERED, GAME, OPPONENTS, ROUND, SCORE, THROW, TURN_POINTS
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules, keeps_of
-from arena.game.state import may_bank
+from arena.game.state import is_last_turn, may_bank
 from arena.solver.cache import solve
 from arena.solver.kernels import stop_value, throw_value
 from arena.solver.turn import best_means
@@ -24,7 +24,7 @@ from arena.strategies.folk import Threshold, smallest_keep
 from arena.strategies.solved import has_no_values
 
 Decide = Callable[[Array, Array], None]
-"""Takes the referee's positions, and writes a move for each into the second array."""
+"""Such a function takes the referee's positions, and writes their moves into the second array."""
 
 _TIMID, _THRESHOLD, _DAREDEVIL, _CHASER = range(4)
 _FIRST_KEEP = {"Timid": _TIMID, "Threshold": _THRESHOLD, "Daredevil": _DAREDEVIL, "Chaser": _CHASER}
@@ -37,12 +37,16 @@ def array_player(
     players: int,
     rng_of: Callable[[int], random.Random],
 ) -> Decide:
-    """The built-in bot of that name. `rng_of` gives the generator of a game."""
+    """Return the function that decides for the built-in bot of that name.
+
+    `rng_of` gives the generator of a game.
+    """
     packed = packed_rules(rules)
     if name in _FIRST_KEEP:
-        return partial(_first_keep, packed, _FIRST_KEEP[name], float(Threshold(**params).points))
+        points = float(Threshold(**params).points)
+        return partial(_first_keep, packed, _FIRST_KEEP[name], points)
     if name == "Random":
-        return partial(_random, packed, rng_of)
+        return partial(_random, rules, packed, rng_of)
     if name == "Grandma":
         return partial(_grandma, packed, _fewest_with_all_ones(rules))
     if name == "MaxScore" or has_no_values(rules):
@@ -56,7 +60,8 @@ def array_player(
 
 
 @inlined
-def _rival(positions: Array, at: int) -> Any:
+def _best_opponent(positions: Array, at: int) -> Any:
+    """Return the best score among the opponents in the position `at`."""
     best = positions[OPPONENTS, at]
     for row in range(OPPONENTS + 2, len(positions), 2):
         best = max(best, positions[row, at])
@@ -64,8 +69,8 @@ def _rival(positions: Array, at: int) -> Any:
 
 
 @inlined
-def _after(rules: Any, positions: Array, at: int, keep: int) -> tuple[Any, Any, Any]:
-    """The turn's points with a keep, the dice left, and whether stopping would score."""
+def _after_keep(rules: Any, positions: Array, at: int, keep: int) -> tuple[Any, Any, Any]:
+    """Return the turn's points with a keep, the dice left, and whether stopping would score."""
     throw = positions[THROW, at]
     total = positions[TURN_POINTS, at] + rules.keep_points[keep, throw]
     left = rules.keep_dice_left[keep, throw]
@@ -74,11 +79,14 @@ def _after(rules: Any, positions: Array, at: int, keep: int) -> tuple[Any, Any, 
 
 @inlined
 def _settle(rules: Any, positions: Array, at: int, keep: int, content: bool) -> Any:
-    """As `folk.settle`, giving the move's byte."""
-    total, _, allowed = _after(rules, positions, at, keep)
-    banked, rival = positions[SCORE, at] + total, _rival(positions, at)
-    if rival >= rules.target or positions[ROUND, at] == rules.max_rounds:
-        content = banked > rival and (rival >= rules.target or content)
+    """Return the byte of the move that `folk.settle` makes."""
+    total, _, allowed = _after_keep(rules, positions, at, keep)
+    banked = positions[SCORE, at] + total
+    rival = _best_opponent(positions, at)
+    if is_last_turn(rules, rival):
+        content = banked > rival
+    elif positions[ROUND, at] == rules.max_rounds:
+        content = banked > rival and content
     elif not rules.final_round and banked >= rules.target:
         content = True
     return 2 * keep + (content & allowed)
@@ -86,86 +94,121 @@ def _settle(rules: Any, positions: Array, at: int, keep: int, content: bool) -> 
 
 @compiled
 def _first_keep(packed: Array, bot: int, points: float, positions: Array, moves: Array) -> None:
+    """Decide for one of the four bots that always take the keep with most points."""
     rules = packed[0]
     for at in range(len(moves)):
-        total, left, _ = _after(rules, positions, at, 0)
+        total, left, _ = _after_keep(rules, positions, at, 0)
         score = positions[SCORE, at]
         if bot == _DAREDEVIL:
             content = (total >= 1500 and left < rules.dice) or score + total >= rules.target
         elif bot == _CHASER:
-            behind = (_rival(positions, at) - score) / rules.target
-            content = total >= max(250, 350 + 600 * behind) * (1 if left < 4 else left - 1)
+            behind = (_best_opponent(positions, at) - score) / rules.target
+            boldness = 1 if left < 4 else left - 1
+            content = total >= max(250, 350 + 600 * behind) * boldness
         else:
             content = bot == _TIMID or total >= points
         moves[at] = _settle(rules, positions, at, 0, content)
 
 
 def _random(
-    packed: Array, rng_of: Callable[[int], random.Random], positions: Array, moves: Array
+    rules: Rules,
+    packed: Array,
+    rng_of: Callable[[int], random.Random],
+    positions: Array,
+    moves: Array,
 ) -> None:
-    """Each game has its own Python generator, so only the drawing is done one at a time."""
-    counts = packed["keep_count"][0].take(positions[THROW]).tolist()
-    last_turns = (positions[OPPONENTS::2].max(axis=0) >= packed["target"]).tolist()
-    moves[:] = [
-        (0 if last_turn else 2 * rng.choice(range(count))) + (rng.random() < 0.5)
-        for rng, count, last_turn in zip(map(rng_of, positions[GAME].tolist()), counts, last_turns)
-    ]
+    """Decide for `Random`.
+
+    Each game has its own Python generator, so the drawing is done one position at a time.
+    """
+    rngs = map(rng_of, positions[GAME].tolist())
+    keep_counts = packed["keep_count"][0].take(positions[THROW]).tolist()
+    last_turns = is_last_turn(rules, positions[OPPONENTS::2].max(axis=0)).tolist()
+    drawn = []
+    for rng, keep_count, last_turn in zip(rngs, keep_counts, last_turns):
+        keep = 0 if last_turn else rng.choice(range(keep_count))
+        content = rng.random() < 0.5
+        drawn.append(2 * keep + content)
+    moves[:] = drawn
     _settle_all(packed, positions, moves)
 
 
 @compiled
 def _settle_all(packed: Array, positions: Array, moves: Array) -> None:
+    """Replace each wished-for move with the one that `_settle` makes of it."""
     for at in range(len(moves)):
         moves[at] = _settle(packed[0], positions, at, moves[at] // 2, moves[at] % 2 == 1)
 
 
 @lru_cache(maxsize=8)
 def _fewest_with_all_ones(rules: Rules) -> Array:
-    """For each throw, the place of the keep that `Grandma` throws on with."""
-    offers = keeps_of(rules).items()
-    return np.array([keeps.index(smallest_keep(t, keeps)) if keeps else 0 for t, keeps in offers])
+    """Return, for each throw, the place of the keep that `Grandma` throws on with."""
+    places = [
+        keeps.index(smallest_keep(throw, keeps)) if keeps else 0
+        for throw, keeps in keeps_of(rules).items()
+    ]
+    return np.array(places)
 
 
 @compiled
 def _grandma(packed: Array, smallest: Array, positions: Array, moves: Array) -> None:
+    """Decide for `Grandma`. `smallest` is the table of `_fewest_with_all_ones`."""
     rules = packed[0]
     for at in range(len(moves)):
-        total, left, _ = _after(rules, positions, at, 0)
+        total, left, _ = _after_keep(rules, positions, at, 0)
         little = smallest[positions[THROW, at]]
-        far_behind = positions[SCORE, at] + total + rules.target // 4 < _rival(positions, at)
-        few_left = _after(rules, positions, at, little)[1] <= (1 if far_behind else 2)
+        far_behind = positions[SCORE, at] + total + rules.target // 4 < _best_opponent(
+            positions, at
+        )
+        left_after_little = _after_keep(rules, positions, at, little)[1]
+        few_left = left_after_little <= (1 if far_behind else 2)
         stop = _settle(rules, positions, at, 0, few_left and left < rules.dice)
         moves[at] = stop if stop or left == rules.dice else 2 * little
 
 
 @compiled
 def _max_score(
-    packed: Array, before: Array, entered: Array, positions: Array, moves: Array
+    packed: Array, means_before: Array, means_after: Array, positions: Array, moves: Array
 ) -> None:
+    """Decide for `MaxScore`, with the tables of `best_means` for before and after entering."""
     rules = packed[0]
     for at in range(len(moves)):
-        owed = positions[BUSTS, at] + 1 if rules.bust_penalty and positions[SCORE, at] else 0
-        means = entered[owed] if positions[ENTERED, at] else before[owed]
-        throw, most, stop, banked = 0, -np.inf, -1, 0
+        table = positions[BUSTS, at] + 1 if rules.bust_penalty and positions[SCORE, at] else 0
+        means = means_after[table] if positions[ENTERED, at] else means_before[table]
+        keep_to_throw = 0
+        best_mean = -np.inf
+        keep_to_bank = -1
+        banked = 0
         for keep in range(rules.keep_count[positions[THROW, at]]):
-            total, left, allowed = _after(rules, positions, at, keep)
-            if allowed and stop < 0:
-                stop, banked = keep, total
-            if total // STEP < len(means) and means[total // STEP, left - 1] > most:
-                throw, most = keep, means[total // STEP, left - 1]
-        move = _settle(rules, positions, at, stop, banked >= most) if stop >= 0 else 0
-        moves[at] = move if move % 2 else 2 * throw
+            total, left, allowed = _after_keep(rules, positions, at, keep)
+            if allowed and keep_to_bank < 0:
+                keep_to_bank = keep
+                banked = total
+            if total // STEP < len(means) and means[total // STEP, left - 1] > best_mean:
+                keep_to_throw = keep
+                best_mean = means[total // STEP, left - 1]
+        move = (
+            _settle(rules, positions, at, keep_to_bank, banked >= best_mean)
+            if keep_to_bank >= 0
+            else 0
+        )
+        moves[at] = move if move % 2 else 2 * keep_to_throw
 
 
 @compiled
 def _optimal(packed: Array, values: Values, positions: Array, moves: Array) -> None:
+    """Decide for `Optimal` in a game of two, from the exact solution's values."""
     rules = packed[0]
     for at in range(len(moves)):
-        score, rival, best = positions[SCORE, at] // STEP, _rival(positions, at) // STEP, -1.0
+        score = positions[SCORE, at] // STEP
+        rival = _best_opponent(positions, at) // STEP
+        best = -1.0
         for keep in range(rules.keep_count[positions[THROW, at]]):
-            total, left, allowed = _after(rules, positions, at, keep)
+            total, left, allowed = _after_keep(rules, positions, at, keep)
             throwing = throw_value(values, score, rival, total // STEP, left)
             stopping = stop_value(values, score, rival, total // STEP, left)
             if max(throwing, stopping) > best:
+                # Rounding can make a void stop look a hair better than a throw.
                 stops = stopping > throwing and (allowed or stopping - throwing >= 1e-7)
-                best, moves[at] = max(throwing, stopping), 2 * keep + stops
+                best = max(throwing, stopping)
+                moves[at] = 2 * keep + stops

@@ -5,17 +5,23 @@ from arena.game.scoring import Dice, Keep
 
 
 def settle(view: View, keep: Keep, content: bool) -> Move:
-    """Bank if `content`, but never for nothing or for a sure loss, and always for a sure win."""
+    """Return a move with this keep, which banks if the bot is `content` with its points.
+
+    Whatever the bot wants, the move never banks for nothing or for a sure loss, and always banks
+    for a sure win.
+    """
     rules = view.rules
-    if view.last_turn or view.round == rules.max_rounds:
-        content = view.would_lead(keep) and (view.last_turn or content)
+    if view.last_turn:
+        content = view.would_lead(keep)
+    elif view.round == rules.max_rounds:
+        content = view.would_lead(keep) and content
     elif not rules.final_round and view.score + view.total(keep) >= rules.target:
         content = True
     return Move(keep, content and view.can_bank(keep))
 
 
 def smallest_keep(dice: Dice, keeps: tuple[Keep, ...]) -> Keep:
-    """The keep with fewest dice among those that take every 1."""
+    """Return the keep with fewest dice among those that take every 1."""
     return min(keeps, key=lambda keep: (keep.dice.count(1) < dice.count(1), len(keep.dice)))
 
 
@@ -61,7 +67,9 @@ class Chaser(Bot):
     def decide(self, view: View) -> Move:
         keep = view.keeps[0]
         behind = (max(view.opponent_scores) - view.score) / view.rules.target
-        wanted = max(250, 350 + 600 * behind) * (1 if keep.dice_left < 4 else keep.dice_left - 1)
+        wanted = max(250, 350 + 600 * behind)
+        if keep.dice_left >= 4:
+            wanted *= keep.dice_left - 1
         return settle(view, keep, view.total(keep) >= wanted)
 
 
@@ -73,8 +81,7 @@ class Grandma(Bot):
         if most.dice_left == view.rules.dice:
             return settle(view, most, False)
         little = smallest_keep(view.dice, view.keeps)
-        far_behind = view.score + view.total(most) + view.rules.target // 4 < max(
-            view.opponent_scores
-        )
+        score_if_banked = view.score + view.total(most)
+        far_behind = score_if_banked + view.rules.target // 4 < max(view.opponent_scores)
         stop = settle(view, most, little.dice_left <= (1 if far_behind else 2))
         return stop if stop.bank else Move(little)

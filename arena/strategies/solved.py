@@ -25,18 +25,24 @@ class MaxScore(Bot):
 
     def decide(self, view: View) -> Move:
         if view.rules is not self._rules:
-            self._rules, self._means = view.rules, _mean_turns(view.rules)
-        owed = view.busts + 1 if view.rules.bust_penalty and view.score else 0
-        means = self._means[view.entered][owed]
-        throw, most = view.keeps[0], -math.inf
-        stop = next((keep for keep in view.keeps if view.can_bank(keep)), None)
+            self._rules = view.rules
+            self._means = _mean_turns(view.rules)
+        # Table 0 is for a player who has no penalty to fear. The others go by the busts in a row.
+        table = view.busts + 1 if view.rules.bust_penalty and view.score else 0
+        means = self._means[view.entered][table]
+        keep_to_throw = view.keeps[0]
+        best_mean = -math.inf
+        keep_to_bank = next((keep for keep in view.keeps if view.can_bank(keep)), None)
         for keep in view.keeps:
             steps = view.total(keep) // STEP
-            if steps < len(means) and means[steps][keep.dice_left - 1] > most:
-                throw, most = keep, means[steps][keep.dice_left - 1]
-        if stop and (move := settle(view, stop, view.total(stop) >= most)).bank:
-            return move
-        return Move(throw)
+            if steps < len(means) and means[steps][keep.dice_left - 1] > best_mean:
+                keep_to_throw = keep
+                best_mean = means[steps][keep.dice_left - 1]
+        if keep_to_bank:
+            move = settle(view, keep_to_bank, view.total(keep_to_bank) >= best_mean)
+            if move.bank:
+                return move
+        return Move(keep_to_throw)
 
 
 class Optimal(Bot):
@@ -50,9 +56,10 @@ class Optimal(Bot):
 
     @classmethod
     def load(cls, rules: Rules) -> None:
-        """Whatever is slow the first time is done now, and not on a move's clock."""
+        """Make one decision now, so that what is slow the first time is not on a move's clock."""
         dice = next(dice for dice, _ in rules.throws(rules.dice) if rules.keeps(dice))
-        Optimal().decide(View.of(dice, 0, 0, [0] * (cls._arena_players - 1), rules))
+        opponent_scores = [0] * (cls._arena_players - 1)
+        Optimal().decide(View.of(dice, opponent_scores=opponent_scores, rules=rules))
 
     def decide(self, view: View) -> Move:
         players = 1 + len(view.opponent_scores)
@@ -87,17 +94,20 @@ def has_no_values(rules: Rules) -> bool:
 
 
 def _best_estimate(values: list[float]) -> int:
-    best, best_rank = 0, -1.0
+    """Return the byte of the best move by estimated values. In a near tie, the first wins."""
+    best = 0
+    best_rank = -1.0
     for code, value in enumerate(values):
         rank = rank_of(value, stops=code % 2 == 1)
         if rank > best_rank * TIE_FACTOR:
-            best, best_rank = code, rank
+            best = code
+            best_rank = rank
     return best
 
 
 @lru_cache(maxsize=8)
 def _mean_turns(rules: Rules) -> list[list[list[list[float]]]]:
-    """`best_means`, before and after entering."""
+    """Return the tables of `best_means` as lists: first before entering, and then after."""
     from arena.solver.turn import best_means
 
     return [best_means(rules, entered).tolist() for entered in (False, True)]
