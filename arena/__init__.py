@@ -59,7 +59,7 @@ __all__ = [
     "tune",
 ]
 
-_HOMES = {
+_NAMES_BY_MODULE = {
     "analysis.review": ("Review",),
     "api.bots": ("check", "duel", "evaluate", "review", "tune"),
     "api.tournaments": ("load", "run"),
@@ -81,9 +81,11 @@ _HOMES = {
 if not TYPE_CHECKING:  # Hidden, so that a type checker still catches a misspelt name.
 
     def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
+        """Import a public name on its first use, and keep it for later uses."""
+        for module, names in _NAMES_BY_MODULE.items():
             if name in names:
-                globals()[name] = value = getattr(import_module(f"arena.{home}"), name)
+                value = getattr(import_module(f"arena.{module}"), name)
+                globals()[name] = value
                 return value
         raise AttributeError(f"module 'arena' has no attribute {name!r}")
 

@@ -8,19 +8,21 @@ _is_command = False  # For the whole process, since a command's threads write me
 
 @contextmanager
 def in_a_command() -> Iterator[None]:
-    """Within the block, `argument` gives flags."""
+    """Make `argument` write command-line flags within the block."""
     global _is_command
-    before, _is_command = _is_command, True
+    was_command = _is_command
+    _is_command = True
     try:
         yield
     finally:
-        _is_command = before
+        _is_command = was_command
 
 
 def argument(keyword: str, value: object = None, flag: str = "") -> str:
-    """`--max-games`, `--fresh` or `--update all`; to a script, `max_games=` or `fresh=True`.
+    """Return an argument as the reader of a message would write it.
 
-    `flag` is for one that is not named after its keyword.
+    In a command that is `--max-games`, `--fresh` or `--update all`. In a script it is `max_games=`
+    or `fresh=True`. Give `flag` if the flag is not named after the keyword.
     """
     if not _is_command:
         return f"{keyword}=" if value is None else f"{keyword}={value!r}"

@@ -2,11 +2,11 @@
 
 
 class ArenaError(Exception):
-    """The work could not be done, for example because the disk is full. Exit status 1."""
+    """The work could not be done, for example because the disk is full. The exit status is 1."""
 
 
 class InputError(ArenaError, ValueError):
-    """An argument or a file is wrong. Exit status 2.
+    """An argument or a file is wrong. The exit status is 2.
 
     `key` names the setting at fault, so that the reader of a file can add its line.
     """
@@ -17,11 +17,14 @@ class InputError(ArenaError, ValueError):
 
 
 class TooMany(InputError):
-    """A limit on how often, or on how many at once, has been reached."""
+    """A limit has been reached on how often a thing may be done, or on how many run at once."""
 
 
 class DamagedData(ArenaError):
-    """Something stored cannot be read. Whoever knows which run or match it is adds the cure."""
+    """Something stored cannot be read.
+
+    A caller that knows which run or match it belongs to adds what to do about it.
+    """
 
 
 class Interrupted(ArenaError):

@@ -13,15 +13,18 @@ _CLUTTER = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
 
 
 def write_file(path: Path, text: str | bytes, private: bool = False) -> None:
-    """All or nothing, so that a full disk does not cost last week's page. A link stays a link.
+    """Write a file whole or not at all, so that a full disk does not cost last week's page.
+
+    A link stays a link, and the file that it points to is written.
 
     Only its owner can read a `private` file, or list a folder that is made for it.
     """
     target = path.resolve() if os.path.isfile(path) else path  # noqa: PTH113 (Path's own test raises at a long name.)
     partial = target.with_name(f".{target.name}.{os.getpid()}")
-    data = (
-        text if isinstance(text, bytes) else text.replace("\n", os.linesep).encode(errors="replace")
-    )
+    if isinstance(text, bytes):
+        data = text
+    else:
+        data = text.replace("\n", os.linesep).encode(errors="replace")
     try:
         if path.exists() and not path.is_file():  # Such as /dev/null, which must not be replaced.
             path.write_bytes(data)
@@ -42,14 +45,17 @@ def is_clutter(path: PurePath) -> bool:
 
 
 def shown(path: Path) -> Path:
-    """Relative to the current directory, if it lies there."""
+    """Return a path for a message: relative to the current directory, if it lies there."""
     with suppress(ValueError):
         return path.relative_to(Path.cwd())
     return path
 
 
 def relative(path: Path, start: Path) -> str:
-    """With forward slashes. On another of Windows' drives, it stays absolute."""
+    """Return the path from `start` to `path`, with forward slashes.
+
+    A path on another of Windows' drives stays absolute.
+    """
     with suppress(ValueError):
         path = Path(os.path.relpath(path, start))
     return path.as_posix()

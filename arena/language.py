@@ -17,24 +17,28 @@ _DANISH_MARKS = str.maketrans(",.", ".,")
 
 @contextmanager
 def speaking(language: str) -> Iterator[None]:
-    before = spoken.set(language)
+    """Make `language` the spoken language within the block."""
+    token = spoken.set(language)
     try:
         yield
     finally:
-        spoken.reset(before)
+        spoken.reset(token)
 
 
 def _(text: str, /, **values: object) -> str:
-    """Returns `text` in the spoken language, with its `{names}` filled in.
+    """Return `text` in the spoken language, with its `{names}` filled in.
 
     Where one English text needs two translations, a context tells them apart: `replay|Play`.
     """
-    filled = {name: number(v) if isinstance(v, int) else v for name, v in values.items()}
+    filled = {
+        name: number(value) if isinstance(value, int) else value for name, value in values.items()
+    }
     english = text.rpartition("|")[2]
     return catalogue(spoken.get()).get(text, english).format_map(filled)
 
 
 def number(value: float, form: str = ",.0f") -> str:
+    """Format a number with the spoken language's marks for thousands and decimals."""
     written = format(value, form)
     return written.translate(_DANISH_MARKS) if spoken.get() == "da" else written
 
@@ -45,9 +49,10 @@ def percent(share: float) -> str:
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
+    """Return a language's translations, by their English text."""
     if language == "en":
         return {}
     import polib
 
     entries = polib.pofile(str(Path(__file__).parent / "locale" / f"{language}.po"))
-    return {each.msgid: each.msgstr for each in entries.translated_entries()}
+    return {entry.msgid: entry.msgstr for entry in entries.translated_entries()}

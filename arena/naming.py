@@ -9,22 +9,28 @@ Thing = TypeVar("Thing")
 
 
 class Names(NamedTuple):
-    """What one thing can be called, the surest first."""
+    """One thing can be called by these names. The fields go from the surest to the least sure."""
 
     ids: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
-    """As the standings have it."""
+    """The labels are what the standings show."""
     owners: tuple[str, ...] = ()
-    """Its person's other names."""
+    """These are the other names of the person who owns it."""
     code: tuple[str, ...] = ()
-    """Those of its class and its file."""
+    """These are the names of its class and its file."""
 
 
 def called(text: str, things: Iterable[Thing], names_of: Callable[[Thing], Names]) -> list[Thing]:
-    """All that go by this text in the surest way that any does, in any letter case."""
-    wanted, named = fold(text), [(thing, names_of(thing)) for thing in things]
-    for kind in range(len(Names._fields) if wanted else 0):
-        found = [thing for thing, names in named if wanted in map(fold, names[kind])]
-        if found:
-            return found
+    """Return the things that have `text` as a name, in any letter case.
+
+    Only the surest kind of name that matches counts: if an id matches, labels are not looked at.
+    """
+    wanted = fold(text)
+    named = [(thing, names_of(thing)) for thing in things]
+    if not wanted:
+        return []
+    for kind in range(len(Names._fields)):
+        matches = [thing for thing, names in named if wanted in map(fold, names[kind])]
+        if matches:
+            return matches
     return []

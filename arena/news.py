@@ -11,7 +11,7 @@ from arena.text import printable
 
 
 class News:
-    """Higher layers add kinds of their own, such as a finished match."""
+    """Something has happened. Higher layers add kinds of their own, such as a finished match."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class TaskStarted(News):
 class Progress(News):
     amount: int
     reused: int = 0
-    """How much of the amount was done earlier, and so says nothing of the speed."""
+    """This much of the amount was done earlier, and so says nothing of the speed."""
 
 
 class TaskEnded(News):
@@ -43,7 +43,7 @@ Listener = Callable[[News], None]
 
 
 class Terminal:
-    """Prints notes on standard error, and draws progress bars if that is a terminal."""
+    """This listener prints notes on standard error, and progress bars if that is a terminal."""
 
     def __init__(self) -> None:
         self._bars: list[Any] = []
@@ -55,18 +55,28 @@ class Terminal:
                     bar.clear()
                 print(printable(text), file=sys.stderr)
             case TaskStarted(title, unit, total) if sys.stderr.isatty():
-                from tqdm import tqdm
-
-                # Without its monitor thread, the workers can still be forked from this process.
-                quiet = type("Bar", (tqdm,), {"monitor_interval": 0})
-                scaled = total is None or total >= 1000
-                counting = {"total": total, "unit": f" {unit}", "unit_scale": scaled, "miniters": 1}
-                self._bars.append(quiet(desc=title, leave=False, smoothing=0, **counting))
+                self._bars.append(_progress_bar(title, unit, total))
             case Progress(amount, reused) if self._bars:
                 self._bars[-1].initial += reused  # Without smoothing, the speed leaves this out.
                 self._bars[-1].update(amount)
             case TaskEnded() if self._bars:
                 self._bars.pop().close()
+
+
+def _progress_bar(title: str, unit: str, total: int | None) -> Any:
+    from tqdm import tqdm
+
+    # Without its monitor thread, the workers can still be forked from this process.
+    unmonitored_bar = type("Bar", (tqdm,), {"monitor_interval": 0})
+    return unmonitored_bar(
+        desc=title,
+        total=total,
+        unit=f" {unit}",
+        unit_scale=total is None or total >= 1000,
+        miniters=1,
+        leave=False,
+        smoothing=0,
+    )
 
 
 _TERMINAL = Terminal()
@@ -97,7 +107,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 @contextmanager
 def task(title: str, unit: str, total: int | None) -> Iterator[None]:
-    """A long piece of work, within which `Progress` is emitted."""
+    """Announce the start and the end of a long piece of work, which emits `Progress` meanwhile."""
     emit(TaskStarted(title, unit, total))
     try:
         yield

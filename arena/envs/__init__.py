@@ -23,7 +23,7 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'arena.envs' has no attribute {name!r}")
         try:
-            home = import_module("arena.envs.zoo" if name == "ZooEnv" else "arena.envs.gym")
+            module = import_module("arena.envs.zoo" if name == "ZooEnv" else "arena.envs.gym")
         except ModuleNotFoundError as error:
             raise ImportError(f"{name} needs {error.name}: install Arena's extra [rl].") from error
-        return getattr(home, name)
+        return getattr(module, name)

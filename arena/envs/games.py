@@ -29,22 +29,26 @@ _MAX_REDEALS = 200
 
 
 def codes_of(actions: Any) -> bytes:
-    """Whatever is no action is a forfeit, as an illegal one is."""
+    """Return the bytes of the moves for some actions. A number that is no action is a forfeit."""
     actions = np.asarray(actions).ravel()
     if actions.dtype.kind not in "iu":
         raise InputError(f"Actions are whole numbers, not {actions.dtype}.")
-    known = (actions >= 0) & (actions < moves.MOVES)
-    return np.where(known, actions.astype(np.uint8), np.uint8(moves.FORFEIT)).tobytes()
+    is_action = (actions >= 0) & (actions < moves.MOVES)
+    return np.where(is_action, actions.astype(np.uint8), np.uint8(moves.FORFEIT)).tobytes()
 
 
 def rewards_of(winners: Array, seats: Array | int) -> Array:
-    """1 for a win, 0 for a draw and -1 for a loss."""
-    mine = winners >> seats & 1
-    return np.where(mine, winners == 1 << seats, -1.0)
+    """Return each seat's reward: 1 for a win, 0 for a draw and -1 for a loss."""
+    is_among_winners = winners >> seats & 1
+    wins_alone = winners == 1 << seats
+    return np.where(is_among_winners, wins_alone, -1.0)
 
 
 class Games:
-    """Each game waits for the learner, or is over. The learner's seat changes with every deal."""
+    """A learner's games, each of which waits for its move or is over.
+
+    The learner's seat changes with every deal.
+    """
 
     def __init__(
         self,
@@ -60,12 +64,15 @@ class Games:
         settings = with_isolation_for(opponent, settings, isolation is not None)
         settings = settings.with_default(Isolation.NONE)
         settings = replace(settings, limits=Limits(move_seconds=60, game_seconds=86_400))
-        self.rules, self._players, self._count = settings.rules, players, count
+        self.rules = settings.rules
+        self._players = players
+        self._count = count
         self._rivals: list[Seat] = []
-        self._told = False
+        self._has_warned = False
         with ExitStack() as resources:
             finder = resources.enter_context(open_finder(settings))
-            (self._opponent,), self._launcher = pick(finder, opponent), finder.launcher
+            (self._opponent,) = pick(finder, opponent)
+            self._launcher = finder.launcher
             self._resources = resources.pop_all()
 
     def close(self) -> None:
@@ -73,11 +80,11 @@ class Games:
         self._resources.close()
 
     def begin(self, seed: int) -> None:
-        """New dice, and opponents that remember nothing."""
+        """Start all the games afresh, with new dice and with opponents that remember nothing."""
         self._close_rivals()
         for offset in range(1, self._players):
-            own = one_way("bot", seed, offset).hex()
-            spec = SeatSpec(self._opponent, self.rules, self._players, self._count, own)
+            bot_seed = one_way("bot", seed, offset).hex()
+            spec = SeatSpec(self._opponent, self.rules, self._players, self._count, bot_seed)
             rival = self._launcher.seat(spec)
             self._rivals.append(rival)
             try:
@@ -87,11 +94,15 @@ class Games:
         self._referee = Referee(
             self.rules, self._players, one_way("dice", seed), range(self._count)
         )
-        self._seats, self._dealt = np.zeros(self._count, dtype=np.int8), seed % self._players
+        self._seats = np.zeros(self._count, dtype=np.int8)
+        self._dealt = seed % self._players
         self.redeal(np.arange(self._count))
 
     def redeal(self, games: Array) -> None:
-        """A game that ends before the learner is asked anything is dealt again."""
+        """Start new deals in the places of these games, and play them up to the learner's move.
+
+        A game that ends before the learner is asked anything is dealt again.
+        """
         for _ in range(_MAX_REDEALS):
             if not len(games):
                 return
@@ -106,28 +117,29 @@ class Games:
         raise ArenaError("Every game ends before the learner's first move.")
 
     def views(self) -> Views:
-        """The learner's positions in the games that are not over."""
+        """Return the learner's positions in the games that are not over."""
         return Views(self._referee.positions(self._seats), self.rules)
 
     def plain_views(self) -> list[View]:
-        """As `views`, one by one."""
+        """Return the same positions as `views`, as one `View` for each."""
         return list(views_in(self._referee.positions(self._seats), self.rules))
 
     def step(self, actions: Any, paused: Array | None = None) -> tuple[Array, Array]:
-        """Answer the last `views`. Returns each game's reward, and whether it is over.
+        """Answer the last `views`, and return each game's reward and whether it is over.
 
         Games that are marked in `paused` stay as they are, whatever their actions.
         """
         codes = codes_of(actions)
         if paused is not None and paused.any() and len(codes) == len(paused):
+            # No game waits for seat -1, so this asks again without the paused games.
             self._referee.positions(np.where(paused, np.int8(-1), self._seats))
             codes = np.frombuffer(codes, np.uint8)[~paused].tobytes()
         self._referee.play(codes)
         self._let_rivals_play()
-        over, rewards = self._referee.to_move == NOBODY, np.zeros(self._count)
-        rewards[over] = rewards_of(
-            self._referee.games["winners"][over], self._seats[over].astype(int)
-        )
+        over = self._referee.to_move == NOBODY
+        rewards = np.zeros(self._count)
+        winners = self._referee.games["winners"][over]
+        rewards[over] = rewards_of(winners, self._seats[over].astype(int))
         return rewards, over
 
     def _close_rivals(self) -> None:
@@ -135,23 +147,28 @@ class Games:
             self._rivals.pop().close()
 
     def _let_rivals_play(self) -> None:
+        """Play the opponents' moves until every game waits for the learner or is over."""
         seats = [(self._seats + offset) % self._players for offset in range(1, self._players)]
-        referee, waiting = self._referee, True
+        referee = self._referee
+        may_be_waiting = True
         try:
-            while waiting:
-                waiting = False
-                for rival, theirs in zip(self._rivals, seats):
-                    while (positions := referee.positions(theirs)).size:
-                        referee.play(self._ask(rival, theirs, positions))
-                        waiting = len(seats) > 1
-            for rival, theirs in zip(self._rivals, seats):
-                rival.tell_endings(referee, theirs)
+            while may_be_waiting:
+                may_be_waiting = False
+                for rival, rival_seats in zip(self._rivals, seats):
+                    while (positions := referee.positions(rival_seats)).size:
+                        referee.play(self._ask(rival, rival_seats, positions))
+                        # With several rivals, that move may have given another one the turn.
+                        may_be_waiting = len(seats) > 1
+            for rival, rival_seats in zip(self._rivals, seats):
+                rival.tell_endings(referee, rival_seats)
         except BotProcessFailed as failure:
             raise ArenaError(f"{self._opponent.name} broke down: {failure}") from None
 
     def _ask(self, rival: Seat, seats: Array, positions: Array) -> bytes:
+        """Return a rival's moves, and warn the first time that it forfeits."""
         codes, forfeits = rival.ask(self._referee, seats, positions)
-        if forfeits and not self._told:  # Or the learner would win by forfeit, unnoticed.
-            self._told = True
-            note(f"Warning: {self._opponent.name} forfeits games: {forfeits[0][0].message}")
+        if forfeits and not self._has_warned:  # Or the learner would win by forfeit, unnoticed.
+            self._has_warned = True
+            fault = forfeits[0][0]
+            note(f"Warning: {self._opponent.name} forfeits games: {fault.message}")
         return codes

@@ -57,28 +57,28 @@ class GymEnv(gymnasium.Env[Array, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=seed)
-        _warn_of(options, known=())
+        _warn_of_unknown_options(options, known=())
         if seed is not None or self._views is None:
             self._games.begin(int(self.np_random.integers(2**62)))
         else:
             self._games.redeal(np.arange(1))
-        return self._look()
+        return self._observe()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         if not self._views:
             raise gymnasium.error.ResetNeeded("There is no game going on. Call reset().")
         rewards, over = self._games.step(action)
-        observation, info = self._look()
+        observation, info = self._observe()
         return observation, float(rewards[0]), bool(over[0]), False, info
 
     def action_masks(self) -> Array:
-        """Which actions are legal now."""
+        """Return which actions are legal now."""
         if self._views:
             return np.asarray(action_masks(self._views)[0])
         return np.zeros(action_count(self._games.rules), dtype=bool)
 
     def render(self) -> Any:
-        """With the mode `ansi`, the position and its actions as text."""
+        """Return the position and its actions as text, if the mode is `ansi`."""
         return self._text() if self.render_mode == "ansi" else None
 
     def close(self) -> None:
@@ -87,10 +87,11 @@ class GymEnv(gymnasium.Env[Array, Any]):
     def _text(self) -> str:
         return text_of(self._games.plain_views()[0] if self._views else None)
 
-    def _look(self) -> tuple[Array, Info]:
-        """After the game, there is nothing to see."""
-        self._views = views = self._games.views()
-        observation = observe(views).sum(axis=0)
+    def _observe(self) -> tuple[Array, Info]:
+        """Take the new position from the game, and return its observation and info."""
+        self._views = self._games.views()
+        # The sum is the only row, or zeros once the game is over and there is no row.
+        observation = observe(self._views).sum(axis=0)
         if self.render_mode == "human":
             print(self._text())
         return observation, {"action_mask": self.action_masks().astype(np.int8)}
@@ -127,8 +128,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         isolation: IsolationName | None = None,
     ) -> None:
-        self.render_mode, self._mode = checked_mode(render_mode), _autoreset_mode(autoreset_mode)
-        self._games, self.num_envs = Games(num_envs, opponent, rules, players, isolation), num_envs
+        self.render_mode = checked_mode(render_mode)
+        self._mode = _autoreset_mode(autoreset_mode)
+        self._games = Games(num_envs, opponent, rules, players, isolation)
+        self.num_envs = num_envs
         self._finished = np.zeros(num_envs, dtype=bool)
         self.metadata = _METADATA | {"autoreset_mode": self._mode}
         self.single_observation_space = observation_space(self._games.rules, players)
@@ -138,19 +141,22 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Begin new games: all, or those that `options["reset_mask"]` marks."""
-        _warn_of(options, known=("reset_mask",))
-        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        _warn_of_unknown_options(options, known=("reset_mask",))
+        options = options or {}
+        mask = np.asarray(options.get("reset_mask", np.ones(self.num_envs, bool)))
         if mask.dtype != bool or mask.shape != (self.num_envs,):
             raise InputError(f"reset_mask must be an array of {self.num_envs} booleans.")
         if mask.all():
             super().reset(seed=seed)
             self._games.begin(int(self.np_random.integers(2**62)))
         elif seed is not None or not hasattr(self, "views"):
-            raise InputError("The first reset, and one with a seed, must be of all the games.")
+            raise InputError(
+                "The first reset, and any reset with a seed, must reset all the games."
+            )
         else:
             self._games.redeal((mask & ~self._finished).nonzero()[0])
         self._finished = self._finished & ~mask
-        return self._look()
+        return self._observe()
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
         if not hasattr(self, "views"):
@@ -161,14 +167,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
         self._games.redeal(over.nonzero()[0])
         if self._mode is not AutoresetMode.SAME_STEP:
             self._finished = over.copy()
-        observations, info = self._look()
+        observations, info = self._observe()
         if self._mode is AutoresetMode.SAME_STEP and over.any():
             info |= {"final_obs": np.broadcast_to(np.float32(0), observations.shape)}
             info |= {"_final_obs": over, "final_info": {}, "_final_info": over}
         return observations, rewards, over, np.zeros_like(over), info
 
     def render(self) -> Any:
-        """With the mode `ansi`, a text for each game."""
+        """Return a text for each game, if the mode is `ansi`."""
         return self._texts() if self.render_mode == "ansi" else None
 
     def close_extras(self, **_: Any) -> None:
@@ -180,9 +186,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
         views = zip(self._games.plain_views(), self._finished)
         return tuple(text_of(None if is_over else view) for view, is_over in views)
 
-    def _look(self) -> tuple[Array, Info]:
+    def _observe(self) -> tuple[Array, Info]:
+        """Take the new positions from the games, and return their observations and info."""
         self.views = self._games.views()
-        observations, masks = observe(self.views), action_masks(self.views).view(np.int8)
+        observations = observe(self.views)
+        masks = action_masks(self.views).view(np.int8)
         observations[self._finished.nonzero()] = 0
         if self.render_mode == "human":
             print(*self._texts(), sep="\n\n")
@@ -190,18 +198,22 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
 
 
 def make_vector(num_envs: int = 1, **options: Any) -> VectorEnv:
-    """For `gymnasium.make_vec`, whose users expect next-step resets."""
+    """Make the environment for `gymnasium.make_vec`, whose users expect next-step resets."""
     options.setdefault("autoreset_mode", AutoresetMode.NEXT_STEP)
     return VectorEnv(num_envs, **options)
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
-    for each in AutoresetMode:
-        if mode is each or fold_key(str(mode)) in (fold_key(each.name), fold_key(each.value)):
-            return each
+    """Return the mode that is meant, whether it is given as itself, by name or by value."""
+    for candidate in AutoresetMode:
+        spellings = fold_key(candidate.name), fold_key(candidate.value)
+        if mode is candidate or fold_key(str(mode)) in spellings:
+            return candidate
     raise InputError(f"autoreset_mode must be SameStep, NextStep or Disabled, not {mode!r}.")
 
 
-def _warn_of(options: Info | None, known: tuple[str, ...]) -> None:
-    for name in (options or {}).keys() - known:
+def _warn_of_unknown_options(options: Info | None, known: tuple[str, ...]) -> None:
+    if not options:
+        return
+    for name in options.keys() - known:
         note(f"Warning: reset has no option '{name}', so it has no effect.")

@@ -13,24 +13,37 @@ ACTIONS = 2 * USUAL_KEEPS
 """An action is twice a keep's place, plus one for banking. See also `action_count`."""
 
 HIGHEST = 1000.0
-"""No feature is larger."""
+"""No number in an observation is larger than this."""
 
 
 def action_count(rules: Rules) -> int:
-    """`ACTIONS`, or more if the rules' own combinations allow more than 15 keeps."""
+    """Return the number of actions.
+
+    It is `ACTIONS`, or more if the rules' own combinations allow more than 15 keeps.
+    """
     return 2 * keep_width(rules)
 
 
 def observation_size(rules: Rules, players: int) -> int:
-    return 6 + action_count(rules) + 3 + players * (2 if rules.bust_penalty else 1)
+    """Return how many numbers an observation has."""
+    throw = 6 + 2 * keep_width(rules)  # Each face's count, and each keep's points and dice left.
+    turn = 3  # The points at stake, whether the player has entered, and whether it is the last.
+    per_player = 2 if rules.bust_penalty else 1  # The score, and under a penalty the busts.
+    return throw + turn + players * per_player
 
 
 def observe(views: Views) -> Array:
-    """A float32 row for each position; docs/learning.md lists the columns."""
-    rules, players = views.rules, views.opponent_scores.shape[1] + 1
+    """Return a float32 row for each position; docs/learning.md lists the columns."""
+    rules = views.rules
+    players = views.opponent_scores.shape[1] + 1
     rows: Array = _throw_features(rules, players).take(views._throw, axis=0)
-    own = [views.turn_points / 1000, views.entered, views.last_turn, views.score / rules.target]
-    columns = [*own, *views.opponent_scores.T / rules.target]
+    columns = [
+        views.turn_points / 1000,
+        views.entered,
+        views.last_turn,
+        views.score / rules.target,
+        *views.opponent_scores.T / rules.target,
+    ]
     if rules.bust_penalty:
         columns += [busts / PENALTY_BUSTS for busts in (views.busts, *views.opponent_busts.T)]
     for column, values in enumerate(columns, start=-len(columns)):
@@ -39,20 +52,26 @@ def observe(views: Views) -> Array:
 
 
 def action_masks(views: Views) -> Array:
-    """For each position, which actions are legal. A void stop is legal."""
+    """Return which actions are legal in each position. A void stop is legal."""
     return np.asarray(_masks(views.rules).take(views._throw, axis=0))
 
 
 @lru_cache(maxsize=8)
 def _throw_features(rules: Rules, players: int) -> Array:
-    packed, width = packed_rules(rules)[0], keep_width(rules)
-    counts = (THROW_FACES[:, :, None] == np.arange(1, 7)).sum(axis=1)
-    keeps = packed["keep_points"][:width].T / 1000, packed["keep_dice_left"][:width].T / 6
-    known = np.hstack([counts / 6, *keeps]).clip(0, HIGHEST).astype(np.float32)
-    return np.pad(known, [(0, 0), (0, observation_size(rules, players) - known.shape[1])])
+    """Return an observation for each throw, with zeros for all that is not about the dice."""
+    packed = packed_rules(rules)[0]
+    width = keep_width(rules)
+    face_counts = (THROW_FACES[:, :, None] == np.arange(1, 7)).sum(axis=1)
+    points = packed["keep_points"][:width].T
+    dice_left = packed["keep_dice_left"][:width].T
+    features = np.hstack([face_counts / 6, points / 1000, dice_left / 6])
+    features = features.clip(0, HIGHEST).astype(np.float32)
+    open_columns = observation_size(rules, players) - features.shape[1]
+    return np.pad(features, [(0, 0), (0, open_columns)])
 
 
 @lru_cache(maxsize=8)
 def _masks(rules: Rules) -> Array:
+    """Return which actions are legal at each throw, as `[throw, action]`."""
     keeps = np.arange(action_count(rules)) // 2
     return np.asarray(keeps < packed_rules(rules)[0]["keep_count"][:, None])

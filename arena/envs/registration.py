@@ -1,4 +1,4 @@
-"""The id under which `gymnasium.make` and `gymnasium.make_vec` know Arena."""
+"""Importing this module registers Arena with `gymnasium.make` and `gymnasium.make_vec`."""
 
 import gymnasium
 

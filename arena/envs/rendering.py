@@ -6,7 +6,7 @@ from arena.game.scoring import spell
 from arena.game.story import describe
 
 MODES = ("ansi", "human")
-"""`render` returns the text; or it is printed after every reset and step."""
+"""With `ansi`, `render` returns the text. With `human`, every reset and step prints it."""
 
 
 def checked_mode(mode: str | None) -> str | None:
@@ -16,12 +16,13 @@ def checked_mode(mode: str | None) -> str | None:
 
 
 def text_of(view: View | None) -> str:
-    """The position and its actions."""
+    """Describe a position and list its actions. None stands for a game that is over."""
     if view is None:
         return "The game is over."
     others = ", ".join(f"{score:,}" for score in view.opponent_scores)
     head = f"Round {view.round}: {view.score:,} against {others}."
-    head += " Last turn." if view.last_turn else ""
+    if view.last_turn:
+        head += " Last turn."
     throw = f"Threw {spell(view.dice)} with {view.turn_points:,} at stake."
     actions = (f"{code:3}  {describe(view, code)}" for code in range(2 * len(view.keeps)))
     return "\n".join([head, throw, *actions])

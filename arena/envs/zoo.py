@@ -71,10 +71,10 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict(self.terminations)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.agents[self._referee.to_move[0]]
-        self._show()
+        self._print_if_human()
 
     def render(self) -> str | None:
-        """With the mode `ansi`, the position of the agent to move, and its actions."""
+        """Return the position and the actions of the agent to move, if the mode is `ansi`."""
         return self._text() if self.render_mode == "ansi" else None
 
     def close(self) -> None:
@@ -82,6 +82,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Array]:
         views = Views(self._referee.positions(self.possible_agents.index(agent)), self._rules)
+        # Each sum is the only row, or zeros if the agent is not to move and there is no row.
         masks = action_masks(views).sum(axis=0, dtype=np.int8)
         return {"observation": observe(views).sum(axis=0), "action_mask": masks}
 
@@ -92,7 +93,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
         referee = self._referee
         referee.positions(int(referee.to_move[0]))
         referee.play(codes_of(action))
-        self._show()
+        self._print_if_human()
         if not referee.finished:
             self.agent_selection = self.agents[referee.to_move[0]]
             return
@@ -101,7 +102,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, True)
         self._accumulate_rewards()
 
-    def _show(self) -> None:
+    def _print_if_human(self) -> None:
         if self.render_mode == "human":
             print(self._text())
 

@@ -1,1 +1,1 @@
-"""Hook specifications and the plugin manager. Nothing here imports the rest of Arena."""
+"""This package specifies the hooks and calls the plugins. It knows nothing of the game."""

@@ -6,7 +6,7 @@ from typing import Any
 import pluggy
 
 hookimpl = pluggy.HookimplMarker("arena")
-"""Marks a plugin's function as the implementation of the hook with the same name."""
+"""This decorator marks a plugin's function as the implementation of the hook with the same name."""
 
 _hookspec = pluggy.HookspecMarker("arena")
 
@@ -28,9 +28,9 @@ def arena_formats() -> Mapping[str, type] | None:
 
 @_hookspec
 def arena_match_finished(match: Any) -> None:
-    """Called with each `Match`, played or reused, in the order of the schedule."""
+    """Arena calls this with each `Match`, played or reused, in the order of the schedule."""
 
 
 @_hookspec
 def arena_tournament_finished(results: Any) -> None:
-    """Called with a tournament's `Results`, once they are stored."""
+    """Arena calls this with a tournament's `Results`, once they are stored."""

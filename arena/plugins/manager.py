@@ -23,46 +23,64 @@ class Plugins:
         installed, self.broken = _installed()
         for reference, plugin in installed.items():
             self._manager.register(plugin, reference)
-            for hook in self._manager.get_hookcallers(plugin) or ():
-                for each in hook.get_hookimpls():
-                    if each.plugin is plugin:
-                        guard = _guard_wrapper if each.wrapper or each.hookwrapper else self._guard
-                        each.function = guard(each.function, reference, hook.name)  # type: ignore[misc]
+            self._guard_hooks(plugin, reference)
 
     def notify(self, hook: str, **arguments: object) -> None:
         """Call a hook that returns nothing."""
         getattr(self._manager.hook, hook)(**arguments)
 
     def collect(self, hook: str, built_in: object) -> list[Any]:
-        """Arena's own answer, then each plugin's. Wrappers see them all, and may change them."""
+        """Return arena's own answer, then each plugin's. Wrappers see them all, and may change
+        them.
+        """
         answers = getattr(self._manager.hook, hook).call_extra([lambda: built_in], {})
         if not isinstance(answers, list | tuple):
             note(f"A plugin's wrapper of {hook} must return the list of answers.")
             return [built_in]
         oldest_first = answers[::-1]  # pluggy calls the newest plugin first.
-        return sorted(oldest_first, key=lambda answer: answer is not built_in)
+        return sorted(oldest_first, key=lambda answer: answer is not built_in)  # Arena's is first.
 
     def named(
         self, hook: str, built_in: Mapping[str, Item], is_valid: Callable[[object], bool]
     ) -> dict[str, Item]:
-        """The answers of a hook that returns things by name. No name can be taken twice."""
-        found: dict[str, Item] = {}
+        """Merge the answers of a hook that returns things by name. No name can be taken twice."""
+        by_name: dict[str, Item] = {}
         for answer in self.collect(hook, dict(built_in)):
-            for name, value in (answer if isinstance(answer, Mapping) else {"?": answer}).items():
-                plugin = f"The plugin {self.origin(answer)}"
+            plugin = f"The plugin {self.origin(answer)}"
+            offered = answer if isinstance(answer, Mapping) else {"?": answer}
+            for name, value in offered.items():
                 if not isinstance(name, str) or not is_valid(value):
                     note(f"{plugin} gave {hook} a wrong kind of value for '{name}'.")
-                elif fold_key(name) in map(fold_key, found):
+                elif fold_key(name) in map(fold_key, by_name):
                     note(f"{plugin} cannot supply '{name}': that name is taken.")
                 else:
-                    found[name] = value
-        return found
+                    by_name[name] = value
+        return by_name
 
     def origin(self, thing: object) -> str:
-        """The plugin that gave an answer, or an item of a list."""
+        """Name the plugin that gave an answer, or an item in one.
+
+        The words are meant to follow "The plugin".
+        """
         return self._origins.get(id(thing), "that wraps the hook")
 
+    def _guard_hooks(self, plugin: object, reference: str) -> None:
+        """Replace each of a registered plugin's hook functions with a guarded one."""
+        for hook in self._manager.get_hookcallers(plugin) or ():
+            for implementation in hook.get_hookimpls():
+                if implementation.plugin is not plugin:
+                    continue
+                is_wrapper = implementation.wrapper or implementation.hookwrapper
+                guard = _guard_wrapper if is_wrapper else self._guard
+                guarded = guard(implementation.function, reference, hook.name)
+                implementation.function = guarded  # type: ignore[misc]
+
     def _guard(self, function: Callable[..., Any], plugin: str, hook: str) -> Callable[..., Any]:
+        """Wrap a hook's function so that its errors are reported and not raised.
+
+        An answer that is no mapping becomes a list. The plugin is noted as the answer's `origin`.
+        """
+
         def call(*arguments: object) -> object:
             try:
                 answer = function(*arguments)
@@ -71,13 +89,17 @@ class Plugins:
             except Exception as error:
                 _report(plugin, hook, error)
                 return None
-            self._origins |= dict.fromkeys(map(id, [answer, *(answer or ())]), plugin)
+            self._origins[id(answer)] = plugin
+            if answer:
+                self._origins |= dict.fromkeys(map(id, answer), plugin)
             return answer
 
         return call
 
 
 def _guard_wrapper(function: Callable[..., Any], plugin: str, hook: str) -> Callable[..., Any]:
+    """Wrap a hook wrapper so that, if it fails, the error is reported and the answers pass on."""
+
     def wrap(*arguments: object) -> Generator[None, object, object]:
         try:
             wrapper = function(*arguments)
@@ -109,11 +131,16 @@ def _new_manager() -> pluggy.PluginManager:
 
 @cache
 def _installed() -> tuple[dict[str, object], dict[str, str]]:
-    """Each is tried alone, since pluggy would stop at the first broken one."""
-    sound, broken = {}, {}
+    """Load the plugins. Return the sound ones by reference, and the errors of the others by name.
+
+    Each is tried alone, since pluggy would stop at the first broken one.
+    """
+    sound = {}
+    broken = {}
     for point in sorted(entry_points(group="arena"), key=lambda point: point.name):
         try:
-            plugin, trial = point.load(), _new_manager()
+            plugin = point.load()
+            trial = _new_manager()
             trial.register(plugin, point.name)
             trial.check_pending()  # Or a misspelt hook would be ignored.
             sound[point.value] = plugin
@@ -124,6 +151,6 @@ def _installed() -> tuple[dict[str, object], dict[str, str]]:
 
 @cache
 def plugin_packages() -> tuple[str, ...]:
-    """The top-level packages that the installed plugins are in."""
-    found = {point.module.partition(".")[0] for point in entry_points(group="arena")}
-    return tuple(sorted(found - {"arena"}))
+    """Return the top-level packages that the installed plugins are in."""
+    packages = {point.module.partition(".")[0] for point in entry_points(group="arena")}
+    return tuple(sorted(packages - {"arena"}))
