@@ -1,1 +1,1 @@
-"""What can be said of results: intervals, Elo, standings and seasons."""
+"""This package turns results into intervals, Elo ratings, standings and seasons."""

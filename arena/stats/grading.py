@@ -1,4 +1,4 @@
-"""From a win rate to points, along straight lines between bots whose points are given."""
+"""A win rate becomes points along straight lines between bots whose points are given."""
 
 import math
 from collections.abc import Sequence
@@ -12,19 +12,22 @@ from arena.errors import InputError
 
 
 class Anchor(NamedTuple):
+    """An anchor is a bot whose points are given, with its win rate against `Optimal`."""
+
     bot: str
     points: float
     win_rate: float
     error: float
-    """Half the width of its 95% interval."""
+    """This is half the width of the win rate's 95% interval."""
 
     def __str__(self) -> str:
-        return (
-            f"{self.bot} ({self.points:g} points) wins {self.win_rate:.1%} ± {100 * self.error:.1f}"
-        )
+        points = "1 point" if self.points == 1 else f"{self.points:g} points"
+        return f"{self.bot} ({points}) wins {self.win_rate:.1%} ± {100 * self.error:.1f}"
 
 
 class Points(NamedTuple):
+    """Points are a grade, with the two ends of its 95% interval."""
+
     grade: float
     grade_low: float
     grade_high: float
@@ -32,29 +35,41 @@ class Points(NamedTuple):
 
 @dataclass(frozen=True)
 class GradingScale:
+    """A scale gives points for a win rate.
+
+    Making one raises `InputError` unless each anchor is clearly better than the one before.
+    """
+
     anchors: Sequence[Anchor]
-    """The lowest points first."""
+    """The anchor with the lowest points comes first."""
 
     def __post_init__(self) -> None:
-        """Raises `InputError` unless each bot is clearly better than the one before."""
         for low, high in pairwise(self.corners):
             if high.win_rate + high.error < low.win_rate - low.error:
-                why = "are out of order"
+                problem = "are out of order"
             elif high.win_rate - high.error <= low.win_rate + low.error:
-                why = "are too close to tell apart" if low.bot else "must win some games"
+                problem = "are too close to tell apart" if low.bot else "must win some games"
             else:
                 continue
-            rates = " and ".join(str(each) for each in (low, high) if each.bot)
-            raise InputError(f"The bots of `grading` {why}. Against Optimal, {rates}.")
+            rates = " and ".join(str(anchor) for anchor in (low, high) if anchor.bot)
+            raise InputError(f"The bots of `grading` {problem}. Against Optimal, {rates}.")
 
     @property
     def corners(self) -> list[Anchor]:
-        return [Anchor("", 0, 0, 0), *self.anchors]
+        """List the anchors, after a nameless one that gives no points for no wins."""
+        return [Anchor(bot="", points=0, win_rate=0, error=0), *self.anchors]
 
     def points(self, win_rate: float, error: float) -> Points:
-        """The interval counts the doubt about the two bots on either side too."""
-        _, points, rates, errors = zip(*self.corners)
-        shares = [np.interp(win_rate, rates, row) for row in np.eye(len(rates))]
-        doubt = math.hypot(error, *np.multiply(shares, errors))
-        found = np.interp([win_rate, win_rate - doubt, win_rate + doubt], rates, points)
-        return Points(*(round(float(each), 2) for each in found))
+        """Return the points for a win rate whose 95% interval reaches `error` to each side.
+
+        The interval of the points also counts the doubt about the anchors on either side.
+        """
+        _, corner_points, corner_rates, corner_errors = zip(*self.corners)
+        # A corner's weight falls from 1 at its own win rate to 0 at those of its neighbours.
+        weights = [np.interp(win_rate, corner_rates, row) for row in np.eye(len(corner_rates))]
+        doubt = math.hypot(error, *np.multiply(weights, corner_errors))
+
+        def points_at(rate: float) -> float:
+            return round(float(np.interp(rate, corner_rates, corner_points)), 2)
+
+        return Points(points_at(win_rate), points_at(win_rate - doubt), points_at(win_rate + doubt))

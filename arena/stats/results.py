@@ -1,4 +1,7 @@
-"""What a run hands back. Everything in `to_dict` follows from the file, the bots and the seed."""
+"""These are the records that a run hands back.
+
+Everything in `to_dict` follows from the tournament file, the bots and the seed.
+"""
 
 import json
 from dataclasses import dataclass, field, fields
@@ -16,7 +19,7 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    """One bot's line in the standings.
+    """A standing is one bot's line in the standings.
 
     Attributes:
         rank: Its place, from 1.
@@ -40,8 +43,8 @@ class Standing:
         marks: What the format ranks by before anything else, such as match points.
         note: A footnote to its line, if it has one.
         wasted: The share of its chances to win that its mistakes cost it, from 0 to 1, in the games
-            that it played to the end. None without analysis, or if it forfeited
-            more than a tenth of its games.
+            that it played to the end. It is None without analysis, or if the bot forfeited more
+            than a tenth of its games.
     """
 
     rank: int
@@ -68,7 +71,7 @@ class Standing:
 
 @dataclass(frozen=True, kw_only=True)
 class Match:
-    """The games of one table. The tuples are in the order of `bots`.
+    """A match is the games of one table. The tuples are in the order of `bots`.
 
     Attributes:
         bots: Their names, sorted.
@@ -97,7 +100,7 @@ class Match:
 
 @dataclass(frozen=True, kw_only=True)
 class PlainResults:
-    """The figures of a finished run. `arena.Results` explains them."""
+    """These are the figures of a finished run. `arena.Results` explains them."""
 
     name: str
     seed: str
@@ -125,18 +128,21 @@ class PlainResults:
         return any(row.adjusted_win_rate is not None for row in self.standings)
 
     def standing(self, bot: str) -> Standing:
-        """A bot's line, by its name in any letter case."""
-        for row in called(bot, self.standings, lambda row: Names(labels=(row.bot,))):
-            return row
+        """Return a bot's line in the standings. Its name may be in any letter case."""
+        rows = called(bot, self.standings, lambda row: Names(labels=(row.bot,)))
+        if rows:
+            return rows[0]
         names = [row.bot for row in self.standings]
         raise InputError(f"No bot called '{bot}' played.{suggest(bot, names)}")
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON as dicts and lists."""
+        """Return the JSON of `to_json` as dicts and lists."""
         data: dict[str, Any] = json.loads(self.to_json())
         return data
 
     def to_json(self) -> str:
-        """What `arena run --output json` prints."""
-        data = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        """Return what `arena run --output json` prints."""
+        # The fields that are not compared may differ between two runs of the same tournament.
+        names = [attribute.name for attribute in fields(self) if attribute.compare]
+        data = {name: getattr(self, name) for name in names}
         return json.dumps({"version": JSON_VERSION} | data, default=vars, allow_nan=False)

@@ -1,4 +1,4 @@
-"""A season: the editions of one tournament, rated together.
+"""A season is the editions of one tournament, rated together.
 
 Unchanged bots tie the weeks to one scale. A prior of 150 Elo links a version to the one before, in
 case every bot changes. A match between the same versions on the same dice counts once.
@@ -11,184 +11,236 @@ from itertools import pairwise
 
 import numpy as np
 
-from arena.stats.estimates import (
-    ADJUSTED_SWING,
-    ELO,
-    RAW_SWING,
-    WEAK_PRIOR,
-    Estimate,
-    Evidence,
-    Ratings,
-)
+from arena.stats.estimates import ADJUSTED_SWING, ELO, RAW_SWING, WEAK_PRIOR, Estimator, Ratings
 from arena.stats.groups import groups_of
 from arena.stats.tally import Array, Tally, unsound_bots
 from arena.text import fold
 
-_EDIT = 150
-"""How far, in Elo, one edit is expected to move a bot. It matters only if every bot changed."""
+_ELO_PER_EDIT = 150
+"""One edit is expected to move a bot about this far. It matters only if every bot changed."""
 
 Version = tuple[str, str]
-"""A bot's name in the season, and the hash of its code and parameters."""
+"""A version is a bot's name in the season, and the hash of its code and parameters."""
+_Lineup = dict[str, Version]
+"""A lineup gives the version of each bot in one edition, by the bot's name in that edition."""
+_RatedMatch = tuple[list[Version], Tally]
+"""A rated match is the versions that met, and their results."""
 
 
 @dataclass(frozen=True)
 class Edition:
-    """What a season needs of one run."""
+    """An edition holds what a season needs to know about one run."""
 
     name: str
     versions: dict[str, str]
-    """For each bot, the hash of its code and parameters."""
+    """Each bot's name gives the hash of its code and parameters."""
     ranks: dict[str, int]
     matches: dict[str, tuple[Sequence[str], Tally]]
-    """By a key that is the same for the same versions on the same dice."""
+    """Each match has a key, which is the same for the same versions on the same dice."""
     rated: bool
-    """Whether the pooled rating includes it."""
+    """Whether the season's ratings include this edition."""
     adjusted: bool = False
-    """Whether it was ranked with the luck taken out."""
+    """Whether the edition was ranked with the luck taken out."""
     close: frozenset[str] = frozenset()
-    """The bots that it could not tell from the next."""
+    """These are the bots that the edition could not tell apart from the bot below them."""
 
 
 @dataclass(frozen=True)
 class Week:
+    """A week is one bot's result in one edition."""
+
     edition: str
     rank: int
     elo: int | None
-    """None where the rating leaves the edition out."""
+    """This is None if the season's ratings leave the edition out."""
     elo_ci: tuple[int, int] | None
     changed: bool
-    """Its code or parameters differ from its previous edition."""
+    """Whether the bot's code or parameters differ from those in its previous edition."""
     points: float
-    """The percentage of the field that did not rank above it."""
+    """The points are the percentage of the field that did not rank above the bot."""
     counts: bool = True
-    """Whether it is among the bot's best editions, if only those count."""
+    """Whether this is among the bot's best editions, if only those count."""
 
 
 @dataclass(frozen=True)
 class SeasonRow:
+    """A season row is one bot's line in the season's standings."""
+
     rank: int
     bot: str
     elo: int | None
     elo_ci: tuple[int, int] | None
     games: int
     weeks: tuple[Week | None, ...]
-    """None where it was absent."""
+    """There is a week for each edition, or None where the bot was absent."""
     points: float | None
-    """The sum of its best editions, if only those count."""
+    """If only a bot's best editions count, this is the sum of its points in those."""
     close_to_next: bool = False
     """Whether its Season Elo is not significantly different from that of the bot below it."""
 
 
 @dataclass(frozen=True)
 class Season:
+    """A season holds the standings over all the editions of a tournament."""
+
     name: str
     editions: tuple[str, ...]
     standings: tuple[SeasonRow, ...]
     matches: int
     left_out: tuple[str, ...]
-    """Editions that the rating leaves out, for other rules or tables than the latest."""
+    """The ratings leave out these editions, whose rules or tables differ from the latest's."""
     best_editions: int | None
     disqualified: tuple[str, ...]
     adjusted: bool = False
     """Whether the ratings have the luck taken out."""
     groups: dict[str, int] = field(default_factory=dict)
-    """Each bot's group, if the rated editions leave groups that never met."""
-
-
-Rating = tuple[int, tuple[int, int]] | tuple[None, None]
+    """If the rated editions leave groups that never met, this gives each bot's group."""
 
 
 @dataclass(frozen=True)
-class _Pooled:
-    """Each bot's rating over all its versions."""
+class _SeasonRatings:
+    """These are the ratings of each version, and of each bot over all its versions."""
 
-    places: dict[str, int]
-    ratings: Estimate
-    games: Array
+    version_numbers: dict[Version, int]
+    version_ratings: Ratings
+    bot_numbers: dict[str, int]
+    bot_ratings: Ratings
+    bot_games: Array
 
-    def of(self, name: str) -> tuple[Rating, int]:
-        """Its rating and its games."""
-        at = self.places.get(name)
-        return (
-            ((None, None), 0) if at is None else (_rounded(self.ratings, at), int(self.games[at]))
+    def with_version_rating(self, week: Week, version: Version) -> Week:
+        """Return the week with the rating of the version that played in it, if that has one."""
+        number = self.version_numbers.get(version)
+        if number is None:
+            return week
+        ratings = self.version_ratings
+        return replace(week, elo=ratings.elo(number), elo_ci=ratings.elo_interval(number))
+
+    def with_bot_rating(self, row: SeasonRow) -> SeasonRow:
+        """Return the row with its bot's rating and games, if the bot has a rating."""
+        number = self.bot_numbers.get(row.bot)
+        if number is None:
+            return row
+        return replace(
+            row,
+            elo=self.bot_ratings.elo(number),
+            elo_ci=self.bot_ratings.elo_interval(number),
+            games=int(self.bot_games[number]),
         )
 
-    def exact(self, name: str) -> float:
-        at = self.places.get(name)
-        return -math.inf if at is None else round(float(self.ratings.values[at]), 4)
+    def elo_to_rank_by(self, bot: str) -> float:
+        """Return the bot's rating with four decimals. A bot that has none is below all others."""
+        number = self.bot_numbers.get(bot)
+        if number is None:
+            return -math.inf
+        return round(float(self.bot_ratings.values[number]), 4)
 
     def are_close(self, one: str, other: str) -> bool:
-        places = self.places
-        return (
-            one in places
-            and other in places
-            and not self.ratings.differ(places[one], places[other])
-        )
+        """Whether both bots have ratings, and these do not differ significantly."""
+        if one not in self.bot_numbers or other not in self.bot_numbers:
+            return False
+        return not self.bot_ratings.differ(self.bot_numbers[one], self.bot_numbers[other])
 
 
 def season_of(
     title: str, editions: Sequence[Edition], best: int | None, disqualified: tuple[str, ...]
 ) -> Season:
-    """Ranked by Season Elo, or with `best` by the points of so many best editions."""
-    spelling = {fold(name): name for edition in editions for name in edition.versions}
-    fields = [{n: (spelling[fold(n)], code) for n, code in e.versions.items()} for e in editions]
-    # A match that two editions share, or that was played again on the same dice, counts once.
-    matches = {
-        key: ([versions[name] for name in bots], tally)
-        for versions, edition in zip(fields, editions)
-        for key, (bots, tally) in edition.matches.items()
-        if edition.rated
-    }
-    rated = [
-        versions for versions, edition in zip(fields, editions) if edition.rated and edition.matches
-    ]
+    """Rank the bots by Season Elo, or with `best` by their points in that many best editions."""
+    lineups = _lineups(editions)
+    matches = _rated_matches(editions, lineups)
     adjusted = editions[-1].adjusted
-    by_version, pooled = (
-        _ratings(rated, list(matches.values()), adjusted) if matches else ({}, None)
-    )
-    weeks: dict[str, list[Week | None]] = {n: [None] * len(editions) for n in spelling.values()}
-    latest: dict[str, str] = {}
-    for at, (edition, versions) in enumerate(zip(editions, fields)):
-        for bot, (name, code) in versions.items():
-            changed, latest[name] = latest.get(name, code) != code, code
-            elo, interval = (by_version if edition.rated else {}).get((name, code), (None, None))
-            rank = edition.ranks[bot]
-            points = round(100 * (len(versions) + 1 - rank) / len(versions), 1)
-            weeks[name][at] = Week(edition.name, rank, elo, interval, changed, points)
-    rows = []
-    for name, own in weeks.items():
-        (elo, interval), games = pooled.of(name) if pooled else ((None, None), 0)
-        rows.append(SeasonRow(0, name, elo, interval, games, *_best_of(own, best)))
-    titles = tuple(edition.name for edition in editions)
-    left_out = tuple(edition.name for edition in editions if not edition.rated)
-    met = groups_of([name for name, _ in table] for table, _ in matches.values())
-    groups = {bot: n for n, group in enumerate(met, start=1) for bot in group if len(met) > 1}
-    ranked = _as_in(editions[0], rows) if len(editions) == 1 else _ranked(rows, pooled)
+    ratings = None
+    if matches:
+        rated_lineups = [
+            lineup
+            for edition, lineup in zip(editions, lineups)
+            if edition.rated and edition.matches
+        ]
+        ratings = _rate_season(rated_lineups, matches, adjusted)
+
+    weeks_by_bot = _weeks_by_bot(editions, lineups, ratings)
+    rows = [_unranked_row(bot, weeks, best) for bot, weeks in weeks_by_bot.items()]
+    if ratings:
+        rows = [ratings.with_bot_rating(row) for row in rows]
+    standings = _ranked_like(editions[0], rows) if len(editions) == 1 else _ranked(rows, ratings)
     return Season(
-        title,
-        titles,
-        ranked,
-        len(matches),
-        left_out,
-        best,
-        disqualified,
-        adjusted,
-        groups,
+        name=title,
+        editions=tuple(edition.name for edition in editions),
+        standings=standings,
+        matches=len(matches),
+        left_out=tuple(edition.name for edition in editions if not edition.rated),
+        best_editions=best,
+        disqualified=disqualified,
+        adjusted=adjusted,
+        groups=_group_numbers(matches),
     )
 
 
-def _best_of(
-    weeks: list[Week | None], best: int | None
-) -> tuple[tuple[Week | None, ...], float | None]:
-    if best is None:
-        return tuple(weeks), None
-    counted = sorted(filter(None, weeks), key=lambda week: -week.points)[:best]
-    marked = tuple(week and replace(week, counts=week in counted) for week in weeks)
-    return marked, round(sum(week.points for week in counted), 1)
+def _lineups(editions: Sequence[Edition]) -> list[_Lineup]:
+    """Return each edition's lineup. In the season, a name is spelt as it was last spelt."""
+    spellings = {fold(name): name for edition in editions for name in edition.versions}
+    return [
+        {name: (spellings[fold(name)], code) for name, code in edition.versions.items()}
+        for edition in editions
+    ]
 
 
-def _as_in(edition: Edition, rows: list[SeasonRow]) -> tuple[SeasonRow, ...]:
-    """The only edition has ranked its field already."""
+def _rated_matches(editions: Sequence[Edition], lineups: list[_Lineup]) -> list[_RatedMatch]:
+    """List the matches of the rated editions.
+
+    A match that two editions share, or that was played again on the same dice, is listed once.
+    """
+    matches: dict[str, _RatedMatch] = {}
+    for edition, lineup in zip(editions, lineups):
+        if edition.rated:
+            for key, (bots, tally) in edition.matches.items():
+                matches[key] = [lineup[bot] for bot in bots], tally
+    return list(matches.values())
+
+
+def _weeks_by_bot(
+    editions: Sequence[Edition], lineups: list[_Lineup], ratings: _SeasonRatings | None
+) -> dict[str, list[Week | None]]:
+    """Return each bot's week in each edition, or None where it was absent."""
+    weeks: dict[str, list[Week | None]] = {}
+    latest_code: dict[str, str] = {}
+    for number, (edition, lineup) in enumerate(zip(editions, lineups)):
+        for name_in_edition, (bot, code) in lineup.items():
+            rank = edition.ranks[name_in_edition]
+            points = round(100 * (len(lineup) + 1 - rank) / len(lineup), 1)
+            changed = bot in latest_code and latest_code[bot] != code
+            latest_code[bot] = code
+            week = Week(edition.name, rank, elo=None, elo_ci=None, changed=changed, points=points)
+            if ratings and edition.rated:
+                week = ratings.with_version_rating(week, (bot, code))
+            if bot not in weeks:
+                weeks[bot] = [None] * len(editions)
+            weeks[bot][number] = week
+    return weeks
+
+
+def _unranked_row(bot: str, weeks: list[Week | None], best: int | None) -> SeasonRow:
+    """Return a bot's row without a rank or a rating. With `best`, only that many weeks count."""
+    points = None
+    if best is not None:
+        played = [week for week in weeks if week]
+        counted = sorted(played, key=lambda week: -week.points)[:best]
+        points = round(sum(week.points for week in counted), 1)
+        weeks = [replace(week, counts=week in counted) if week else None for week in weeks]
+    return SeasonRow(
+        rank=0, bot=bot, elo=None, elo_ci=None, games=0, weeks=tuple(weeks), points=points
+    )
+
+
+def _group_numbers(matches: list[_RatedMatch]) -> dict[str, int]:
+    """Return the number of each bot's group, or nothing if the matches connect all the bots."""
+    groups = groups_of([bot for bot, _ in versions] for versions, _ in matches)
+    if len(groups) < 2:
+        return {}
+    return {bot: number for number, group in enumerate(groups, start=1) for bot in group}
+
+
+def _ranked_like(edition: Edition, rows: list[SeasonRow]) -> tuple[SeasonRow, ...]:
+    """Rank the rows as the season's only edition has ranked its bots."""
     by_name = {row.bot: row for row in rows}
     return tuple(
         replace(by_name[bot], rank=rank, close_to_next=bot in edition.close)
@@ -196,71 +248,103 @@ def _as_in(edition: Edition, rows: list[SeasonRow]) -> tuple[SeasonRow, ...]:
     )
 
 
-def _ranked(rows: list[SeasonRow], pooled: _Pooled | None) -> tuple[SeasonRow, ...]:
+def _ranked(rows: list[SeasonRow], ratings: _SeasonRatings | None) -> tuple[SeasonRow, ...]:
+    """Rank the rows by points and then by rating. Level rows share a rank, in order of name."""
+
     def sort_key(row: SeasonRow) -> tuple[float, float]:
-        return -(row.points or 0), -pooled.exact(row.bot) if pooled else 0
+        points = row.points or 0
+        elo = ratings.elo_to_rank_by(row.bot) if ratings else 0
+        return -points, -elo
 
     rows = sorted(rows, key=lambda row: (sort_key(row), row.bot))
-    sort_keys = list(map(sort_key, rows))
-    close = [bool(pooled and pooled.are_close(a.bot, b.bot)) for a, b in pairwise(rows)] + [False]
+    sort_keys = [sort_key(row) for row in rows]
+    close_to_next = set()
+    if ratings:
+        close_to_next = {
+            row.bot for row, below in pairwise(rows) if ratings.are_close(row.bot, below.bot)
+        }
     return tuple(
-        replace(row, rank=sort_keys.index(key) + 1, close_to_next=is_close)
-        for row, key, is_close in zip(rows, sort_keys, close)
+        replace(row, rank=sort_keys.index(key) + 1, close_to_next=row.bot in close_to_next)
+        for row, key in zip(rows, sort_keys)
     )
 
 
-def _ratings(
-    fields: list[dict[str, Version]], matches: list[tuple[list[Version], Tally]], adjusted: bool
-) -> tuple[dict[Version, Rating], _Pooled]:
-    """Of each version, and of each bot.
+def _rate_season(
+    lineups: list[_Lineup], matches: list[_RatedMatch], adjusted: bool
+) -> _SeasonRatings:
+    """Rate each version, and each bot.
 
     Unchanged bots tie the editions together. The first edition's field averages 1500.
     """
-    versions = list(dict.fromkeys(version for each in fields for version in each.values()))
-    ratings, games = _rate(versions, matches, adjusted, anchored=len(fields[0]))
-    names = list(dict.fromkeys(name for name, _ in versions))
-    owns = np.array(names)[:, None] == np.array([name for name, _ in versions])
-    # The mean of a bot's versions. Rating them as one bot would misjudge all who met just one.
+    versions = list(dict.fromkeys(version for lineup in lineups for version in lineup.values()))
+    ratings, games = _rate_versions(versions, matches, adjusted, anchored=len(lineups[0]))
+    owners = [bot for bot, _ in versions]
+    bots = list(dict.fromkeys(owners))
+    owns = np.array(bots)[:, None] == np.array(owners)
+    return _SeasonRatings(
+        version_numbers={version: number for number, version in enumerate(versions)},
+        version_ratings=ratings,
+        bot_numbers={bot: number for number, bot in enumerate(bots)},
+        bot_ratings=_mean_of_versions(ratings, games, owns),
+        bot_games=owns @ games,
+    )
+
+
+def _mean_of_versions(ratings: Ratings, games: Array, owns: Array) -> Ratings:
+    """Rate each bot as the mean of its versions' `ratings`, weighted by their `games`.
+
+    `owns[bot, version]` says whose each version is. Rating the versions as one bot would misjudge
+    all who met just one of them. A bot has a tier only if all its versions are in the same one.
+    """
     weights = owns * np.maximum(games, 1)
     weights /= weights.sum(axis=1, keepdims=True)
-    tiers = np.array(
-        [own[0] if len(set(own)) == 1 else -1 for own in (ratings.tiers[each] for each in owns)]
-    )
-    covariance = weights @ ratings.covariance @ weights.T
-    pooled = Ratings(weights @ ratings.values, covariance, owns @ ratings.anchor, tiers)
-    return (
-        {version: _rounded(ratings, at) for at, version in enumerate(versions)},
-        _Pooled({name: at for at, name in enumerate(names)}, pooled, owns @ games),
+    tiers = []
+    for is_own in owns:
+        own_tiers = ratings.tiers[is_own]
+        tiers.append(own_tiers[0] if len(set(own_tiers)) == 1 else -1)
+    return Ratings(
+        values=weights @ ratings.values,
+        covariance=weights @ ratings.covariance @ weights.T,
+        anchor=owns @ ratings.anchor,
+        tiers=np.array(tiers),
     )
 
 
-def _rate(
-    versions: list[Version],
-    matches: list[tuple[list[Version], Tally]],
-    adjusted: bool,
-    anchored: int,
+def _rate_versions(
+    versions: list[Version], matches: list[_RatedMatch], adjusted: bool, anchored: int
 ) -> tuple[Ratings, Array]:
-    """Each version's rating and games. The main field of the first `anchored` averages 1500."""
-    number = {version: at for at, version in enumerate(versions)}
-    prior = WEAK_PRIOR * np.eye(len(versions))
-    for one, other in pairwise(sorted(versions, key=lambda version: version[0])):
-        if one[0] == other[0]:
-            pair = np.ix_(*[[number[one], number[other]]] * 2)
-            prior[pair] += (ELO / _EDIT) ** 2 * np.array([[1, -1], [-1, 1]])
-    tables = [[number[version] for version in table] for table, _ in matches]
-    tallies, among = [tally for _, tally in matches], np.arange(len(versions)) < anchored
+    """Return each version's rating and games.
+
+    The main field of the first `anchored` versions averages 1500.
+    """
+    numbers = {version: number for number, version in enumerate(versions)}
+    tables = [[numbers[version] for version in table] for table, _ in matches]
+    tallies = [tally for _, tally in matches]
+    prior = _prior_linking_versions(numbers)
     unsound = unsound_bots(len(versions), tables, tallies)
-    raw = Evidence(len(versions), tables, [tally.raw for tally in tallies], RAW_SWING)
-    ratings = raw.ratings(unsound, prior, among)
-    if adjusted:  # An edition without analysis has only its real wins to give.
+    raw = Estimator(len(versions), tables, [tally.raw for tally in tallies], RAW_SWING)
+    ratings = raw.ratings(unsound, prior, among=np.arange(len(versions)) < anchored)
+    if adjusted:
+        # An edition without analysis has only its real wins to give.
         moments = [tally.adjusted if tally.analysed else tally.raw for tally in tallies]
         swing = ADJUSTED_SWING if all(tally.analysed for tally in tallies) else RAW_SWING
-        ratings = Evidence(len(versions), tables, moments, swing).ratings(
-            unsound, prior, like=ratings
-        )
-    return ratings, raw.deals * len(tables[0])
+        without_luck = Estimator(len(versions), tables, moments, swing)
+        ratings = without_luck.ratings(unsound, prior, like=ratings)
+    players = len(tables[0])
+    return ratings, raw.deals * players
 
 
-def _rounded(ratings: Estimate, at: int) -> tuple[int, tuple[int, int]]:
-    elo, error = float(ratings.values[at]), ratings.error(at)
-    return round(elo), (round(elo - error), round(elo + error))
+def _prior_linking_versions(numbers: dict[Version, int]) -> Array:
+    """Return the precision matrix of a prior that holds each version near its bot's previous one.
+
+    `numbers` has the versions in the order in which they first played.
+    """
+    prior = WEAK_PRIOR * np.eye(len(numbers))
+    link = (ELO / _ELO_PER_EDIT) ** 2 * np.array([[1, -1], [-1, 1]])
+    previous: dict[str, int] = {}
+    for (bot, _), number in numbers.items():
+        if bot in previous:
+            pair = [previous[bot], number]
+            prior[np.ix_(pair, pair)] += link
+        previous[bot] = number
+    return prior

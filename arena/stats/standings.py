@@ -1,20 +1,27 @@
-"""From the tallies of matches to ranked standings."""
+"""This module turns the tallies of matches into ranked standings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from arena.stats.estimates import ADJUSTED_SWING, RAW_SWING, Estimate, Evidence, Z
-from arena.stats.results import Match, Standing
+from arena.stats.estimates import ADJUSTED_SWING, RAW_SWING, Estimate, Estimator, Z
+from arena.stats.results import Interval, Match, Standing
 from arena.stats.tally import Tally, unsound_bots, wasted_share
 
 RANK_BY = ("win_rate", "adjusted_win_rate")
 
+_Figure = TypeVar("_Figure")
+_Appearance = tuple[Tally, int]
+"""An appearance is a match that a bot played, and the bot's place among its `bots`."""
+
 
 def match_of(tally: Tally, number: int, stage: int, rank_by: str) -> Match:
-    raw = tuple(map(_rate, tally.raw.means))
-    adjusted = tuple(map(_rate, tally.adjusted.means)) if tally.analysed else None
-    rates = adjusted if adjusted and rank_by == "adjusted_win_rate" else raw
+    """Return the figures of a finished match. The win rate that `rank_by` names decides it."""
+    raw = tuple(map(_rounded_rate, tally.raw.means))
+    adjusted = tuple(map(_rounded_rate, tally.adjusted.means)) if tally.analysed else None
+    deciding = adjusted if adjusted and rank_by == "adjusted_win_rate" else raw
+    best = max(deciding)
+    winner = tally.bots[deciding.index(best)] if deciding.count(best) == 1 else None
     return Match(
         bots=tally.bots,
         games=tally.games,
@@ -23,21 +30,30 @@ def match_of(tally: Tally, number: int, stage: int, rank_by: str) -> Match:
         win_rates=raw,
         adjusted_win_rates=adjusted,
         faults=tuple(tally.faults.tolist()),
-        winner=tally.bots[rates.index(max(rates))] if rates.count(max(rates)) == 1 else None,
+        winner=winner,
         number=number,
         stage=stage,
     )
 
 
 def in_name_order(match: Match, names: Mapping[str, str]) -> Match:
-    """The match with its bots under other names, and sorted by those."""
-    order = sorted(range(len(match.bots)), key=lambda at: names[match.bots[at]])
-    by_bot: dict[str, Any] = {
-        field: getattr(match, field) and tuple(getattr(match, field)[at] for at in order)
-        for field in ("wins", "win_rates", "adjusted_win_rates", "faults")
-    }
-    bots = tuple(names[match.bots[at]] for at in order)
-    return replace(match, bots=bots, winner=match.winner and names[match.winner], **by_bot)
+    """Return the match with its bots renamed as `names` says, and sorted by their new names."""
+    renamed = [names[bot] for bot in match.bots]
+    order = sorted(range(len(renamed)), key=renamed.__getitem__)
+
+    def reordered(figures: Sequence[_Figure]) -> tuple[_Figure, ...]:
+        return tuple([figures[place] for place in order])
+
+    adjusted = match.adjusted_win_rates
+    return replace(
+        match,
+        bots=reordered(renamed),
+        wins=reordered(match.wins),
+        win_rates=reordered(match.win_rates),
+        adjusted_win_rates=reordered(adjusted) if adjusted else None,
+        faults=reordered(match.faults),
+        winner=names[match.winner] if match.winner else None,
+    )
 
 
 def standings_of(
@@ -47,87 +63,121 @@ def standings_of(
     marks: Mapping[str, dict[str, float]] | None = None,
     by_elo: bool = False,
 ) -> list[Standing]:
-    """Rank by the format's `marks`, then by win rate or, where opponents differ, by Elo.
+    """Rank the bots by the format's `marks`, and then by win rate or, with `by_elo`, by Elo.
 
-    Bots that are level stay in the order of `names`.
+    Elo is for formats in which the bots meet different opponents. Bots that are level stay in the
+    order of `names`.
     """
-    number = {name: at for at, name in enumerate(names)}
-    tables = [[number[name] for name in tally.bots] for tally in tallies]
-    raw = Evidence(len(names), tables, [tally.raw for tally in tallies], RAW_SWING)
+    marks = marks or {}
+    numbers = {name: number for number, name in enumerate(names)}
+    tables = [[numbers[name] for name in tally.bots] for tally in tallies]
     unsound = unsound_bots(len(names), tables, tallies)
-    rates, ratings = raw.win_rates(), raw.ratings(unsound)
-    ranking = ratings if by_elo else rates
-    rows: list[dict[str, Any]] = [
-        _counts(name, own)
-        | _figures("", at, rates, ratings, raw.deals[at])
-        | {"marks": (marks or {}).get(name, {})}
-        for at, (name, own) in enumerate(_by_bot(names, tallies).items())
+    appearances = _appearances_by_bot(names, tallies)
+
+    raw = Estimator(len(names), tables, [tally.raw for tally in tallies], RAW_SWING)
+    rates = raw.win_rates()
+    ratings = raw.ratings(unsound)
+    rows = [
+        Standing(
+            rank=0,
+            bot=name,
+            win_rate=_rounded_rate(rates.values[bot]),
+            win_rate_ci=_raw_interval(rates, bot, raw.deals[bot]),
+            elo=ratings.elo(bot),
+            elo_ci=ratings.elo_interval(bot),
+            marks=marks.get(name, {}),
+            **_totals(appearances[name]),
+        )
+        for bot, name in enumerate(names)
     ]
+
     if tallies[0].analysed:
-        adjusted = Evidence(len(names), tables, [t.adjusted for t in tallies], ADJUSTED_SWING)
-        rates, ratings = adjusted.win_rates(), adjusted.ratings(unsound, like=ratings)
-        rows = [row | _figures("adjusted_", at, rates, ratings) for at, row in enumerate(rows)]
+        moments = [tally.adjusted for tally in tallies]
+        adjusted = Estimator(len(names), tables, moments, ADJUSTED_SWING)
+        adjusted_rates = adjusted.win_rates()
+        adjusted_ratings = adjusted.ratings(unsound, like=ratings)
+        rows = [
+            replace(
+                row,
+                adjusted_win_rate=_rounded_rate(adjusted_rates.values[bot]),
+                adjusted_win_rate_ci=_adjusted_interval(adjusted_rates, bot),
+                adjusted_elo=adjusted_ratings.elo(bot),
+                adjusted_elo_ci=adjusted_ratings.elo_interval(bot),
+            )
+            for bot, row in enumerate(rows)
+        ]
         if rank_by == "adjusted_win_rate":
-            ranking = ratings if by_elo else rates
-    return _ranked([Standing(rank=0, **row) for row in rows], ranking)
+            return _ranked(rows, adjusted_ratings if by_elo else adjusted_rates)
+    return _ranked(rows, ratings if by_elo else rates)
 
 
-def _by_bot(names: Sequence[str], tallies: Sequence[Tally]) -> dict[str, list[tuple[Tally, int]]]:
-    own: dict[str, list[tuple[Tally, int]]] = {name: [] for name in names}
+def _appearances_by_bot(
+    names: Sequence[str], tallies: Sequence[Tally]
+) -> dict[str, list[_Appearance]]:
+    appearances: dict[str, list[_Appearance]] = {name: [] for name in names}
     for tally in tallies:
         for place, name in enumerate(tally.bots):
-            own[name].append((tally, place))
-    return own
+            appearances[name].append((tally, place))
+    return appearances
 
 
-def _counts(name: str, own: list[tuple[Tally, int]]) -> dict[str, Any]:
-    games = sum(tally.games for tally, _ in own)
-    wins = sum(int(tally.wins[place]) for tally, place in own)
-    draws = sum(int(tally.drawn[place]) for tally, place in own)
-    costs = [tally.given_away[place] for tally, place in own if tally.analysed]
-    return {
-        "bot": name,
+def _totals(appearances: list[_Appearance]) -> dict[str, Any]:
+    """Return the fields of a `Standing` that come from adding up one bot's matches."""
+    games = sum(tally.games for tally, _ in appearances)
+    wins = sum(int(tally.wins[place]) for tally, place in appearances)
+    draws = sum(int(tally.drawn[place]) for tally, place in appearances)
+    totals: dict[str, Any] = {
         "games": games,
         "wins": wins,
         "draws": draws,
         "losses": games - wins - draws,
-        "faults": sum(int(tally.faults[place]) for tally, place in own),
-        "given_away": round(float(sum(costs)) / games, 6) if costs else None,
-        "wasted": wasted_share(sum(tally.played_out(place) for tally, place in own))
-        if costs
-        else None,
+        "faults": sum(int(tally.faults[place]) for tally, place in appearances),
     }
+    costs = [tally.given_away[place] for tally, place in appearances if tally.analysed]
+    if costs:
+        played_out = sum(tally.played_out(place) for tally, place in appearances)
+        totals["given_away"] = round(float(sum(costs)) / games, 6)
+        totals["wasted"] = wasted_share(played_out)
+    return totals
 
 
-def _figures(
-    prefix: str, bot: int, rates: Estimate, ratings: Estimate, deals: float | None = None
-) -> dict[str, Any]:
-    rate, error = _rate(rates.values[bot]), rates.error(bot)
-    middle = rate
-    if deals:  # A raw interval leans towards a half, since the imaginary deals are half won.
-        real = deals / (deals + Z**2)
-        middle, error = real * rate + (1 - real) / 2, error * real**0.5
-    elo, spread = float(ratings.values[bot]), ratings.error(bot)
-    interval = _rate(min(rate, middle - error)), _rate(max(rate, middle + error))
-    return {
-        f"{prefix}win_rate": rate,
-        f"{prefix}win_rate_ci": (0.0, 1.0) if deals == 0 else interval,
-        f"{prefix}elo": round(elo),
-        f"{prefix}elo_ci": (round(elo - spread), round(elo + spread)),
-    }
+def _raw_interval(rates: Estimate, bot: int, deals: float) -> Interval:
+    """Return the 95% interval of a bot's real win rate.
+
+    It leans towards a half, since the imaginary deals are half won. It always holds the win rate.
+    """
+    if deals == 0:
+        return 0.0, 1.0
+    rate = _rounded_rate(rates.values[bot])
+    real_share = deals / (deals + Z**2)
+    middle = real_share * rate + (1 - real_share) / 2
+    error = rates.error(bot) * real_share**0.5
+    return _rounded_rate(min(rate, middle - error)), _rounded_rate(max(rate, middle + error))
 
 
-def _ranked(rows: list[Standing], by: Estimate) -> list[Standing]:
-    keys = [(*row.marks.values(), round(float(value), 6)) for row, value in zip(rows, by.values)]
+def _adjusted_interval(rates: Estimate, bot: int) -> Interval:
+    """Return the 95% interval of a bot's win rate with the luck taken out."""
+    rate = _rounded_rate(rates.values[bot])
+    error = rates.error(bot)
+    return _rounded_rate(rate - error), _rounded_rate(rate + error)
+
+
+def _ranked(rows: list[Standing], estimate: Estimate) -> list[Standing]:
+    """Sort the rows by their marks and then by the estimate. Rows that are level share a rank."""
+    keys = [
+        (*row.marks.values(), round(float(value), 6)) for row, value in zip(rows, estimate.values)
+    ]
     order = sorted(range(len(rows)), key=keys.__getitem__, reverse=True)
     ranked: list[Standing] = []
     for place, bot in enumerate(order):
-        tied = place > 0 and keys[bot] == keys[order[place - 1]]
-        close = place + 1 < len(order) and not by.differ(bot, order[place + 1])
-        rank = ranked[-1].rank if tied else place + 1
-        ranked.append(replace(rows[bot], rank=rank, close_to_next=close))
+        is_tied = place > 0 and keys[bot] == keys[order[place - 1]]
+        is_close = place + 1 < len(order) and not estimate.differ(bot, order[place + 1])
+        rank = ranked[-1].rank if is_tied else place + 1
+        ranked.append(replace(rows[bot], rank=rank, close_to_next=is_close))
     return ranked
 
 
-def _rate(value: float) -> float:
-    return round(min(max(float(value), 0.0), 1.0), 6) + 0.0
+def _rounded_rate(value: float) -> float:
+    """Return the value as a rate from 0 to 1, with six decimals."""
+    rate = min(max(float(value), 0.0), 1.0)
+    return round(rate, 6) + 0.0  # Adding zero turns -0.0 into 0.0.

@@ -1,4 +1,7 @@
-"""Adding up a match. The deal, played once in every rotation, is the unit of every interval."""
+"""A tally adds up the games of a match.
+
+The deal, which is played once in every rotation of the seats, is the unit of every interval.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -12,7 +15,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 GROUPS = 128
-"""Matches on the same dice are compared by so many groups of deals."""
+"""Matches on the same dice are compared by this many groups of deals."""
 
 UNSOUND = 0.1
 """A bot that forfeits more of its games than this is not judged by the rest: which games it gets
@@ -20,6 +23,8 @@ through is no matter of chance. Nor does it count towards the average of the rat
 
 
 class StoredMoments(Struct, array_like=True, omit_defaults=True):
+    """This is the form in which `Moments` are stored."""
+
     deals: int
     sums: list[float]
     products: list[list[float]]
@@ -31,21 +36,25 @@ StoredTally = tuple[tuple[str, ...], int, list[list[float]], StoredMoments, Stor
 
 
 class Moments:
-    """The sums and products of each bot's mean share of the win in each deal."""
+    """Moments are the sums and products, over deals, of each bot's mean share of the win."""
 
     def __init__(self, players: int) -> None:
         self.deals = 0
-        self.sums, self.products = np.zeros(players), np.zeros((players, players))
+        self.sums = np.zeros(players)
+        self.products = np.zeros((players, players))
         self.dice = ""
-        """The same for matches that play the same deals, if there are such."""
+        """Matches that play the same deals have the same text here. Otherwise it may be empty."""
         self.groups: Array = np.zeros((GROUPS, players))
-        """Only with `dice`: the sums, by the deal's number modulo `GROUPS`."""
+        """These are the sums by the deal's number modulo `GROUPS`. They count only with `dice`."""
 
     def add(self, shares: Array, first_deal: int = 0, dice: str = "") -> None:
-        """`shares[deal, bot]`."""
+        """Add the deals from `first_deal` on. `shares[deal, bot]` is a bot's share of the win."""
         self.dice = dice
-        shares = np.ascontiguousarray(shares)  # The order of a sum is its layout's.
-        before, after = first_deal % GROUPS, -(first_deal + len(shares)) % GROUPS
+        # The layout of an array decides the order in which it is summed, and so the rounding.
+        shares = np.ascontiguousarray(shares)
+        # Rows of zeros before and after the deals put each deal at the place of its group.
+        before = first_deal % GROUPS
+        after = -(first_deal + len(shares)) % GROUPS
         padded = np.zeros((before + len(shares) + after, shares.shape[1]))
         padded[before : before + len(shares)] = shares
         self.groups += padded.reshape(-1, *self.groups.shape).sum(axis=0)
@@ -54,10 +63,12 @@ class Moments:
         self.products += np.einsum("di,dj->ij", shares, shares)
 
     def merge(self, other: "Moments") -> None:
+        """Add other deals of the same match."""
         self.deals += other.deals
         self.sums += other.sums
         self.products += other.products
-        self.dice, self.groups = other.dice, self.groups + other.groups
+        self.dice = other.dice
+        self.groups = self.groups + other.groups
 
     @property
     def means(self) -> Array:
@@ -65,7 +76,7 @@ class Moments:
 
     @property
     def scatter(self) -> Array:
-        """An unbiased estimate of the covariance of `sums`; after one deal, a cautious guess."""
+        """Estimate the covariance of `sums` without bias. After one deal, guess cautiously."""
         players = len(self.sums)
         if self.deals == 1:
             return np.asarray((np.eye(players) - 1 / players) / players)
@@ -80,16 +91,17 @@ class Moments:
     @classmethod
     def from_stored(cls, data: StoredMoments) -> "Moments":
         moments = cls(len(data.sums))
-        moments.deals, moments.dice = data.deals, data.dice
-        moments.sums, moments.products, moments.groups = map(
-            np.array, (data.sums, data.products, data.groups)
-        )
+        moments.deals = data.deals
+        moments.dice = data.dice
+        moments.sums = np.array(data.sums)
+        moments.products = np.array(data.products)
+        moments.groups = np.array(data.groups)
         return moments
 
 
 @dataclass
 class Tally:
-    """One match so far. Its size does not grow with the games."""
+    """A tally holds the results of one match so far. Its size does not grow with the games."""
 
     bots: tuple[str, ...]
     draws: int = 0
@@ -98,11 +110,13 @@ class Tally:
 
     def __post_init__(self) -> None:
         players = len(self.bots)
-        self.raw, self.adjusted = Moments(players), Moments(players)
+        self.raw = Moments(players)
+        self.adjusted = Moments(players)
         self.wins, self.drawn, self.faults = np.zeros((3, players), dtype=np.int64)
         self.given_away = np.zeros(players)
         self.cut_short = np.zeros((3, players))
-        """Of the games that a bot forfeited or won by forfeit, what `played_out` gives."""
+        """The rows hold each bot's games, what it gave away and its adjusted wins, counting only
+        the games that it forfeited or won by forfeit."""
 
     @property
     def analysed(self) -> bool:
@@ -113,7 +127,7 @@ class Tally:
         return self.raw.deals * len(self.bots)
 
     def add(self, leads: Array, forfeited: Array, first_deal: int = 0, dice: str = "") -> None:
-        """Each array is `[rotation, deal, bot]`. `leads` marks a game's winner or winners."""
+        """Add games. Each array is `[rotation, deal, bot]`, and `leads` marks a game's leaders."""
         leaders = leads.sum(axis=2, keepdims=True)
         self.draws += int((leaders > 1).sum())
         self.wins += (leads & (leaders == 1)).sum(axis=(0, 1))
@@ -124,19 +138,28 @@ class Tally:
     def adjust(
         self, leads: Array, forfeited: Array, luck: Array, costs: Array, first_deal: int = 0
     ) -> None:
-        """The analysis of the same games."""
+        """Add the analysis of games that have been given to `add`. The arrays are as there."""
         shares = _shares(leads) - luck
         self.adjusted.add(shares.mean(axis=0), first_deal, self.raw.dice)
         self.given_away += costs.sum(axis=(0, 1))
-        is_cut = forfeited | (forfeited.sum(axis=2, keepdims=True) >= len(self.bots) - 1)
-        self.cut_short += [(is_cut * each).sum(axis=(0, 1)) for each in (1, costs, shares)]
+        at_most_one_is_left = forfeited.sum(axis=2, keepdims=True) >= len(self.bots) - 1
+        is_cut = forfeited | at_most_one_is_left
+        self.cut_short += [
+            is_cut.sum(axis=(0, 1)),
+            (is_cut * costs).sum(axis=(0, 1)),
+            (is_cut * shares).sum(axis=(0, 1)),
+        ]
 
     def played_out(self, bot: int) -> Array:
-        """The games that it played to the end, what it gave away in them, and its adjusted wins;
-        then all its games, and those that it forfeited.
+        """Return the five figures of a bot that `wasted_share` needs.
+
+        They are the games that it played to the end, what it gave away in those, its adjusted wins
+        in those, all its games, and the games that it forfeited.
         """
-        whole = self.games, self.given_away[bot], self.adjusted.sums[bot] * len(self.bots)
-        return np.array([*(whole - self.cut_short[:, bot]), self.games, self.faults[bot]])
+        adjusted_wins = self.adjusted.sums[bot] * len(self.bots)
+        in_all_games = self.games, self.given_away[bot], adjusted_wins
+        in_finished_games = in_all_games - self.cut_short[:, bot]
+        return np.array([*in_finished_games, self.games, self.faults[bot]])
 
     def merge(self, other: "Tally") -> None:
         """Add other deals of the same match."""
@@ -150,9 +173,10 @@ class Tally:
         self.adjusted.merge(other.adjusted)
 
     def drop_groups(self) -> None:
-        """For a match whose dice no other has."""
+        """Forget the groups of deals, which are of no use if no other match has the same dice."""
         for moments in (self.raw, self.adjusted):
-            moments.dice, moments.groups = "", np.zeros(0)
+            moments.dice = ""
+            moments.groups = np.zeros(0)
 
     def stored(self) -> StoredTally:
         rows = [self.wins, self.drawn, self.faults, self.given_away]
@@ -161,15 +185,25 @@ class Tally:
 
     @classmethod
     def from_stored(cls, data: StoredTally) -> "Tally":
-        tally = cls(data[0], data[1])
-        tally.wins[:], tally.drawn[:], tally.faults[:], tally.given_away[:] = data[2][:4]
-        tally.cut_short[:] = data[2][4:]
-        tally.raw, tally.adjusted = map(Moments.from_stored, data[3:])
+        bots, draws, by_bot, raw, adjusted = data
+        tally = cls(bots, draws)
+        tally.wins[:], tally.drawn[:], tally.faults[:], tally.given_away[:] = by_bot[:4]
+        tally.cut_short[:] = by_bot[4:]
+        tally.raw = Moments.from_stored(raw)
+        tally.adjusted = Moments.from_stored(adjusted)
         return tally
 
 
+def group_sizes(deals: int) -> Array:
+    """Return how many of a match's deals fall in each of the `GROUPS`."""
+    return np.bincount(np.arange(deals) % GROUPS, minlength=GROUPS)
+
+
 def unsound_bots(bots: int, tables: Iterable[Sequence[int]], tallies: Iterable[Tally]) -> Array:
-    """A mark for each. `tables` has the numbers of each tally's bots."""
+    """Mark the bots that forfeited more than the share `UNSOUND` of their games.
+
+    The `bots` are numbered from 0, and `tables` has the numbers of each tally's bots.
+    """
     excess = np.zeros(bots)
     for table, tally in zip(tables, tallies):
         excess[table] += tally.faults - UNSOUND * tally.games
@@ -177,7 +211,9 @@ def unsound_bots(bots: int, tables: Iterable[Sequence[int]], tallies: Iterable[T
 
 
 def wasted_share(played_out: Any) -> float | None:
-    """From the sum of some `Tally.played_out`. None if that does not tell.
+    """Return the share of its chances to win that a bot gave away, or None if that cannot be told.
+
+    `played_out` is the sum of `Tally.played_out` over the bot's matches.
 
     A bot's chances are those that it starts with and those that its opponents' mistakes give it.
     With the luck out, each of them ends as a win or is given away.
@@ -185,8 +221,11 @@ def wasted_share(played_out: Any) -> float | None:
     finished, given_away, won, games, forfeited = map(float, played_out)
     if not finished or math.isnan(given_away) or forfeited > UNSOUND * games:
         return None
-    return round(given_away / (given_away + max(won, 0)), 6) if given_away > 0 else 0.0
+    if given_away <= 0:
+        return 0.0
+    return round(given_away / (given_away + max(won, 0)), 6)
 
 
 def _shares(leads: Array) -> Array:
+    """Split each game's win evenly among its leaders."""
     return np.asarray(leads / np.maximum(leads.sum(axis=2, keepdims=True), 1))
