@@ -1,4 +1,4 @@
-"""The built-in formats."""
+"""This package holds the built-in formats, which decide who meets whom."""
 
 from arena.tournament.formats.base import Format
 from arena.tournament.formats.knockout import Knockout

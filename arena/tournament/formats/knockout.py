@@ -1,4 +1,4 @@
-"""A knockout: the loser of a match is out."""
+"""In a knockout, the loser of a match is out."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,9 +7,10 @@ from arena.tournament.formats.base import Format, Played, Table
 
 
 class Knockout(Format):
-    """The top seeds meet as late as can be, get the byes, and go through from a drawn match.
+    """The winner of each match goes through to the next round, until one bot is left.
 
-    With `tiebreaks`, a drawn match is first played again, on new dice, up to so many times. Each
+    The top seeds meet as late as can be, get the byes, and go through from a drawn match. With
+    `tiebreaks`, a drawn match is first played again, on new dice, up to that many times. Each
     such replay is a stage of its own.
     """
 
@@ -18,6 +19,7 @@ class Knockout(Format):
 
     @cached_property
     def _seeds(self) -> Sequence[str]:
+        """List the bots from the top seed down."""
         if self.options.get("seeding") == "random":
             return self.rng.sample(sorted(self.bots), len(self.bots))
         return self.bots
@@ -26,36 +28,66 @@ class Knockout(Format):
         return len(self.bots) - 1
 
     def next_stage(self, played: Played) -> Sequence[Table]:
-        bracket, undecided = self._bracket(played)
-        tables = undecided or bracket[-1]
-        return tables if any(len(table) == 2 for table in tables) else []
+        rounds, to_replay = self._bracket(played)
+        if to_replay:
+            return to_replay
+        has_a_match = any(len(table) == 2 for table in rounds[-1])
+        return rounds[-1] if has_a_match else []
 
     def marks(self, played: Played) -> dict[str, dict[str, float]]:
-        """The round that a bot reached. The winner's is one more than the final."""
-        bracket = enumerate(self._bracket(played)[0], start=1)
-        return {bot: {"round": n} for n, tables in bracket for table in tables for bot in table}
+        """Return the round that each bot reached. The winner's is one more than the final."""
+        rounds, _ = self._bracket(played)
+        marks: dict[str, dict[str, float]] = {}
+        for number, tables in enumerate(rounds, start=1):
+            for table in tables:
+                for bot in table:
+                    marks[bot] = {"round": number}
+        return marks
 
     def _bracket(self, played: Played) -> tuple[list[list[Table]], list[Table]]:
-        """Each round's tables so far, with the higher seed first; and those to play again."""
-        seeds, places = self._seeds, [0]
-        while len(places) < len(seeds):
-            places = [each for place in places for each in (place, 2 * len(places) - 1 - place)]
-        bracket = [self._pairs(places)]
+        """Return the tables of each round so far, and the drawn tables that must be played again.
+
+        The higher seed comes first at each table.
+        """
+        rounds = [self._tables_for(_first_round_order(len(self._seeds)))]
         winners: dict[frozenset[str], str | None] = {}
-        undecided, replays = list[Table](), 0
+        to_replay: list[Table] = []
+        replays = 0
         for stage in played:
-            winners |= {frozenset(match.bots): match.winner for match in stage}
-            undecided = [
-                table for table in bracket[-1] if winners.get(frozenset(table), "") is None
-            ]
-            if undecided and replays < self.options.get("tiebreaks", 0):
+            for match in stage:
+                winners[frozenset(match.bots)] = match.winner
+            drawn = {bots for bots, winner in winners.items() if winner is None}
+            to_replay = [table for table in rounds[-1] if frozenset(table) in drawn]
+            if to_replay and replays < self.options.get("tiebreaks", 0):
                 replays += 1
                 continue
-            undecided, replays = [], 0
-            through = (winners.get(frozenset(table)) or table[0] for table in bracket[-1])
-            bracket.append(self._pairs([seeds.index(bot) for bot in through]))
-        return bracket, undecided
+            to_replay = []
+            replays = 0
+            # After a bye or a draw, the table's higher seed goes through.
+            through = [winners.get(frozenset(table)) or table[0] for table in rounds[-1]]
+            rounds.append(self._tables_for([self._seeds.index(bot) for bot in through]))
+        return rounds, to_replay
 
-    def _pairs(self, places: list[int]) -> list[Table]:
-        pairs = (sorted(places[at : at + 2]) for at in range(0, len(places), 2))
-        return [tuple(self._seeds[p] for p in pair if p < len(self._seeds)) for pair in pairs]
+    def _tables_for(self, seed_numbers: list[int]) -> list[Table]:
+        """Seat these seeds two by two. A number that no bot has gives its neighbour a bye."""
+        tables = []
+        for start in range(0, len(seed_numbers), 2):
+            pair = sorted(seed_numbers[start : start + 2])
+            tables.append(tuple(self._seeds[seed] for seed in pair if seed < len(self._seeds)))
+        return tables
+
+
+def _first_round_order(bots: int) -> list[int]:
+    """Return the seeds' numbers, from 0, in the order of the bracket, as in 0, 3, 1, 2.
+
+    The bracket is filled up to a power of two. Each time that it doubles, the best seed gets the
+    worst as its neighbour, the second best gets the second worst, and so on.
+    """
+    order = [0]
+    while len(order) < bots:
+        worst = 2 * len(order) - 1
+        doubled = []
+        for seed in order:
+            doubled += [seed, worst - seed]
+        order = doubled
+    return order
