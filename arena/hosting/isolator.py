@@ -9,22 +9,24 @@ from arena.errors import ArenaError
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
 from arena.hosting.launchers import Launcher, open_launcher
-from arena.hosting.wasm import runtime
 
 
 def default_sandbox() -> Isolation:
-    """`wasm` where it is installed and bubblewrap cannot run. Otherwise `sandbox`."""
+    """Return `wasm` if it is installed and bubblewrap cannot run, and otherwise `sandbox`."""
+    from arena.hosting.wasm import runtime  # A run of one's own bots never needs it.
+
     if runtime.is_installed() and not bubblewrap_works():
         return Isolation.WASM
     return Isolation.SANDBOX
 
 
 def bubblewrap_works() -> bool:
-    return _works(shutil.which("bwrap"))
+    return _can_start_sandbox(shutil.which("bwrap"))
 
 
 @cache
-def _works(bubblewrap: str | None) -> bool:
+def _can_start_sandbox(bubblewrap: str | None) -> bool:
+    """Whether a bot can start in a sandbox. Bubblewrap's path is only the key of the cache."""
     with suppress(ArenaError), open_launcher(Rules(), Limits(), Isolation.SANDBOX) as launcher:
         launcher.try_out()
         return True
@@ -32,14 +34,18 @@ def _works(bubblewrap: str | None) -> bool:
 
 
 class Isolator:
-    """Whatever finds handed-in code calls `expect_handed_in` before any of it is copied or run."""
+    """Holds a launcher, and swaps it for a sandbox's when other people's code turns up.
+
+    Whatever finds handed-in code calls `expect_handed_in` before any of it is copied or run.
+    """
 
     def __init__(self, launcher: Launcher, is_chosen: bool) -> None:
         """`is_chosen` says that someone wrote or passed the launcher's isolation."""
-        self.launcher, self._is_chosen = launcher, is_chosen
+        self.launcher = launcher
+        self._is_chosen = is_chosen
 
     def expect_handed_in(self, what: str) -> None:
-        """From now on, `launcher` is one that may run such code."""
+        """Make `launcher` one that may run handed-in code. `what` names that code in an error."""
         hosting = self.launcher.hosting
         if self._is_chosen or hosting.isolation.is_sandbox:
             return

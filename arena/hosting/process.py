@@ -18,56 +18,68 @@ PINNED = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "ARENA_SUBPROCESS": "1",
 }
-"""Repeatable sets and dictionaries, one core for each bot, and no work that only scripts need."""
+"""These variables make sets and dictionaries repeatable, and give each bot one core.
+
+They also spare its process the work that only scripts need.
+"""
+
+APART: dict[str, Any] = {"start_new_session": True}
+"""These options for `Popen` put a process out of reach of Ctrl-C."""
+if sys.platform == "win32":
+    from subprocess import CREATE_NEW_PROCESS_GROUP
+
+    APART = {"creationflags": CREATE_NEW_PROCESS_GROUP}
 
 CANNOT_RUN = (126, 127)
-"""The exit statuses by which shells and the dynamic linker say that a program could not start."""
+"""By these exit statuses, shells and the dynamic linker say that a program could not start."""
 
 WITH_NUMPY = b"numpy"
-"""Asks the fork server for a supervisor that has imported NumPy."""
+"""This word asks the fork server for a supervisor that has imported NumPy."""
 
 Stop = Literal["kill", "wait", "abort"]
-"""End a process at once, after a moment to finish dying, or after asking where it is."""
+"""A process is ended at once, after a moment to finish dying, or after asking where it is."""
 
 
 class StartOrder(NamedTuple):
-    """All that a supervisor learns about a bot. It never sees a seed."""
+    """Holds all that a supervisor learns about a bot. A supervisor never sees a seed."""
 
     cwd: str | None
     command: tuple[str, ...]
-    """Empty for a Python bot."""
+    """The command is empty for a Python bot."""
     memory_bytes: int
     shares_files: bool
 
 
 @dataclass(frozen=True)
 class Ending:
+    """Says how a bot's process ended, and how much CPU time it took."""
+
     status: int | None = None
-    """The exit status, or minus the signal; None if it was we who ended it."""
+    """This is the exit status, or minus the signal. It is None if Arena ended the process."""
     seconds: float = 0.0
     supervisor_lost: bool = False
 
 
 @dataclass(frozen=True)
 class Process:
-    """A started bot. The streams are unbuffered and never block."""
+    """Holds the means to reach a started bot. The streams are unbuffered and never block."""
 
     requests: Any
     replies: Any
     log: Any
     supervisor: int
-    """The process whose descendants are the bot's."""
+    """This is the id of the process whose descendants are the bot's processes."""
     read_marker: Callable[[], bytes]
-    """See `child.MARKER`. It can still be read after `end`."""
+    """This reads the marker file, also after `end`. See `child.MARKER`."""
     end: Callable[[Stop], Ending]
-    """Ends them all and waits for that."""
+    """This ends all the bot's processes, and waits until they are gone."""
     close: Callable[[], None]
     mapped: mmap.mmap | bytearray = field(default_factory=bytearray)
-    """The marker's file, where it has room for requests."""
+    """This is the marker file, mapped into memory, if it has room for requests."""
 
 
 def can_fork() -> bool:
-    """macOS has `fork` too, but its system libraries do not survive it."""
+    """Whether bots can be forked. macOS has `fork` too, but its libraries do not survive it."""
     return sys.platform == "linux" and hasattr(os, "fork")
 
 
@@ -83,7 +95,10 @@ def schedule_as_batch() -> None:
 
 
 def python_command(module: str) -> list[str]:
-    """Run a module's `main` in a new interpreter, whatever script or folder we run from."""
+    """Return a command that runs `main` of one of Arena's modules in a new interpreter.
+
+    It works whatever script or folder Arena was started from.
+    """
     code = (
         f"import sys; sys.path.append({str(Path(__file__).parents[2])!a}); "
         f"from arena.{module} import main; main()"
@@ -92,6 +107,7 @@ def python_command(module: str) -> list[str]:
 
 
 def environment() -> dict[str, str]:
+    """Return the environment variables for a process that Arena starts outside a sandbox."""
     inherited = dict(os.environ)
     if inherited.get("PYTHONPATH"):  # Bots run in another folder.
         paths = inherited["PYTHONPATH"].split(os.pathsep)

@@ -17,12 +17,17 @@ from arena.game.rules import Rules
 from arena.hosting.inside.answering import NO_GAME
 from arena.hosting.inside.child import MARKER, request_stack
 from arena.hosting.meter import Meter, children_of, kill_family
-from arena.hosting.process import Ending, Process, StartOrder, Stop, environment, python_command
+from arena.hosting.process import (
+    APART,
+    Ending,
+    Process,
+    StartOrder,
+    Stop,
+    environment,
+    python_command,
+)
 
-APART: dict[str, Any] = {"start_new_session": True}
-"""Options for `Popen` that put a process out of reach of Ctrl-C."""
-if sys.platform == "win32":
-    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+__all__ = ["APART", "spawn"]
 
 
 def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
@@ -38,9 +43,10 @@ def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
     def end(stop: Stop) -> Ending:
         seconds = Meter(supervisor.pid).seconds()
         wants_stack = stop == "abort" and not order.command
-        for pid in children_of(supervisor.pid) if wants_stack else ():
-            with suppress(OSError):
-                request_stack(pid, str(marker))
+        if wants_stack:
+            for pid in children_of(supervisor.pid):
+                with suppress(OSError):
+                    request_stack(pid, str(marker))
         with suppress(subprocess.TimeoutExpired):
             supervisor.wait(2 if stop == "wait" or wants_stack else 0)
         status = supervisor.poll()
@@ -49,7 +55,8 @@ def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
         if sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(supervisor.pid, signal.SIGKILL)
-            status = 128 - status if status and 128 < status < 160 else status
+            if status and 128 < status < 160:  # The supervisor reports a signal as a shell does.
+                status = 128 - status
         supervisor.wait()
         log_relay.join(0.2)  # The last that the bot printed may still be on its way.
         return Ending(status, seconds)
@@ -66,11 +73,13 @@ def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
 
 
 def _start_supervisor(order: StartOrder) -> subprocess.Popen[bytes]:
-    command, env = python_command("hosting.inside.spawned_supervisor"), environment()
+    command = python_command("hosting.inside.spawned_supervisor")
+    env = environment()
     if sys.platform == "win32" and sys.prefix != sys.base_prefix:
         # A virtual environment's python.exe runs the real one as its child, whose time and memory
         # would count as the bot's. `multiprocessing` goes round it in the same way.
-        command[0], env["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], sys.executable
+        command[0] = vars(sys)["_base_executable"]
+        env["__PYVENV_LAUNCHER__"] = sys.executable
     return subprocess.Popen(
         [*command, json.dumps([os.getpid(), *order])],
         env=env,
@@ -83,7 +92,10 @@ def _start_supervisor(order: StartOrder) -> subprocess.Popen[bytes]:
 
 
 def _relay(pipe: Any, mode: Literal["rb", "wb"]) -> tuple[Any, threading.Thread]:
-    """A pipe as a socket, which is all that Windows can wait on, and the thread that joins them."""
+    """Return a socket's stream that stands in for a pipe, and the thread that copies between them.
+
+    Windows can wait only on sockets.
+    """
     ours, theirs = socket.socketpair()
 
     def copy(read: Callable[[int], bytes], write: Callable[[bytes], int]) -> None:

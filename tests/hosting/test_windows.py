@@ -10,7 +10,7 @@ import pytest
 from arena.entrants import programs
 from arena.hosting.channel import Channel
 from arena.hosting.folders import Folders
-from arena.hosting.inside import spawned_supervisor
+from arena.hosting.inside import program_names
 from arena.hosting.inside.tracebacks import dumped_frames
 from arena.hosting.process import Ending
 from arena.hosting.snapshot import Snapshot
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it imitates Win
 
 @pytest.fixture
 def windows(monkeypatch):
-    for module in (programs, spawned_supervisor):
+    for module in (programs, program_names):
         monkeypatch.setattr(module, "WINDOWS", True)
 
 
@@ -60,7 +60,7 @@ def test_a_program_is_looked_for_in_its_folder_and_then_on_the_path(
     for name in (*own, "tools/bot.exe", "tools/npx", "tools/npx.cmd", "stray.exe"):
         club.write(name, "")
     monkeypatch.setenv("PATH", str(club.root / "tools"))
-    found = spawned_supervisor.find_program(word, str(club.root / "own"))
+    found = program_names.find_program(word, str(club.root / "own"))
     assert found == (str(club.root / file) if file else word)
     assert programs._can_run_on_windows(word, "own", own) == bool(file)
 
@@ -68,7 +68,7 @@ def test_a_program_is_looked_for_in_its_folder_and_then_on_the_path(
 @pytest.mark.slow
 def test_a_program_is_built_and_played_under_windows_names(club, windows, remove_fork):
     remove_fork()
-    imitation = "from arena.hosting.inside import spawned_supervisor as s; s.WINDOWS = True"
+    imitation = "from arena.hosting.inside import program_names as s; s.WINDOWS = True"
     site = club.root / "site/sitecustomize.py"
     site.write_text(f"{site.read_text()}\n{imitation}")
     club.write("bots/own/main.py", PROGRAM)
@@ -115,7 +115,8 @@ def test_a_file_that_cannot_be_removed_does_not_stop_the_run(tmp_path, monkeypat
         raise PermissionError(13, "It is being used by another process")
 
     snapshot = Snapshot(tmp_path)
-    file_hash, folders = snapshot.add_file(io.BytesIO(), runnable=True), Folders(snapshot, 10**6)
+    file_hash = snapshot.add_file(io.BytesIO(), runnable=True)
+    folders = Folders(snapshot, 10**6)
     first, second = (snapshot.add_manifest({name: file_hash}) for name in ("a.exe", "b.exe"))
     folders.give_back(folders.take(first))
     monkeypatch.setattr(Path, "unlink", refuse)

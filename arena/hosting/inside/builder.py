@@ -13,7 +13,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from arena.hosting.inside.spawned_supervisor import find_program
+from arena.hosting.inside.program_names import find_program
 
 HEAD = struct.Struct("<iQ")
 
@@ -32,8 +32,9 @@ def main() -> None:
             print(f"{sys.argv[1]}: {error.strerror}", file=sys.stderr)
             status = 127
         with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
-            for path in sorted(copy.rglob("*")) if status == 0 else ():
-                if path.is_file():
-                    archive.write(path, path.relative_to(copy).as_posix())
+            if status == 0:
+                for path in sorted(copy.rglob("*")):
+                    if path.is_file():
+                        archive.write(path, path.relative_to(copy).as_posix())
     sys.stdout.buffer.write(HEAD.pack(status, packed.tell()) + packed.getvalue())
     sys.stdout.flush()

@@ -18,7 +18,7 @@ from arena.hosting.process import WITH_NUMPY, schedule_as_batch
 
 
 def main() -> None:
-    """In a sandbox, this process is the one supervisor."""
+    """Serve the socket on standard input. In a sandbox, this process is the one supervisor."""
     options, preload_numpy, sandboxed, user = json.loads(sys.argv[1])
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -45,8 +45,9 @@ def _serve(control: socket.socket, rules: Rules, has_numpy: bool) -> NoReturn:
             second = second or _fork_second(rules, inherited=(control.fileno(), fd))
             socket.send_fds(second, [word], [fd])
         elif os.fork() == 0:
-            for each in filter(None, (control, second)):
-                each.close()
+            control.close()
+            if second:
+                second.close()
             supervisor.serve(socket.socket(fileno=fd), rules, sandboxed=False)
         os.close(fd)
         os.waitpid(-1, os.WNOHANG)
@@ -59,6 +60,7 @@ def _serve(control: socket.socket, rules: Rules, has_numpy: bool) -> NoReturn:
 
 
 def _fork_second(rules: Rules, inherited: tuple[int, ...]) -> socket.socket:
+    """Fork the server that imports NumPy, and return the socket to it."""
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         if os.fork() == 0:
@@ -70,14 +72,16 @@ def _fork_second(rules: Rules, inherited: tuple[int, ...]) -> socket.socket:
 
 
 def _preload(rules: Rules, preload_numpy: bool) -> None:
-    """Only Arena and libraries: a bot's own code must run after its process is seeded."""
+    """Import Arena and libraries. A bot's own code must wait until its process is seeded."""
     view_maker(rules, row_count(2))
     with suppress(ImportError):  # A sandbox may have a closed book.
         import_module("arena.strategies.solved")
+    import_module("arena.hosting.inside.passing_over")  # Every notebook needs it.
     arena = import_module("arena")
-    for name in ("Bot", "Keep", "Move", "Rules", "View", *["BatchBot"] * preload_numpy):
+    for name in ("Bot", "Keep", "Move", "Rules", "View"):
         getattr(arena, name)
     if preload_numpy:
+        getattr(arena, "BatchBot")  # noqa: B009 (Asking for it imports it.)
         # Use `Views` once, so that no bot's process has to build its tables.
         arena.Views.of(arena.View.of([1], rules=rules)).would_lead(0)
     gc.freeze()  # Or each child's collector would touch, and so copy, every page.

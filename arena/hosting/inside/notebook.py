@@ -19,14 +19,11 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from arena.hosting.inside.magics import capturing, script_of, split_options, words_of
-from arena.hosting.inside.passing_over import REMARK, Guard, is_arenas_doing, unavailable, why_unset
+from arena.hosting.inside.notebook_marks import CELL_NAME, HEADING, MAY_FAIL, SKIP_MARK, TIMED
+from arena.hosting.inside.passing_over import Guard, is_arenas_doing, unavailable
+from arena.hosting.inside.tracebacks import REMARK, why_unset
 
-SKIP_MARK = "# arena: skip"
-HEADING = "# arena: cell "
-"""Then comes its number, and its marks: the two below, and `magics.capture_marks`."""
-TIMED, MAY_FAIL = "timeit", "raises-exception"
-CELL_NAME = r'([^/\\"]+), cell (\d+)'
-"""How a cell's name ends where a traceback has a file's."""
+__all__ = ["CELL_NAME", "HEADING", "MAY_FAIL", "SKIP_MARK", "TIMED", "run"]
 
 _PLAYS_GAMES = ("run", "load", "duel", "evaluate", "check", "review", "tune")
 _OPENS_WINDOWS = ("tkinter", "turtle", "pygame", "webbrowser")
@@ -35,18 +32,24 @@ _CHANGES_NOTHING = {
     *("pinfo", "pinfo2", "who", "whos"),
 }
 _SOMETHING_IS_MISSING = (NameError, AttributeError, TypeError, ImportError, OSError)
-"""The errors that can follow when a command has not made its name, its value or its file."""
+"""These errors can follow when a command has not made its name, its value or its file."""
 
 
 def run(package: str, starter: str, main: str, home: str) -> tuple[ModuleType, list[str]]:
-    """The notebook as a module, and what was passed over. Both paths start beside `starter`."""
-    root, parts = os.path.dirname(os.path.abspath(starter)), main.split("/")
+    """Run a notebook, and return it as a module, with a list of what was passed over.
+
+    `main` is the notebook's path, and `home` is the folder to run it in. Both are relative to the
+    folder of the file `starter`.
+    """
+    root = os.path.dirname(os.path.abspath(starter))
+    parts = main.split("/")
     for depth in range(len(parts)):
         sys.path.insert(0, os.path.join(root, *parts[:depth]))
     os.chdir(os.path.join(root, home))
     module = sys.modules[f"{package}.notebook"] = ModuleType(f"{package}.notebook")
-    module.__file__, passed_over = os.path.join(root, *parts), list[str]()
-    not_run = list[str]()
+    module.__file__ = os.path.join(root, *parts)
+    passed_over: list[str] = []
+    not_run: list[str] = []
     with _nobody_at_the_keyboard():
         try:
             _Shell(vars(module), passed_over, not_run).run_notebook(module.__file__)
@@ -58,11 +61,16 @@ def run(package: str, starter: str, main: str, home: str) -> tuple[ModuleType, l
 
 
 class _Shell:
-    """What `get_ipython()` gives. IPython writes its own commands as calls of these methods."""
+    """Runs cells, and is what `get_ipython()` returns in them.
+
+    IPython writes its own commands as calls of these methods.
+    """
 
     def __init__(self, names: dict[str, Any], passed_over: list[str], not_run: list[str]) -> None:
-        """Of what is added to `passed_over`, the magics and shell lines go in `not_run` too."""
-        self._names, self._passed_over, self._flags = names, passed_over, 0
+        """All that is skipped goes in `passed_over`. Magics and shell lines go in `not_run` too."""
+        self._names = names
+        self._future_flags = 0
+        self._passed_over = passed_over
         self._not_run = not_run
         self._guard = Guard(names, self._tell)
         given = {"display": print, "get_ipython": lambda: self}
@@ -72,7 +80,8 @@ class _Shell:
         with open(f"{path}.py", encoding="utf-8") as file:
             _, *parts = re.split(rf"(?m)^{HEADING}(\d+)((?: \S+)*)\n", file.read())
         for number, words, code in zip(parts[::3], parts[1::3], parts[2::3]):
-            marks, name = words.split(), f"{path}, cell {number}"
+            marks = words.split()
+            name = f"{path}, cell {number}"
             shell = self._copy() if TIMED in marks else self
             with capturing(marks, self._names):
                 if MAY_FAIL in marks:
@@ -86,7 +95,10 @@ class _Shell:
         self._tell_not_run(f"!{command}: shell lines are not run")
 
     def rewrite(self, name: str) -> None:
-        """Arena's own. An import writes each file before any cell runs."""
+        """Refuse a `%%writefile` that would change a file which an earlier cell has used.
+
+        This method is Arena's own, not IPython's. An import writes each file before any cell runs.
+        """
         raise RuntimeError(f"%%writefile cannot change {name} after an earlier cell has used it")
 
     def run_line_magic(self, name: str, line: str) -> None:
@@ -101,8 +113,8 @@ class _Shell:
                 self._tell_not_run("%timeit gives no timings")
         elif name == "cd" and os.path.isdir(line.strip("'\" ")):
             os.chdir(line.strip("'\" "))
-        elif name in ("env", "set_env") and (found := re.fullmatch(r"(\w+)[= ]+(.*)", line)):
-            os.environ[found[1]] = found[2]
+        elif name in ("env", "set_env") and (setting := re.fullmatch(r"(\w+)[= ]+(.*)", line)):
+            os.environ[setting[1]] = setting[2]
         elif name not in _CHANGES_NOTHING:
             self._tell_not_run(f"%{name} is not run")
 
@@ -112,15 +124,21 @@ class _Shell:
     def run_script(self, line: str) -> None:
         """Do as `%run` does. An import writes this call in its place."""
         arguments, shares_names = script_of(line)
-        earlier, sys.argv = sys.argv, arguments
+        earlier = sys.argv
+        sys.argv = arguments
         try:
             self._run_file(arguments[0], shares_names, may_exit=True)
         finally:
             sys.argv = earlier
 
     def _run_file(self, name: str, shares_names: bool, may_exit: bool) -> None:
-        """A script has names of its own, which then become the notebook's."""
-        path = os.path.abspath(name if name.lower().endswith((".py", ".ipynb")) else f"{name}.py")
+        """Run a script or a notebook.
+
+        A script has names of its own, which the notebook then gets.
+        """
+        if not name.lower().endswith((".py", ".ipynb")):
+            name += ".py"
+        path = os.path.abspath(name)
         if path.lower().endswith(".ipynb"):
             self.run_notebook(path)
             return
@@ -134,10 +152,10 @@ class _Shell:
         except SystemExit as ending:
             if ending.code or not may_exit:
                 raise
-        self._names |= {key: each for key, each in shell._names.items() if key[:2] != "__"}
+        self._names |= {key: value for key, value in shell._names.items() if key[:2] != "__"}
 
     def _copy(self) -> "_Shell":
-        """The names that timed code sets are forgotten."""
+        """Return a shell with a copy of the names, so that those which timed code sets are lost."""
         shell = _Shell(dict(self._names), self._passed_over, self._not_run)
         shell._guard.unset |= self._guard.unset
         return shell
@@ -161,23 +179,22 @@ class _Shell:
     def _run(self, code: str, name: str, is_meant_to_fail: bool = False) -> None:
         linecache.cache[name] = len(code), None, code.splitlines(keepends=True), name
         tree = ast.parse(code, name)
-        for node in ast.walk(tree):
-            match node:
-                case ast.Compare(left=ast.Name(id="__name__")):
-                    node.left = ast.copy_location(ast.Constant("__main__"), node.left)
+        _pretend_to_be_main(tree)
         for node in list(tree.body):
             if isinstance(node, ast.ImportFrom) and node.module == "__future__":
                 tree.body.remove(node)  # It holds for the later cells too.
-                self._flags |= sum(getattr(__future__, n.name).compiler_flag for n in node.names)
+                self._future_flags |= sum(
+                    getattr(__future__, feature.name).compiler_flag for feature in node.names
+                )
         tree = self._guard.guarded(tree, is_meant_to_fail)
-        exec(compile(tree, name, "exec", self._flags, True), self._names)
+        exec(compile(tree, name, "exec", self._future_flags, dont_inherit=True), self._names)
 
     def _tell_not_run(self, what: str) -> None:
         self._tell(what)
         self._not_run.append(self._passed_over[-1])
 
     def _tell(self, what: str) -> None:
-        """With the line of the notebook that is running."""
+        """Record something that was passed over, with the cell and the line that are running."""
         frame: Any = sys._getframe()
         while frame.f_back and not re.search(f"{CELL_NAME}$", frame.f_code.co_filename):
             frame = frame.f_back
@@ -187,12 +204,23 @@ class _Shell:
         )
 
 
+def _pretend_to_be_main(tree: ast.Module) -> None:
+    """Make `if __name__ == "__main__"` hold, as it does in Jupyter."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Compare(left=ast.Name(id="__name__")):
+                node.left = ast.copy_location(ast.Constant("__main__"), node.left)
+
+
 @contextmanager
 def _nobody_at_the_keyboard() -> Iterator[None]:
-    """Nor at the screen. Afterwards all is as it was, since this may be Arena's own process."""
+    """Make the keyboard, the screen and the functions that play games unavailable.
+
+    Afterwards all is as it was, since this may be Arena's own process.
+    """
     keyboard = unavailable("Reading the keyboard")
     changes: list[tuple[Any, dict[str, Any]]] = [
-        (vars(sys.modules["arena"]), {n: unavailable(f"arena.{n}") for n in _PLAYS_GAMES}),
+        (vars(sys.modules["arena"]), {name: unavailable(f"arena.{name}") for name in _PLAYS_GAMES}),
         (vars(builtins), {"input": unavailable("input()"), "breakpoint": keyboard}),
         (vars(getpass), {"getpass": keyboard}),
         (vars(sys), {"stdin": SimpleNamespace(read=keyboard, readline=keyboard, isatty=bool)}),

@@ -1,4 +1,4 @@
-"""The failing statements of a notebook that are passed over, since they cannot change its bot."""
+"""Passing over the failing statements of a notebook that cannot change its bot."""
 
 import ast
 import builtins
@@ -8,8 +8,7 @@ from traceback import walk_tb
 from types import ModuleType
 from typing import Any, NoReturn
 
-REMARK = "arena_remark"
-"""The attribute of a notebook's error that names what else in the notebook may explain it."""
+from arena.hosting.inside.tracebacks import UNSET_NAMES, why_unset
 
 _HANDLER = "try:\n    pass\nexcept Exception:\n    if not _arena_passes_over({}):\n        raise"
 _SIMPLE = (ast.Import, ast.ImportFrom, ast.Assert, ast.Raise, ast.Expr, ast.Assign, ast.AnnAssign)
@@ -18,10 +17,12 @@ _HARMLESS = vars(builtins).keys() - {"setattr", "delattr", "exec", "eval", "next
 
 
 class Unavailable(RuntimeError):
-    """A call that would play games, read the keyboard or run a shell command."""
+    """Raised by a call that would play games, read the keyboard or run a shell command."""
 
 
 def unavailable(what: str) -> Callable[..., NoReturn]:
+    """Return a function that raises `Unavailable`, to stand in for the one that `what` names."""
+
     def refuse(*_: object, **__: object) -> NoReturn:
         raise Unavailable(f"{what} cannot run in a submission")
 
@@ -29,44 +30,44 @@ def unavailable(what: str) -> Callable[..., NoReturn]:
     return refuse
 
 
-def why_unset(error: BaseException) -> BaseException | None:
-    """If it is for want of a name that a passed-over statement sets, what that statement raised."""
-    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
-    helper = frames[-1].f_builtins.get("_arena_passes_over") if frames else None
-    guard = getattr(helper, "__self__", None)
-    if isinstance(error, NameError) and isinstance(guard, Guard):
-        return guard.unset.get(str(error.name))
-    return None
-
-
 def is_arenas_doing(error: BaseException) -> bool:
-    """Whether it comes of something that a submission lacks, but that its author may have had."""
+    """Whether an error comes of something that a submission lacks, but its author may have had."""
     if isinstance(error, Unavailable | ImportError | OSError | MemoryError):
         return True
     return why_unset(error) is not None
 
 
 class Guard:
+    """Wraps a notebook's statements in handlers, which pass over those that fail harmlessly."""
+
     def __init__(self, names: dict[str, Any], tell: Callable[[str], None]) -> None:
         """`names` are the notebook's. `tell` hears of each statement that is passed over."""
-        self._names, self._tell, self._statements = names, tell, list[Any]()
-        self.helpers = {"_arena_passes_over": self._passes_over}
-        self.unset = dict[str, BaseException]()
-        """The names that those statements would have set, each with the cause."""
+        self._names = names
+        self._tell = tell
+        self._statements: list[Any] = []
+        self.unset: dict[str, BaseException] = {}
+        """This maps each name that a passed-over statement would have set to what it raised."""
+        self.helpers = {"_arena_passes_over": self._passes_over, UNSET_NAMES: self.unset}
+        """These must be among the notebook's builtins."""
         self.line = 0
-        """That of the statement that is being told of."""
+        """This is the line of the statement that `tell` is hearing of, and otherwise 0."""
 
     def guarded(self, block: Any, is_meant_to_fail: bool = False) -> Any:
-        """Not within a function, a class, a `try` or a `while`, which might then never end.
+        """Wrap each simple statement of a block in a handler, and return the block.
 
-        In code that `is_meant_to_fail`, an `assert` or a `raise` is not passed over either.
+        Nothing is wrapped within a function, a class, a `try` or a `while`, which might then never
+        end. In code that `is_meant_to_fail`, an `assert` or a `raise` is not wrapped either.
         """
         for part in ("body", "orelse"):
-            statements = (e for node in getattr(block, part, ()) for e in _one_import_each(node))
-            vars(block)[part] = [self._guarded(node, is_meant_to_fail) for node in statements]
+            statements = []
+            for node in getattr(block, part, ()):
+                statements += _one_import_each(node)
+            vars(block)[part] = [
+                self._guarded_statement(node, is_meant_to_fail) for node in statements
+            ]
         return block
 
-    def _guarded(self, node: ast.stmt, is_meant_to_fail: bool) -> Any:
+    def _guarded_statement(self, node: ast.stmt, is_meant_to_fail: bool) -> Any:
         if isinstance(node, ast.If | ast.For | ast.With):
             return self.guarded(node, is_meant_to_fail)
         if not isinstance(node, _SIMPLE):
@@ -74,22 +75,23 @@ class Guard:
         if is_meant_to_fail and isinstance(node, ast.Assert | ast.Raise):
             return node
         wrapper: Any = ast.parse(_HANDLER.format(len(self._statements))).body[0]
-        for each in ast.walk(wrapper):
-            ast.copy_location(each, node)
+        for part in ast.walk(wrapper):
+            ast.copy_location(part, node)
         self._statements.append(node)
         wrapper.body = [node]
         return wrapper
 
     def _passes_over(self, number: int) -> bool:
-        node, error = self._statements[number], sys.exc_info()[1]
+        """Decide whether to pass over the statement that has just failed, and if so record it."""
+        node = self._statements[number]
+        error = sys.exc_info()[1]
         assert error
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            passes = _is_missing(node, error)
-        else:
-            passes = isinstance(node, ast.Assert | ast.Raise) or self._is_idle(node, error)
-        if not passes or not self._names.keys().isdisjoint(_names_set_by(node)):
+        if not self._may_pass_over(node, error):
             return False
-        self.unset |= dict.fromkeys(_names_set_by(node), why_unset(error) or error)
+        names = _names_set_by(node)
+        if not self._names.keys().isdisjoint(names):  # An older value would stay in force.
+            return False
+        self.unset |= dict.fromkeys(names, why_unset(error) or error)
         self.line = node.lineno
         self._tell(f"{type(error).__name__}: {error}".removesuffix(": "))
         self.line = 0
@@ -97,103 +99,150 @@ class Guard:
             self._work_out_arguments(node.value)
         return True
 
+    def _may_pass_over(self, node: ast.stmt, error: BaseException) -> bool:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            return _is_missing(node, error)
+        if isinstance(node, ast.Assert | ast.Raise):
+            return True
+        return self._is_idle(node, error)
+
     def _is_idle(self, node: Any, error: BaseException) -> bool:
-        """Whether it failed at a call that cannot run, and would have changed nothing."""
-        targets = getattr(node, "targets", [node.target] if hasattr(node, "target") else [])
-        changed = [
-            n for t in targets for n in ast.walk(t) if isinstance(n, ast.Attribute | ast.Subscript)
-        ]
-        if not self._failed_by_itself(error) or not all(map(self._cannot_run, changed)):
+        """Whether a statement failed at a call that cannot run, and would have changed nothing."""
+        if not self._failed_by_itself(error):
             return False
-        is_printed = isinstance(node.value, ast.Call) and _dotted(node.value.func) in _PRINTS
-        return is_printed or all(
-            self._is_harmless(c, bool(targets)) for c in self._calls(node.value)
-        )
+        targets = _targets_of(node)
+        for target in targets:
+            for part in ast.walk(target):
+                changes_an_object = isinstance(part, ast.Attribute | ast.Subscript)
+                if changes_an_object and not self._cannot_run(part):
+                    return False
+        if isinstance(node.value, ast.Call) and _dotted(node.value.func) in _PRINTS:
+            return True
+        calls = self._runnable_calls(node.value)
+        return all(self._is_harmless(call, sets_a_name=bool(targets)) for call in calls)
 
     def _failed_by_itself(self, error: BaseException) -> bool:
-        """A function that fails may have done half its work."""
-        frames = [frame for frame, _ in walk_tb(error.__traceback__)]
-        is_own = all(f.f_code.co_name[0] == "<" or f.f_globals is globals() for f in frames)
-        is_unset = isinstance(error, NameError) and self._is_unset(str(error.name))
-        return is_own and (is_unset or isinstance(error, Unavailable))
+        """Whether the statement itself met something unset or unavailable.
 
-    def _calls(self, node: ast.AST) -> Iterator[ast.Call]:
-        """Those that could have run."""
+        It does not count if a function that it called did, since that may have done half its work.
+        """
+        for frame, _ in walk_tb(error.__traceback__):
+            is_named_function = not frame.f_code.co_name.startswith("<")
+            if is_named_function and frame.f_globals is not globals():
+                return False
+        if isinstance(error, NameError) and self._is_unset(str(error.name)):
+            return True
+        return isinstance(error, Unavailable)
+
+    def _runnable_calls(self, node: ast.AST) -> Iterator[ast.Call]:
+        """Yield the calls within an expression that could have run."""
         if not self._cannot_run(node):
             if isinstance(node, ast.Call):
                 yield node
             for child in ast.iter_child_nodes(node):
-                yield from self._calls(child)
+                yield from self._runnable_calls(child)
 
     def _is_harmless(self, call: ast.Call, sets_a_name: bool) -> bool:
+        """Whether a call is of a harmless builtin, or of a module's function for the sake of its
+        value.
+        """
         root = _dotted(call.func).partition(".")[0]
         if root in self._names:
             return sets_a_name and isinstance(self._names[root], ModuleType)
         return root in _HARMLESS
 
     def _cannot_run(self, node: ast.AST) -> bool:
-        """Whether it begins with something unavailable or unset, like `arena.duel(a, b).winner`."""
-        *_, first = chain = list(_chain(node))
+        """Whether an expression begins with something unavailable or unset.
+
+        An example is `arena.duel(a, b).winner`.
+        """
+        first, *links = reversed(list(_chain(node)))
         if not isinstance(first, ast.Name):
             return False
-        found = self._names.get(first.id, self._names["__builtins__"].get(first.id))
-        for link in reversed(chain[:-1]):
+        value = self._names.get(first.id, self._names["__builtins__"].get(first.id))
+        for link in links:
             if isinstance(link, ast.Call) and first.id == "get_ipython" and link.func is first:
-                found = found()
+                value = value()
             elif isinstance(link, ast.Attribute):
-                found = getattr(found, link.attr, None)
+                value = getattr(value, link.attr, None)
             else:
                 break
-        return self._is_unset(first.id) or getattr(found, "is_unavailable", None) is True
+        return self._is_unset(first.id) or getattr(value, "is_unavailable", None) is True
 
     def _is_unset(self, name: str) -> bool:
-        """After `from missing import *`, any unknown name may be."""
-        is_unknown = name not in self._names and name not in self._names["__builtins__"]
-        return is_unknown and not self.unset.keys().isdisjoint((name, "*"))
+        """Whether a name is missing because a statement was passed over.
+
+        After `from missing import *`, that may hold for any unknown name.
+        """
+        if name in self._names or name in self._names["__builtins__"]:
+            return False
+        return name in self.unset or "*" in self.unset
 
     def _work_out_arguments(self, node: ast.expr) -> None:
-        """Python gave up `plt.plot(train())` at `plt`, but its author's bot was trained."""
-        calls = (each for each in _chain(node) if isinstance(each, ast.Call))
-        for call in reversed(list(calls)) if self._cannot_run(node) else ():
-            for argument in (*call.args, *(each.value for each in call.keywords)):
-                whole = ast.copy_location(ast.Tuple([argument], ast.Load()), argument)
-                file = sys._getframe(2).f_code.co_filename
+        """Evaluate the arguments of the calls that Python gave up before it came to them.
+
+        Python gives up `plt.plot(train())` at `plt`, but its author's bot was trained.
+        """
+        if not self._cannot_run(node):
+            return
+        file = sys._getframe(2).f_code.co_filename  # That frame is the cell's.
+        calls = [link for link in _chain(node) if isinstance(link, ast.Call)]
+        for call in reversed(calls):
+            keyword_values = [keyword.value for keyword in call.keywords]
+            for argument in call.args + keyword_values:
+                # A starred argument is an expression only within a tuple.
+                in_tuple = ast.copy_location(ast.Tuple([argument], ast.Load()), argument)
                 try:
-                    eval(compile(ast.Expression(whole), file, "eval"), self._names)
+                    eval(compile(ast.Expression(in_tuple), file, "eval"), self._names)
                 except (NameError, Unavailable) as error:
                     if not self._failed_by_itself(error):
                         raise
 
 
 def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
+    """Split `import a, b` into a statement for each module. Leave any other statement whole."""
     if isinstance(node, ast.Import):
-        return [ast.copy_location(ast.Import([each]), node) for each in node.names]
+        return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
     return [node]
 
 
 def _is_missing(node: ast.Import | ast.ImportFrom, error: BaseException) -> bool:
-    """The very module, and not one that it imports in its turn."""
+    """Whether the imported module itself is missing, and not one that it imports in its turn."""
     module = node.names[0].name if isinstance(node, ast.Import) else node.module
     return isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}.")
 
 
 def _names_set_by(node: ast.stmt) -> set[str]:
     if isinstance(node, ast.Import | ast.ImportFrom):
-        return {(each.asname or each.name).partition(".")[0] for each in node.names}
-    targets = [*getattr(node, "targets", ()), *filter(None, [getattr(node, "target", None)])]
-    names = (each for target in targets for each in ast.walk(target) if isinstance(each, ast.Name))
-    return {each.id for each in names if isinstance(each.ctx, ast.Store)} - {"_"}
+        return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
+    names = set()
+    for target in _targets_of(node):
+        for part in ast.walk(target):
+            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+                names.add(part.id)
+    return names - {"_"}
+
+
+def _targets_of(node: ast.stmt) -> list[ast.expr]:
+    """Return what a simple statement assigns to."""
+    if isinstance(node, ast.Assign):
+        return node.targets
+    if isinstance(node, ast.AnnAssign):
+        return [node.target]
+    return []
 
 
 def _chain(node: ast.AST) -> Iterator[ast.AST]:
-    """From `a.b(1)[2]` down to `a`."""
+    """Yield an expression and what it is built on: `a.b(1)[2]`, `a.b(1)`, `a.b` and `a`."""
     yield node
-    if isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        yield from _chain(node.func if isinstance(node, ast.Call) else node.value)
+    if isinstance(node, ast.Call):
+        yield from _chain(node.func)
+    elif isinstance(node, ast.Attribute | ast.Subscript):
+        yield from _chain(node.value)
 
 
 def _dotted(node: ast.AST) -> str:
-    """Empty unless it is a name, with or without dots."""
+    """Return the text of a name such as `a` or `a.b`, or "" for any other expression."""
     if isinstance(node, ast.Attribute) and _dotted(node.value):
         return f"{_dotted(node.value)}.{node.attr}"
     return node.id if isinstance(node, ast.Name) else ""

@@ -1,14 +1,13 @@
-"""Where there is no fork server: start one bot, and end it if the referee dies."""
+"""The supervisor where nothing can fork. It starts one bot, and ends it if the referee dies."""
 
 import json
-import os
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
-WINDOWS = sys.platform == "win32"
-_PROGRAM_SUFFIXES = (".exe", ".com", ".bat", ".cmd")
+from arena.hosting.inside.program_names import WINDOWS, find_program, windows_names
+
+__all__ = ["WINDOWS", "find_program", "main", "windows_names"]
 
 
 def main() -> None:
@@ -40,30 +39,13 @@ def main() -> None:
     for process in family.union(psutil.Process().children(recursive=True)):
         with suppress(psutil.Error):
             process.kill()
-    status = bot.wait()
-    if status >= 2**31:  # After a crash on Windows. `exit` takes only signed 32-bit numbers.
-        sys.exit(status - 2**32)
-    sys.exit(128 - status if status < 0 else status)
+    sys.exit(_exit_status(bot.wait()))
 
 
-def find_program(word: str, folder: str | None) -> str:
-    """What to give `Popen` for the first word of a command that is to run in `folder`.
-
-    Windows would search the parent's folder and not the child's, and only for an `.exe`.
-    """
-    if not WINDOWS:
-        return word
-    names = windows_names(word)
-    places = [folder] if folder else []
-    if "/" not in names[0]:
-        places += os.get_exec_path()
-    files = (Path(place, name) for place in places for name in names)
-    return next((str(file.absolute()) for file in files if os.path.isfile(file)), word)  # noqa: PTH113
-
-
-def windows_names(word: str) -> list[str]:
-    """The files that a word may mean on Windows, where the suffix says what can be run."""
-    name = word.replace("\\", "/")
-    if name.lower().endswith(_PROGRAM_SUFFIXES):
-        return [name]
-    return [name + suffix for suffix in _PROGRAM_SUFFIXES]
+def _exit_status(bot_status: int) -> int:
+    """Return the exit status by which this process tells the referee how the bot ended."""
+    if bot_status >= 2**31:  # It crashed on Windows. `exit` takes only signed 32-bit numbers.
+        return bot_status - 2**32
+    if bot_status < 0:  # It died of a signal, which a shell gives as 128 plus its number.
+        return 128 - bot_status
+    return bot_status

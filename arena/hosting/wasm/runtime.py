@@ -1,4 +1,4 @@
-"""The built guest, from the cache. It is kept under everything that it depends on."""
+"""Finding the built guest in the cache, where its key covers all that it depends on."""
 
 import hashlib
 import platform
@@ -29,7 +29,10 @@ if TYPE_CHECKING:
 
 COMPILED = "guest.bin"
 STACK_BYTES = 4 * 2**20
-"""For Python's 1,000 nested calls, also through a cache. The thread's own must be larger."""
+"""This is room for Python's 1,000 nested calls, also through a cache.
+
+The stack of the thread that runs the guest must be larger.
+"""
 INSTALL = "install Arena with the extra [wasm]: `pip install '.[wasm]'` in its clone"
 _SYSTEMS = (
     "It runs on Linux with glibc 2.28 or later, on macOS, and on Windows for x86-64. It does not "
@@ -43,8 +46,8 @@ _SOURCES = {
     ".": "__init__ version errors text naming",
     "game": "__init__ bot entrant faults moves observed patterns rules scoring views",
     "hosting": "__init__",
-    "hosting/inside": "__init__ answering closed_book hints loading magics notebook passing_over "
-    "seeding serving shadowing tracebacks",
+    "hosting/inside": "__init__ answering closed_book hints loading magics notebook "
+    "notebook_marks passing_over seeding serving shadowing tracebacks",
     "hosting/inside/guest": "__init__ boot files serving start",
 }
 
@@ -72,7 +75,7 @@ def load_tool(module: str) -> None:
 
 
 def address_limit_advice() -> str:
-    """What to do about this process's limit on address space. It is empty if there is none."""
+    """Say what to do about this process's limit on address space. Return "" if there is none."""
     if sys.platform == "win32":
         return ""
     import resource
@@ -89,17 +92,22 @@ def address_limit_advice() -> str:
 
 @cache
 def tools() -> str:
+    """Name the tools that build and run the guest, with their versions."""
     return ", ".join(f"{name} {version(name)}" for name in _TOOLS)
 
 
 def sources() -> dict[str, bytes]:
-    """The part of Arena that is built into the guest."""
-    names = (Path("arena", at, f"{n}.py") for at, names in _SOURCES.items() for n in names.split())
-    return {name.as_posix(): own_source(name) for name in names}
+    """Return the files of Arena that are built into the guest, by their paths."""
+    files = {}
+    for package, modules in _SOURCES.items():
+        for module in modules.split():
+            path = Path("arena", package, f"{module}.py")
+            files[path.as_posix()] = own_source(path)
+    return files
 
 
 def own_source(name: Path) -> bytes:
-    """Line endings differ between checkouts of the same code."""
+    """Read one of Arena's files with LF line endings, since those differ between checkouts."""
     return (Path(__file__).parents[3] / name).read_bytes().replace(b"\r\n", b"\n")
 
 
@@ -117,16 +125,16 @@ def new_engine() -> "Engine":
 
 
 def built_guest() -> Path:
-    """Its folder. One that is missing or damaged is built now."""
+    """Return the guest's folder. A guest that is missing or damaged is built first."""
     return _built_in(cache_dir() / "wasm")
 
 
 @cache
 def _built_in(home: Path) -> Path:
-    recipe = (
-        sources(),
-        [own_source(Path("arena/hosting/wasm", n)) for n in ("building.py", "runtime.py")],
-    )
+    builders = [
+        own_source(Path("arena/hosting/wasm", name)) for name in ("building.py", "runtime.py")
+    ]
+    recipe = sources(), builders
     machine = sys.platform, platform.machine(), _processor()
     folder = home / hashlib.sha256(repr((tools(), machine, recipe)).encode()).hexdigest()[:20]
     try:
@@ -144,7 +152,10 @@ def _built_in(home: Path) -> Path:
 
 
 def _processor() -> str:
-    """Compiled code uses all that its processor has, and machines may share a home folder."""
+    """Describe the processor.
+
+    Compiled code uses all that it has, and machines may share a cache.
+    """
     return repr(numpy.show_config(mode="dicts")["SIMD Extensions"])
 
 
@@ -160,8 +171,11 @@ def _is_whole(folder: Path) -> bool:
 
 def _build(folder: Path) -> None:
     note("Building Python for isolation wasm. It takes about half a minute, and is done only once.")
-    for old in (each for each in folder.parent.iterdir() if each.is_dir()):
-        if old == folder or old.stat().st_mtime < time.time() - _UNUSED_DAYS * 86_400:
+    for old in folder.parent.iterdir():
+        if not old.is_dir():
+            continue
+        is_unused = old.stat().st_mtime < time.time() - _UNUSED_DAYS * 86_400
+        if old == folder or is_unused:
             shutil.rmtree(old, ignore_errors=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
         # The guest moves files out of a temporary folder, so that must be on the same disk.

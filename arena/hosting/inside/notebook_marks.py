@@ -1,0 +1,12 @@
+"""The marks that Arena writes in, and reads from, the text of a notebook."""
+
+SKIP_MARK = "# arena: skip"
+HEADING = "# arena: cell "
+"""A stored cell begins with this, its number and its marks.
+
+The marks are `TIMED`, `MAY_FAIL` and those of `magics.capture_marks`.
+"""
+TIMED = "timeit"
+MAY_FAIL = "raises-exception"
+CELL_NAME = r'([^/\\"]+), cell (\d+)'
+"""This pattern matches the end of a cell's name, which tracebacks show in place of a file's."""
