@@ -1,7 +1,7 @@
 """Asking a bot again about recorded games. They go on as recorded, whatever it answers now."""
 
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -22,82 +22,102 @@ from arena.hosting.launchers import Launcher
 
 
 class Call(NamedTuple):
+    """Holds the positions that a bot was asked about at once, and what came of that."""
+
     positions: Array
     then: Array
+    """These are the recorded moves."""
     now: Array
-    """The recorded moves, and today's."""
+    """These are the moves that the bot makes today."""
     forfeits: Forfeits
     printed: str
 
 
 @dataclass(frozen=True)
 class Rerun:
-    """A recorded batch, with today's bot as one of its players. Games count from 0 within it."""
+    """Repeats a recorded batch, with today's bot as one player. Games count from 0 within it."""
 
     launcher: Launcher
     batch: Batch
     records: Records
     player: int
     opened: Mapping[int, int] = field(default_factory=dict)
-    """See `BatchNotes`. The bot is not asked about those moves."""
+    """The bot is not asked about a game's opening moves, counted here. See `BatchNotes`."""
     is_given_up: bool = False
     """Whether the records are those of an `Attempt`, and end where the bot failed."""
     aside: list[str] = field(default_factory=list)
-    """What the bot has printed that belongs to no move: while loading, and after its last one."""
+    """This gathers what the bot prints outside its moves: while loading, and after the last."""
 
     def calls(
         self, games: Array | None = None, with_forfeits: bool = True
     ) -> Generator[Call, None, None]:
-        """In the tournament's order, and with the seeds and the events that the bot had then.
+        """Ask the bot about its recorded positions in `games`, or in all, and yield each call.
 
-        By default it is asked about all the games. Raises `BotProcessFailed`.
+        The calls come in the tournament's order, and the bot has the seeds and the events that it
+        had then. Raises `BotProcessFailed`.
         """
         spec = self.batch.seat_spec(self.launcher.hosting.rules, self.player)
-        referee, seats = self._referee(), self._seats
-        is_wanted = np.isin(
-            np.arange(spec.games), np.arange(spec.games) if games is None else games
-        )
+        referee = self._referee()
+        seats = self._seats[self.player]
+        all_games = np.arange(spec.games)
+        is_wanted = np.isin(all_games, all_games if games is None else games)
         with self.launcher.shared_generators(spec.seed), closing(self.launcher.seat(spec)) as seat:
             seat.load()
             self.aside.append(seat.printed())
             for positions, then in self._own_positions(referee):
-                asked = is_wanted[positions[moves.GAME]] & (with_forfeits | (then != moves.FORFEIT))
+                asked = is_wanted[positions[moves.GAME]]
+                if not with_forfeits:
+                    asked &= then != moves.FORFEIT
                 if asked.any():
                     positions = np.ascontiguousarray(positions[:, asked])
-                    codes, forfeits = seat.ask(referee, seats[self.player], positions)
+                    codes, forfeits = seat.ask(referee, seats, positions)
                     now = np.frombuffer(codes, np.uint8)
                     yield Call(positions, then[asked], now, forfeits, seat.printed())
-            with suppress(*[BotProcessFailed] * (not self.is_given_up)):  # It has answered.
-                seat.tell_endings(referee, seats[self.player], games)
+            try:
+                seat.tell_endings(referee, seats, games)
                 self.aside.append(seat.printed())
+            except BotProcessFailed:
+                # The bot has made all its moves, so this matters only if a failure is looked for.
+                if self.is_given_up:
+                    raise
 
     def failing_position(self, fault: Fault) -> tuple[int, View] | None:
-        """The game and the position that made a call about many fail, found by halving.
+        """Find, by halving, the game and the position that made a call about many fail.
 
-        None if the fault takes several games together.
+        Returns None if the fault takes several games together.
         """
         rules = self.launcher.hosting.rules
-        forfeited = {
-            int(positions[moves.GAME, at]): view_at(positions, rules, int(at))
-            for positions, then in self._own_positions(self._referee())
-            for at in np.flatnonzero(then == moves.FORFEIT)
-        }
+        forfeited: dict[int, View] = {}
+        for positions, then in self._own_positions(self._referee()):
+            for column in np.flatnonzero(then == moves.FORFEIT):
+                game = int(positions[moves.GAME, column])
+                forfeited[game] = view_at(positions, rules, int(column))
         games = sorted(forfeited)
+        if not games:
+            return None
         while len(games) > 1:
-            halves = games[: len(games) // 2], games[len(games) // 2 :]
-            games = next((half for half in halves if self._fails(half, fault)), [])
-        return (games[0], forfeited[games[0]]) if games else None
+            middle = len(games) // 2
+            if self._fails(games[:middle], fault):
+                games = games[:middle]
+            elif self._fails(games[middle:], fault):
+                games = games[middle:]
+            else:
+                return None
+        return games[0], forfeited[games[0]]
 
     def _fails(self, games: list[int], fault: Fault) -> bool:
+        """Whether the bot makes this fault again when it is asked about these games alone."""
+        groups: set[object] = set()
         try:
-            found = [each for call in self.calls(np.array(games)) for each, _ in call.forfeits]
+            for call in self.calls(np.array(games)):
+                groups.update(new_fault.group for new_fault, _ in call.forfeits)
         except BotProcessFailed as failure:
-            found = [failure.fault]
-        return any(each.group == fault.group for each in found)
+            return failure.fault.group == fault.group
+        return fault.group in groups
 
     @property
     def _seats(self) -> Array:
-        """`[player, game]`."""
+        """Return each player's seat in each game, as an array indexed by `[player, game]`."""
         return np.ascontiguousarray(self.records.seats(self.batch.rotation).T, np.int8)
 
     @property
@@ -110,24 +130,26 @@ class Rerun:
 
     @cached_property
     def games(self) -> list[bytes]:
-        """The moves of each."""
+        """Return the recorded moves of each game."""
         return self.records.moves.split(bytes([moves.END]))[:-1]
 
     def _referee(self) -> Referee:
+        """Return a referee whose games are past the moves that no bot was asked for."""
         records = self.records
-        absences = bytes(range(moves.ABSENT, moves.ABSENT + self.records.players))
-        openings = [
-            game[: self.opened.get(at) or len(game) - len(game.lstrip(absences))]
-            for at, game in enumerate(self.games)
-        ]
-        return Referee(
-            self.launcher.hosting.rules, records.players, records.key, self.batch.deals, openings
-        )
+        absences = bytes(range(moves.ABSENT, moves.ABSENT + records.players))
+        openings = []
+        for number, game in enumerate(self.games):
+            leading_absences = len(game) - len(game.lstrip(absences))
+            length = self.opened.get(number) or leading_absences
+            openings.append(game[:length])
+        rules = self.launcher.hosting.rules
+        return Referee(rules, records.players, records.key, self.batch.deals, openings)
 
     def _own_positions(self, referee: Referee) -> Iterator[tuple[Array, Array]]:
-        """Play the games as recorded. Each time that the player is to move: where, and how."""
+        """Play the games as recorded, and yield the player's positions with its recorded moves."""
         starts = np.cumsum([0, *(len(game) + 1 for game in self.games)])
-        recorded, all_seats = np.frombuffer(self.records.moves, np.uint8), self._seats
+        recorded = np.frombuffer(self.records.moves, np.uint8)
+        all_seats = self._seats
         while not referee.finished:
             for player, seats in enumerate(all_seats):
                 positions = referee.positions(seats)

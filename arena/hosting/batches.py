@@ -10,7 +10,7 @@ from arena.game.rules import Rules
 
 @dataclass(frozen=True)
 class Batch:
-    """Some deals of a match, in one rotation of the seats. No batch holds a deal twice."""
+    """Holds some deals of a match, in one rotation of the seats. No batch holds a deal twice."""
 
     seed: str
     stage: int
@@ -24,7 +24,7 @@ class Batch:
 
     @cached_property
     def key(self) -> bytes:
-        """Of its dice."""
+        """Return the key from which its dice follow."""
         return dice_key(self.seed, self.stage, self._names)
 
     def seat_spec(self, rules: Rules, player: int) -> SeatSpec:
@@ -33,9 +33,10 @@ class Batch:
 
     @property
     def own_sandbox(self) -> object:
-        """With the same dice, what tells this match's sandboxes from those of all the others."""
+        """With `same_dice`, return what tells this match's sandboxes from those of all others."""
         return tuple((bot.key, bot.version) for bot in self.players) if self.same_dice else None
 
     @property
     def _names(self) -> list[str]:
+        """Return the players' keys, as far as the dice and the seeds depend on them."""
         return [] if self.same_dice else [entrant.key for entrant in self.players]

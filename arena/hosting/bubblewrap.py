@@ -17,24 +17,24 @@ SETTINGS = Path("/proc/sys")
 
 
 def find() -> str:
+    """Return the path of bubblewrap, or raise an `ArenaError` that says what to do without it."""
     program = shutil.which("bwrap") if sys.platform == "linux" else None
     if program:
         return program
     need = "bubblewrap: `apt install bubblewrap`" if sys.platform == "linux" else "Linux, or WSL 2"
-    raise ArenaError(f"The sandbox needs {need}.\n{_otherwise()}")
+    raise ArenaError(f"The sandbox needs {need}.\n{_alternatives()}")
 
 
 def advice() -> str:
-    """For a bubblewrap that is installed, and has failed."""
-    return f"{_cause()}\n{_otherwise()}"
+    """Say why an installed bubblewrap may have failed, and what to do."""
+    return f"{_likely_cause()}\n{_alternatives()}"
 
 
-def _otherwise() -> str:
-    how = (
-        "Write it in the tournament file"
-        if runtime.is_installed()
-        else f"For that, {runtime.INSTALL}"
-    )
+def _alternatives() -> str:
+    """Describe the isolations that need no bubblewrap."""
+    how = "Write it in the tournament file"
+    if not runtime.is_installed():
+        how = f"For that, {runtime.INSTALL}"
     return (
         "`isolation: wasm` is a sandbox too, for plain Python bots on any system. "
         f"{how}.\n"
@@ -46,7 +46,7 @@ def _otherwise() -> str:
     )
 
 
-def _cause() -> str:
+def _likely_cause() -> str:
     said = subprocess.run([find(), "--version"], capture_output=True, text=True).stdout
     version = re.search(r"(\d+)\.(\d+)[\d.]*", said)
     if version and (int(version[1]), int(version[2])) < OLDEST:

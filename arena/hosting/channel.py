@@ -36,11 +36,18 @@ _WINDOWS_CRASHES = {
     0xC0000135: "a missing DLL",
     0xC0000409: "a fatal error",
 }
-"""Exit statuses that Windows gives where other systems send a signal."""
+"""Windows gives these exit statuses where other systems send a signal."""
+
+
+def _signal_name(number: int) -> str:
+    try:
+        return signal.Signals(number).name
+    except ValueError:
+        return f"signal {number}"
 
 
 class Channel(Link):
-    """The link to a process. What it prints is always read."""
+    """Links the referee to a bot's process. What the process prints is always read."""
 
     def __init__(
         self,
@@ -52,10 +59,14 @@ class Channel(Link):
     ) -> None:
         """Once `stopped` is set, waiting raises `Stopped`."""
         super().__init__(limits, folder)
-        self._process, self._stopped, self._on_close = process, stopped, on_close
-        self.mapped, self._meter = process.mapped, Meter(process.supervisor)
+        self._process = process
+        self._stopped = stopped
+        self._on_close = on_close
+        self.mapped = process.mapped
+        self._meter = Meter(process.supervisor)
         self._monitor = Monitor(self._meter, limits, self._deciding)
-        self._poll, self._replies_fd = new_poll(), process.replies.fileno()
+        self._replies_fd = process.replies.fileno()
+        self._poll = new_poll()
         self._poll.register(process.replies, READABLE)
         self._poll.register(process.log, READABLE)
         self._received = b""
@@ -66,14 +77,12 @@ class Channel(Link):
             return self._exchange(request, take, seconds)
         except EOFError:
             ending = self.close("wait")
-            raise BotProcessFailed(
-                self._with_stack(self._death(ending)), self._deciding()
-            ) from None
+            fault = self._with_stack(self._death(ending))
+            raise BotProcessFailed(fault, self._deciding()) from None
         except (ValueError, RecursionError) as error:
             self.close()
-            raise BotProcessFailed(
-                Fault(PROTOCOL, f"broke the protocol: {error}"[:MAX_MESSAGE])
-            ) from None
+            message = f"broke the protocol: {error}"[:MAX_MESSAGE]
+            raise BotProcessFailed(Fault(PROTOCOL, message)) from None
         except BotProcessFailed as failure:
             self.close("abort" if failure.fault.kind == TIMEOUT else "kill")
             failure.fault = self._with_stack(failure.fault)
@@ -95,6 +104,7 @@ class Channel(Link):
         return super().take_log()
 
     def close(self, stop: Stop = "kill") -> Ending:
+        """End the process, unless that is done already, and return how it ended."""
         if self._ending is None:
             self._ending = self._process.end(stop)
             if self._ending.supervisor_lost:
@@ -103,15 +113,20 @@ class Channel(Link):
                 self.note(self._process.log.read(65_536) or b"")
             process = self._process
             self._last_marker = process.read_marker()
-            for each in (process.requests, process.replies, process.log, process):
-                each.close()
+            for stream in (process.requests, process.replies, process.log):
+                stream.close()
+            process.close()
             if self._on_close:
                 self._on_close()
         return self._ending
 
     def _exchange(self, unsent: bytes, take: Take[Reply], seconds: float) -> Reply:
-        """A small batch makes some 200 of these, so the usual way through is kept short."""
-        process, until_sample = self._process, self._monitor.begin_call(seconds)
+        """Send a request and wait for its reply, while the monitor watches.
+
+        A small batch makes some 200 of these calls, so the usual way through is kept short.
+        """
+        process = self._process
+        until_sample = self._monitor.begin_call(seconds)
         unsent = self._send(unsent)
         if unsent:
             self._poll.register(process.requests, WRITABLE)
@@ -135,12 +150,15 @@ class Channel(Link):
         raise Stopped
 
     def _send(self, unsent: bytes) -> bytes:
+        """Write as much as the pipe takes now, and return the rest."""
         try:
-            return unsent[self._process.requests.write(unsent) or 0 :]
+            written = self._process.requests.write(unsent) or 0
         except OSError:
             raise EOFError from None
+        return unsent[written:]
 
     def _read(self, stream: Any) -> bytes:
+        """Return what has come on a stream. Raises `EOFError` at the end of the replies."""
         try:
             data: bytes | None = stream.read(65_536)
         except OSError:
@@ -152,11 +170,13 @@ class Channel(Link):
         return data or b""
 
     def _deciding(self) -> int | None:
+        """Return the game that the marker file says the bot is deciding, if there is one."""
         head = self._last_marker if self._ending else self._process.read_marker()
         game = MARKER.unpack_from(head)[0] if len(head) >= MARKER.size else NO_GAME
         return game if game >= 0 else None
 
     def _death(self, ending: Ending) -> Fault:
+        """Return the fault of a process that has ended by itself."""
         status = ending.status
         if status is None:
             kind = KILLED if ending.supervisor_lost else CRASH
@@ -164,22 +184,27 @@ class Channel(Link):
         if status in _WINDOWS_CRASHES:
             return Fault(CRASH, f"its process died of {_WINDOWS_CRASHES[status]}")
         # A program that handles a signal, as Java does, exits with 128 plus its number.
-        names = (each.name for each in signal.Signals if each in (-status, status - 128))
-        name = next(names, f"signal {-status}")
-        if name in OUTSIDE_SIGNALS or status < 0:
-            kind = KILLED if name in OUTSIDE_SIGNALS else CRASH
-            return Fault(kind, f"its process died of {name}", name)
+        number = -status if status < 0 else status - 128
+        name = _signal_name(number)
+        if name in OUTSIDE_SIGNALS:
+            return Fault(KILLED, f"its process died of {name}", name)
+        if status < 0:
+            return Fault(CRASH, f"its process died of {name}", name)
         return Fault(CRASH, f"its process exited with status {status}", traceback=self.log[-1500:])
 
     def _with_stack(self, fault: Fault) -> Fault:
-        """Add where Python said it was when it died."""
-        text = self._last_marker[MARKER.size :].rstrip(b"\0").decode(errors="replace")
-        frames = dumped_frames(text, self.folder)
-        own = [frame for frame in frames if self.folder and frame[0].startswith(self.folder)]
-        if not own:
+        """Add to a fault where in the bot's own files Python said it was when it died."""
+        if not self.folder:
             return fault
-        file, line = locate([(name, number) for name, number, _ in own], self.folder)
-        stack = "".join(f'  File "{name}", line {n}, in {within}\n' for name, n, within in own)
-        return replace(
-            fault, file=file, line=line, traceback=tidy(stack, self.folder)[-MAX_TRACEBACK:]
-        )
+        dump = self._last_marker[MARKER.size :].rstrip(b"\0").decode(errors="replace")
+        places = []
+        stack = ""
+        for file, line, function in dumped_frames(dump, self.folder):
+            if file.startswith(self.folder):
+                places.append((file, line))
+                stack += f'  File "{file}", line {line}, in {function}\n'
+        if not places:
+            return fault
+        file, line = locate(places, self.folder)
+        traceback = tidy(stack, self.folder)[-MAX_TRACEBACK:]
+        return replace(fault, file=file, line=line, traceback=traceback)

@@ -22,11 +22,11 @@ COPIED_BYTES = 4_000_000
 """A bot's smallest files, up to this much, are its own copies. The rest are shared, read-only."""
 
 Layout = dict[str, tuple[str, bool]]
-"""For each file's path: its hash, and whether it is shared."""
+"""A layout maps each file's path to its hash, and to whether the file is shared."""
 
 
 class Folder:
-    """It stands in for the bots folder, and changes its files as little as it can between bots."""
+    """Stands in for the bots folder, and changes its files as little as it can between bots."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -39,6 +39,7 @@ class Folder:
         return any(shared for _, shared in self.layout.values())
 
     def fill(self, layout: Layout) -> None:
+        """Remove and add files until the folder has this layout."""
         if layout == self.layout:
             return
         try:
@@ -51,7 +52,8 @@ class Folder:
                 self._add(name, file_hash, shared)
         except OSError as error:
             raise ArenaError(f"The bots cannot be copied to {self.path}: {error}.") from None
-        self.layout, self._listing = layout, _listing(self.path.parent)
+        self._listing = _listing(self.path.parent)
+        self.layout = layout
 
     def is_untouched(self) -> bool:
         try:
@@ -60,10 +62,12 @@ class Folder:
             return False
 
     def check_shared_files(self) -> None:
-        """Raise if some bot, in any folder, has forced its way into one of them."""
+        """Raise `ArenaError` if some bot, in any folder, has changed one of the shared files."""
         for name, (file_hash, shared) in self.layout.items():
-            original = self._snapshot.path(file_hash) if shared else None
-            if original and not has_stamp(original, file_hash):
+            if not shared:
+                continue
+            original = self._snapshot.path(file_hash)
+            if not has_stamp(original, file_hash):
                 if not file_hash.startswith(hash_of(original)):
                     raise ArenaError(
                         f"A bot made the shared file {name} writable and changed it. Nothing that "
@@ -75,7 +79,8 @@ class Folder:
         shutil.rmtree(self.path.parent, ignore_errors=True)
 
     def _add(self, name: str, file_hash: str, shared: bool) -> None:
-        file, original = self.path / name, self._snapshot.path(file_hash)
+        file = self.path / name
+        original = self._snapshot.path(file_hash)
         if not file.parent.is_dir():
             file.parent.mkdir(parents=True)
             for folder in file.parents[: name.count("/") + 1]:
@@ -89,16 +94,17 @@ class Folder:
 
 
 class Folders:
-    """There are only as many as there are bots playing at once. Threads may share it."""
+    """Lends out folders, and makes only as many as bots play at once. Threads may share it."""
 
     def __init__(self, snapshot: Snapshot, copied_bytes: float) -> None:
-        self._snapshot, self._copied_bytes = snapshot, copied_bytes
+        self._snapshot = snapshot
+        self._copied_bytes = copied_bytes
         self._idle: list[Folder] = []
         self._lock = threading.Lock()
         self.layout_of = lru_cache(maxsize=64)(self._layout_of)
 
     def take(self, digest: str) -> Folder:
-        """A folder with that bot's files, which nobody else uses until it is given back."""
+        """Return a folder with a bot's files, which nobody else uses until it is given back."""
         layout = self.layout_of(digest)
         with self._lock:
             self._idle.sort(key=lambda folder: folder.layout == layout, reverse=True)
@@ -124,22 +130,29 @@ class Folders:
             self._idle.pop().discard()
 
     def _layout_of(self, digest: str) -> Layout:
-        files = self._snapshot.manifest(digest).items()
-        by_size = sorted((self._snapshot.path(h).stat().st_size, name, h) for name, h in files)
-        layout, total = {}, 0
-        for size, name, file_hash in by_size:
+        """Lay out a bot's files. The smallest are copied, and those beyond the limit are shared."""
+        files = []
+        for name, file_hash in self._snapshot.manifest(digest).items():
+            size = self._snapshot.path(file_hash).stat().st_size
+            files.append((size, name, file_hash))
+        layout = {}
+        total = 0
+        for size, name, file_hash in sorted(files):
             total += max(size, 4096)
-            layout[name] = file_hash, total > self._copied_bytes
+            is_shared = total > self._copied_bytes
+            layout[name] = (file_hash, is_shared)
         return layout
 
 
 def _listing(folder: Path | str) -> dict[str, object]:
-    found: dict[str, object] = {}
+    """Return the mode of everything within a folder, and each file's size and time as well."""
+    listing: dict[str, object] = {}
     with os.scandir(folder) as entries:
         for entry in entries:
             status = entry.stat(follow_symlinks=False)
             if stat.S_ISDIR(status.st_mode):
-                found |= {entry.path: status.st_mode} | _listing(entry.path)
+                listing[entry.path] = status.st_mode
+                listing |= _listing(entry.path)
             else:
-                found[entry.path] = status.st_mode, status.st_size, status.st_mtime_ns
-    return found
+                listing[entry.path] = status.st_mode, status.st_size, status.st_mtime_ns
+    return listing

@@ -29,7 +29,7 @@ _MARKER_FILE_BYTES = 2**20
 
 
 class Service:
-    """A new interpreter, with a socket to us as its standard input. It ends when that closes."""
+    """Runs a new interpreter, whose standard input is a socket to us. It ends when that closes."""
 
     def __init__(self, command: list[str], env: dict[str, str]) -> None:
         self.control, theirs = _socket_pair()
@@ -47,14 +47,16 @@ class Service:
             )
 
     def failure(self) -> ArenaError:
+        """Return the error to raise when the interpreter has not started, with what it printed."""
         self._stderr.seek(0)
         said = self._stderr.read().decode(errors="replace").strip()[-1000:]
         return ArenaError(f"A process for the bots could not be started: {said}")
 
     def close(self) -> None:
-        """A forked worker closes only its own copy of the socket.
+        """Close the socket, and wait for the interpreter to end.
 
-        The process is not that worker's child, so `wait` returns at once.
+        A forked worker closes only its own copy of the socket. The process is not that worker's
+        child, so `wait` returns at once.
         """
         self.control.close()
         self._stderr.close()
@@ -66,19 +68,20 @@ class Service:
 
 
 class Supervisor:
-    """It forks one bot at a time, and ends all that the bot started."""
+    """Talks to a supervisor, which forks one bot at a time and ends all that the bot started."""
 
     def __init__(self, control: socket.socket, pid: int, sandbox: Service | None = None) -> None:
-        self._control, self.pid, self._sandbox = control, pid, sandbox
+        self._control = control
+        self.pid = pid
+        self._sandbox = sandbox
         control.settimeout(20)
 
     @classmethod
     def forked_by(cls, server: Service, preload_numpy: bool) -> "Supervisor":
         control, theirs = _socket_pair()
+        word = WITH_NUMPY if preload_numpy else b"plain"
         with theirs, suppress(OSError):
-            socket.send_fds(
-                server.control, [WITH_NUMPY if preload_numpy else b"plain"], [theirs.fileno()]
-            )
+            socket.send_fds(server.control, [word], [theirs.fileno()])
         return cls(control, _read_pid(control, server))
 
     @classmethod
@@ -92,7 +95,7 @@ class Supervisor:
 
     @property
     def is_alive(self) -> bool:
-        """An idle supervisor says nothing, so anything to read is the end of its socket."""
+        """Whether an idle supervisor lives. It says nothing, so any input is its socket's end."""
         waiting = select.poll()
         waiting.register(self._control, select.POLLIN)
         return not waiting.poll(0)
@@ -102,7 +105,7 @@ class Supervisor:
             socket.send_fds(self._control, [marshal.dumps(tuple(order))], fds)
 
     def end(self, stop: Stop) -> tuple[Ending, bool]:
-        """How the bot ended, and whether this supervisor can serve another."""
+        """End the bot. Return how it ended, and whether this supervisor can serve another."""
         try:
             self._control.send(stop.encode())
             status, seconds, is_clean = marshal.loads(self._control.recv(4096))
@@ -119,7 +122,7 @@ class Supervisor:
 
 
 class Supervisors:
-    """Idle supervisors by kind. The one that has been idle longest is the first to go."""
+    """Keeps idle supervisors by kind. The one that has been idle longest is the first to go."""
 
     def __init__(self) -> None:
         self._idle: list[tuple[Hashable, Supervisor]] = []
@@ -132,7 +135,9 @@ class Supervisors:
         from arena.hosting.inside import linux
 
         supervisor = self._take(kind) or new()
-        (stdin, requests), (replies, stdout), (log, stderr) = os.pipe(), os.pipe(), os.pipe()
+        stdin, requests = os.pipe()
+        replies, stdout = os.pipe()
+        log, stderr = os.pipe()
         # If the bot could shorten the file, writing to its map would kill this process.
         marker = linux.fixed_size_file(_MARKER_FILE_BYTES)
         os.write(marker, MARKER.pack(NO_GAME))
@@ -153,9 +158,10 @@ class Supervisors:
                 supervisor.close()
             return ending
 
-        streams = os.fdopen(requests, "wb", 0), os.fdopen(replies, "rb", 0), os.fdopen(log, "rb", 0)
         return Process(
-            *streams,
+            requests=os.fdopen(requests, "wb", buffering=0),
+            replies=os.fdopen(replies, "rb", buffering=0),
+            log=os.fdopen(log, "rb", buffering=0),
             supervisor=supervisor.pid,
             read_marker=lambda: mapped[:REQUEST_AT],
             end=end,
@@ -165,31 +171,33 @@ class Supervisors:
 
     def close(self) -> None:
         while self._idle:
-            self._idle.pop()[1].close()
+            _, supervisor = self._idle.pop()
+            supervisor.close()
 
     def _take(self, kind: Hashable) -> Supervisor | None:
         with self._lock:
-            for pair in reversed(self._idle):
-                if pair[0] == kind and pair[1].is_alive:
-                    self._idle.remove(pair)
-                    return pair[1]
+            for idle_kind, supervisor in reversed(self._idle):
+                if idle_kind == kind and supervisor.is_alive:
+                    self._idle.remove((idle_kind, supervisor))
+                    return supervisor
         return None
 
     def _keep(self, kind: Hashable, supervisor: Supervisor) -> None:
         with self._lock:
             self._idle.append((kind, supervisor))
-            oldest = self._idle.pop(0) if len(self._idle) > _IDLE_SUPERVISORS else None
-        if oldest:
-            oldest[1].close()
+            if len(self._idle) <= _IDLE_SUPERVISORS:
+                return
+            _, oldest = self._idle.pop(0)
+        oldest.close()
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:
-    """It keeps messages apart, so several workers can write to one fork server."""
+    """Return sockets that keep messages apart, so that several workers can share a fork server."""
     return socket.socketpair(type=socket.SOCK_SEQPACKET)
 
 
 def _read_pid(control: socket.socket, service: Service) -> int:
-    """A supervisor's first message is its process id."""
+    """Read a supervisor's first message, which is its process id."""
     control.settimeout(300)
     try:
         return int(control.recv(32))

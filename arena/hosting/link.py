@@ -13,7 +13,7 @@ from arena.hosting.inside.tracebacks import tidy
 
 Reply = TypeVar("Reply")
 Take = Callable[[bytes], tuple[Reply | None, bytes]]
-"""From what has come so far, a reply if it holds a whole one, and the rest."""
+"""A `Take` splits what has come so far into a reply, if there is a whole one, and the rest."""
 
 MAX_LOG_BYTES = 16_384
 
@@ -23,37 +23,44 @@ class Stopped(Exception):
 
 
 class Link(ABC):
-    """Requests and replies under the limits. What the bot prints is kept, and capped."""
+    """Exchanges requests and replies under the limits. What the bot prints is kept, and capped."""
 
     is_repeatable = False
     """Whether the bot would meet its limits at the same points on any machine."""
     mapped: mmap.mmap | bytearray = bytearray()
-    """Where a long request can be put, in place of sending it."""
+    """A long request can be put here, in place of being sent."""
 
     def __init__(self, limits: Limits, folder: str) -> None:
-        """`folder` is the bot's, as it sees it."""
-        self.limits, self.folder, self._log = limits, folder, bytearray()
+        """`folder` is the path at which the bot sees its files."""
+        self.limits = limits
+        self.folder = folder
+        self._log = bytearray()
 
     @abstractmethod
     def exchange(self, request: bytes, take: Take[Reply], seconds: float, moves: int = 0) -> Reply:
         """Send a request, then read until `take` can cut a reply from what has come.
 
-        `seconds` holds for each of its `moves`, or for all of it. `take` raises `ValueError` at
-        rubbish. On a `BotProcessFailed`, the bot has been ended.
+        The bot has `seconds` for each of the request's `moves`, or for the whole request if it has
+        none. `take` raises `ValueError` at rubbish. On a `BotProcessFailed`, the bot has been
+        ended.
         """
 
     @abstractmethod
     def loaded(self, games: int) -> None:
-        """From now on, time is thinking time."""
+        """Note that the bot has loaded, to play so many games.
+
+        From now on, its time is thinking.
+        """
 
     @abstractmethod
     def end(self) -> tuple[float, float]:
-        """End the bot. Gives its seconds of loading, and of thinking."""
+        """End the bot, and return its seconds of loading and of thinking."""
 
     def check_pool(self) -> None:  # noqa: B027
-        """After `end`, the last check of its time for all the games."""
+        """Check for the last time, after `end`, that the bot kept within its time for all games."""
 
     def note(self, printed: bytes) -> None:
+        """Add what the bot has printed to its log, as far as there is room."""
         self._log += printed[: MAX_LOG_BYTES + 1 - len(self._log)]
 
     @property
@@ -64,14 +71,16 @@ class Link(ABC):
         return text
 
     def take_log(self) -> str:
-        """All that has been printed by now. The log starts again."""
-        text, self._log = self.log, bytearray()
+        """Return all that has been printed by now, and start the log again."""
+        text = self.log
+        self._log = bytearray()
         return text
 
 
 def pickled(value: object) -> bytes:
-    """The same bytes for equal values, on every version of Python: they count towards fuel."""
-    pickler = pickle.Pickler(data := io.BytesIO(), 4)
+    """Pickle equal values to the same bytes on every Python, since they count towards fuel."""
+    data = io.BytesIO()
+    pickler = pickle.Pickler(data, protocol=4)
     pickler.fast = True
     pickler.dump(value)
     return data.getvalue()

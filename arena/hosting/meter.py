@@ -17,18 +17,18 @@ class _Sample(NamedTuple):
     seconds: float
     resident_bytes: int
     started: float
-    """Tells a process from a later one with the same id."""
+    """The time of its start tells a process from a later one with the same id."""
 
 
 class Meter:
-    """All the descendants of one process, as they were at the last call of `seconds`."""
+    """Measures all the descendants of one process, as they were at the last call of `seconds`."""
 
     def __init__(self, supervisor: int) -> None:
         self._supervisor = supervisor
         self._family: dict[int, _Sample] = {}
 
     def seconds(self) -> float:
-        """CPU time so far."""
+        """Sample the processes again, and return their CPU time so far."""
         self._family = {}
         for pid in _descendants(self._supervisor):
             with suppress(psutil.Error, OSError):
@@ -36,7 +36,10 @@ class Meter:
         return sum(sample.seconds for sample in self._family.values())
 
     def uses_more_than(self, megabytes: int) -> bool:
-        """Memory that the processes share counts once, and files that they map not at all."""
+        """Whether the processes together use more memory than this.
+
+        Memory that they share counts once, and files that they map do not count.
+        """
         limit = megabytes * 2**20
         if sum(sample.resident_bytes for sample in self._family.values()) <= limit:
             return False
@@ -58,7 +61,10 @@ class Meter:
 
 def children_of(pid: int) -> list[int]:
     with suppress(OSError):  # Much faster than psutil, which reads every process on the machine.
-        return [int(n) for thread in _threads(pid) for n in _read(f"{thread}/children").split()]
+        children: list[int] = []
+        for thread in _threads(pid):
+            children += map(int, _read(f"{thread}/children").split())
+        return children
     with suppress(psutil.Error):
         return [child.pid for child in psutil.Process(pid).children()]
     return []
@@ -66,9 +72,9 @@ def children_of(pid: int) -> list[int]:
 
 def kill_family(pid: int) -> None:
     killed = []
-    for each in [*_descendants(pid), pid]:
+    for member in [*_descendants(pid), pid]:
         with suppress(psutil.Error):
-            process = psutil.Process(each)
+            process = psutil.Process(member)
             process.kill()
             killed.append(process)
     if sys.platform == "win32":  # Until a process is quite gone, its files cannot be removed.
@@ -82,7 +88,7 @@ def _descendants(pid: int) -> list[int]:
             return [child.pid for child in psutil.Process(pid).children(recursive=True)]
         return []
     family = children_of(pid)
-    for member in family:
+    for member in family:  # The list grows as it is read.
         family += children_of(member)
     return family
 
@@ -94,13 +100,17 @@ def _sample(pid: int) -> _Sample:
         return _Sample(seconds, process.memory_info().rss, process.create_time())
     fields = _status(f"/proc/{pid}")
     ended_children = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-    own = time.clock_gettime(~pid << 3 | 2)  # Its CPU clock counts nanoseconds, not hundredths.
-    return _Sample(own + ended_children, int(fields[21]) * mmap.PAGESIZE, int(fields[19]))
+    cpu_clock = (~pid << 3) | 2  # This clock of the process counts nanoseconds, not hundredths.
+    return _Sample(
+        seconds=time.clock_gettime(cpu_clock) + ended_children,
+        resident_bytes=int(fields[21]) * mmap.PAGESIZE,
+        started=int(fields[19]),
+    )
 
 
 @cache
 def _cpu_time_factor() -> float:
-    """What turns psutil's CPU times into seconds.
+    """Return the factor that turns psutil's CPU times into seconds.
 
     In an Intel build of Python on Apple silicon, older versions of psutil take the kernel's ticks
     of 42 ns for nanoseconds. The error is the same for every process, so our own clock shows it.
@@ -113,6 +123,7 @@ def _cpu_time_factor() -> float:
 
 
 def _own_bytes(pid: int) -> int:
+    """Return a process's memory, with only its own share of what it has in common with others."""
     with suppress(OSError):
         shares = re.findall(rb"Pss_(?:Anon|Shmem): +(\d+)", _read(f"/proc/{pid}/smaps_rollup"))
         if shares:
@@ -135,7 +146,7 @@ def _threads(pid: int) -> list[str]:
 
 
 def _status(folder: str) -> list[bytes]:
-    """The fields of a `stat` file from the third on; `man proc` lists them."""
+    """Return the fields of a `stat` file from the third on. `man proc` lists them."""
     return _read(f"{folder}/stat").rpartition(b")")[2].split()
 
 

@@ -23,21 +23,32 @@ class Monitor:
     def __init__(self, meter: Meter, limits: Limits, deciding: Callable[[], int | None]) -> None:
         self._interval = min(max(limits.move_seconds / 10, 0.005), 0.05)
         self._due = time.monotonic() + self._interval
-        self._meter, self._limits, self._deciding = meter, limits, deciding
-        self._pool, self._loading = math.inf, 0.0
-        self._seconds = self._asleep = 0.0
-        self._calls, self._allowed = 0, 0.0
+        self._meter = meter
+        self._limits = limits
+        self._deciding = deciding
+        self._pool = math.inf
+        self._loading = 0.0
+        self._seconds = 0.0
+        self._asleep = 0.0
+        self._calls = 0
+        self._allowed = 0.0
         self._move: tuple[int, int | None] | None = None
-        self._move_began = (0.0, 0.0)
+        self._seconds_before_move = 0.0
+        self._asleep_before_move = 0.0
 
     def loaded(self, games: int) -> None:
-        """From now on, time is thinking time."""
-        self._loading, self._asleep = self._meter.seconds(), 0.0
+        """Note that the bot has loaded, to play so many games.
+
+        From now on, its time is thinking.
+        """
+        self._loading = self._meter.seconds()
+        self._asleep = 0.0
         self._pool = games * self._limits.game_seconds
 
     def begin_call(self, allowed: float) -> float:
-        """A request is about to be sent. Returns as `watch` does."""
-        self._calls, self._allowed = self._calls + 1, allowed
+        """Note that a request is about to be sent, and return the seconds until the next sample."""
+        self._calls += 1
+        self._allowed = allowed
         return self.watch(waiting=False)
 
     def watch(self, waiting: bool) -> float:
@@ -52,12 +63,15 @@ class Monitor:
         return self._interval
 
     def split(self, total: float) -> tuple[float, float]:
-        """A final count of CPU time, as loading and thinking."""
+        """Split a final count of CPU time into the seconds of loading and those of thinking."""
         total = max(total, self._seconds, self._loading)
-        return (self._loading, total - self._loading) if self._pool < math.inf else (total, 0.0)
+        if self._pool == math.inf:  # The bot has not finished loading.
+            return total, 0.0
+        return self._loading, total - self._loading
 
     def _sample(self, waiting: bool) -> None:
-        before, self._seconds = self._seconds, self._meter.seconds()
+        before = self._seconds
+        self._seconds = self._meter.seconds()
         # Samples are counted, not the clock, so that a suspended referee does not blame the bot.
         if waiting and not self._meter.is_busy():
             self._asleep += max(self._interval - max(self._seconds - before, 0), 0)
@@ -70,7 +84,9 @@ class Monitor:
         self.check_pool(self._seconds)
 
     def check_pool(self, total: float) -> None:
-        if self.split(total)[1] > self._pool:
+        """Raise `BotProcessFailed` if the bot has used up its time for all the games."""
+        _, thinking = self.split(total)
+        if thinking > self._pool:
             raise BotProcessFailed(used_up_pool(self._limits), final=True)
         if self._asleep > sleep_limit(self._pool):
             raise BotProcessFailed(used_up_pool(self._limits, asleep=True), final=True)
@@ -78,9 +94,12 @@ class Monitor:
     def _check_move(self, game: int | None) -> None:
         if self._move != (self._calls, game):
             self._move = (self._calls, game)
-            self._move_began = (self._meter.seconds(), self._asleep)
+            self._seconds_before_move = self._meter.seconds()
+            self._asleep_before_move = self._asleep
             return
-        computed = self._seconds - self._move_began[0] > self._allowed
-        if computed or self._asleep - self._move_began[1] > sleep_limit(self._allowed):
-            fault = overran(self._allowed, self._pool == math.inf, asleep=not computed)
+        computed_too_long = self._seconds - self._seconds_before_move > self._allowed
+        slept_too_long = self._asleep - self._asleep_before_move > sleep_limit(self._allowed)
+        if computed_too_long or slept_too_long:
+            is_loading = self._pool == math.inf
+            fault = overran(self._allowed, is_loading, asleep=not computed_too_long)
             raise BotProcessFailed(fault, game)

@@ -19,38 +19,58 @@ class Observer:
         self._told[games] = 0
 
     def untold(self, referee: Referee, seats: Array, games: Array, waiting: Array | None) -> Array:
-        """Of games that are `waiting` at these positions, or else over. It then counts as told."""
-        columns = _observations_of(referee.trace(games), seats[games], waiting)
-        own = columns[moves.GAME]
-        number = np.arange(len(own)) - np.searchsorted(own, own)
-        untold = columns[:, number >= self._told[games][own]]
-        self._told[games] = np.bincount(own, minlength=len(games))
+        """Return what the bot has not yet been told of these games, and count it as told.
+
+        The games are all `waiting` at these positions, or else all over.
+        """
+        observations = _observations_of(referee.trace(games), seats[games], waiting)
+        places = observations[moves.GAME]  # Each is an index into `games`, and they are sorted.
+        number_in_game = np.arange(len(places)) - np.searchsorted(places, places)
+        untold = observations[:, number_in_game >= self._told[games][places]]
+        self._told[games] = np.bincount(places, minlength=len(games))
         untold[moves.GAME] = games[untold[moves.GAME]]
         return untold
 
 
 def _observations_of(trace: Trace, seats: Array, waiting: Array | None) -> Array:
-    """All that has happened in some games, in order, as the player in `seats` is told it.
+    """Return all that has happened in some games, in order, as the player in `seats` is told it.
 
-    The games are all `waiting` at these positions, or else all over.
+    Each observation is a column. The games are all `waiting` at these positions, or else all over.
     """
-    events, games, players = trace.events, trace.games, int(trace.games["players"][0])
+    players = int(trace.games["players"][0])
+    past = _past_observations(trace, seats, players)
+    latest = _latest_observations(trace, seats, players, waiting)
+    observations = np.hstack([past, latest])
+    return observations[:, observations[moves.GAME].argsort(kind="stable")]
+
+
+def _past_observations(trace: Trace, seats: Array, players: int) -> Array:
+    """Return a column for each recorded throw, and a second for its move if one was asked for."""
+    events = trace.events
     rows = moves.row_count(players)
     was_asked = (events["move"] < moves.MOVES) | (events["move"] == moves.FORFEIT)
-    throws = np.repeat(np.arange(len(events)), 1 + was_asked)
+    throws = np.repeat(np.arange(len(events)), np.where(was_asked, 2, 1))
+    is_move = np.diff(throws, prepend=-1) == 0
     past = np.empty((rows + observed.EXTRA_ROWS, len(throws)), dtype=np.int32)
     past[:rows] = positions_in(trace)[:, throws]
-    past[observed.KIND] = np.diff(throws, prepend=-1) == 0
+    past[observed.KIND] = is_move
     past[observed.PLAYER] = (events["seat"].astype(int) - seats[events["game"]])[throws] % players
-    past[observed.CODE] = events["move"][throws] * past[observed.KIND]
-    now = np.zeros((len(past), len(games)), dtype=np.int32)
+    past[observed.CODE] = np.where(is_move, events["move"][throws], 0)
+    return past
+
+
+def _latest_observations(trace: Trace, seats: Array, players: int, waiting: Array | None) -> Array:
+    """Return a column for each game: the throw that it is waiting at, or else its end."""
+    games = trace.games
+    rows = moves.row_count(players)
+    latest = np.zeros((rows + observed.EXTRA_ROWS, len(games)), dtype=np.int32)
     if waiting is None:
-        order = (seats[:, None] + np.arange(players)) % players
-        now[moves.SCORE : rows : 2] = np.take_along_axis(games["scores"], order, axis=1).T
-        now[observed.KIND] = observed.ENDED
-        now[observed.CODE] = (games["winners"][:, None] >> order & 1) @ (1 << np.arange(players))
+        order = (seats[:, None] + np.arange(players)) % players  # The bot's own seat comes first.
+        latest[moves.SCORE : rows : 2] = np.take_along_axis(games["scores"], order, axis=1).T
+        latest[observed.KIND] = observed.ENDED
+        has_won = (games["winners"][:, None] >> order) & 1
+        latest[observed.CODE] = has_won @ (1 << np.arange(players))
     else:
-        now[:rows] = waiting
-    now[moves.GAME] = np.arange(len(games))
-    both = np.hstack([past, now])
-    return both[:, both[moves.GAME].argsort(kind="stable")]
+        latest[:rows] = waiting
+    latest[moves.GAME] = np.arange(len(games))
+    return latest

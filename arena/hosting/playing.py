@@ -25,11 +25,15 @@ _UNEXPLAINED = Fault(ILLEGAL_MOVE, "it sent a move that the position does not al
 
 
 def play_batch(launcher: Launcher, batch: Batch) -> StoredBatch:
-    """After a death or an overrun, the batch starts again in fresh processes without that game."""
-    table, played = _Table(launcher, batch), None
-    while played is None:
+    """Play a batch, and return it as it is stored.
+
+    After a death or an overrun, the batch starts again in fresh processes without that game.
+    """
+    table = _Table(launcher, batch)
+    while True:
         played = table.attempt()
-    return played
+        if played is not None:
+            return played
 
 
 @dataclass(frozen=True)
@@ -37,36 +41,49 @@ class _Forfeit:
     player: int
     fault: Fault
     games: list[int]
-    """Those that it cost, by their places in the batch."""
+    """The fault cost these games, given by their places in the batch."""
     position: str = ""
     among: int = 1
+    """`position` is one of this many, any of which may be the cause."""
 
 
 class _Table:
-    """What carries over from one attempt at a batch to the next."""
+    """Plays attempts at one batch, and holds what carries over from one to the next."""
 
     def __init__(self, launcher: Launcher, batch: Batch) -> None:
-        self._launcher, self._batch, self._rules = launcher, batch, launcher.hosting.rules
-        self._players = players = len(batch.players)
+        self._launcher = launcher
+        self._batch = batch
+        self._rules = launcher.hosting.rules
+        players = len(batch.players)
+        self._players = players
         seats = seats_of(batch.key, players, batch.deals, batch.rotation, shuffled=players > 2)
         self._seats = list(np.ascontiguousarray(seats.T, dtype=np.int8))
-        self._failed_games: dict[int, bytes] = {}  # The moves of games in which a process failed.
-        self._failures, self._failed = [0] * players, 0  # By player, and who failed last.
+        self._failed_games: dict[int, bytes] = {}
+        """This holds the moves of each game in which a process failed."""
+        self._failure_counts = [0] * players
+        self._last_to_fail = 0
         self._absent: dict[int, Fault] = {}
+        """This maps each player who has forfeited the whole batch to the reason."""
+        self._retried: set[int] = set()
+        """These players have had their one free try after being killed from outside."""
         self._forfeits: list[_Forfeit] = []
         self._notes = BatchNotes([0.0] * players, [0.0] * players, [""] * players)
-        self._attempts, self._retried, self._machine_dependent = 0, set[int](), False
+        self._attempts = 0
+        self._machine_dependent = False
 
     def attempt(self) -> StoredBatch | None:
-        batch, rules = self._batch, self._rules
+        """Play the batch from its start. Return None if a bot failed, so that it must restart."""
+        batch = self._batch
+        rules = self._rules
         referee = Referee(rules, self._players, batch.key, batch.deals, self._openings())
         # A sandbox that has seen these dice, in another rotation or attempt, is not used again.
         retry = (batch.key, batch.deals.start, self._attempts) if self._attempts else None
         self._attempts += 1
         opened = {game: len(made) for game, made in self._failed_games.items()}
         specs = [batch.seat_spec(rules, player) for player in range(self._players)]
+        sandbox_key = SandboxKey(batch.rotation, retry, batch.own_sandbox)
         bots = {
-            player: self._launcher.seat(spec, SandboxKey(batch.rotation, retry, batch.own_sandbox))
+            player: self._launcher.seat(spec, sandbox_key)
             for player, spec in enumerate(specs)
             if player not in self._absent
         }
@@ -78,19 +95,26 @@ class _Table:
             self._notes.opened = opened
             return self._report(referee, forfeits)
         if self._launcher.runtime:
-            self._notes.attempts.append(Attempt(self._failed, referee.records().moves, opened))
+            self._notes.attempts.append(
+                Attempt(self._last_to_fail, referee.records().moves, opened)
+            )
         return None
 
     def _openings(self) -> list[bytes]:
-        if not (self._absent or self._failed_games):
+        """Return the moves that each game begins with, because of failures in earlier attempts."""
+        if not self._absent and not self._failed_games:
             return []
-        return [
-            self._failed_games.get(game)
-            or bytes(moves.ABSENT + int(self._seats[player][game]) for player in self._absent)
-            for game in range(len(self._batch.deals))
-        ]
+        openings = []
+        for game in range(len(self._batch.deals)):
+            if game in self._failed_games:
+                openings.append(self._failed_games[game])
+            else:
+                absent_seats = [int(self._seats[player][game]) for player in self._absent]
+                openings.append(bytes(moves.ABSENT + seat for seat in absent_seats))
+        return openings
 
     def _load(self, bots: dict[int, Seat]) -> bool:
+        """Load the bots, and return whether all of them did load."""
         for player, bot in bots.items():
             try:
                 bot.load()
@@ -103,6 +127,7 @@ class _Table:
         return True
 
     def _play(self, referee: Referee, bots: dict[int, Seat]) -> list[_Forfeit] | None:
+        """Play all the games to their ends. Return the forfeits, or None if a process failed."""
         forfeits: list[_Forfeit] = []
         positions_for = [
             referee.positions if bot.info.batched or plays_in_arrays(bot) else referee.columns
@@ -135,7 +160,7 @@ class _Table:
         return forfeits
 
     def _check_process(self, player: int, reasons: Forfeits) -> None:
-        """After some exceptions, the bot needs a new process."""
+        """Raise `BotProcessFailed` at an exception after which the bot needs a new process."""
         for fault, games in reasons:
             if fault.kind in (MEMORY, KILLED):
                 batched = self._batch.players[player].info.batched
@@ -144,21 +169,29 @@ class _Table:
     def _explain(
         self, referee: Referee, player: int, positions: Array, reasons: Forfeits
     ) -> list[_Forfeit]:
-        """The referee's count decides; what the bot says only explains it."""
+        """Match the games that a player has just forfeited with the reasons that it gave.
+
+        The referee's count decides which games are lost. What the bot says only explains it.
+        """
         asked = positions[moves.GAME]
-        lost, forfeits = set(asked[self._has_forfeited(referee, player)[asked]].tolist()), []
+        is_lost = self._has_forfeited(referee, player)[asked]
+        unexplained = set(asked[is_lost].tolist())
         batched = self._batch.players[player].info.batched
-        for fault, named in [*reasons, (_UNEXPLAINED, sorted(lost))]:
-            games = [game for game in dict.fromkeys(named) if game in lost]
+        forfeits = []
+        for fault, named in [*reasons, (_UNEXPLAINED, sorted(unexplained))]:
+            games = [game for game in dict.fromkeys(named) if game in unexplained]
             if games:
-                lost.difference_update(games)
+                unexplained.difference_update(games)
                 whole_call = batched and len(games) == len(asked)
-                forfeits.append(self._forfeit(player, fault, games, positions, whole_call))
+                forfeits.append(self._forfeit(player, fault, games, positions, in_doubt=whole_call))
         return forfeits
 
     def _grant_retry(self, player: int, failure: BotProcessFailed) -> bool:
-        """A process that is killed from outside gets one more try, at no cost."""
-        self._failed = player
+        """Note a failure, and return whether the player may try again at no cost.
+
+        A process that is killed from outside gets one such try.
+        """
+        self._last_to_fail = player
         granted = failure.fault.kind == KILLED and player not in self._retried
         if granted:
             self._retried.add(player)
@@ -167,12 +200,17 @@ class _Table:
     def _count_failure(
         self, referee: Referee, player: int, failure: BotProcessFailed, forfeits: list[_Forfeit]
     ) -> None:
-        if failure.final or referee.finished:  # No game is left that could pay for it.
-            self._forfeit_batch(
-                player, failure.fault, "" if failure.final else "after its last move"
-            )
+        """Make a failed process cost the game that it was deciding, or else the whole batch.
+
+        If that game is not known, it costs all the games that were waiting for the player.
+        """
+        if failure.final:
+            self._forfeit_batch(player, failure.fault, when="")
             return
-        self._failures[player] += 1
+        if referee.finished:  # No game is left that could pay for it.
+            self._forfeit_batch(player, failure.fault, "after its last move")
+            return
+        self._failure_counts[player] += 1
         self._machine_dependent |= failure.fault.machine_dependent
         positions = referee.positions(self._seats[player])
         asked = positions[moves.GAME].tolist()
@@ -181,9 +219,10 @@ class _Table:
             self._failed_games[game] = referee.moves_of(game) + bytes([moves.FORFEIT])
         for earlier in forfeits:  # At a larger table, those games may hold other forfeits.
             kept = sorted(set(earlier.games).intersection(games))
-            self._forfeits += [replace(earlier, games=kept)] if kept else []
-        self._forfeits.append(self._forfeit(player, failure.fault, games, positions, True))
-        if self._failures[player] == MAX_FAILURES:
+            if kept:
+                self._forfeits.append(replace(earlier, games=kept))
+        self._forfeits.append(self._forfeit(player, failure.fault, games, positions, in_doubt=True))
+        if self._failure_counts[player] == MAX_FAILURES:
             self._forfeit_batch(player, failure.fault, "for the third time in one batch")
 
     def _forfeit_batch(self, player: int, cause: Fault, when: str) -> None:
@@ -194,13 +233,18 @@ class _Table:
     def _forfeit(
         self, player: int, fault: Fault, games: list[int], positions: Array, in_doubt: bool
     ) -> _Forfeit:
-        """`in_doubt` means that any of the games' positions may be the cause."""
+        """Describe a forfeit by its first game's position.
+
+        With `in_doubt`, any may be the cause.
+        """
         column = int(np.searchsorted(positions[moves.GAME], games[0]))
         view = view_at(positions, self._rules, column)
         return _Forfeit(player, fault, games, repr(view), len(games) if in_doubt else 1)
 
     def _has_forfeited(self, referee: Referee, player: int) -> Array:
-        return np.asarray(referee.games["forfeited"] >> self._seats[player] & 1 == 1)
+        """Return, for each game, whether the player has forfeited it."""
+        own_bit = (referee.games["forfeited"] >> self._seats[player]) & 1
+        return np.asarray(own_bit == 1)
 
     def _close(self, player: int, bot: Seat) -> None:
         bot.close()
@@ -208,16 +252,21 @@ class _Table:
         self._notes.loading[player] += bot.loading
         self._notes.logs[player] += bot.log
 
-    def _report(self, referee: Referee, forfeits: list[_Forfeit]) -> StoredBatch:
-        batch, forfeits = self._batch, self._forfeits + forfeits
+    def _report(self, referee: Referee, last_forfeits: list[_Forfeit]) -> StoredBatch:
+        """Return the finished batch, with the forfeits of this attempt and of the earlier ones."""
+        batch = self._batch
+        forfeits = self._forfeits + last_forfeits
         for player, fault in self._absent.items():
-            lost = set(np.flatnonzero(self._has_forfeited(referee, player)).tolist())
-            lost -= {game for each in forfeits if each.player == player for game in each.games}
-            forfeits += [_Forfeit(player, fault, sorted(lost))] if lost else []
+            lost_by_absence = set(np.flatnonzero(self._has_forfeited(referee, player)).tolist())
+            for forfeit in forfeits:
+                if forfeit.player == player:
+                    lost_by_absence.difference_update(forfeit.games)
+            if lost_by_absence:
+                forfeits.append(_Forfeit(player, fault, sorted(lost_by_absence)))
         groups: dict[object, list[_Forfeit]] = {}
-        for each in forfeits:
-            groups.setdefault((each.player, each.fault.group), []).append(each)
-        self._notes.faults = [_counted(group, batch.deals) for group in groups.values()]
+        for forfeit in forfeits:
+            groups.setdefault((forfeit.player, forfeit.fault.group), []).append(forfeit)
+        self._notes.faults = [_summed_up(group, batch.deals) for group in groups.values()]
         records = referee.records(shuffled=self._players > 2).to_bytes()
         notes = pack(self._notes)
         return StoredBatch(
@@ -225,11 +274,12 @@ class _Table:
         )
 
 
-def _counted(group: list[_Forfeit], deals: range) -> BatchFault:
+def _summed_up(group: list[_Forfeit], deals: range) -> BatchFault:
+    """Sum up a player's forfeits of one group as the first of them, with a count of all games."""
     first = group[0]
     return BatchFault(
         **vars(first.fault),
-        count=sum(len(each.games) for each in group),
+        count=sum(len(forfeit.games) for forfeit in group),
         position=first.position,
         among=first.among,
         seat=first.player,

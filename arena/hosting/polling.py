@@ -3,11 +3,12 @@
 import select
 from typing import Any
 
-READABLE, WRITABLE = getattr(select, "POLLIN", 1), getattr(select, "POLLOUT", 4)
+READABLE = getattr(select, "POLLIN", 1)
+WRITABLE = getattr(select, "POLLOUT", 4)
 
 
 def new_poll() -> Any:
-    """A `select.poll` object, or its like where there is none."""
+    """Return a `select.poll` object, or a stand-in on a system that has none."""
     return select.poll() if hasattr(select, "poll") else _SelectPoll()
 
 

@@ -20,12 +20,12 @@ import psutil
 from arena.errors import ArenaError
 
 Manifest = Mapping[str, str]
-"""Each file's hash, by its path in the bots folder. The hash of a program ends in `x`."""
+"""A manifest maps paths in the bots folder to their files' hashes. A program's ends in `x`."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A temporary folder with each file once, under its hash, and a manifest for each bot."""
+    """Keeps each file once in a temporary folder, under its hash, with a manifest for each bot."""
 
     root: Path
 
@@ -37,7 +37,9 @@ class Snapshot:
         try:
             with tempfile.NamedTemporaryFile(dir=self.root, delete=False) as copy:
                 shutil.copyfileobj(original, copy)
-            file_hash = hash_of(Path(copy.name)) + "x" * runnable
+            file_hash = hash_of(Path(copy.name))
+            if runnable:
+                file_hash += "x"
             Path(copy.name).replace(self.path(file_hash))
         except OSError as error:  # Our trouble, and no reason to leave a bot out.
             raise ArenaError(f"The bots cannot be copied to {self.root}: {error}.") from None
@@ -63,16 +65,24 @@ class Snapshot:
 
     def keep_only(self, digests: Iterable[str]) -> None:
         """Remove every file but these bots'."""
-        wanted = {name for digest in digests for part in self.parts_of(digest) for name in part}
+        wanted: set[str] = set()
+        for digest in digests:
+            for part in self.parts_of(digest):
+                wanted.update(part)
         for path in self.root.iterdir():
             if path.name not in wanted:
                 path.unlink()
 
     def parts_of(self, digest: str) -> list[tuple[str, ...]]:
-        """A bot's files in groups for sending. A large file goes alone, so it is sent only once."""
-        hashes = sorted(set(self.manifest(digest).values()))
-        large = [each for each in hashes if self.path(each).stat().st_size > 100_000]
-        return [(f"{digest}.json", *sorted(set(hashes) - set(large))), *zip(large)]
+        """Group a bot's files for sending. A large file goes alone, so it is sent only once."""
+        manifest_and_small = [f"{digest}.json"]
+        large_parts: list[tuple[str, ...]] = []
+        for file_hash in sorted(set(self.manifest(digest).values())):
+            if self.path(file_hash).stat().st_size > 100_000:
+                large_parts.append((file_hash,))
+            else:
+                manifest_and_small.append(file_hash)
+        return [tuple(manifest_and_small), *large_parts]
 
     def pack(self, names: Iterable[str]) -> bytes:
         packed = io.BytesIO()
@@ -86,11 +96,12 @@ class Snapshot:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             for name in archive.namelist():
                 if not self.path(name).exists():
-                    stamp(Path(archive.extract(name, self.root)), name, sys.platform == "win32")
+                    file = Path(archive.extract(name, self.root))
+                    stamp(file, name, writable=sys.platform == "win32")
 
 
 def digest_of(manifest: Manifest) -> str:
-    """Seasons know a bot's version by this, so the formula stays as it is."""
+    """Return a manifest's digest. Seasons know a bot's version by it, so the formula must stay."""
     return hashlib.sha256(ascii(sorted(manifest.items())).encode()).hexdigest()[:32]
 
 
@@ -101,8 +112,12 @@ def hash_of(file: Path) -> str:
 
 def stamp(file: Path, file_hash: str, writable: bool) -> None:
     """Give a file its mode, and a time in the past, so that any writing to it shows."""
-    file.chmod((0o555 if file_hash.endswith("x") else 0o444) | 0o200 * writable)
-    os.utime(file, (_time_of(file_hash),) * 2)
+    mode = 0o555 if file_hash.endswith("x") else 0o444
+    if writable:
+        mode |= 0o200
+    file.chmod(mode)
+    past = _time_of(file_hash)
+    os.utime(file, (past, past))
 
 
 def has_stamp(file: Path, file_hash: str) -> bool:
@@ -112,12 +127,13 @@ def has_stamp(file: Path, file_hash: str) -> bool:
 
 
 def _time_of(file_hash: str) -> int:
+    """Return the time that `stamp` gives a file. It is long past, and follows from the hash."""
     return 10**9 + 2 * int(file_hash[:7], 16)
 
 
 @contextmanager
 def temporary_snapshot() -> Iterator[Snapshot]:
-    """An empty snapshot, removed afterwards with all that was made in its folder."""
+    """Make an empty snapshot, and afterwards remove it with all that was made in its folder."""
     _clear_abandoned_folders()
     with tempfile.TemporaryDirectory(
         prefix=f"arena-run-{os.getpid()}-", ignore_cleanup_errors=True
@@ -126,7 +142,7 @@ def temporary_snapshot() -> Iterator[Snapshot]:
 
 
 def _clear_abandoned_folders() -> None:
-    """A killed run cannot remove its own."""
+    """Remove the folders of runs that were killed, and so could not remove their own."""
     for folder in Path(tempfile.gettempdir()).glob("arena-run-*-*"):
         with suppress(OSError, ValueError, OverflowError):
             owner = int(folder.name.split("-")[2])

@@ -60,7 +60,7 @@ def test_all_the_hostile_bots_and_two_honest_ones(club, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_same_while_being_imported(club):
+def test_hostile_bots_are_stopped_while_being_imported(club):
     invite_the_hostile(club, "\nBOT.act()\n")
     results = club.run(workers=6, games=2, limits=LIMITS)
     assert {row.bot for row in results.standings} == HARMLESS
@@ -71,7 +71,7 @@ def test_the_same_while_being_imported(club):
 
 
 @pytest.mark.slow
-def test_the_same_in_load(club):
+def test_hostile_bots_are_stopped_in_load(club):
     invite_the_hostile(club, "\nBOT.load = classmethod(lambda cls, rules: cls.act())\n")
     keys = {"format": "gauntlet", "challengers": "Timid", "limits": LIMITS, "games": 4}
     results = club.run(bots=["folder", "Timid"], workers=6, **keys)
@@ -122,9 +122,8 @@ def test_a_death_costs_one_game_and_the_third_costs_the_batch(club):
         results = club.run(
             bots=[{"bot": "Frail", "name": "F", "params": {"doomed": doomed}}, "Timid"]
         )
-        return {fault["kind"]: fault["count"] for fault in results.faults}, results.standing(
-            "Timid"
-        ).faults
+        counts = {fault["kind"]: fault["count"] for fault in results.faults}
+        return counts, results.standing("Timid").faults
 
     assert faults(2) == ({"crash": 4}, 0)
     assert faults(3) == ({"crash": 6, "forfeited batch": 14}, 0)

@@ -55,7 +55,10 @@ def test_a_large_file_is_never_copied_for_an_entrant(club):
         club.bot(f"Bot{number}", top="import os; print(os.stat('table.bin').st_ino)")
     club.run(games=2)
     logs = [log.read_text().splitlines() for log in club.root.glob("results/logs/*/*.log")]
-    assert len(logs) == 4 and len({line for log in logs for line in log if line.isdigit()}) == 1
+    inodes = set()
+    for log in logs:
+        inodes.update(line for line in log if line.isdigit())
+    assert len(logs) == 4 and len(inodes) == 1
 
 
 def test_nothing_is_kept_once_a_shared_file_is_forced_open(club):

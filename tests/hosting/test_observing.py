@@ -21,18 +21,20 @@ UP_TO_DATE = "assert self.seen[-1][:3] == ['throw', 0, view.dice]"
 
 
 def expected(club, game, bot):
-    """What the replay says, as that bot should have heard it."""
+    """Return what the replay says, as that bot should have heard it."""
     story = json.loads(club.cli("replay", game, "--output", "json").stdout)
-    own, players, seen = story["bots"].index(bot), len(story["bots"]), []
+    own_seat = story["bots"].index(bot)
+    players = len(story["bots"])
+    seen = []
     for throw in story["throws"]:
-        player = (throw["seat"] - own) % players
+        player = (throw["seat"] - own_seat) % players
         seen.append(["throw", player, throw["dice"], None])
         if throw["kind"] in ("move", "forfeit"):
             seen.append([throw["kind"], player, throw["dice"], throw["bank"]])
-    winners = sorted((seat - own) % players for seat in story["winners"])
+    winners = sorted((seat - own_seat) % players for seat in story["winners"])
     return [
         [*seen, ["end", None, [], None]],
-        story["scores"][own:] + story["scores"][:own],
+        story["scores"][own_seat:] + story["scores"][:own_seat],
         winners,
     ]
 
@@ -83,9 +85,8 @@ def test_a_failure_in_observe(club, body, faults):
     club.bot("Frail", top="import os", members=f"def observe(self, e): {body}")
     results = club.run(bots=["Frail", "Timid"], games=6, rules=SHORT | {"target": 5000})
     assert results.standing("Frail").faults == faults
-    assert (
-        faults or "observe failed" in (club.root / "results/logs/arena-run-1/Frail.log").read_text()
-    )
+    if not faults:
+        assert "observe failed" in (club.root / "results/logs/arena-run-1/Frail.log").read_text()
 
 
 def test_observe_is_the_hook_whatever_else_calls_it(club):

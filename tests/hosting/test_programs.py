@@ -16,7 +16,9 @@ TWIN = """
 @pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["process", "sandbox", "none"])
 def test_the_javascript_example_plays_like_its_python_twin(club, isolation):
-    needs("node"), needs("bwrap" if isolation == "sandbox" else "node")
+    needs("node")
+    if isolation == "sandbox":
+        needs("bwrap")
     shutil.copytree(REPOSITORY / "examples/javascript", club.root / "bots/jasper")
     club.bot("Twin", TWIN)
     bots = [{"bot": "Jasper", "params": {"points": 200}}, "Twin"]

@@ -22,7 +22,7 @@ def _bubblewrap():
 
 
 def probe(club, attempts, isolation="sandbox"):
-    """What each expression gives inside a bot, or `denied`."""
+    """Return what each expression gives inside a bot, or `denied` where it is refused."""
     top = f"""
         import json, os, socket, subprocess, sys
         def attempt(code):
@@ -176,9 +176,8 @@ def test_without_a_sandbox_nothing_is_played(club, monkeypatch, version, setting
     monkeypatch.setenv("PATH", str(club.root / "path"))
     with pytest.raises(ArenaError, match=said) as raised:
         club.run(bots=["Witness", "Timid"], isolation="sandbox")
-    assert not (club.root / "ran").exists() and ("apt install" in str(raised.value)) != bool(
-        version
-    )
+    assert not (club.root / "ran").exists()
+    assert ("apt install" in str(raised.value)) == (version is None)
 
 
 def test_root_in_a_user_namespace_gets_a_sandbox(club):
@@ -218,7 +217,7 @@ def test_java_finds_its_settings(club):
 
 
 def test_an_interpreter_outside_usr_plays_or_is_refused(club, monkeypatch):
-    """As a version manager installs one: a link on PATH, to a program that needs its `lib`."""
+    """A version manager installs a link on PATH, to a program that needs its `lib`."""
     club.write("kit/1.0/lib/settings", "true")
     script = '#!/bin/sh\n. "$(dirname "$(readlink -f "$0")")/../lib/settings"\nexec node "$@"'
     club.write("kit/1.0/bin/own-node", script).chmod(0o755)

@@ -29,7 +29,7 @@ def test_long_requests_reach_both_kinds_of_bot_whole(club):
 
 
 def test_a_bot_cannot_shorten_the_file_that_long_requests_come_by(club, monkeypatch):
-    """Also in a Python that lacks the names for such files, as conda's does."""
+    """This holds also in a Python that lacks the names for such files, as conda's does."""
     for module, prefixes in ((os, ("memfd_", "MFD_")), (fcntl, ("F_ADD_SEALS", "F_SEAL_"))):
         for name in [name for name in dir(module) if name.startswith(prefixes)]:
             monkeypatch.delattr(module, name)

@@ -38,7 +38,7 @@ WAVERS = """
     while time.time() < began + 0.0001: work += 1
     return Move(view.keeps[0], (work + random.randrange(9)) % 2 == 0)
 """
-"""It plays by all that differs from run to run in an ordinary Python, and now and then hangs."""
+"""This bot plays by all that differs between runs of an ordinary Python, and sometimes hangs."""
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +64,8 @@ def test_honest_bots_play_the_same_games_as_in_a_process(club):
         {"players": 3, "tables": 4, "games": 6, "rules": {"preset": "zilch", "target": 2000}},
     ):
         keys["bots"] = ["folder", "Optimal", "Random"]
-        ours, usual = club.run(**keys), club.run(isolation="process", **keys)
+        ours = club.run(**keys)
+        usual = club.run(isolation="process", **keys)
         assert ours.to_json() == usual.to_json() and not ours.faults and not ours.not_loaded
         assert list(ours.moves()["keep"]) == list(usual.moves()["keep"])
 
@@ -79,9 +80,10 @@ def test_a_bot_that_searches_plays_the_same_games(club):
 def test_every_form_of_submission_plays(club):
     every = list(forms(300).values())
     club.write("people.csv", "id,name\n" + "".join(f"s{at},P{at}\n" for at in range(len(every))))
-    club.write(
-        "d.zip", zipped({f"s{at}/{n}": t for at, f in enumerate(every) for n, t in f.items()})
-    )
+    handed_in = {}
+    for number, files in enumerate(every):
+        handed_in |= {f"s{number}/{name}": text for name, text in files.items()}
+    club.write("d.zip", zipped(handed_in))
     file = club.tournament(
         roster="../people.csv",
         same_dice=True,
@@ -91,13 +93,16 @@ def test_every_form_of_submission_plays(club):
         games=4,
     )
     club.cli("import", "d.zip", "--tournament", file)
-    ours, usual = arena.run(file), arena.run(file, isolation="process")
+    ours = arena.run(file)
+    usual = arena.run(file, isolation="process")
     assert len(ours.standings) == len(every) + 1 and not ours.faults and ours == usual
 
 
 def test_what_a_bot_can_reach(club, monkeypatch):
     monkeypatch.setenv("SECRET", "hush")
-    club.bot("Rival"), club.write("bots/_helper.py", "X = 1"), club.write("bots/æ.txt", "ø\r\n")
+    club.bot("Rival")
+    club.write("bots/_helper.py", "X = 1")
+    club.write("bots/æ.txt", "ø\r\n")
     club.write("bots/data/big.bin", bytes(range(256)) * 10_000)
     with closing(sqlite3.connect("bots/t.db")) as db:
         db.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (7)")
@@ -214,7 +219,7 @@ def test_all_the_hostile_bots(club):
     assert again == results and again.reused == len(results.matches) - 1  # But for Sleeps.
 
 
-def test_the_same_while_being_imported_and_in_load(club):
+def test_hostile_bots_are_stopped_while_being_imported_and_in_load(club):
     keys = {
         "games": 2,
         "limits": LIMITS | {"load_seconds": 1},
@@ -294,9 +299,8 @@ def test_timeouts_are_the_same_under_load_and_in_a_second_build(club, tmp_path):
         bots=["Wavers", "Timid", "Random"], games=40, limits={"move_seconds": 0.05}
     )
     first = arena.run(file, workers=1)
-    assert {f["kind"] for f in first.faults} >= {"timeout"} and 0 < first.standing(
-        "Wavers"
-    ).faults < 80
+    assert {f["kind"] for f in first.faults} >= {"timeout"}
+    assert 0 < first.standing("Wavers").faults < 80
     assert first.standing("Wavers").wins and arena.run(file).reused == 3
     stated = re.findall(RUNTIME, first.report.read_text())
     hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2)]
@@ -304,7 +308,8 @@ def test_timeouts_are_the_same_under_load_and_in_a_second_build(club, tmp_path):
         assert arena.run(file, workers=2, fresh=True).to_json() == first.to_json()
     finally:
         for hog in hogs:
-            hog.kill(), hog.wait()
+            hog.kill()
+            hog.wait()
     # Another file system lists folders in another order.
     other = Path(
         "/dev/shm" if os.access("/dev/shm", os.W_OK) else tmp_path, f"arena-test-{os.getpid()}"
@@ -324,7 +329,8 @@ def test_a_damaged_guest_is_not_used(club, tmp_path, monkeypatch):
     whole = runtime.built_guest()
     copy = shutil.copytree(whole, tmp_path / "wasm" / whole.name)
     with (copy / runtime.COMPILED).open("r+b") as file:
-        file.seek(10**6), file.write(b"damage")
+        file.seek(10**6)
+        file.write(b"damage")
     monkeypatch.setenv("ARENA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(
         runtime, "_build", lambda folder: shutil.copytree(whole, folder, dirs_exist_ok=True)

@@ -34,7 +34,8 @@ USES_MOVE = """
 def test_a_move_can_be_matched_and_subclassed(club):
     club.bot("Matcher", "return checked(Move(view.keeps[0], view.turn_points > 200))", USES_MOVE)
     keys = {"bots": ["Matcher", "Timid"], "games": 4}
-    ours, usual = club.run(isolation="wasm", **keys), club.run(isolation="process", **keys)
+    ours = club.run(isolation="wasm", **keys)
+    usual = club.run(isolation="process", **keys)
     assert not ours.faults and ours == usual
 
 
@@ -60,7 +61,7 @@ def test_a_submissions_own_module_comes_before_the_standard_librarys(club, isola
 
 
 def refusal(club, **options):
-    """What a run under wasm says as it fails."""
+    """Return what a run under wasm says as it fails."""
     club.bot("One")
     club.bot("Two")
     with club.start("run", club.tournament(isolation="wasm"), **options) as process:
@@ -72,7 +73,7 @@ def refusal(club, **options):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
 @pytest.mark.parametrize("kilobytes", [4_000_000, 8_000_000])
 def test_a_limit_on_address_space_is_named(club, kilobytes):
-    """The first leaves room for no bot. The second fails only in a worker, at its second bot."""
+    """The first limit has room for no bot. The second fails only in a worker, at its second bot."""
     runtime.built_guest()
     limited = ("sh", "-c", f'ulimit -v {kilobytes}; exec "$@"', "sh")
     assert "Lift the limit with `ulimit -v unlimited`" in refusal(club, before=limited)
@@ -92,7 +93,7 @@ def test_a_system_that_a_tool_has_no_library_for_is_told_where_wasm_runs(club, s
     assert "Isolation wasm cannot load" in said and "does not run on Windows for Arm" in said
 
 
-def test_so_is_one_where_the_extra_could_not_be_installed(club, monkeypatch):
+def test_a_system_without_the_extra_is_told_where_wasm_runs(club, monkeypatch):
     monkeypatch.setattr(runtime, "is_installed", lambda: False)
     club.bot("One")
     with pytest.raises(arena.ArenaError, match=r"\[wasm\].*does not run on Windows for Arm"):

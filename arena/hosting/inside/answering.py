@@ -21,22 +21,23 @@ if TYPE_CHECKING:
     from arena.game.packed import Array
 
 Forfeits = list[tuple[Fault, list[int]]]
-"""Faults, each with the games that it cost."""
+"""These are faults, each with the games that it cost."""
 
 NO_GAME = -1
 _OBSERVATIONS = b"\xff" * 4
-"""What a request begins with if it holds observations, and not positions."""
+"""A request begins with this if it holds observations, and not positions."""
 _FORGOTTEN = b"\xfe" * 4
-"""What it begins with if it holds the games to `forget`."""
+"""A request begins with this if it holds the games to `forget`."""
 WATCH_RETURNS = b"\xfd" * 4
-"""The request to note, from now on, at which line each of the bot's decisions returns."""
+"""This request says to note, from now on, the line at which each decision returns."""
 
 
-class _Failed:
+class _FailedInstance:
     """Takes the place of a game's instance whose `observe` raised."""
 
     def __init__(self, error: BaseException) -> None:
-        self.error, self.is_raised = error, False
+        self.error = error
+        self.is_raised = False
 
     def decide(self, view: object) -> NoReturn:
         self.is_raised = True
@@ -44,7 +45,7 @@ class _Failed:
 
 
 class Answerer:
-    """A loaded bot, with an instance for each game that it has been asked about."""
+    """Holds a loaded bot, with an instance for each game that it has been asked about."""
 
     def __init__(
         self,
@@ -58,14 +59,16 @@ class Answerer:
 
         `marker[0]` shows the game being decided, for whoever finds this process dead.
         """
-        self._order, self._rules, self._folder = order, rules, workspace.folder
+        self._order = order
+        self._rules = rules
+        self._folder = workspace.folder
         self.marker = [NO_GAME] if marker is None else marker
         self._raise_if_interrupted = raise_if_interrupted
         self._rows = moves.row_count(order.players)
         self._views_of = view_maker(rules, self._rows)
         self._arguments = ((), order.params)
         self._params_can_change = any(
-            isinstance(v, list | dict | tuple) for v in order.params.values()
+            isinstance(value, list | dict | tuple) for value in order.params.values()
         )
         self._class = workspace.bot(order.bot)
         Bot._arena_players = order.players
@@ -78,34 +81,38 @@ class Answerer:
 
             self._batch_bot = self._build(f"{order.seed}/all")
             self._ask_all = batch_asker(self._batch_bot, rules, self._rows)
-        self._known: dict[object, Fault] = {}
-        self._logged: set[Fault] = set()
+        self._known_faults: dict[object, Fault] = {}
+        self._logged_faults: set[Fault] = set()
         self._has_observed = False
         self._last_return = 0
 
     def forget(self, games: Sequence[int]) -> None:
-        """New games take the places of these."""
+        """Drop the instances of these games, because new games take their places."""
         for game in games:
             self._instances[game] = None
             self._restarts[game] += 1
 
-    def answer(self, positions: bytes) -> tuple[bytes, Forfeits]:
-        """A move for each of the referee's positions, given as `decide_request` gives them."""
-        if positions[:4] == _OBSERVATIONS:
-            self._observe(positions[4:])
+    def answer(self, request: bytes) -> tuple[bytes, Forfeits]:
+        """Answer a request with moves, and with the reasons for any forfeits among them.
+
+        A `decide_request` gets a move for each of its positions. Other requests get none.
+        """
+        if request[:4] == _OBSERVATIONS:
+            self._observe(request[4:])
             return b"", []
-        if positions[:4] == _FORGOTTEN:
-            self.forget(array("i", positions[4:]))
+        if request[:4] == _FORGOTTEN:
+            self.forget(array("i", request[4:]))
             return b"", []
-        if positions[:4] == WATCH_RETURNS:
+        if request[:4] == WATCH_RETURNS:
             self._watch_returns()
             return b"", []
         if self._batch_bot is not None:
-            return self._answer_all(positions)
+            return self._answer_all(request)
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
-        instances, marker = self._instances, self.marker
-        for game, view in self._views_of(positions):
+        instances = self._instances
+        marker = self.marker
+        for game, view in self._views_of(request):
             marker[0] = game
             try:
                 bot = instances[game]
@@ -124,13 +131,16 @@ class Answerer:
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
                 if fault.kind == MEMORY:  # Only this game is lost; the others are played again.
-                    asked = len(positions) // (4 * self._rows)
+                    asked = len(request) // (4 * self._rows)
                     return bytes(codes).ljust(asked, bytes([moves.FORFEIT])), [(fault, [game])]
         marker[0] = NO_GAME
         return bytes(codes), list(forfeits.items())
 
     def _observe(self, data: bytes) -> None:
-        """An exception costs the game at the bot's next move in it, if there is one."""
+        """Tell the bot of events.
+
+        An exception costs a game at the bot's next move in it, if any.
+        """
         from arena.game.observed import events_in
 
         self._has_observed = True
@@ -141,26 +151,30 @@ class Answerer:
                     seed = self._order.game_seed(game, self._restarts[game])
                     self._instances[game] = self._build(seed)
                 bot = self._instances[game] if self._batch_bot is None else self._batch_bot
-                if not isinstance(self._instances[game], _Failed):
+                if not isinstance(self._instances[game], _FailedInstance):
                     bot.observe(event)
             except BaseException as error:
                 self._raise_if_interrupted(error)
-                self._instances[game] = _Failed(error)
-            if event.kind == "end" and isinstance(self._instances[game], _Failed):
+                self._instances[game] = _FailedInstance(error)
+            if event.kind == "end" and isinstance(self._instances[game], _FailedInstance):
                 self._log_once(self._instances[game])
         self.marker[0] = NO_GAME
 
-    def _log_once(self, failed: "_Failed") -> None:
+    def _log_once(self, failed: _FailedInstance) -> None:
+        """Print a failure of `observe` that cost no game, unless its like has been printed."""
         fault = self._fault(failed.error)
-        if not (failed.is_raised or fault in self._logged):
-            self._logged.add(fault)
+        if not failed.is_raised and fault not in self._logged_faults:
+            self._logged_faults.add(fault)
             print(f"observe failed after the bot's last move, at no cost:\n{fault.traceback}")
 
     def _answer_all(self, positions: bytes) -> tuple[bytes, Forfeits]:
+        """Ask a `BatchBot` about all the positions in one call."""
         try:
-            for game in self._games_in(positions) if self._has_observed else ():
-                if self._instances[game] is not None:
-                    self._instances[game].decide(None)
+            if self._has_observed:
+                for game in self._games_in(positions):
+                    failed = self._instances[game]
+                    if failed is not None:
+                        failed.decide(None)  # This raises what `observe` raised.
             codes = self._ask_all(positions)
         except BaseException as error:
             self._raise_if_interrupted(error)
@@ -173,7 +187,7 @@ class Answerer:
         return codes, [(self._fault(IllegalMove(moves.NO_SUCH_KEEP)), lost)]
 
     def _games_in(self, positions: bytes) -> list[int]:
-        """Of a `BatchBot`'s request, whose first row they are."""
+        """Return the games of a request to a `BatchBot`. They are its first row."""
         return array("i", positions[: len(positions) // self._rows]).tolist()
 
     def _build(self, seed: str) -> Bot:
@@ -182,29 +196,32 @@ class Answerer:
         return seeded_bot(self._class, seed, arguments)
 
     def _fault(self, error: BaseException) -> Fault:
-        """The first fault from the same lines, as describing each would be slow."""
+        """Describe an error. Those from the same lines share one fault, as describing is slow."""
         if isinstance(error, MemoryError):
             self._instances[:] = [None] * len(self._instances)
         if isinstance(error, IllegalMove):
-            key: object = IllegalMove
-        else:
-            lines, frame = [], error.__traceback__
-            while frame:
-                lines.append((frame.tb_frame.f_code.co_filename, frame.tb_lineno))
-                frame = frame.tb_next
-            key = (type(error), frozenset(lines))
-        if key not in self._known:
-            self._known[key] = (
-                self._illegal(error) if key is IllegalMove else fault_of(error, self._folder)
-            )
-        return self._known[key]
+            if IllegalMove not in self._known_faults:
+                self._known_faults[IllegalMove] = self._illegal(error)
+            return self._known_faults[IllegalMove]
+        lines = []
+        step = error.__traceback__
+        while step:
+            lines.append((step.tb_frame.f_code.co_filename, step.tb_lineno))
+            step = step.tb_next
+        key = (type(error), frozenset(lines))
+        if key not in self._known_faults:
+            self._known_faults[key] = fault_of(error, self._folder)
+        return self._known_faults[key]
 
     def _deciding_code(self) -> CodeType | None:
         method = getattr(self._class, "decide" if self._batch_bot is None else "decide_batch")
         return getattr(inspect.unwrap(method), "__code__", None)
 
     def _watch_returns(self) -> None:
-        """A move is found illegal only after its method has ended, when no traceback can tell."""
+        """Note from now on the line at which each decision returns.
+
+        A move is found illegal only after its method has ended, when no traceback can tell.
+        """
         code = self._deciding_code()
 
         def trace(frame: FrameType, event: str, _: object) -> Any:
@@ -225,7 +242,7 @@ class Answerer:
 
 
 def decide_request(positions: "Array", batched: bool) -> bytes | memoryview:
-    """A `BatchBot` reads positions row by row, and a plain bot column by column."""
+    """Return the request for moves. A `BatchBot` reads it by rows, and a plain bot by columns."""
     return positions.data.cast("B") if batched else by_column(positions)
 
 
@@ -234,7 +251,7 @@ def forget_request(games: Sequence[int]) -> bytes:
 
 
 def observe_request(observations: "Array") -> bytes:
-    """The request that tells a bot of these."""
+    """Return the request that tells a bot of these observations."""
     return _OBSERVATIONS + by_column(observations)
 
 

@@ -18,13 +18,13 @@ from arena.hosting.inside.serving import reply_of, take_order
 
 LENGTH = struct.Struct("<I")
 MARKER = struct.Struct("=i")
-"""The head of a small file: the game being decided. After a deadly signal, the stack follows."""
+"""The marker file begins with the game being decided. After a deadly signal, the stack follows."""
 REQUEST_AT = 8192
-"""Where, in that file, a request begins that `is_mapped`."""
+"""A request that `is_mapped` begins at this place in the marker file."""
 
 
 class Interrupt(KeyboardInterrupt):
-    """SIGINT. A bot may catch it, as it can in any Python. If it does not, it is not its fault."""
+    """Raised at SIGINT. A bot may catch it, as in any Python, and is not blamed if it does not."""
 
 
 def is_mapped(length: int, file_bytes: int) -> bool:
@@ -33,7 +33,7 @@ def is_mapped(length: int, file_bytes: int) -> bool:
 
 
 def main() -> None:
-    """In a new interpreter, where there is no fork server."""
+    """Serve the referee from a new interpreter, where there is no fork server."""
     prepare()
     with FileIO(sys.argv[2], "a+") as marker:
         _listen_for_stack_request(marker)
@@ -54,17 +54,22 @@ def request_stack(pid: int, marker_path: str) -> None:
 
 
 def _listen_for_stack_request(marker: FileIO) -> None:
-    """No Python code answers the request, since the bot may be stuck in C and hold the GIL."""
+    """Get ready for `request_stack`.
+
+    No Python code answers the request, since the bot may be stuck in C and hold the GIL.
+    """
     if sys.platform == "win32":
         import ctypes
         from ctypes.wintypes import DWORD, HANDLE, LPVOID
 
         # No signal can be sent to another process, so a thread of Windows' own waits for an event
         # and then calls C's `raise(SIGABRT)`.
-        call = getattr(ctypes.CDLL("ucrtbase"), "raise"), LPVOID(signal.SIGABRT)
-        event, forever, once = _stack_event(marker.name), DWORD(0xFFFFFFFF), DWORD(8)
+        raise_signal = getattr(ctypes.CDLL("ucrtbase"), "raise")
+        event = _stack_event(marker.name)
+        forever = DWORD(0xFFFFFFFF)
+        once = DWORD(8)
         register = ctypes.WinDLL("kernel32").RegisterWaitForSingleObject
-        register(ctypes.byref(HANDLE()), event, *call, forever, once)
+        register(ctypes.byref(HANDLE()), event, raise_signal, LPVOID(signal.SIGABRT), forever, once)
     else:  # At SIGABRT, macOS would tell the user that Python quit unexpectedly.
         faulthandler.register(signal.SIGUSR2, marker, all_threads=False, chain=True)
 
@@ -72,7 +77,7 @@ def _listen_for_stack_request(marker: FileIO) -> None:
 if sys.platform == "win32":
 
     def _stack_event(marker_path: str) -> object:
-        """Whichever process asks second gets the event that the first has made."""
+        """Return a marker file's event. The process that asks first makes it for both."""
         import ctypes
         from ctypes.wintypes import HANDLE
 
@@ -82,7 +87,7 @@ if sys.platform == "win32":
 
 
 def prepare() -> None:
-    """What is the same for every bot, and so can be done before forking."""
+    """Do the setup that is the same for every bot, and so can be done before forking."""
     signal.signal(signal.SIGINT, _interrupt)
     sys.stdout = sys.stderr = os.fdopen(
         2, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False
@@ -107,7 +112,8 @@ def _raise_if_interrupted(error: BaseException) -> None:
 
 def _serve(rules: Rules, marker_file: int) -> None:
     # Move the protocol out of the way: `input` finds nothing, and all output goes to the log.
-    requests, replies = BufferedReader(FileIO(os.dup(0), "r")), FileIO(os.dup(1), "w")
+    requests = BufferedReader(FileIO(os.dup(0), "r"))
+    replies = FileIO(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     mapped = mmap.mmap(marker_file, 0)
@@ -116,8 +122,8 @@ def _serve(rules: Rules, marker_file: int) -> None:
     faulthandler.enable(marker_file, all_threads=sys.platform == "win32")
     answerer, notes = take_order(_read(requests, mapped), rules, _raise_if_interrupted, marker)
     _reply(replies, b"", notes)
-    while answerer and (positions := _read(requests, mapped)):
-        codes, forfeits = answerer.answer(positions)
+    while answerer and (request := _read(requests, mapped)):
+        codes, forfeits = answerer.answer(request)
         _reply(replies, codes, forfeits)
 
 

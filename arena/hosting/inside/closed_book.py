@@ -9,22 +9,25 @@ WITHHELD = (
     *("strategies", "solver", "stats", "analysis", "api", "envs", "tournament", "entrants"),
     *("history", "store", "config", "report", "contest", "site", "cli"),
 )
-"""All of Arena's packages but the game, and what runs a bot."""
+"""These are all of Arena's packages, except the game and what runs a bot."""
 
 
 class ClosedBook(ModuleNotFoundError):
-    """A notebook passes over it as over any other missing import."""
+    """Raised by a withheld import. A notebook passes over it as over any missing import."""
 
 
 class _Refusal:
-    def __init__(self, plugins: Collection[str]) -> None:
-        self._prefixes = (*(f"arena.{name}." for name in WITHHELD), *(f"{n}." for n in plugins))
+    """Refuses, as an import hook, the withheld packages and those of the plugins."""
 
-    def holds(self, module: str) -> bool:
+    def __init__(self, plugins: Collection[str]) -> None:
+        packages = [f"arena.{name}" for name in WITHHELD] + list(plugins)
+        self._prefixes = tuple(f"{package}." for package in packages)
+
+    def refuses(self, module: str) -> bool:
         return f"{module}.".startswith(self._prefixes)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if self.holds(name):
+        if self.refuses(name):
             raise ClosedBook(
                 "this tournament gives a bot the game and the search API, but no built-in bot, "
                 "solver or plugin",
@@ -34,20 +37,30 @@ class _Refusal:
 
 @contextmanager
 def closed_book(plugins: Collection[str]) -> Iterator[None]:
-    """`plugins` are their packages. This may be Arena's own process, so all is put back."""
-    refusal, arena = _Refusal(plugins), vars(sys.modules["arena"])
-    homes = arena["_HOMES"].items()
-    names = [*WITHHELD, *(n for home, own in homes if refusal.holds(f"arena.{home}") for n in own)]
-    modules = {name: sys.modules.pop(name) for name in list(sys.modules) if refusal.holds(name)}
-    values = {name: arena.pop(name) for name in (*names, "__all__", "__getattr__") if name in arena}
-    arena["__all__"] = [name for name in values["__all__"] if name not in names]
-    arena["__getattr__"] = lambda name: (
-        refusal.find_spec(f"arena.{name}") or values["__getattr__"](name)
-    )
+    """Hide the withheld parts of Arena, and the packages in `plugins`, within a `with` block.
+
+    This may be Arena's own process, so afterwards all is put back.
+    """
+    refusal = _Refusal(plugins)
+    arena = vars(sys.modules["arena"])
+    hidden_names = list(WITHHELD)
+    for home, names in arena["_HOMES"].items():
+        if refusal.refuses(f"arena.{home}"):
+            hidden_names += names
+    modules = {name: sys.modules.pop(name) for name in list(sys.modules) if refusal.refuses(name)}
+    replaced = (*hidden_names, "__all__", "__getattr__")
+    originals = {name: arena.pop(name) for name in replaced if name in arena}
+
+    def get_unless_withheld(name: str) -> Any:
+        refusal.find_spec(f"arena.{name}")  # This raises `ClosedBook` at a withheld package.
+        return originals["__getattr__"](name)
+
+    arena["__all__"] = [name for name in originals["__all__"] if name not in hidden_names]
+    arena["__getattr__"] = get_unless_withheld
     sys.meta_path.insert(0, refusal)
     try:
         yield
     finally:
-        sys.meta_path[:] = [each for each in sys.meta_path if each is not refusal]
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not refusal]
         sys.modules.update(modules)
-        arena.update(values)
+        arena.update(originals)

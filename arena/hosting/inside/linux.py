@@ -4,12 +4,18 @@ import ctypes
 import fcntl
 import os
 
-PDEATHSIG, DUMPABLE, SUBREAPER = 1, 4, 36
+PDEATHSIG = 1
+DUMPABLE = 4
+SUBREAPER = 36
 
 _CAPBSET_DROP = 24
 _DAC_OVERRIDE = 1
-_MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
-_ADD_SEALS, _SEAL_SHRINK, _SEAL_GROW = 1033, 2, 4
+_CAPABILITY_VERSION_3 = 0x20080522
+_MFD_CLOEXEC = 1
+_MFD_ALLOW_SEALING = 2
+_ADD_SEALS = 1033
+_SEAL_SHRINK = 2
+_SEAL_GROW = 4
 _libc = ctypes.CDLL(None, use_errno=True)
 _prctl = _libc.prctl
 
@@ -19,7 +25,7 @@ def prctl(option: int, value: int) -> None:
 
 
 def fixed_size_file(size: int) -> int:
-    """The descriptor of a file in memory, which nobody can shorten or lengthen.
+    """Make a file in memory that nobody can shorten or lengthen, and return its descriptor.
 
     conda's Python is built for an old C library, and so has no `os.memfd_create`.
     """
@@ -42,14 +48,17 @@ def become_user(user: int) -> None:
 
 
 def obey_file_modes() -> None:
-    """Root may write to a read-only file. Take that right from this process and its children."""
+    """Take away root's right to write to read-only files, from this process and its children."""
     prctl(_CAPBSET_DROP, _DAC_OVERRIDE)
     _keep_capabilities(~(1 << _DAC_OVERRIDE))
 
 
 def _keep_capabilities(mask: int) -> None:
-    # Three sets of the lower 32 capabilities, then three of the upper.
-    header, sets = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+    """Give up every capability whose bit is not set in `mask`."""
+    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
+    sets = (ctypes.c_uint32 * 6)()  # Three hold the lower 32 capabilities, and three the upper.
     _libc.capget(header, sets)
-    sets[:] = [each & mask >> 32 * (at // 3) for at, each in enumerate(sets)]
+    for lower in range(3):
+        sets[lower] &= mask
+        sets[lower + 3] &= mask >> 32
     _libc.capset(header, sets)

@@ -13,18 +13,19 @@ _TIMING_OPTIONS = {
     "timeit": r"-[tcqo]*[nrp] ?\d+|-v +\w+|-[tcqo]+",
     "prun": r"-[rq]*[lsTD] ?\S+|-[rq]+",
 }
-"""For each magic that times code, what one of its options looks like."""
+"""This maps each magic that times code to a pattern for one of its options."""
 _RUN_OPTION = r"-[eGipt]+|-N\d+"
-"""The options of `%run` that Arena obeys, or that change only what IPython reports."""
+"""This matches the options of `%run` that Arena obeys, or that only change IPython's report."""
 _CAPTURED_AS = "capture="
 
 
 def split_options(magic: str, line: str) -> tuple[list[str], str]:
     """Split a timing magic's line into its options and the code that follows them."""
-    options, line = list[str](), line.strip()
-    while found := re.match(rf"(?:{_TIMING_OPTIONS[magic]})(?: +|$)", line):
-        options.append(found[0].strip())
-        line = line[found.end() :]
+    options: list[str] = []
+    line = line.strip()
+    while option := re.match(rf"(?:{_TIMING_OPTIONS[magic]})(?: +|$)", line):
+        options.append(option[0].strip())
+        line = line[option.end() :]
     return options, line
 
 
@@ -35,19 +36,21 @@ def words_of(line: str) -> list[str]:
 
 def script_of(line: str) -> tuple[list[str], bool]:
     """Read a `%run` line: the script's `sys.argv`, and whether it sees the notebook's names."""
-    words, shares_names = words_of(line), False
+    words = words_of(line)
+    shares_names = False
     while words and words[0].startswith("-"):
         option = words.pop(0)
         if not re.fullmatch(_RUN_OPTION, option):
             raise RuntimeError(f"%run cannot take {option} in a submission")
-        shares_names = shares_names or "i" in option
+        if "i" in option:
+            shares_names = True
     if not words or re.search(r"[${*]", "".join(words)):
         raise RuntimeError("%run needs its file and arguments written out, with no $, { or *")
     return words, shares_names
 
 
 def capture_marks(line: str) -> list[str]:
-    """The marks for the heading of a `%%capture` cell. Output without a name is not kept."""
+    """Return the marks for a `%%capture` cell's heading. Output without a name is not kept."""
     words = line.partition("#")[0].split()
     names = [word for word in words if word.isidentifier()]
     if not names:
@@ -59,7 +62,8 @@ def capture_marks(line: str) -> list[str]:
 @contextmanager
 def capturing(marks: list[str], names: dict[str, Any]) -> Iterator[None]:
     """Put what a cell prints among the notebook's `names`, if it has `capture_marks`."""
-    stdout, stderr = io.StringIO(), io.StringIO()
+    stdout = io.StringIO()
+    stderr = io.StringIO()
     with ExitStack() as undo:
         if "stdout" in marks:
             undo.enter_context(redirect_stdout(stdout))
@@ -72,10 +76,11 @@ def capturing(marks: list[str], names: dict[str, Any]) -> Iterator[None]:
 
 
 class _Captured:
-    """A cell's output, with the attributes that IPython gives it."""
+    """Holds a cell's output, with the attributes that IPython gives it."""
 
     def __init__(self, stdout: str, stderr: str) -> None:
-        self.stdout, self.stderr = stdout, stderr
+        self.stdout = stdout
+        self.stderr = stderr
         self.outputs: list[object] = []
 
     def __str__(self) -> str:

@@ -24,21 +24,26 @@ def borrowed_globals(seed: str) -> Iterator[None]:
     """Seed the generators for bots in a script's process, and then put them back as they were."""
     import numpy.random
 
-    python, numbers = random.getstate(), numpy.random.get_state()
+    python_state = random.getstate()
+    numpy_state = numpy.random.get_state()
     try:
         seed_globals(seed)
         yield
     finally:
-        random.setstate(python)
-        numpy.random.set_state(numbers)
+        random.setstate(python_state)
+        numpy.random.set_state(numpy_state)
 
 
 class _SeedOnImport:
+    """Seeds `numpy.random`, as an import hook, as soon as that has been imported."""
+
     def __init__(self, words: list[int]) -> None:
         self._words = words
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == "numpy.random" else None
+        if name != "numpy.random":
+            return None
+        spec = PathFinder.find_spec(name, path)
         if spec is None:
             return None
         loader: Any = spec.loader

@@ -32,7 +32,10 @@ def take_order(
     raise_if_interrupted: Callable[[BaseException], None],
     marker: MutableSequence[int],
 ) -> tuple[Answerer | None, object]:
-    """Load the bot, or list a source's bots. Gives the bot if it is to play, and the notes."""
+    """Load the bot that an order names, or else list the bots of its source.
+
+    Returns the bot, if it is to play and has loaded, and the notes for the reply.
+    """
     location, folder, bytecode, fields, plugins = pickle.loads(request)
     if plugins is not None:
         _FOR_GOOD.enter_context(closed_book(plugins))

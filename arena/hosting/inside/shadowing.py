@@ -21,13 +21,14 @@ _GIVE_WAY = frozenset(
 
 
 def shadowed_modules(submission: str) -> set[str]:
-    """The names to take out of `sys.modules`, so that an import can find the folder's own files."""
-    own = set[str]()
+    """Return the names to take out of `sys.modules`, so that imports find the folder's files."""
+    module_names: set[str] = set()
     for folder, _, files in os.walk(submission):
-        own.update(name.removesuffix(".py") for name in files if name.endswith(".py"))
+        module_names.update(name.removesuffix(".py") for name in files if name.endswith(".py"))
         if "__init__.py" in files and folder != submission:
-            own.add(os.path.basename(folder))
-    own &= _GIVE_WAY
-    if not own:
-        return own
-    return own | {name for name in sys.modules if name.partition(".")[0] in own}
+            module_names.add(os.path.basename(folder))
+    shadowed = module_names & _GIVE_WAY
+    if not shadowed:
+        return shadowed
+    submodules = {name for name in sys.modules if name.partition(".")[0] in shadowed}
+    return shadowed | submodules

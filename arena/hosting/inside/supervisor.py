@@ -26,7 +26,7 @@ SCRATCH = ("/tmp", "/dev/shm")
 
 
 def serve(control: socket.socket, rules: Rules, sandboxed: bool) -> NoReturn:
-    """Each order is answered, after the word to stop, with how the bot ended."""
+    """Fork a bot for each order. After the word to stop it, answer with how the bot ended."""
     try:
         control.set_inheritable(False)
         linux.prctl(linux.SUBREAPER, 1)  # Orphans become our children, however they hide.
@@ -35,11 +35,12 @@ def serve(control: socket.socket, rules: Rules, sandboxed: bool) -> NoReturn:
         waiting = select.poll()
         waiting.register(control, select.POLLIN)
         while (message := socket.recv_fds(control, 65_536, 4))[0]:
+            order, fds = message[:2]
             pid = os.fork()
             if pid == 0:
                 os.close(control.fileno())
-                _become_bot(message[0], message[1], rules, sandboxed)
-            for fd in message[1]:
+                _become_bot(order, fds, rules, sandboxed)
+            for fd in fds:
                 os.close(fd)
             while not waiting.poll(100) and not _has_died(pid):
                 pass
@@ -68,6 +69,7 @@ def lock_down(user: int | None) -> None:
 
 
 def _become_bot(order: bytes, fds: list[int], rules: Rules, sandboxed: bool) -> NoReturn:
+    """Run the bot in this process. `fds` are its three standard streams and its marker file."""
     try:
         cwd, command, memory_bytes, shares_files = marshal.loads(order)
         os.setpgid(0, 0)
@@ -122,8 +124,13 @@ def _has_died(pid: int) -> bool:
 
 
 def _end_all(pid: int, sandboxed: bool) -> tuple[int | None, float]:
-    """The bot's exit status, if it died by itself, and the CPU time of all that it started."""
-    died, status, seconds = _has_died(pid), None, 0.0
+    """End the bot and all that it started, and return its exit status and their CPU time.
+
+    The status is None unless the bot died by itself.
+    """
+    died = _has_died(pid)
+    status = None
+    seconds = 0.0
     # In the sandbox this is process 1, and -1 is every other process of that sandbox alone.
     targets = [-1 if sandboxed and os.getpid() == 1 else -pid, pid]
     with suppress(ChildProcessError):
@@ -151,9 +158,11 @@ def _children() -> list[int]:
 
 
 def _scratch_state() -> list[object]:
-    """Changes if a bot leaves something in the sandbox for the next batch to find."""
+    """Return a value that changes if a bot leaves something in the sandbox for the next batch."""
     try:
-        folders = [path for top in SCRATCH for path in _scratch_folders(Path(top))]
+        folders = []
+        for top in SCRATCH:
+            folders += _scratch_folders(Path(top))
         shared = [path.read_text() for path in sorted(Path("/proc/sysvipc").glob("*"))]
         return [*shared, *((path, path.stat().st_ctime_ns) for path in folders)]
     except (OSError, RecursionError):
@@ -161,7 +170,9 @@ def _scratch_state() -> list[object]:
 
 
 def _scratch_folders(folder: Path) -> list[Path]:
-    """A folder and those within it, but for read-only mounts such as a Python under /tmp."""
-    inner = (path for path in sorted(folder.iterdir()) if not path.is_symlink())
-    own = (path for path in inner if path.is_dir() and not path.is_mount())
-    return [folder, *(each for path in own for each in _scratch_folders(path))]
+    """List a folder and those within it, except read-only mounts such as a Python under /tmp."""
+    folders = [folder]
+    for path in sorted(folder.iterdir()):
+        if not path.is_symlink() and path.is_dir() and not path.is_mount():
+            folders += _scratch_folders(path)
+    return folders

@@ -18,18 +18,20 @@ _GAMES_A_MESSAGE = 500
 
 
 class Seat(ABC):
-    """All but `close` raise `BotProcessFailed` when the bot cannot go on.
+    """Stands for one bot in one batch, wherever its code runs.
 
+    Every method but `close` raises `BotProcessFailed` when the bot cannot go on. The argument
     `seats` always gives the bot's seat in each of the referee's games.
     """
 
     seconds = 0.0
-    """CPU time spent thinking. This and the next two are known after `close`."""
+    """This is the CPU time spent thinking. It, `loading` and `log` are known after `close`."""
     loading = 0.0
     log = ""
 
     def __init__(self, spec: SeatSpec) -> None:
-        self._spec, self._observes = spec, spec.entrant.info.observes
+        self._spec = spec
+        self._observes = spec.entrant.info.observes
         self._observer = Observer(spec.games)
 
     @abstractmethod
@@ -37,7 +39,7 @@ class Seat(ABC):
         """Get ready to play."""
 
     def ask(self, referee: Referee, seats: Array, positions: Array) -> tuple[bytes, Forfeits]:
-        """A move for each position, and the reasons for any forfeits.
+        """Return a move for each position, and the reasons for any forfeits.
 
         A bot that observes first hears what has happened in those games.
         """
@@ -46,22 +48,24 @@ class Seat(ABC):
         return self._decide(positions)
 
     def tell_endings(self, referee: Referee, seats: Array, games: Array | None = None) -> None:
-        """Of those of these games that are over; by default, of all that are."""
-        if self._observes:
-            over = np.flatnonzero(referee.to_move == NOBODY)
-            over = over if games is None else np.intersect1d(over, games)
-            for start in range(0, len(over), _GAMES_A_MESSAGE):
-                self._catch_up(referee, seats, over[start : start + _GAMES_A_MESSAGE], None)
+        """Tell a bot that observes how the finished games ended: all, or those among `games`."""
+        if not self._observes:
+            return
+        over = np.flatnonzero(referee.to_move == NOBODY)
+        if games is not None:
+            over = np.intersect1d(over, games)
+        for start in range(0, len(over), _GAMES_A_MESSAGE):
+            self._catch_up(referee, seats, over[start : start + _GAMES_A_MESSAGE], None)
 
     def watch_returns(self) -> None:  # noqa: B027
         """Have a loaded Python bot's illegal moves placed at the `return` that made them."""
 
     def printed(self) -> str:
-        """What the bot has printed since this was last asked. Once asked, it is not in the log."""
+        """Return what the bot has printed since the last call. That is then left out of the log."""
         return ""
 
     def forget(self, games: Array) -> None:
-        """New games take the places of these."""
+        """Have the bot forget these games, because new games take their places."""
         self._observer.forget(games)
         self._forget(games.tolist())
 
@@ -79,7 +83,7 @@ class Seat(ABC):
     def _forget(self, games: Sequence[int]) -> None: ...
 
     def _tell(self, observations: Array) -> None:  # noqa: B027
-        """See `game.observed`."""
+        """Pass observations on to the bot. `game.observed` describes them."""
 
     def close(self) -> None:  # noqa: B027
         """End whatever the bot has running."""
@@ -90,7 +94,7 @@ class Seat(ABC):
 
 
 class RemoteSeat(Seat):
-    """A bot that runs apart from the referee."""
+    """Seats a bot that runs apart from the referee, and is reached through a `Link`."""
 
     _link: Link | None = None
 

@@ -14,7 +14,10 @@ from arena.hosting.seats.base import Seat
 
 
 def plays_in_arrays(entrant: Entrant) -> bool:
-    """A subclass does not, nor does a built-in bot with a parameter that is no ordinary number."""
+    """Whether an entrant is a built-in bot whose parameters are all ordinary numbers.
+
+    Such a bot plays in the referee's own process. A subclass of it does not.
+    """
     return entrant.source.built_in and all(
         type(value) in (int, float) and abs(value) < 2**53 for value in entrant.params.values()
     )
@@ -24,14 +27,17 @@ class BuiltInSeat(Seat):
     def load(self) -> None:
         from arena.strategies.arrays import array_player  # Listing the bots needs no Numba.
 
-        entrant, self._order = self._spec.entrant, self._spec.order()
+        spec = self._spec
+        self._order = spec.order()
         self._rngs: dict[int, random.Random] = {}
         self._restarts = Counter[int]()
-        table = self._spec.rules, self._spec.players
-        self._player = array_player(entrant.info.name, entrant.params, *table, self._rng)
+        self._player = array_player(
+            spec.entrant.info.name, spec.entrant.params, spec.rules, spec.players, self._rng
+        )
 
     def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
-        began, moves = time.thread_time(), np.empty(positions.shape[1], dtype=np.uint8)
+        began = time.thread_time()
+        moves = np.empty(positions.shape[1], dtype=np.uint8)
         self._player(positions, moves)
         self.seconds += time.thread_time() - began
         return moves.tobytes(), []

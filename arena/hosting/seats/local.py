@@ -28,40 +28,49 @@ from arena.hosting.seats.base import Seat
 from arena.plugins.manager import plugin_packages
 
 
-class _Kept(io.StringIO):
-    """What a bot prints is kept, until it enters a debugger, whose prompt must be seen."""
+class _KeptOutput(io.StringIO):
+    """Keeps what a bot prints, until it enters a debugger, whose prompt must be seen."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown, self._is_debugged = sys.stderr, False
+        self._screen = sys.stderr
+        self._is_debugged = False
 
     def write(self, text: str) -> int:
-        frames = (frame for frame, _ in walk_stack(sys._getframe()))
-        if not self._is_debugged and any(f.f_globals.get("__name__") == "bdb" for f in frames):
-            self._is_debugged, text = True, self.getvalue() + text
+        if not self._is_debugged and _is_in_debugger():
+            self._is_debugged = True
+            text = self.getvalue() + text
             self.truncate(0)
         if self._is_debugged:
-            print(text, end="", file=self._shown, flush=True)
+            print(text, end="", file=self._screen, flush=True)
         elif self.tell() < MAX_LOG_BYTES:
             super().write(text[:MAX_LOG_BYTES])
         return len(text)
 
 
+def _is_in_debugger() -> bool:
+    stack = walk_stack(sys._getframe())
+    return any(frame.f_globals.get("__name__") == "bdb" for frame, _ in stack)
+
+
 class LocalSeat(Seat):
-    """It has no limits, and prints to standard error."""
+    """Seats a Python bot in this process, where it has no limits and prints to standard error."""
 
     def __init__(self, spec: SeatSpec, folders: Folders) -> None:
         super().__init__(spec)
-        self._folders, self._held = folders, ExitStack()
-        self._kept: _Kept | None = None
+        self._folders = folders
+        self._cleanup = ExitStack()
+        self._kept: _KeptOutput | None = None
 
     def printed(self) -> str:
-        kept, self._kept = self._kept, _Kept()
+        kept = self._kept
+        self._kept = _KeptOutput()
         return kept.getvalue() if kept else ""
 
     def load(self) -> None:
-        began, source = time.thread_time(), self._spec.entrant.source
-        self._workspace = self._held.enter_context(_workspace(source, self._folders))
+        began = time.thread_time()
+        source = self._spec.entrant.source
+        self._workspace = self._cleanup.enter_context(_workspace(source, self._folders))
         with _loading(self._workspace, source):
             self._answerer = Answerer(
                 self._spec.order(), self._spec.rules, self._workspace, _raise_if_interrupted
@@ -90,11 +99,11 @@ class LocalSeat(Seat):
         self._answerer.forget(games)
 
     def close(self) -> None:
-        self._held.close()
+        self._cleanup.close()
 
 
 def describe_here(source: Source, folders: Folders) -> list[BotInfo]:
-    """The bots of a source, imported in this process."""
+    """Import a source in this process, and list its bots."""
     with _workspace(source, folders) as workspace, _loading(workspace, source):
         return workspace.described()
 
@@ -114,6 +123,7 @@ def _workspace(source: Source, folders: Folders) -> Iterator[Workspace]:
 
 @contextmanager
 def _active(workspace: Workspace, source: Source) -> Iterator[None]:
+    """Make a bot's files importable, and close the book if its source calls for that."""
     with (
         closed_book(plugin_packages()) if source.closed_book else nullcontext(),
         workspace.active(),
@@ -123,6 +133,7 @@ def _active(workspace: Workspace, source: Source) -> Iterator[None]:
 
 @contextmanager
 def _loading(workspace: Workspace, source: Source) -> Iterator[None]:
+    """Run the block as a bot's loading, and turn what it raises into `BotProcessFailed`."""
     try:
         with _active(workspace, source), redirect_stdout(sys.stderr):
             yield
@@ -132,7 +143,7 @@ def _loading(workspace: Workspace, source: Source) -> Iterator[None]:
 
 
 def _raise_if_interrupted(error: BaseException) -> None:
-    """In our own process these come from the person at the keyboard, not from the bot."""
+    """Raise at Ctrl-C or a debugger's `quit`. Here they come from a person, not from the bot."""
     if isinstance(error, KeyboardInterrupt):
         raise error
     if left_the_debugger(error):

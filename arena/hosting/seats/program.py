@@ -32,6 +32,7 @@ class ProgramSeat(RemoteSeat):
 
     @cached_property
     def _ids(self) -> list[str]:
+        """Return the id by which the program knows each game."""
         return [_short_hash(f"{self._spec.seed}/{n}") for n in range(self._spec.games)]
 
     def _handshake(self, link: Link) -> None:
@@ -60,7 +61,8 @@ class ProgramSeat(RemoteSeat):
     def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
         link = self._link
         assert link
-        games, views = positions[moves.GAME].tolist(), list(views_in(positions, self._spec.rules))
+        games = positions[moves.GAME].tolist()
+        views = list(views_in(positions, self._spec.rules))
         shown = [_position(self._ids[game], view) for game, view in zip(games, views)]
         request = _line({"type": "decide", "positions": shown})
         seconds = link.limits.call_seconds(len(games))
@@ -68,7 +70,8 @@ class ProgramSeat(RemoteSeat):
         if not isinstance(answers, list) or len(answers) != len(views):
             fault = self._illegal("'moves' must be a list with one move for each position")
             return bytes([moves.FORFEIT]) * len(games), [(fault, games)]
-        codes, forfeits = bytearray(), []
+        codes = bytearray()
+        forfeits = []
         for game, view, answer in zip(games, views, answers):
             try:
                 codes.append(_encode(view, answer))
@@ -82,6 +85,7 @@ class ProgramSeat(RemoteSeat):
 
 
 def _position(game: str, view: View) -> dict[str, Any]:
+    """Return a position as the protocol shows it."""
     keeps = [
         {
             "dice": keep.dice,
@@ -97,16 +101,20 @@ def _position(game: str, view: View) -> dict[str, Any]:
 
 
 def _event(game: str, event: Event) -> dict[str, Any]:
+    """Return an event as the protocol shows it."""
     told: dict[str, Any] = {"kind": event.kind, "game": game, "scores": event.scores}
     if event.view is None:
         return told | {"winners": event.winners}
     told |= {"player": event.player, "dice": event.dice, "turn_points": event.view.turn_points}
     if event.move:
         return told | {"keep": event.move.dice, "bank": event.move.bank}
-    return told | {"bust": not event.view.keeps} if event.kind == "throw" else told
+    if event.kind == "throw":
+        return told | {"bust": not event.view.keeps}
+    return told
 
 
 def _encode(view: View, answer: Any) -> int:
+    """Return the code of the move that a program answered with. Raises `IllegalMove`."""
     if not isinstance(answer, dict) or "keep" not in answer:
         raise IllegalMove('a move must look like {"keep": 0, "bank": true}')
     keep = answer["keep"]
@@ -122,20 +130,23 @@ def _line(message: dict[str, Any]) -> bytes:
 
 
 def _take_line(link: Link, key: str, received: bytes) -> tuple[dict[str, Any] | None, bytes]:
-    """The first line that is an object with this key. Any other line is a stray print."""
+    """Return the first line that is an object with this key, and the unfinished last line.
+
+    Any other line is a stray print, and goes to the log.
+    """
     *lines, rest = received.split(b"\n")
-    found = None
+    reply = None
     for line in lines:
-        if found is None and key.encode() in line:
+        if reply is None and key.encode() in line:
             try:
                 message = json.loads(line)
             except ValueError:
                 message = None
             if isinstance(message, dict) and key in message:
-                found = message
+                reply = message
                 continue
         link.note(line + b"\n")
-    return found, rest
+    return reply, rest
 
 
 def _short_hash(text: str) -> str:

@@ -16,6 +16,7 @@ from arena.game import faults, moves
 from arena.game.entrant import BotInfo, SeatSpec, Source
 from arena.game.faults import Fault
 from arena.game.packed import Array
+from arena.game.rules import Rules
 from arena.game.scoring import THROWS
 from arena.hosting.failures import BotProcessFailed, out_of_memory
 from arena.hosting.inside.answering import (
@@ -41,7 +42,7 @@ _RUBBISH = Fault(faults.PROTOCOL, "broke the protocol: it wrote rubbish to the r
 
 
 class _Loaded(msgspec.Struct):
-    """The answer to an order."""
+    """Holds a process's answer to an order: why it failed, or the bots that it was to list."""
 
     failed: Fault | None = None
     bots: list[BotInfo] = []
@@ -52,7 +53,8 @@ class PythonSeat(RemoteSeat):
         self, spec: SeatSpec, start: Callable[[], Link], bytecode: Callable[[Source, str], bytes]
     ) -> None:
         super().__init__(spec, start)
-        self._bytecode, self._batched = bytecode, spec.entrant.info.batched
+        self._bytecode = bytecode
+        self._batched = spec.entrant.info.batched
 
     def _handshake(self, link: Link) -> None:
         source = self._spec.entrant.source
@@ -65,23 +67,16 @@ class PythonSeat(RemoteSeat):
 
     def _tell(self, observations: Array) -> None:
         assert self._link
-        seconds, events = self._link.limits.move_seconds, observations.shape[1]
-        _exchange(self._link, observe_request(observations), seconds, events)
+        request = observe_request(observations)
+        _exchange(self._link, request, self._link.limits.move_seconds, moves=observations.shape[1])
 
     def try_out(self) -> list[Fault]:
-        """Those of loading it, and of asking it about a few first throws."""
-        rules, positions = (
-            self._spec.rules,
-            np.zeros((moves.row_count(2), self._spec.games), np.int32),
-        )
-        throws = [
-            at for at, dice in enumerate(THROWS) if len(dice) == rules.dice and rules.keeps(dice)
-        ]
-        positions[moves.GAME], positions[moves.ROUND] = range(self._spec.games), 1
-        positions[moves.THROW] = np.resize(throws[::37], self._spec.games)
+        """Load the bot, ask it about a few first throws, and return the faults that it makes."""
+        positions = _first_throws(self._spec.rules, self._spec.games)
         try:
             self.load()
-            return [fault for fault, _ in self._decide(positions)[1]]
+            _, forfeits = self._decide(positions)
+            return [fault for fault, _ in forfeits]
         except BotProcessFailed as failure:
             return [failure.fault]
         finally:
@@ -92,18 +87,35 @@ class PythonSeat(RemoteSeat):
         _exchange(self._link, forget_request(games), self._link.limits.move_seconds)
 
     def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
-        link, count, batched = self._link, positions.shape[1], self._batched
+        link = self._link
         assert link
+        count = positions.shape[1]
+        batched = self._batched
         seconds = link.limits.call_seconds(count) if batched else link.limits.move_seconds
         codes, notes = _exchange(link, decide_request(positions, batched), seconds, count)
         if len(codes) != count:
             raise BotProcessFailed(_RUBBISH)
         if not notes:
             return codes, []
-        forfeits, asked = _read(notes, Forfeits), set(positions[moves.GAME].tolist())
+        forfeits = _read(notes, Forfeits)
+        asked = set(positions[moves.GAME].tolist())
         if not all(games and asked.issuperset(games) for _, games in forfeits):
             raise BotProcessFailed(_RUBBISH)
         return codes, [(_checked(fault, link), games) for fault, games in forfeits]
+
+
+def _first_throws(rules: Rules, games: int) -> Array:
+    """Return opening positions of two players, with a spread of throws that can score."""
+    throws = [
+        number
+        for number, dice in enumerate(THROWS)
+        if len(dice) == rules.dice and rules.keeps(dice)
+    ]
+    positions = np.zeros((moves.row_count(2), games), np.int32)
+    positions[moves.GAME] = range(games)
+    positions[moves.ROUND] = 1
+    positions[moves.THROW] = np.resize(throws[::37], games)
+    return positions
 
 
 def describe_through(link: Link, source: Source, seconds: float) -> list[BotInfo]:
@@ -123,17 +135,21 @@ def describe_through(link: Link, source: Source, seconds: float) -> list[BotInfo
             bot,
             description=bot.description[:1000],
             plays=printable(bot.plays[:300]),
-            passed_over=tuple(printable(each[:300]) for each in bot.passed_over[:20]),
+            passed_over=tuple(printable(remark[:300]) for remark in bot.passed_over[:20]),
         )
         for bot in bots
     ]
 
 
 def compile_main_file(snapshot: Snapshot, source: Source, folder: str) -> bytes:
-    """Spares each batch's process the work. Where this gives nothing, the process compiles."""
+    """Return the bytecode of a source's main file, to spare each batch's process the work.
+
+    If the file is large or does not compile, the result is empty, and the process compiles it.
+    """
     files = snapshot.manifest(source.digest)
     is_package = source.location not in files
-    file = snapshot.path(files.get(source.location + "/__init__.py" * is_package, "missing"))
+    name = f"{source.location}/__init__.py" if is_package else source.location
+    file = snapshot.path(files.get(name, "missing"))
     path = from_file_name(main_file(f"{folder}{os.sep}{source.location}", is_package))
     with suppress(Exception), warnings.catch_warnings(action="ignore"):
         if file.stat().st_size <= _MAX_COMPILED_BYTES:
@@ -145,10 +161,17 @@ def compile_main_file(snapshot: Snapshot, source: Source, folder: str) -> bytes:
 def _give_order(
     link: Link, source: Source, bytecode: bytes, play: object, seconds: float
 ) -> _Loaded:
+    """Have a process load a source, and return its answer. Raises `BotProcessFailed`.
+
+    `play` holds the fields of a `PlayOrder`. If it is empty, the process lists the source's bots.
+    """
     # As bytes, since the process reads file names as UTF-8 whatever our locale is.
     names = os.fsencode(source.location), os.fsencode(link.folder)
-    plugins = (() if link.is_repeatable else plugin_packages()) if source.closed_book else None
-    _, notes = _exchange(link, pickled((*names, bytecode, play, plugins)), seconds)
+    withheld_plugins = None  # This means that the book is open.
+    if source.closed_book:
+        # The guest has no plugins, and their names would count towards its fuel.
+        withheld_plugins = () if link.is_repeatable else plugin_packages()
+    _, notes = _exchange(link, pickled((*names, bytecode, play, withheld_plugins)), seconds)
     loaded = _read(notes, _Loaded) if notes else _Loaded()
     if loaded.failed:
         raise BotProcessFailed(_checked(loaded.failed, link))
@@ -158,10 +181,11 @@ def _give_order(
 def _exchange(
     link: Link, request: bytes | memoryview, seconds: float, moves: int = 0
 ) -> tuple[bytes, bytes]:
-    """The moves and the notes of the reply."""
+    """Send a request, and return the moves and the notes of the reply."""
     length = len(request)
     if is_mapped(length, len(link.mapped)):
-        link.mapped[REQUEST_AT : REQUEST_AT + length], request = request, b""
+        link.mapped[REQUEST_AT : REQUEST_AT + length] = request
+        request = b""
     return link.exchange(LENGTH.pack(length) + request, _take_frame, seconds, moves)
 
 
@@ -173,25 +197,31 @@ def _read(notes: bytes, kind: type[Notes]) -> Notes:
 
 
 def _checked(fault: Fault, link: Link) -> Fault:
-    """A fault as a bot's process reported it, cut to size. Only we can find the other kinds."""
+    """Cut a fault that a bot's process reported to size. Refuse the kinds that only we can find."""
     if fault.kind not in (faults.EXCEPTION, faults.ILLEGAL_MOVE, faults.MEMORY, faults.KILLED):
         raise BotProcessFailed(_RUBBISH)
     # A bot's own `MemoryError` does not say that a limit caused it.
     cause = out_of_memory(link.limits) if fault.kind == faults.MEMORY else fault
-    place = fault.file[:200], abs(fault.line) % 10**7
-    message, traceback = cause.message[: faults.MAX_MESSAGE], fault.traceback
-    traceback = traceback[: faults.MAX_TRACEBACK]
-    return Fault(fault.kind, message, fault.error[:200], *place, traceback, link.is_repeatable)
+    return Fault(
+        kind=fault.kind,
+        message=cause.message[: faults.MAX_MESSAGE],
+        error=fault.error[:200],
+        file=fault.file[:200],
+        line=abs(fault.line) % 10**7,
+        traceback=fault.traceback[: faults.MAX_TRACEBACK],
+        repeatable=link.is_repeatable,
+    )
 
 
 def _take_frame(received: bytes) -> tuple[tuple[bytes, bytes] | None, bytes]:
+    """Split what has come into the moves and notes of a whole reply, if any, and the rest."""
     if received[: len(MAGIC)] != MAGIC and not MAGIC.startswith(received):
         raise BotProcessFailed(_RUBBISH)
     if len(received) < REPLY.size:
         return None, received
-    _, codes, notes = REPLY.unpack_from(received)
-    middle = REPLY.size + codes
-    end = middle + notes
+    _, codes_length, notes_length = REPLY.unpack_from(received)
+    middle = REPLY.size + codes_length
+    end = middle + notes_length
     if len(received) < end:
         return None, received
     return (received[REPLY.size : middle], received[middle:end]), received[end:]

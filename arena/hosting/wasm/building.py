@@ -27,7 +27,10 @@ _UNUSABLE = {"idlelib", "tkinter", "turtledemo", "ensurepip", "venv", "curses", 
 
 
 def main() -> None:
-    """In a process of its own, and an empty folder: building starts threads, and takes memory."""
+    """Build the guest in the empty folder that the last argument names.
+
+    This runs in a process of its own, because building starts threads and takes memory.
+    """
     try:
         load_tool("componentize_py")
     except ArenaError as error:
@@ -36,15 +39,10 @@ def main() -> None:
     from wasmtime import component
 
     os.chdir(sys.argv[-1])
-    code, library = Path("code"), Path("library")
+    code = Path("code")
+    _write_code(code)
+    library = Path("library")
     library.mkdir()
-    files = sources()
-    files["first.zip"] = _zipped("encodings.py", files["arena/hosting/inside/guest/boot.py"])
-    files["start.py"] = files["arena/hosting/inside/guest/start.py"]
-    files["environment.cpython-314-wasm32-wasi.so"] = _environment_setter()
-    for name, data in files.items():
-        (code / name).parent.mkdir(parents=True, exist_ok=True)
-        (code / name).write_bytes(data)
     Path("guest.wit").write_text(_WORLD)
     componentize(
         wit_path=["guest.wit"],
@@ -73,9 +71,25 @@ def main() -> None:
                 archive.write(file, file.relative_to(library).as_posix())
 
 
+def _write_code(folder: Path) -> None:
+    """Write the files that are built into the guest."""
+    files = sources()
+    files["first.zip"] = _zipped("encodings.py", files["arena/hosting/inside/guest/boot.py"])
+    files["start.py"] = files["arena/hosting/inside/guest/start.py"]
+    files["environment.cpython-314-wasm32-wasi.so"] = _environment_setter()
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
 def _zipped(name: str, data: bytes) -> bytes:
-    """Python would look at a folder's size, and even that differs between file systems."""
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+    """Return a zip archive of one file.
+
+    If the file lay in a folder, Python would look at the folder's size, and even that differs
+    between file systems.
+    """
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
         entry = zipfile.ZipInfo(name)
         entry.create_system = 3
         archive.writestr(entry, data)
@@ -83,13 +97,15 @@ def _zipped(name: str, data: bytes) -> bytes:
 
 
 def _environment_setter() -> bytes:
-    """A library that sets the variables before Python starts. The builder has no option for that.
+    """Return a library that sets the variables of `_ENVIRONMENT` before Python starts.
 
-    Without them, every build would draw its own hashes for strings.
+    The builder has no option for that. Without them, every build would draw its own hashes for
+    strings.
     """
     from wasmtime import wat2wasm
 
-    data, calls = "", ""
+    data = ""
+    calls = ""
     for name, value in _ENVIRONMENT.items():
         places = len(data), len(data) + len(name) + 1
         arguments = "".join(f"(i32.add (global.get $base) (i32.const {at}))" for at in places)

@@ -17,7 +17,7 @@ LIBRARY = "library.zip"
 class File(NamedTuple):
     size: int
     read: Callable[[int, int], bytes]
-    """Takes where to begin, and how much at most."""
+    """This takes the place to begin at, and the most bytes to return."""
 
     @classmethod
     def of(cls, data: bytes) -> "File":
@@ -25,10 +25,12 @@ class File(NamedTuple):
 
 
 class Files:
-    """By their paths in the guest. No path from the guest ever reaches this machine's disk."""
+    """Holds files by their paths in the guest. No path from there reaches this machine's disk."""
 
     def __init__(self, files: Mapping[str, File]) -> None:
-        self.files, self.folders = files, defaultdict[str, set[str]](set)
+        self.files = files
+        self.folders: dict[str, set[str]] = defaultdict(set)
+        """This maps each folder to the names in it."""
         for path in files:
             while path:
                 path, _, name = path.rpartition("/")
@@ -36,6 +38,7 @@ class Files:
 
 
 def library_in(folder: Path) -> Files:
+    """Return the standard library of the guest that is built in this folder."""
     with zipfile.ZipFile(folder / LIBRARY) as archive:
         entries = archive.infolist()
 
@@ -47,22 +50,20 @@ def library_in(folder: Path) -> Files:
         with zipfile.ZipFile(folder / LIBRARY) as archive:
             return archive.read(name)
 
-    return Files(
-        {f"/python/{e.filename}": File(e.file_size, partial(read, e.filename)) for e in entries}
-    )
+    files = {}
+    for entry in entries:
+        files[f"/python/{entry.filename}"] = File(entry.file_size, partial(read, entry.filename))
+    return Files(files)
 
 
 def files_of(snapshot: Snapshot, digest: str) -> Files:
-    paths = {
-        os.fsencode(name).decode(errors="surrogateescape"): snapshot.path(each)
-        for name, each in snapshot.manifest(digest).items()
-    }
-    return Files(
-        {
-            f"{FOLDER}/{name}": File(path.stat().st_size, partial(_read, path))
-            for name, path in paths.items()
-        }
-    )
+    """Return the files of the bot that has this digest."""
+    files = {}
+    for name, file_hash in snapshot.manifest(digest).items():
+        name_in_guest = os.fsencode(name).decode(errors="surrogateescape")
+        path = snapshot.path(file_hash)
+        files[f"{FOLDER}/{name_in_guest}"] = File(path.stat().st_size, partial(_read, path))
+    return Files(files)
 
 
 def _read(path: Path, at: int, count: int) -> bytes:

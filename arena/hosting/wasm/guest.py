@@ -16,20 +16,22 @@ from arena.hosting.wasm.runtime import own_source, sources, tools
 from arena.text import fingerprint
 
 _BOTS = ("arena/strategies/__init__.py", "arena/strategies/folk.py")
-"""The built-in bots that need no solver. They are read when a bot imports them."""
+"""These hold the built-in bots that need no solver. They are read when a bot imports them."""
 _COUNTING = ("files.py", "instance.py", "link.py")
-"""The host's part in what fuel a bot uses."""
+"""These files of the host have a part in how much fuel a bot uses."""
 
 
 class Guest:
-    """Threads may share it."""
+    """Starts bots in instances of one built guest. Threads may share it."""
 
     def __init__(self, folder: Path) -> None:
         self._built = BuiltGuest(folder)
         self._sources = sources() | {name: own_source(Path(name)) for name in _BOTS}
         files = {f"/0/{name}": File.of(data) for name, data in self._sources.items()}
-        self._arena = Files(files)
-        self._game = Files({name: file for name, file in files.items() if name[3:] not in _BOTS})
+        self._open_book = Files(files)
+        self._closed_book = Files(
+            {path: file for path, file in files.items() if path.removeprefix("/0/") not in _BOTS}
+        )
 
     def start(
         self,
@@ -40,18 +42,20 @@ class Guest:
         stopped: Event,
         closed_book: bool,
     ) -> GuestLink:
-        ours = self._game if closed_book else self._arena
-        new = partial(Instance, self._built, (files, ours), limits.memory_mb, seed)
-        return GuestLink(new, pickled(asdict(rules)), limits, stopped)
+        arena_files = self._closed_book if closed_book else self._open_book
+        new_instance = partial(Instance, self._built, (files, arena_files), limits.memory_mb, seed)
+        return GuestLink(new_instance, pickled(asdict(rules)), limits, stopped)
 
     @cached_property
     def runtime(self) -> str:
-        """Two guests of the same runtime give the same results.
+        """Name this guest's runtime. Two guests of the same runtime give the same results.
 
-        It covers the fuel of a small task, so that builds which differ after all are told apart.
+        The name covers the fuel of a small task, so that builds which differ after all are told
+        apart.
         """
         instance = Instance(self._built, (), 128, "")
-        probe = instance.serve(PROBE, b""), instance.used
+        answer = instance.serve(PROBE, b"")
+        probe = (answer, instance.used)
         instance.close()
         host = [own_source(Path("arena/hosting/wasm", name)) for name in _COUNTING]
         return f"{tools()}, guest {fingerprint(self._sources, host, probe)[:12]}"

@@ -23,8 +23,10 @@ from arena.hosting.wasm.runtime import COMPILED, address_limit_advice, new_engin
 FUEL_A_SECOND = 10**10
 """Fuel is about one unit for each WebAssembly instruction. This rate is fixed."""
 
-_FUEL_A_CALL, _FUEL_A_BYTE = 200_000, 20
-"""For the host's work, so that no limit can be got round by making the host do it."""
+# The host's work costs fuel too, so that no limit can be got round by making the host do it.
+_FUEL_A_CALL = 200_000
+_FUEL_A_BYTE = 20
+
 _EPOCH = 1_700_000_000
 _MAX_TEXT = 100_000
 
@@ -40,16 +42,20 @@ class Instance:
         self, guest: "BuiltGuest", files: Sequence[Files], memory_mb: int, seed: str
     ) -> None:
         self.on_move: Callable[[int], bool] = lambda _: False
-        """Hears of each move that begins, and says whether to trace it."""
+        """This hears of each move that begins, and says whether to trace it."""
         self.on_print: Callable[[bytes], None] = lambda _: None
         self.line: tuple[str, int] | None = None
-        """The last that was traced."""
-        self.asleep, self.may_sleep = 0.0, 0.0
-        """Sleeping only moves its clock on. It is stopped when the first passes the second."""
+        """This is the file and the line that were traced last."""
+        self.asleep = 0.0
+        """It has slept for this many seconds. Sleeping only moves its clock on."""
+        self.may_sleep = 0.0
+        """It is stopped when `asleep` passes this."""
         self.crash = "crashed the Python of isolation wasm"
-        """What is said of it if it dies within its limits."""
-        self._files, self._random = (*files, guest.library), random.Random(seed)
-        self._store, self._given = Store(guest.engine), 0
+        """This is what is said of the bot if it dies within its limits."""
+        self._files = (*files, guest.library)
+        self._random = random.Random(seed)
+        self._store = Store(guest.engine)
+        self._fuel_given = 0
         self._store.set_limits(memory_size=memory_mb * 2**20)
         self.refuel(FUEL_A_SECOND)
         _current.instance = self
@@ -60,28 +66,30 @@ class Instance:
             cause = address_limit_advice() or " ".join(str(error).split())
             raise ArenaError(f"Isolation wasm could not start a bot. {cause}") from None
         self._serve: Any = instance.get_func(self._store, "serve")
-        self._given = self._store.get_fuel()  # What filling its memory takes differs by system.
+        self._fuel_given = (
+            self._store.get_fuel()
+        )  # What filling its memory takes differs by system.
 
     @property
     def used(self) -> int:
-        return self._given - self._store.get_fuel()
+        """Return the fuel that it has used so far."""
+        return self._fuel_given - self._store.get_fuel()
 
     @property
     def is_out_of_fuel(self) -> bool:
         return not self._store.get_fuel()
 
     def refuel(self, fuel: int) -> None:
-        """It may use so much from now on."""
-        self._given = self.used + max(fuel, 0)
+        """Let it use this much fuel from now on, whatever it had left."""
+        self._fuel_given = self.used + max(fuel, 0)
         self._store.set_fuel(max(fuel, 0))
 
     def serve(self, way: str, request: bytes) -> bytes:
-        """Raises `Trapped`."""
+        """Return the guest's reply to a request. Raises `Trapped`."""
         _current.instance = self
         try:
-            return str(self._serve(self._store, way, request.decode("latin-1"))).encode(
-                "latin-1", "replace"
-            )
+            reply = self._serve(self._store, way, request.decode("latin-1"))
+            return str(reply).encode("latin-1", "replace")
         except WasmtimeError as error:
             if "call stack exhausted" in str(error):  # The bindings give no code for it.
                 self.crash = "nested its calls too deeply for isolation wasm"
@@ -93,13 +101,14 @@ class Instance:
         self._store.close()
 
     def charge(self, size: int = 0) -> None:
+        """Take the fuel for one call to the host that moves `size` bytes. Trap if none is left."""
         fuel = self._store.get_fuel() - _FUEL_A_CALL - _FUEL_A_BYTE * size
         self._store.set_fuel(max(fuel, 0))
         if fuel <= 0:
             raise WasmtimeError("out of fuel")
 
     def ask(self, word: str, text: str) -> str:
-        """The guest's own questions. They may be a bot's rubbish."""
+        """Answer one of the guest's own questions. A bot may send rubbish, which gets ""."""
         answer = ""
         with suppress(
             ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError
@@ -111,40 +120,59 @@ class Instance:
 
     def _answer(self, word: str, text: str) -> str:
         if word == "move":
-            return "trace" * self.on_move(int(text))
+            return "trace" if self.on_move(int(text)) else ""
         if word == "print":
             self.on_print(text.encode())
-        elif word == "sleep" and float(text) > 0:
-            self.asleep += float(text)
-            if self.asleep > self.may_sleep:
-                raise WasmtimeError("asleep")
+        elif word == "sleep":
+            self._sleep(float(text))
         elif word == "line":
             number, path = text.split(" ", 1)
             self.line = _path(path), int(number)
         elif word == "size":
-            file = self._file(path := _path(text))
-            return (
-                str(file.size) if file else "-1" * any(path in each.folders for each in self._files)
-            )
+            return self._size(_path(text))
         elif word == "list":
-            names = {name for each in self._files for name in each.folders.get(_path(text), ())}
-            return (
-                "".join(f"{name}/" for name in sorted(names))
-                .encode(errors="surrogateescape")
-                .decode("latin-1")
-            )
+            return self._listing(_path(text))
         elif word == "read":
             at, count, path = text.split(" ", 2)
-            file = self._file(_path(path))
-            if file and 0 <= int(at) < file.size and 0 < int(count) <= 2**20:
-                return file.read(int(at), int(count)).decode("latin-1")
+            return self._read(_path(path), int(at), int(count))
+        return ""
+
+    def _sleep(self, seconds: float) -> None:
+        if seconds > 0:
+            self.asleep += seconds
+            if self.asleep > self.may_sleep:
+                raise WasmtimeError("asleep")
+
+    def _size(self, path: str) -> str:
+        """Return a file's size as text, "-1" for a folder, or "" if nothing has this path."""
+        if file := self._file(path):
+            return str(file.size)
+        if any(path in tree.folders for tree in self._files):
+            return "-1"
+        return ""
+
+    def _listing(self, folder: str) -> str:
+        """Return a folder's names, each followed by a slash, with a character for each byte."""
+        names: set[str] = set()
+        for tree in self._files:
+            names.update(tree.folders.get(folder, ()))
+        listing = "".join(f"{name}/" for name in sorted(names))
+        return listing.encode(errors="surrogateescape").decode("latin-1")
+
+    def _read(self, path: str, at: int, count: int) -> str:
+        file = self._file(path)
+        if file and 0 <= at < file.size and 0 < count <= 2**20:
+            return file.read(at, count).decode("latin-1")
         return ""
 
     def _file(self, path: str) -> File | None:
-        return next((each.files[path] for each in self._files if path in each.files), None)
+        for tree in self._files:
+            if path in tree.files:
+                return tree.files[path]
+        return None
 
     def now(self) -> int:
-        """In nanoseconds."""
+        """Return the instance's clock in nanoseconds. It counts fuel and sleep."""
         self.charge()
         return self.used * 10**9 // FUEL_A_SECOND + int(self.asleep * 10**9)
 
@@ -157,7 +185,7 @@ class Instance:
         return self._random.randbytes(count)
 
     def wait(self, *_: object) -> NoReturn:
-        """There is nothing to wait for."""
+        """Stop the instance as one that sleeps for ever, since there is nothing to wait for."""
         self.asleep = float("inf")
         raise WasmtimeError("asleep")
 
@@ -169,29 +197,42 @@ class Instance:
         self.charge()
         return "access-denied"
 
+    def clock_resolution(self) -> int:
+        self.charge()
+        return 1
+
+    def date_resolution(self) -> object:
+        self.charge()
+        return SimpleNamespace(seconds=0, nanoseconds=1)
+
+    def empty_list(self) -> list[object]:
+        self.charge()
+        return []
+
 
 def _path(text: str) -> str:
-    """It crosses as its bytes."""
+    """Decode a path from the guest, which sends one character for each byte."""
     return text.encode("latin-1").decode(errors="surrogateescape")
 
 
 _FUNCTIONS: dict[str, dict[str, Callable[..., object]]] = {
     "wasi:clocks/monotonic-clock": {
         "now": Instance.now,
-        "resolution": lambda own: own.charge() or 1,
+        "resolution": Instance.clock_resolution,
         "subscribe-duration": Instance.wait,
         "subscribe-instant": Instance.wait,
     },
     "wasi:clocks/wall-clock": {
         "now": Instance.date,
-        "resolution": lambda own: own.charge() or SimpleNamespace(seconds=0, nanoseconds=1),
+        "resolution": Instance.date_resolution,
     },
     "wasi:random/random": {"get-random-bytes": Instance.random_bytes},
-    "wasi:cli/environment": dict.fromkeys(
-        ("get-environment", "get-arguments"), lambda own: own.charge() or []
-    ),
+    "wasi:cli/environment": {
+        "get-environment": Instance.empty_list,
+        "get-arguments": Instance.empty_list,
+    },
     "wasi:cli/exit": {"exit": Instance.exit},
-    "wasi:filesystem/preopens": {"get-directories": lambda own: own.charge() or []},
+    "wasi:filesystem/preopens": {"get-directories": Instance.empty_list},
     "wasi:sockets/tcp-create-socket": {"create-tcp-socket": Instance.refuse},
     "wasi:sockets/udp-create-socket": {"create-udp-socket": Instance.refuse},
 }
@@ -199,10 +240,11 @@ _FUNCTIONS: dict[str, dict[str, Callable[..., object]]] = {
 
 
 class BuiltGuest:
-    """Ready to make instances from. Threads may share it."""
+    """Holds the loaded guest, ready to make instances from. Threads may share it."""
 
     def __init__(self, folder: Path) -> None:
-        self.engine, self.library = new_engine(), library_in(folder)
+        self.engine = new_engine()
+        self.library = library_in(folder)
         if sys.platform == "win32":  # A mapped file could not be replaced, and Wine cannot map it.
             self.component = Component.deserialize(self.engine, (folder / COMPILED).read_bytes())
         else:
@@ -220,4 +262,5 @@ class BuiltGuest:
 
 
 def _call(function: Callable[..., object], _: object, *arguments: object) -> object:
+    """Call a method of the instance that is running in this thread."""
     return function(_current.instance, *arguments)

@@ -24,12 +24,13 @@ from arena.hosting.wasm.instance import FUEL_A_SECOND, Instance, Trapped
 from arena.hosting.wasm.runtime import STACK_BYTES
 from arena.text import printable
 
-_QUICK_SECONDS, _QUICK_SECONDS_A_MOVE = 0.05, 0.0001
-"""A bot that needs more than this for a request is slow enough to be watched."""
+_QUICK_SECONDS = 0.05
+_QUICK_SECONDS_A_MOVE = 0.0001
+"""A bot that needs more for a request than these two allow is slow enough to be watched."""
 _MAX_KEPT_BYTES = 100_000_000
-"""Of earlier requests."""
+"""Earlier requests are kept up to this size. After that, every move is watched."""
 _MAX_RETRACED_SECONDS = 30
-"""A timeout's line is found by running all again, and so only if that takes no longer."""
+"""A fault's line is found by running all again, if that takes no longer than this."""
 _TRACED_SECONDS = 0.5
 _STACK_LOCK = threading.Lock()
 
@@ -40,52 +41,66 @@ class _Request:
     seconds: float
     moves: int
     pool: float
-    """The seconds for all its games, or infinity while it loads."""
+    """The bot has this many seconds for all its games. It is infinite while the bot loads."""
     way: str
 
 
 class _Run:
-    """An instance, and what it has used of its limits."""
+    """Holds an instance, and counts what it has used of its limits."""
 
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.loading: tuple[int, float] | None = None
-        """The fuel and the sleep that loading took, once that is over."""
+        """Once loading is over, this is the fuel and the sleep that it took."""
         self.moves = 0
-        """How many have begun, of all the requests."""
+        """This many moves have begun, in all the requests together."""
         self.game: int | None = None
-        self.is_pool_first = (False, False)
-        """Whether the pool ends before this move's own limit: of fuel, and of sleep."""
-        self.traced = math.inf
-        """The number of the move whose lines to follow."""
+        self.pool_limits_fuel = False
+        """Whether the pool's fuel ends before that of this move does."""
+        self.pool_limits_sleep = False
+        """Whether the pool's sleep ends before that of this move does."""
+        self.traced_move = math.inf
+        """The lines of the move with this number are followed."""
 
     def serve(self, request: _Request) -> bytes:
-        """Raises `Trapped`."""
-        instance, last = self.instance, self.moves + request.moves + 1
+        """Return the instance's reply to a request, within the limits. Raises `Trapped`."""
+        instance = self.instance
+        last_move = self.moves + request.moves + 1
         if self.loading is None and request.pool < math.inf:
             self.loading = instance.used, instance.asleep
 
         def begin_move(game: int) -> bool:
-            if request.way == QUICK or self.moves >= last:  # It is the bot that says so.
+            # A bot can claim that a move begins, so only those that were asked for get fuel.
+            if request.way == QUICK or self.moves >= last_move:
                 instance.charge()
                 return False
-            self.moves, self.game = self.moves + 1, game if game >= 0 else None
-            is_traced = self.moves == self.traced
-            self._allow(request, min(request.seconds, _TRACED_SECONDS if is_traced else math.inf))
+            self.moves += 1
+            self.game = game if game >= 0 else None
+            is_traced = self.moves == self.traced_move
+            seconds = min(request.seconds, _TRACED_SECONDS) if is_traced else request.seconds
+            self._allow(request, seconds)
             return is_traced
 
-        instance.on_move, self.game = begin_move, None
-        quick = _QUICK_SECONDS + request.moves * _QUICK_SECONDS_A_MOVE
-        self._allow(request, min(request.seconds, quick if request.way == QUICK else math.inf))
+        instance.on_move = begin_move
+        self.game = None
+        seconds = request.seconds
+        if request.way == QUICK:
+            seconds = min(seconds, _QUICK_SECONDS + request.moves * _QUICK_SECONDS_A_MOVE)
+        self._allow(request, seconds)
         return instance.serve(request.way, request.data)
 
     def _allow(self, request: _Request, seconds: float) -> None:
-        instance, (fuel_before, sleep_before) = self.instance, self.loading or (0, 0.0)
-        fuel = seconds * FUEL_A_SECOND, fuel_before + request.pool * FUEL_A_SECOND - instance.used
-        sleep = instance.asleep + sleep_limit(seconds), sleep_before + sleep_limit(request.pool)
-        self.is_pool_first = fuel[1] < fuel[0], sleep[1] < sleep[0]
-        instance.refuel(int(min(fuel)))
-        instance.may_sleep = min(sleep)
+        """Give the instance fuel and sleep for `seconds`, or what is left of its pool if less."""
+        instance = self.instance
+        loading_fuel, loading_sleep = self.loading or (0, 0.0)
+        move_fuel = seconds * FUEL_A_SECOND
+        pool_fuel = loading_fuel + request.pool * FUEL_A_SECOND - instance.used
+        self.pool_limits_fuel = pool_fuel < move_fuel
+        instance.refuel(int(min(move_fuel, pool_fuel)))
+        move_sleep = instance.asleep + sleep_limit(seconds)
+        pool_sleep = loading_sleep + sleep_limit(request.pool)
+        self.pool_limits_sleep = pool_sleep < move_sleep
+        instance.may_sleep = min(move_sleep, pool_sleep)
 
 
 class GuestLink(Link):
@@ -99,21 +114,28 @@ class GuestLink(Link):
         stopped: threading.Event,
     ) -> None:
         super().__init__(limits, FOLDER)
-        self._new_instance, self._stopped = new_instance, stopped
-        self._pool, self._way, self._seconds = math.inf, WATCHED, (0.0, 0.0)
-        self._earlier = [_Request(rules, 1, 0, math.inf, QUICK)]
+        self._new_instance = new_instance
+        self._stopped = stopped
+        self._pool = math.inf
+        self._way = WATCHED
+        self._seconds = (0.0, 0.0)
+        self._earlier = [_Request(rules, seconds=1, moves=0, pool=math.inf, way=QUICK)]
         self._kept_bytes = 0
         self._run: _Run | None = None
         self._may_run_here = _may_run_here()
 
     def loaded(self, games: int) -> None:
-        self._pool, self._way = games * self.limits.game_seconds, QUICK
+        self._pool = games * self.limits.game_seconds
+        self._way = QUICK
 
     def exchange(self, request: bytes, take: Take[Reply], seconds: float, moves: int = 0) -> Reply:
         asked = _Request(request[LENGTH.size :], seconds, moves, self._pool, self._way)
         try:
-            is_short = asked.way == QUICK and self._may_run_here
-            reply, rest = take(self._answer(asked) if is_short else self._patiently(asked))
+            if asked.way == QUICK and self._may_run_here:
+                received = self._answer(asked)
+            else:
+                received = self._answer_in_thread(asked)
+            reply, rest = take(received)
             if reply is None or rest:
                 raise BotProcessFailed(
                     Fault(PROTOCOL, "broke the protocol: its reply is not whole")
@@ -124,7 +146,8 @@ class GuestLink(Link):
             raise
 
     def end(self) -> tuple[float, float]:
-        run, self._run = self._run, None
+        run = self._run
+        self._run = None
         if run:
             used = run.instance.used
             loading = run.loading[0] if run.loading else used
@@ -132,8 +155,8 @@ class GuestLink(Link):
             run.instance.close()
         return self._seconds
 
-    def _patiently(self, request: _Request) -> bytes:
-        """Nothing can interrupt an instance. So it runs in a thread, which can be left behind."""
+    def _answer_in_thread(self, request: _Request) -> bytes:
+        """Answer in a thread that can be left behind, since nothing can interrupt an instance."""
         answer: Future[bytes] = Future()
 
         def work() -> None:
@@ -158,9 +181,11 @@ class GuestLink(Link):
         return answer.result()
 
     def _answer(self, request: _Request) -> bytes:
+        """Return the bot's reply. If a quick try fails, try again and watch each move."""
         if self._stopped.is_set():
             raise Stopped
-        run = self._run = self._run or self._caught_up()
+        run = self._run or self._caught_up_run()
+        self._run = run
         printed: list[bytes] = []
         run.instance.on_print = self.note if request.way == WATCHED else printed.append
         try:
@@ -170,16 +195,18 @@ class GuestLink(Link):
                 raise self._failure(run, request) from None
             self.end()
             self._way = WATCHED
-            return self._patiently(replace(request, way=WATCHED))
+            return self._answer_in_thread(replace(request, way=WATCHED))
         self.note(b"".join(printed))
         self._kept_bytes += len(request.data)
         if self._kept_bytes > _MAX_KEPT_BYTES:
-            self._earlier, self._way = [], WATCHED
+            self._earlier = []
+            self._way = WATCHED
         else:
             self._earlier.append(request)
         return reply
 
-    def _caught_up(self) -> _Run:
+    def _caught_up_run(self) -> _Run:
+        """Start a new instance, and bring it to the bot's state by repeating earlier requests."""
         run = _Run(self._new_instance())
         try:
             for request in self._earlier:
@@ -189,27 +216,33 @@ class GuestLink(Link):
         return run
 
     def _failure(self, run: _Run, request: _Request) -> BotProcessFailed:
+        """Say why a watched instance died, and at which line if that can be found in time."""
         instance = run.instance
         asleep = instance.asleep > instance.may_sleep
-        fault, final = Fault(CRASH, instance.crash), False
+        fault = Fault(CRASH, instance.crash)
+        is_pool_empty = False
         if asleep or instance.is_out_of_fuel:
-            final = run.is_pool_first[asleep]
-            one = overran(request.seconds, request.pool == math.inf, asleep)
-            fault = replace(
-                used_up_pool(self.limits, asleep) if final else one, repeatable=not asleep
-            )
-        if (
-            self._earlier
-            and instance.used <= (_MAX_RETRACED_SECONDS + request.seconds) * FUEL_A_SECOND
-        ):
+            is_pool_empty = run.pool_limits_sleep if asleep else run.pool_limits_fuel
+            if is_pool_empty:
+                fault = used_up_pool(self.limits, asleep)
+            else:
+                fault = overran(request.seconds, is_loading=request.pool == math.inf, asleep=asleep)
+            fault = replace(fault, repeatable=not asleep)
+        max_retraced_fuel = (_MAX_RETRACED_SECONDS + request.seconds) * FUEL_A_SECOND
+        if self._earlier and instance.used <= max_retraced_fuel:
             self.end()
             fault = self._with_line(fault, request, run.moves)
-        return BotProcessFailed(fault, None if final else run.game, final)
+        if is_pool_empty:
+            return BotProcessFailed(fault, final=True)
+        return BotProcessFailed(fault, run.game)
 
     def _with_line(self, fault: Fault, request: _Request, move: int) -> Fault:
-        """Traced lines take far more fuel, so this is a line that it came to on its way."""
-        run = self._caught_up()
-        run.traced = move
+        """Add a line to a fault, by running all again and tracing the move that failed.
+
+        Traced lines take far more fuel, so the line is only one that the bot came to on its way.
+        """
+        run = self._caught_up_run()
+        run.traced_move = move
         try:
             run.serve(request)
             return fault  # Tracing has changed its course.
@@ -219,17 +252,22 @@ class GuestLink(Link):
         finally:
             run.instance.close()
         file, line = locate([run.instance.line], FOLDER)
-        file, line = printable(file[:200]), abs(line) % 10**7
+        file = printable(file[:200])  # The bot may have made up the file and the line.
+        line = abs(line) % 10**7
         return replace(
             fault, file=file, line=line, traceback=f'  File "bots/{file}", line {line}\n'
         )
 
 
 def _may_run_here() -> bool:
-    """In a worker's main thread. Another may have a small stack, or lose a Ctrl-C."""
+    """Whether an instance may run in this thread, which holds only for a worker's main thread.
+
+    Another thread may have a small stack, or lose a Ctrl-C.
+    """
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         return False
     import resource
 
-    has_room = not 0 <= resource.getrlimit(resource.RLIMIT_STACK)[0] < 1.5 * STACK_BYTES
+    stack_limit, _ = resource.getrlimit(resource.RLIMIT_STACK)
+    has_room = stack_limit < 0 or stack_limit >= 1.5 * STACK_BYTES  # A negative one is no limit.
     return has_room and signal.getsignal(signal.SIGINT) is signal.SIG_IGN

@@ -9,7 +9,7 @@ import io
 import sys
 
 _ROOTS = ["/python", "/world", "/0", "/bundled"]
-"""Where componentize-py puts the standard library, its bindings, our code and its helpers."""
+"""In these folders, componentize-py puts the library, its bindings, our code and its helpers."""
 
 
 class _Loader(machinery.SourceFileLoader):

@@ -13,30 +13,42 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-_CHANGES = ("mkdir", "rmdir", "remove", "unlink", "rename", "replace", "link", "symlink")
-_CHANGES_FILES = ("chmod", "utime", "truncate")
-_AT_ONCE = 2**20
+_CHANGE_FOLDERS = ("mkdir", "rmdir", "remove", "unlink", "rename", "replace", "link", "symlink")
+_CHANGE_FILES = ("chmod", "utime", "truncate")
+_MAX_READ_BYTES = 2**20
 
 _ask: Callable[[str, str], str]
 _cwd = "/"
 
 
 def install(ask: Callable[[str, str], str]) -> None:
-    """Before the modules that keep these functions under names of their own are imported."""
+    """Replace Python's functions for files.
+
+    This must happen before the import of any module that keeps them under names of its own.
+    """
     global _ask
     _ask = ask
-    ours: dict[str, Any] = {"stat": _stat, "lstat": _stat, "listdir": _listdir, "scandir": _Scan}
-    ours |= {"getcwd": lambda: _cwd, "chdir": _chdir, "access": _access, "open": _descriptor}
+    replacements: dict[str, Any] = {
+        "stat": _stat,
+        "lstat": _stat,
+        "listdir": _listdir,
+        "scandir": _Scan,
+        "getcwd": lambda: _cwd,
+        "chdir": _chdir,
+        "access": _access,
+        "open": _os_open,
+    }
+    replacements |= dict.fromkeys(_CHANGE_FOLDERS + _CHANGE_FILES, _refuse)
     for module in (os, sys.modules["posix"]):
-        vars(module).update(ours | dict.fromkeys((*_CHANGES, *_CHANGES_FILES), _refuse))
+        vars(module).update(replacements)
     for module in (builtins, io, sys.modules["_io"]):
         vars(module)["open"] = _open
     sqlite: Any = __import__("_sqlite3")
     sqlite.connect = _in_memory(sqlite.connect)
 
 
-def crossing(path: str) -> str:
-    """For the host: its bytes, as text."""
+def path_for_host(path: str) -> str:
+    """Return a path as it is sent to the host: as text with one character for each byte."""
     return os.fsencode(path).decode("latin-1")
 
 
@@ -45,9 +57,9 @@ def _absolute(path: Any) -> str:
 
 
 def _failure(number: int, path: object) -> OSError:
-    return OSError(
-        number, os.strerror(number), os.fspath(path) if hasattr(path, "__fspath__") else path
-    )
+    if hasattr(path, "__fspath__"):
+        path = os.fspath(path)
+    return OSError(number, os.strerror(number), path)
 
 
 def _refuse(path: object, *_: object, **__: object) -> NoReturn:
@@ -55,18 +67,19 @@ def _refuse(path: object, *_: object, **__: object) -> NoReturn:
 
 
 def _size(path: Any) -> int:
-    """It is -1 for a folder."""
-    size = _ask("size", crossing(_absolute(path)))
+    """Return a file's size, or -1 for a folder. Raises `FileNotFoundError`."""
+    size = _ask("size", path_for_host(_absolute(path)))
     if not size:
         raise _failure(errno.ENOENT, path)
     return int(size)
 
 
 def _stat(path: Any, **_: object) -> os.stat_result:
-    size, identity = _size(path), hash(_absolute(path))
+    size = _size(path)
+    identity = hash(_absolute(path))
     mode = stat.S_IFDIR | 0o555 if size < 0 else stat.S_IFREG | 0o444
     times = dict.fromkeys(("st_atime_ns", "st_mtime_ns", "st_ctime_ns"), 10**18)
-    return os.stat_result((mode, identity, 0, 1, 0, 0, max(size, 0), *[10**9] * 3), times)
+    return os.stat_result((mode, identity, 0, 1, 0, 0, max(size, 0), 10**9, 10**9, 10**9), times)
 
 
 def _access(path: Any, mode: int, **_: object) -> bool:
@@ -74,6 +87,7 @@ def _access(path: Any, mode: int, **_: object) -> bool:
 
 
 def _folder(path: Any) -> str:
+    """Return the absolute path of a folder, or raise `OSError` if it is not one."""
     if _size(path) >= 0:
         raise _failure(errno.ENOTDIR, path)
     return _absolute(path)
@@ -85,12 +99,14 @@ def _chdir(path: Any) -> None:
 
 
 def _listdir(path: Any = ".") -> list[str]:
-    return os.fsdecode(_ask("list", crossing(_folder(path))).encode("latin-1")).split("/")[:-1]
+    listing = _ask("list", path_for_host(_folder(path)))  # A slash follows each name.
+    return os.fsdecode(listing.encode("latin-1")).split("/")[:-1]
 
 
 class _Entry:
     def __init__(self, folder: str, name: str) -> None:
-        self.name, self.path = name, os.path.join(folder, name)
+        self.name = name
+        self.path = os.path.join(folder, name)
 
     def __fspath__(self) -> str:
         return self.path
@@ -130,8 +146,10 @@ class _File(io.RawIOBase):
     mode = "rb"
 
     def __init__(self, path: Any) -> None:
-        self.name, self._at, self._end = os.fspath(path), 0, _size(path)
-        self._path = crossing(_absolute(path))
+        self.name = os.fspath(path)
+        self._at = 0
+        self._end = _size(path)
+        self._path = path_for_host(_absolute(path))
         if self._end < 0:
             raise _failure(errno.EISDIR, path)
 
@@ -141,11 +159,12 @@ class _File(io.RawIOBase):
     seekable = readable
 
     def seek(self, offset: int, whence: int = 0) -> int:
-        self._at = max(offset + (0, self._at, self._end)[whence], 0)
+        origins = (0, self._at, self._end)  # These are SEEK_SET, SEEK_CUR and SEEK_END.
+        self._at = max(origins[whence] + offset, 0)
         return self._at
 
     def readinto(self, buffer: Any) -> int:
-        wanted = f"{self._at} {min(len(buffer), _AT_ONCE)} {self._path}"
+        wanted = f"{self._at} {min(len(buffer), _MAX_READ_BYTES)} {self._path}"
         data = _ask("read", wanted).encode("latin-1") if self._at < self._end else b""
         buffer[: len(data)] = data
         self._at += len(data)
@@ -170,7 +189,7 @@ def _open(
     return reader if "b" in mode else io.TextIOWrapper(reader, encoding, errors, newline)
 
 
-def _descriptor(path: Any, flags: int, *_: object, **__: object) -> NoReturn:
+def _os_open(path: Any, flags: int, *_: object, **__: object) -> NoReturn:
     if flags & (os.O_WRONLY | os.O_CREAT):
         _refuse(path)
     _size(path)
@@ -178,11 +197,12 @@ def _descriptor(path: Any, flags: int, *_: object, **__: object) -> NoReturn:
 
 
 def _in_memory(connect: Any) -> Callable[..., Any]:
-    """SQLite would open the file by itself."""
+    """Wrap SQLite's `connect` to load a copy into memory, as it cannot open a file by itself."""
 
     def connect_to_copy(database: Any, *arguments: Any, **options: Any) -> Any:
         name = os.fsdecode(database)
-        name = name.removeprefix("file:").partition("?")[0] if options.get("uri") else name
+        if options.get("uri"):
+            name = name.removeprefix("file:").partition("?")[0]
         if not os.path.isfile(name):
             return connect(database, *arguments, **options)
         connection = connect(":memory:", *arguments, **options)

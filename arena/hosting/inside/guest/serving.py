@@ -12,32 +12,41 @@ from typing import Any, NoReturn
 
 from arena.game.rules import Rules
 from arena.hosting.inside.answering import NO_GAME, Answerer
-from arena.hosting.inside.guest.files import crossing
+from arena.hosting.inside.guest.files import path_for_host
 from arena.hosting.inside.serving import reply_of, take_order
 
 FOLDER = "/bots"
-QUICK, WATCHED, PROBE = "q", "w", "p"
-"""How a request is answered: in one go, or telling the host of each move. A probe needs no bot."""
+
+# These are the ways in which a request can be answered.
+QUICK = "q"
+"""The request is answered in one go."""
+WATCHED = "w"
+"""The host is told of each move."""
+PROBE = "p"
+"""The guest does a small fixed task, which needs no bot."""
 
 _MAX_PRINTED = 20_000
-"""For each request. The host keeps less."""
+"""This many characters are sent for each request at most. The host keeps fewer."""
 
 
 class _Output(io.TextIOBase):
-    """Calling the host is slow, so a quick request's output is sent at its end."""
+    """Sends what a bot prints to the host. That is slow, so a quick request does it at its end."""
 
     encoding = "utf-8"
 
     def __init__(self, ask: Callable[[str, str], str]) -> None:
-        self._ask, self._unsent = ask, list[str]()
-        self._room, self._is_quick = 0, False
+        self._ask = ask
+        self._unsent: list[str] = []
+        self._room = 0
+        self._is_quick = False
 
     @property
     def buffer(self) -> "_Output":
         return self
 
     def begin(self, is_quick: bool) -> None:
-        self._room, self._is_quick = _MAX_PRINTED, is_quick
+        self._room = _MAX_PRINTED
+        self._is_quick = is_quick
 
     def write(self, text: str | bytes) -> int:
         if self._room > 0:
@@ -50,7 +59,8 @@ class _Output(io.TextIOBase):
 
     def send(self) -> None:
         if self._unsent:
-            text, self._unsent = "".join(self._unsent), []
+            text = "".join(self._unsent)
+            self._unsent = []
             self._ask("print", text.encode(errors="backslashreplace").decode())
 
 
@@ -68,40 +78,23 @@ class _Marker(list[int]):
         if not frame.f_code.co_filename.startswith(FOLDER):
             return None
         if event == "line":
-            self._ask("line", f"{frame.f_lineno} {crossing(frame.f_code.co_filename)}")
+            self._ask("line", f"{frame.f_lineno} {path_for_host(frame.f_code.co_filename)}")
         return self.trace
 
 
 class Guest:
     def __init__(self, ask: Callable[[str, str], str]) -> None:
         """`ask` calls the host, with a word and a text. See `wasm.instance`."""
-        self._output, self._marker = _Output(ask), _Marker(ask)
+        self._output = _Output(ask)
+        self._marker = _Marker(ask)
         self._rules: Rules | None = None
         self._answerer: Answerer | None = None
-        streams = dict.fromkeys(("stdout", "stderr", "__stdout__", "__stderr__"), self._output)
-        vars(sys).update(streams, stdin=io.StringIO(), __stdin__=None)
-        vars(os).update(
-            write=lambda _, data: self._output.write(bytes(data)), isatty=lambda _: False
-        )
-        vars(os)["system"] = _no_such_thing
-        vars(time)["sleep"] = lambda seconds: ask("sleep", str(float(seconds))) or None
-        for name in ("process_time", "thread_time", "process_time_ns", "thread_time_ns"):
-            vars(time)[name] = time.monotonic_ns if name.endswith("ns") else time.monotonic
-        del vars(__import__("select"))["poll"]  # Importing `selectors` would try it, and so wait.
-        starts = dict.fromkeys(("start_new_thread", "start_joinable_thread"), _no_such_thing)
-        vars(__import__("_thread")).update(starts)
-        vars(__import__("threading"))["_start_joinable_thread"] = _no_such_thing
-        lookups = (
-            "getaddrinfo",
-            "gethostbyname",
-            "gethostbyname_ex",
-            "gethostbyaddr",
-            "getnameinfo",
-        )
-        vars(__import__("_socket")).update(dict.fromkeys(lookups, _no_such_thing))
+        _replace_streams(self._output)
+        _replace_clocks(ask)
+        _refuse_network_and_threads()
 
     def serve(self, way: str, request: bytes) -> bytes:
-        """The first request holds the rules, and the second the order."""
+        """Answer a request. The first holds the rules, and the second the order."""
         self._output.begin(way == QUICK)
         try:
             return self._reply(way, request)
@@ -113,10 +106,7 @@ class Guest:
             self._answerer.marker = [NO_GAME] if way == QUICK else self._marker
             return reply_of(*self._answerer.answer(request))
         if way == PROBE:
-            places = [id(each) for each in [bytes(size) for size in range(2, 1000)]]
-            return ascii(
-                (hash(way), hash(tuple(places)), Rules.preset("farkle").bust_chance(6))
-            ).encode()
+            return _probe()
         if self._rules is None:
             self._rules = Rules(**pickle.loads(request))
             return b""
@@ -125,6 +115,47 @@ class Guest:
         self._marker[0] = NO_GAME
         self._answerer, notes = take_order(request, self._rules, lambda _: None, self._marker)
         return reply_of(b"", notes)
+
+
+def _probe() -> bytes:
+    """Return a string's hash, some addresses and a computed number, which tell builds apart."""
+    objects = [bytes(size) for size in range(2, 1000)]
+    addresses = tuple(map(id, objects))
+    return ascii((hash(PROBE), hash(addresses), Rules.preset("farkle").bust_chance(6))).encode()
+
+
+def _replace_streams(output: _Output) -> None:
+    """Send all that is printed to `output`, and leave nothing to read."""
+    streams = dict.fromkeys(("stdout", "stderr", "__stdout__", "__stderr__"), output)
+    vars(sys).update(streams, stdin=io.StringIO(), __stdin__=None)
+    vars(os)["write"] = lambda _, data: output.write(bytes(data))
+    vars(os)["isatty"] = lambda _: False
+
+
+def _replace_clocks(ask: Callable[[str, str], str]) -> None:
+    """Have the host count sleep, and take CPU time from the host's one clock."""
+
+    def sleep(seconds: float) -> None:
+        ask("sleep", str(float(seconds)))
+
+    vars(time).update(
+        sleep=sleep,
+        process_time=time.monotonic,
+        thread_time=time.monotonic,
+        process_time_ns=time.monotonic_ns,
+        thread_time_ns=time.monotonic_ns,
+    )
+
+
+def _refuse_network_and_threads() -> None:
+    """Make the network, threads and other programs fail with an error that says why."""
+    vars(os)["system"] = _no_such_thing
+    del vars(__import__("select"))["poll"]  # Importing `selectors` would try it, and so wait.
+    starts = ("start_new_thread", "start_joinable_thread")
+    vars(__import__("_thread")).update(dict.fromkeys(starts, _no_such_thing))
+    vars(__import__("threading"))["_start_joinable_thread"] = _no_such_thing
+    lookups = ("getaddrinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr", "getnameinfo")
+    vars(__import__("_socket")).update(dict.fromkeys(lookups, _no_such_thing))
 
 
 def _no_such_thing(*_: object, **__: object) -> NoReturn:

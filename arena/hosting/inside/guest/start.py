@@ -1,4 +1,4 @@
-"""Run once, while the guest is built. Every instance begins with the memory that this leaves."""
+"""This runs once, while the guest is built. Every instance begins with the memory it leaves."""
 
 import gc
 import os
@@ -23,7 +23,7 @@ _COMMON = """
 
 
 class _Struct:
-    """In place of msgspec's, which is written in C. It is the base of `Move`."""
+    """Stands in for msgspec's `Struct`, which is written in C. It is the base of `Move`."""
 
     def __init_subclass__(cls, eq: bool = False, kw_only: bool = False) -> None:
         """As in a struct, the annotated fields are what the class takes and what `case` matches."""
@@ -31,13 +31,14 @@ class _Struct:
 
 
 class _AnyName:
-    """In place of a folder's listing, so that other people's files do not change a bot's fuel."""
+    """Stands in for a folder's listing, so that other people's files change no bot's fuel."""
 
     def __contains__(self, name: object) -> bool:
         return True
 
 
 def _import_all() -> Any:
+    """Import all that an instance begins with, and return the `Guest` that serves requests."""
     sys.modules["msgspec"] = msgspec = ModuleType("msgspec")
     vars(msgspec)["Struct"] = _Struct
     arena = import_module("arena")
@@ -63,7 +64,10 @@ def _import_all() -> Any:
 
 
 def _hand_over_library(rename: Any) -> None:
-    """The builder is about to delete it, and the host needs it. No folder may be listed."""
+    """Move the standard library to where the host finds it, before the builder deletes it.
+
+    The names come from Python, since no folder may be listed.
+    """
     for name in sorted({*sys.stdlib_module_names, "_sysconfigdata__wasi_wasm32-wasi"}):
         for entry in (name, f"{name}.py"):
             with suppress(OSError):
@@ -74,7 +78,8 @@ _rename = os.rename
 files.install(wit_world.ask)
 _guest = _import_all()
 _hand_over_library(_rename)
-sys.meta_path[-1], sys.path[:] = machinery.PathFinder, ["/python"]
+sys.meta_path[-1] = machinery.PathFinder
+sys.path[:] = ["/python"]
 sys.path_importer_cache.clear()
 del sys.path_hooks[:-1]
 setattr(machinery.FileFinder, "_fill_cache", lambda self: setattr(self, "_path_cache", _AnyName()))  # noqa: B010
@@ -84,5 +89,5 @@ gc.freeze()
 
 class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
     def serve(self, way: str, request: str) -> str:
-        """Bytes cross as text, which the host's bindings copy far faster."""
+        """Answer the host. Bytes cross as text, which the host's bindings copy far faster."""
         return str(_guest.serve(way, request.encode("latin-1")), "latin-1")
