@@ -26,7 +26,7 @@ from arena.stats.tally import GROUPS, Array, Moments, group_sizes
 Z = 1.959964
 """A 95% interval reaches this many standard errors to each side."""
 RAW_SWING = 0.5
-"""The furthest that a deal can be from even is when both its games are won, or both are lost."""
+"""A deal is this far from even when both its games are won, or both are lost."""
 ADJUSTED_SWING = 0.25
 """With the luck out, the worst common event is that one game of a deal is thrown away."""
 
@@ -215,8 +215,8 @@ class Estimator:
             if len(matches) > 1:
                 sums = np.zeros((GROUPS, self.bots))
                 sizes = group_sizes(deals)
-                for match in matches:
-                    sums[:, self._tables[match]] += moments[match].groups
+                for number in matches:
+                    sums[:, self._tables[number]] += moments[number].groups
                 spread = sums - np.outer(sizes / deals, sums.sum(axis=0))
                 groups = min(deals, GROUPS)
                 scatter += spread.T @ spread * groups / (groups - 1)
