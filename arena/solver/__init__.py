@@ -1,1 +1,4 @@
-"""Exact two-player values, estimates for any table, and the luck and mistakes that they reveal."""
+"""The solver gives exact chances for two players, and estimates for any table.
+
+From those chances it works out the luck and the mistakes in games that were played.
+"""

@@ -1,4 +1,4 @@
-"""Solving on first need, and keeping solutions on disk, where processes share them."""
+"""Rules are solved when first needed. Solutions are kept on disk, where processes share them."""
 
 import hashlib
 import os
@@ -30,6 +30,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def cache_dir() -> Path:
+    """Return the folder in which solutions are kept."""
     if moved := os.environ.get("ARENA_CACHE_DIR"):
         return Path(moved).expanduser().absolute()
     from platformdirs import user_cache_path
@@ -38,7 +39,11 @@ def cache_dir() -> Path:
 
 
 def solve(rules: Rules, *, estimate: bool = False) -> Solution:
-    """From the cache, or solved now. Raises `NotSolvable`; with `estimate`, for fewer rules."""
+    """Return the solution of these rules from the cache, or solve them now.
+
+    Raises `NotSolvable` if they have no exact solution. With `estimate`, it does so only if they
+    cannot be estimated either.
+    """
     try:
         lay_out(solvable_rules(rules) if estimate else rules)
     except NotSolvable as error:
@@ -54,7 +59,7 @@ def is_cached(rules: Rules) -> bool:
 
 
 def solution_for(rules: Rules) -> Solution | None:
-    """As `solve` with estimates, and None where there are none."""
+    """Return the solution of these rules, exact or estimated, or None if they have neither."""
     try:
         return solve(rules, estimate=True)
     except NotSolvable:
@@ -62,20 +67,26 @@ def solution_for(rules: Rules) -> Solution | None:
 
 
 def ignored_cap(rules: Rules) -> str:
-    """A sentence, if the rules lower the round cap, which no solution accounts for."""
+    """Return a sentence of warning if the rules lower the round cap, or else an empty text.
+
+    No solution accounts for the cap.
+    """
     if rules.max_rounds >= Rules().max_rounds:
         return ""
     return _("max_rounds is {n}, but the chances assume no round cap.", n=rules.max_rounds)
 
 
 def warn_of_cap(rules: Rules) -> None:
-    """For commands that show a solution's chances to a person."""
+    """Warn of a lowered round cap. Commands call this when they show a solution's chances."""
     if sentence := ignored_cap(rules):
         note(f"Warning: {sentence}")
 
 
 def solved_already(rules: Rules) -> Solution | None:
-    """As `solution_for`, trusting a cached file: for the bots of a run that has just checked it."""
+    """Return what `solution_for` does, but trust a cached file without its checksum.
+
+    This is for the bots of a run, which has just checked the file.
+    """
     try:
         solved = solvable_rules(rules)
     except NotSolvable:
@@ -85,7 +96,7 @@ def solved_already(rules: Rules) -> Solution | None:
 
 
 def stored_solution(rules: Rules) -> Solution | None:
-    """Returns the solution if it is on disk, and never solves or waits. Raises `NotSolvable`."""
+    """Return the solution if it is on disk, and never solve or wait. Raises `NotSolvable`."""
     solved = solvable_rules(rules)
     for folder in (_house_folder(), cache_dir()):
         if values := _open(_path(solved, folder), lay_out(solved), check=True):
@@ -94,21 +105,22 @@ def stored_solution(rules: Rules) -> Solution | None:
 
 
 def solve_house_rules(rules: Rules) -> None:
-    """Solves rules that a visitor of the site chose, for `stored_solution` to find.
+    """Solve rules that a visitor of the site chose, for `stored_solution` to find.
 
     They have a folder and a lock of their own, so they neither push a tournament's solution out
     nor hold up its solving. Only the few that were opened last are kept.
     """
     from filelock import FileLock
 
-    solved, folder = solvable_rules(rules), _house_folder()
+    solved = solvable_rules(rules)
+    folder = _house_folder()
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "solving.lock"):
         if stored_solution(rules) is not None:
             return
         layout = lay_out(solved)
         values = _compute(solved, layout)
-        _make_room(folder, _size(layout), most_others=MAX_HOUSE_SOLUTIONS - 1)
+        _make_room(folder, _file_size(layout), most_others=MAX_HOUSE_SOLUTIONS - 1)
         _write(_path(solved, folder), values)
 
 
@@ -118,32 +130,42 @@ def _house_folder() -> Path:
 
 @lru_cache(maxsize=2)
 def _solution(rules: Rules, folder: Path) -> Solution:
-    return Solution(rules, _solve(solvable_rules(rules), folder))
+    return Solution(rules, _open_or_compute(solvable_rules(rules), folder))
 
 
-def _solve(rules: Rules, folder: Path) -> Values:
+def _open_or_compute(rules: Rules, folder: Path) -> Values:
+    """Return the values from their file, or compute and keep them.
+
+    If they cannot be kept, that is noted, and they are returned all the same.
+    """
     from filelock import FileLock
 
-    layout, path = lay_out(rules), _path(rules, folder)
+    layout = lay_out(rules)
+    path = _path(rules, folder)
     values = _open(path, layout, check=True)
+    if values is not None:
+        return values
     try:
-        if values is None:
-            folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder / "solving.lock"):
-                # Whoever held the lock may have solved the same rules.
-                if (values := _open(path, layout, check=True)) is None:
-                    values = _compute(rules, layout)
-                    _make_room(folder, _size(layout))
-                    _write(path, values)
-                    values = _open(path, layout, check=False) or values
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "solving.lock"):
+            # Whoever held the lock may have solved the same rules.
+            values = _open(path, layout, check=True)
+            if values is None:
+                values = _compute(rules, layout)
+                _make_room(folder, _file_size(layout))
+                _write(path, values)
+                values = _open(path, layout, check=False) or values
     except OSError as error:
         note(f"The solution cannot be kept in {folder}: {error.strerror}.")
     return values or _compute(rules, layout)
 
 
 def _path(rules: Rules, folder: Path) -> Path:
+    """Return the file for the solution of these rules. All round caps share one file."""
     hashed = options_to_hash(replace(rules, max_rounds=1))
-    options = tuple((key, v) if key in LATER_OPTIONS else v for key, v in hashed.items())
+    options = tuple(
+        (key, value) if key in LATER_OPTIONS else value for key, value in hashed.items()
+    )
     name = hashlib.sha256(repr((VERSION, sys.byteorder, options)).encode()).hexdigest()[:24]
     return folder / f"{name}.solution"
 
@@ -160,24 +182,27 @@ def _compute(rules: Rules, layout: Values) -> Values:
     return values
 
 
-def _size(layout: Values) -> int:
+def _file_size(layout: Values) -> int:
     return _CHECKSUM_BYTES + 8 * layout.target**2 + 4 * int(layout.offsets[-1])
 
 
 def _checksum(path: Path, values: Values) -> bytes:
-    """A checksum of the name and the tables. Summing blocks first is many times faster."""
+    """Return a checksum of the file's name and tables. Summing blocks first is much faster."""
     words: Array = values.throws.view(np.uint32)
     sums = np.add.reduceat(words, np.arange(0, len(words), 4096), dtype=np.uint32)
     return hashlib.blake2b(path.name.encode() + values.starts.tobytes() + sums.tobytes()).digest()
 
 
 def _open(path: Path, layout: Values, check: bool) -> Values | None:
-    """The values mapped from a file, unless it is missing or damaged."""
+    """Return the values mapped from a file, or None if it is missing or damaged.
+
+    Only with `check` is its checksum compared, and the file marked as used.
+    """
     try:
         data = np.asarray(np.memmap(path, mode="r"))
     except (OSError, ValueError):
         return None
-    if len(data) != _size(layout):
+    if len(data) != _file_size(layout):
         return None
     split = _CHECKSUM_BYTES + 8 * layout.target**2
     values = layout._replace(
@@ -192,6 +217,7 @@ def _open(path: Path, layout: Values, check: bool) -> Values | None:
 
 
 def _write(path: Path, values: Values) -> None:
+    """Write a solution's file whole or not at all. The caller must hold the folder's lock."""
     partial = path.with_name("solution.partial")  # One name will do under the lock.
     try:
         with partial.open("wb") as file:
@@ -203,6 +229,10 @@ def _write(path: Path, values: Values) -> None:
 
 
 def _make_room(folder: Path, needed: int, most_others: int = sys.maxsize) -> None:
+    """Remove the least recently used solutions, so that one of `needed` bytes fits the cache.
+
+    At most `most_others` solutions are left.
+    """
     latest_first = sorted(folder.glob("*.solution"), key=lambda path: -path.stat().st_mtime)
     for place, old in enumerate(latest_first):
         needed += old.stat().st_size

@@ -1,6 +1,6 @@
-"""Estimating every player's chance between two turns, from the exact chances of pairs.
+"""This module estimates every player's chance between two turns, from the exact chances of pairs.
 
-As in `values`, the functions are plain Python that `kernels` compiles too, and points are in steps
+As in `values`, the functions are plain Python that `lanes` compiles too, and points are in steps
 of 50. Players are numbered from the mover, in the order of play. One who has forfeited has a score
 below 0.
 
@@ -28,11 +28,22 @@ TIE_FACTOR = 1 + 1e-12
 """A move is better than an earlier one only by this factor, which rounding cannot make."""
 
 _NEXT_TO_THROW = 1.02
-"""Beside the exact chances of three players, the pairs' odds give the next one this much less."""
+"""The next player's chance is raised by this factor, to fit the exact chances of three players."""
+
+# These three are counted in usual turns.
+_BASE_TURNS = 3
+"""One base is this far from the next."""
+_AHEAD_TURNS = 2
+"""Every throw is worked out at least this far past the points at stake."""
+_THREAT_TURNS = 4
+"""An opponent this near the target may end the game soon."""
+
+_STRIDE = 4
+"""Past the horizon, only one level in this many has its ending estimated."""
 
 
 class Model(NamedTuple):
-    """What the estimates are made from. The tables are flat."""
+    """A model holds what the estimates are made from. The tables are flat."""
 
     target: int
     dice: int
@@ -41,45 +52,47 @@ class Model(NamedTuple):
     penalty: int
     must_roll: bool
     final_round: bool
-    usual: int
-    """About the mean turn. Distances are measured in these."""
+    usual_turn: int
+    """A usual turn is about the mean turn. Distances are measured in these."""
     reach: int
     """A keep of more steps counts as this many."""
-    solved: int
-    """The target of the solved game. If ours is larger, positions are scaled down to it."""
+    solved_target: int
+    """This is the solved game's target. If ours is larger, positions are scaled down to it."""
     tempo: float
-    """What throwing first is worth."""
+    """Throwing first is worth this many steps."""
     handicap: float
-    """What having yet to enter costs."""
+    """Having yet to enter costs this many steps."""
     longest: int
+    """`chases` covers at most this many steps needed."""
     odds: Any
-    """`[first, second]`: in the solved game, the odds against the player who throws first."""
+    """`odds[first, second]` are the odds against the player who throws first in the solved game."""
     log_odds: Any
     chases: Any
-    """`[can draw, steps needed up to longest]`: the chance of getting them from a full cup."""
+    """`chases[can draw, steps needed]` is the chance of getting those steps from a full cup."""
     bust_costs: Any
-    """What 0, 1 and 2 busts in a row cost."""
+    """`bust_costs[busts]` is what 0, 1 or 2 busts in a row cost."""
 
 
 class Seated(NamedTuple):
-    """The players during one turn. `prepare` works out the other lists from the first two."""
+    """These are the players during one turn. `prepare` fills the other lists from the first two."""
 
     scores: Any
     busts: Any
     worths: Any
+    """Each opponent's worth is as `worth_of` gives it."""
     against: Any
-    """The sum of the odds against each opponent, from all but the mover."""
+    """For each opponent, this is the sum of the odds against it, from all but the mover."""
     squares: Any
-    """The sum of their squares."""
+    """For each opponent, this is the sum of the squares of those odds."""
 
 
-def least_of(model: Model, entered: bool) -> int:
-    """The least bank."""
+def least_bank_of(model: Model, entered: bool) -> int:
+    """Return the fewest steps that a player may bank."""
     return max(model.min_bank, 1 if entered else model.entry, 1)
 
 
 def worth_of(model: Model, score: int, busts: int, entered: bool) -> float:
-    """The score that is as good, in a game with no penalty."""
+    """Return the score that is as good as this one with its busts, in a game with no penalty."""
     if not entered:
         return -model.handicap
     worth = float(score)
@@ -89,28 +102,40 @@ def worth_of(model: Model, score: int, busts: int, entered: bool) -> float:
 
 
 def odds_against(model: Model, first: float, second: float) -> float:
-    """Against the one of two players who throws first."""
-    last = model.solved - 1
-    if model.target == model.solved and not model.penalty:
-        return float(model.odds[int(first) * model.solved + int(second)])
-    ahead, behind, stretch = model.target - first, model.target - second, 1.0
-    if model.target > model.solved and max(ahead, behind) > last:
+    """Return the odds against the one of two players who throws first, given the worth of each."""
+    size = model.solved_target
+    if model.target == size and not model.penalty:
+        return float(model.odds[int(first) * size + int(second)])
+
+    last = size - 1
+    first_to_go = model.target - first
+    second_to_go = model.target - second
+    stretch = 1.0
+    if model.target > size and max(first_to_go, second_to_go) > last:
         # Over n times the distance, a lead must be the root of n times as large to count the same.
-        scale = last / max(ahead, behind)
-        ahead, behind = ahead * scale + (1 - scale) * model.tempo, behind * scale
+        scale = last / max(first_to_go, second_to_go)
         stretch = 1 / math.sqrt(scale)
-        ahead, behind = min(ahead, last), behind - max(ahead - last, 0.0)
-    row, column = min(model.solved - ahead, last), min(model.solved - behind, last)
-    down, across = row - int(row), column - int(column)
-    at = int(row) * model.solved + int(column)
-    below, beside = model.solved * (down > 0), int(across > 0)
+        first_to_go = first_to_go * scale + (1 - scale) * model.tempo
+        # If that is off the table, both players are moved on by the same amount.
+        second_to_go = second_to_go * scale - max(first_to_go - last, 0.0)
+        first_to_go = min(first_to_go, last)
+
+    # The position lies between four cells of the table, whose log odds are interpolated.
+    row = min(size - first_to_go, last)
+    column = min(size - second_to_go, last)
+    down = row - int(row)
+    across = column - int(column)
+    at = int(row) * size + int(column)
+    below = size if down > 0 else 0
+    beside = 1 if across > 0 else 0
     upper = (1 - across) * model.log_odds[at] + across * model.log_odds[at + beside]
     lower = (1 - across) * model.log_odds[at + below] + across * model.log_odds[at + below + beside]
-    return math.exp(min(max(stretch * (upper + down * (lower - upper)), -40.0), 40.0))
+    log_odds = stretch * (upper + down * (lower - upper))
+    return math.exp(min(max(log_odds, -40.0), 40.0))
 
 
 def closer_of(model: Model, table: Seated) -> int:
-    """Who began the final round, or 0 if it has not begun."""
+    """Return the player who began the final round, or 0 if it has not begun."""
     for player in range(1, len(table.scores)):
         if table.scores[player] >= model.target:
             return player
@@ -118,12 +143,15 @@ def closer_of(model: Model, table: Seated) -> int:
 
 
 def prepare(model: Model, table: Seated) -> None:
+    """Fill in the opponents' worths and their odds against each other. A final round needs none."""
     if closer_of(model, table):
         return
     for player in range(1, len(table.scores)):
-        score, table.against[player], table.squares[player] = table.scores[player], 0.0, 0.0
+        score = table.scores[player]
         entered = score > 0 or not model.entry
         table.worths[player] = worth_of(model, score, table.busts[player], entered)
+        table.against[player] = 0.0
+        table.squares[player] = 0.0
         for earlier in range(1, player):
             if score >= 0 and table.scores[earlier] >= 0:
                 odds = odds_against(model, table.worths[earlier], table.worths[player])
@@ -140,126 +168,159 @@ def after_turn(
 
     Each comes from the two-player odds against that player, and they are scaled to add up to 1.
     """
-    players, closer = len(table.scores), closer_of(model, table)
+    players = len(table.scores)
+    closer = closer_of(model, table)
     if closer or score >= model.target:
-        _in_final_round(
-            model, table, score, closer or (players if model.final_round else 1), chances
-        )
+        if closer:
+            first_done = closer
+        elif model.final_round:
+            first_done = players
+        else:
+            first_done = 1
+        _in_final_round(model, table, score, first_done, chances)
         return
-    worth, against, squares, total = worth_of(model, score, busts, entered), 0.0, 0.0, 0.0
+    worth = worth_of(model, score, busts, entered)
+    against_mover = 0.0
+    squares = 0.0
+    total = 0.0
     for player in range(1, players):
         chances[player] = 0.0
         if table.scores[player] >= 0:
             odds = odds_against(model, table.worths[player], worth)
             inverse = 1 / odds
-            against, squares = against + inverse, squares + inverse * inverse
+            against_mover += inverse
+            squares += inverse * inverse
             chances[player] = _chance(
                 table.against[player] + odds, table.squares[player] + odds * odds
             )
             if player == 1 and table.against[player]:
                 chances[player] *= _NEXT_TO_THROW
             total += chances[player]
-    chances[0] = _chance(against, squares)
+    chances[0] = _chance(against_mover, squares)
     scale = 1 / (total + chances[0])
     for player in range(players):
         chances[player] *= scale
 
 
 def _chance(odds: float, squares: float) -> float:
-    """1 / (1 + the sum of the odds against). A player who beats one opponent has more likely beaten
-    the others too, so a quarter of the sum gives way to the odds' mean, weighted by themselves.
+    """Return a player's chance, from the sum of the `odds` against it and of their `squares`.
+
+    It is about 1 / (1 + odds). A player who beats one opponent has more likely beaten the others
+    too, so a quarter of the sum gives way to the odds' mean, weighted by themselves.
     """
     return odds / (odds + 0.75 * odds * odds + 0.25 * squares)
 
 
-def bust_of(model: Model, table: Seated) -> tuple[int, int]:
-    """The mover's score and busts in a row after one more."""
-    score, busts = table.scores[0], table.busts[0] + 1
+def after_bust(model: Model, table: Seated) -> tuple[int, int]:
+    """Return the mover's score and busts in a row after one more bust."""
+    score = table.scores[0]
+    busts = table.busts[0] + 1
     if model.penalty and busts == PENALTY_BUSTS:
-        score, busts = max(score - model.penalty, 0), 0
+        score = max(score - model.penalty, 0)
+        busts = 0
     return score, busts
 
 
 def chase_chance(model: Model, score: int, best: int) -> float:
-    """Of passing the best score in one turn, a draw counting half."""
+    """Return the chance of passing the best score in one turn, a draw counting half."""
     if score < 0:
         return 0.0
-    gap, least = best - score, least_of(model, score > 0)
-    needed = min(max(gap + 1, least), model.longest)
-    return float(model.chases[needed + (model.longest + 1 if gap >= least else 0)])
+    gap = best - score
+    least_bank = least_bank_of(model, score > 0)
+    row = min(max(gap + 1, least_bank), model.longest)
+    if gap >= least_bank:  # A draw can be banked, and the table's second half allows for that.
+        row += model.longest + 1
+    return float(model.chases[row])
 
 
-def _in_final_round(model: Model, table: Seated, score: int, done: int, chances: Any) -> None:
-    """The players from 1 up to `done` have their last turn left.
+def _in_final_round(model: Model, table: Seated, score: int, first_done: int, chances: Any) -> None:
+    """Fill in everyone's chance in a final round, once the mover has ended on this score.
 
-    The best score holds if each of them fails to pass it. What is left is shared as if one who does
-    pass it ends two thirds of a usual turn ahead.
+    The opponents before `first_done` have their last turn left. The best score holds if each of
+    them fails to pass it. What is left is shared as if one who does pass it ends two thirds of a
+    usual turn ahead.
     """
-    scores, best, holders = table.scores, score, 1
-    for player in range(done, len(scores)):
-        holders = 1 if scores[player] > best else holders + (scores[player] == best)
-        best = max(best, scores[player])
+    scores = table.scores
+    best = score
+    holders = 1
+    for player in range(first_done, len(scores)):
+        if scores[player] > best:
+            best = scores[player]
+            holders = 1
+        elif scores[player] == best:
+            holders += 1
+    raised_best = best + 2 * model.usual_turn // 3
+
+    # Each chaser starts with the chance that nobody after it passes the raised score.
     unbeaten = 1.0
-    for player in range(done - 1, 0, -1):
+    for player in range(first_done - 1, 0, -1):
         chances[player] = unbeaten
-        unbeaten *= 1 - chase_chance(model, scores[player], best + 2 * model.usual // 3)
-    holds, total = 1.0, 0.0
-    for player in range(1, done):
-        further = chase_chance(model, scores[player], best + 2 * model.usual // 3)
+        unbeaten *= 1 - chase_chance(model, scores[player], raised_best)
+
+    # That is multiplied by its chance of taking the lead, from the best score or the raised one.
+    holds = 1.0
+    total = 0.0
+    for player in range(1, first_done):
+        passes_raised = chase_chance(model, scores[player], raised_best)
         passes = chase_chance(model, scores[player], best)
-        chances[player] *= holds * passes + (1 - holds) * further
+        chances[player] *= holds * passes + (1 - holds) * passes_raised
         total += chances[player]
         holds *= 1 - passes
-    for player in range(1, done):
+    for player in range(1, first_done):
         chances[player] *= (1 - holds) / total if total else 0.0
-    chances[0] = holds / holders * (score == best)
-    for player in range(done, len(scores)):
-        chances[player] = holds / holders * (scores[player] == best)
 
-
-# These are in usual turns.
-_BASE_TURNS = 3
-"""From one base to the next."""
-_AHEAD_TURNS = 2
-"""How far past the points at stake every throw is worked out, at least."""
-_THREAT_TURNS = 4
-"""An opponent this near the target may end the game soon."""
-
-_STRIDE = 4
+    chances[0] = holds / holders if score == best else 0.0
+    for player in range(first_done, len(scores)):
+        chances[player] = holds / holders if scores[player] == best else 0.0
 
 
 def span_of(model: Model) -> int:
-    """The steps from one base to the next."""
-    return _BASE_TURNS * model.usual
+    """Return the steps from one base to the next."""
+    return _BASE_TURNS * model.usual_turn
 
 
 def base_of(model: Model, stake: int) -> int:
-    """A turn is worked out from this stake up, so a long turn is worked out more than once."""
+    """Return the base for this stake, which is the stake from which the turn is worked out.
+
+    A long turn passes several bases, and is worked out again from each. A *level* is a stake that
+    is counted from the base.
+    """
     return stake - stake % span_of(model)
 
 
 def horizon_of(model: Model, table: Seated, entered: bool, base: int) -> int:
-    """For how many steps above `base` every throw is worked out. Near the end, it spans the end."""
+    """Return for how many steps above `base` every throw is worked out.
+
+    Near the end of the game, that reaches past the target and the leader.
+    """
     leader = 0
     for player in range(1, len(table.scores)):
         leader = max(leader, table.scores[player])
-    horizon = max(least_of(model, entered) - base, _AHEAD_TURNS * model.usual)
-    covered = (_BASE_TURNS + _AHEAD_TURNS) * model.usual
-    finish = max(model.target, leader) - table.scores[0] - base
-    if leader + _THREAT_TURNS * model.usual >= model.target or finish < covered:
-        horizon = max(horizon, min(finish, model.longest) + model.usual)
-    return int(horizon + _BASE_TURNS * model.usual)
+    usual_turn = model.usual_turn
+    horizon = max(least_bank_of(model, entered) - base, _AHEAD_TURNS * usual_turn)
+    covered = (_BASE_TURNS + _AHEAD_TURNS) * usual_turn
+    to_finish = max(model.target, leader) - table.scores[0] - base
+    if leader + _THREAT_TURNS * usual_turn >= model.target or to_finish < covered:
+        horizon = max(horizon, min(to_finish, model.longest) + usual_turn)
+    return int(horizon + _BASE_TURNS * usual_turn)
 
 
 def level_of(model: Model, level: int, horizon: int) -> int:
-    """The level whose ending stands for this one's. Past the horizon, one in `_STRIDE` does."""
-    return (
-        level
-        if level < horizon
-        else horizon + min(level - horizon, model.reach) // _STRIDE * _STRIDE
-    )
+    """Return the level whose ending stands for this one's.
+
+    Below the horizon, that is the level itself. Past it, one level in `_STRIDE` stands for all.
+    """
+    if level < horizon:
+        return level
+    beyond = min(level - horizon, model.reach)
+    return horizon + beyond // _STRIDE * _STRIDE
 
 
 def rank_of(value: float, stops: bool) -> float:
-    """By which moves are compared. Of equals, stopping is for a player who is winning."""
-    return value * (1 + stops * (1e-9 if value > 0.5 else -1e-9))
+    """Return the figure by which a move with this value is compared with others.
+
+    It breaks ties: a player who is winning would rather stop, and any other would rather throw.
+    """
+    if not stops:
+        return value
+    return value * (1 + 1e-9 if value > 0.5 else 1 - 1e-9)

@@ -1,8 +1,10 @@
-"""The exact chances of a final round.
+"""This module works out the exact chances of a final round.
 
 Only the best score so far, and how many hold it, carry from one player to the next. So the players
 are worked out from the last one back, each for every best score that it may face.
 """
+
+from bisect import bisect_right
 
 import numpy as np
 
@@ -13,86 +15,115 @@ from arena.solver.estimates import Model, Seated
 from arena.solver.table_turn import Endings, table_of, work_back
 
 _EXACT_LEAD = 7
-"""In usual turns. A best score that is raised by more is so safe that estimates will do."""
+"""A best score that is raised by more usual turns than this is so safe that estimates will do."""
 
 
 def make_exact(
     rules: Rules, model: Model, table: Seated, entered: bool, base: int, endings: Endings
 ) -> None:
     """Replace the estimates of those endings of a turn that a final round follows."""
-    scores, closer = table.scores, estimates.closer_of(model, table)
-    done, totals = closer or len(scores), scores[0] + base + np.arange(len(endings.stops))
-    if done == 1 or not rules.final_round or (not closer and totals[-1] < model.target):
+    scores = table.scores
+    closer = estimates.closer_of(model, table)
+    first_done = closer or len(scores)  # The opponents before this one have their last turn left.
+    totals = scores[0] + base + np.arange(len(endings.stops))
+    if first_done == 1 or not rules.final_round:
         return
-    leaders = [player for player in range(done, len(scores)) if scores[player] == max(scores)]
-    lowest = max(scores) if closer else max(model.target, totals[0])
-    holders = max(len(leaders), 1)
-    counts = sorted({1, 2, holders, holders + 1})
-    chances = _chances(rules, model, scores[1:done], lowest, counts)
+    if not closer and totals[-1] < model.target:
+        return
+    leaders = [player for player in range(first_done, len(scores)) if scores[player] == max(scores)]
+    lowest_best = max(scores) if closer else max(model.target, totals[0])
+    holders_now = max(len(leaders), 1)
+    holder_counts = sorted({1, 2, holders_now, holders_now + 1})
+    chances = _chances_of_chasers(rules, model, scores[1:first_done], lowest_best, holder_counts)
 
-    def ending(rise: int, holding: list[int]) -> Array:
-        found, shares = chances[rise, counts.index(len(holding))], np.zeros((len(scores), 1))
-        shares[1:done, 0], shares[holding] = found[:-1], found[-1] / len(holding)
+    def ending(rise: int, holders: list[int]) -> Array:
+        """Return everyone's chance if these players hold the score `lowest_best + rise`."""
+        case = chances[rise, holder_counts.index(len(holders))]
+        shares = np.zeros((len(scores), 1))
+        shares[1:first_done, 0] = case[:-1]
+        shares[holders] = case[-1] / len(holders)
         return shares
 
     if closer:
         endings.bust = endings.void = endings.stops[:] = ending(0, leaders)
-    least = estimates.least_of(model, entered)
-    for level, rise in enumerate((totals - lowest).tolist()):
-        if rise >= 0 and base + level >= least:
-            holding = [0, *leaders] if rise == 0 else [0]
-            endings.stops[level] = ending(min(rise, len(chances) - 1), holding)
+    least_bank = estimates.least_bank_of(model, entered)
+    for level, rise in enumerate((totals - lowest_best).tolist()):
+        if rise >= 0 and base + level >= least_bank:
+            holders = [0, *leaders] if rise == 0 else [0]
+            endings.stops[level] = ending(min(rise, len(chances) - 1), holders)
 
 
-def _chances(
-    rules: Rules, model: Model, chasers: tuple[int, ...], lowest: int, counts: list[int]
+def _chances_of_chasers(
+    rules: Rules, model: Model, chasers: tuple[int, ...], lowest_best: int, holder_counts: list[int]
 ) -> Array:
-    """`[best score - lowest, holders, player]`: the chasers' chances, then that of the holders.
+    """Return the chance of each chaser, and last that of the best score's holders together.
 
-    `counts` are the numbers of holders that are told apart.
+    `chasers` are the scores of those who have their last turn left. The axes are
+    `[best score - lowest_best, holders, player]`, and `holder_counts` lists the numbers of holders
+    that are told apart.
     """
-    exact, rises = _EXACT_LEAD * model.usual, _EXACT_LEAD * model.usual + model.longest
-    after = np.ones((rises, len(counts), 1))
-    tied = [max(at for at, n in enumerate(counts) if n <= count + 1) for count in counts]
+    exact_rises = _EXACT_LEAD * model.usual_turn
+    rises = exact_rises + model.longest
+    safe_scores = range(lowest_best + exact_rises, lowest_best + rises)
+    after = np.ones((rises, len(holder_counts), 1))  # After the last chaser, the holders have won.
     for first in reversed(range(len(chasers))):
-        before = np.empty((rises, len(counts), after.shape[2] + 1))
-        before[exact:] = _estimated(model, chasers[first:], range(lowest + exact, lowest + rises))
-        before[:exact] = _chase(rules, model, chasers[first], lowest, after, counts, tied)
+        before = np.empty((rises, len(holder_counts), after.shape[2] + 1))
+        before[exact_rises:] = _estimated_chances(model, chasers[first:], safe_scores)
+        before[:exact_rises] = _before_last_turn(
+            rules, model, chasers[first], lowest_best, after, holder_counts
+        )
         after = before
     return after
 
 
-def _estimated(model: Model, chasers: tuple[int, ...], best_scores: range) -> Array:
-    table = table_of(model, (0, *chasers), (0,) * (1 + len(chasers)))
-    found = [[0.0] * len(table.scores) for _ in best_scores]
-    for best, chances in zip(best_scores, found):
+def _estimated_chances(model: Model, chasers: tuple[int, ...], best_scores: range) -> Array:
+    """Estimate what `_chances_of_chasers` gives for these best scores, whoever holds them."""
+    scores = (0, *chasers)
+    table = table_of(model, scores, busts=(0,) * len(scores))
+    rows = [[0.0] * len(scores) for _ in best_scores]
+    for best, chances in zip(best_scores, rows):
         estimates.after_turn(model, table, best, 0, True, chances)
-    return np.roll(found, -1, axis=1)[:, None]
+    holder_last = np.roll(rows, -1, axis=1)
+    return holder_last[:, None]
 
 
-def _chase(
-    rules: Rules,
-    model: Model,
-    score: int,
-    lowest: int,
-    after: Array,
-    counts: list[int],
-    tied: list[int],
+def _before_last_turn(
+    rules: Rules, model: Model, score: int, lowest_best: int, after: Array, holder_counts: list[int]
 ) -> Array:
-    """One player's last turn, for each best score and number of holders that it may face."""
-    exact, gap = _EXACT_LEAD * model.usual, lowest - score
-    least = estimates.least_of(model, score > 0)
-    horizon = max(min(gap, model.longest), least) + exact + 2 * model.usual
-    fails = np.pad(after[:exact], [(0, 0), (0, 0), (1, 0)])
+    """Return the chances before the last turn of the chaser with this score, from those `after` it.
+
+    The axes are as in `_chances_of_chasers`, and this chaser becomes the first player. Each best
+    score and number of holders that it may face is one case of the turn.
+    """
+    exact_rises = _EXACT_LEAD * model.usual_turn
+    gap = lowest_best - score
+    least_bank = estimates.least_bank_of(model, score > 0)
+    horizon = max(min(gap, model.longest), least_bank) + exact_rises + 2 * model.usual_turn
+
+    # If the chaser falls short, it has no chance, and the others have theirs as in `after`.
+    fails = _with_new_first_player(after[:exact_rises])
+    # If it leads, it has the chance of a single holder, and the old holders have none.
     leads = np.pad(np.roll(after[:, 0], 1, axis=1), [(0, 0), (0, 1)])
-    draws = np.pad(after[:exact, tied], [(0, 0), (0, 0), (1, 0)])
-    draws[..., 0] = draws[..., -1] / (np.array(counts) + 1)
+    # If it draws level, there is one more holder, and it has its share of their chance.
+    one_more = [bisect_right(holder_counts, count + 1) - 1 for count in holder_counts]
+    draws = _with_new_first_player(after[:exact_rises, one_more])
+    draws[..., 0] = draws[..., -1] / (np.array(holder_counts) + 1)
     draws[..., -1] -= draws[..., 0]
-    fails, draws = (each.reshape(-1, each.shape[2]).T for each in (fails, draws))
-    levels = np.arange(horizon + model.reach + 1)[:, None, None]
-    faced = gap + np.arange(exact).repeat(len(counts))
-    ahead = leads[(levels[:, 0, 0] - gap).clip(0, len(leads) - 1), :, None]
-    stops = np.where(levels > faced, ahead, np.where(levels == faced, draws, fails))
-    stops[:least] = fails
+
+    # `work_back` takes its arrays as `[player, case]`.
+    players = fails.shape[2]
+    fails = fails.reshape(-1, players).T
+    draws = draws.reshape(-1, players).T
+    levels = np.arange(horizon + model.reach + 1)
+    ahead = leads[(levels - gap).clip(0, len(leads) - 1), :, None]
+    gap_by_case = gap + np.arange(exact_rises).repeat(len(holder_counts))
+    lead = levels[:, None, None] - gap_by_case
+    stops = np.where(lead > 0, ahead, np.where(lead == 0, draws, fails))
+    stops[:least_bank] = fails
     throwing, _ = work_back(rules, Endings(fails, fails, stops, horizon))
-    return np.asarray(throwing[0, -1].T.reshape(exact, len(counts), -1))
+    return np.asarray(throwing[0, -1].T.reshape(exact_rises, len(holder_counts), -1))
+
+
+def _with_new_first_player(chances: Array) -> Array:
+    """Return a copy of `chances[rise, holders, player]` with a first player who has no chance."""
+    return np.pad(chances, [(0, 0), (0, 0), (1, 0)])

@@ -1,4 +1,4 @@
-"""Luck and mistakes in played games.
+"""This module measures the luck and the mistakes in games that were played.
 
 A throw's luck is the value after it, with the best reply, less the value before it. Its mean is
 zero whatever the players do. A move's cost is the best move's value less the chosen one's.
@@ -16,6 +16,7 @@ from arena.game.records import Trace
 from arena.game.rules import STEP, Rules
 from arena.solver import kernels
 from arena.solver.solution import Solution
+from arena.solver.values import COSTS, LUCK, WORST
 
 VERDICT = np.dtype(
     [
@@ -43,20 +44,22 @@ WRONG_DICE, TOO_EARLY, TOO_LONG, VOID_STOP, ENDGAME, FORFEITED = range(len(KINDS
 
 
 class Judgement(NamedTuple):
-    """The sums are `[game, seat]`."""
+    """A judgement holds the luck and the mistakes of some games."""
 
     verdicts: Array
-    """A `VERDICT` for each throw."""
+    """There is a `VERDICT` for each throw."""
     luck: Array
-    """From everyone's throws."""
+    """`luck[game, seat]` is what everyone's throws added to the seat's chance."""
     costs: Array
+    """`costs[game, seat]` is what all the seat's moves cost it."""
     worst: Array
-    """The cost of the costliest move."""
+    """`worst[game, seat]` is the cost of the seat's costliest move."""
     chances: Array | None
-    """`[throw, seat]`, after the move. Of two players, the verdict's `value` says it all."""
+    """`chances[throw, seat]` is the chance after the move. It is None for exact two-player games,
+    where the verdict's `value` says it all."""
 
     def chances_after(self, at: int, seat: int) -> list[float]:
-        """By seat, after a throw of this seat."""
+        """Return each seat's chance after the throw with the number `at`, which `seat` made."""
         if self.chances is not None:
             return [float(chance) for chance in self.chances[at]]
         value = float(self.verdicts["value"][at])
@@ -69,62 +72,87 @@ def is_estimated(solution: Solution, players: int) -> bool:
 
 
 def judge(solution: Solution, trace: Trace) -> Judgement:
-    rules, events, players = solution.rules, trace.events, int(trace.games["players"][0])
-    verdicts, sums = np.empty(len(events), VERDICT), np.zeros((3, len(trace.games), players))
+    """Judge every throw and move in the games of a trace."""
+    rules = solution.rules
+    events = trace.events
+    players = int(trace.games["players"][0])
+    verdicts = np.empty(len(events), VERDICT)
+    sums = np.zeros((3, len(trace.games), players))
     if not is_estimated(solution, players):
         kernels.judge(solution._arrays, packed_rules(rules), events, verdicts, sums)
-        return Judgement(verdicts, sums[0] - sums[0, :, ::-1], sums[1], sums[2], None)
+        # One player's good luck is the other's bad luck.
+        luck = sums[LUCK] - sums[LUCK, :, ::-1]
+        return Judgement(verdicts, luck, sums[COSTS], sums[WORST], None)
     from arena.solver.prices import price  # It imports Numba.
 
-    positions, chances = positions_in(trace, out=-STEP), np.empty((len(events), players))
+    positions = positions_in(trace, out=-STEP)
     moves = np.ascontiguousarray(events["move"])
     prices = price(rules, solution._model, positions, moves, players - 1, np.float32)
+    chances = np.empty((len(events), players))
     _add_up(events, prices, verdicts, sums, chances)
-    return Judgement(verdicts, sums[0], sums[1], sums[2], chances)
+    return Judgement(verdicts, sums[LUCK], sums[COSTS], sums[WORST], chances)
 
 
 @compiled
 def _add_up(events: Array, prices: Any, verdicts: Array, sums: Array, chances: Array) -> None:
-    """The prices leave out the player before the mover, who has what the others have not."""
+    """Fill in the `verdicts`, `sums` and `chances` from the prices of the throws.
+
+    The prices leave out the player before the mover, who has whatever the others have not.
+    """
     players = sums.shape[2]
     for at in range(len(events)):
-        event, verdict = events[at], verdicts[at]
-        game, seat, forfeits = event.game, int(event.seat), event.move == FORFEIT
-        verdict.before, verdict.best_move = prices.before[at, 0], prices.best_move[at]
+        event = events[at]
+        game = event.game
+        seat = int(event.seat)
+        forfeits = event.move == FORFEIT
+
+        verdict = verdicts[at]
+        verdict.before = prices.before[at, 0]
+        verdict.best_move = prices.best_move[at]
         verdict.value = 0.0 if forfeits else prices.after[at, 0]
         verdict.cost = prices.best[at] - verdict.value
         verdict.keep_cost = prices.best[at] - prices.with_keep[at]
-        sums[1, game, seat] += verdict.cost
+        sums[COSTS, game, seat] += verdict.cost
         if not forfeits:
-            sums[2, game, seat] = max(sums[2, game, seat], verdict.cost)
-        last, rest = (seat + players - 1) % players, max(1 - prices.after[at, 0], 1e-9)
-        chances[at, last] = 1.0
+            sums[WORST, game, seat] = max(sums[WORST, game, seat], verdict.cost)
+
+        last_seat = (seat + players - 1) % players
+        opponents_chance = max(1 - prices.after[at, 0], 1e-9)
+        chances[at, last_seat] = 1.0
         for player in range(players - 1):
-            other = (seat + player) % players
+            players_seat = (seat + player) % players
             luck = prices.thrown[at, player] - prices.before[at, player]
-            sums[0, game, other] += luck
-            sums[0, game, last] -= luck
-            chance = prices.after[at, player]
-            chances[at, other] = chance * (player > 0) / rest if forfeits else chance
-            chances[at, last] -= chances[at, other]
+            sums[LUCK, game, players_seat] += luck
+            sums[LUCK, game, last_seat] -= luck
+            if not forfeits:
+                chances[at, players_seat] = prices.after[at, player]
+            elif player == 0:
+                chances[at, players_seat] = 0.0
+            else:  # The opponents share the forfeited chance in proportion to their own.
+                chances[at, players_seat] = prices.after[at, player] / opponents_chance
+            chances[at, last_seat] -= chances[at, players_seat]
 
 
 def costs_by_kind(rules: Rules, events: Array, verdicts: Array) -> Array:
-    """`[mistake, kind]`: the cost of some mistakes, split among `KINDS`.
+    """Split the cost of each of these mistakes among the `KINDS`, as `[mistake, kind]`.
 
-    The endgame begins when an opponent's score, or mine with the best keep, is within a tenth
-    of the target.
+    The endgame begins when an opponent's score, or the mover's with the best keep, is within a
+    tenth of the target.
     """
     move = events["move"]
-    most = packed_rules(rules)[0]["keep_points"][0, events["throw"]]
-    reach = np.maximum(events["rival"], events["score"] + events["turn_points"] + most)
+    best_keep = packed_rules(rules)[0]["keep_points"][0, events["throw"]]
+    highest = np.maximum(events["rival"], events["score"] + events["turn_points"] + best_keep)
     stopped = move % 2 == 1
+    is_void = stopped & (events["banked"] == 0)
+    is_endgame = highest >= 0.9 * rules.target
     kind = np.select(
-        [move == FORFEIT, stopped & (events["banked"] == 0), reach >= 0.9 * rules.target, stopped],
+        [move == FORFEIT, is_void, is_endgame, stopped],
         [FORFEITED, VOID_STOP, ENDGAME, TOO_EARLY],
-        TOO_LONG,
+        default=TOO_LONG,
     )
     costs = np.zeros((len(events), len(KINDS)))
-    costs[:, WRONG_DICE] = verdicts["keep_cost"] * np.isin(kind, (TOO_EARLY, TOO_LONG))
+    # Only an ordinary mistake is split into the choice of dice and the choice to stop or throw.
+    is_ordinary = np.isin(kind, (TOO_EARLY, TOO_LONG))
+    costs[:, WRONG_DICE] = np.where(is_ordinary, verdicts["keep_cost"], 0)
     costs[np.arange(len(events)), kind] = verdicts["cost"] - costs[:, WRONG_DICE]
     return costs

@@ -1,4 +1,4 @@
-"""The solver's compiled loops."""
+"""This module holds the compiled loops of the exact solver."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from arena.game.compiled import compiled, inlined
 from arena.game.packed import Array
 from arena.solver import values
 
-inlined(values.least)
+inlined(values.least_bank_at)
 inlined(values.in_table)
 inlined(values.start_value)
 inlined(values.chase_value)
@@ -18,7 +18,7 @@ judge = compiled(values.judge)
 fill_stops = compiled(values.fill_stops)
 
 LANES = 32
-"""Pairs of scores that are solved side by side. The innermost loops run over them, as vectors."""
+"""This many pairs of scores are solved side by side. The innermost loops take them as vectors."""
 
 
 def _sweep(
@@ -41,9 +41,13 @@ def _sweep(
     make the innermost loop eight plain vector steps, which is nearly three times faster.
 
     `nodes` is a tree of choices. A class of throws is the path to a node that has a chance, so
-    classes that share choices share the work of finding the best. `odds` is bust, win and safe.
+    classes that share choices share the work of finding the best.
+
+    The rows of `odds` are the chances of a bust, of a winning throw, and of reaching a stop that
+    scores. Totals from `bottom` up are worked out, and those from `edge` up only roughly.
     """
-    dice, lanes = len(may_stop), np.uint64(LANES)
+    dice = len(may_stop)
+    lanes = np.uint64(LANES)
     for total in range(len(stops) - 1, bottom - 1, -1):
         level = np.uint64(total * dice * LANES)
         for size in range(dice):
@@ -52,19 +56,24 @@ def _sweep(
             for lane in range(lanes):
                 if total < edge:
                     throws[at + lane] = win + bust * busts[lane]
-                else:  # As in `values.throw_value`.
+                else:  # The player banks at the first chance, as in `values.throw_value`.
                     throws[at + lane] = safe * stops[total, lane] + (1.0 - safe) * busts[lane]
-        for node in range(len(nodes) if total < edge else 0):
-            above, chance = nodes[node, 0], chances[node]
-            choice, mean = level + nodes[node, 1], level + nodes[node, 2]
-            for lane in range(lanes):
-                most = max(best[above + lane], worth[choice + lane])
-                best[above + lanes + lane] = most
-                throws[mean + lane] += chance * most
+        if total < edge:
+            for node in range(len(nodes)):
+                parent = nodes[node, 0]
+                choice = level + nodes[node, 1]
+                mean = level + nodes[node, 2]
+                chance = chances[node]
+                for lane in range(lanes):
+                    most = max(best[parent + lane], worth[choice + lane])
+                    best[parent + lanes + lane] = most
+                    throws[mean + lane] += chance * most
         for size in range(dice):
-            at, allowed = level + np.uint64(size * LANES), may_stop[size]
+            at = level + np.uint64(size * LANES)
+            allowed = may_stop[size]
             for lane in range(lanes):
-                stop, void = stops[total, lane], busts[lane]
+                stop = stops[total, lane]
+                void = busts[lane]
                 worth[at + lane] = max(throws[at + lane], stop if allowed & (stop >= 0) else void)
 
 

@@ -1,4 +1,4 @@
-"""Working out many turns side by side, in compiled code, for analysis and for `Optimal`.
+"""This module works out many turns side by side, in compiled code, for analysis and `Optimal`.
 
 Each turn is one lane of the innermost loops. The values are those of `table_turn`.
 """
@@ -23,30 +23,38 @@ from arena.solver.turn import choices_of, may_stop
 from arena.solver.vectors import add_scaled, choose, lanes_for, lanes_of
 
 BUST_LEVEL, VOID_LEVEL = -2, -1
-"""Their places among the levels of `stops`."""
+"""The bust and the void stop have these places among the levels of `stops`."""
 
+# Compiled code may call every function of `estimates`.
 for _function in vars(estimates).values():
     if isinstance(_function, FunctionType) and _function.__module__ == estimates.__name__:
         inlined(_function)
 
 
-class Throws(NamedTuple):
+class ThrowOdds(NamedTuple):
+    """These arrays say what a throw can bring, in the form that compiled code takes."""
+
     nodes: Array
+    """The nodes are the tree of useful choices, as `_for_each_player` gives it."""
     chances: Array
+    """Each node has the chance of the throws whose choices end there."""
     bust: Array
+    """`bust[dice]` is the chance of a bust."""
     safe: Array
+    """`safe[dice]` is the chance of a throw that neither busts nor wins the game."""
     win: Array
-    """`[whether for an opponent, dice]`."""
+    """`win[0, dice]` is the chance of a winning throw. Opponents use `win[1]`, which is zero."""
     gains: Array
+    """`gains[dice]` is the mean steps of a throw that scores."""
     may_stop: Array
     useful: Array
-    """`[throw, keep]`."""
+    """`useful[throw, keep]` says whether the keep is one of the `useful_choices`."""
     sizes: Array
-    """Each throw's place on the axis of dice."""
+    """`sizes[throw]` is the throw's place on the axis of dice."""
 
 
 class Scratch(NamedTuple):
-    """The working memory for a turn in each lane.
+    """A scratch is the working memory for a turn in each lane.
 
     `stops` is `[player, level, lane]`. The rest are flat: `throws` and `worth` are
     `[level, player, dice, lane]`, `means` is one such level, and `best` is `[player, depth, lane]`.
@@ -62,127 +70,197 @@ class Scratch(NamedTuple):
     means: Array
 
 
-def new_scratch(seats: int, players: int, levels: int, dice: int, kind: type) -> Scratch:
-    """For a table of `seats`, of which the first `players` are carried, in floats of a `kind`."""
-    rows = levels + 2, levels * dice, levels * dice, MAX_KEEPS + 1, dice
-    lanes = lanes_for(np.finfo(kind).bits)
-    stops, *others = (aligned(players * each * lanes, kind) for each in rows)
-    stops = stops.reshape(players, -1, lanes)
-    return Scratch(new_table(seats), np.zeros(seats), np.zeros(lanes, np.int32), stops, *others)
+def new_scratch(seats: int, players: int, levels: int, dice: int, float_type: type) -> Scratch:
+    """Make a scratch for a table of `seats`. It holds the chances of the first `players` only."""
+    lanes = lanes_for(np.finfo(float_type).bits)
+
+    def zeros(rows: int) -> Array:
+        return aligned(players * rows * lanes, float_type)
+
+    return Scratch(
+        table=new_table(seats),
+        chances=np.zeros(seats),
+        horizons=np.zeros(lanes, np.int32),
+        stops=zeros(levels + 2).reshape(players, -1, lanes),
+        throws=zeros(levels * dice),
+        worth=zeros(levels * dice),
+        best=zeros(MAX_KEEPS + 1),
+        means=zeros(dice),
+    )
 
 
 def new_table(seats: int) -> Seated:
-    return Seated(*np.zeros((2, seats), np.int64), *np.zeros((3, seats)))
+    """Make an empty table, for `seat_players` to fill in."""
+    scores, busts = np.zeros((2, seats), np.int64)
+    worths, against, squares = np.zeros((3, seats))
+    return Seated(scores, busts, worths, against, squares)
 
 
 @lru_cache(maxsize=8)
-def throws_of(rules: Rules, players: int, kind: type) -> Throws:
-    choices, useful = useful_choices(rules), np.zeros((len(THROWS), MAX_KEEPS), dtype=bool)
-    reach = choices.odds.longest_jump
-    for throw, keeps in enumerate(keeps_of(rules).values()):
-        offered = choices.of_offer.get(choices_of(keeps), ())
-        for place, keep in enumerate(keeps):
-            useful[throw, place] = (min(keep.points // STEP, reach), keep.dice_left - 1) in offered
-    (nodes, chances), (bust, win, _) = tree_of(choices.odds), choices.odds
-    return Throws(
-        nodes=_for_each_player(nodes, players, rules.dice)
-        // (LANES // lanes_for(np.finfo(kind).bits)),
-        chances=chances.repeat(players).astype(kind),
-        bust=bust.astype(kind),
-        safe=(1 - bust - win).astype(kind),
-        win=np.array([win, 0 * win], kind),
+def throw_odds(rules: Rules, players: int, float_type: type) -> ThrowOdds:
+    """Return the odds of a throw, for a scratch with this many players and this type of float."""
+    choices = useful_choices(rules)
+    nodes, chances = tree_of(choices.odds)
+    bust, win, _ = choices.odds
+    # The tree's offsets are for `LANES` lanes, and this type of float may have fewer.
+    narrowing = LANES // lanes_for(np.finfo(float_type).bits)
+    return ThrowOdds(
+        nodes=_for_each_player(nodes, players, rules.dice) // narrowing,
+        chances=chances.repeat(players).astype(float_type),
+        bust=bust.astype(float_type),
+        safe=(1 - bust - win).astype(float_type),
+        win=np.array([win, np.zeros_like(win)], float_type),
         gains=choices.gains,
         may_stop=may_stop(rules),
-        useful=useful,
+        useful=_useful_keeps(rules),
         sizes=np.array([len(throw) - 1 for throw in THROWS]),
     )
 
 
+def _useful_keeps(rules: Rules) -> Array:
+    """Mark the keeps that are among the `useful_choices` of their throw, as `[throw, keep]`."""
+    choices = useful_choices(rules)
+    reach = choices.odds.longest_jump
+    is_useful = np.zeros((len(THROWS), MAX_KEEPS), dtype=bool)
+    for throw, keeps in enumerate(keeps_of(rules).values()):
+        useful = choices.by_offer.get(choices_of(keeps), ())
+        for place, keep in enumerate(keeps):
+            choice = min(keep.points // STEP, reach), keep.dice_left - 1
+            is_useful[throw, place] = choice in useful
+    return is_useful
+
+
 def _for_each_player(nodes: Array, players: int, dice: int) -> Array:
-    """The nodes of `tree_of`, once for each player. The mover is last, as the others follow it.
+    """Repeat each node of `tree_of` for each player. The mover is last, as the others follow it.
 
     A row holds the mover's offsets in `best` and `worth`, then the player's own in those and in
     `means`. The first is -1 for throws that leave no choice.
     """
-    row, path = dice * LANES, (MAX_KEEPS + 1) * LANES
-    above, choice, mean = nodes.astype(int).T[..., None]
-    choice, player = choice // row * row * players + choice % row, np.arange(players)[::-1]
-    own = above + player * path, choice + player * row, mean + player * row
-    bars = np.where((above == 0) & (np.roll(above, -1) == 0), -1, above)
-    return np.stack(np.broadcast_arrays(bars, choice, *own), axis=2).reshape(-1, 5)
+    row = dice * LANES  # One player takes this much of a level of `worth`, and of `means`.
+    path = (MAX_KEEPS + 1) * LANES  # One player takes this much of `best`.
+    parent, choice, mean = nodes.astype(int).T[..., None]
+    choice = choice // row * row * players + choice % row
+    player = np.arange(players)[::-1]
+    own_offsets = parent + player * path, choice + player * row, mean + player * row
+    is_only_choice = (parent == 0) & (np.roll(parent, -1) == 0)
+    movers_parent = np.where(is_only_choice, -1, parent)
+    columns = np.broadcast_arrays(movers_parent, choice, *own_offsets)
+    return np.stack(columns, axis=2).reshape(-1, 5)
 
 
 @inlined
 def seat_players(model: Model, positions: Array, at: int, table: Seated) -> tuple[bool, int]:
-    """Fill in the table. Returns whether the mover has entered, and the turn's base."""
+    """Fill in the table from a position. Return whether the mover has entered, and the base."""
     for player in range(len(table.scores)):
         table.scores[player] = positions[SCORE + 2 * player, at] // STEP
         table.busts[player] = positions[SCORE + 2 * player + 1, at]
-    return positions[ENTERED, at] > 0, estimates.base_of(model, positions[TURN_POINTS, at] // STEP)
+    entered = positions[ENTERED, at] > 0
+    base = estimates.base_of(model, positions[TURN_POINTS, at] // STEP)
+    return entered, base
 
 
 @compiled
-def fill_endings(model: Model, positions: Array, at: int, lane: int, top: int, s: Scratch) -> int:
-    """As `table_turn.estimated_endings`, for at least `top` levels. Returns for how many."""
-    table, chances, stops = s.table, s.chances, s.stops
+def fill_endings(
+    model: Model, positions: Array, at: int, lane: int, top: int, scratch: Scratch
+) -> int:
+    """Fill a lane of `scratch.stops` with the chances after each ending of a position's turn.
+
+    They are those of `table_turn.estimated_endings`. At least `top` levels are filled, and the
+    number of levels is returned.
+    """
+    table = scratch.table
+    chances = scratch.chances
+    stops = scratch.stops
     entered, base = seat_players(model, positions, at, table)
     estimates.prepare(model, table)
-    horizon = s.horizons[lane] = estimates.horizon_of(model, table, entered, base)
-    score, least = table.scores[0], estimates.least_of(model, entered)
+    horizon = estimates.horizon_of(model, table, entered, base)
+    scratch.horizons[lane] = horizon
+    score = table.scores[0]
+    least_bank = estimates.least_bank_of(model, entered)
     top = max(top, horizon + model.reach + 1)
-    for level in range(-2, top):
-        # The bust, the void stop and then the banks. One call for them all compiles sooner.
-        ended, busts, banks = score + base + level, 0, level >= 0
-        if not banks:
-            ended, busts = (
-                estimates.bust_of(model, table) if level == BUST_LEVEL else (score, table.busts[0])
-            )
+    # The bust, the void stop and the banks share one call of `after_turn`, which compiles sooner.
+    for level in range(BUST_LEVEL, top):
+        banks = level >= 0
+        if banks:
+            end_score = score + base + level
+            busts = 0
+        elif level == BUST_LEVEL:
+            end_score, busts = estimates.after_bust(model, table)
+        else:
+            end_score = score
+            busts = table.busts[0]
+        # A level that is not estimated repeats the one before, which at first is the void stop.
         if not banks or (
-            base + level >= least and estimates.level_of(model, level, horizon) == level
+            base + level >= least_bank and estimates.level_of(model, level, horizon) == level
         ):
-            estimates.after_turn(model, table, ended, busts, entered or banks, chances)
+            estimates.after_turn(model, table, end_score, busts, entered or banks, chances)
         for player in range(len(stops)):
             stops[player, level, lane] = chances[player]
     return top
 
 
-def _work_back(odds: Throws, furthest: int, top: int, s: Scratch) -> None:
-    """As `table_turn.work_back`."""
-    players, dice, width = len(s.stops), len(odds.may_stop), lanes_of(s.worth)
+def _work_back(odds: ThrowOdds, furthest: int, top: int, scratch: Scratch) -> None:
+    """Fill `scratch.throws` and `scratch.worth` for every lane, as `table_turn.work_back` does.
+
+    The endings must be filled for `top` levels. `furthest` is the furthest horizon of any lane.
+    """
+    stops = scratch.stops
+    throws = scratch.throws
+    worth = scratch.worth
+    best = scratch.best
+    means = scratch.means
+    nodes = odds.nodes
+    players = len(stops)
+    dice = len(odds.may_stop)
+    width = lanes_of(worth)
     lanes = np.uint64(width)
-    stops, throws, worth = s.stops, s.throws, s.worth
-    best, means, nodes = s.best, s.means, odds.nodes
     best[:width] = -1
     for level in range(top - 1, -1, -1):
         start = level * len(means)
+
+        # Add up, over the throws that score, the chances after the mover's best choice.
         means[:] = 0
-        for node in range(len(nodes) if level < furthest else 0):
-            bar, bid, chance = nodes[node, 0], start + nodes[node, 1], odds.chances[node]
-            path, choice, mean = nodes[node, 2], start + nodes[node, 3], nodes[node, 4]
-            if bar < 0:
-                add_scaled(means, mean, worth, choice, chance)
-            else:
-                choose(best, path + width, best, path, worth, choice, bar, bid)
-                add_scaled(means, mean, best, path + width, chance)
+        if level < furthest:
+            for node in range(len(nodes)):
+                movers_best = nodes[node, 0]
+                movers_choice = start + nodes[node, 1]
+                chance = odds.chances[node]
+                path = nodes[node, 2]
+                choice = start + nodes[node, 3]
+                mean = nodes[node, 4]
+                if movers_best < 0:
+                    add_scaled(means, mean, worth, choice, chance)
+                else:
+                    choose(
+                        best, path + width, best, path, worth, choice, movers_best, movers_choice
+                    )
+                    add_scaled(means, mean, best, path + width, chance)
+
         for size in range(dice):
-            own, banked = np.uint64(start + size * width), min(level + odds.gains[size], top - 1)
-            bust, safe = odds.bust[size], odds.safe[size]
+            mover_at = np.uint64(start + size * width)
+            banked = min(level + odds.gains[size], top - 1)
+            bust = odds.bust[size]
+            safe = odds.safe[size]
+            # Work out the chances on throwing. Past a lane's horizon, one more throw is banked.
             for player in range(players):
                 mean = np.uint64((player * dice + size) * width)
                 win = odds.win[int(player > 0), size]
                 for lane in range(lanes):
-                    exact, rough = means[mean + lane], safe * stops[player, banked, lane]
-                    scoring = exact if level < s.horizons[lane] else rough
+                    exact = means[mean + lane]
+                    rough = safe * stops[player, banked, lane]
+                    scoring = exact if level < scratch.horizons[lane] else rough
                     throws[np.uint64(start) + mean + lane] = (
                         win + bust * stops[player, BUST_LEVEL, lane] + scoring
                     )
+            # Everyone gets the chance that follows from the mover's better move.
             stop = level if odds.may_stop[size] else stops.shape[1] + VOID_LEVEL
             for player in range(players):
-                at = own + np.uint64(player * dice * width)
+                at = mover_at + np.uint64(player * dice * width)
                 for lane in range(lanes):
-                    stopping, throwing = stops[player, stop, lane], throws[at + lane]
-                    is_better = stops[0, stop, lane] > throws[own + lane]
-                    worth[at + lane] = stopping if is_better else throwing
+                    stopping = stops[player, stop, lane]
+                    throwing = throws[at + lane]
+                    mover_stops = stops[0, stop, lane] > throws[mover_at + lane]
+                    worth[at + lane] = stopping if mover_stops else throwing
 
 
 work_back = compiled(_work_back, fastmath=True)

@@ -1,4 +1,4 @@
-"""Preparing the estimates for some rules: a solved game near them, and the choices of a throw."""
+"""This module prepares the estimates for some rules, from a solved game that is near them."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -14,18 +14,24 @@ from arena.solver.turn import Choice, Odds, chase, long_run, may_stop, mean_turn
 from arena.solver.values import Values
 
 _SCALED_TARGET = 10_000
+"""A game whose target is too large to solve is estimated from the game to this target."""
 _MAX_REACH = 200
+"""A keep of more steps counts as this many."""
 _MAX_CHASE = 400
+"""A chase of more steps counts as this many, unless it takes more to enter."""
+_SAMPLED_STAKES = 150
+"""A choice is useful if it is the best at some stake below this many steps."""
 _LEAST_CHANCE = 1e-9
 
 
 @lru_cache(maxsize=8)
 def solvable_rules(rules: Rules) -> Rules:
-    """The rules without what the solver does not cover, and if need be with a lower target.
+    """Return the rules without what the solver does not cover, and if need be with a lower target.
 
     Raises `NotSolvable` if that does not help.
     """
-    covered = Rules(**{key: v for key, v in changed_options(rules).items() if key in COVERED})
+    options = changed_options(rules)
+    covered = Rules(**{key: value for key, value in options.items() if key in COVERED})
     try:
         lay_out(covered)
     except NotSolvable:
@@ -35,15 +41,14 @@ def solvable_rules(rules: Rules) -> Rules:
 
 
 def model_of(rules: Rules, solved: Values) -> Model:
-    """`solved` holds the values of `solvable_rules`."""
+    """Return what the estimates for these rules need. `solved` solves their `solvable_rules`."""
     wins = solved.starts.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
     odds = (1 - wins) / wins
-    log_odds, plan = np.log(odds), long_run(rules)
+    log_odds = np.log(odds)
+    plan = long_run(rules)
     tempo = handicap = 0.0
     if rules.target // STEP > solved.target:
-        opening = log_odds.reshape(solved.target, -1)[:, 1]
-        slope = (opening[11] - opening[1]) / 10
-        tempo, handicap = float(opening[1] / slope), float((opening[1] - opening[0]) / slope) - 1
+        tempo, handicap = _tempo_and_handicap(log_odds.reshape(solved.target, -1))
     longest = max(min(solved.longest, _MAX_CHASE), solved.entry)
     chases = solved.chases.reshape(2, -1, rules.dice)[:, : longest + 1, -1]
     return Model(
@@ -54,9 +59,9 @@ def model_of(rules: Rules, solved: Values) -> Model:
         penalty=rules.bust_penalty // STEP,
         must_roll=rules.must_roll_hot_dice,
         final_round=rules.final_round,
-        usual=min(max(round(plan.mean_turn / STEP), 8), 60),
+        usual_turn=min(max(round(plan.mean_turn / STEP), 8), 60),
         reach=useful_choices(rules).odds.longest_jump,
-        solved=solved.target,
+        solved_target=solved.target,
         tempo=tempo,
         handicap=max(handicap, 0.0),
         longest=longest,
@@ -67,37 +72,60 @@ def model_of(rules: Rules, solved: Values) -> Model:
     )
 
 
+def _tempo_and_handicap(log_odds: Array) -> tuple[float, float]:
+    """Return, in steps, what throwing first is worth and what having yet to enter costs.
+
+    Both are read from the start of the solved game, whose odds are `log_odds[first, second]`.
+    """
+    opening = log_odds[:, 1]  # The second player has just entered.
+    per_step = (opening[11] - opening[1]) / 10
+    tempo = float(opening[1] / per_step)
+    handicap = float((opening[1] - opening[0]) / per_step) - 1
+    return tempo, handicap
+
+
 class UsefulChoices(NamedTuple):
-    """The choices that are worth thinking of on later throws. They halve the work of a turn."""
+    """Only these choices are worth thinking of on later throws. That halves the work of a turn."""
 
     odds: Odds
-    """With only those choices."""
-    of_offer: dict[tuple[Choice, ...], tuple[Choice, ...]]
+    """These odds offer only the useful choices."""
+    by_offer: dict[tuple[Choice, ...], tuple[Choice, ...]]
+    """This gives the useful choices among each set that a throw can offer."""
     gains: Array
-    """For each number of dice, the mean steps of a throw that scores."""
+    """`gains[dice]` is the mean steps of a throw that scores."""
 
 
 @lru_cache(maxsize=8)
 def useful_choices(rules: Rules) -> UsefulChoices:
-    """Those that are the best at some stake, in playing for points or in chasing a score."""
-    every, allowed = odds_of(rules, rules.six_ones_wins), may_stop(rules)
-    stakes, top = np.arange(150), 150 + _MAX_REACH
+    """Find the choices that are best at some stake, in playing for points or in chasing a score."""
+    odds = odds_of(rules, rules.six_ones_wins)
+    allowed = may_stop(rules)
+    top = _SAMPLED_STAKES + _MAX_REACH
+
+    # Each of these tables is `[steps, dice left]`.
     throwing = np.zeros((top, rules.dice))
     means = mean_turns(rules, 0)[:top]
     throwing[: len(means)] = means
-    banking = STEP * np.arange(top)[:, None] * allowed
-    for_points, chasing = np.maximum(throwing, banking), chase(rules, top, can_draw=False)
-    offers: dict[tuple[Choice, ...], Array] = {}
-    of_offer, gains = {}, np.zeros(rules.dice)
-    for offer, chances in every.offers.items():
+    banking = np.where(allowed, STEP * np.arange(top)[:, None], 0)
+    for_points = np.maximum(throwing, banking)
+    chasing = chase(rules, top, can_draw=False)
+
+    stakes = np.arange(_SAMPLED_STAKES)[:, None]
+    useful_offers: dict[tuple[Choice, ...], Array] = {}
+    by_offer = {}
+    gains = np.zeros(rules.dice)
+    for offer, chances in odds.offers.items():
         steps, left = np.array(offer[::-1]).T  # Of equal choices, the most points are taken.
         steps = np.minimum(steps, _MAX_REACH)
-        after, needed = stakes[:, None] + steps, np.maximum(stakes[:, None] - steps, 0)
+        after = stakes + steps
+        needed = np.maximum(stakes - steps, 0)
         caught = np.where((needed == 0) & allowed[left], 1, chasing[needed, left])
         goals = for_points[after, left], banking[after, left], caught
         best = np.unique([goal.argmax(axis=1) for goal in goals])
         useful = tuple(sorted(set(zip(steps[best].tolist(), left[best].tolist()))))
-        of_offer[offer], offers[useful] = useful, offers.get(useful, 0) + chances
+        by_offer[offer] = useful
+        useful_offers[useful] = useful_offers.get(useful, 0) + chances
         gains += chances * steps[0]
-    gains /= np.maximum(1 - every.bust - every.win, 1e-9)
-    return UsefulChoices(Odds(every.bust, every.win, offers), of_offer, gains.round().astype(int))
+    gains /= np.maximum(1 - odds.bust - odds.win, 1e-9)
+    useful_odds = Odds(odds.bust, odds.win, useful_offers)
+    return UsefulChoices(useful_odds, by_offer, gains.round().astype(int))

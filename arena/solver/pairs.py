@@ -1,4 +1,4 @@
-"""Solving the whole game, one pair of scores after another.
+"""This module solves the whole game, one pair of scores after another.
 
 Banked scores never fall, so pairs are solved from the highest sum down. Pairs with the same sum
 are independent but for one thing: after a bust at (a, b) the opponent starts at (b, a). A few
@@ -7,6 +7,7 @@ secant steps, each one sweep through a turn, settle those two values together.
 
 from collections import Counter
 from concurrent.futures import Executor, ThreadPoolExecutor
+from math import ceil
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def solve_pairs(rules: Rules, values: Values, threads: int) -> None:
         for total in reversed(range(2 * target - 1)):
             scores = np.arange(max(0, total - target + 1), min(total, target - 1) + 1)
             rivals = total - scores
-            busy = turns[: -(-len(scores) // LANES)]
+            busy = turns[: ceil(len(scores) / LANES)]
             for turn, lane in zip(busy, range(0, len(scores), LANES)):
                 turn.prepare(scores[lane : lane + LANES], rivals[lane : lane + LANES])
             guess = _guess(starts, scores, rivals)
@@ -44,9 +45,10 @@ def solve_pairs(rules: Rules, values: Values, threads: int) -> None:
 
 
 def _guess(starts: Array, scores: Array, rivals: Array) -> Array:
-    """Continue the plane through three solved neighbours."""
+    """Guess each pair's starting value by continuing the plane through three solved neighbours."""
     last = len(starts) - 1
-    up, right = np.minimum(scores + 1, last), np.minimum(rivals + 1, last)
+    up = np.minimum(scores + 1, last)
+    right = np.minimum(rivals + 1, last)
     plane = starts[up, rivals] + starts[scores, right] - starts[up, right]
     return np.where((scores < last) & (rivals < last), plane.clip(0, 1), 0.5)
 
@@ -54,34 +56,39 @@ def _guess(starts: Array, scores: Array, rivals: Array) -> Array:
 def _converge(
     pool: Executor, turns: list["_Turns"], guess: Array, slopes: Array
 ) -> tuple[Array, Array]:
-    """The values of starting at each pair, and how they move with the value of a bust.
+    """Return the values of starting at each pair, and how they move with the value of a bust.
 
     Reversing the pairs of one sum swaps the players, so `1 - guess[::-1]` is the value of a bust.
     """
-    before: tuple[Array, Array] | None = None
+    previous: tuple[Array, Array] | None = None
     for attempt in range(_MAX_SWEEPS):
         busts = 1 - guess[::-1]
         parts = [busts[lane : lane + LANES] for lane in range(0, len(busts), LANES)]
-        found = np.concatenate(list(pool.map(_Turns.start_values, turns, parts)))
-        if before is not None:
-            moved = np.abs(busts - before[0]) > 1e-12
-            secant = (found - before[1]) / np.where(moved, busts - before[0], 1)
+        starts = np.concatenate(list(pool.map(_Turns.start_values, turns, parts)))
+        if previous is not None:
+            previous_busts, previous_starts = previous
+            moved = np.abs(busts - previous_busts) > 1e-12
+            secant = (starts - previous_starts) / np.where(moved, busts - previous_busts, 1)
             slopes = np.where(moved, secant.clip(0, 1 - 1e-6), slopes)
-        before, miss = (busts, found), found - guess
+        previous = busts, starts
+        miss = starts - guess
         step = (miss - slopes * miss[::-1]) / (1 - slopes * slopes[::-1])
         if np.abs(miss).max() < 1e-14 or np.abs(step).max() < _TOLERANCE:
             return guess + step, slopes
         # Full steps can circle where both players' best plans keep changing.
-        guess = (guess + step * (1 if attempt < 10 else 0.4)).clip(0, 1)
+        damping = 1 if attempt < 10 else 0.4
+        guess = (guess + step * damping).clip(0, 1)
     raise ArenaError("The solver did not settle on values for these rules.")
 
 
 class _Turns:
-    """The working memory for up to `LANES` pairs."""
+    """This is the working memory for the turns of up to `LANES` pairs of scores."""
 
     def __init__(self, rules: Rules, values: Values) -> None:
-        odds, dice = odds_of(rules, rules.six_ones_wins), rules.dice
-        self._values, self._may_stop = values, may_stop(rules)
+        odds = odds_of(rules, rules.six_ones_wins)
+        dice = rules.dice
+        self._values = values
+        self._may_stop = may_stop(rules)
         self._nodes, self._chances = tree_of(odds)
         self._odds = np.stack([odds.bust, odds.win, values.chases[:dice]])
         self._reach = odds.longest_jump + 1
@@ -91,11 +98,14 @@ class _Turns:
         self._best = aligned((MAX_KEEPS + 1) * LANES)
 
     def prepare(self, scores: Array, rivals: Array) -> None:
-        self._scores, self._rivals = scores, rivals
+        """Take on these pairs of scores, and look up what each bank is worth to them."""
+        self._scores = scores
+        self._rivals = rivals
         self._edge = int((scores + self._values.depths[scores]).max())
         fill_stops(self._values, scores, rivals, self._edge + self._reach, self._stops)
 
     def start_values(self, busts: Array) -> Array:
+        """Return each pair's value of starting a turn, given what a bust is worth to it."""
         sweep(
             self._nodes,
             self._chances,
@@ -112,6 +122,7 @@ class _Turns:
         return np.asarray(self._throws[self._scores, -1, np.arange(len(busts))])
 
     def store(self) -> None:
+        """Copy the last sweep's values of throwing into the solution."""
         values = self._values
         for lane, (score, rival) in enumerate(zip(self._scores.tolist(), self._rivals.tolist())):
             turn = self._throws[score : score + values.depths[score], :, lane]
@@ -120,9 +131,10 @@ class _Turns:
 
 
 def tree_of(odds: Odds) -> tuple[Array, Array]:
-    """The classes of throws as `sweep` takes them, with common choices near the root.
+    """Return the classes of throws as the tree that `sweep` takes: its nodes, and their chances.
 
-    A node is three offsets: of its parent in `best`, its choice in `worth`, its dice in `throws`.
+    Common choices are near the root. A node is three offsets: that of its parent in `best`, of its
+    choice in `worth`, and of its number of dice in `throws`.
     """
     popularity = Counter(choice for choices in odds.offers for choice in choices)
     paths: dict[tuple[Choice, ...], Array] = {}
@@ -131,17 +143,21 @@ def tree_of(odds: Odds) -> tuple[Array, Array]:
         for depth in range(1, len(path)):
             paths.setdefault(path[:depth], np.zeros_like(chances))
         paths[path] = chances
-    rows = [
-        ((len(path) - 1, path[-1][0] * len(chances) + path[-1][1], size), chances[size])
-        for path, chances in sorted(paths.items(), key=lambda item: item[0])
-        for size in (np.flatnonzero(chances).tolist() or [0])
-    ]
-    nodes, weights = zip(*rows)
+    nodes = []
+    weights = []
+    for path in sorted(paths):
+        chances = paths[path]
+        steps, left = path[-1]
+        # A node at which no class ends is needed once all the same, for the nodes below it.
+        sizes = np.flatnonzero(chances).tolist() or [0]
+        for size in sizes:
+            nodes.append((len(path) - 1, steps * len(chances) + left, size))
+            weights.append(chances[size])
     return np.array(nodes, dtype=np.uint64) * LANES, np.array(weights)
 
 
-def aligned(size: int, kind: type = np.float64) -> Array:
-    """Zeros that begin on a cache line, so that no vector straddles two."""
-    block: Array = np.zeros(size + 16, kind)
+def aligned(size: int, float_type: type = np.float64) -> Array:
+    """Return zeros that begin on a cache line, so that no vector straddles two."""
+    block: Array = np.zeros(size + 16, float_type)
     start = -block.ctypes.data % 64 // block.itemsize
     return block[start : start + size]

@@ -1,4 +1,4 @@
-"""Pricing throws and moves by estimated chances, many positions at a time."""
+"""This module prices throws and moves by estimated chances, many positions at a time."""
 
 from typing import Any, NamedTuple
 
@@ -14,164 +14,213 @@ from arena.solver.lanes import (
     BUST_LEVEL,
     VOID_LEVEL,
     Scratch,
-    Throws,
+    ThrowOdds,
     fill_endings,
     new_scratch,
     new_table,
     seat_players,
-    throws_of,
+    throw_odds,
     work_back,
 )
 from arena.solver.vectors import lanes_of
 
 
 class Prices(NamedTuple):
-    """For each position. The first three are `[position, player]`, counted from the mover."""
+    """Prices are the chances around the throw and the move at each of some positions.
+
+    The first three arrays are `[position, player]`, with the players counted from the mover.
+    """
 
     before: Array
-    """The chances before the throw."""
+    """These are the chances before the throw."""
     thrown: Array
-    """After it, with the reply that `before` counts on. So the difference averages zero."""
+    """These are the chances after the throw, with the reply that `before` counts on. So the
+    difference between the two averages zero."""
     after: Array
-    """After the move that was made."""
+    """These are the chances after the move that was made."""
     best: Array
-    """The mover's chance after the best move."""
+    """This is the mover's chance after the best move."""
     with_keep: Array
-    """The same, if the dice that were kept are a given."""
+    """This is the mover's chance after the best move that keeps the dice that were kept."""
     best_move: Array
 
 
 def price(
-    rules: Rules, model: Model, positions: Array, moves: Array, players: int, kind: type
+    rules: Rules, model: Model, positions: Array, moves: Array, players: int, float_type: type
 ) -> Prices:
-    """Judge the moves made at the referee's positions, for the first few players.
+    """Price the moves made at the referee's positions, for the first `players` from the mover.
 
-    `kind` is the type of float to work in. The throws of a turn must be next to each other.
+    `float_type` is the type to work in. The throws of a turn must be next to each other.
     """
-    size, seats = positions.shape[1], (len(positions) - SCORE) // 2
-    starts, (horizons, hashes) = np.empty(size + 1, np.int64), np.empty((2, size), np.int64)
+    size = positions.shape[1]
+    seats = (len(positions) - SCORE) // 2
+    starts = np.empty(size + 1, np.int64)
+    horizons, hashes = np.empty((2, size), np.int64)
     turns = _list_turns(model, positions, new_table(seats), starts, horizons, hashes)
     horizons = horizons[:turns]
-    levels = int(horizons.max(initial=0)) + model.reach + 1
-    scratch = new_scratch(seats, players, levels, rules.dice, kind)
-    before, thrown, after = np.empty((3, size, players))
-    found = Prices(before, thrown, after, np.empty(size), np.empty(size), np.empty(size, np.uint8))
-    throws = throws_of(rules, players, kind)
-    packed = packed_rules(rules)
     order = np.lexsort((hashes[:turns], horizons))
-    _price(model, throws, packed, positions, moves, starts, order, scratch, found)
-    return found
+
+    levels = int(horizons.max(initial=0)) + model.reach + 1
+    scratch = new_scratch(seats, players, levels, rules.dice, float_type)
+    before, thrown, after = np.empty((3, size, players))
+    prices = Prices(before, thrown, after, np.empty(size), np.empty(size), np.empty(size, np.uint8))
+    odds = throw_odds(rules, players, float_type)
+    _price_turns(model, odds, packed_rules(rules), positions, moves, starts, order, scratch, prices)
+    return prices
 
 
 @compiled
 def _list_turns(
     model: Model, positions: Array, table: Seated, starts: Array, horizons: Array, hashes: Array
 ) -> int:
-    turns, last_base = 0, -1
+    """Fill in each turn's first position, its horizon and a hash of its scores and base.
+
+    A turn that reaches a new base counts as a new turn. The number of turns is returned, and
+    `starts` gets one more entry, where the last turn ends.
+    """
+    turns = 0
+    last_base = -1
     for at in range(positions.shape[1]):
         entered, base = seat_players(model, positions, at, table)
-        goes_on = base == last_base and positions[GAME, at] == positions[GAME, at - 1]
-        if not (goes_on and positions[TURN_POINTS, at]):
-            starts[turns], horizons[turns] = at, estimates.horizon_of(model, table, entered, base)
-            hashes[turns] = base
-            for score in table.scores:
-                hashes[turns] = 1009 * hashes[turns] + score
-            turns, last_base = turns + 1, base
+        may_go_on = base == last_base and positions[GAME, at] == positions[GAME, at - 1]
+        if may_go_on and positions[TURN_POINTS, at] != 0:
+            continue
+        starts[turns] = at
+        horizons[turns] = estimates.horizon_of(model, table, entered, base)
+        hashes[turns] = base
+        for score in table.scores:
+            hashes[turns] = 1009 * hashes[turns] + score
+        turns += 1
+        last_base = base
     starts[turns] = positions.shape[1]
     return turns
 
 
 @compiled
-def _price(
+def _price_turns(
     model: Model,
-    throws: Throws,
+    odds: ThrowOdds,
     packed: Array,
     positions: Array,
     moves: Array,
     starts: Array,
     order: Array,
     scratch: Scratch,
-    found: Prices,
+    prices: Prices,
 ) -> None:
-    """Turns that begin alike, as many do early in a game, are in a row and share a lane."""
+    """Fill in the prices, working out the turns in this `order`, as many at once as there is room.
+
+    Turns that begin alike, as many do early in a game, are in a row and share a lane.
+    """
     first = 0
     while first < len(order):
-        stop, lane = first + 1, 0
-        while stop < len(order):
-            is_new = not _begin_alike(
-                model, positions, starts[order[stop - 1]], starts[order[stop]]
-            )
-            if is_new and lane + 1 == lanes_of(scratch.worth):
-                break
-            stop, lane = stop + 1, lane + is_new
-        top: Any = np.int64(0)  # With a plain 0, what takes it would be compiled twice.
-        furthest = lane
-        for place in range(stop - 1, first - 1, -1):  # The last has the furthest horizon.
+        # Take the turns from `first` up to `end`, which fill the lanes up to `last_lane`.
+        end = first + 1
+        last_lane = 0
+        while end < len(order):
+            if not _begin_alike(model, positions, starts[order[end - 1]], starts[order[end]]):
+                if last_lane + 1 == lanes_of(scratch.worth):
+                    break
+                last_lane += 1
+            end += 1
+
+        # Fill the lanes from the last, which has the furthest horizon.
+        top: Any = np.int64(0)  # With a plain 0, `fill_endings` would be compiled twice.
+        lane = last_lane
+        for place in range(end - 1, first - 1, -1):
             at = starts[order[place]]
             if place == first or not _begin_alike(model, positions, starts[order[place - 1]], at):
-                top, lane = fill_endings(model, positions, at, lane, top, scratch), lane - 1
-        work_back(throws, scratch.horizons[furthest], top, scratch)
-        for place in range(first, stop):
+                top = fill_endings(model, positions, at, lane, top, scratch)
+                lane -= 1
+        work_back(odds, scratch.horizons[last_lane], top, scratch)
+
+        # Go through the lanes again from the first, and price each turn's positions.
+        for place in range(first, end):
             turn = order[place]
-            lane += place == first or not _begin_alike(
-                model, positions, starts[order[place - 1]], starts[turn]
-            )
+            previous = order[place - 1]
+            if place == first or not _begin_alike(model, positions, starts[previous], starts[turn]):
+                lane += 1
             for at in range(starts[turn], starts[turn + 1]):
-                _read(model, throws, packed[0], positions, moves[at], at, lane, scratch, found)
-        first = stop
+                move = moves[at]
+                _price_position(model, odds, packed[0], positions, move, at, lane, scratch, prices)
+        first = end
 
 
 @inlined
 def _begin_alike(model: Model, positions: Array, one: int, other: int) -> bool:
-    """Busts count only under a penalty."""
-    stakes = positions[TURN_POINTS, one] // STEP, positions[TURN_POINTS, other] // STEP
-    is_alike = estimates.base_of(model, stakes[0]) == estimates.base_of(model, stakes[1])
+    """Whether the turns at two positions have the same values. Busts count only under a penalty."""
+    one_base = estimates.base_of(model, positions[TURN_POINTS, one] // STEP)
+    other_base = estimates.base_of(model, positions[TURN_POINTS, other] // STEP)
+    is_alike = one_base == other_base
     is_alike &= positions[ENTERED, one] == positions[ENTERED, other]
-    for row in range(SCORE, len(positions), 1 if model.penalty else 2):
+    stride = 1 if model.penalty else 2  # The rows are each player's score and busts in turn.
+    for row in range(SCORE, len(positions), stride):
         is_alike &= positions[row, one] == positions[row, other]
     return bool(is_alike)
 
 
 @compiled
-def _read(
+def _price_position(
     model: Model,
-    odds: Throws,
+    odds: ThrowOdds,
     rules: Any,
     positions: Array,
     move: int,
     at: int,
     lane: int,
-    s: Scratch,
-    found: Prices,
+    scratch: Scratch,
+    prices: Prices,
 ) -> None:
     """Price one position of the turn in this lane."""
-    throw, stake, dice = positions[THROW, at], positions[TURN_POINTS, at] // STEP, model.dice
-    level, row, lanes = stake - estimates.base_of(model, stake), len(s.means), lanes_of(s.worth)
-    reply, made, made_stop, best, best_rank = -1, -1, 0, 0.0, -1.0
-    found.best_move[at], found.with_keep[at] = move, 0.0
-    for keep in range(rules.keep_count[throw] if move != WINNING_THROW else 0):
+    throw = positions[THROW, at]
+    stake = positions[TURN_POINTS, at] // STEP
+    level = stake - estimates.base_of(model, stake)
+    level_size = len(scratch.means)
+    lanes = lanes_of(scratch.worth)
+
+    # These become the places in the scratch of the best useful keep and of the keep that was made.
+    reply = made = -1
+    made_stop = 0
+    best = 0.0
+    best_rank = -1.0
+    prices.best_move[at] = move
+    prices.with_keep[at] = 0.0
+    keeps = 0 if move == WINNING_THROW else rules.keep_count[throw]
+    for keep in range(keeps):
         reached = level + min(rules.keep_points[keep, throw] // STEP, model.reach)
         size = rules.keep_dice_left[keep, throw] - 1
-        place = reached * row + size * lanes + lane
+        place = reached * level_size + size * lanes + lane
         stop = reached if odds.may_stop[size] else VOID_LEVEL
         for stops in range(2):
-            value = float(s.stops[0, stop, lane] if stops else s.throws[place])
+            value = float(scratch.stops[0, stop, lane] if stops else scratch.throws[place])
             rank = estimates.rank_of(value, stops == 1)
             if rank > best_rank * estimates.TIE_FACTOR:
-                best_rank, found.best_move[at] = rank, 2 * keep + stops
-        best = max(best, s.worth[place])
-        if odds.useful[throw, keep] and (reply < 0 or s.worth[place] > s.worth[reply]):
+                best_rank = rank
+                prices.best_move[at] = 2 * keep + stops
+        worth = scratch.worth[place]
+        best = max(best, worth)
+        if odds.useful[throw, keep] and (reply < 0 or worth > scratch.worth[reply]):
             reply = place
         if keep == move // 2:
-            made, made_stop, found.with_keep[at] = place, stop, s.worth[place]
-    for player in range(len(s.stops)):
-        first = player * dice * lanes
-        found.before[at, player] = s.throws[first + level * row + odds.sizes[throw] * lanes + lane]
-        ended = 1.0 * (player == 0) if move == WINNING_THROW else s.stops[player, BUST_LEVEL, lane]
-        found.thrown[at, player] = ended if reply < 0 else s.worth[first + reply]
-        if made >= 0:
-            ended = s.stops[player, made_stop, lane] if move % 2 else s.throws[first + made]
-        found.after[at, player] = ended
-    if reply < 0:
-        best = found.with_keep[at] = found.after[at, 0]
-    found.best[at] = best
+            made = place
+            made_stop = stop
+            prices.with_keep[at] = worth
+
+    before = level * level_size + odds.sizes[throw] * lanes + lane
+    for player in range(len(scratch.stops)):
+        offset = player * model.dice * lanes
+        prices.before[at, player] = scratch.throws[offset + before]
+        if move == WINNING_THROW:
+            without_keep = 1.0 if player == 0 else 0.0
+        else:
+            without_keep = scratch.stops[player, BUST_LEVEL, lane]
+        prices.thrown[at, player] = without_keep if reply < 0 else scratch.worth[offset + reply]
+        if made < 0:
+            prices.after[at, player] = without_keep
+        elif move % 2:
+            prices.after[at, player] = scratch.stops[player, made_stop, lane]
+        else:
+            prices.after[at, player] = scratch.throws[offset + made]
+    if reply < 0:  # The throw left no choice, so the move cost nothing.
+        best = prices.with_keep[at] = prices.after[at, 0]
+    prices.best[at] = best

@@ -1,4 +1,4 @@
-"""A solved game, in the words of the rules."""
+"""A `Solution` answers questions about a solved game, in points and moves."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -19,11 +19,11 @@ from arena.solver.values import Values, start_value, stop_value, throw_value
 
 Steps = tuple[int, ...]
 Choices = Sequence[tuple[int, int]]
-"""Each is the turn's points and the dice left."""
+"""Each choice is the turn's points after a keep, and the dice that are then left."""
 
 
 class Solution:
-    """The chances of players who each play as well as they can. A draw is shared.
+    """A solution gives the chances of players who each play as well as they can. A draw is shared.
 
     They are exact in a final round, and for two players if `exact` is true. Otherwise they are
     estimates. `is_exact` says which.
@@ -35,7 +35,7 @@ class Solution:
         self._arrays = values
         # Python reads single numbers much faster from a memoryview than from an array.
         self._values = Values._make(getattr(field, "data", field) for field in values)
-        self._turn = lru_cache(maxsize=256)(self._work_out)
+        self._cached_turn = lru_cache(maxsize=256)(self._work_out_turn)
 
     def is_exact(self, scores: Iterable[int]) -> bool:
         """Whether the chances are exact when the players have these scores."""
@@ -43,7 +43,7 @@ class Solution:
         return (self.exact and len(scores) == 2) or max(scores) >= self.rules.target
 
     def win_probability(self, score: int = 0, opponent_score: int = 0) -> float:
-        """The chance of the one of two players who is about to start a turn.
+        """Return the chance of the one of two players who is about to start a turn.
 
         Args:
             score: That player's banked score. Any score above 0 has entered.
@@ -54,40 +54,43 @@ class Solution:
     def win_probabilities(
         self, scores: Iterable[int], busts: Iterable[int] = ()
     ) -> tuple[float, ...]:
-        """Each player's chance.
+        """Return each player's chance.
 
         Args:
-            scores: Of 2 to 8 players in the order of play; the first is about to start a turn. In a
-                final round, the first score at or over the target is that of the player who closed,
-                and those before it still have their turn.
+            scores: The scores of 2 to 8 players in the order of play. The first is about to start a
+                turn. In a final round, the first score at or over the target is that of the player
+                who closed, and those before it still have their turn.
             busts: Each player's busts in a row so far.
         """
         steps = self._steps(scores)
-        counts = tuple(busts) or (0,) * len(steps)
-        check_busts(self.rules, counts, len(steps))
+        busts = tuple(busts) or (0,) * len(steps)
+        check_busts(self.rules, busts, len(steps))
         if self.exact and len(steps) == 2:
             first = start_value(self._values, *steps)
             return first, 1 - first
-        entered, is_final = steps[0] > 0 or not self.rules.entry, max(steps) >= self._model.target
-        throwing, _ = self._turn(steps, counts, entered, 0, is_final)
+        entered = steps[0] > 0 or not self.rules.entry
+        is_final = max(steps) >= self._model.target
+        throwing, _ = self._cached_turn(steps, busts, entered, 0, is_final)
         return tuple(throwing[0, -1].clip(0, 1).tolist())
 
     def move_values(self, view: View) -> dict[Move, float]:
-        """Every legal move at `view`, with the chance to win after it, best first."""
+        """Return every legal move at `view`, with the chance to win after it, best first."""
         if view.rules != self.rules:
             raise InputError("This position is under other rules than the solution.")
         self._steps((view.score, *view.opponent_scores))
-        won = self.rules.six_ones_wins and view.dice == SIX_ONES
-        values = self._values_of(view, [(view.total(k), k.dice_left) for k in view.keeps], True)
-        ranked = [(decode(view, code), 1.0 if won else value) for code, value in enumerate(values)]
-        return dict(sorted(ranked, key=lambda pair: -estimates.rank_of(pair[1], pair[0].bank)))
+        choices = [(view.total(keep), keep.dice_left) for keep in view.keeps]
+        values = self._values_of(view, choices, exact_final_round=True)
+        if self.rules.six_ones_wins and view.dice == SIX_ONES:
+            values = [1.0] * len(values)
+        moves = [(decode(view, code), value) for code, value in enumerate(values)]
+        return dict(sorted(moves, key=lambda pair: -estimates.rank_of(pair[1], pair[0].bank)))
 
     def best_turn(self) -> float:
-        """The best mean turn in the long run, once entered. Six 1s count as points only."""
+        """Return the best mean turn in the long run, once entered. Six 1s count as points only."""
         return long_run(self.rules).mean_turn
 
     def fair_head_start(self) -> int:
-        """The second of two players' starting score that makes the game most nearly even."""
+        """Return the starting score for the second of two players that makes the game most even."""
         edges: dict[int, float] = {}
         for score in range(0, self.rules.target, STEP):
             edges[score] = self.win_probability(0, score) - 0.5
@@ -114,44 +117,63 @@ class Solution:
         return stopping > throwing + 1e-7
 
     def _throw_or_stop(self, view: View, dice_left: int) -> list[float]:
-        """The chances after each, with the view's turn points already kept."""
+        """Return the chances on throwing and on stopping, with the view's turn points kept."""
         self._steps((view.score, *view.opponent_scores))
-        return self._values_of(view, [(view.turn_points, dice_left)], True)
+        return self._values_of(view, [(view.turn_points, dice_left)], exact_final_round=True)
 
     def _values_of(self, view: View, choices: Choices, exact_final_round: bool) -> list[float]:
-        """For each choice, the mover's chance on throwing and then on stopping."""
-        score, found = view.score // STEP, list[float]()
-        if self.exact and len(view.opponent_scores) == 1:
-            pair = self._values, score, view.opponent_scores[0] // STEP
-            for points, left in choices:
-                found += (
-                    throw_value(*pair, points // STEP, left),
-                    stop_value(*pair, points // STEP, left),
-                )
-            return found
-        model, stake = self._model, view.turn_points // STEP
-        steps = score, *(each // STEP for each in view.opponent_scores)
-        highest = max((*steps, *(score + points // STEP for points, _ in choices)))
-        is_final = exact_final_round and highest >= model.target
-        for points, left in choices:
+        """Return two values for each choice: the mover's chance on throwing, and on stopping.
+
+        Without `exact_final_round`, estimates are used in a final round too, which is quicker.
+        """
+        if not self.exact or len(view.opponent_scores) != 1:
+            return self._estimated_values_of(view, choices, exact_final_round)
+        score = view.score // STEP
+        rival = view.opponent_scores[0] // STEP
+        values = []
+        for points, dice_left in choices:
+            stake = points // STEP
+            values.append(throw_value(self._values, score, rival, stake, dice_left))
+            values.append(stop_value(self._values, score, rival, stake, dice_left))
+        return values
+
+    def _estimated_values_of(
+        self, view: View, choices: Choices, exact_final_round: bool
+    ) -> list[float]:
+        """Return what `_values_of` does, where the solved tables do not hold the answer."""
+        model = self._model
+        score = view.score // STEP
+        stake = view.turn_points // STEP
+        scores = score, *(opponent // STEP for opponent in view.opponent_scores)
+        busts = view.busts, *view.opponent_busts
+        totals = [score + points // STEP for points, _ in choices]
+        is_final = exact_final_round and max((*scores, *totals)) >= model.target
+        values = []
+        for points, dice_left in choices:
             reached = points // STEP
             if is_final:
                 base = estimates.base_of(model, reached)
             else:
-                base, reached = estimates.base_of(model, stake), min(reached, stake + model.reach)
-            turn = self._turn(
-                steps, (view.busts, *view.opponent_busts), view.entered, base, is_final
-            )
-            found += [min(float(each[reached - base, left - 1, 0]), 1.0) for each in turn]
-        return found
+                base = estimates.base_of(model, stake)
+                reached = min(reached, stake + model.reach)
+            throwing, stopping = self._cached_turn(scores, busts, view.entered, base, is_final)
+            place = reached - base, dice_left - 1, 0
+            values.append(min(float(throwing[place]), 1.0))
+            values.append(min(float(stopping[place]), 1.0))
+        return values
 
-    def _work_out(
+    def _work_out_turn(
         self, scores: Steps, busts: Steps, entered: bool, base: int, is_final: bool
     ) -> tuple[Array, Array]:
-        """As `work_back`, for one case. With `is_final`, a final round is worked out exactly."""
+        """Return the chances on throwing and on stopping, each as `[level, dice, player]`.
+
+        With `is_final`, a final round is worked out exactly.
+        """
         model = self._plain_model
         table = table_of(model, scores, busts)
-        horizon = estimates.horizon_of(model, table, entered, base) + 6 * model.usual * is_final
+        horizon = estimates.horizon_of(model, table, entered, base)
+        if is_final:
+            horizon += 6 * model.usual_turn
         endings = estimated_endings(model, table, entered, base, horizon)
         if is_final:
             make_exact(self.rules, model, table, entered, base, endings)
@@ -164,10 +186,13 @@ class Solution:
 
     @cached_property
     def _plain_model(self) -> estimates.Model:
+        """Return the model with memoryviews for its arrays, which plain Python reads faster."""
         return estimates.Model._make(getattr(field, "data", field) for field in self._model)
 
     def _steps(self, scores: Iterable[int]) -> Steps:
-        scores, target = tuple(scores), self.rules.target
+        """Return the scores in steps. Raise `InputError` if no turn can start with them."""
+        scores = tuple(scores)
+        target = self.rules.target
         if not 2 <= len(scores) <= MAX_PLAYERS:
             raise InputError(f"A table seats 2 to {MAX_PLAYERS} players, not {len(scores)}.")
         if any(not isinstance(score, Real) or float(score) < 0 or score % STEP for score in scores):

@@ -1,4 +1,4 @@
-"""One turn at a table of any size, worked out exactly from what its endings are worth.
+"""This module works out one turn at a table of any size, from what its endings are worth.
 
 The mover maximises its own chance, and everyone else's is carried along. This is NumPy, so that
 advice and a bot's own process need no Numba. `lanes` does the same for many turns at once.
@@ -19,18 +19,25 @@ from arena.solver.turn import may_stop
 
 @dataclass
 class Endings:
-    """Everyone's chance after each way for a turn to end. The last axes are `[player, case]`."""
+    """Endings hold everyone's chance after each way in which a turn can end.
+
+    The last axes of each array are `[player, case]`. Several cases can be worked out at once.
+    """
 
     bust: Array
     void: Array
     stops: Array
-    """For each level: each step at stake, counted from some base."""
+    """The first axis is the level of the stop: its steps at stake, counted from some base."""
     horizon: int
     """From this level on, a player is taken to throw at most once more."""
 
 
 def table_of(model: Model, scores: tuple[int, ...], busts: tuple[int, ...]) -> Seated:
-    table = Seated(scores, busts, *([0.0] * len(scores) for _ in range(3)))
+    """Return the players of a turn, prepared for `estimates.after_turn`."""
+    players = len(scores)
+    table = Seated(
+        scores, busts, worths=[0.0] * players, against=[0.0] * players, squares=[0.0] * players
+    )
     estimates.prepare(model, table)
     return table
 
@@ -38,56 +45,69 @@ def table_of(model: Model, scores: tuple[int, ...], busts: tuple[int, ...]) -> S
 def estimated_endings(
     model: Model, table: Seated, entered: bool, base: int, horizon: int
 ) -> Endings:
-    """For one case."""
-    score, least = table.scores[0], estimates.least_of(model, entered)
-    bust, void = [0.0] * len(table.scores), [0.0] * len(table.scores)
-    estimates.after_turn(model, table, *estimates.bust_of(model, table), entered, bust)
+    """Estimate everyone's chance after each ending of this turn, as a single case."""
+    score = table.scores[0]
+    least_bank = estimates.least_bank_of(model, entered)
+    bust = [0.0] * len(table.scores)
+    estimates.after_turn(model, table, *estimates.after_bust(model, table), entered, bust)
+    void = [0.0] * len(table.scores)
     estimates.after_turn(model, table, score, table.busts[0], entered, void)
-    stops = [void]
+    # A stop is void below the least bank. A level that is not estimated repeats the one before.
+    stops = []
+    chances = void
     for level in range(horizon + model.reach + 1):
-        stops.append(stops[-1])
-        if base + level >= least and estimates.level_of(model, level, horizon) == level:
-            stops[-1] = void[:]
-            estimates.after_turn(model, table, score + base + level, 0, True, stops[-1])
-    ends = np.array([bust, void, *stops[1:]])[..., None]
-    return Endings(ends[0], ends[1], ends[2:], horizon)
+        if base + level >= least_bank and estimates.level_of(model, level, horizon) == level:
+            chances = void.copy()
+            estimates.after_turn(model, table, score + base + level, 0, True, chances)
+        stops.append(chances)
+    endings = np.array([bust, void, *stops])[..., None]
+    return Endings(endings[0], endings[1], endings[2:], horizon)
 
 
 def work_back(rules: Rules, endings: Endings) -> tuple[Array, Array]:
-    """The chances on throwing, and on stopping, each as `[level, dice, player, case]`."""
-    useful, (chances, rounds) = useful_choices(rules), _classes(rules)
-    bust, win = (each[:, None, None] for each in (useful.odds.bust, useful.odds.win))
+    """Return the chances on throwing and on stopping, each as `[level, dice, player, case]`."""
+    useful = useful_choices(rules)
+    class_chances, nth_choices = _classes_of_throws(rules)
+    bust = useful.odds.bust[:, None, None]
+    win = useful.odds.win[:, None, None]
     levels = len(endings.stops)
     stopping = np.where(may_stop(rules)[:, None, None], endings.stops[:, None], endings.void)
-    otherwise = bust * endings.bust + win * (np.arange(len(endings.bust)) == 0)[:, None]
+    is_mover = (np.arange(len(endings.bust)) == 0)[:, None]
+    without_choice = bust * endings.bust + win * is_mover
+
+    # Past the horizon, a throw that scores is taken to bring its mean gain, which is then banked.
     banked = np.minimum(np.arange(levels)[:, None] + useful.gains, levels - 1)
-    throwing = otherwise + (1 - bust - win) * endings.stops[banked]
-    worth = _better(throwing, stopping)
+    throwing = without_choice + (1 - bust - win) * endings.stops[banked]
+    worth = _better_for_mover(throwing, stopping)
+
     for level in reversed(range(endings.horizon)):
         ahead = worth[level:].reshape(-1, *endings.bust.shape)
-        best = ahead[rounds[0]]
-        for places in rounds[1:]:
-            best[: len(places)] = _better(best[: len(places)], ahead[places])
-        means = chances @ best.reshape(len(best), -1)
-        throwing[level] = otherwise + means.reshape(otherwise.shape)
-        worth[level] = _better(throwing[level], stopping[level])
+        best = ahead[nth_choices[0]]
+        for places in nth_choices[1:]:
+            best[: len(places)] = _better_for_mover(best[: len(places)], ahead[places])
+        means = class_chances @ best.reshape(len(best), -1)
+        throwing[level] = without_choice + means.reshape(without_choice.shape)
+        worth[level] = _better_for_mover(throwing[level], stopping[level])
     return throwing, stopping
 
 
-def _better(one: Array, other: Array) -> Array:
+def _better_for_mover(one: Array, other: Array) -> Array:
+    """Take everyone's chances from `other` where the mover's is higher there, else from `one`."""
     return np.where(other[..., :1, :] > one[..., :1, :], other, one)
 
 
 @lru_cache(maxsize=8)
-def _classes(rules: Rules) -> tuple[Array, list[Array]]:
-    """`[dice, class of throws]`, its chance; and the classes' first choices, second, and so on.
+def _classes_of_throws(rules: Rules) -> tuple[Array, list[Array]]:
+    """Return the chances of the classes of throws, as `[dice, class]`, and their choices.
 
-    Classes with more choices come first.
+    The list has every class's first choice, then every second choice, and so on. A choice is given
+    as its place in a flattened `[steps, dice left]`. Classes with more choices come first.
     """
     offers = useful_choices(rules).odds.offers
     ranked = sorted(offers, key=len, reverse=True)
-    rounds = [
-        np.array([each[at][0] * rules.dice + each[at][1] for each in ranked if at < len(each)])
-        for at in range(len(ranked[0]))
-    ]
-    return np.array([offers[each] for each in ranked]).T.copy(), rounds
+    nth_choices = []
+    for nth in range(len(ranked[0])):
+        choices = [offer[nth] for offer in ranked if nth < len(offer)]
+        nth_choices.append(np.array([steps * rules.dice + left for steps, left in choices]))
+    chances = np.array([offers[offer] for offer in ranked]).T.copy()
+    return chances, nth_choices

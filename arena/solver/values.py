@@ -1,7 +1,8 @@
-"""Reading a solved game. Every value is the mover's chance to win, a draw counting half.
+"""These functions read a solved game. A value is the mover's chance to win, a draw counting half.
 
-The functions are plain Python, which is how a bot's own process runs them, and `kernels` compiles
-the very same ones. Scores and points are in steps of 50.
+They are plain Python, which is how a bot's own process runs them, and `kernels` compiles the very
+same ones. Scores and points are in steps of 50. `score` is the mover's banked score, `rival` is the
+opponent's, and `stake` is what the turn has gathered so far.
 """
 
 from typing import Any, NamedTuple
@@ -9,9 +10,12 @@ from typing import Any, NamedTuple
 from arena.game.moves import BUST, FORFEIT, WINNING_THROW
 from arena.game.rules import STEP
 
+LUCK, COSTS, WORST = range(3)
+"""These are the rows of the sums that `judge` adds to."""
+
 
 class Values(NamedTuple):
-    """The tables are flat, so that arrays and memoryviews can both serve."""
+    """A solved game is these tables. They are flat, so arrays and memoryviews can both serve."""
 
     target: int
     dice: int
@@ -20,48 +24,55 @@ class Values(NamedTuple):
     must_roll: bool
     final_round: bool
     longest: int
+    """`chases` covers at most this many steps still needed."""
     depths: Any
-    """`[score]`: for how many steps at stake `throws` holds values."""
+    """`depths[score]` says for how many steps at stake `throws` holds values."""
     offsets: Any
-    """`[score]`: where that score's part of `throws` begins."""
+    """`offsets[score]` says where that score's part of `throws` begins."""
     chases: Any
-    """`[can draw, steps needed up to longest, dice]`."""
+    """`chases[can draw, steps needed, dice]` is the value of throwing in the game's last turn."""
     starts: Any
-    """`[score, rival]`: the value of starting a turn."""
+    """`starts[score, rival]` is the value of starting a turn."""
     throws: Any
-    """`[score][rival, steps at stake, dice]`: the value of throwing."""
+    """`throws[score][rival, steps at stake, dice]` is the value of throwing."""
 
 
-def least(values: Values, score: int) -> int:
+def least_bank_at(values: Values, score: int) -> int:
+    """Return the fewest steps that a player with this score may bank."""
     return values.min_bank if score else values.entry
 
 
 def start_value(values: Values, score: int, rival: int) -> float:
-    """Of starting a turn. `score` is below the target."""
+    """Return the value of starting a turn. `score` must be below the target."""
     if rival < values.target:
         return float(values.starts[score * values.target + rival])
     return chase_value(values, score, rival, 0, values.dice) if values.final_round else 0.0
 
 
 def chase_value(values: Values, score: int, rival: int, stake: int, dice: int) -> float:
-    """Of throwing in the last turn of the game."""
-    gap, bank = rival - score, least(values, score)
-    needed = min(max(max(gap + 1, bank) - stake, 0), values.longest)
-    row = needed + (values.longest + 1 if gap >= bank else 0)
+    """Return the value of throwing in the last turn of the game."""
+    gap = rival - score
+    least_bank = least_bank_at(values, score)
+    to_win = max(gap + 1, least_bank)
+    row = min(max(to_win - stake, 0), values.longest)
+    if gap >= least_bank:  # A draw can be banked, and the table's second half allows for that.
+        row += values.longest + 1
     return float(values.chases[row * values.dice + dice - 1])
 
 
 def end_value(values: Values, score: int, rival: int) -> float:
-    """Of ending the turn on this score."""
-    if rival >= values.target:
-        return 1.0 if score > rival else 0.5 if score == rival else 0.0
-    return 1.0 - start_value(values, rival, score)
+    """Return the value of ending the turn on this score."""
+    if rival < values.target:
+        return 1.0 - start_value(values, rival, score)
+    if score == rival:
+        return 0.5
+    return 1.0 if score > rival else 0.0
 
 
 def stop_value(values: Values, score: int, rival: int, stake: int, dice: int) -> float:
-    """Of stopping, whether that banks or is void."""
-    void = stake < least(values, score) or (values.must_roll and dice == values.dice)
-    return end_value(values, score if void else score + stake, rival)
+    """Return the value of stopping with `dice` dice left, whether that banks or is void."""
+    is_void = stake < least_bank_at(values, score) or (values.must_roll and dice == values.dice)
+    return end_value(values, score if is_void else score + stake, rival)
 
 
 def in_table(values: Values, score: int, rival: int, stake: int) -> bool:
@@ -72,7 +83,7 @@ def in_table(values: Values, score: int, rival: int, stake: int) -> bool:
 
 
 def throw_value(values: Values, score: int, rival: int, stake: int, dice: int) -> float:
-    """Of throwing `dice` dice."""
+    """Return the value of throwing `dice` dice."""
     if rival >= values.target:
         return chase_value(values, score, rival, stake, dice)
     depth = values.depths[score]
@@ -81,45 +92,61 @@ def throw_value(values: Values, score: int, rival: int, stake: int, dice: int) -
         return float(values.throws[values.offsets[score] + row * values.dice + dice - 1])
     # Past the table's edge the game is all but won, and the player banks at the first chance.
     safe = float(values.chases[dice - 1])
-    banked, bust = end_value(values, score + stake, rival), end_value(values, score, rival)
+    banked = end_value(values, score + stake, rival)
+    bust = end_value(values, score, rival)
     return safe * banked + (1.0 - safe) * bust
 
 
 def judge(values: Values, packed: Any, events: Any, verdicts: Any, sums: Any) -> None:
-    """The loop behind `judging.judge`."""
+    """Fill in a verdict for each throw of two-player games. This is the loop of `judging.judge`.
+
+    `sums[LUCK, game, seat]` gets the luck of the seat's own throws. `sums[COSTS]` gets the cost of
+    its moves, and `sums[WORST]` the cost of its costliest move that is no forfeit.
+    """
     rules = packed[0]
     for at in range(len(events)):
-        event, verdict = events[at], verdicts[at]
-        score, rival, stake = event.score // STEP, event.rival // STEP, event.turn_points // STEP
-        best, with_keep, chosen, best_move = -1.0, 0.0, 0.0, event.move
+        event = events[at]
+        verdict = verdicts[at]
+        score = event.score // STEP
+        rival = event.rival // STEP
+        stake = event.turn_points // STEP
+        best_move = event.move
+        # These become the values of the best move, the best with the same keep, and the one made.
+        best = -1.0
+        with_keep = chosen = 0.0
         if event.move == BUST or event.move == WINNING_THROW:
             best = end_value(values, score, rival) if event.move == BUST else 1.0
             with_keep = chosen = best
         else:
             for keep in range(rules.keep_count[event.throw]):
                 total = stake + rules.keep_points[keep, event.throw] // STEP
-                left = rules.keep_dice_left[keep, event.throw]
-                throwing = throw_value(values, score, rival, total, left)
-                stopping = stop_value(values, score, rival, total, left)
+                dice_left = rules.keep_dice_left[keep, event.throw]
+                throwing = throw_value(values, score, rival, total, dice_left)
+                stopping = stop_value(values, score, rival, total, dice_left)
                 better = max(throwing, stopping)
                 if better > best:
-                    best, best_move = better, 2 * keep + (stopping > throwing)
+                    best = better
+                    best_move = 2 * keep + (stopping > throwing)
                 if event.move != FORFEIT and keep == event.move // 2:
-                    with_keep, chosen = better, stopping if event.move % 2 else throwing
+                    with_keep = better
+                    chosen = stopping if event.move % 2 else throwing
         verdict.before = throw_value(values, score, rival, stake, event.dice)
-        verdict.value, verdict.best_move = chosen, best_move
-        verdict.cost, verdict.keep_cost = best - chosen, best - with_keep
+        verdict.value = chosen
+        verdict.best_move = best_move
+        verdict.cost = best - chosen
+        verdict.keep_cost = best - with_keep
         if in_table(values, score, rival, stake):
-            sums[0, event.game, event.seat] += best - verdict.before
-        sums[1, event.game, event.seat] += verdict.cost
+            sums[LUCK, event.game, event.seat] += best - verdict.before
+        sums[COSTS, event.game, event.seat] += verdict.cost
         if event.move != FORFEIT:
-            sums[2, event.game, event.seat] = max(sums[2, event.game, event.seat], verdict.cost)
+            worst_so_far = sums[WORST, event.game, event.seat]
+            sums[WORST, event.game, event.seat] = max(worst_so_far, verdict.cost)
 
 
 def fill_stops(values: Values, scores: Any, rivals: Any, top: int, stops: Any) -> None:
-    """`stops[total, pair]`: the value of banking up to that total, or -1 where no bank can."""
+    """Set `stops[total, pair]` to the value of banking up to that total, or -1 if no bank can."""
     for pair in range(len(scores)):
         for total in range(top):
             stake = total - scores[pair]
-            can_bank = stake > 0 and stake >= least(values, scores[pair])
+            can_bank = stake > 0 and stake >= least_bank_at(values, scores[pair])
             stops[total, pair] = end_value(values, total, rivals[pair]) if can_bank else -1.0
