@@ -41,7 +41,7 @@ def shorten(text: str, most: int) -> str:
         return text
     head = most // 2
     tail = most - head - 1
-    return f"{text[:head]}…{text[-tail:]}"
+    return f"{text[:head]}…{text[len(text) - tail :]}"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -16,7 +16,7 @@ from arena.solver.cache import solution_for
 from arena.solver.judging import judge
 from arena.solver.solution import Solution
 from arena.store.entrants import Labels
-from arena.store.games import keys_called, naming, records_of
+from arena.store.games import explaining_damage, keys_called, records_of
 from arena.store.models import Run, StoredMatch
 from arena.store.store import Store
 from arena.text import suggest
@@ -41,7 +41,7 @@ def decisions_of(store: Store, run: Run, labels: Labels, bot: str | None) -> Ite
     for match in matches:
         names = np.array([labels[player] for player in match.bots], dtype=object)
         for rotations in store.batches(match.id):
-            with naming(run, match):
+            with explaining_damage(run, match):
                 for batch in rotations:
                     for part in records_of(match, batch).parts():
                         columns = _columns(run, match, batch.rotation, part, solution, key)

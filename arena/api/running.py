@@ -117,7 +117,7 @@ def play_and_show(request: RunRequest, spec: RunSpec, finder: Finder) -> Results
         page = spec.settings.results_dir / page_name(store, finished.run)
         if isinstance(request.report, Path):
             page = request.report
-        write_page(page, page_of(spec.joins.shown(finished.run, store)))
+        write_page(page, page_of(spec.joins.page_contents(finished.run, store)))
     note(f"Report: {shown(page)}")
     return replace(results, report=page)
 

@@ -17,7 +17,7 @@ from arena.entrants.folder import NotLoaded
 from arena.entrants.handed_in import holds_handed_in
 from arena.entrants.saves import stamps_of
 from arena.errors import ArenaError, InputError
-from arena.history.changes import broken_in
+from arena.history.changes import broken_bots
 from arena.news import note
 from arena.report import summary
 from arena.report.logs import delete_logs
@@ -107,7 +107,7 @@ class _Watcher:
             results = play_and_show(request, spec, finder)
         self._last_field = field
         self._drawn_seed = results.seed if settings.seed is None else None
-        self._keep(_Played(settings.store_path, int(results.run or 0), broken_in(results)))
+        self._keep(_Played(settings.store_path, int(results.run or 0), broken_bots(results)))
 
     def _only_newly_broken(self, field: Field) -> list[NotLoaded]:
         """Return the files that no longer load, but only if no other bot has changed."""

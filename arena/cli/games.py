@@ -43,7 +43,7 @@ def replay(
     GAME is an id such as 7.12.305: run, match and game. 12.305 is in the latest tournament.
     """
     from arena.api.workbench.replay_bot import replay_bot
-    from arena.course.opening import history_around
+    from arena.course.opening import history_of_run
     from arena.report import replay, report, viewer
     from arena.report.saving import write_page
     from arena.solver.cache import solution_for
@@ -55,7 +55,7 @@ def replay(
         note("Warning: --isolation has no effect without --bot.")
     with options.open_store(store) as stored:
         stored_game = find_game(stored, game)
-        labels = history_around(stored, stored_game.run).games_of(stored_game.run).labels
+        labels = history_of_run(stored, stored_game.run).games_of(stored_game.run).labels
     asked = {}
     if bot:
         answers = replay_bot(stored_game, labels, options.store_path(store), bot, seat, isolation)

@@ -89,7 +89,7 @@ def run(file: Path, output: str, strict: bool, watch: bool, **flags: Any) -> Non
 @click.option("--report", "page", type=options.FILE, help="Where to write the page.")
 def report(run: int | None, store: Path | None, page: Path | None) -> None:
     """Write the page of a stored run again; by default, of the latest."""
-    from arena.course.opening import history_around
+    from arena.course.opening import history_of_run
     from arena.course.pages import write_report
     from arena.files import shown
     from arena.report.pages import page_name
@@ -101,7 +101,7 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
         if any(page_name(stored, later) == path.name for later in later_runs):
             # The usual name belongs to the latest run's page.
             path = path.with_stem(f"{path.stem}-run-{chosen.id}")
-        write_report(history_around(stored, chosen), chosen, page or path)
+        write_report(history_of_run(stored, chosen), chosen, page or path)
     click.echo(shown(page or path))
 
 
@@ -112,7 +112,7 @@ def report(run: int | None, store: Path | None, page: Path | None) -> None:
 def league(file: Path | None, store: Path | None, output: str) -> None:
     """Print the season's table from a tournament's editions."""
     from arena.course.history import History
-    from arena.course.opening import history_around
+    from arena.course.opening import history_of_run
     from arena.course.seasons import edition_views, load_season
     from arena.report import season
 
@@ -123,7 +123,7 @@ def league(file: Path | None, store: Path | None, output: str) -> None:
         else:
             stored = stack.enter_context(options.open_store(store))
             runs = [run for run in stored.runs() if run.edition and run.is_readable]
-            history = history_around(stored, runs[-1]) if runs else None
+            history = history_of_run(stored, runs[-1]) if runs else None
         if not (history and history.editions()):
             of_file = f" of {file}" if file else ""
             raise InputError(
@@ -206,14 +206,14 @@ def _bot_labels(run: "Run") -> list[str]:
 @click.option("--bot", help="With --moves: only this bot's.")
 def export(run: int | None, store: Path | None, output: str, moves: bool, bot: str | None) -> None:
     """Print one row for each game of a run; by default, of the latest."""
-    from arena.course.opening import history_around
+    from arena.course.opening import history_of_run
     from arena.report.tables import csv_lines
 
     if bot and not moves:
         raise InputError("--bot is for --moves.")
     with options.open_store(store) as stored:
         chosen = stored.run(run)
-        view = history_around(stored, chosen).games_of(chosen)
+        view = history_of_run(stored, chosen).games_of(chosen)
         parts = _decisions_in_parts(view, bot) if moves else _games_in_parts(view)
         for number, (names, rows) in enumerate(parts):
             if output != "csv":

@@ -21,7 +21,7 @@ from arena.store.models import Run
 from arena.text import listed, suggest
 
 
-def line_up_then(
+def corrected_line_up(
     history: History, run: Run, file: TournamentFile, finder: Finder, update: Sequence[str]
 ) -> Catalog:
     """Return the edition's entrants with the code that they had.

@@ -74,7 +74,7 @@ def _is_of_edition(run: Run, edition: str | None) -> bool:
     return fold(run.edition or "") == fold(edition or "")
 
 
-def settings_then(
+def corrected_settings(
     history: History, run: Run, file: TournamentFile, given: Collection[str]
 ) -> TournamentFile:
     """Return the file with the edition's own settings, but for those that are being corrected.

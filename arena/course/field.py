@@ -8,9 +8,9 @@ from arena.config.course.hand_ins.records import HandIn, Route, State
 from arena.config.course.people import People, Person, key_of
 from arena.config.file import TournamentFile
 from arena.course.catalog import CourseCatalog, with_owners
-from arena.course.corrected_lineup import line_up_then
+from arena.course.corrected_lineup import corrected_line_up
 from arena.course.finalists import source_of
-from arena.course.finder import code_of
+from arena.course.finder import copied_code_hash
 from arena.course.history import History
 from arena.course.ownership import claim_folder
 from arena.entrants.catalog import Catalog
@@ -25,7 +25,7 @@ from arena.text import fold, suggest
 
 
 @dataclass(frozen=True)
-class Entry:
+class HandInEntry:
     """This is what a run keeps of how a person's code came to be there."""
 
     hand_in: HandIn | None = None
@@ -34,7 +34,7 @@ class Entry:
     """If the person's latest hand-in was held or refused, so that this one plays, this says why."""
 
     @classmethod
-    def of(cls, stored: StoredEntrant) -> "Entry":
+    def of(cls, stored: StoredEntrant) -> "HandInEntry":
         return cls(stored.hand_in, stored.late, stored.refused)
 
 
@@ -46,11 +46,11 @@ class CourseField(Field):
     disqualified: Mapping[EntrantId, str] = field(default_factory=dict)
     """These are all the disqualified, with their labels."""
     absent: Sequence[Absence] = ()
-    entries: Mapping[str, Entry] = field(default_factory=dict)
+    entries: Mapping[str, HandInEntry] = field(default_factory=dict)
     """This maps each person's id to their entry."""
 
-    def entry_of(self, bot: Entrant) -> Entry:
-        return self.entries.get(bot.person, Entry())
+    def entry_of(self, bot: Entrant) -> HandInEntry:
+        return self.entries.get(bot.person, HandInEntry())
 
     def _catalog(self) -> Catalog:
         """Return the bots that a format's options may name, the disqualified included."""
@@ -71,7 +71,7 @@ def field_of(
     plays once. If that leaves fewer than `least`, it is a mistake.
     """
     if corrected:
-        lineup = line_up_then(history, corrected, file, finder, update)
+        lineup = corrected_line_up(history, corrected, file, finder, update)
     else:
         lineup = line_up(file, finder, least)
         if any(bot.person for bot in lineup.bots):
@@ -89,24 +89,24 @@ def field_of(
     return CourseField(entrants, not_loaded, people, barred, history.disqualified, absent, entries)
 
 
-def _entry_today(bot: Entrant, people: People, finder: Finder) -> Entry:
+def _entry_today(bot: Entrant, people: People, finder: Finder) -> HandInEntry:
     """Find the hand-in by the code that was copied, since an upload may have arrived meanwhile."""
     hand_ins = people.hand_ins_of(bot.person)
-    code = code_of(finder, bot.source.location)
+    code = copied_code_hash(finder, bot.source.location)
     hand_in = rules.taken_with(hand_ins, code) or HandIn(state=State.TAKEN, step=0, code=code)
     unsettled = rules.unsettled(hand_ins)
-    return Entry(hand_in, hand_in.late, unsettled.why if unsettled else "")
+    return HandInEntry(hand_in, hand_in.late, unsettled.why if unsettled else "")
 
 
 def _entries_then(
     bots: Sequence[Entrant], run: Run, update: Sequence[str], history: History
-) -> dict[str, Entry]:
+) -> dict[str, HandInEntry]:
     """Return the edition's own entries for those who keep the code that they had in it."""
     ids = history.ids
     updated = set(map(ids.typed, update))
     then = {ids.today(each.id): each for each in (*run.setup.entrants, *run.setup.barred)}
     return {
-        bot.person: Entry.of(then[ids.today(bot.id)])
+        bot.person: HandInEntry.of(then[ids.today(bot.id)])
         for bot in bots
         if bot.person and ids.today(bot.id) in then.keys() - updated
     }
@@ -175,7 +175,7 @@ def _absences(
         if history.ids.today(EntrantId.of(person.name, person.id)) in history.disqualified:
             return Absence(*who, Reason.DISQUALIFIED)
         if failure := failures.get(person):
-            code = code_of(finder, failure.file)
+            code = copied_code_hash(finder, failure.file)
             return Absence(*who, Reason.NOT_LOADED, failure.error, code)
         if person.id in loaded:
             return Absence(*who, Reason.NOT_ENTERED)

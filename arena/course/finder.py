@@ -39,7 +39,7 @@ class CourseFinder(Finder):
         return not self._is_named_by_the_file
 
 
-def code_of(finder: Finder, location: str) -> str:
+def copied_code_hash(finder: Finder, location: str) -> str:
     """Return the `code_hash` of what a finder has copied from the bots folder under this name."""
     files = finder.copied.get(location)
     return "" if files is None else code_in_manifest(files, location)

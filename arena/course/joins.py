@@ -11,7 +11,7 @@ from arena.course import corrections
 from arena.course.field import CourseField, field_of, with_secret_keys
 from arena.course.opening import earlier_runs, history_of, note_sources, warn_of_unknown_aliases
 from arena.course.ownership import claim_folder
-from arena.course.pages import shown_in
+from arena.course.pages import page_contents_in
 from arena.course.seeds import with_the_editions_seeds
 from arena.course.shelf import with_hand_edits
 from arena.entrants.discovery import Finder
@@ -24,7 +24,7 @@ from arena.store.entrants import StoredEntrant
 from arena.store.models import Run
 from arena.store.store import Store
 from arena.text import listed
-from arena.tournament.joins import Joins, Shown
+from arena.tournament.joins import Joins, PageContents
 
 
 class CourseJoins(Joins):
@@ -65,7 +65,7 @@ class CourseJoins(Joins):
             if not (self._corrected or self._update):
                 earlier = corrections.edition_played_again(history, self._edition)
             if earlier:
-                file = corrections.settings_then(history, earlier, file, self._given)
+                file = corrections.corrected_settings(history, earlier, file, self._given)
         self._settings = file.settings
         return file
 
@@ -115,8 +115,8 @@ class CourseJoins(Joins):
     def remarks(self) -> list[str]:
         return absence_lines(self._field.absent)
 
-    def shown(self, run: Run, store: Store) -> Shown:
-        return shown_in(history_of(self._settings, store), run)
+    def page_contents(self, run: Run, store: Store) -> PageContents:
+        return page_contents_in(history_of(self._settings, store), run)
 
     def _as_stored(self, bot: Entrant, secret: str) -> StoredEntrant:
         entry = self._field.entry_of(bot)

@@ -42,7 +42,7 @@ def note_sources(settings: Settings, store: Store, season: str) -> None:
     store.seasons.set_sources(season, [by_file[path] for path in paths if path in by_file])
 
 
-def history_around(store: Store, run: Run) -> History:
+def history_of_run(store: Store, run: Run) -> History:
     """Return the history of a run's season, under its file as it is today.
 
     If the file is gone or cannot be read, what it said at the latest run counts.
@@ -73,7 +73,7 @@ def finals_of(history: History) -> list[History]:
         run = _newest_readable_run(history.store, season)
         if run is None:
             continue
-        final = history_around(history.store, run)
+        final = history_of_run(history.store, run)
         people = history.people if history.has_roster else final.people
         aliases = history.settings.course.aliases | final.settings.course.aliases
         finals.append(

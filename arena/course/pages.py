@@ -12,10 +12,10 @@ from arena.report.saving import write_page
 from arena.report.templates import render
 from arena.stats.season import Season
 from arena.store.models import Run
-from arena.tournament.joins import Shown
+from arena.tournament.joins import PageContents
 
 
-def shown_in(history: History, run: Run) -> Shown:
+def page_contents_in(history: History, run: Run) -> PageContents:
     """Return what a run's page shows. For an edition, that includes the season up to that run."""
     season = None
     if run.edition:
@@ -23,18 +23,18 @@ def shown_in(history: History, run: Run) -> Shown:
             season = load_season(history, edition_views(history, until=run.id))
         except InputError as error:
             note(f"The page shows no season. {error}")
-    return _shown(history, run, season)
+    return _page_contents(history, run, season)
 
 
 def write_report(history: History, run: Run, path: Path) -> None:
-    write_page(path, page_of(shown_in(history, run)))
+    write_page(path, page_of(page_contents_in(history, run)))
 
 
 def run_page(
     history: History, run: Run, season: Season | None, home: str = "", *, site: str = ""
 ) -> str:
     """Make a run's page for a site. `page_of` explains `home` and `site`."""
-    return page_of(_shown(history, run, season), home, site)
+    return page_of(_page_contents(history, run, season), home, site)
 
 
 def season_page(overview: Overview, pages: Mapping[int, str]) -> str:
@@ -43,6 +43,6 @@ def season_page(overview: Overview, pages: Mapping[int, str]) -> str:
     return render("index.html", **vars(overview), title=title, pages=pages, games=[])
 
 
-def _shown(history: History, run: Run, season: Season | None) -> Shown:
+def _page_contents(history: History, run: Run, season: Season | None) -> PageContents:
     is_public = run.setup.has_roster or history.has_roster
-    return Shown(history.view(run), is_public, season)
+    return PageContents(history.view(run), is_public, season)

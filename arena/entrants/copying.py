@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from arena.entrants.folder import MANIFEST, Contents, Outline, outline_of
-from arena.entrants.size import TooLarge, is_document, to_leave_out
+from arena.entrants.size import is_document, to_leave_out
 from arena.entrants.starter import authors_bytes, is_starter
 from arena.files import is_clutter
 from arena.game.entrant import Source
@@ -48,7 +48,7 @@ def own_hash(manifest: Manifest, location: str) -> str:
 
 
 def within_size(snapshot: Snapshot, source: Source, size_kb: int, with_shared: bool) -> Source:
-    """Return the source without the files that `size_kb` leaves out. Raises `Unreadable`."""
+    """Return the source without the files that `size_kb` leaves out. Raises `TooLarge`."""
     manifest = snapshot.manifest(source.digest)
     names = {}
     sizes = {}
@@ -60,10 +60,7 @@ def within_size(snapshot: Snapshot, source: Source, size_kb: int, with_shared: b
             sizes[own_name] = file.stat().st_size
             if own_name == "__init__.py":
                 sizes[own_name] = authors_bytes(file.read_bytes())
-    try:
-        left_out = {names[own_name] for own_name in to_leave_out(sizes, size_kb)}
-    except TooLarge as error:
-        raise Unreadable(str(error)) from None
+    left_out = {names[own_name] for own_name in to_leave_out(sizes, size_kb)}
     if not left_out:
         return source
     kept = {name: file_hash for name, file_hash in manifest.items() if name not in left_out}

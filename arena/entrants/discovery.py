@@ -25,13 +25,14 @@ from arena.entrants.folder import MANIFEST, Contents, NotLoaded, Outline, sort_f
 from arena.entrants.handed_in import holds_handed_in, is_handed_in
 from arena.entrants.needed_files import brought_along
 from arena.entrants.programs import program_of
+from arena.entrants.size import TooLarge
 from arena.errors import InputError
 from arena.files import shown
 from arena.game.entrant import BotInfo, Entrant, Source
 from arena.game.faults import KILLED, Fault
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.inside.loading import describe, is_bot
-from arena.hosting.inside.notebook import CELL_NAME, SKIP_MARK
+from arena.hosting.inside.notebook_marks import CELL_NAME, SKIP_MARK
 from arena.hosting.isolator import Isolator
 from arena.hosting.launchers import Launcher
 from arena.hosting.snapshot import Manifest
@@ -171,13 +172,15 @@ class Finder:
                     sources[replace(source, handed_in=handed_in)] = outline
                 except Unreadable as error:
                     found.append(NotLoaded(path.name, str(error)))
+                except TooLarge as error:
+                    found.append(NotLoaded(path.name, str(error), kilobytes=error.kilobytes))
         self.seen |= sources
         for bots in self._examine_all(sources):
             found += bots
         return found
 
     def _copy(self, path: Path, contents: Contents, copier: Copier) -> Source:
-        """Copy one submission into the snapshot. Raises `Unreadable`, also if it is too large."""
+        """Copy one submission into the snapshot. Raises `Unreadable` or `TooLarge`."""
         source = copier.source_of(path, contents)
         if path.parent == self._folder:
             self.copied[path.name] = copier.copy(path, path.parent)
@@ -296,42 +299,50 @@ def _load_failure(source: Source, outline: Outline, fault: Fault) -> NotLoaded:
         where = f"line {fault.line}: "
     else:
         where = f"{fault.file}, line {fault.line}: "
-    advice = _how_to_skip(fault, source) or _advice(fault)
+    error = where + fault.message
+    if advice := _advice(fault, source):
+        error += f". {advice}"
     return NotLoaded(
         file=source.location,
-        error=where + fault.message + advice,
+        error=error,
         traceback=fault.traceback,
         names=tuple(outline.classes),
-        place=(fault.file, fault.line),
+        fault=fault,
+        advice_to_its_author=_how_an_author_skips(fault) or _how_to_do_without_input(fault),
     )
 
 
-def _how_to_skip(fault: Fault, source: Source) -> str:
-    """Say how to skip the notebook's cell that failed, or return "" if no cell did.
+def _failed_cell(fault: Fault) -> tuple[str, str] | None:
+    """Find the notebook and the number of the cell that failed, if a cell did.
 
     That is the cell that was running, though it may have called a function of another cell.
     """
     cells = re.findall(rf'{CELL_NAME}", line \d+(?:, in <module>)?$', fault.traceback, re.M)
-    if not cells:
-        return ""
-    notebook, number = cells[-1]
-    cell = shlex.quote(f"{source.location}={notebook}:{number}")
-    return (
-        f". To leave cell {number} out, make `{SKIP_MARK}` its first line. The organiser can "
-        f"instead import it with --skip {cell}"
-    )
+    return cells[-1] if cells else None
 
 
-def _advice(fault: Fault) -> str:
-    """Say what to do about one of the commonest failures, or return "" for any other."""
-    if fault.error == "ModuleNotFoundError":
-        return (
-            ". That library is not installed where the tournament runs, and no file of that name "
-            "was handed in. Hand the file in too, do without it, or ask the organiser to install it"
-        )
+def _how_an_author_skips(fault: Fault) -> str:
+    cell = _failed_cell(fault)
+    return f"To leave cell {cell[1]} out, make `{SKIP_MARK}` its first line" if cell else ""
+
+
+def _how_to_do_without_input(fault: Fault) -> str:
     if fault.error == "EOFError" and "reading a line" in fault.message:
         return (
-            ". It calls input() as soon as it is loaded, and in a tournament nobody is there to "
+            "It calls input() as soon as it is loaded, and in a tournament nobody is there to "
             'type. Remove the call, or indent it under `if __name__ == "__main__":`'
         )
     return ""
+
+
+def _advice(fault: Fault, source: Source) -> str:
+    """Say what to do about one of the commonest failures, or return "" for any other."""
+    if cell := _failed_cell(fault):
+        flag = f"--skip {shlex.quote(f'{source.location}={cell[0]}:{cell[1]}')}"
+        return f"{_how_an_author_skips(fault)}. The organiser can instead import it with {flag}"
+    if fault.error == "ModuleNotFoundError":
+        return (
+            "That library is not installed where the tournament runs, and no file of that name "
+            "was handed in. Hand the file in too, do without it, or ask the organiser to install it"
+        )
+    return _how_to_do_without_input(fault)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.files import is_clutter
+from arena.game.faults import Fault
 
 MANIFEST = "bot.yaml"
 
@@ -46,8 +47,12 @@ class NotLoaded:
     names: tuple[str, ...] = ()
     """These are the bots that it seems meant to hold."""
     is_plugin: bool = False
-    place: tuple[str, int] = ("", 0)
-    """This is the file and the line of its error."""
+    fault: Fault | None = field(default=None, compare=False)
+    """If it failed as it was being loaded, this is how."""
+    advice_to_its_author: str = ""
+    """This is a sentence on how to get round the fault, with no word of the organiser's flags."""
+    kilobytes: int = 0
+    """If it is over `size_kb`, this is its size."""
     owner: str = ""
     """This is the label of the person whose file it is, if it is someone's."""
 
@@ -165,7 +170,7 @@ def _is_test(name: str) -> bool:
 
 def _is_misnamed_bot(file: Path) -> bool:
     """Whether a file that is named as a test has a `decide` and no test."""
-    tree = parsed(code_of(file))
+    tree = parsed(read_code(file))
     if tree is None:
         return False
     functions = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
@@ -174,7 +179,7 @@ def _is_misnamed_bot(file: Path) -> bool:
     return has_decide and not has_test
 
 
-def code_of(file: Path) -> bytes:
+def read_code(file: Path) -> bytes:
     """Read as much of a file as code can fill. A file that cannot be read gives no bytes."""
     with suppress(OSError):
         if file.is_file():

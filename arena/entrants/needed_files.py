@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from arena.entrants.folder import code_of, imported_names, outline_of_trees, parsed
+from arena.entrants.folder import imported_names, outline_of_trees, parsed, read_code
 from arena.files import is_clutter
 from arena.text import file_name
 
@@ -34,7 +34,7 @@ def _needed_by(file: Path, home: Path, read_notebook: ReadNotebook | None) -> li
     """List what one file imports or names. `home` is the folder that the submission is in."""
     trees: Sequence[ast.Module]
     if file.suffix.lower() == ".py":
-        tree = parsed(code_of(file))
+        tree = parsed(read_code(file))
         trees = [tree] if tree else []
         texts = outline_of_trees(trees).texts
     elif read_notebook and file.suffix.lower() == ".ipynb" and file.is_file():

@@ -12,7 +12,7 @@ from arena.config.parsing import Value, read_yaml
 from arena.entrants.building import built
 from arena.entrants.folder import MANIFEST
 from arena.game.entrant import BotInfo, Entrant, Source
-from arena.hosting.inside.spawned_supervisor import WINDOWS, find_program, windows_names
+from arena.hosting.inside.program_names import WINDOWS, find_program, windows_names
 from arena.hosting.launchers import Launcher
 from arena.hosting.snapshot import Manifest, Snapshot
 

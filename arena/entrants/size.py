@@ -14,6 +14,10 @@ _DOCUMENT = re.compile(
 class TooLarge(Exception):
     """A submission is over `size_kb`. The message says by how much."""
 
+    def __init__(self, kilobytes: int, size_kb: int) -> None:
+        super().__init__(f"its files are {kilobytes:,} kB together, and size_kb allows {size_kb:,}")
+        self.kilobytes = kilobytes
+
 
 def is_document(path: str) -> bool:
     """Whether a file is of a kind that is meant for people, such as a README or a report."""
@@ -36,9 +40,7 @@ def to_leave_out(sizes: Mapping[str, int], size_kb: int) -> list[str]:
         if not (is_document(path) or path.startswith(results_folders))
     }
     if _kilobytes(needed) > size_kb:
-        raise TooLarge(
-            f"its files are {_kilobytes(needed):,} kB together, and size_kb allows {size_kb:,}"
-        )
+        raise TooLarge(_kilobytes(needed), size_kb)
     return [path for path in sizes if path not in needed]
 
 

@@ -78,7 +78,7 @@ class HumanGame(ABC):
         """Return how many players still have their turn after this seat, in the final round."""
         return (int(self.state["closer"]) - seat - 1) % len(self.names)
 
-    def code_of(self, dice: Iterable[int], bank: bool) -> int:
+    def encoded_move(self, dice: Iterable[int], bank: bool) -> int:
         """Return the byte of a person's move, or raise `IllegalMove`."""
         view = self.view
         code = moves.encode(view, Move(dice, bank))
@@ -89,7 +89,7 @@ class HumanGame(ABC):
 
     def choose(self, dice: Iterable[int], bank: bool) -> None:
         """Make a person's move. One that raises `IllegalMove` costs nothing and changes nothing."""
-        self.play(self.code_of(dice, bank))
+        self.play(self.encoded_move(dice, bank))
 
     @abstractmethod
     def play(self, code: int) -> None:

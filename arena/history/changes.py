@@ -76,7 +76,7 @@ def _earlier_versions(
     def broken_bots(old: Run) -> set[str]:
         if old.finished:
             with suppress(DamagedData):
-                return broken_in(store.outcome(old).results)
+                return broken_bots(store.outcome(old).results)
         return set()
 
     for old in reversed(earlier_runs):
@@ -99,7 +99,7 @@ def _earlier_versions(
     return versions
 
 
-def broken_in(results: PlainResults | None) -> set[str]:
+def broken_bots(results: PlainResults | None) -> set[str]:
     """Return the bots that forfeited over a tenth of their games. Any edit would beat that."""
     if not results:
         return set()

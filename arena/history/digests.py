@@ -55,12 +55,12 @@ def schedule_of(store: Store, matches: Sequence[StoredMatch]) -> Schedule:
     return schedule
 
 
-def code_of(run: Run) -> dict[str, str]:
+def published_hashes(run: Run) -> dict[str, str]:
     """Return the published hash of each entrant's code and parameters, by key."""
     return {key: entrant.published_hash for key, entrant in run.entrants.items()}
 
 
-def digest_of(run: Run, schedule: Schedule) -> str:
+def stored_run_digest(run: Run, schedule: Schedule) -> str:
     """Return the digest of a stored run."""
     terms = DigestedSettings(
         version=run.setup.digest_version,
@@ -71,7 +71,7 @@ def digest_of(run: Run, schedule: Schedule) -> str:
         rules=run.setup.rules,
         limits=run.setup.limits,
     )
-    return run_digest(terms, code_of(run), schedule)
+    return run_digest(terms, published_hashes(run), schedule)
 
 
 def _digest(*parts: object) -> str:

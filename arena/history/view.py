@@ -17,7 +17,7 @@ from arena.stats.results import PlainResults
 from arena.stats.standings import in_name_order, standings_of
 from arena.stats.tally import Tally
 from arena.store.entrants import Labels, StoredEntrant
-from arena.store.games import game_rows, naming
+from arena.store.games import explaining_damage, game_rows
 from arena.store.models import Outcome, Profile, Run, RunFault, StoredMatch
 from arena.store.store import Store
 
@@ -138,7 +138,7 @@ class RunView(GamesView):
         rules = self.run.setup.rules
         solution = solution_for(rules) if with_analysis else None
         analyser = Analyser(rules, solution)
-        with naming(self.run, match):
+        with explaining_damage(self.run, match):
             return summarise_stored(analyser, self.store, match).tally
 
     def _without_the_disqualified(self, results: PlainResults) -> PlainResults:
@@ -175,7 +175,7 @@ class RunView(GamesView):
         analyser = Analyser(self.run.setup.rules, None)
         for result in self.removed:
             match = self.matches[result.number - 1]
-            with naming(self.run, match):
+            with explaining_damage(self.run, match):
                 findings.merge(summarise_stored(analyser, self.store, match).findings)
         return findings
 
@@ -186,7 +186,7 @@ class RunView(GamesView):
             if not any(result.faults):
                 continue
             match = self.matches[result.number - 1]
-            with naming(self.run, match):
+            with explaining_damage(self.run, match):
                 for rotations in self.store.batches(match.id):
                     for batch in rotations:
                         read_notes(findings, match, batch)

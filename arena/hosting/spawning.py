@@ -27,8 +27,6 @@ from arena.hosting.process import (
     python_command,
 )
 
-__all__ = ["APART", "spawn"]
-
 
 def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
     """Start a bot under a supervisor of its own. Its marker file goes in `scratch`."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, zip_longest
 
 from arena.history.view import RunView
-from arena.report.held import HeldGames, first_game
+from arena.report.page_games import PageGames, first_game
 from arena.stats.results import Match, PlainResults
 from arena.store.models import Example, RunFault
 
@@ -17,30 +17,30 @@ SMALL_FIELD = 16
 _TRIES_A_BOT = 3
 
 
-def choose_games(held: HeldGames, view: RunView, is_public: bool) -> None:
-    """Add a run's games to `held`, the most wanted first.
+def choose_games(page_games: PageGames, view: RunView, is_public: bool) -> None:
+    """Add a run's games to `page_games`, the most wanted first.
 
     A public page has no bots' cards, and marks mistakes only in its featured games.
     """
     results = view.results
     mistakes = {row.bot: view.outcome.profiles[row.bot].mistakes for row in results.standings}
     fault_lists = [faults for faults in faults_by_bot(view).values() if faults]
-    _feature_highlights(held, view, mistakes)
+    _feature_highlights(page_games, view, mistakes)
     for faults in fault_lists[:MAX_FEATURED_FAULTS]:
-        held.feature_fault(faults[0])
+        page_games.feature_fault(faults[0])
     if is_public:
-        held.mistakes_of = ()
-    _add_one_for_each_bot(held, results)
+        page_games.mistakes_of = ()
+    _add_one_for_each_bot(page_games, results)
     for faults in fault_lists:
-        held.add(faults[0].game)
+        page_games.add(faults[0].game)
     if len(results.standings) <= SMALL_FIELD:
-        _add_pairings(held, results)
+        _add_pairings(page_games, results)
     if not is_public:
         for faults in fault_lists:
             for fault in faults[1:MAX_FAULTS_A_BOT]:
-                held.add(fault.game)
-        _add_mistakes(held, mistakes)
-    _add_pairings(held, results)
+                page_games.add(fault.game)
+        _add_mistakes(page_games, mistakes)
+    _add_pairings(page_games, results)
 
 
 def faults_by_bot(view: RunView) -> dict[str, list[RunFault]]:
@@ -52,7 +52,7 @@ def faults_by_bot(view: RunView) -> dict[str, list[RunFault]]:
 
 
 def _feature_highlights(
-    held: HeldGames, view: RunView, mistakes: Mapping[str, Sequence[Example]]
+    page_games: PageGames, view: RunView, mistakes: Mapping[str, Sequence[Example]]
 ) -> None:
     """Feature the run's highlights. `mistakes` has each bot's mistakes, the costliest first.
 
@@ -61,21 +61,21 @@ def _feature_highlights(
     costliest = {bot: examples[0] for bot, examples in mistakes.items() if examples}
     for title, game in view.outcome.highlights.items():
         if title != "worst blunder":
-            held.feature(title, game)
+            page_games.feature(title, game)
         elif costliest:
             culprit = max(costliest, key=lambda bot: costliest[bot].cost or 0)
-            held.feature_mistake(title, culprit, costliest[culprit])
+            page_games.feature_mistake(title, culprit, costliest[culprit])
 
 
-def _add_mistakes(held: HeldGames, mistakes: Mapping[str, Sequence[Example]]) -> None:
+def _add_mistakes(page_games: PageGames, mistakes: Mapping[str, Sequence[Example]]) -> None:
     """Add the game of every bot's costliest mistake, then of every bot's second, and so on."""
     for equally_placed in zip_longest(*mistakes.values()):
         for mistake in equally_placed:
             if mistake is not None:
-                held.add(mistake.game)
+                page_games.add(mistake.game)
 
 
-def _add_one_for_each_bot(held: HeldGames, results: PlainResults) -> None:
+def _add_one_for_each_bot(page_games: PageGames, results: PlainResults) -> None:
     """Add a game for each bot that has none on the page yet, the weakest bot first.
 
     A weak bot is shown against a strong one that also lacks a game. That takes few games, and
@@ -89,26 +89,26 @@ def _add_one_for_each_bot(held: HeldGames, results: PlainResults) -> None:
             matches_of[bot].append(match)
 
     def preference(match: Match) -> tuple[int, int]:
-        already_shown = len(held.bots.intersection(match.bots))
+        already_shown = len(page_games.bots.intersection(match.bots))
         best_rank = min(ranks.get(bot, last_rank) for bot in match.bots)
         return already_shown, best_rank
 
     for row in reversed(results.standings):
-        if row.bot in held.bots:
+        if row.bot in page_games.bots:
             continue
         for match in sorted(matches_of[row.bot], key=preference)[:_TRIES_A_BOT]:
-            if held.add(first_game(match)):
+            if page_games.add(first_game(match)):
                 break
 
 
-def _add_pairings(held: HeldGames, results: PlainResults) -> None:
+def _add_pairings(page_games: PageGames, results: PlainResults) -> None:
     """Add the first game of as many matches as the page has room for.
 
     Neighbours in the standings come first, so that all bots get about as many games. A match whose
     bots all meet in some other game of the page comes last. The live site needs none of these
     games, since it links to them.
     """
-    if held.site:
+    if page_games.site:
         return
     places = defaultdict(int, {row.bot: place for place, row in enumerate(results.standings)})
 
@@ -120,12 +120,12 @@ def _add_pairings(held: HeldGames, results: PlainResults) -> None:
 
     matches = sorted(results.matches, key=distance)
     for match in matches:
-        if held.is_full:
+        if page_games.is_full:
             return
-        if any(pair not in held.pairs for pair in combinations(match.bots, 2)):
-            held.add(first_game(match))
+        if any(pair not in page_games.pairs for pair in combinations(match.bots, 2)):
+            page_games.add(first_game(match))
     for match in matches:
-        if held.is_full:
+        if page_games.is_full:
             return
-        if not held.link_to_match(match):
-            held.add(first_game(match))
+        if not page_games.link_to_match(match):
+            page_games.add(first_game(match))

@@ -7,6 +7,7 @@ someone who has only a private link knows neither. So the words are chosen here,
 from dataclasses import replace
 from typing import TypeVar
 
+from arena.entrants.folder import NotLoaded
 from arena.game.faults import (
     CRASH,
     ILLEGAL_MOVE,
@@ -60,6 +61,21 @@ def problem_in_loading(fault: Fault, limits: Limits) -> str:
     if fault.error == "ModuleNotFoundError":
         return f"{fault.message}. Check its spelling, do without it, or ask the organiser for it."
     return problem_in_play(fault, limits)
+
+
+def why_not_loaded(failure: NotLoaded, limits: Limits) -> str:
+    """Say why a submission gave no bot, and in which line if that is known."""
+    if failure.kilobytes:
+        return f"Its files are {failure.kilobytes:,} kB, and the limit is {limits.size_kb:,} kB."
+    fault = failure.fault
+    if fault is None:
+        return failure.error
+    problem = problem_in_loading(fault, limits)
+    if failure.advice_to_its_author:
+        problem = f"{problem.rstrip('.')}. {failure.advice_to_its_author}."
+    if not fault.line:
+        return problem
+    return f"{fault.file}, line {fault.line}: {problem}"
 
 
 def reworded(fault: SomeFault, limits: Limits) -> SomeFault:

@@ -1,16 +1,16 @@
 """This module gathers from the store what a run's page shows, and names the page's file."""
 
 from arena.errors import DamagedData
-from arena.history.digests import digest_of, schedule_of
+from arena.history.digests import schedule_of, stored_run_digest
 from arena.news import note
 from arena.report.choosing import choose_games
-from arena.report.held import HeldGames
+from arena.report.page_games import PageGames
 from arena.report.report import report_page
 from arena.solver.cache import solution_for
 from arena.store.models import Run
 from arena.store.store import Store
 from arena.text import file_name, fold, slug
-from arena.tournament.joins import Shown
+from arena.tournament.joins import PageContents
 
 
 def page_name(store: Store, run: Run) -> str:
@@ -24,24 +24,24 @@ def page_name(store: Store, run: Run) -> str:
     return f"{stem}.html"
 
 
-def page_of(shown: Shown, home: str = "", site: str = "") -> str:
+def page_of(contents: PageContents, home: str = "", site: str = "") -> str:
     """Make a run's page. `home` is the address of the season's page, if it has one of its own.
 
     On the live site, where every game has an address, `site` is that of its front page.
     """
-    view, is_public, season = shown
+    view, is_public, season = contents
     store = view.store
     run = view.run
     solution = solution_for(run.setup.rules) if view.results.analysed else None
     digest = ""
     try:
-        digest = digest_of(run, schedule_of(store, view.matches))
+        digest = stored_run_digest(run, schedule_of(store, view.matches))
     except DamagedData as error:
         note(f"The page lacks its digest. {error}")
     # A public page tells nobody's faults in full.
-    held = HeldGames(view, solution, own=() if is_public else None, site=site)
-    choose_games(held, view, is_public)
+    page_games = PageGames(view, solution, own=() if is_public else None, site=site)
+    choose_games(page_games, view, is_public)
     store_name = ""
     if store.path and not home and not is_public:
         store_name = store.path.name
-    return report_page(view, held, solution, season, digest, is_public, store_name, home)
+    return report_page(view, page_games, solution, season, digest, is_public, store_name, home)

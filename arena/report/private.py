@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from arena.analysis.own_review import OwnReview
 from arena.history.view import RunView
 from arena.report import figures
-from arena.report.held import HeldGames
+from arena.report.page_games import PageGames
 from arena.report.templates import render
 from arena.store.graded import Grade, Measure
 
@@ -43,7 +43,7 @@ class Feedback:
     notice: str = ""
     match_file: str = ""
     review: OwnReview | None = None
-    held: HeldGames | None = None
+    page_games: PageGames | None = None
     grade: Grade | None = None
     site: str = ""
     """On the live site, this is the address of the front page."""
@@ -54,14 +54,14 @@ class Feedback:
 def feedback_page(feedback: Feedback) -> str:
     results = feedback.view.ranking
     rates = figures.head_to_head(results)
-    held = feedback.held
+    page_games = feedback.page_games
     entrant = feedback.view.entrants.get(feedback.label)
     return render(
         "feedback.html",
         **vars(feedback),
-        games=held.games if held else [],
-        featured=held.featured if held else [],
-        pair_links=held.links_by_pair() if held else {},
+        games=page_games.games if page_games else [],
+        featured=page_games.featured if page_games else [],
+        pair_links=page_games.links_by_pair() if page_games else {},
         results=results,
         run=feedback.view.run,
         row=next((row for row in results.standings if row.bot == feedback.label), None),

@@ -7,8 +7,8 @@ from arena.game.rules import Rules
 from arena.history.view import RunView
 from arena.report import charts, figures
 from arena.report.choosing import MAX_FAULTS_A_BOT, faults_by_bot
-from arena.report.held import HeldGames
 from arena.report.odds import quarters_of_target
+from arena.report.page_games import PageGames
 from arena.report.templates import render
 from arena.solver.solution import Solution
 from arena.stats.season import Season
@@ -21,7 +21,7 @@ MAX_OPPONENT_ROWS = 5000
 
 def report_page(
     view: RunView,
-    held: HeldGames,
+    page_games: PageGames,
     solution: Solution | None,
     season: Season | None,
     digest: str,
@@ -46,7 +46,7 @@ def report_page(
         edition=view.run.edition,
         store=shlex.quote(store) if store else "",
         home=home,
-        site=held.site,
+        site=page_games.site,
         is_public=is_public,
         digest=digest,
         code=None,
@@ -55,11 +55,11 @@ def report_page(
         rules=Rules(**results.rules),
         profiles=view.outcome.profiles,
         faults=faults,
-        fault_links={bot: held.link_to_fault(fault) for bot, fault in first_faults.items()},
-        held=held,
-        games=held.games,
-        featured=held.featured,
-        pair_links=held.links_by_pair(),
+        fault_links={bot: page_games.link_to_fault(fault) for bot, fault in first_faults.items()},
+        page_games=page_games,
+        games=page_games.games,
+        featured=page_games.featured,
+        pair_links=page_games.links_by_pair(),
         opponents={} if is_public else figures.opponents(results, rates),
         most_opponents=max(MAX_OPPONENT_ROWS // max(len(rows), 1), 10),
         line={row.bot: line for line, row in enumerate(rows, start=1)},

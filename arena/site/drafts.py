@@ -17,7 +17,7 @@ from arena.game.dice import one_way
 from arena.site.owners import owner, refuse_if, why_closed, why_no_code_runs
 from arena.site.rendering import page
 from arena.site.visits import Visit, visit
-from arena.store.drafts import Draft, Receipt
+from arena.store.drafts import Draft, RequestReceipt
 from arena.store.uploads import FROM_THE_EDITOR
 from arena.text import fold
 
@@ -106,11 +106,11 @@ def _sent_code() -> str:
     return code
 
 
-def _sent_receipt() -> Receipt | None:
+def _sent_receipt() -> RequestReceipt | None:
     """Return the request's receipt. A form that is sent without the editor's script has none."""
     if "sender" not in request.form:
         return None
-    receipt = Receipt(request.form["sender"], request.form.get("number", 0, int))
+    receipt = RequestReceipt(request.form["sender"], request.form.get("number", 0, int))
     if len(receipt.sender) > 64 or not 0 < receipt.number < _MAX_NUMBER:
         abort(400, "This request was not made by the editor.")
     return receipt

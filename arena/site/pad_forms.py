@@ -21,7 +21,15 @@ from arena.game.entries import (
 )
 from arena.game.moves import WINNING_THROW
 from arena.game.reachable import check_scores, dice_left_at
-from arena.game.rules import MAX_PLAYERS, MAX_POINTS, PENALTY_BUSTS, STEP, Rules, least_bank
+from arena.game.rules import (
+    MAX_PLAYERS,
+    MAX_POINTS,
+    PENALTY_BUSTS,
+    STEP,
+    Rules,
+    least_bank,
+    reaches_target,
+)
 from arena.game.score_pad import ScorePad, Turn
 from arena.game.scoring import SIX_ONES
 from arena.game.story import seats_in
@@ -146,7 +154,8 @@ def _check_same_ending(pad: ScorePad, scores: list[int]) -> None:
     if any(throw.move == WINNING_THROW for throw in pad.turns[-1].throws):
         return
     leaders = [seat for seat, score in enumerate(scores) if score == max(scores)]
-    falls_short = max(scores) < pad.rules.target <= max(pad.between.scores)
+    was_reached = reaches_target(pad.rules, max(pad.between.scores))
+    falls_short = was_reached and not reaches_target(pad.rules, max(scores))
     if falls_short or leaders != seats_in(pad.state["winners"]):
         raise InputError(
             _("These scores would change how the game ended. Undo, or correct the turn itself.")

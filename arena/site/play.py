@@ -29,7 +29,7 @@ from arena.site.solving import NotSolvedYet, SolvingFailed, needed_solution, rea
 from arena.site.starting import starting_page
 from arena.site.visits import visit
 from arena.store.browser_games import BrowserGame
-from arena.strategies.solved import has_no_values
+from arena.strategies.solved import cannot_be_estimated
 
 routes = Blueprint("play", __name__, url_prefix="/play")
 
@@ -150,7 +150,7 @@ def _position(board: Board) -> dict[str, Any]:
         "view": view,
         "kept": request.form.getlist("keep", type=int),
         "keeps": keeps_for_the_page(view) if board.must_choose else {},
-        "can_hint": not has_no_values(board.game.rules),
+        "can_hint": not cannot_be_estimated(board.game.rules),
     }
 
 

@@ -123,7 +123,7 @@ def chosen_move(game: HumanGame, bank: bool) -> int:
     if faces not in (keep.dice for keep in view.keeps):
         raise InputError(_("Keep at least one scoring die. Every kept die must score."))
     try:
-        return game.code_of(faces, bank)
+        return game.encoded_move(faces, bank)
     except IllegalMove as error:
         raise InputError(_("No: {reason}.", reason=error)) from None
 

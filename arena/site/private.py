@@ -18,7 +18,7 @@ from arena.contest.results.match_file import match_file
 from arena.contest.results.trying import VERSION_GAMES
 from arena.course.history import History
 from arena.errors import InputError, TooMany
-from arena.history.digests import digest_of, schedule_of
+from arena.history.digests import schedule_of, stored_run_digest
 from arena.history.view import RunView
 from arena.language import wished
 from arena.report.contest import upload_text
@@ -244,7 +244,7 @@ def feedback(secret: str, number: int) -> str:
 
     def make() -> str:
         now.site.own_pages.count(fold(person.id))
-        digest = digest_of(view.run, schedule_of(now.store, view.matches))
+        digest = stored_run_digest(view.run, schedule_of(now.store, view.matches))
         content = feedback_of(history, view, person, label, digest)
         content.site = root()
         content.home = f"../../{secret}"
@@ -265,7 +265,7 @@ def matches(secret: str, number: int) -> Response:
     _, view, _, entrant = _own_run(now, person, number)
     now.site.own_pages.count(fold(person.id))
     schedule = schedule_of(now.store, view.matches)
-    text = match_file(view, entrant.key, schedule, digest_of(view.run, schedule))
+    text = match_file(view, entrant.key, schedule, stored_run_digest(view.run, schedule))
     return Response(
         text, mimetype="application/json", headers={"Content-Disposition": "attachment"}
     )

@@ -6,7 +6,7 @@ from arena.analysis.own_review import OwnReview, Reviewer
 from arena.analysis.summary import read_notes
 from arena.config.course.people import key_of
 from arena.course.history import History
-from arena.report.held import throw_of_mistake
+from arena.report.page_games import throw_of_mistake
 from arena.store.entrants import Labels
 from arena.store.games import find_game
 from arena.store.models import Example, StoredMatch

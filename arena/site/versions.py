@@ -143,7 +143,7 @@ def grade_in(now: Visit, run: Run, entrant: StoredEntrant) -> Grade | None:
         return graded.given(run.id, entrant.key)
     if not run.edition:
         return None
-    for earlier in reversed(now.store.earlier_like(run)):
+    for earlier in reversed(now.store.runs_of_same_edition(run)):
         if earlier.id < run.id and earlier.is_readable and graded.has_given(earlier.id):
             earlier_entrant = earlier.entrants.get(entrant.key)
             if earlier_entrant and _files_of(now, earlier_entrant) == _files_of(now, entrant):

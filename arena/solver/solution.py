@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.game.bot import Move, View, check_busts
 from arena.game.moves import decode
 from arena.game.packed import Array
-from arena.game.rules import MAX_PLAYERS, STEP, Rules
+from arena.game.rules import MAX_PLAYERS, STEP, Rules, is_last_turn, reaches_target
 from arena.game.scoring import SIX_ONES
 from arena.solver import estimates
 from arena.solver.final_round import make_exact
@@ -40,7 +40,7 @@ class Solution:
     def is_exact(self, scores: Iterable[int]) -> bool:
         """Whether the chances are exact when the players have these scores."""
         scores = tuple(scores)
-        return (self.exact and len(scores) == 2) or max(scores) >= self.rules.target
+        return (self.exact and len(scores) == 2) or reaches_target(self.rules, max(scores))
 
     def win_probability(self, score: int = 0, opponent_score: int = 0) -> float:
         """Return the chance of the one of two players who is about to start a turn.
@@ -197,8 +197,8 @@ class Solution:
             raise InputError(f"A table seats 2 to {MAX_PLAYERS} players, not {len(scores)}.")
         if any(not isinstance(score, Real) or float(score) < 0 or score % STEP for score in scores):
             raise InputError(f"Scores are multiples of {STEP} from 0 up.")
-        if scores[0] >= target:
+        if reaches_target(self.rules, scores[0]):
             raise InputError(f"A player who has reached {target:,} takes no more turns.")
-        if max(scores) >= target and not self.rules.final_round:
+        if is_last_turn(self.rules, max(scores)) and not self.rules.final_round:
             raise InputError(f"An opponent has reached {target:,}, and there is no final round.")
         return tuple(int(score) // STEP for score in scores)

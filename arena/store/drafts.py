@@ -36,7 +36,7 @@ class EarlierDraft(NamedTuple):
     is_whole: bool
 
 
-class Receipt(NamedTuple):
+class RequestReceipt(NamedTuple):
     """A receipt tells one request of the editor from all others. Each sender counts upwards."""
 
     sender: str
@@ -106,12 +106,12 @@ class Drafts:
             self._db.rows("REPLACE INTO drafts VALUES (?, ?, ?, ?)", season, person, *saved)
         return saved
 
-    def has_receipt(self, season: str, person: str, receipt: Receipt) -> bool:
+    def has_receipt(self, season: str, person: str, receipt: RequestReceipt) -> bool:
         """Whether this request, or a later one from its sender, has been carried out."""
         query = f"SELECT 1 FROM receipts WHERE {_OF_PERSON} AND sender = ? AND number >= ?"
         return bool(self._db.rows(query, season, person, *receipt))
 
-    def add_receipt(self, season: str, person: str, receipt: Receipt) -> None:
+    def add_receipt(self, season: str, person: str, receipt: RequestReceipt) -> None:
         """Note that a request has been carried out. Only the latest senders are remembered."""
         self._db.rows("REPLACE INTO receipts VALUES (?, ?, ?, ?)", season, person, *receipt)
         query = (

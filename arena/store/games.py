@@ -49,7 +49,7 @@ class StoredGame:
     def faults_of(self, seat: int) -> list[BatchFault]:
         """Return the first fault of each kind that this seat's bot had in the batch."""
         player = self.players.index(self.seated[seat])
-        with naming(self.run, self.match):
+        with explaining_damage(self.run, self.match):
             return [fault for fault in self.batch.notes.faults if fault.seat == player]
 
 
@@ -84,7 +84,7 @@ def read_game(
     if rotation not in batches:
         return None
     batch = batches[rotation]
-    with naming(run, match):
+    with explaining_damage(run, match):
         records = records_of(match, batch)
         deals = range(records.first_deal, records.first_deal + len(records))
         if deal not in deals:
@@ -117,7 +117,7 @@ def game_rows(store: Store, run: Run, labels: Labels) -> Iterator[list[dict[str,
     for match in store.matches(run):
         for rotations in store.batches(match.id):
             rows = []
-            with naming(run, match):
+            with explaining_damage(run, match):
                 for batch in rotations:
                     for part in records_of(match, batch).parts():
                         games = zip(part.trace(rules).games, part.seats(batch.rotation))
@@ -147,7 +147,7 @@ def records_of(match: StoredMatch, batch: StoredBatch) -> Records:
 
 
 @contextmanager
-def naming(run: Run, match: StoredMatch) -> Iterator[None]:
+def explaining_damage(run: Run, match: StoredMatch) -> Iterator[None]:
     """Make any `DamagedData` from the block say which match is damaged, and what to do."""
     try:
         yield

@@ -165,7 +165,7 @@ class Store:
             )
         return replace(outcome.results, run=run.id, by_elo=outcome.by_elo)
 
-    def earlier_like(self, new: Run) -> list[Run]:
+    def runs_of_same_edition(self, new: Run) -> list[Run]:
         """Return the tournaments of a run's season and edition, finished or not, oldest first."""
         if new.kind != "run":
             return []
@@ -352,7 +352,7 @@ class Store:
         """Delete runs, and the editions, matches and files that nothing else has."""
         for run in runs:
             self._db.rows("DELETE FROM runs WHERE id = ?", run.id)
-            if run.edition and not any(other.finished for other in self.earlier_like(run)):
+            if run.edition and not any(other.finished for other in self.runs_of_same_edition(run)):
                 self.seasons.drop_edition(run.season, run.edition)
         self._db.rows("DELETE FROM matches WHERE id NOT IN (SELECT match FROM schedule)")
         self.code.drop_unused()

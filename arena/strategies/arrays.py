@@ -21,7 +21,7 @@ from arena.solver.kernels import stop_value, throw_value
 from arena.solver.turn import best_means
 from arena.solver.values import Values
 from arena.strategies.folk import Threshold, smallest_keep
-from arena.strategies.solved import has_no_values
+from arena.strategies.solved import cannot_be_estimated
 
 Decide = Callable[[Array, Array], None]
 """Such a function takes the referee's positions, and writes their moves into the second array."""
@@ -49,7 +49,7 @@ def array_player(
         return partial(_random, rules, packed, rng_of)
     if name == "Grandma":
         return partial(_grandma, packed, _fewest_with_all_ones(rules))
-    if name == "MaxScore" or has_no_values(rules):
+    if name == "MaxScore" or cannot_be_estimated(rules):
         return partial(_max_score, packed, best_means(rules, False), best_means(rules, True))
     solution = solve(rules, estimate=True)
     if solution.exact and players == 2:

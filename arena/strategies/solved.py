@@ -65,7 +65,7 @@ class Optimal(Bot):
         players = 1 + len(view.opponent_scores)
         if view.rules is not self._rules:
             self._rules = view.rules
-            self._solution = None if has_no_values(view.rules) else _solution(view.rules)
+            self._solution = None if cannot_be_estimated(view.rules) else _solution(view.rules)
         if self._solution is None:
             return MaxScore().decide(view)
         choices = [(view.total(keep), keep.dice_left) for keep in view.keeps]
@@ -81,7 +81,7 @@ class Optimal(Bot):
 
 
 @lru_cache(maxsize=8)
-def has_no_values(rules: Rules) -> bool:
+def cannot_be_estimated(rules: Rules) -> bool:
     """Whether the rules cannot even be estimated."""
     from arena.solver.layout import NotSolvable
     from arena.solver.model import solvable_rules

@@ -23,8 +23,7 @@ import psutil
 
 from arena.errors import ArenaError, Interrupted
 from arena.game.entrant import Entrant
-from arena.hosting.process import can_fork, environment, python_command
-from arena.hosting.spawning import APART
+from arena.hosting.process import APART, can_fork, environment, python_command
 from arena.news import note
 from arena.text import count
 from arena.tournament.worker import HUNG_UP, Task, Worker, serve

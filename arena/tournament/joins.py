@@ -13,7 +13,7 @@ from arena.store.models import Run
 from arena.store.store import Store
 
 
-class Shown(NamedTuple):
+class PageContents(NamedTuple):
     """This holds what a run's page shows."""
 
     view: RunView
@@ -48,6 +48,6 @@ class Joins:
         """Return lines for the summary under the standings."""
         return []
 
-    def shown(self, run: Run, store: Store) -> Shown:
+    def page_contents(self, run: Run, store: Store) -> PageContents:
         """Return what the run's page shows."""
-        return Shown(RunView(store, run))
+        return PageContents(RunView(store, run))

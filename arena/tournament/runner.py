@@ -23,7 +23,7 @@ from arena.stats.standings import in_name_order, match_of, standings_of
 from arena.stats.tally import Tally
 from arena.store.models import BatchNotes, Outcome, Run, StoredBatch, StoredMatch, pack
 from arena.store.store import Store
-from arena.strategies.solved import has_no_values
+from arena.strategies.solved import cannot_be_estimated
 from arena.tournament import cautions, reuse, seeds
 from arena.tournament.compiling import compiling_meanwhile
 from arena.tournament.executors import Executor, Processes
@@ -268,7 +268,7 @@ class _Stages:
         """Return a note for a bot that plays by the solution, if that is not exact in this run."""
         if not (self._bots[key].info.needs_solution and estimated):
             return None
-        if has_no_values(self._settings.rules):
+        if cannot_be_estimated(self._settings.rules):
             return "an approximation: these rules cannot be estimated, so it plays as MaxScore"
         return "an approximation: it plays by estimated chances"
 

@@ -16,7 +16,7 @@ def drawn_seed() -> str:
 def begin(store: Store, spec: RunSpec, run: Run) -> Run:
     """Store a new run, or have it take over the interrupted run of the same plan."""
     with store.transaction():
-        earlier = store.earlier_like(run)
+        earlier = store.runs_of_same_edition(run)
         same_plan = [old for old in earlier if old.plan == run.plan and old.state != "running"]
         if same_plan and not same_plan[-1].finished and not spec.fresh:
             interrupted = same_plan[-1]

@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.config.course.people import Person
-from arena.contest.intake.matching import Evidence, names_agree
+from arena.contest.intake.matching import SenderEvidence, names_agree
 from arena.contest.intake.senders import Reading
 from arena.contest.results import grading
 from arena.store.store import Store
@@ -161,10 +161,10 @@ def test_a_row_whose_id_or_name_contradicts_is_left_empty(club, sheet, said):
 def test_evidence_that_contradicts_is_not_ignored():
     anna, bo = Person("1", "Anna"), Person("2", "Bo")
     reading = Reading("canvas", "anna", "2")
-    assert Evidence(reading, by_name={anna}).person == anna
-    assert Evidence(reading, by_name={anna}, doubtful={bo}).person is None
-    assert Evidence(reading, by_number={anna}, doubtful={bo}).person is None
-    assert Evidence(reading, by_name={anna}, by_number={anna}, doubtful={bo}).person == anna
+    assert SenderEvidence(reading, by_name={anna}).person == anna
+    assert SenderEvidence(reading, by_name={anna}, doubtful={bo}).person is None
+    assert SenderEvidence(reading, by_number={anna}, doubtful={bo}).person is None
+    assert SenderEvidence(reading, by_name={anna}, by_number={anna}, doubtful={bo}).person == anna
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,14 @@
 
 import pytest
 
-from arena.config.hand_ins.records import Imported
-from arena.config.people import People, Person
-from arena.contest.intake.matching import Roster, Senders, is_blind, names_agree, word_and_number
+from arena.config.course.hand_ins.records import Imported
+from arena.config.course.people import People, Person
+from arena.contest.intake.matching import (
+    SenderMatcher,
+    is_blind,
+    names_agree,
+    word_and_number,
+)
 from arena.contest.intake.senders import readings_of
 
 ANNA = Person("4101", "Anna Berg")
@@ -16,7 +21,7 @@ CLASS = ANNA, BO, CY
 def weigh(people, upload, *others):
     """Return the evidence about one upload, in a download that also has the others."""
     download = [readings_of(name, is_folder=False) for name in (upload, *others)]
-    scales = Senders if people.roster is None else Roster
+    scales = SenderMatcher if people.roster is None else RosterMatcher
     return scales(people, download).weigh(download[0])
 
 

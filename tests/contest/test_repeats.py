@@ -2,9 +2,9 @@
 
 import pytest
 
-from arena.config.hand_ins import rules
-from arena.config.hand_ins.records import Download, HandIn, Route, State
-from arena.contest.intake.repeats import first_imported, repeat_of
+from arena.config.course.hand_ins import rules
+from arena.config.course.hand_ins.records import Download, HandIn, Route, State
+from arena.contest.intake.repeats import repeat_of, step_of_old_download
 
 TAKEN, HELD, REFUSED = State.TAKEN, State.HELD, State.REFUSED
 SET_ASIDE, REMOVED, WITHDRAWN = State.SET_ASIDE, State.REMOVED, State.WITHDRAWN
@@ -88,7 +88,7 @@ def test_when_an_upload_is_overtaken(state, later, is_overtaken):
 )
 def test_a_download_is_old_once_another_download_has_replaced_an_upload(later, step):
     own = [hand_in(1, "a"), hand_in(2, "b", HELD), later]
-    assert first_imported(repeat_of(own, hand_in(9, upload)) for upload in "ba") == step
+    assert step_of_old_download(repeat_of(own, hand_in(9, upload)) for upload in "ba") == step
 
 
 @pytest.mark.parametrize(

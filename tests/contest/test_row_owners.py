@@ -2,8 +2,8 @@
 
 import pytest
 
-from arena.config.people import Person
-from arena.config.roster import ClassList
+from arena.config.course.people import Person
+from arena.config.course.roster import ClassList
 from arena.contest.results.gradebook.owners import claims_of
 
 ANNA = Person("s1", "Anna Marie Berg", alias="Dice Queen")

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pytest
 
-from arena.course.opening import history_around
+from arena.course.opening import history_of_run
 from arena.course.pages import run_page
 from arena.report import held
 from arena.store.store import Store
@@ -88,7 +88,7 @@ def test_games_that_do_not_fit_link_to_their_own_address(club, monkeypatch):
     club.run(bots=["Timid", "Random", "Grandma"], analysis=True)
     monkeypatch.setattr(held, "room_for_games", lambda entrants: 1)
     with Store(club.root / "results/arena.db") as store:
-        history, run = history_around(store, store.run()), store.run()
+        history, run = history_of_run(store, store.run()), store.run()
         alone, served = (run_page(history, run, None, site=at) for at in ("", "/"))
     (game,) = games_in(alone)
     assert set(re.findall(r'href="#game=([\d.]+)', alone)) == {game["game"]}

@@ -45,3 +45,15 @@ def test_the_student_is_asked_and_nothing_is_rolled_back(club, serve):
     assert Path("bots/s4101/my_bot.py").exists() and list(
         Path("bots").glob(".replaced/*/s4101/first.py")
     )
+
+
+@pytest.mark.slow
+def test_a_hand_in_that_does_not_load_is_explained_in_its_authors_words(club, serve):
+    course(club, games=2, analysis=False, limits={"load_seconds": 1, "size_kb": 2})
+    club.write("bots/s4102.py", bot(top="#" * 3000))
+    site = serve()
+    one, two = (site.links()[id_] for id_ in ("s4101", "s4102"))
+    said = site.checked(site.upload(one, bot(top="print('Here!')\nwhile True: pass")))["text"]
+    assert "It did not load in the 1 s that a bot has" in said and "load_seconds" not in said
+    assert "Here!" in site.ask(one)[1]
+    eventually(lambda: "Its files are 4 kB, and the limit is 2 kB" in site.ask(two)[1])

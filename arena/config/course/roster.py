@@ -75,7 +75,7 @@ def refuse_spreadsheet(path: Path, label: str) -> None:
         raise InputError(f"{label} is a spreadsheet's own file. Save it as CSV.")
 
 
-class Entry(NamedTuple):
+class ClassListRow(NamedTuple):
     """An entry is one person's row of a class list."""
 
     line: int
@@ -94,7 +94,7 @@ class ClassList:
         self.columns = _columns_of(self.headings)
         """This has Arena's name for each column, or "" for a column that it does not know."""
 
-    def entries(self, need_ids: bool = True) -> Iterator[Entry]:
+    def entries(self, need_ids: bool = True) -> Iterator[ClassListRow]:
         """Yield each person's row, and pass over empty rows, repeated headings and totals."""
         columns = self.columns
         is_first = True
@@ -111,7 +111,7 @@ class ClassList:
             except InputError as error:
                 raise InputError(f"{self._label}, line {line}: {error}") from None
             is_first = False
-            yield Entry(line, cells, row, person)
+            yield ClassListRow(line, cells, row, person)
 
 
 def _read_table(text: str, label: str) -> tuple[str, list[str], list[Row]]:

@@ -12,7 +12,7 @@ from arena.config.course.hand_ins.rules import without_withdrawn
 from arena.config.course.people import People, Person
 from arena.contest.intake.archives import is_archive
 from arena.contest.intake.files import File, Refused, check_safe, escapes
-from arena.contest.intake.matching import Evidence, Roster, Senders
+from arena.contest.intake.matching import SenderEvidence, SenderMatcher
 from arena.contest.intake.senders import Reading, readings_of
 from arena.errors import InputError
 from arena.text import fingerprint, fold, name_and_id, suggest
@@ -22,7 +22,7 @@ from arena.text import fingerprint, fold, name_and_id, suggest
 class Upload:
     """An upload is all that one sender has in a download."""
 
-    evidence: Evidence
+    evidence: SenderEvidence
     names: list[str] = field(default_factory=list)
     """These are the names of its files or folders in the download."""
     files: list[File] = field(default_factory=list)
@@ -126,7 +126,7 @@ def _by_sender(files: Sequence[File], people: People) -> list[Upload]:
         top: readings_of(top, is_folder=len(inside[0].parts) > 1)
         for top, inside in sorted(files_by_top.items())
     }
-    matcher_class = Senders if people.roster is None else Roster
+    matcher_class = SenderMatcher if people.roster is None else RosterMatcher
     matcher = matcher_class(people, readings_by_top.values())
     clear_senders = {each[0].sender for each in readings_by_top.values() if len(each) == 1}
     uploads: dict[str, Upload] = {}

@@ -17,7 +17,7 @@ from arena.contest.intake.downloads import Upload, uploads_in
 from arena.contest.intake.files import File, Refused, in_folder, on_disk
 from arena.contest.intake.python_code import CODE
 from arena.contest.intake.receipts import Receipt
-from arena.contest.intake.repeats import first_imported
+from arena.contest.intake.repeats import step_of_old_download
 from arena.course.shelf import Shelf, open_shelf
 from arena.errors import InputError
 from arena.news import Progress, emit, note, task
@@ -52,7 +52,7 @@ def import_download(source: Path, settings: Settings, decisions: Decisions) -> l
             for person, theirs in by_person.items():
                 deliveries.append(Delivery(person, theirs, arrival, decisions, shelf, size_kb))
                 emit(Progress(1))
-        old_since = first_imported(each.repeat for each in deliveries if each.repeat)
+        old_since = step_of_old_download(each.repeat for each in deliveries if each.repeat)
         all_receipts = [each.take_in(old_since) for each in deliveries]
         unmatched = [each for each in uploads if not each.person]
         senders = {fold(person.id) for person in by_person}

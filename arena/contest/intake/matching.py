@@ -19,7 +19,7 @@ _BLIND = {
 
 
 @dataclass
-class Evidence:
+class SenderEvidence:
     """This holds the people to whom one reading of a name points."""
 
     reading: Reading
@@ -51,7 +51,7 @@ class Evidence:
         return self.by_name | self.by_number | self.doubtful
 
 
-class Roster:
+class RosterMatcher:
     """This weighs the names of one download against the roster."""
 
     def __init__(self, people: People, download: Collection[Sequence[Reading]]) -> None:
@@ -90,7 +90,7 @@ class Roster:
             len(names) > 1 or any(re.match(r"[^-]*\d", name) for name in names)
         )
 
-    def weigh(self, readings: Sequence[Reading]) -> Evidence:
+    def weigh(self, readings: Sequence[Reading]) -> SenderEvidence:
         """Return the evidence of the reading that is meant.
 
         Where the readings disagree, everyone to whom any of them points is doubtful.
@@ -107,20 +107,20 @@ class Roster:
             if evidence.is_certain or is_longest or (evidence.by_name and evidence is usual):
                 return evidence
         everyone = set[Person]().union(*(each.choices for each in weighed))
-        return Evidence(usual.reading, doubtful=everyone, has_two_names=len(telling) > 1)
+        return SenderEvidence(usual.reading, doubtful=everyone, has_two_names=len(telling) > 1)
 
-    def _weigh_one(self, reading: Reading) -> Evidence:
+    def _weigh_one(self, reading: Reading) -> SenderEvidence:
         if reading.platform == "canvas":
             return self._weigh_canvas(reading)
         if reading.platform == "moodle":
             return self._weigh_moodle(reading)
         return self._weigh_plain(reading)
 
-    def _weigh_canvas(self, reading: Reading) -> Evidence:
+    def _weigh_canvas(self, reading: Reading) -> SenderEvidence:
         """Weigh a name and a user's number. That may be a `canvas_id`, or an id of the roster."""
         number = fold(reading.number)
         named = self._named(reading.name)
-        evidence = Evidence(reading, is_anonymous=not reading.name)
+        evidence = SenderEvidence(reading, is_anonymous=not reading.name)
         evidence.by_number |= self._by_number["canvas", number]
         anonymous_id = number.removeprefix("anon_")
         if not anonymous_id.isdigit():
@@ -141,7 +141,7 @@ class Roster:
             evidence.by_name = {p for p in evidence.by_number if _fits(reading.name, p.name)}
         return evidence
 
-    def _weigh_moodle(self, reading: Reading) -> Evidence:
+    def _weigh_moodle(self, reading: Reading) -> SenderEvidence:
         """Weigh a name from Moodle.
 
         Its number is for one assignment, so that only tells namesakes or the nameless apart.
@@ -150,8 +150,8 @@ class Roster:
         numbered = self._by_number["moodle", reading.number] if reading.number else set()
         if _letters(fold(name)) in self._blind:
             listed = self._named(f"{name} {reading.number}")
-            return Evidence(reading, by_name=listed, by_number=numbered, is_anonymous=True)
-        evidence = Evidence(reading, by_name=self._named(name))
+            return SenderEvidence(reading, by_name=listed, by_number=numbered, is_anonymous=True)
+        evidence = SenderEvidence(reading, by_name=self._named(name))
         named_in_part = set[Person]()
         for at, character in enumerate(name):
             if character == "-":  # Older versions write `Group-Full Name`.
@@ -164,17 +164,19 @@ class Roster:
             evidence.by_number = evidence.by_name & numbered
         return evidence
 
-    def _weigh_plain(self, reading: Reading) -> Evidence:
+    def _weigh_plain(self, reading: Reading) -> SenderEvidence:
         """Weigh a name that no platform wrote. It may hold an id, a person's name, or both."""
         name = fold(reading.name)
         if name in self._by_id:
-            return Evidence(reading, by_number={self._by_id[name]})
+            return SenderEvidence(reading, by_number={self._by_id[name]})
         words = re.split(r"[\s_.()-]+", name)
         # The 2 of `bot-2` is no id.
         ids = {w for w in words if w in self._by_id and (len(w) > 2 or not w.isdigit())}
         rest = " ".join(word for word in words if word not in ids)
         named = self._named(name) or self._named(rest)
-        evidence = Evidence(reading, by_name=named, by_number={self._by_id[id_] for id_ in ids})
+        evidence = SenderEvidence(
+            reading, by_name=named, by_number={self._by_id[id_] for id_ in ids}
+        )
         if not named and len(ids) == 1:
             evidence.doubtful = self._against_an_id(ids.pop(), words)
         return evidence
@@ -206,7 +208,7 @@ class Roster:
         return known
 
 
-def _telling(weighed: list[Evidence], usual: Evidence) -> list[Evidence]:
+def _telling(weighed: list[SenderEvidence], usual: SenderEvidence) -> list[SenderEvidence]:
     """Pick the readings that say something of whose a file is. The longest name comes last."""
     with_a_name = [each for each in weighed if each.by_name]
     if not with_a_name:
@@ -217,7 +219,7 @@ def _telling(weighed: list[Evidence], usual: Evidence) -> list[Evidence]:
     return with_a_name
 
 
-class Senders:
+class SenderMatcher:
     """Without a roster, each sender is a person. One who has sent before stays the same person."""
 
     def __init__(self, people: People, download: Collection[Sequence[Reading]]) -> None:
@@ -233,7 +235,7 @@ class Senders:
         for readings in download:
             self._names_by_number[readings[0].number].add(readings[0].name)
 
-    def weigh(self, readings: Sequence[Reading]) -> Evidence:
+    def weigh(self, readings: Sequence[Reading]) -> SenderEvidence:
         """Return the evidence of the likeliest reading. A sender who is new becomes a person."""
         reading = max(readings, key=self._likelihood)
         name = id_ = reading.name
@@ -242,18 +244,20 @@ class Senders:
         elif reading.platform == "moodle" and is_blind(name):
             name = id_ = f"Participant_{reading.number}"
         if not 0 < len(id_.strip()) <= 100:
-            return Evidence(reading)
+            return SenderEvidence(reading)
         if reading.is_canvas_group and fold(name) in self._groups:
-            return Evidence(reading, {self._groups[fold(name)]})
+            return SenderEvidence(reading, {self._groups[fold(name)]})
         # A group has the number of whichever member sends, but this may be a namesake too.
         is_new_number = reading.platform == "canvas" and _spaced(id_) not in self._by_spaced_id
         if is_new_number and fold(name) in self._absent_by_name:
-            return Evidence(reading, doubtful=set(self._absent_by_name[fold(name)]), new_id=id_)
+            return SenderEvidence(
+                reading, doubtful=set(self._absent_by_name[fold(name)]), new_id=id_
+            )
         person = self._by_spaced_id.setdefault(_spaced(id_), Person(id_, name[:100] or id_))
         is_anothers = fold(person.name) != fold(name) and "_" in name + person.name
         if reading.platform == "canvas" and name and is_anothers:
-            return Evidence(reading, doubtful={person})
-        return Evidence(reading, {person})
+            return SenderEvidence(reading, doubtful={person})
+        return SenderEvidence(reading, {person})
 
     def _likelihood(self, reading: Reading) -> tuple[bool, bool, int]:
         """Return a key that is greatest for the reading that is most likely meant.

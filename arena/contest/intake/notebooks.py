@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from arena.contest.intake.files import Refused, parts_of
 from arena.entrants.folder import outline_of_trees, parsed
 from arena.hosting.inside.magics import capture_marks, split_options
-from arena.hosting.inside.notebook import HEADING, MAY_FAIL, SKIP_MARK, TIMED
+from arena.hosting.inside.notebook_marks import HEADING, MAY_FAIL, SKIP_MARK, TIMED
 from arena.text import fingerprint
 
 _MAX_CELLS = 5000

@@ -55,7 +55,7 @@ def repeat_of(hand_ins: Sequence[HandIn], arrival: HandIn) -> Repeat | None:
     return Repeat(own[places[0]], own[places[-1]], later, earlier=own[: places[0]])
 
 
-def first_imported(repeats: Iterable[Repeat]) -> int | None:
+def step_of_old_download(repeats: Iterable[Repeat]) -> int | None:
     """Return the step at which an old download first came, or None if it is not old.
 
     `repeats` are those of the download's uploads.

@@ -41,7 +41,7 @@ from arena.entrants.programs import PROGRAM_STARTS, WINDOWS_SCRIPT
 from arena.entrants.size import TooLarge, to_leave_out
 from arena.entrants.starter import authors_bytes, main_of_starter, starter_for
 from arena.errors import InputError
-from arena.hosting.inside.notebook import HEADING
+from arena.hosting.inside.notebook_marks import HEADING
 from arena.text import file_name, from_file_name, listed
 
 Contents = dict[str, tuple[bytes, bool]]

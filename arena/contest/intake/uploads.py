@@ -28,6 +28,7 @@ from arena.entrants.folder import NotLoaded
 from arena.entrants.params import missing_params
 from arena.game.entrant import Entrant
 from arena.hosting.snapshot import Snapshot
+from arena.report.for_authors import why_not_loaded
 from arena.store.store import Store
 from arena.store.uploads import Report, StoredUpload
 from arena.text import file_name, fingerprint, fold
@@ -142,9 +143,9 @@ def _try_out(
     with open_finder(settings, snapshot) as finder, Store(None, create=True) as store:
         bot = bot_of(finder, person, submission)
         if isinstance(bot, NotLoaded):
-            return False, Report(
-                f"It did not load: {bot.error.rstrip('.')}.", traceback=bot.traceback
-            )
+            why = why_not_loaded(bot, settings.limits).rstrip(".")
+            _, log = finder.launcher.not_described.get(bot.file, (None, ""))
+            return False, Report(f"It did not load: {why}.", traceback=bot.traceback, log=log)
         (check,) = check_bots(Session(settings, finder, store), [bot])
     submission.plays = bot.info.plays or submission.plays
     report = Report(check.verdict, [f"Checked: {submission.plays}.", *check.warnings])

@@ -9,7 +9,7 @@ from arena.config.course.hand_ins.records import Download, HandIn, Route, State
 from arena.config.course.people import Person
 from arena.contest.intake.uploads import hash_of_upload
 from arena.course.field import CourseField
-from arena.course.finder import code_of
+from arena.course.finder import copied_code_hash
 from arena.course.history import History
 from arena.entrants.discovery import Finder
 from arena.entrants.stored import can_restore, stored_manifest
@@ -93,7 +93,7 @@ def todays_assessments(
                 history, assessment, timestamp()
             )
         else:
-            code = code_of(finder, assessment.bot.source.location)
+            code = copied_code_hash(finder, assessment.bot.source.location)
             assessment.hand_in = HandIn(state=State.TAKEN, step=0, route=Route.HAND, code=code)
     return list(assessments.values())
 

@@ -12,10 +12,10 @@ from arena.contest.results.gradebook.moodle import moodle_folders
 from arena.contest.results.grading import assess
 from arena.contest.results.match_file import match_file
 from arena.course.history import History
-from arena.history.digests import digest_of, schedule_of
+from arena.history.digests import schedule_of, stored_run_digest
 from arena.history.view import RunView
 from arena.news import Progress, emit, task
-from arena.report.held import HeldGames, first_game
+from arena.report.page_games import PageGames, first_game
 from arena.report.private import Feedback, feedback_page
 from arena.store.entrants import EARLIER_PLAYS
 from arena.text import file_name, unused_name
@@ -29,7 +29,7 @@ def write_feedback(history: History, edition: str | None, path: Path) -> int:
     view = history.view(history.chosen(edition))
     schedule = schedule_of(history.store, view.matches)
     people = everyone(history, [view])
-    digest = digest_of(view.run, schedule)
+    digest = stored_run_digest(view.run, schedule)
     stems = _file_stems(people)
     target: PrivateFolder | PrivateZip
     if path.suffix.lower() == ".zip" and not path.is_dir():
@@ -104,8 +104,8 @@ def feedback_of(
             reviewer.add(summarise_stored(reviewer.analyser, history.store, match))
     review = reviewer.review(run.id, view.labels)
     feedback.review = review
-    feedback.held = HeldGames(view, review.solution, [label], [label])
-    _choose_games(feedback.held, feedback, review, reviewer.found)
+    feedback.page_games = PageGames(view, review.solution, [label], [label])
+    _choose_games(feedback.page_games, feedback, review, reviewer.found)
     return feedback
 
 
@@ -126,19 +126,21 @@ def _add_grade(feedback: Feedback, assessment: Assessment) -> None:
         )
 
 
-def _choose_games(held: HeldGames, feedback: Feedback, review: OwnReview, found: Findings) -> None:
+def _choose_games(
+    page_games: PageGames, feedback: Feedback, review: OwnReview, found: Findings
+) -> None:
     """Choose the games that the page holds, and those among them that it features."""
     for fault in review.faults[:_MAX_GAMES_OF_A_KIND]:
-        held.feature_fault(fault)
+        page_games.feature_fault(fault)
     for mistake in review.profile.mistakes:
-        held.feature_mistake("costly mistake", feedback.label, mistake)
+        page_games.feature_mistake("costly mistake", feedback.label, mistake)
     for title, (_, game) in found.highlights.items():
         if title != "worst blunder":
-            held.feature(title, game)
+            page_games.feature(title, game)
     for habit in review.habits:
-        held.add(habit.game)
+        page_games.add(habit.game)
     for fault in review.faults:
-        held.add(fault.game)
+        page_games.add(fault.game)
     met = [match for match in feedback.view.ranking.matches if feedback.label in match.bots]
     for match in met[:_MAX_MATCHES]:
-        held.add(first_game(match))
+        page_games.add(first_game(match))

@@ -15,7 +15,7 @@ from arena.game.limits import Limits
 from arena.game.records import Records
 from arena.game.rules import Rules
 from arena.game.seats import rotated
-from arena.history.digests import Schedule, code_of
+from arena.history.digests import Schedule, published_hashes
 from arena.history.view import RunView
 from arena.store.models import Attempt, StoredMatch
 
@@ -102,7 +102,7 @@ def match_file(view: RunView, key: str, schedule: Schedule, digest: str) -> str:
         bot=key,
         params=own.params,
         names=dict(view.labels),
-        code=code_of(run),
+        code=published_hashes(run),
         schedule=schedule,
         digest=digest,
         matches=filed,

@@ -12,7 +12,7 @@ from arena.game.bot import View
 from arena.game.entrant import Entrant
 from arena.game.packed import Array
 from arena.game.records import Records
-from arena.game.rules import Rules
+from arena.game.rules import Rules, reaches_target
 from arena.game.views import views_in
 from arena.hosting.asking_again import Rerun
 from arena.hosting.batches import Batch
@@ -91,8 +91,8 @@ def _is_usual(view: View, rules: Rules) -> bool:
         view.entered
         and view.can_bank(best)
         and best.dice_left < rules.dice
-        and view.score + view.total(best) < rules.target
-        and max(view.opponent_scores) < rules.target
+        and not reaches_target(rules, view.score + view.total(best))
+        and not view.last_turn
     )
 
 

@@ -38,8 +38,8 @@ from arena.hosting.launchers import Launcher
 from arena.hosting.playing import play_batch
 from arena.hosting.snapshot import Snapshot
 from arena.report.coaching import habit_warnings
-from arena.report.for_authors import problem_in_loading, problem_in_play
-from arena.report.held import MAX_THROWS, throw_of_mistake
+from arena.report.for_authors import problem_in_loading, problem_in_play, why_not_loaded
+from arena.report.page_games import MAX_THROWS, throw_of_mistake
 from arena.report.viewer import viewer_trace
 from arena.solver.judging import KINDS, VOID_STOP
 from arena.stats.gains import gain_of
@@ -223,12 +223,11 @@ def _load(
             bot = bot_of(finder, person, submission)
     if not isinstance(bot, NotLoaded):
         return bot
-    if bot.file not in launcher.not_described:  # It was turned down for something else.
-        return Tried(bot.error, _line_in_draft(*bot.place), bot.traceback)
-    fault, log = launcher.not_described[bot.file]
-    return Tried(
-        problem_in_loading(fault, limits), _line_in_draft(*bot.place), bot.traceback, log=log
-    )
+    if bot.fault is None:  # It was turned down without being run.
+        return Tried(why_not_loaded(bot, limits))
+    _, log = launcher.not_described.get(bot.file, (None, ""))
+    line = _line_in_draft(bot.fault.file, bot.fault.line)
+    return Tried(problem_in_loading(bot.fault, limits), line, bot.traceback, log=log)
 
 
 def _report_first_fault(match: _Match, log: str) -> Tried:

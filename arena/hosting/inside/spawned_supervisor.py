@@ -5,9 +5,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from arena.hosting.inside.program_names import WINDOWS, find_program, windows_names
-
-__all__ = ["WINDOWS", "find_program", "main", "windows_names"]
+from arena.hosting.inside.program_names import find_program
 
 
 def main() -> None:

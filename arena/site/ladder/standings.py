@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from arena.report.for_authors import why_not_loaded
 from arena.site.ladder.matchmaker import Matchmaker
 from arena.site.ladder.scanning import LadderField
 from arena.solver.cache import solution_for
 from arena.solver.judging import is_estimated
 from arena.stats.standings import in_name_order, match_of, standings_of
+from arena.store.entrants import Absence, Reason
 from arena.store.ladders import LadderMatch, LadderStandings
 from arena.text import fold
 from arena.tournament.formats.base import Table
@@ -39,7 +41,7 @@ def ladder_standings(ladder: LadderField, matches: Mapping[Table, LadderMatch]) 
         names={fold(bot.person): bot.name for bot in bots.values() if bot.person},
         plays={fold(bot.person): bot.info.plays for bot in bots.values() if bot.person},
         files=ladder.files,
-        absent={fold(absence.person): absence for absence in field.absent},
+        absent=_absences_for_their_people(ladder),
         descriptions={
             bot.name: bot.info.description
             for bot in bots.values()
@@ -48,3 +50,18 @@ def ladder_standings(ladder: LadderField, matches: Mapping[Table, LadderMatch]) 
         disqualified=list(field.disqualified.values()),
         estimated=solution is not None and is_estimated(solution, settings.players),
     )
+
+
+def _absences_for_their_people(ladder: LadderField) -> dict[str, Absence]:
+    """List the absences by folded id. Each is worded for its person, who sees it."""
+    people = ladder.settings.course.people
+    failures = {people.owner(failure.file): failure for failure in ladder.field.not_loaded}
+    absences = {}
+    for absence in ladder.field.absent:
+        id_ = fold(absence.person)
+        failure = failures.get(people.by_id[id_])
+        if failure and absence.reason is Reason.NOT_LOADED:
+            why = why_not_loaded(failure, ladder.settings.limits)
+            absence = Absence(absence.person, absence.name, absence.reason, why, absence.code)
+        absences[id_] = absence
+    return absences

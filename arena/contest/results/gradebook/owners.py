@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from arena.config.course.people import People, Person
-from arena.config.course.roster import Entry
-from arena.contest.intake.matching import Roster, is_blind, names_agree, word_and_number
+from arena.config.course.roster import ClassListRow
+from arena.contest.intake.matching import RosterMatcher, is_blind, names_agree, word_and_number
 from arena.contest.intake.senders import Reading
 from arena.text import fold
 
@@ -20,7 +20,7 @@ _ID_COLUMNS = ("id", "number", "email", "sis", "login")
 class Claim:
     """A row, and the people to whom something in it points."""
 
-    entry: Entry
+    entry: ClassListRow
     people: frozenset[Person]
     doubt: str = ""
     """This says why the row cannot be taken for theirs, and what would settle that."""
@@ -30,7 +30,7 @@ class Claim:
         return next(iter(self.people)) if len(self.people) == 1 and not self.doubt else None
 
 
-def claims_of(entries: Sequence[Entry], graded: Sequence[Person]) -> list[Claim]:
+def claims_of(entries: Sequence[ClassListRow], graded: Sequence[Person]) -> list[Claim]:
     """Find the people to whom each row points.
 
     A row points to someone by the rules of an import, or by an email or a student number.
@@ -38,7 +38,7 @@ def claims_of(entries: Sequence[Entry], graded: Sequence[Person]) -> list[Claim]
     everyone = People(tuple(map(_with_an_id, graded)))
     real = dict(zip(everyone.by_id.values(), graded))
     readings = [[_reading(entry)] for entry in entries]
-    roster = Roster(everyone, readings)
+    roster = RosterMatcher(everyone, readings)
     columns = _columns_with_ids(entries, everyone)
     claims = []
     for entry, reading in zip(entries, readings):
@@ -66,7 +66,7 @@ def _with_an_id(person: Person) -> Person:
     return replace(person, id=person.id or person.name)
 
 
-def _reading(entry: Entry) -> Reading:
+def _reading(entry: ClassListRow) -> Reading:
     person = entry.person
     if person.canvas_id:
         return Reading("canvas", person.name, person.canvas_id)
@@ -76,13 +76,13 @@ def _reading(entry: Entry) -> Reading:
     return Reading("plain", person.name)
 
 
-def _has_a_name(entry: Entry) -> bool:
+def _has_a_name(entry: ClassListRow) -> bool:
     """Whether a row has a person's name. Under blind marking, Moodle's worksheet has none."""
     name = entry.person.name
     return bool(name) and name != entry.known["identifier"]
 
 
-def _by_id(entry: Entry, everyone: People, reading: Reading) -> set[Person]:
+def _by_id(entry: ClassListRow, everyone: People, reading: Reading) -> set[Person]:
     """Find the people whose ids are in a row.
 
     Canvas's own number is left to the rules of an import, since any roster may have it.
@@ -93,7 +93,7 @@ def _by_id(entry: Entry, everyone: People, reading: Reading) -> set[Person]:
     return {everyone.by_id[id_] for id_ in ids.values() if id_ in everyone.by_id}
 
 
-def _ids_in(entry: Entry) -> dict[str, str]:
+def _ids_in(entry: ClassListRow) -> dict[str, str]:
     """List the row's folded ids by their columns. Its main one is as a roster would read it."""
     ids = {column: fold(entry.known[column]) for column in _ID_COLUMNS}
     main = next((column for column in ("id", "number") if ids[column]), None)
@@ -102,7 +102,7 @@ def _ids_in(entry: Entry) -> dict[str, str]:
     return ids
 
 
-def _columns_with_ids(entries: Sequence[Entry], everyone: People) -> set[str]:
+def _columns_with_ids(entries: Sequence[ClassListRow], everyone: People) -> set[str]:
     """Find the columns that have the roster's ids, as some row with a fitting name shows."""
     columns = set()
     for entry in entries:
@@ -113,7 +113,7 @@ def _columns_with_ids(entries: Sequence[Entry], everyone: People) -> set[str]:
     return columns
 
 
-def _name_fits(entry: Entry, person: Person) -> bool:
+def _name_fits(entry: ClassListRow, person: Person) -> bool:
     """Whether a row's name can be this person's. A missing name, or a mere id, always fits."""
     if not _has_a_name(entry) or person.name == person.id:
         return True
@@ -121,7 +121,7 @@ def _name_fits(entry: Entry, person: Person) -> bool:
     return any(names_agree(entry.person.name, name) for name in names)
 
 
-def _doubt(entry: Entry, people: set[Person], id_columns: set[str], is_clear: bool) -> str:
+def _doubt(entry: ClassListRow, people: set[Person], id_columns: set[str], is_clear: bool) -> str:
     """Say why a row cannot be taken for these people's. It is empty if there is no doubt."""
     row = f"line {entry.line}"
     if len(people) > 1:

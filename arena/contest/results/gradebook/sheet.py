@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from arena.config.course.roster import ClassList, Entry, refuse_spreadsheet
+from arena.config.course.roster import ClassList, ClassListRow, refuse_spreadsheet
 from arena.config.parsing.document import read_encoded
 from arena.config.parsing.numbers import Ambiguous, read_number
 from arena.errors import InputError
@@ -43,7 +43,7 @@ class Sheet:
         """This is the most points that the column is worth, if the sheet says so."""
         self._decimal_mark = self._usual_decimal_mark()
 
-    def cell(self, entry: Entry) -> str:
+    def cell(self, entry: ClassListRow) -> str:
         """Return what the column has in a row. It is empty if the row has no grade yet."""
         cell = self._cell_in(entry.cells)
         return "" if cell in _EMPTY else cell

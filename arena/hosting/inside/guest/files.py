@@ -193,7 +193,7 @@ def _os_open(path: Any, flags: int, *_: object, **__: object) -> NoReturn:
     if flags & (os.O_WRONLY | os.O_CREAT):
         _refuse(path)
     _size(path)
-    raise OSError(errno.ENOTSUP, "With isolation wasm, use open() in place of os.open()")
+    raise OSError(errno.ENOTSUP, "Here a bot must use open() in place of os.open()")
 
 
 def _in_memory(connect: Any) -> Callable[..., Any]:

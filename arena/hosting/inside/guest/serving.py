@@ -159,4 +159,4 @@ def _refuse_network_and_threads() -> None:
 
 
 def _no_such_thing(*_: object, **__: object) -> NoReturn:
-    raise OSError(errno.EACCES, "Isolation wasm has no network, threads or other programs")
+    raise OSError(errno.EACCES, "A bot has no network, threads or other programs here")

@@ -18,7 +18,7 @@ from arena.news import note
 from arena.report.viewer import viewer_game
 from arena.solver.solution import Solution
 from arena.stats.results import Match
-from arena.store.games import naming, read_game
+from arena.store.games import explaining_damage, read_game
 from arena.store.models import Example, RunFault, StoredMatch
 
 MAX_THROWS = 2000
@@ -42,7 +42,7 @@ class _GameOnPage:
     events: Array
 
 
-class HeldGames:
+class PageGames:
     """This collects games for a page until the page is full.
 
     A game is named as `12.305` or `7.12.305`. A link is empty if the page lacks the game, unless
@@ -195,7 +195,7 @@ class HeldGames:
         view = self._view
         game = read_game(view.store, view.run, match, number)
         if game is None:
-            with naming(view.run, match):
+            with explaining_damage(view.run, match):
                 raise DamagedData("a game's record is missing")
         if len(game.trace.events) > MAX_THROWS:
             return None
