@@ -153,6 +153,6 @@ def costs_by_kind(rules: Rules, events: Array, verdicts: Array) -> Array:
     costs = np.zeros((len(events), len(KINDS)))
     # Only an ordinary mistake is split into the choice of dice and the choice to stop or throw.
     is_ordinary = np.isin(kind, (TOO_EARLY, TOO_LONG))
-    costs[:, WRONG_DICE] = np.where(is_ordinary, verdicts["keep_cost"], 0)
+    costs[:, WRONG_DICE] = verdicts["keep_cost"] * is_ordinary
     costs[np.arange(len(events)), kind] = verdicts["cost"] - costs[:, WRONG_DICE]
     return costs
