@@ -284,6 +284,7 @@ def test_names_agree_but_for_middle_names_and_initials(other, agrees):
         ([BO], moodle("Team 1-Bo Dahlgren", 9), set()),
         ([Person("1", "Team 1-Red")], moodle("Team 1-Red", 9), "1"),
         ([Person("1", "Bo", moodle_id="501")], moodle("-", 501), {"1"}),
+        ([Person("1", "Team")], "team_7_7_9004_bot.py", "1"),
         ([Person("1", "???")], "!!!.py", set()),
     ],
 )

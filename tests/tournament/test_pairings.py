@@ -79,6 +79,16 @@ def test_a_sample_is_balanced_and_connected(bots, players, tables):
         assert len(groups_of(drawn)) == 1
 
 
+@pytest.mark.parametrize(
+    ("players", "tables"),
+    [(3, "ace bfh dgh abg def cfg acd"), (2, "ce ah bf dg gh ab de cf af cd be eh ag fh")],
+)
+def test_a_seed_keeps_its_sample(players, tables):
+    """A run that is resumed or repeated under a later release must get the same tables."""
+    format_ = RoundRobin("abcdefgh", players, {"tables": len(tables.split())}, random.Random(1))
+    assert tables_after(format_) == tables
+
+
 def test_a_sample_avoids_second_meetings():
     meetings = Counter(pair for table in sample(16, 3, 16) for pair in combinations(table, 2))
     assert len(meetings) >= 46
@@ -232,7 +242,7 @@ def test_against_others_a_duel_is_about_the_gain_without_luck():
 
 def test_a_rematch_is_not_swapped_for_another():
     """`g` and `h` have met, and `g` has met `e` too."""
-    assert tables_after(swiss("abcdefgh"), "a=c b=d e=g f=h", "a=d b=f c=e g=h") == "ab cd eh fg"
+    assert tables_after(swiss("abcdefgh"), "a=c b=f d=h e=g", "a=d b=e c=f g=h") == "ab cd eh fg"
 
 
 def test_swiss_pairs_freely_with_rounds_for_half_the_field():
