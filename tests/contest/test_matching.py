@@ -5,6 +5,7 @@ import pytest
 from arena.config.course.hand_ins.records import Imported
 from arena.config.course.people import People, Person
 from arena.contest.intake.matching import (
+    RosterMatcher,
     SenderMatcher,
     is_blind,
     names_agree,

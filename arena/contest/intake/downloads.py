@@ -12,7 +12,7 @@ from arena.config.course.hand_ins.rules import without_withdrawn
 from arena.config.course.people import People, Person
 from arena.contest.intake.archives import is_archive
 from arena.contest.intake.files import File, Refused, check_safe, escapes
-from arena.contest.intake.matching import SenderEvidence, SenderMatcher
+from arena.contest.intake.matching import RosterMatcher, SenderEvidence, SenderMatcher
 from arena.contest.intake.senders import Reading, readings_of
 from arena.errors import InputError
 from arena.text import fingerprint, fold, name_and_id, suggest
