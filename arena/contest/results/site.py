@@ -26,7 +26,8 @@ def write_site(history: History, path: Path) -> Path:
     overview = overview_of(history, finals)
     names = _page_names(overview, history.store)
     folder.check({INDEX, *names.values()}, finals)
-    for run in (each.run for each in overview.runs):
+    for view in overview.runs:
+        run = view.run
         home = "" if names[run.id] == INDEX else INDEX
         folder.write(names[run.id], run_page(histories[run.season], run, season=None, home=home))
     if names and INDEX not in names.values():
