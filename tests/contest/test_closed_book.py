@@ -4,7 +4,8 @@ import pytest
 
 import arena
 from arena.config.file import read_tournament
-from tests.club import needs
+from arena.hosting.inside.closed_book import WITHHELD
+from tests.club import REPOSITORY, needs
 from tests.contest.course import bot, imported, moodle, notebook, roster
 
 WORDS = "no built-in bot, solver or plugin"
@@ -93,3 +94,8 @@ def test_size_kb_counts_a_submissions_own_files(club):
         left_out["error"] in club.cli("check", "mine/b.py", "--tournament", file, status=2).stderr
     )
     assert "at least 1" in club.cli("run", club.tournament(limits={"size_kb": 0}), status=2).stderr
+
+
+def test_every_package_is_withheld_but_the_game_and_what_runs_a_bot():
+    packages = {path.parent.name for path in (REPOSITORY / "arena").glob("*/__init__.py")}
+    assert packages - set(WITHHELD) == {"game", "hosting", "plugins"}

@@ -7,7 +7,7 @@ from typing import Any
 
 WITHHELD = (
     *("strategies", "solver", "stats", "analysis", "api", "envs", "tournament", "entrants"),
-    *("history", "store", "config", "report", "contest", "site", "cli"),
+    *("history", "store", "config", "report", "course", "contest", "site", "cli"),
 )
 """These are all of Arena's packages, except the game and what runs a bot."""
 
@@ -44,7 +44,7 @@ def closed_book(plugins: Collection[str]) -> Iterator[None]:
     refusal = _Refusal(plugins)
     arena = vars(sys.modules["arena"])
     hidden_names = list(WITHHELD)
-    for home, names in arena["_HOMES"].items():
+    for home, names in arena["_NAMES_BY_MODULE"].items():
         if refusal.refuses(f"arena.{home}"):
             hidden_names += names
     modules = {name: sys.modules.pop(name) for name in list(sys.modules) if refusal.refuses(name)}
