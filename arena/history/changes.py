@@ -73,7 +73,7 @@ def _earlier_versions(
     versions: dict[str, tuple[Run, StoredEntrant]] = {}
 
     @cache
-    def broken_bots(old: Run) -> set[str]:
+    def broken_in(old: Run) -> set[str]:
         if old.finished:
             with suppress(DamagedData):
                 return broken_bots(store.outcome(old).results)
@@ -91,7 +91,7 @@ def _earlier_versions(
             is_same = then.version == now.version or then.season_version == now.season_version
             if is_same and now.name not in versions:
                 del unsettled[then.id]
-            elif then.key in broken_bots(old):
+            elif then.key in broken_in(old):
                 versions.setdefault(now.name, (old, then))
             else:
                 versions[now.name] = (old, then)

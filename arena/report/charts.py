@@ -13,7 +13,9 @@ from arena.report.odds import banks, quarters_of_target
 from arena.solver.solution import Solution
 from arena.stats.results import Standing
 from arena.stats.season import Season
-from arena.store.graded import Measure
+
+if TYPE_CHECKING:
+    from arena.store.graded import Measure
 
 _RATE_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2)
 _ELO_STEPS = (10, 25, 50, 100, 250, 1000)
@@ -49,7 +51,7 @@ def win_rate_scale(rows: Sequence[Standing], players: int) -> Scale:
     return Scale.covering(rates, _RATE_STEPS)
 
 
-def rates_scale(measures: Sequence[Measure]) -> Scale:
+def rates_scale(measures: Sequence["Measure"]) -> Scale:
     """Return an axis that covers the intervals of these win rates, as far as they lie in 0 to 1."""
     bounds = []
     for measure in measures:

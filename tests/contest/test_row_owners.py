@@ -62,7 +62,8 @@ def test_another_id_contradicts_only_in_a_column_that_has_the_rosters_ids():
     first, second = claims("id,name", "s1,Anna Berg", "S9,Bo Dahl")
     assert (first.owner, second.owner) == (ANNA, None)
     assert second.doubt == (
-        "line 3 has their name, but the id S9. If that is the same person, write s2 there"
+        "line 3 has their name, but the id S9. If that is the same person, give them one id in "
+        "both the sheet and the roster"
     )
     assert owners("id,name", "s1,Cy Holm", "s9,Bo Dahl") == [None, BO]
     assert owners("id,name", "s1,Anna Berg", ",Bo Dahl") == [ANNA, BO]

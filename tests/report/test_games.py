@@ -8,7 +8,7 @@ import pytest
 
 from arena.course.opening import history_of_run
 from arena.course.pages import run_page
-from arena.report import held
+from arena.report import page_games
 from arena.store.store import Store
 from tests.contest.course import roster
 
@@ -86,7 +86,7 @@ def test_cells_mistakes_and_faults_open_their_games(club, visit):
 
 def test_games_that_do_not_fit_link_to_their_own_address(club, monkeypatch):
     club.run(bots=["Timid", "Random", "Grandma"], analysis=True)
-    monkeypatch.setattr(held, "room_for_games", lambda entrants: 1)
+    monkeypatch.setattr(page_games, "room_for_games", lambda entrants: 1)
     with Store(club.root / "results/arena.db") as store:
         history, run = history_of_run(store, store.run()), store.run()
         alone, served = (run_page(history, run, None, site=at) for at in ("", "/"))
