@@ -30,6 +30,11 @@ _BY_ERROR = {
 }
 
 
+def as_sentence(text: str) -> str:
+    """End a text with a full stop, unless it has a closing mark, as Python's own words may."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
 def problem_in_play(fault: Fault, limits: Limits) -> str:
     """Say what went wrong in a bot's games."""
     kind = fault.original_kind
@@ -46,9 +51,9 @@ def problem_in_play(fault: Fault, limits: Limits) -> str:
     if kind == KILLED:
         return "It was stopped from outside, which may not be its fault."
     if kind == ILLEGAL_MOVE:
-        return f"It made an illegal move: {fault.message}."
+        return as_sentence(f"It made an illegal move: {fault.message}")
     if kind == PROTOCOL:
-        return f"It {fault.message}."
+        return as_sentence(f"It {fault.message}")
     return _BY_ERROR.get(fault.error, fault.message)
 
 
@@ -59,7 +64,8 @@ def problem_in_loading(fault: Fault, limits: Limits) -> str:
             f"It did not load in the {limits.load_seconds:g} s that a bot has. {_LOOK_FOR_A_LOOP}"
         )
     if fault.error == "ModuleNotFoundError":
-        return f"{fault.message}. Check its spelling, do without it, or ask the organiser for it."
+        advice = "Check its spelling, do without it, or ask the organiser for it."
+        return f"{as_sentence(fault.message)} {advice}"
     return problem_in_play(fault, limits)
 
 
@@ -72,7 +78,7 @@ def why_not_loaded(failure: NotLoaded, limits: Limits) -> str:
         return failure.error
     problem = problem_in_loading(fault, limits)
     if failure.advice_to_its_author:
-        problem = f"{problem.rstrip('.')}. {failure.advice_to_its_author}."
+        problem = f"{as_sentence(problem)} {as_sentence(failure.advice_to_its_author)}"
     if not fault.line:
         return problem
     return f"{fault.file}, line {fault.line}: {problem}"

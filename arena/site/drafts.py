@@ -94,7 +94,8 @@ def save(secret: str) -> Any:
             if receipt:
                 drafts.add_receipt(now.season, id_, receipt)
             return _confirmation(now, person, sent, secret)
-    return _refusal(refused, {"revision": saved.revision})
+        details = {"revision": saved.revision, "version": _latest_version(now, person)}
+    return _refusal(refused, details)
 
 
 def _sent_code() -> str:

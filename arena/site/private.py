@@ -22,7 +22,7 @@ from arena.history.digests import schedule_of, stored_run_digest
 from arena.history.view import RunView
 from arena.language import wished
 from arena.report.contest import upload_text
-from arena.report.for_authors import reworded
+from arena.report.for_authors import as_sentence, reworded
 from arena.report.private import feedback_page
 from arena.site import seasons
 from arena.site.drafts import REASONS, copies_key, draft_of, trial_of
@@ -109,6 +109,7 @@ def home(secret: str, problem: str = "") -> str:
         trials=now.site.trials,
         FROM_THE_EDITOR=FROM_THE_EDITOR,
         reworded=reworded,
+        as_sentence=as_sentence,
         REASONS=REASONS,
         MAX_AN_HOUR=MAX_AN_HOUR,
         VERSION_GAMES=VERSION_GAMES,
@@ -142,7 +143,7 @@ def _why_not_on_the_ladder(now: Visit, person: Person, versions: list[Version]) 
     settings = now.settings
     absence = now.ladder.absent.get(fold(person.id))
     if absence and absence.reason not in _NO_SUBMISSION:
-        return f"You are not on the ladder: {str(absence).rstrip('.')}."
+        return as_sentence(f"You are not on the ladder: {absence}")
     if any(
         settings.course.people.owner(path.name) == person
         for path in settings.submissions_dir.glob("*")
@@ -313,7 +314,7 @@ def _status(now: Visit, upload: StoredUpload) -> dict[str, Any]:
     """Return what `arena submit` is told of an upload and its check."""
     report = now.store.uploads.report(upload)
     text = ""
-    if report:
+    if report and upload.state != "waiting":
         report.faults = [reworded(fault, now.settings.limits) for fault in report.faults]
         text = upload_text(upload, report)
     if upload.state == "replaced":

@@ -55,8 +55,11 @@ def versions_of(now: Visit, person: Person) -> list[Version]:
     kept = uploads.with_files(now.season, fold(person.id))
     versions = []
     for upload in reversed(uploads.of(now.season, fold(person.id))):
-        key = upload.key, upload.state
-        report = now.site.reports.get(key, partial(uploads.report, upload))
+        if upload.state == "waiting":  # Its report can still change.
+            report = uploads.report(upload)
+        else:
+            key = upload.key, upload.state
+            report = now.site.reports.get(key, partial(uploads.report, upload))
         measure = None
         if report and upload.state == "accepted":
             measure = figures_of_version(now.store, now.settings, now.season, report.files)

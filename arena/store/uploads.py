@@ -40,6 +40,8 @@ class Report(Struct):
     """If the upload is held, these are the files that could have the bot."""
     files: str = ""
     """If the upload is accepted, this is the `own_hash` of what then lay in the bots folder."""
+    names_returns: bool = False
+    """Whether an illegal move's line is that of its `return`. Older reports have its method's."""
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,8 @@ class Uploads:
                     f"The limit is {MAX_AN_HOUR} hand-ins an hour. Try again in {minutes}."
                 )
             query = (
-                "UPDATE uploads SET state = 'replaced' WHERE season = ? AND person = ?"
-                " AND state = 'waiting'"
+                "UPDATE uploads SET state = 'replaced', report = NULL"
+                " WHERE season = ? AND person = ? AND state = 'waiting'"
             )
             self._db.rows(query, season, person)
             received = now.isoformat(timespec="seconds")
@@ -133,8 +135,14 @@ class Uploads:
         return bytes(rows[0][0] or b"")
 
     def report(self, upload: StoredUpload) -> Report | None:
+        """Return what an upload's check found. While the upload waits, that is an early word."""
         ((packed,),) = self._db.rows(f"SELECT report FROM uploads WHERE {_KEY}", *upload.key)
         return unpack(packed, Report) if packed else None
+
+    def report_early(self, upload: StoredUpload, report: Report) -> None:
+        """Store what a check has found so far. The upload still waits."""
+        query = f"UPDATE uploads SET report = ? WHERE {_KEY} AND state = 'waiting'"
+        self._db.rows(query, pack(report), *upload.key)
 
     def conclude(self, upload: StoredUpload, accepted: bool, report: Report) -> None:
         """Store what an upload's check found, and drop the files of uploads that were not accepted.

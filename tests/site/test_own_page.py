@@ -67,6 +67,7 @@ def test_a_hand_in_that_comes_late_does_not_replace_a_later_version(club, client
     web.post(one, data=zipped({"bot.py": bot()}), content_type="application/zip")
     for _ in range(2):
         late = save(web, one, "old", 0, "hand in", sender="a", number=1, after=0)
+        assert late.json["version"] == 1
         assert late.json["revision"] == 1 and "Version 1 was handed in" in late.json["error"]
     assert query(club, "SELECT state FROM uploads") == [("waiting",)]
 
@@ -174,10 +175,29 @@ def test_a_draft_that_is_slow_to_load_gets_its_time_and_each_habit_is_listed_onc
     slow = "import time\nwhile time.process_time() < 3.5: pass\nraise ValueError('got here')"
     tried(site, one, bot(top=slow))
     eventually(lambda: "ValueError: got here" in site.ask(f"{one}/trial")[1], 120)
+    assert "ValueError: got here" in site.checked(site.upload(one, bot(top=slow)))["text"]
 
     said = tried(site, one, bot(100).replace(" and view.can_bank(keep)", ""))
     habits = re.findall(r"<li><b>(.*?)</b>", site.ask(f"{one}/trial")[1])
     assert len(habits) == len(set(habits)) > 1 and said.lower().count("void stop") == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("isolation", ["sandbox", "wasm"])
+def test_a_check_tells_what_a_try_tells(club, serve, isolation):
+    course(club, isolation=isolation, analysis=False, bots=["folder"])
+    site = serve()
+    one = site.links()["s4101"]
+    branch = "if len(view.dice) == 3:\n            return Move([7])\n        keep = "
+    checked = site.checked(site.upload(one, bot().replace("keep = ", branch)))
+    assert "bot.py, line 7" in checked["text"] and "bot.py, line 7" in site.ask(one)[1]
+
+    endless = site.upload(one, bot(top="print('hej' * 2)\nwhile True: pass"))
+    eventually(lambda: "hejhej" in site.ask(one)[1])
+    assert re.search(r"still busy in \S+bot.py, line 3", site.ask(one)[1])
+    assert json.loads(site.ask(endless)[1]) == {"version": 2, "state": "waiting", "text": ""}
+    site.upload(one, bot())
+    assert "still busy" not in site.ask(one)[1]
 
 
 @pytest.mark.slow

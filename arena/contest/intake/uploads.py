@@ -1,37 +1,38 @@
 """This module checks an upload to the site. One that passes is imported, as a download's is."""
 
-import re
-import tempfile
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 import msgspec
 
 from arena.api.finding import open_finder
 from arena.api.workbench.check import GAMES, check_bots
+from arena.api.workbench.replay_bot import rerun_of
 from arena.api.workbench.session import Session
-from arena.config.course.hand_ins.records import HandIn, Imported, Route, State
-from arena.config.course.people import People, Person, folder_for
+from arena.config.course.hand_ins.records import HandIn, Route, State
+from arena.config.course.people import Person
 from arena.config.file import TournamentFile
 from arena.config.settings import Settings
 from arena.contest.intake.archives import main_of, unpacked
+from arena.contest.intake.diagnosing import at_its_return, load_with_early_word
 from arena.contest.intake.files import File, NeedsChoice, Refused
 from arena.contest.intake.remembered import remembered_for
 from arena.contest.intake.staging import Staged
 from arena.contest.intake.submission import Submission, prepare
-from arena.course.catalog import course_catalog_of
 from arena.course.ownership import claim_folder
 from arena.course.shelf import open_shelf
 from arena.entrants.copying import own_hash
-from arena.entrants.discovery import Finder
 from arena.entrants.folder import NotLoaded
-from arena.entrants.params import missing_params
 from arena.game.entrant import Entrant
+from arena.game.faults import ILLEGAL_MOVE, Fault
 from arena.hosting.snapshot import Snapshot
-from arena.report.for_authors import why_not_loaded
+from arena.report.for_authors import as_sentence, why_not_loaded
+from arena.report.summary import place_of
+from arena.store.games import find_game
+from arena.store.models import RunFault
 from arena.store.store import Store
 from arena.store.uploads import Report, StoredUpload
-from arena.text import file_name, fingerprint, fold
+from arena.text import fingerprint
 
 
 def check_upload(file: TournamentFile, upload: StoredUpload, snapshot: Snapshot) -> None:
@@ -43,8 +44,9 @@ def check_upload(file: TournamentFile, upload: StoredUpload, snapshot: Snapshot)
         if person is None:
             raise Refused("its owner is no longer on the roster")
         submission = submission_of(settings, upload).held_to(settings.limits.size_kb)
-        accepted, report = _try_out(settings, person, submission, snapshot)
-        report.remarks = [f"Note: {remark}." for remark in submission.remarks] + report.remarks
+        accepted, report = _try_out(settings, person, upload, submission, snapshot)
+        notes = [as_sentence(f"Note: {remark}") for remark in submission.remarks]
+        report.remarks = notes + report.remarks
         passed = submission if accepted else None
     except Refused as error:
         report = _report_of(error)
@@ -109,31 +111,16 @@ def submission_of(settings: Settings, upload: StoredUpload) -> Submission:
 
 def _report_of(error: Refused) -> Report:
     if isinstance(error, NeedsChoice):
-        return Report(f"It waits for your answer: {error}.", choices=error.choices[:50])
-    return Report(f"It was refused: {error}.")
-
-
-def bot_of(finder: Finder, person: Person, submission: Submission) -> Entrant | NotLoaded:
-    """Load a submission as if it lay in its person's folder, or say why it does not load.
-
-    It gets the shared files, and nobody else's submission.
-    """
-    people = finder.settings.course.people
-    folder = people.imported_of(person.id).folder or folder_for(person)
-    people = People(people.roster, {fold(person.id): Imported(person.id, person.name, folder)})
-    with tempfile.TemporaryDirectory(dir=finder.launcher.hosting.snapshot.root) as scratch:
-        path = Path(scratch, file_name(folder))
-        submission.write(path)
-        catalog = course_catalog_of(finder.in_place_of(path), finder.settings.name_by, people)
-    if catalog.not_loaded:
-        failed = catalog.not_loaded[0]
-        return replace(failed, traceback=_without_starter(failed.traceback, folder))
-    lacks = missing_params(catalog.bots[0])
-    return NotLoaded(folder, f"{lacks}. Give it a default") if lacks else catalog.bots[0]
+        return Report(as_sentence(f"It waits for your answer: {error}"), choices=error.choices[:50])
+    return Report(as_sentence(f"It was refused: {error}"))
 
 
 def _try_out(
-    settings: Settings, person: Person, submission: Submission, snapshot: Snapshot
+    settings: Settings,
+    person: Person,
+    upload: StoredUpload,
+    submission: Submission,
+    snapshot: Snapshot,
 ) -> tuple[bool, Report]:
     """Play some games with a submission, and return whether it passes, with a report.
 
@@ -141,21 +128,38 @@ def _try_out(
     """
     settings = replace(settings, games=GAMES, seed=None, rank_by="win_rate")
     with open_finder(settings, snapshot) as finder, Store(None, create=True) as store:
-        bot = bot_of(finder, person, submission)
+        bot = load_with_early_word(
+            finder, person, submission, partial(_tell_early, settings, upload)
+        )
         if isinstance(bot, NotLoaded):
-            why = why_not_loaded(bot, settings.limits).rstrip(".")
+            summary = as_sentence(f"It did not load: {why_not_loaded(bot, settings.limits)}")
             _, log = finder.launcher.not_described.get(bot.file, (None, ""))
-            return False, Report(f"It did not load: {why}.", traceback=bot.traceback, log=log)
-        (check,) = check_bots(Session(settings, finder, store), [bot])
+            return False, Report(summary, traceback=bot.traceback, log=log)
+        session = Session(settings, finder, store)
+        (check,) = check_bots(session, [bot])
+        faults = [_placed(session, bot, fault) for fault in check.faults]
     submission.plays = bot.info.plays or submission.plays
     report = Report(check.verdict, [f"Checked: {submission.plays}.", *check.warnings])
-    report.faults = list(check.faults)
+    report.faults = faults
+    report.names_returns = True
     report.log = check.log
     report.files = own_hash(snapshot.manifest(bot.source.written_digest), bot.source.location)
     return bool(check), report
 
 
-def _without_starter(traceback: str, folder: str) -> str:
-    """Take Arena's `__init__.py` out of a traceback, since the author did not write it."""
-    starter = re.escape(f'  File "bots/{folder}/__init__.py"')
-    return re.sub(rf"(?m)^{starter}.*\n(    .*\n)*", "", traceback)
+def _tell_early(settings: Settings, upload: StoredUpload, fault: Fault, log: str) -> None:
+    place = f"It is still busy in {place_of(fault)}. " if fault.line else ""
+    with Store(settings.store_path) as store:
+        store.uploads.report_early(upload, Report(place + fault.message, log=log))
+
+
+def _placed(session: Session, bot: Entrant, fault: RunFault) -> RunFault:
+    """Return a fault of the session's one run. An illegal move gets the line of its `return`."""
+    if fault.kind != ILLEGAL_MOVE:
+        return fault
+    launcher = session.finder.launcher
+    (run,) = session.store.runs()
+    game = find_game(session.store, f"{run.id}.{fault.game}")
+    table = tuple(bot if key == bot.key else run.entrants[key].entrant for key in game.players)
+    batch = rerun_of(launcher, game, bot.key, bot).batch
+    return at_its_return(launcher, replace(batch, players=table), fault)

@@ -18,9 +18,10 @@ from arena.api.finding import open_finder
 from arena.api.workbench.replay_bot import Answers, answers_in
 from arena.config.course.people import Person
 from arena.config.settings import Settings
+from arena.contest.intake.diagnosing import at_its_return, bot_of, load_with_early_word
 from arena.contest.intake.files import File, Refused
 from arena.contest.intake.submission import Submission, prepare
-from arena.contest.intake.uploads import bot_of, submission_of
+from arena.contest.intake.uploads import submission_of
 from arena.contest.results.grading import estimate_from
 from arena.contest.results.measuring import measure_of
 from arena.entrants.discovery import Finder, installed_bot
@@ -29,7 +30,7 @@ from arena.entrants.params import missing_params
 from arena.errors import InputError
 from arena.game.dice import one_way
 from arena.game.entrant import Entrant
-from arena.game.faults import ILLEGAL_MOVE, TIMEOUT
+from arena.game.faults import ILLEGAL_MOVE, Fault
 from arena.game.records import Records
 from arena.game.seats import rotated
 from arena.hosting.asking_again import Rerun
@@ -38,7 +39,12 @@ from arena.hosting.launchers import Launcher
 from arena.hosting.playing import play_batch
 from arena.hosting.snapshot import Snapshot
 from arena.report.coaching import habit_warnings
-from arena.report.for_authors import problem_in_loading, problem_in_play, why_not_loaded
+from arena.report.for_authors import (
+    as_sentence,
+    problem_in_loading,
+    problem_in_play,
+    why_not_loaded,
+)
 from arena.report.page_games import MAX_THROWS, throw_of_mistake
 from arena.report.viewer import viewer_trace
 from arena.solver.judging import KINDS, VOID_STOP
@@ -47,7 +53,7 @@ from arena.stats.standings import standings_of
 from arena.store.drafts import Trial, Tried
 from arena.store.entrants import Labels
 from arena.store.graded import Measure
-from arena.store.models import RunFault, StoredBatch, StoredMatch
+from arena.store.models import StoredBatch, StoredMatch
 from arena.store.store import Store
 from arena.store.uploads import StoredUpload
 from arena.text import fingerprint
@@ -62,8 +68,6 @@ _THINKING_SECONDS = 1.0
 _HABITS = 3
 _OWN = "0"
 """This is the key of the bot that is tried. Its opponents have the next numbers."""
-_EARLY_SECONDS = 3.0
-"""A draft that has not loaded by then is reported at once, and then given its whole limit."""
 
 
 @dataclass
@@ -78,13 +82,16 @@ class _Match:
     players: int
     seed: str
     deals: int
-    watches_returns: bool = False
 
     def batch(self, rotation: int) -> Batch:
         bots = self.bot, *[installed_bot(strategies.Optimal)] * (self.players - 1)
         table = tuple(replace(bot, fixed_key=str(at)) for at, bot in enumerate(bots))
-        batch = Batch(self.seed, 1, rotated(table, rotation), rotation, range(self.deals))
-        return replace(batch, watches_returns=self.watches_returns)
+        return Batch(self.seed, 1, rotated(table, rotation), rotation, range(self.deals))
+
+    def deal_and_rotation(self, game: str) -> tuple[int, int]:
+        """Return where in the match the game with this id was played."""
+        number = int(game.rpartition(".")[2])
+        return divmod(number - 1, self.players)
 
     @cached_property
     def stored(self) -> StoredMatch:
@@ -140,7 +147,7 @@ def _try(finder: Finder, person: Person, code: str, tell_early: Callable[[Tried]
     try:
         bot = _load(finder, person, prepare([File.of((DRAFT,), code.encode())]), tell_early)
     except Refused as error:
-        return Tried(f"It cannot play: {error}.")
+        return Tried(as_sentence(f"It cannot play: {error}"))
     if isinstance(bot, Tried):
         return bot
     match = _trial_match(finder, bot)
@@ -199,28 +206,15 @@ def _line_in_draft(file: str, line: int) -> int:
 def _load(
     finder: Finder, person: Person, submission: Submission, tell_early: Callable[[Tried], None]
 ) -> Entrant | Tried:
-    """Return the draft's bot, or else why it has none.
+    """Return the draft's bot, or else why it has none."""
 
-    Nothing tells an endless loop from slow work but waiting. So its author hears early where the
-    draft is busy, and the draft is then loaded again with all the time that the limits allow.
-    """
+    def tell(fault: Fault, log: str) -> None:
+        line = _line_in_draft(fault.file, fault.line)
+        tell_early(Tried(fault.message, line, log=log, is_early=True))
+
     launcher = finder.launcher
     limits = finder.settings.limits
-    launcher.describe_seconds = min(_EARLY_SECONDS, limits.load_seconds)
-    bot = bot_of(finder, person, submission)
-    launcher.describe_seconds = limits.load_seconds
-    if isinstance(bot, NotLoaded) and limits.load_seconds > _EARLY_SECONDS:
-        fault, log = launcher.not_described.get(bot.file, (None, ""))
-        if fault and fault.kind == TIMEOUT:
-            problem = (
-                f"It has not loaded after {_EARLY_SECONDS:g} s. Look for a loop that never ends. "
-                f"If it is only slow, it has {limits.load_seconds:g} s, and its result will "
-                "appear here."
-            )
-            tell_early(
-                Tried(problem, _line_in_draft(fault.file, fault.line), log=log, is_early=True)
-            )
-            bot = bot_of(finder, person, submission)
+    bot = load_with_early_word(finder, person, submission, tell)
     if not isinstance(bot, NotLoaded):
         return bot
     if bot.fault is None:  # It was turned down without being run.
@@ -232,19 +226,12 @@ def _load(
 
 def _report_first_fault(match: _Match, log: str) -> Tried:
     fault = next(iter(match.notes.faults.values()))
-    line = _line_in_draft(fault.file, fault.line)
     if fault.kind == ILLEGAL_MOVE:
-        fault, line = _at_its_return(match, fault)
+        _, rotation = match.deal_and_rotation(fault.game)
+        fault = at_its_return(match.launcher, match.batch(rotation), fault)
+    line = _line_in_draft(fault.file, fault.line)
     problem = problem_in_play(fault, match.launcher.hosting.limits)
     return Tried(problem, line, fault.traceback, fault.position, log)
-
-
-def _at_its_return(match: _Match, illegal: RunFault) -> tuple[RunFault, int]:
-    """Play the same games again to find the line of an illegal move. It is 0 if that fails."""
-    for fault in replace(match, watches_returns=True).notes.faults.values():
-        if fault.kind == ILLEGAL_MOVE:
-            return fault, _line_in_draft(fault.file, fault.line)
-    return illegal, 0
 
 
 def _current_bot(finder: Finder, person: Person) -> Entrant | None:
@@ -261,8 +248,7 @@ def _current_bot(finder: Finder, person: Person) -> Entrant | None:
 def _add_game(tried: Tried, match: _Match, review: OwnReview, labels: Labels) -> None:
     """Add a game to look at: the one that shows the draft's costliest habit, or else the first."""
     habit = review.habits[0] if review.habits else None
-    number = int(habit.game.rpartition(".")[2]) if habit else 1
-    deal, rotation = divmod(number - 1, match.players)
+    deal, rotation = match.deal_and_rotation(habit.game) if habit else (0, 0)
     batch = match.batch(rotation)
     records = Records.from_bytes(match.played[rotation].records)
     trace = records.only(deal).trace(review.rules)

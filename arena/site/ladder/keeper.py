@@ -246,7 +246,10 @@ class Keeper:
                 failure = Tried(f"It could not be tried: {why}.", early.line, log=early.log)
                 store.drafts.conclude(subject, failure)
             elif isinstance(subject, StoredUpload) and work.kind == "check":
-                store.uploads.conclude(subject, False, Report(f"It could not be checked: {why}."))
+                early_report = store.uploads.report(subject)
+                log = early_report.log if early_report else ""
+                report = Report(f"It could not be checked: {why}.", log=log)
+                store.uploads.conclude(subject, False, report)
         if isinstance(subject, Source):
             return [NotLoaded(subject.location, why)]
         return []
