@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from tests.club import eventually, query
+from tests.contest.course import bot
 from tests.site.flaky import ALL_FATES, Fate, FlakyProxy
 from tests.site.live import course, fits
 
@@ -186,6 +187,41 @@ def test_what_two_closed_tabs_left_unsaved_both_comes_back(desk):
     desk.proxy.calm()
     tab.wait_until_saved()
     assert {desk.draft(), *desk.earlier_drafts()} == {"first", "second"}
+    tab.page.reload()
+    expect(tab.page.get_by_text("Another tab left a different text")).to_be_in_viewport()
+    tab.button("See Earlier drafts").click()
+    expect(tab.page.locator("#earlier-drafts pre")).to_be_in_viewport()
+
+
+def test_a_conflict_opens_at_its_first_difference(desk):
+    tab = desk.open()
+    desk.proxy.plan(*[Fate.LOSE_REQUEST] * 100)
+    same = "same\n" * 60
+    tab.editor.fill(f"{same}mine\n{same}")
+    desk.save_elsewhere(f"{same}theirs")
+    desk.proxy.calm()
+    tab.button("Compare and choose").click()
+    for box in tab.page.locator("#conflict pre").all():
+        box.scroll_into_view_if_needed()
+        expect(box.locator("mark").first).to_be_in_viewport()
+
+
+def test_the_bar_says_that_a_version_was_not_accepted_and_leads_to_why(desk):
+    tab = desk.open()
+    tab.editor.fill("x = [1 2]")
+    tab.button("Hand in").click()
+    expect(tab.status.locator("b")).to_have_text("Version 1 was not accepted.")
+    tab.page.reload()
+    expect(tab.status).to_have_class("alarm")
+    tab.button("See why").click()
+    why = tab.page.locator("#version-1 > p").first
+    expect(why).to_be_in_viewport()
+    assert why.inner_text().endswith("Perhaps you forgot a comma?")
+
+    tab.editor.fill(bot())
+    tab.button("Hand in").click()
+    expect(tab.status.locator("b")).to_have_text("Handed in as version 2.")
+    expect(tab.status).to_have_class("")
 
 
 def test_a_hand_in_says_that_it_has_not_arrived_until_it_has(desk):
@@ -214,6 +250,16 @@ def test_a_hand_in_says_that_it_has_not_arrived_until_it_has(desk):
     tab.type("# and on")
     tab.wait_until_saved()
     expect(tab.status).to_contain_text("Not handed in.")
+    tab.page.reload()
+    expect(tab.status).to_contain_text("Not handed in. Uploads closed at the deadline.")
+    assert "and on" not in tab.stored()
+
+    course(desk.club, analysis=False, bots=["folder"])
+    expect(tab.button("Hand in")).to_be_enabled()
+    desk.site.upload(desk.site.links()["s4101"], bot())
+    expect(tab.status).not_to_contain_text("Not handed in")
+    tab.page.reload()
+    assert tab.stored() == "{}"
 
 
 def test_a_text_that_is_too_long_is_kept_until_it_is_shortened(desk):

@@ -7,23 +7,27 @@ const saver = (() => {
   const byId = (id) => document.getElementById(id);
   const form = byId("editor");
   const area = form.elements.code;
-  const news = () => JSON.parse(byId("news").dataset.news);
+  const readNews = () => JSON.parse(byId("news").dataset.news);
+  let news = readNews();
   const own = new Saver({
     address: form.dataset.address,
     copiesKey: form.dataset.copiesKey,
-    draft: news().draft,
+    draft: news.draft,
     onChange: show,
     onArrival: showArrival,
   });
   /** Why the code that was last asked for could not be opened. */
   let notOpened = "";
   let shownAside = "";
+  /** The line that the two texts of a conflict were last scrolled to. */
+  let shownDifference = null;
 
   function show() {
     showText();
     showStatus();
     showConflict();
     showAside();
+    showOtherTexts();
     form.elements.revision.value = own.revision;
     document.dispatchEvent(new Event("draft shown"));
   }
@@ -40,7 +44,8 @@ const saver = (() => {
     setText(byId("saved"), savingInWords());
     setText(byId("requested"), requestsInWords());
     byId("compare").hidden = !own.conflict;
-    const isRefused = Object.keys(own.refusals).length > 0;
+    byId("see-why").hidden = !troubleWithVersion();
+    const isRefused = Object.keys(own.refusals).length > 0 || troubleWithVersion();
     byId("status").classList.toggle("alarm", Boolean(own.conflict || own.problem || isRefused || notOpened));
   }
 
@@ -69,8 +74,11 @@ const saver = (() => {
       sentences.push(isHeldUp ? "Not handed in yet. It is sent as soon as it can be." : "Handing in…");
     } else if (own.refusals[Saver.HAND_IN]) {
       sentences.push(`Not handed in. ${own.refusals[Saver.HAND_IN]}`);
-    } else if (own.handedIn) {
+    } else if (own.handedIn && own.handedIn >= news.latestVersion && !troubleWithVersion()) {
       sentences.push(`Handed in as version ${own.handedIn}.`);
+    }
+    if (troubleWithVersion()) {
+      sentences.push(troubleWithVersion());
     }
     if (own.refusals[Saver.TRY]) {
       sentences.push(`Not tried. ${own.refusals[Saver.TRY]}`);
@@ -78,12 +86,52 @@ const saver = (() => {
     return [...sentences, notOpened].join(" ").trim();
   }
 
+  /** Says what the check of the latest version has found wrong, unless a later one is on its way. */
+  function troubleWithVersion() {
+    const { latestVersion, check } = news;
+    if (!check || own.isWaitingFor(Saver.HAND_IN) || own.handedIn > latestVersion) {
+      return "";
+    }
+    if (check.state === "failed") {
+      return `Version ${latestVersion} was not accepted.`;
+    }
+    if (check.state === "held") {
+      return `Version ${latestVersion} waits for your answer.`;
+    }
+    if (check.state === "waiting" && check.hasReport) {
+      return `Version ${latestVersion} is slow to load, and is still being checked.`;
+    }
+    return "";
+  }
+
   function showConflict() {
     byId("conflict").hidden = !own.conflict;
-    if (own.conflict) {
-      showLines(byId("mine"), own.text, own.conflict.code);
-      showLines(byId("theirs"), own.conflict.code, own.text);
+    if (!own.conflict) {
+      shownDifference = null;
+      return;
     }
+    showLines(byId("mine"), own.text, own.conflict.code);
+    showLines(byId("theirs"), own.conflict.code, own.text);
+    const difference = firstDifference(own.text, own.conflict.code);
+    if (difference !== shownDifference) {
+      shownDifference = difference;
+      scrollToLine(byId("mine"), difference);
+      scrollToLine(byId("theirs"), difference);
+    }
+  }
+
+  /** Returns how many lines two texts have in common at their start. */
+  function firstDifference(text, other) {
+    const lines = text.split("\n");
+    const otherLines = other.split("\n");
+    const index = lines.findIndex((line, at) => line !== otherLines[at]);
+    return index === -1 ? lines.length : index;
+  }
+
+  /** Scrolls a box, and not the page. A few lines stay in sight above the line. */
+  function scrollToLine(box, index) {
+    const line = box.children[index] ?? box.lastElementChild;
+    box.scrollTop = line.offsetTop - box.clientHeight / 4;
   }
 
   /** Shows a text, and marks each line that the other text lacks. */
@@ -115,6 +163,27 @@ const saver = (() => {
     byId("aside").replaceChildren(...cards);
   }
 
+  /** Points to the earlier drafts, and warns if the latest was set aside without her choosing. */
+  function showOtherTexts() {
+    const reasons = [...own.aside.map((entry) => entry.reason).reverse(), ...news.earlierReasons];
+    const notice = byId("other-texts");
+    const isUnasked = reasons[0] === "unsaved";
+    notice.hidden = reasons.length === 0;
+    notice.className = isUnasked ? "trouble" : "note";
+    const words = isUnasked ? "Another tab left a different text unsaved. It is kept." : "Other text of yours is kept.";
+    setText(notice.querySelector("span"), words);
+  }
+
+  /** Opens the first card of a part of the page, and goes there. */
+  function goToFirstCard(id) {
+    const card = byId(id).querySelector("details");
+    if (card) {
+      card.open = true;
+      card.querySelector("summary").focus({ preventScroll: true });
+    }
+    byId(id).scrollIntoView();
+  }
+
   async function showArrival(action) {
     await site.refresh();
     if (action && document.activeElement !== area) {
@@ -144,8 +213,10 @@ const saver = (() => {
   }
 
   function hearNews() {
-    const { draft, latestVersion } = news();
-    own.hear(draft, latestVersion);
+    news = readNews();
+    own.hear(news.draft, news.latestVersion);
+    showStatus();
+    showOtherTexts();
   }
 
   /** Closing the page would leave something undone that its author may believe is done. */
@@ -177,6 +248,8 @@ const saver = (() => {
     }
   });
   byId("compare").addEventListener("click", () => byId("conflict").scrollIntoView());
+  byId("see-why").addEventListener("click", () => goToFirstCard("versions"));
+  byId("see-earlier").addEventListener("click", () => goToFirstCard("earlier"));
   byId("keep-mine").addEventListener("click", () => own.keepMine());
   byId("take-theirs").addEventListener("click", () => own.takeTheirs());
   document.addEventListener("refreshed", hearNews);

@@ -18,7 +18,7 @@
  * The server answers a request with one of these:
  *
  *     { revision }         It is saved. A hand-in also gets the latest `version`.
- *     { revision, error }  It is saved, but the try or the hand-in is refused.
+ *     { revision, error }  It is saved, but the try or the hand-in is refused. This has `version` too.
  *     { draft, error }     It is not saved, since the server has this other draft.
  *     { error }            It is not saved, for the reason given.
  *
@@ -37,7 +37,10 @@ class Saver {
   aside = [];
   /** The server's draft, while the author has to choose between that and `text`. */
   conflict = null;
-  /** Why the last try and the last hand-in were refused, by their actions. */
+  /**
+   * Why the last try and the last hand-in were refused, by their actions. A hand-in's refusal
+   * outlasts the page. It ends when she hands in again, or when a later version arrives.
+   */
   refusals = {};
   /** The number of the version that this page has last handed in. */
   handedIn = null;
@@ -51,6 +54,8 @@ class Saver {
   /** The latest draft and the latest version that the server is known to have. */
   #newest;
   #latestVersion = 0;
+  /** What the latest version was when the hand-in in `refusals` was refused. */
+  #refusedAfter = 0;
   /** Why the request that is being repeated has no answer yet. */
   #delay = "";
   /** A text that the server has refused for its length, as { code, error }. It is not sent again. */
@@ -100,6 +105,13 @@ class Saver {
 
   /** Takes over what other pages left unconfirmed. The latest text goes into the editor. */
   start() {
+    const refusal = this.#copies.refusal();
+    if (refusal && refusal.after >= this.#latestVersion) {
+      this.refusals[Saver.HAND_IN] = refusal.error;
+      this.#refusedAfter = refusal.after;
+    } else {
+      this.#copies.forgetRefusal();
+    }
     const left = this.#copies.left();
     for (const copy of left) {
       this.#takeOver(copy);
@@ -134,7 +146,7 @@ class Saver {
   request(action) {
     const last = this.#outbox.at(-1);
     if (last?.action !== action || last.code !== this.text) {
-      delete this.refusals[action];
+      this.#endRefusal(action);
       this.#enqueue(action);
     }
     this.save();
@@ -161,7 +173,7 @@ class Saver {
   /** Ends a conflict in favour of the server's text, and sets the editor's aside. */
   takeTheirs() {
     if (this.isWaitingFor(Saver.HAND_IN)) {
-      this.refusals[Saver.HAND_IN] = "You chose the other text.";
+      this.#refuse(Saver.HAND_IN, "You chose the other text.");
     }
     this.aside.push({ code: this.text, reason: "conflict" });
     this.#outbox = [];
@@ -180,6 +192,9 @@ class Saver {
   /** Takes news of the server's draft and latest version. News may be late, and out of order. */
   hear(draft, latestVersion) {
     this.#latestVersion = Math.max(this.#latestVersion, latestVersion);
+    if (this.refusals[Saver.HAND_IN] && this.#latestVersion > this.#refusedAfter) {
+      delete this.refusals[Saver.HAND_IN];
+    }
     if (draft.revision <= this.#newest.revision) {
       return;
     }
@@ -203,7 +218,22 @@ class Saver {
       this.aside.push({ code: copy.text, reason: "unsaved" });
     }
     if (copy.outbox.some((request) => request.action === Saver.HAND_IN)) {
-      this.refusals[Saver.HAND_IN] = "A hand-in from another tab was never confirmed. See your versions.";
+      this.#refuse(Saver.HAND_IN, "A hand-in from another tab was never confirmed. See your versions.");
+    }
+  }
+
+  #refuse(action, error) {
+    this.refusals[action] = error;
+    if (action === Saver.HAND_IN) {
+      this.#refusedAfter = this.#latestVersion;
+      this.#copies.noteRefusal({ error, after: this.#refusedAfter });
+    }
+  }
+
+  #endRefusal(action) {
+    delete this.refusals[action];
+    if (action === Saver.HAND_IN) {
+      this.#copies.forgetRefusal();
     }
   }
 
@@ -284,13 +314,13 @@ class Saver {
     if (!action) {
       return;
     }
+    this.#latestVersion = Math.max(this.#latestVersion, answer.version ?? 0);
     if (answer.error) {
-      this.refusals[action] = answer.error;
+      this.#refuse(action, answer.error);
       return;
     }
     if (action === Saver.HAND_IN) {
       this.handedIn = answer.version;
-      this.#latestVersion = Math.max(this.#latestVersion, answer.version);
     }
     this.#onArrival(action);
   }
