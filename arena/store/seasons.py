@@ -8,7 +8,10 @@ from arena.files import relative
 from arena.store.database import Database
 from arena.text import file_name, fold, from_file_name
 
-_TABLES_BY_SEASON = ("runs", "editions", "links", "uploads", "ladders", "hosts", "finals")
+_TABLES_BY_SEASON = (
+    *("runs", "editions", "links", "uploads", "ladders", "hosts", "finals"),
+    *("drafts", "earlier_drafts", "trials", "receipts"),
+)
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,17 @@ class Seasons:
     def join(self, name: str, into: str) -> None:
         """Merge the season `name` into another, and delete it.
 
-        Where both have a link, an upload or a ladder, `into` keeps its own.
+        Where both have a link, an upload or a ladder, `into` keeps its own. Where someone
+        has a draft in both, the other one becomes an earlier draft.
         """
+        self._db.rows(
+            "INSERT INTO earlier_drafts (season, person, reason, kept, code)"
+            " SELECT kept.season, kept.person, 'replaced', strftime('%Y-%m-%dT%H:%M:%S+00:00'),"
+            " other.code FROM drafts AS kept JOIN drafts AS other USING (person)"
+            " WHERE kept.season = ? AND other.season = ? AND kept.code != other.code",
+            into,
+            name,
+        )
         for table in _TABLES_BY_SEASON:
             self._db.rows(f"UPDATE OR IGNORE {table} SET season = ? WHERE season = ?", into, name)
             self._db.rows(f"DELETE FROM {table} WHERE season = ?", name)
