@@ -1,1 +1,1 @@
-"""Speed, memory and honesty, measured. `python -m benchmarks --help` lists the parts."""
+"""Measure speed, memory and honesty. `python -m benchmarks --help` lists the parts."""

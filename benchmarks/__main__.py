@@ -26,12 +26,33 @@ from benchmarks.measure import Bench
 PARTS = {
     part.__name__: part
     for part in (
-        *(cpu.baseline, cpu.shares, speed.rates, speed.scaling, speed.everyday, speed.vector),
-        *(loop.reruns, loop.edits, loop.starts, wasm.wasm, grading.grading, grading.gradebook),
-        *(site.uploads, site.trials, site.readers, site.readers_in_pairs),
-        *(size.solver, size.course, size.memory, intake.intake),
-        *(tables.table_costs, workbench.tuning, workbench.workbench),
-        *(honesty.honesty, tables.tables, tables.estimates),  # These time nothing.
+        cpu.baseline,
+        cpu.shares,
+        speed.rates,
+        speed.scaling,
+        speed.everyday,
+        speed.vector,
+        loop.reruns,
+        loop.edits,
+        loop.starts,
+        wasm.wasm,
+        grading.grading,
+        grading.gradebook,
+        site.uploads,
+        site.trials,
+        site.readers,
+        site.readers_in_pairs,
+        size.solver,
+        size.course,
+        size.memory,
+        intake.intake,
+        tables.table_costs,
+        workbench.tuning,
+        workbench.workbench,
+        # The rest time nothing.
+        honesty.honesty,
+        tables.tables,
+        tables.estimates,
     )
 }
 
@@ -51,20 +72,20 @@ def main() -> None:
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         bench = Bench(Path(folder), arguments.rounds, arguments.baseline)
         bench.warm_up()
-        failed = [name for name in arguments.parts or PARTS if not _print_part(name, bench)]
+        failed = []
+        for name in arguments.parts or PARTS:
+            try:
+                _print_part(name, bench)
+            except Exception:  # The whole takes too long to be lost to one part.
+                traceback.print_exc()
+                failed.append(name)
     if failed:
         sys.exit(f"These parts failed: {', '.join(failed)}.")
 
 
-def _print_part(name: str, bench: Bench) -> bool:
-    """Whether it ran to its end. The whole takes too long to be lost to one part."""
-    try:
-        for row in PARTS[name](bench):
-            print(f"| {' | '.join(row)} |", flush=True)
-    except Exception:
-        traceback.print_exc()
-        return False
-    return True
+def _print_part(name: str, bench: Bench) -> None:
+    for label, figure in PARTS[name](bench):
+        print(f"| {label} | {figure} |", flush=True)
 
 
 if __name__ == "__main__":

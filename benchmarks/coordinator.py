@@ -1,4 +1,4 @@
-"""The `arena` command, noting its own CPU time when play begins and when the results are stored."""
+"""Run the `arena` command, and note its own CPU time when play begins and when the run ends."""
 
 import json
 import time
@@ -10,7 +10,7 @@ from arena.news import News, TaskStarted, listening
 _seconds: dict[str, float] = {}
 
 
-def _listen(news: News) -> None:
+def _note_cpu_time(news: News) -> None:
     if isinstance(news, TaskStarted):
         _seconds["start-up"] = time.process_time()
     elif type(news).__name__ == "RunFinished":  # Importing it would load NumPy before `main`.
@@ -19,5 +19,5 @@ def _listen(news: News) -> None:
 
 
 if __name__ == "__main__":
-    with listening(_listen):
+    with listening(_note_cpu_time):
         main()

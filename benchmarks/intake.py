@@ -1,4 +1,4 @@
-"""How the time of `arena import` grows with the people, and with a submission's files."""
+"""Measure how the time of `arena import` grows with the people, and with a submission's files."""
 
 import json
 import shutil
@@ -14,35 +14,43 @@ class MyBot(Bot):
 
 
 def intake(bench: Bench) -> Rows:
-    pairs = [(_people(bench, 200), _people(bench, 2000)) for _ in range(bench.rounds)]
+    pairs = [(_time_class(bench, 200), _time_class(bench, 2000)) for _ in range(bench.rounds)]
     yield "`arena import` of 2,000 people (s)", spread([many for _, many in pairs], ".1f")
     yield "2,000 people ÷ 200", spread([many / few for few, many in pairs], ".1f")
-    ratios = [_notebook(bench, 30) / _notebook(bench, 1) for _ in range(bench.rounds)]
+    ratios = [_time_notebook(bench, 30) / _time_notebook(bench, 1) for _ in range(bench.rounds)]
     yield "a 10 MB notebook with 30 data files ÷ with 1", spread(ratios, ".2f")
 
 
-def _people(bench: Bench, people: int) -> float:
-    files = {
-        f"number{at}student_{at}_{10_000 + 2 * at + second}_{name}": text
-        for at in range(people)
-        for second, (name, text) in enumerate([("bot.py", _BOT.format(at)), ("utils.py", "N = 1")])
-    }
-    return _import(bench, people, files)
+def _time_class(bench: Bench, people: int) -> float:
+    """Time the import of a class in which everyone hands in a bot and a helper module."""
+    files = {}
+    for person in range(people):
+        file_id = 10_000 + 2 * person
+        files[_canvas_name(person, file_id, "bot.py")] = _BOT.format(person)
+        files[_canvas_name(person, file_id + 1, "utils.py")] = "N = 1"
+    return _time_import(bench, people, files)
 
 
-def _notebook(bench: Bench, data_files: int) -> float:
+def _time_notebook(bench: Bench, data_files: int) -> float:
+    """Time the import of one person's 10 MB notebook, with so many data files beside it."""
     cell = {"cell_type": "code", "source": _BOT.format(400), "outputs": ["x" * 10_000_000]}
-    own = {"bot.ipynb": json.dumps({"cells": [cell]})}
-    own |= {f"data{at}-1.txt": "1" for at in range(data_files)}
-    files = {f"number0student_0_{at}_{name}": own[name] for at, name in enumerate(own, start=1)}
-    return _import(bench, 1, files)
+    files = {_canvas_name(0, 1, "bot.ipynb"): json.dumps({"cells": [cell]})}
+    for number in range(data_files):
+        files[_canvas_name(0, 2 + number, f"data{number}-1.txt")] = "1"
+    return _time_import(bench, 1, files)
 
 
-def _import(bench: Bench, people: int, files: dict[str, str]) -> float:
+def _canvas_name(person: int, file_id: int, name: str) -> str:
+    """Return the name that a person's file has in a download from Canvas."""
+    return f"number{person}student_{person}_{file_id}_{name}"
+
+
+def _time_import(bench: Bench, people: int, files: dict[str, str]) -> float:
+    """Return the seconds that it takes to import a download of these files into a new course."""
     home = bench.folder / "intake"
     shutil.rmtree(home, ignore_errors=True)
     (home / "bots").mkdir(parents=True)
-    rows = "".join(f'"Number{at}, Student",{at}\n' for at in range(people))
+    rows = "".join(f'"Number{person}, Student",{person}\n' for person in range(people))
     (home / "people.csv").write_text(f"Student,ID\n{rows}")
     (home / "course.yaml").write_text("roster: people.csv")
     with zipfile.ZipFile(home / "download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
@@ -50,6 +58,6 @@ def _import(bench: Bench, people: int, files: dict[str, str]) -> float:
             archive.writestr(name, text)
     words = "import", "intake/download.zip", "--tournament", "intake/course.yaml"
     measured = bench.run(ARENA, *words, "--output", "json")
-    if [each["status"] for each in measured.results] != ["new"] * people:
+    if [receipt["status"] for receipt in measured.results] != ["new"] * people:
         raise RuntimeError("Not everyone was imported.")
     return measured.seconds

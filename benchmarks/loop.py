@@ -1,4 +1,4 @@
-"""An author's loop of saving and running, in pairs with another commit."""
+"""Time an author's loop of saving and running, in pairs with another commit."""
 
 import json
 import shutil
@@ -8,96 +8,114 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from benchmarks.cpu import both, check_equal
+from benchmarks.cpu import both_commits, check_same_results
 from benchmarks.measure import ARENA, Bench, Measured, Rows, spread
 
 _WEEKLY = "run", "weekly/tournaments/weekly.yaml", "--output", "json"
 _Case = Callable[[Bench, int], Measured]
+"""A case makes one run in a project. It is given the number of the round."""
 
 
 def reruns(bench: Bench) -> Rows:
-    with both(bench) as (theirs, ours):
-        for each in (theirs, ours):
-            each.run(ARENA, *_WEEKLY)
-        yield from _pairs("the weekly file, nothing changed", "seconds", theirs, ours, _unchanged)
-        with _watching(ours) as watched:
+    """Time the weekly file again, unchanged and after a save. Only this checkout watches."""
+    with both_commits(bench) as (theirs, ours):
+        for project in (theirs, ours):
+            project.run(ARENA, *_WEEKLY)
+        yield from _compare("the weekly file, nothing changed", "seconds", theirs, ours, _rerun)
+        with _watching(ours) as save_and_wait:
 
-            def saved(own: Bench, at: int) -> Measured:
-                return watched(own, at) if own is ours else _edited(own, at)
+            def save_and_get_table(project: Bench, edit: int) -> Measured:
+                if project is ours:
+                    return save_and_wait(project, edit)
+                return _save_and_rerun(project, edit)
 
-            yield from _pairs("from a save to the table", "seconds", theirs, ours, saved)
+            name = "from a save to the table"
+            yield from _compare(name, "seconds", theirs, ours, save_and_get_table)
 
 
 def edits(bench: Bench) -> Rows:
-    with both(bench) as (theirs, ours):
-        for each in (theirs, ours):
-            _one_of_forty(each, -1)
-        yield from _pairs("40 plain bots, one edited", "cpu", theirs, ours, _one_of_forty)
-        unchanged = _one_of_forty(ours, bench.rounds - 1)
+    """Measure the CPU time of running 40 bots again when one has been edited, and when none has."""
+    with both_commits(bench) as (theirs, ours):
+        for project in (theirs, ours):
+            _run_forty(project, edit=-1)  # This fills the store before the first edit.
+        yield from _compare("40 plain bots, one edited", "cpu", theirs, ours, _run_forty)
+        unchanged = _run_forty(ours, edit=bench.rounds - 1)
         yield "the same with none edited (cpu)", f"{unchanged.cpu:.2f}"
 
 
 def starts(bench: Bench) -> Rows:
-    with both(bench) as (theirs, ours):
-        yield from _pairs("the very first run", "seconds", theirs, ours, _first)
+    """Time the very first run, which has to compile and to solve."""
+    with both_commits(bench) as (theirs, ours):
+        yield from _compare("the very first run", "seconds", theirs, ours, _run_with_empty_caches)
 
 
-def _pairs(name: str, measure: str, theirs: Bench, ours: Bench, case: _Case) -> Rows:
-    pairs = [(case(theirs, at), case(ours, at)) for at in range(ours.rounds)]
-    check_equal(name, pairs)
-    figures = [[getattr(each, measure) for each in pair] for pair in pairs]
-    yield f"{name} ({measure})", spread([now for _, now in figures], ".2f")
-    yield f"{name}: {ours.baseline} ÷ this", spread([a / b for a, b in figures], ".2f")
+def _compare(name: str, field: str, theirs: Bench, ours: Bench, case: _Case) -> Rows:
+    """Run a case with both commits in each round, and compare one field of `Measured`."""
+    pairs = [(case(theirs, number), case(ours, number)) for number in range(ours.rounds)]
+    check_same_results(name, pairs)
+    figures = [(getattr(before, field), getattr(now, field)) for before, now in pairs]
+    yield f"{name} ({field})", spread([now for _, now in figures], ".2f")
+    ratios = [before / now for before, now in figures]
+    yield f"{name}: {ours.baseline} ÷ this", spread(ratios, ".2f")
 
 
-def _unchanged(bench: Bench, _: int) -> Measured:
+def _rerun(bench: Bench, _: int) -> Measured:
     return bench.run(ARENA, *_WEEKLY)
 
 
-def _save(bench: Bench, at: int) -> None:
+def _save(bench: Bench, edit: int) -> None:
+    """Add a comment to one of the weekly file's bots."""
     file = bench.folder / "weekly/bots/steady.py"
-    file.write_text(f"{file.read_text()}# Edit {at}\n")
+    file.write_text(f"{file.read_text()}# Edit {edit}\n")
 
 
-def _edited(bench: Bench, at: int) -> Measured:
-    _save(bench, at)
+def _save_and_rerun(bench: Bench, edit: int) -> Measured:
+    _save(bench, edit)
     return bench.run(ARENA, *_WEEKLY)
 
 
 @contextmanager
 def _watching(bench: Bench) -> Iterator[_Case]:
+    """Start `arena run --watch`, and yield a case that saves a bot and waits for the table."""
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([ARENA, *_WEEKLY, "--watch"], cwd=bench.folder, **pipes) as process:
 
-        def table(began: float) -> Measured:
+        def wait_for_table() -> Measured:
+            """Time the next table, and then wait until Arena is ready for another save."""
             assert process.stdout and process.stderr
-            measured = Measured(process.stdout.readline(), time.perf_counter() - began)
+            began = time.perf_counter()
+            table = process.stdout.readline()
+            measured = Measured(table, time.perf_counter() - began)
             next(line for line in process.stderr if line.startswith("Waiting"))
             return measured
 
-        def saved(own: Bench, at: int) -> Measured:
-            _save(own, at)
-            return table(time.perf_counter())
+        def save_and_wait(project: Bench, edit: int) -> Measured:
+            _save(project, edit)
+            return wait_for_table()
 
         try:
-            table(0)
-            yield saved
+            wait_for_table()
+            yield save_and_wait
         finally:
             process.terminate()
 
 
-def _one_of_forty(bench: Bench, at: int) -> Measured:
-    """Each has a file of its own."""
-    plain, home = (bench.folder / "bots/plain.py").read_text(), bench.folder / "forty"
+def _run_forty(bench: Bench, edit: int) -> Measured:
+    """Run 40 bots that each have a file. Each edit raises the first one's threshold by 100."""
+    plain = (bench.folder / "bots/plain.py").read_text()
+    home = bench.folder / "forty"
     (home / "bots").mkdir(parents=True, exist_ok=True)
     for number in range(40):
-        points = 300 + 25 * number + (100 * (at + 1) if number == 0 else 0)
+        points = 300 + 25 * number
+        if number == 0:
+            points += 100 * (edit + 1)
         code = plain.replace("Plain(", f"Plain{number}(").replace("= 350", f"= {points}")
         (home / f"bots/plain{number}.py").write_text(code)
     (home / "forty.yaml").write_text(json.dumps({"bots": "folder", "games": 1000, "seed": 1}))
     return bench.run(ARENA, "run", "forty/forty.yaml", "--output", "json")
 
 
-def _first(bench: Bench, _: int) -> Measured:
-    shutil.rmtree(empty := bench.folder / "empty", ignore_errors=True)
+def _run_with_empty_caches(bench: Bench, _: int) -> Measured:
+    empty = bench.folder / "empty"
+    shutil.rmtree(empty, ignore_errors=True)
     return bench.weekly(cores=0, NUMBA_CACHE_DIR=f"{empty}/code", ARENA_CACHE_DIR=f"{empty}/values")

@@ -1,4 +1,4 @@
-"""Running Arena as users do, and measuring it from outside."""
+"""Run Arena as users do, and measure it from outside."""
 
 import json
 import os
@@ -20,24 +20,30 @@ from benchmarks.turns import take_turns
 
 ROOT = Path(__file__).parents[1]
 ARENA = str(Path(sys.executable).with_name("arena"))
-FIFTY = range(300, 550, 5)
-"""The thresholds of a field of 50 bots."""
+FIFTY_THRESHOLDS = range(300, 550, 5)
+"""These are the thresholds of a field of 50 bots."""
 
 Rows = Iterator[tuple[str, str]]
-"""What was measured, and the figure."""
+"""Each row has a label that says what was measured, and the figure."""
 
 
 @dataclass
 class Measured:
+    """This is what one command printed, and what it cost."""
+
     output: str = ""
     seconds: float = 0
     cpu: float = 0
-    """Of the command and all its descendants."""
+    """These are the CPU seconds of the command and all its descendants."""
     own_cpu: float = 0
-    """Of the command's own process."""
+    """These are the CPU seconds of the command's own process."""
     megabytes: float = 0
-    """The most that they held at once, shared pages split among them. Only if sampled."""
+    """This is the most memory that its processes held at once, with shared pages split among them.
+
+    It is 0 unless the run was sampled.
+    """
     processes: int = 0
+    """This is the most processes that it had at once. It is 0 unless the run was sampled."""
 
     @property
     def results(self) -> Any:
@@ -45,26 +51,29 @@ class Measured:
 
     @property
     def rate(self) -> float:
-        """Decisions for each CPU second."""
+        """Return the number of decisions for each CPU second."""
         return float(self.results["decisions"] / self.cpu)
 
 
 class Bench:
-    """A scratch project with the benchmark's bots, and the example bots for the weekly file."""
+    """A bench is a scratch project, with the benchmark's bots and a copy of the weekly example."""
 
     def __init__(self, folder: Path, rounds: int, baseline: str) -> None:
-        self.folder, self.rounds, self.baseline = folder, rounds, baseline
-        self.store, self._env = folder / "results/arena.db", dict[str, str]()
+        self.folder = folder
+        self.rounds = rounds
+        self.baseline = baseline
+        self.store = folder / "results/arena.db"
+        self.turn_seconds = 0.0
+        """If this is set, a command takes turns of so many seconds with another thread's."""
         self._command: Sequence[str] = (ARENA,)
-        self.turn = 0.0
-        """If set, a command takes turns of so many seconds with another thread's."""
+        self._env: dict[str, str] = {}
         shutil.copytree(ROOT / "benchmarks/bots", folder / "bots")
         for part in ("bots", "tournaments"):
             shutil.copytree(ROOT / part, folder / "weekly" / part)
 
     @property
     def environment(self) -> dict[str, str]:
-        """The variables with which Arena is run just now."""
+        """Return the variables with which Arena is run just now."""
         return os.environ | self._env
 
     def warm_up(self) -> None:
@@ -74,9 +83,11 @@ class Bench:
     @contextmanager
     def using(self, command: Sequence[str] = (ARENA,), **env: str) -> Iterator[None]:
         """Run Arena by another command, or with other environment variables."""
-        self._command, self._env = command, env
+        self._command = command
+        self._env = env
         yield
-        self._command, self._env = (ARENA,), {}
+        self._command = (ARENA,)
+        self._env = {}
 
     def match(
         self,
@@ -87,7 +98,10 @@ class Bench:
         sample: bool = False,
         **keys: Any,
     ) -> Measured:
-        """Threshold bots in a fresh store; by default the long match."""
+        """Play one copy of the bot for each threshold in `points`, in a fresh store.
+
+        The defaults give "the long match". `keys` are further settings of the tournament file.
+        """
         settings = {"games": 200_000, "seed": 1, "analysis": False} | keys
         settings["bots"] = [{"bot": bot, "sweep": {"points": list(points)}}]
         (self.folder / "match.yaml").write_text(json.dumps(settings))
@@ -97,11 +111,13 @@ class Bench:
         )
 
     def weekly(self, *flags: str, cores: int = 0, **env: str) -> Measured:
+        """Play the weekly file in a fresh store."""
         shutil.rmtree(self.folder / "results", ignore_errors=True)
         words = ("run", "weekly/tournaments/weekly.yaml", "--fresh", "--store", str(self.store))
         return self.run(*self._command, *words, "--output", "json", *flags, cores=cores, env=env)
 
     def four_players(self, *flags: str, cores: int = 0) -> Measured:
+        """Play the four-player file in a fresh store."""
         shutil.rmtree(self.folder / "weekly/results", ignore_errors=True)
         words = ("run", "weekly/tournaments/four-players.yaml", "--seed", "1", "--output", "json")
         return self.run(*self._command, *words, *flags, cores=cores)
@@ -109,48 +125,65 @@ class Bench:
     def run(
         self, *command: str, cores: int = 0, sample: bool = False, env: dict[str, str] | None = None
     ) -> Measured:
-        pinned = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
-        measured, began = Measured(), time.perf_counter()
-        output, notes = self.folder / "stdout", self.folder / "stderr"
-        with output.open("w") as out, notes.open("w") as err:
-            words = ["taskset", "-c", pinned, *command] if cores else command
-            env = self.environment | (env or {})
+        """Run a command in the project, and measure it. Raise an error if it fails.
+
+        Args:
+            command: The program and its arguments.
+            cores: Pin it to so many cores. With 0, it may use all.
+            sample: Also measure its memory and count its processes.
+            env: Further environment variables.
+        """
+        if cores:
+            first_cores = sorted(os.sched_getaffinity(0))[:cores]
+            command = ("taskset", "-c", ",".join(map(str, first_cores)), *command)
+        measured = Measured()
+        began = time.perf_counter()
+        output_file = self.folder / "stdout"
+        error_file = self.folder / "stderr"
+        with output_file.open("w") as output, error_file.open("w") as errors:
             process = subprocess.Popen(
-                words,
+                command,
                 cwd=self.folder,
-                env=env,
-                stdout=out,
-                stderr=err,
-                process_group=0 if self.turn else None,
+                env=self.environment | (env or {}),
+                stdout=output,
+                stderr=errors,
+                process_group=0 if self.turn_seconds else None,
             )
         if sample:
-            threading.Thread(target=_sample, args=(process.pid, measured), daemon=True).start()
-        if self.turn:
-            take_turns(process.pid, self.turn)
+            threading.Thread(target=_note_peaks, args=(process.pid, measured), daemon=True).start()
+        if self.turn_seconds:
+            take_turns(process.pid, self.turn_seconds)
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # Its times can still be read.
         times = psutil.Process(process.pid).cpu_times()
-        measured.own_cpu, measured.cpu = sum(times[:2]), sum(times[:4])
-        if process.wait():
-            raise RuntimeError(notes.read_text())
+        measured.own_cpu = times.user + times.system
+        measured.cpu = measured.own_cpu + times.children_user + times.children_system
+        if process.wait() != 0:
+            raise RuntimeError(error_file.read_text())
         measured.seconds = time.perf_counter() - began
-        measured.output = output.read_text()
+        measured.output = output_file.read_text()
         return measured
 
 
-def spread(values: Sequence[float], form: str) -> str:
-    """The median, with the range where there are several."""
-    low, high = (f"{value:{form}}" for value in (min(values), max(values)))
-    return f"{median(values):{form}}" + f" ({low} to {high})" * (low != high)
+def spread(values: Sequence[float], format_spec: str) -> str:
+    """Format the median of the values, followed by their range unless its two ends look alike."""
+    middle = format(median(values), format_spec)
+    low = format(min(values), format_spec)
+    high = format(max(values), format_spec)
+    if low == high:
+        return middle
+    return f"{middle} ({low} to {high})"
 
 
-def _sample(pid: int, measured: Measured) -> None:
+def _note_peaks(pid: int, measured: Measured) -> None:
+    """Note the peak memory and number of a process and its descendants, until it is gone."""
     with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(pid)
         while True:
-            family, held = [parent, *parent.children(recursive=True)], 0
+            family = [parent, *parent.children(recursive=True)]
+            bytes_held = 0
             for process in family:
                 with suppress(psutil.Error):
-                    held += process.memory_full_info().pss
-            measured.megabytes = max(measured.megabytes, held / 1e6)
+                    bytes_held += process.memory_full_info().pss
+            measured.megabytes = max(measured.megabytes, bytes_held / 1e6)
             measured.processes = max(measured.processes, len(family))
             time.sleep(0.2)

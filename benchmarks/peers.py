@@ -1,4 +1,4 @@
-"""The peers' rates, in decisions for each CPU second. Their start-up is not counted."""
+"""Measure the peers' rates, in decisions for each CPU second. Their start-up is not counted."""
 
 import random
 import time
@@ -6,13 +6,15 @@ from typing import Any
 
 
 def open_spiel() -> float:
-    """Pig to 100 between two Python threshold bots, by the faster of two ways to drive it."""
+    """Play Pig to 100 between Python threshold bots in two ways, and return the better rate."""
     import pyspiel
 
     class Threshold(pyspiel.Bot):  # type: ignore[misc]
         def __init__(self, seat: int, points: int) -> None:
             super().__init__()
-            self.seat, self.points, self.decisions = seat, points, 0
+            self.seat = seat
+            self.points = points
+            self.decisions = 0
 
         def restart_at(self, state: Any) -> None:
             pass
@@ -23,7 +25,8 @@ def open_spiel() -> float:
             score, turn = int(words[1 + self.seat]), int(words[5])
             return int(turn >= self.points or score + turn >= 100)
 
-    game, rng = pyspiel.load_game("pig"), random.Random(1)
+    game = pyspiel.load_game("pig")
+    rng = random.Random(1)
 
     def python_loop(state: Any, bots: list[Threshold], seed: int) -> None:
         while not state.is_terminal():
@@ -34,7 +37,8 @@ def open_spiel() -> float:
 
     rates = []
     for play in (python_loop, pyspiel.evaluate_bots):
-        bots, began = [Threshold(0, 20), Threshold(1, 25)], time.process_time()
+        bots = [Threshold(0, 20), Threshold(1, 25)]
+        began = time.process_time()
         for seed in range(6000):
             play(game.new_initial_state(), bots, seed)
         rates.append(sum(bot.decisions for bot in bots) / (time.process_time() - began))
@@ -42,27 +46,37 @@ def open_spiel() -> float:
 
 
 def axelrod() -> float:
-    """A round robin of four simple players, without self-play, results included."""
+    """Return the rate of a round robin of four simple players, without self-play.
+
+    The time includes working out the results.
+    """
     import axelrod as axl
 
     players = [axl.Random(0.3), axl.Random(0.7), axl.GTFT(), axl.FirstByJoss()]
     edges = [(one, other) for other in range(4) for one in range(other)]
+    turns = 200
+    repetitions = 100
     began = time.process_time()
-    axl.Tournament(players, turns=200, repetitions=100, edges=edges, seed=1).play(
-        progress_bar=False
-    )
-    return 2 * 200 * 100 * len(edges) / (time.process_time() - began)
+    tournament = axl.Tournament(players, turns=turns, repetitions=repetitions, edges=edges, seed=1)
+    tournament.play(progress_bar=False)
+    decisions = 2 * turns * repetitions * len(edges)
+    return decisions / (time.process_time() - began)
 
 
 def petting_zoo() -> float:
-    """Tic-tac-toe between two players that take the first free square."""
+    """Return the rate of tic-tac-toe between two players that take the first free square."""
     from pettingzoo.classic import tictactoe_v3
 
-    env, decisions, began = tictactoe_v3.env(), 0, time.process_time()
+    env = tictactoe_v3.env()
+    decisions = 0
+    began = time.process_time()
     for seed in range(3000):
         env.reset(seed=seed)
         for _ in env.agent_iter():
-            seen, _, over, _, _ = env.last()
-            env.step(None if over else int(seen["action_mask"].argmax()))
-            decisions += not over
+            observation, _, is_over, _, _ = env.last()
+            if is_over:
+                env.step(None)
+            else:
+                env.step(int(observation["action_mask"].argmax()))
+                decisions += 1
     return decisions / (time.process_time() - began)

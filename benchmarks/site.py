@@ -1,4 +1,4 @@
-"""The live site on loopback: how soon an upload is rated, and how quickly pages come."""
+"""Measure the live site on loopback: how soon an upload is rated, and how quickly pages come."""
 
 import json
 import random
@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any, NamedTuple
@@ -17,21 +18,29 @@ from urllib.request import Request, urlopen
 
 import psutil
 
-from benchmarks.cpu import both
+from benchmarks.cpu import both_commits
 from benchmarks.measure import ARENA, ROOT, Bench, Rows, spread
 
-_READERS, _CLASS, _CROWD = 20, 30, 200
-_READING_SECONDS, _TURN_SECONDS = 30, 5
+_READERS = 20
+_CLASS_SIZE = 30
+_CROWD_SIZE = 200
+_READING_SECONDS = 30
+_TURN_SECONDS = 5
 _PAIRS_A_ROUND = 3
 
 
 class _Site:
+    """This is a running `arena serve`, with its project's folder and its web process."""
+
     def __init__(self, folder: Path, url: str, process: psutil.Process) -> None:
-        self.folder, self.url, self.process = folder, url, process
+        self.folder = folder
+        self.url = url
+        self.process = process
         self.readings = 0
-        """How often the readers have come. They choose other pages each time."""
+        """This counts how often the readers have come. They choose other pages each time."""
 
     def arena(self, *words: str) -> str:
+        """Run a command in the site's project, and return what it prints."""
         return subprocess.check_output(
             [ARENA, *words], cwd=self.folder, stderr=subprocess.DEVNULL, text=True
         )
@@ -43,105 +52,145 @@ class _Site:
     def ladder(self) -> Any:
         return json.loads(self.read("standings.json"))
 
+    def links(self) -> Any:
+        """Return each person's name and private link."""
+        return json.loads(self.arena("links", "cup.yaml", "--url", self.url, "--output", "json"))
+
+    def cpu_seconds(self) -> float:
+        """Return the CPU time that the web process has used so far."""
+        times = self.process.cpu_times()
+        return times.user + times.system
+
     def wait_for(self, condition: Callable[[Any], object]) -> float:
-        """Until it holds of the ladder. Returns the time then."""
+        """Wait until the ladder meets the condition, and return the clock's time then."""
         while not condition(self.ladder()):
             time.sleep(0.2)
         return time.perf_counter()
 
+    def wait_for_final_ratings(self, entrants: int) -> float:
+        """Wait until so many entrants have final ratings, and return the clock's time then."""
+        return self.wait_for(
+            lambda ladder: len(ladder["standings"]) == entrants and _is_final(ladder)
+        )
+
 
 def uploads(bench: Bench) -> Rows:
-    """From the start of `arena submit`, when everyone else has a final rating."""
+    """Time an upload from the start of `arena submit`, when everyone else has a final rating."""
     with _serving(bench, 40) as site:
         began = time.perf_counter()
-        ended = site.wait_for(lambda ladder: len(ladder["standings"]) == 40 and _is_final(ladder))
+        ended = site.wait_for_final_ratings(40)
         yield "40 entrants: from an empty store to final ratings (s)", f"{ended - began:.0f}"
-        links = json.loads(site.arena("links", "cup.yaml", "--url", site.url, "--output", "json"))
-        times = [_upload(site, links[at], 900 + 50 * at) for at in range(bench.rounds)]
-    for title, seconds in zip(("is checked", "is rated", "has its final rating"), zip(*times)):
-        yield f"an upload {title} (s)", spread(seconds, ".0f")
+        links = site.links()
+        times = [
+            _time_upload(site, links[number], 900 + 50 * number) for number in range(bench.rounds)
+        ]
+    checked, rated, final = zip(*times)
+    yield "an upload is checked (s)", spread(checked, ".0f")
+    yield "an upload is rated (s)", spread(rated, ".0f")
+    yield "an upload has its final rating (s)", spread(final, ".0f")
 
 
 def trials(bench: Bench) -> Rows:
-    """Each has a bot on the ladder, and asks for the answer as often as the page does."""
-    with _serving(bench, _CLASS) as site:
-        site.wait_for(lambda ladder: len(ladder["standings"]) == _CLASS and _is_final(ladder))
-        links = json.loads(site.arena("links", "cup.yaml", "--url", site.url, "--output", "json"))
-        pages = [row["link"].removeprefix(site.url) for row in links]
-        alone = [_try(site, pages[0], 500 + 50 * at, []) for at in range(bench.rounds)]
+    """Time "Try it" for one person, and for a whole class at once. Each has a bot on the ladder."""
+    with _serving(bench, _CLASS_SIZE) as site:
+        site.wait_for_final_ratings(_CLASS_SIZE)
+        pages = [row["link"].removeprefix(site.url) for row in site.links()]
+        alone = [
+            _time_trial(site, pages[0], 500 + 50 * number, page_times=[])
+            for number in range(bench.rounds)
+        ]
         for page in pages:  # They have it open before they press.
             site.read(page)
-        times: list[float] = []
-        with ThreadPoolExecutor(_CLASS) as pool:
-            together = list(
-                pool.map(lambda at: _try(site, pages[at], 400 + at, times), range(_CLASS))
-            )
+        page_times: list[float] = []
+
+        def press(person: int) -> float:
+            return _time_trial(site, pages[person], 400 + person, page_times)
+
+        with ThreadPoolExecutor(_CLASS_SIZE) as pool:
+            together = list(pool.map(press, range(_CLASS_SIZE)))
     yield "Try it, alone (s)", spread(alone, ".1f")
-    yield f"the last of {_CLASS} who press it together (s)", f"{max(together):.0f}"
-    figures = f"{median(times):.0f}, {quantiles(times, n=20)[-1]:.0f}"
-    yield "median and 95th percentile of their whole pages meanwhile (ms)", figures
+    yield f"the last of {_CLASS_SIZE} who press it together (s)", f"{max(together):.0f}"
+    label = "median and 95th percentile of their whole pages meanwhile (ms)"
+    yield label, _median_and_95th(page_times)
 
 
-def _try(site: _Site, page: str, points: int, page_times: list[float]) -> float:
+def _time_trial(site: _Site, page: str, points: int, page_times: list[float]) -> float:
+    """Try a draft, and return the seconds until its answer comes.
+
+    The answer is asked for as often as the page does it. Every fifth time, the whole page is read
+    too, and the milliseconds that this takes are added to `page_times`.
+    """
     (revision,) = re.findall(r'name="revision" value="(\d+)"', site.read(page))
-    form = urlencode({"code": _bot(points), "revision": revision, "do": "try"}).encode()
-    began, polls = time.perf_counter(), 0
+    form = urlencode({"code": _bot_code(points), "revision": revision, "do": "try"}).encode()
+    began = time.perf_counter()
     urlopen(Request(f"{site.url}{page}/draft", form, {"Accept": "application/json"})).close()
-    while "data-waiting" in (shown := site.read(f"{page}/trial")):
+    polls = 0
+    while "data-waiting" in (answer := site.read(f"{page}/trial")):
         time.sleep(0.4)
-        if (polls := polls + 1) % 5 == 0:
+        polls += 1
+        if polls % 5 == 0:
             asked = time.perf_counter()
             site.read(page)
             page_times.append(1000 * (time.perf_counter() - asked))
-    assert "Your draft wins" in shown, shown
+    assert "Your draft wins" in answer, answer
     return time.perf_counter() - began
 
 
+def _median_and_95th(milliseconds: list[float]) -> str:
+    return f"{median(milliseconds):.0f}, {quantiles(milliseconds, n=20)[-1]:.0f}"
+
+
 def readers(bench: Bench) -> Rows:
-    """Each asks for one page after another, with no pause."""
-    with _serving(bench, _CROWD) as site:
+    """Time the pages while each of many readers asks for one after another, with no pause."""
+    with _serving(bench, _CROWD_SIZE) as site:
         pages = _pages_to_read(site)
-        before = len(site.ladder()["matches"])
+        matches_before = len(site.ladder()["matches"])
         times = _read_together(site, pages, _READING_SECONDS)
-        played = len(site.ladder()["matches"]) - before
-    figures = f"{median(times):.0f}, {quantiles(times, n=20)[-1]:.0f}"
-    title = f"{_CROWD} entrants, {_READERS} readers: median and 95th percentile of a page (ms)"
-    yield title, figures
+        played = len(site.ladder()["matches"]) - matches_before
+    label = f"{_CROWD_SIZE} entrants, {_READERS} readers: median and 95th percentile of a page (ms)"
+    yield label, _median_and_95th(times)
     yield "pages a second", f"{len(times) / _READING_SECONDS:.0f}"
     yield f"ladder matches played in those {_READING_SECONDS} s", str(played)
 
 
 def readers_in_pairs(bench: Bench) -> Rows:
-    """The other commit's site and this checkout's are read in turn, while the other is paused."""
+    """Read the other commit's site and this checkout's in turn, each while the other is paused."""
     with (
-        both(bench) as (theirs, ours),
-        _serving(theirs, _CROWD) as then,
-        _serving(ours, _CROWD) as now,
+        both_commits(bench) as (theirs, ours),
+        _serving(theirs, _CROWD_SIZE) as their_site,
+        _serving(ours, _CROWD_SIZE) as our_site,
     ):
-        then_pages, now_pages = _pages_to_read(then), _pages_to_read(now)
+        their_pages = _pages_to_read(their_site)
+        our_pages = _pages_to_read(our_site)
         pairs = []
         for _ in range(1 + _PAIRS_A_ROUND * bench.rounds):
-            with _paused(now):
-                before = _turn_at(then, then_pages)
-            with _paused(then):
-                pairs.append((before, _turn_at(now, now_pages)))
-    del pairs[0]  # It fills the caches.
-    commit = bench.baseline
-    yield "the web process's CPU time for a page (ms)", spread([n.cpu for _, n in pairs], ".1f")
-    yield f"that of {commit} ÷ this", spread([b.cpu / n.cpu for b, n in pairs], ".2f")
-    yield f"pages a second, this ÷ {commit}", spread([n.pages / b.pages for b, n in pairs], ".2f")
+            with _paused(our_site):
+                before = _measure_reading(their_site, their_pages)
+            with _paused(their_site):
+                now = _measure_reading(our_site, our_pages)
+            pairs.append((before, now))
+    del pairs[0]  # The first pair only fills the caches.
+    our_cpu = [now.cpu for _, now in pairs]
+    cpu_ratios = [before.cpu / now.cpu for before, now in pairs]
+    page_ratios = [now.pages / before.pages for before, now in pairs]
+    yield "the web process's CPU time for a page (ms)", spread(our_cpu, ".1f")
+    yield f"that of {bench.baseline} ÷ this", spread(cpu_ratios, ".2f")
+    yield f"pages a second, this ÷ {bench.baseline}", spread(page_ratios, ".2f")
 
 
-class _Turn(NamedTuple):
+class _Reading(NamedTuple):
     pages: int
+    """This is how many pages were read."""
     cpu: float
-    """The web process's milliseconds for each page."""
+    """These are the web process's milliseconds for each page."""
 
 
-def _turn_at(site: _Site, pages: list[list[str]]) -> _Turn:
-    began = sum(site.process.cpu_times()[:2])
+def _measure_reading(site: _Site, pages: list[list[str]]) -> _Reading:
+    """Let the readers read for one turn, and return what the site served and what that cost."""
+    cpu_before = site.cpu_seconds()
     count = len(_read_together(site, pages, _TURN_SECONDS))
-    return _Turn(count, 1000 * (sum(site.process.cpu_times()[:2]) - began) / count)
+    cpu_used = site.cpu_seconds() - cpu_before
+    return _Reading(count, 1000 * cpu_used / count)
 
 
 @contextmanager
@@ -162,59 +211,71 @@ def _paused(site: _Site) -> Iterator[None]:
 
 def _pages_to_read(site: _Site) -> list[list[str]]:
     """Wait until every entrant is rated, and list the addresses of each kind of page."""
-    site.wait_for(lambda ladder: len(ladder["standings"]) == _CROWD)
+    site.wait_for(lambda ladder: len(ladder["standings"]) == _CROWD_SIZE)
     bots = re.findall(r'"\./(bots/[^"]+)"', site.read(""))
-    games = [f"games/{m['run']}.{m['number']}.{m['run']}" for m in site.ladder()["matches"]]
+    matches = site.ladder()["matches"]
+    games = [f"games/{match['run']}.{match['number']}.{match['run']}" for match in matches]
     return [[""], ["standings.json"], bots, games]
 
 
 def _read_together(site: _Site, pages: list[list[str]], seconds: float) -> list[float]:
-    """Return the milliseconds that each page took. Every kind of page is asked for as often."""
+    """Let all readers read at once, and return the milliseconds that each page took.
+
+    Every kind of page is asked for equally often.
+    """
     site.readings += 1
 
     def read(reader: int) -> list[float]:
-        rng, times = random.Random(f"{site.readings} {reader}"), []
+        rng = random.Random(f"{site.readings} {reader}")
+        times = []
         ends = time.perf_counter() + seconds
         while (began := time.perf_counter()) < ends:
-            site.read(rng.choice(rng.choice(pages)))
+            pages_of_a_kind = rng.choice(pages)
+            site.read(rng.choice(pages_of_a_kind))
             times.append(1000 * (time.perf_counter() - began))
         return times
 
     with ThreadPoolExecutor(_READERS) as pool:
-        return [each for own in pool.map(read, range(_READERS)) for each in own]
+        return list(chain.from_iterable(pool.map(read, range(_READERS))))
 
 
 def _is_final(ladder: Any) -> bool:
-    return not (ladder["waiting"] or any(row["provisional"] for row in ladder["standings"]))
+    """Whether nobody waits for a first match, and no rating is provisional."""
+    return not ladder["waiting"] and not any(row["provisional"] for row in ladder["standings"])
 
 
-def _upload(site: _Site, person: dict[str, str], points: int) -> list[float]:
+def _time_upload(site: _Site, person: dict[str, str], points: int) -> tuple[float, float, float]:
+    """Submit a bot, and return the seconds until it is checked, is rated, and is rated finally."""
     last_run = max(match["run"] for match in site.ladder()["matches"])
     file = site.folder / "upload.py"
-    file.write_text(_bot(points))
+    file.write_text(_bot_code(points))
 
     def is_rated(ladder: Any) -> bool:
-        return any(m["run"] > last_run and person["name"] in m["bots"] for m in ladder["matches"])
+        new_matches = (match for match in ladder["matches"] if match["run"] > last_run)
+        return any(person["name"] in match["bots"] for match in new_matches)
 
     began = time.perf_counter()
     site.arena("submit", str(file), "--to", person["link"])
-    moments = time.perf_counter(), site.wait_for(is_rated), site.wait_for(_is_final)
-    return [moment - began for moment in moments]
+    checked = time.perf_counter()
+    rated = site.wait_for(is_rated)
+    final = site.wait_for(_is_final)
+    return checked - began, rated - began, final - began
 
 
-def _bot(points: int) -> str:
+def _bot_code(points: int) -> str:
+    """Return the code of a plain bot with this threshold."""
     return (ROOT / "benchmarks/bots/plain.py").read_text().replace("350", str(points))
 
 
 @contextmanager
 def _serving(bench: Bench, entrants: int) -> Iterator[_Site]:
-    """Plain threshold bots, in the sandbox, with the default games and analysis."""
+    """Serve a site of plain threshold bots, in the sandbox, with the default games and analysis."""
     folder = bench.folder / "site"
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "bots").mkdir(parents=True)
-    for at in range(entrants):
-        (folder / f"bots/s{at}.py").write_text(_bot(250 + 3 * at))
-    people = "".join(f"s{at},Entrant {at}\n" for at in range(entrants))
+    for number in range(entrants):
+        (folder / f"bots/s{number}.py").write_text(_bot_code(250 + 3 * number))
+    people = "".join(f"s{number},Entrant {number}\n" for number in range(entrants))
     (folder / "people.csv").write_text(f"id,name\n{people}")
     (folder / "cup.yaml").write_text("roster: people.csv\nbots: folder\nisolation: sandbox\n")
     command = [ARENA, "serve", "cup.yaml", "--port", "0"]
@@ -222,6 +283,7 @@ def _serving(bench: Bench, entrants: int) -> Iterator[_Site]:
     with subprocess.Popen(command, cwd=folder, env=bench.environment, **pipes) as server:
         try:
             assert server.stdout
-            yield _Site(folder, server.stdout.readline().split()[-1], psutil.Process(server.pid))
+            url = server.stdout.readline().split()[-1]
+            yield _Site(folder, url, psutil.Process(server.pid))
         finally:
             server.terminate()

@@ -1,4 +1,4 @@
-"""Letting two commands take turns, so that a change in the machine's speed falls on both."""
+"""Let two commands take turns, so that a change in the machine's speed falls on both."""
 
 import os
 import signal
