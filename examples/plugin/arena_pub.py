@@ -1,4 +1,4 @@
-"""An example plugin. Install it beside Arena, and its hooks are found through the entry point."""
+"""This is an example plugin. Install it beside Arena, which finds its hooks by its entry point."""
 
 import sys
 from collections.abc import Sequence
