@@ -44,6 +44,7 @@ def number(value: float, form: str = ",.0f") -> str:
 
 
 def percent(share: float) -> str:
+    """Format a share such as 0.125 as a percentage with one decimal, in the spoken language."""
     return number(share, ".1%")
 
 

@@ -49,6 +49,7 @@ class Terminal:
         self._bars: list[Any] = []
 
     def __call__(self, news: News) -> None:
+        """Show one piece of news: print a note, or start, move or close a progress bar."""
         match news:
             case Note(text):
                 for bar in self._bars:
@@ -64,6 +65,7 @@ class Terminal:
 
 
 def _progress_bar(title: str, unit: str, total: int | None) -> Any:
+    """Start a progress bar on standard error, and return it. It vanishes when it is closed."""
     from tqdm import tqdm
 
     # Without its monitor thread, the workers can still be forked from this process.

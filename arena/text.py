@@ -94,7 +94,7 @@ def slug(name: str) -> str:
 
 
 def file_name(name: str) -> str:
-    """Return a name for a file, written in UTF-8 even where the locale knows only ASCII."""
+    """Return a text as a file name that is UTF-8 on disk, even if the locale knows only ASCII."""
     return os.fsdecode(name.encode(errors="surrogateescape"))
 
 
@@ -111,7 +111,7 @@ def listed(names: Iterable[str], most: int = 5) -> str:
 
 
 def listed_in_full(names: Iterable[str]) -> str:
-    """Return all the names, for a message on which someone must act for each of them."""
+    """Join all the names with commas, for a message that asks for action on each of them."""
     return ", ".join(names)
 
 

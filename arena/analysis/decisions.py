@@ -67,9 +67,10 @@ def _columns(
     solution: Solution | None,
     bot: str | None,
 ) -> Columns:
-    """Return the columns for some games, with only the decisions of `bot` if a key is given.
+    """Return the columns of `Results.moves` for the games in `part`, with a row for each decision.
 
-    The column `bot` holds each bot's place in the match, and not yet its name.
+    If `bot` is a bot's key, only that bot's decisions are included. The column `bot` holds each
+    bot's place in the match, and not yet its name.
     """
     rules = run.setup.rules
     trace = part.trace(rules)

@@ -44,6 +44,7 @@ class MistakeLuck:
     """This measures the mistake luck in some deals of a match, given the earlier deals' costs."""
 
     def __init__(self, rules: Rules, players: int, earlier: ThrowCosts) -> None:
+        """Set up the table of what each kind of throw has cost each bot in the `earlier` deals."""
         self._kinds, by_dice = _kinds_of(rules)
         situations = 2 * (_STEPS + 1)
         table = np.zeros((players, situations, len(by_dice)), _CELL)
@@ -55,9 +56,11 @@ class MistakeLuck:
         self._usual = np.einsum("bsk,kd->bsd", table["mean"], by_dice)
 
     def luck(self, replays: Sequence[Replay], verdicts: Sequence[Array]) -> Array:
-        """Return the mistake luck of the next deals, as `[rotation, deal, bot]`.
+        """Return the mistake luck of the replayed deals, as `[rotation, deal, bot]`.
 
-        Their costs are learnt too. What one bot is spared, the others lose in equal parts.
+        A bot has such luck when it is spared the throws that it plays badly. What one bot is
+        spared, the others lose in equal parts. The mistakes in these deals are also learnt, for
+        judging later ones.
         """
         bots = np.stack([replay.bots for replay in replays])
         spared = np.zeros(bots.shape)
@@ -71,7 +74,10 @@ class MistakeLuck:
         return np.asarray(spared - others / (len(replays) - 1))
 
     def throw_costs(self) -> Array:
-        """Return the throw costs of the deals seen here, without the earlier ones."""
+        """Return what mistakes have cost after each kind of throw, in the form of `ThrowCosts`.
+
+        Only the deals that were given to `luck` count, and not the earlier ones.
+        """
         return np.stack([self._table["costs"], self._table["weight"]])
 
 
@@ -152,7 +158,10 @@ def _end_of_game(events: Any, at: int, game: int) -> int:
 
 @inlined
 def _situation(event: Any) -> int:
-    """Return a number for the points at stake and for whether the player has any score."""
+    """Return the situation at a throw as one number, which indexes the table of throw costs.
+
+    It tells apart the points at stake, up to `_STEPS` steps, and whether the player has any score.
+    """
     return int(2 * min(event.turn_points // STEP, _STEPS) + (event.score > 0))
 
 

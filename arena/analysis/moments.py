@@ -64,6 +64,7 @@ class Replay:
         return np.ascontiguousarray(self.seats.argsort(axis=1), np.uint8)
 
     def game_id(self, game: int) -> str:
+        """Return the id, without the run, of the game that has this index in the replay."""
         return self.match.game_id(self.first_deal + game, self.rotation)
 
     def moment(self, at: int, verdicts: Array | None = None) -> Moment:

@@ -45,9 +45,11 @@ class Reviewer:
         self._bot = bot
         self._players = players
         self._given_away = 0.0
+        # This sums the five figures of `Tally.played_out`.
         self._played_out = np.zeros(5)
 
     def add(self, summary: MatchSummary) -> None:
+        """Add the summary of one of the bot's matches to the totals that `review` reports."""
         self.found.merge(summary.findings)
         self.games += summary.tally.games
         place = summary.tally.bots.index(self._bot)

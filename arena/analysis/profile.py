@@ -44,7 +44,11 @@ class BotSummary:
         return int(self.counts[habits.DECISIONS])
 
     def add_habits(self, counts: Array, chart: Array, examples: Array, replay: Replay) -> None:
-        """Add the bot's share of what `habits.count` found."""
+        """Add the counts and the banking chart that `habits.count` made for this bot.
+
+        For a void stop and for a sure loss, `examples` has an event's place in the replay, or -1 if
+        there was none. That move is kept as the habit's example, unless it has one already.
+        """
         self.counts += counts
         self.chart += chart
         for kind in (habits.VOID, habits.SURE_LOSS):
@@ -68,6 +72,7 @@ class BotSummary:
                 self._keep_costliest([replay.moment(at, verdicts)])
 
     def merge(self, later: "BotSummary") -> None:
+        """Add the summary of the same bot's later games to this one."""
         self.counts += later.counts
         self.chart += later.chart
         self.seconds += later.seconds
@@ -79,6 +84,7 @@ class BotSummary:
             self.add_printed(printed)
 
     def add_printed(self, printed: Printed) -> None:
+        """Add what the bot printed in one batch to its log, unless the log is full."""
         if self.characters < MAX_LOG_CHARACTERS:
             self.printed.append(printed)
             self.characters += len(printed.text)
@@ -110,6 +116,7 @@ class BotSummary:
         )
 
     def _keep_costliest(self, more: list[Moment]) -> None:
+        """Add more mistakes to the bot's list, and keep only the `KEPT_MISTAKES` costliest."""
         self.mistakes = sorted(self.mistakes + more, key=lambda moment: -moment.cost)[
             :KEPT_MISTAKES
         ]

@@ -48,6 +48,7 @@ class Summaries:
         return summary
 
     def remember(self, match: StoredMatch, summary: MatchSummary) -> None:
+        """Put a match's summary in the store's cache, where `recall` will find it."""
         self.store.cache.put(self._key(match), _encoded(summary, match))
 
     def of(self, match: StoredMatch) -> MatchSummary:
@@ -66,11 +67,13 @@ class Summaries:
         return Analyser(self.rules, solution_for(self.rules) if self.analysis else None)
 
     def _key(self, match: StoredMatch) -> bytes:
+        """Return the cache key of a match's summary, made from its games and its `_terms`."""
         hashes = self.store.record_hashes(match.id)
         return cache_key(("summary", self._terms, match.deals, hashes))
 
     @cached_property
     def _terms(self) -> str:
+        """Return the rules and whether there is analysis, as text for the cache's keys."""
         return repr((asdict(self.rules), self.analysis))
 
 

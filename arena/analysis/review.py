@@ -28,6 +28,7 @@ class Pattern(NamedTuple):
     best_banks: bool
 
     def __str__(self) -> str:
+        """Describe the habit, as in "threw 2 dice; better to bank with 2 dice left"."""
         left = count(self.dice_left, "die")
         best_left = count(self.best_dice_left, "die")
         played = f"stopped with {left} left" if self.banked else f"threw {left}"
@@ -90,6 +91,7 @@ class Mistakes:
             self.habits[pattern].total += float(verdicts["cost"][at])
 
     def merge(self, later: "Mistakes") -> None:
+        """Add the mistakes of later games. A habit that is known already keeps its example."""
         self.costs += later.costs
         for pattern, habit in later.habits.items():
             known = self.habits.setdefault(pattern, Habit(habit.first, habit.kind))
@@ -109,7 +111,10 @@ class Mistakes:
         return {kind: round(float(cost), 6) for kind, cost in kinds.items()}
 
     def one_habit_a_kind(self) -> "Mistakes":
-        """Join the habits of each kind into one, which has the example of the costliest."""
+        """Return a copy in which all the habits of each kind are added up into one.
+
+        That one has the pattern and the example of the costliest among them.
+        """
         patterns: dict[str, Pattern] = {}
         joined: dict[Pattern, Habit] = {}
         for pattern, habit in self._costliest_first():

@@ -48,12 +48,16 @@ class Findings:
         self.faults[fault.bot, fault.group] = replace(first, count=first.count + fault.count)
 
     def add_highlight(self, title: str, size: float, game: str) -> None:
-        """Make a game the title's highlight if its size is noticeable and the largest so far."""
+        """Make a game the highlight with this title, such as "longest turn", if it beats the last.
+
+        `size` says how notable the game is for that title. It must also be above `NOTICEABLE`.
+        """
         to_beat = self.highlights[title][0] if title in self.highlights else NOTICEABLE
         if size > to_beat:
             self.highlights[title] = size, game
 
     def merge(self, later: "Findings") -> None:
+        """Add the findings of later games to these."""
         for name, summary in later.bots.items():
             self.bots[name].merge(summary)
         for fault in later.faults.values():
@@ -73,6 +77,7 @@ class MatchSummary:
     """The throw costs come from these deals alone."""
 
     def merge(self, later: "MatchSummary") -> None:
+        """Add the summary of the same match's later deals to this one."""
         self.tally.merge(later.tally)
         self.findings.merge(later.findings)
         self.throw_costs = self.throw_costs + later.throw_costs
@@ -94,8 +99,8 @@ class Analyser:
     ) -> MatchSummary:
         """Summarise some deals of a match, given as one batch for each rotation.
 
-        `earlier` holds the throw costs of the match's earlier deals. A damaged record raises
-        `DamagedData`.
+        `earlier` says what the bots' mistakes cost after each kind of throw in the match's earlier
+        deals; `MistakeLuck` needs that. A damaged record raises `DamagedData`.
         """
         tally = Tally(match.bots)
         findings = Findings()
@@ -172,7 +177,7 @@ class Analyser:
 
 
 def read_notes(findings: Findings, match: StoredMatch, batch: StoredBatch) -> None:
-    """Add a batch's faults, logs and times, which need no replay."""
+    """Add a batch's faults, logs and times to the findings. No game is replayed for this."""
     notes = batch.notes
     players = rotated(match.bots, batch.rotation)
     for name, seconds, loading, log in zip(players, notes.seconds, notes.loading, notes.logs):
@@ -188,7 +193,10 @@ def read_notes(findings: Findings, match: StoredMatch, batch: StoredBatch) -> No
 
 
 def _offer_highlight(findings: Findings, title: str, sizes: Array, replay: Replay) -> None:
-    """Offer the replay's game with the largest size as the highlight with this title."""
+    """Make the replay's most notable game the highlight with this title, if it beats the last.
+
+    `sizes` says how notable each game is, such as how many throws its longest turn had.
+    """
     best = int(sizes.argmax())
     findings.add_highlight(title, float(sizes[best]), replay.game_id(best))
 

@@ -48,6 +48,7 @@ class RunRequest:
     details: bool = False
 
     def __post_init__(self) -> None:
+        """Trim the edition's name, and refuse an edition or a page's path that cannot be used."""
         if self.edition is not None:
             object.__setattr__(self, "edition", str(self.edition).strip())
             if not 0 < len(self.edition) <= 100:
@@ -68,6 +69,7 @@ class RunRequest:
 
 
 def play_file(request: RunRequest) -> Results:
+    """Play the tournament file that the request names, show the results, and return them."""
     file = request.read()  # 1. Read the file.
     joins = joins_for(request, file)
     file = joins.amend(file)
@@ -78,7 +80,10 @@ def play_file(request: RunRequest) -> Results:
 
 
 def joins_for(request: RunRequest, file: TournamentFile, is_watched: bool = False) -> Joins:
-    """Return a course's joins if the tournament has people or editions, or else the plain ones."""
+    """Return the `Joins` for a run: the steps that a course adds to it, such as corrections.
+
+    A tournament without people or editions gets the plain `Joins`, which add nothing.
+    """
     if not (file.settings.course.is_used or request.edition or request.update):
         return Joins()
     from arena.course.joins import CourseJoins

@@ -67,6 +67,7 @@ class _Watcher:
         self._last_field: Field | None = None
 
     def stamps(self) -> dict[Path, object]:
+        """Return a stamp for each watched file, which changes when that file is saved."""
         return stamps_of(self._settings, with_bots=True)
 
     def wait_for_a_save(self, stamps: dict[Path, object]) -> dict[Path, object]:
@@ -82,6 +83,7 @@ class _Watcher:
                 return current
             previous = current
             seconds_taken = time.monotonic() - began
+            # With many files, this keeps the looking to about a twentieth of the time.
             time.sleep(max(_PAUSE_SECONDS, 20 * seconds_taken))
 
     def play(self) -> None:
@@ -110,7 +112,11 @@ class _Watcher:
         self._keep(_Played(settings.store_path, int(results.run or 0), broken_bots(results)))
 
     def _only_newly_broken(self, field: Field) -> list[NotLoaded]:
-        """Return the files that no longer load, but only if no other bot has changed."""
+        """Return the files that have stopped loading since the last run.
+
+        The list is empty if any bot that loads is new or changed, since there is then something to
+        play.
+        """
         last = self._last_field
         if last is None:
             return []
@@ -147,6 +153,7 @@ class _Watcher:
         """
         terms = (
             replace(settings, seed=None),
+            # Comparing two settings leaves this limit out.
             settings.limits.size_kb,
             holds_handed_in(settings),
             self._saves // _SAVES_A_LAUNCHER,

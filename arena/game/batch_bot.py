@@ -90,11 +90,13 @@ class Views:
         return np.asarray(overtakes | (behind < 0))
 
     def _can_bank(self, keep: ArrayLike | None, total: Array) -> Array:
+        """Whether stopping with the keep would score, given the turn's `total` with that keep."""
         dice_left = self.dice_left(keep) if self.rules.must_roll_hot_dice else None
         allowed = may_bank(self.rules, _spread(self.entered, keep), total, dice_left)
         return np.asarray(allowed & self.points(keep).astype(bool))
 
     def _best_opponent(self) -> Array:
+        """Return the leading opponent's score in each position."""
         scores = self.opponent_scores
         return scores[:, 0] if scores.shape[1] == 1 else scores.max(axis=1)
 
@@ -121,6 +123,10 @@ class _Tables(dict[tuple[str, int | None], Array]):
         self._width = keep_width(rules)
 
     def __missing__(self, key: tuple[str, int | None]) -> Array:
+        """Make, keep and return the table for a key `(column, keep)`, with a row for each throw.
+
+        If `keep` is None, the table has all the places for keeps.
+        """
         column, keep = key
         table = self._packed[column]
         if table.ndim == 2:
@@ -145,7 +151,10 @@ def positions_of(views: Iterable[View], games: Iterable[int]) -> Array:
 
 
 def _spread(column: Array, keep: ArrayLike | None) -> Array:
-    """Shape a value for each position so that it broadcasts over all places, if `keep` is None."""
+    """Return one value for each position, shaped to fit what `Views` answers for this `keep`.
+
+    If `keep` is None, those answers have a column for each place, so the values get a second axis.
+    """
     return column[:, None] if keep is None else column
 
 
@@ -169,6 +178,8 @@ def batch_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], byt
     """Return a function from the bytes of the referee's positions to those of the bot's moves."""
 
     def ask(data: bytes) -> bytes:
+        """Have the bot decide the positions in `data`, and return a byte for each move."""
+        # Each number has four bytes.
         columns = len(data) // 4 // rows
         views = Views(np.ndarray((rows, columns), np.int32, data), rules)
         return encode_all(views, bot.decide_batch(views)).tobytes()

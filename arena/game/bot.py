@@ -46,6 +46,7 @@ class View:
     opponent_busts: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
+        """Give every opponent 0 busts, unless there is one count of busts for each."""
         if len(self.opponent_busts) != len(self.opponent_scores):
             object.__setattr__(self, "opponent_busts", (0,) * len(self.opponent_scores))
 
@@ -170,6 +171,7 @@ class View:
         return self.dice, self.keeps, scores, stage, self.rules, busts
 
     def __repr__(self) -> str:
+        """Return the call of `View.of` that makes this position."""
         parts = [
             str(list(self.dice)),
             f"turn_points={self.turn_points}",
@@ -243,6 +245,7 @@ class Bot(ABC):
     """This many players sit at the table that bots are being loaded for."""
 
     def __init_subclass__(cls, **options: Any) -> None:
+        """Name a bot after its class, unless the class itself sets `name`."""
         super().__init_subclass__(**options)
         if "name" not in vars(cls):
             cls.name = cls.__name__
@@ -282,7 +285,7 @@ class Bot(ABC):
 def seeded_bot(
     kind: type[Bot], seed: str | int | None, arguments: tuple[tuple[Any, ...], dict[str, Any]]
 ) -> Bot:
-    """Return an instance whose `rng` has this seed, already within `__init__`."""
+    """Make a bot of the class `kind`, whose `rng` has this seed even while `__init__` runs."""
     args, kwargs = arguments
     bot = kind.__new__(kind, *args, **kwargs)
     # This frees the copy that `__new__` made, so that more instances fit in the CPU's cache.

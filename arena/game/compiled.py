@@ -64,7 +64,10 @@ class _Compiled:
 
 
 def compiled(function: Function, **options: Any) -> Function:
-    """Compile on first call and keep the result on disk. The code runs without the GIL."""
+    """Make Numba compile a function at its first call, and keep the result on disk.
+
+    The compiled code runs without the GIL.
+    """
     return cast(Function, _Compiled(function, options | _OPTIONS | {"nogil": True}))
 
 

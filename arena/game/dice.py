@@ -114,4 +114,5 @@ def _mix(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
 
 @inlined
 def _rotate(word: Any, bits: int) -> Any:
+    """Rotate a 64-bit word to the left by so many bits."""
     return word << _U(bits) | word >> _U(64 - bits)

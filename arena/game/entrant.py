@@ -46,6 +46,7 @@ class Source:
 
     @property
     def in_folder(self) -> bool:
+        """Whether the bot is a Python file or a program, and not installed or a script's class."""
         return self.kind in ("file", "program")
 
     @property
@@ -55,7 +56,7 @@ class Source:
 
     @property
     def family(self) -> str:
-        """Return the file, subfolder or package that it comes from."""
+        """Return the name of the bot's file without `.py`, or of its subfolder or package."""
         if not self.in_folder:
             return self.package
         place = from_file_name(self.location)
@@ -106,6 +107,7 @@ class EntrantId(NamedTuple):
 
     @classmethod
     def of(cls, name: str, person: str = "") -> "EntrantId":
+        """Return the id of an entrant: its person's id if it has a person, or else its name."""
         return cls(bool(person), fold(person or name))
 
 
@@ -155,6 +157,7 @@ class Entrant:
 
     @property
     def names(self) -> Names:
+        """Return all the names by which a user may call this entrant, for `naming.called`."""
         source = self.source
         bot_name = self.info.name
         code = bot_name, source.family, source.location, f"{source.family}.{bot_name}"
@@ -178,6 +181,7 @@ class SeatSpec:
     """This seed is the bot's own. The dice cannot be worked out from it."""
 
     def order(self) -> "PlayOrder":
+        """Return the part of this spec that is sent to a Python bot's process."""
         return PlayOrder(
             self.entrant.info.name, self.entrant.params, self.players, self.games, self.seed
         )

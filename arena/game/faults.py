@@ -41,11 +41,12 @@ class Fault:
     @property
     def original_kind(self) -> str:
         """Return the fault's kind, or for a forfeited batch the kind that led to it."""
+        # A forfeited batch keeps the kind of the fault that caused it in `error`.
         return self.error if self.kind == BATCH else self.kind
 
     @property
     def machine_dependent(self) -> bool:
-        """Whether it might not happen again, so that its match must not be reused."""
+        """Whether the fault might not happen again, so that its match must not be reused."""
         return self.original_kind in MACHINE_DEPENDENT and not self.repeatable
 
     @property

@@ -70,6 +70,7 @@ class HumanGame(ABC):
 
     @property
     def view(self) -> View:
+        """Return the position as the player who is to move sees it."""
         position = np.empty((moves.row_count(len(self.names)), 1), dtype=np.int32)
         play.ask(self._games, np.zeros(1, dtype=np.uintp), position)
         return view_at(position, self.rules)
@@ -115,6 +116,7 @@ class RefereedGame(HumanGame):
 
     @property
     def trace(self) -> Trace:
+        """Return the game so far, replayed throw by throw."""
         return self.referee.records().trace(self.rules, finished=False)
 
     @property
@@ -126,6 +128,7 @@ class RefereedGame(HumanGame):
 
     def play(self, code: int) -> None:
         """Make the move with this byte. An illegal move forfeits the game."""
+        # The referee takes moves only for the positions that it has just handed out.
         self.referee.positions(self.seat)
         self.referee.play(bytes([code]))
         self._throws = None

@@ -26,7 +26,10 @@ _U: Any = np.uint64
 
 @compiled
 def find_waiting(to_move: Array, seats: Array, waiting: Array) -> int:
-    """List the games in which the given seat is to move, and return how many they are."""
+    """Write the indexes of the games that wait for a seat into `waiting`, and return how many.
+
+    For each game, `to_move` has the seat that is to move, and `seats` the seat that is asked about.
+    """
     count = 0
     for index in range(len(to_move)):
         waiting[np.uintp(count)] = index
@@ -36,7 +39,7 @@ def find_waiting(to_move: Array, seats: Array, waiting: Array) -> int:
 
 @compiled
 def ask(games: Array, waiting: Array, positions: Array) -> None:
-    """Write down what the player to move sees in each waiting game."""
+    """Fill a column of `positions` with what the player to move sees in each `waiting` game."""
     for column in range(positions.shape[1]):
         game = games[waiting[column]]
         positions[GAME, column] = waiting[column]
@@ -112,9 +115,10 @@ def answer(
 def _throw_in_each(
     rules: Any, key: Key, games: Array, listed: Array, to_move: Array, hashes: Array
 ) -> Any:
-    """Throw once in each listed game that is not over, and end the turns that the dice end.
+    """Throw once in each listed game that is not over, and end the turn if nobody is to be asked.
 
-    Return how many games those are. They are moved to the front of `listed`, to be thrown in again.
+    That is so after a bust or a winning throw. Return in how many games it happened. Those are
+    moved to the front of `listed`, to be thrown in again.
     """
     low = key[0]
     high = key[1]

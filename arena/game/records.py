@@ -52,16 +52,21 @@ class Records:
 
     @property
     def games_in_part(self) -> int:
-        """This many of the games make a trace that is small, however long the games are."""
+        """Return how many games to replay at a time, so that their trace stays small.
+
+        That many games have about `_PART_BYTES` moves, however long each game is.
+        """
         return 1 + _PART_BYTES * len(self) // len(self.moves)
 
     def to_bytes(self) -> bytes:
+        """Return the records as they are stored: a head with the versions, and then the moves."""
         version = 2 if self.shuffled else 1
         head = _HEAD.pack(version, dice.VERSION, self.players, self.key, self.first_deal)
         return head + self.moves
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Records":
+        """Read what `to_bytes` wrote. Raise `DamagedData` if it is damaged or too new."""
         if len(data) <= _HEAD.size or not data.endswith(_END_BYTE):
             raise _damaged()
         version, dice_version, players, key, first_deal = _HEAD.unpack_from(data)
@@ -101,10 +106,11 @@ class Records:
         spent: Trace | None = None,
         deals: Array | None = None,
     ) -> Trace:
-        """Play the games again, to their end or, unless `finished`, as far as they have come.
+        """Replay the games from their moves, and return their final states and all their throws.
 
-        The memory of a `spent` trace is used again, which saves a page fault for every 150 throws.
-        Give each game's deal in `deals` if they are not consecutive.
+        A game that has not ended counts as damaged, unless `finished` is False. `spent` is a trace
+        that is no longer needed: its memory is used again, which saves a page fault for every 150
+        throws. Give each game's deal in `deals` if they are not consecutive.
         """
         if deals is None:
             deals = self.first_deal + np.arange(len(self))

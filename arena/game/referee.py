@@ -55,6 +55,8 @@ class Referee:
 
     @property
     def finished(self) -> bool:
+        """Whether all the games are over."""
+        # `NOBODY` is higher than every seat.
         return bool(self.to_move.min() == NOBODY)
 
     def positions(self, seat: int | Array) -> Array:
@@ -69,15 +71,19 @@ class Referee:
         return positions
 
     def columns(self, seats: Array) -> Array:
-        """Return what `positions` does, with each column together in memory for a plain bot.
+        """Return the positions that wait for these seats, as `positions` does, but for a plain bot.
 
-        The next call overwrites them.
+        Such a bot reads one position at a time, so each column lies together in memory. The next
+        call overwrites them.
         """
         self._asked = play.find_and_ask(self.games, self.to_move, seats, self._waiting, self._room)
         return self._room[:, : self._asked]
 
     def play(self, moves: bytes) -> int:
-        """Answer the last `positions`, and return how many moves were illegal and so forfeited."""
+        """Make a move in each position that was last handed out, and throw until someone is asked.
+
+        Return how many of the moves were illegal, and so forfeited their games.
+        """
         if len(moves) != self._asked:
             given = count(len(moves), "move")
             raise InputError(f"Got {given} for {count(self._asked, 'position')}.")

@@ -90,6 +90,7 @@ class Rules(_HashSlot):
     bust_penalty: int = 0
 
     def __post_init__(self) -> None:
+        """Check every option, and store its value in the one form that Arena uses."""
         for option, kind in OPTIONS.items():
             value = getattr(self, option)
             if kind is Combinations:
@@ -147,6 +148,7 @@ class Rules(_HashSlot):
         return _bust_chance(self, n)
 
     def __hash__(self) -> int:
+        """Return the hash of all the options. It is worked out once, and then kept."""
         try:
             return self._hash
         except AttributeError:  # It is no field, so it is not pickled for another process.
@@ -155,6 +157,7 @@ class Rules(_HashSlot):
             return self._hash
 
     def __deepcopy__(self, _: object) -> "Rules":
+        """Return the rules themselves, since they cannot change."""
         return self
 
     def __repr__(self) -> str:
@@ -263,6 +266,7 @@ def keep_width(rules: Rules) -> int:
 
 @lru_cache(maxsize=64)
 def _bust_chance(rules: Rules, n: int) -> float:
+    """Return the chance that a throw of `n` dice neither scores nor wins the game."""
     keeps = keeps_of(rules)
     winning_throw = SIX_ONES if rules.six_ones_wins else None
     chances = (

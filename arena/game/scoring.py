@@ -76,11 +76,13 @@ def all_keeps(
     # Throws share their equal keeps, so that a bot's process has few of them to hold in its cache.
     @cache
     def keep(dice: Dice, thrown: int) -> Keep:
+        """Return the keep of these dice, out of a throw of `thrown` dice."""
         dice_left = cup if len(dice) == thrown else thrown - len(dice)
         return Keep(dice, worth[dice], dice_left)
 
     @cache
     def offer(choices: frozenset[Dice], thrown: int) -> tuple[Keep, ...]:
+        """Return a throw's keeps for these sets of dice: most points first, then fewest dice."""
         ranked = sorted(choices, key=lambda dice: (-worth[dice], len(dice), dice))
         return tuple(keep(dice, thrown) for dice in ranked)
 

@@ -15,7 +15,7 @@ _UNUSED_SEAT = 15
 
 
 def rotated(bots: Sequence[Item], rotation: int) -> tuple[Item, ...]:
-    """Return a match's bots as the players of one rotation."""
+    """Return a match's bots in the order of one rotation: the first `rotation` of them go last."""
     return (*bots[rotation:], *bots[:rotation])
 
 

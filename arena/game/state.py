@@ -54,6 +54,7 @@ def begin(rules: Any, game: Any) -> None:
     """Give the first turn to the first seat that has not forfeited."""
     game.seat = player_count(game) - 1
     game.closer = NOBODY
+    # -1 sets every seat's bit: with no entry in the rules, everyone has entered.
     game.entered = 0 if rules.entry else -1
     _end_turn(rules, game)
 
@@ -66,11 +67,13 @@ def is_forced(rules: Any, throw: Any) -> Any:
 
 @inlined
 def forced_move(rules: Any, throw: Any) -> Any:
+    """Return the byte for a throw on which nobody is asked: `WINNING_THROW` or `BUST`."""
     return np.uint8(WINNING_THROW if throw == rules.winning_throw else BUST)
 
 
 @inlined
 def is_legal(rules: Any, throw: Any, move: Any) -> Any:
+    """Whether the throw has the keep that a move names. A move is twice its place, plus 0 or 1."""
     return move >> 1 < rules.keep_count[throw]
 
 
@@ -100,6 +103,7 @@ def stop(rules: Any, game: Any, move: Any) -> None:
 
 @inlined
 def _bust(rules: Any, game: Any) -> None:
+    """Count a bust for the player to move, and apply any penalty for a third one in a row."""
     game.busts[game.seat] += 1
     if rules.bust_penalty and game.busts[game.seat] == PENALTY_BUSTS:
         game.scores[game.seat] = max(game.scores[game.seat] - rules.bust_penalty, 0)
@@ -108,6 +112,10 @@ def _bust(rules: Any, game: Any) -> None:
 
 @inlined
 def _bank(rules: Any, game: Any) -> None:
+    """Add the turn's points to the player's score, if the rules let them be banked.
+
+    The first player to reach the target is noted as the game's `closer`.
+    """
     if may_bank(rules, has_entered(game), game.turn_points, game.dice_left):
         game.scores[game.seat] += game.turn_points
         game.busts[game.seat] = 0
@@ -151,6 +159,7 @@ def best_score(game: Any, but: int) -> int:
 
 @inlined
 def seat_after(game: Any, seat: int) -> Any:
+    """Return the next seat round the table, whether or not its player has forfeited."""
     return np.uint32(seat + 1 if seat + 1 < player_count(game) else 0)
 
 

@@ -41,7 +41,10 @@ def reader_of(rows: int, *wanted: int) -> Callable[[bytes], Iterator[tuple[int, 
 
 @lru_cache(maxsize=32)
 def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes], GamesAndViews]:
-    """Return a function that gives the game and the view of each column of `by_column`."""
+    """Return a function that turns the bytes from `by_column` into views, each with its game.
+
+    A position has `rows` numbers, followed by `extra_rows` that are passed over.
+    """
     keeps = list(keeps_of(rules).values())
     target = rules.target
     height = rows + extra_rows
@@ -50,6 +53,7 @@ def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes]
     part_bytes = _AT_ONCE * height * 4  # Each number has four bytes.
 
     def views_of(data: bytes) -> GamesAndViews:
+        """Return the game's number and the view for each position in `data`."""
         if len(data) > part_bytes:
             parts = (data[start : start + part_bytes] for start in range(0, len(data), part_bytes))
             return chain.from_iterable(map(views_of, parts))
@@ -76,6 +80,7 @@ def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes]
             # This is `rules.is_last_turn`, written out to save a call for every move.
             view.last_turn = True if leader >= target else False  # noqa: SIM210
             view.rules = rules
+            # The draft is complete, and now becomes a frozen view.
             view.__class__ = View
             views.append((game, view))
         return views

@@ -31,7 +31,11 @@ class Change:
 
 
 def changes_in(view: RunView) -> Iterator[Change]:
-    """Yield a change for each bot that last played in another version, the best bot first."""
+    """Yield a `Change` for each bot that was edited since an earlier run, the best bot first.
+
+    A change says how much more the bot now wins against the opponents that are unchanged, or why
+    that cannot be measured.
+    """
     store = view.store
     run = view.run
     earlier_runs = [old for old in store.runs_of(run.season) if old.id < run.id]
@@ -100,7 +104,10 @@ def _earlier_versions(
 
 
 def broken_bots(results: PlainResults | None) -> set[str]:
-    """Return the bots that forfeited over a tenth of their games. Any edit would beat that."""
+    """Return the bots that forfeited over a tenth of their games.
+
+    Such a version is a poor one to compare with, since any edit would beat it.
+    """
     if not results:
         return set()
     return {row.bot for row in results.standings if 10 * row.faults > row.games}

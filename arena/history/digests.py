@@ -48,6 +48,7 @@ def run_digest(terms: DigestedSettings, code: Mapping[str, str], schedule: Sched
 
 
 def schedule_of(store: Store, matches: Sequence[StoredMatch]) -> Schedule:
+    """Return each match's bots and its digest, in the form that `run_digest` takes."""
     schedule = []
     for match in matches:
         digest = match_digest(match.stage, match.deals, store.record_hashes(match.id))

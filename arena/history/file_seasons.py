@@ -71,4 +71,5 @@ def find_season(settings: Settings, store: Store) -> str | None:
 
 
 def _place_of(settings: Settings, file: Path) -> Place:
+    """Return where a tournament file lies: its full path, and the folder of its project."""
     return Place(file.parent.resolve() / file.name, settings.results_dir.parent.resolve())

@@ -77,6 +77,7 @@ class RunView(GamesView):
 
     @cached_property
     def results(self) -> PlainResults:
+        """Return the results under the shown labels, with nothing of the removed matches."""
         if not self._left_out:
             return self.ranking
         removed_decisions = sum(bot.decisions for bot in self._removed_findings.bots.values())
@@ -121,10 +122,11 @@ class RunView(GamesView):
         return self.store.matches(self.run)
 
     def meetings(self, with_analysis: bool) -> list[tuple[str, Tally]]:
-        """List a key and a tally for each match, leaving out the matches of the disqualified.
+        """List the meeting and the tally of each match, except the matches of the disqualified.
 
-        The key is the same whenever the same versions meet on the same dice. A tally that was not
-        kept is made again.
+        A meeting is a hash that is the same whenever the same versions meet on the same dice. A
+        tally that was not stored is made again from the games, with the luck taken out if
+        `with_analysis`.
         """
         meetings = []
         for number, (meeting, tally) in sorted(self.store.tallies(self.run).items()):
@@ -135,6 +137,7 @@ class RunView(GamesView):
         return meetings
 
     def _tally_again(self, match: StoredMatch, with_analysis: bool) -> Tally:
+        """Work out a match's tally from its stored games, for a run that stored no tally."""
         rules = self.run.setup.rules
         solution = solution_for(rules) if with_analysis else None
         analyser = Analyser(rules, solution)
@@ -144,7 +147,9 @@ class RunView(GamesView):
     def _without_the_disqualified(self, results: PlainResults) -> PlainResults:
         """Return the results as if the disqualified had not entered.
 
-        If results decided who met whom, the others only move up.
+        The standings are worked out again from the other matches. That cannot be done if results
+        decided who met whom, as in a knockout, or if no match is left. The other bots then keep
+        their figures, and only move up in rank.
         """
         rows = [row for row in results.standings if row.bot not in self._left_out]
         tallies = []

@@ -30,8 +30,9 @@ class Plugins:
         getattr(self._manager.hook, hook)(**arguments)
 
     def collect(self, hook: str, built_in: object) -> list[Any]:
-        """Return arena's own answer, then each plugin's. Wrappers see them all, and may change
-        them.
+        """Call a hook, and return the answers: first `built_in`, Arena's own, then each plugin's.
+
+        A plugin that wraps the hook sees all the answers, and may change them.
         """
         answers = getattr(self._manager.hook, hook).call_extra([lambda: built_in], {})
         if not isinstance(answers, list | tuple):
@@ -43,7 +44,10 @@ class Plugins:
     def named(
         self, hook: str, built_in: Mapping[str, Item], is_valid: Callable[[object], bool]
     ) -> dict[str, Item]:
-        """Merge the answers of a hook that returns things by name. No name can be taken twice."""
+        """Call a hook that returns things by name, and return them all, with the `built_in` ones.
+
+        A plugin's thing is left out, with a note, if its name is taken or it fails `is_valid`.
+        """
         by_name: dict[str, Item] = {}
         for answer in self.collect(hook, dict(built_in)):
             plugin = f"The plugin {self.origin(answer)}"
@@ -120,6 +124,7 @@ def _guard_wrapper(function: Callable[..., Any], plugin: str, hook: str) -> Call
 
 
 def _report(plugin: str, hook: str, error: Exception) -> None:
+    """Tell the user that a plugin failed in a hook."""
     note(f"The plugin {plugin} failed in {hook}: {error!r}")
 
 

@@ -68,7 +68,7 @@ class BrowserGames:
         return unpack(rows[0][0], BrowserGame) if rows else None
 
     def listed(self, token: str) -> Listed | None:
-        """Return the game with what a list of games tells of it, if it is still kept."""
+        """Return a game, when it last changed and whether it is finished, or None if it is gone."""
         query = "SELECT touched, finished, game FROM browser_games WHERE token = ?"
         rows = self._db.rows(query, token)
         if not rows:

@@ -90,6 +90,7 @@ class Cache:
         return [array.ravel() for array in arrays]
 
     def close(self) -> None:
+        """Write the entries that are still waiting, note which were used, and close the file."""
         if self._unwritten or self._used:
             self._write()
         self._disconnect()
@@ -140,7 +141,7 @@ class Cache:
 
     @contextmanager
     def _surviving_failure(self) -> Iterator[None]:
-        """Swallow a failure of the file.
+        """Catch any failure of the cache's file within the block, so that the caller can go on.
 
         A damaged file is deleted, so that the cache starts afresh. After any other failure, the
         cache does without its file.

@@ -20,7 +20,10 @@ class Code:
         self._db = database
 
     def keep(self, run: int, files: Mapping[str, Path]) -> None:
-        """Make these the run's files, either all or none. `files` maps each hash to a path."""
+        """Store the files that a run's bots play with, in place of any that the run had.
+
+        `files` maps each file's hash to its path. Either all of them are stored, or none.
+        """
         with self._db.transaction():
             self._db.rows("DELETE FROM run_files WHERE run = ?", run)
             for name, path in files.items():
@@ -30,7 +33,11 @@ class Code:
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
-        """Open as much of a stored file as can be read. The caller checks it against its hash."""
+        """Yield a temporary copy of the stored file whose hash is `name`.
+
+        The copy of a damaged or missing file is cut short, so the caller must check it against the
+        hash.
+        """
         query = "SELECT CAST(data AS BLOB) FROM files WHERE hash = ? AND part = ?"
         with tempfile.SpooledTemporaryFile(_PART_BYTES) as file:
             with suppress(zlib.error):

@@ -51,8 +51,8 @@ class Database:
         self._db.close()
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        # A file's name or a flag may hold bytes that the locale could not decode.
         """Run a query with these values for its question marks, and return all its rows."""
+        # A file's name or a flag may hold bytes that the locale could not decode.
         values = tuple(
             from_file_name(value) if isinstance(value, str) else value for value in values
         )
@@ -61,7 +61,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Make a block's writes happen all or not at all. One within another is part of it."""
+        """Make a block's writes happen all or not at all. A nested block joins the outer one."""
         if self._db.in_transaction:
             yield
             return
@@ -74,7 +74,10 @@ class Database:
                 self._db.rollback()
 
     def _address(self, create: bool) -> str:
-        """Return the URI to connect to. A store on a network drive loses its write-ahead log."""
+        """Return the URI by which SQLite is to open the store.
+
+        A store on a network drive is first switched from its write-ahead log to a rollback journal.
+        """
         if self.path is None:
             return ""  # SQLite keeps it in memory, or in a nameless file once it grows.
         address = uri_of(self.path.absolute())
@@ -94,7 +97,11 @@ class Database:
         return address
 
     def _prepare(self, create: bool, write: bool) -> None:
-        """Bring the store, or a copy of it, to today's version, and set up the connection."""
+        """Upgrade a store of an older version, and set up the connection for use.
+
+        The file itself is upgraded only if it was opened to `create` or to `write`. Otherwise a
+        temporary copy is upgraded and read.
+        """
         version = self._stored_version()
         is_empty = version == 0
         if is_empty and not create:
@@ -104,7 +111,9 @@ class Database:
                 self._close_to_others()
             else:
                 self._switch_to_copy()
-                self.has_secret = version > 3  # Otherwise the copy gets one that will not last.
+                # Stores have had a secret since version 4. The copy of an older one is given a
+                # secret by the upgrade, but that one is lost with the copy and must not be used.
+                self.has_secret = version > 3
             self._upgrade(is_new=is_empty)
         self.rows("PRAGMA foreign_keys = ON")
         if create and not self._on_network:
@@ -120,12 +129,14 @@ class Database:
         """Take all the schema's steps that the store lacks, in one transaction."""
         if is_new:
             self.rows("PRAGMA auto_vacuum = INCREMENTAL")
+        # The schema calls `drawn()` to make the store's secret.
         self._db.create_function("drawn", 0, lambda: secrets.token_hex(32))
         with self.transaction():
             version = self._stored_version()  # Another run may have been first.
             for step in STEPS[version:]:
                 for statement in step.split(";"):
                     self.rows(statement)
+            # Version 5 changed the shape of the stored runs, which SQL alone cannot rewrite.
             if 0 < version < 5:
                 from arena.store.upgrading import upgrade_runs
 
@@ -205,6 +216,7 @@ class Database:
 
 
 def _connect(address: str) -> sqlite3.Connection:
+    """Open an SQLite connection with no implicit transactions, and with `sha256` in its SQL."""
     db = sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)
     db.isolation_level = None
     db.row_factory = sqlite3.Row
@@ -234,6 +246,7 @@ def _use_rollback_journal(address: str) -> None:
 
 
 def _retry_while_busy(attempt: Callable[[], object]) -> None:
+    """Call `attempt` until SQLite no longer finds the store busy, for up to `_WAIT_SECONDS`."""
     deadline = time.monotonic() + _WAIT_SECONDS
     while True:
         try:

@@ -48,20 +48,28 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
 
     @property
     def published_hash(self) -> str:
-        """This is the code hash that pages show. The earliest runs showed the season's version."""
+        """Return the hash of the bot's code and parameters that pages show.
+
+        The earliest runs have no `sealed_code`, and showed `season_version` instead.
+        """
         if self.sealed_code:
             return published_hash(self.sealed_code, self.params)
         return self.season_version
 
     @property
     def versions_of_its_files(self) -> set[str]:
-        """Its files have gone by each of these, since early releases hashed fewer of them."""
+        """Return the version hashes that stand for exactly this bot's files and parameters.
+
+        Early releases hashed fewer files, and their hash is `season_version`. It is included unless
+        the bot is known to have documents, which that hash leaves out.
+        """
         if self.source.digest_without_documents:
             return {self.version}
         return {self.version, self.season_version}
 
     @property
     def entrant(self) -> Entrant:
+        """Return the stored entrant as an `Entrant` again, with its parameters read from text."""
         key = self.key if self.key != self.name else ""
         return Entrant(
             self.name, self.source, self.info, params_from_text(self.params), self.person, key
@@ -69,9 +77,10 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
 
 
 def published_hash(sealed_code: str, params: str) -> str:
-    """Return the hash that is published of a bot's code.
+    """Return the hash of a bot's code and parameters that is shown on pages.
 
-    Whoever is given `sealed_code` can check the bot's parameters against it.
+    `sealed_code` is the hash that `StoredEntrant` keeps under that name. Whoever is given it can
+    check the bot's parameters against the published hash.
     """
     return hashlib.sha256(json.dumps([sealed_code, params]).encode()).hexdigest()[:32]
 

@@ -31,10 +31,12 @@ class Grade(Struct):
 
     @property
     def scale(self) -> GradingScale:
+        """Return the scale that turns a win rate into points, as it was for this grade."""
         return GradingScale([Anchor(*anchor) for anchor in self.anchors])
 
     @property
     def points(self) -> Points:
+        """Return the points that the measured win rate earns on the grade's scale."""
         return self.scale.points(self.measure.win_rate, self.measure.error)
 
 
@@ -64,7 +66,10 @@ class Graded:
         return measure
 
     def give(self, run: int, grades: Mapping[str, Grade]) -> None:
-        """Replace a run's grades, which are by entrants' keys. Their people can now see them."""
+        """Store the grades of a run's entrants, by key, in place of any earlier ones.
+
+        From now on, each person can see their grade.
+        """
         with self._db.transaction():
             self._db.rows("DELETE FROM given_grades WHERE run = ?", run)
             for key, grade in grades.items():

@@ -54,6 +54,7 @@ class LadderStandings(Struct):
 
     @property
     def analysed(self) -> bool:
+        """Whether the standings have win rates with the luck taken out."""
         return any(row.adjusted_win_rate is not None for row in self.standings)
 
 
@@ -64,6 +65,7 @@ class Ladders:
         self._db = database
 
     def add(self, matches: Iterable[LadderMatch]) -> None:
+        """Store how long each match took and which versions played. The run stores its tally."""
         with self._db.transaction():
             query = "INSERT INTO ladder_matches VALUES (?, ?, ?, ?)"
             for match in matches:
@@ -76,6 +78,7 @@ class Ladders:
         return sorted(row[0] for row in self._db.rows(query, season))
 
     def matches(self, run: int) -> list[LadderMatch]:
+        """Return the ladder matches of the run with this number, in order, with their tallies."""
         rows = self._db.rows(
             "SELECT number, seconds, CAST(versions AS BLOB), tally"
             " FROM ladder_matches JOIN schedule USING (run, number) WHERE run = ? ORDER BY number",
@@ -102,6 +105,7 @@ class Ladders:
         return int(rows[0][0]) if rows else 0
 
     def standings(self, season: str) -> LadderStandings:
+        """Return the season's last published standings, or empty ones if there are none."""
         rows = self._db.rows("SELECT board FROM ladders WHERE season = ?", season)
         return unpack(rows[0][0], LadderStandings) if rows else LadderStandings()
 

@@ -66,6 +66,7 @@ class Setup(Struct, kw_only=True):
 
     @property
     def terms(self) -> Terms:
+        """Return the terms of play: the conditions under which the run's bots played."""
         closed_book = any(entrant.source.closed_book for entrant in self.entrants)
         return Terms(self.rules, self.players, self.limits, self.isolation, closed_book)
 
@@ -196,6 +197,7 @@ class Run:
 
     @cached_property
     def setup(self) -> Setup:
+        """Return what the run was played with, read from its JSON. Raises `DamagedData`."""
         try:
             return from_json(self.setup_json, Setup)
         except DamagedData as error:
@@ -219,6 +221,7 @@ class Run:
         }
 
     def describe(self, match: "StoredMatch") -> str:
+        """Name a match for a message, as in "match 3 (Timid v Chaser)"."""
         return f"match {match.number} ({' v '.join(self.labels[key] for key in match.bots)})"
 
     def seed_of(self, match: "StoredMatch") -> str:
@@ -232,12 +235,14 @@ class Run:
 
     @property
     def state(self) -> str:
+        """Return "finished", "running", or "interrupted" if no living process owns the run."""
         if self.finished:
             return "finished"
         return "running" if is_alive(self.owner) else "interrupted"
 
     @property
     def is_readable(self) -> bool:
+        """Whether the run's setup can be read, and so is not damaged."""
         try:
             return bool(self.setup)
         except DamagedData:
@@ -310,6 +315,7 @@ def unpack(packed: bytes, kind: type[Record]) -> Record:
 
 
 def unpack_tally(packed: bytes) -> Tally:
+    """Read a tally from its compressed JSON. Raises `DamagedData`."""
     kind: Any = StoredTally
     return Tally.from_stored(unpack(packed, kind))
 

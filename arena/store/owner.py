@@ -23,6 +23,7 @@ def is_alive(owner: str) -> bool:
         process = psutil.Process(pid)
         # A Mac takes a new name from each network that it joins.
         is_here = sys.platform == "darwin" or host == socket.gethostname()
+        # A process id can be used again, so the starting times must agree too, within 2 seconds.
         is_same_process = is_here and abs(process.create_time() - born) < 2
         return bool(is_same_process and process.status() != psutil.STATUS_ZOMBIE)
     except (ValueError, psutil.Error):

@@ -108,7 +108,7 @@ class Seasons:
         return {row["stem"]: row["name"] for row in rows}
 
     def page_stem(self, name: str) -> str:
-        """Return the stem of a season's pages.
+        """Return the file name, without its suffix, from which a season's pages are named.
 
         That is the stem of its file, unless an older season has a file with that stem which still
         exists. Then it is the season's name.
@@ -130,10 +130,12 @@ class Seasons:
         return [row[0] for row in self._db.rows(query, name)]
 
     def add_edition(self, name: str, edition: str) -> None:
+        """Add an edition at the end of the season `name`, unless the season has it already."""
         query = "INSERT OR IGNORE INTO editions (season, name) VALUES (?, ?)"
         self._db.rows(query, name, fold(edition))
 
     def drop_edition(self, name: str, edition: str) -> None:
+        """Take an edition off the list of the season `name`."""
         self._db.rows("DELETE FROM editions WHERE season = ? AND name = ?", name, fold(edition))
 
     def sources(self) -> dict[str, list[str]]:

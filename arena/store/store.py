@@ -149,6 +149,7 @@ class Store:
         return runs[-1]
 
     def outcome(self, run: Run) -> Outcome:
+        """Return what a finished run found: its results, profiles, faults and highlights."""
         ((packed,),) = self._db.rows("SELECT outcome FROM runs WHERE id = ?", run.id)
         if packed is None:
             raise InputError(f"Run {run.id} is not finished. Run its file again to resume it.")
@@ -199,15 +200,17 @@ class Store:
         return self.run(number)
 
     def release(self, run: Run) -> None:
-        """Let a later run in this same process resume this one."""
+        """Mark an unfinished run as interrupted, so that even this same process can resume it."""
         self._db.rows("UPDATE runs SET owner = '' WHERE id = ?", run.id)
 
     def schedule(
         self, run: Run, wanted: Sequence[tuple[str, StoredMatch]], reuse: bool
     ) -> list[tuple[int, bool]]:
-        """Give each keyed match an id: this run's own, a reusable one, or a new one.
+        """Put matches on a run's schedule. Return each one's id, and whether it is reusable.
 
-        Returns the ids, each with whether the match is already finished and reusable.
+        `wanted` pairs each match with its key, a hash of all that decides it. A match gets the id
+        that this run gave it before it was interrupted. Failing that, and if `reuse` is set, it
+        gets the id of a reusable match with the same key. Otherwise it gets a new id.
         """
         with self._db.transaction():
             return [self._schedule(run, key, match, reuse) for key, match in wanted]
@@ -220,7 +223,8 @@ class Store:
     def add_batch(self, match: int, batch: StoredBatch, of: int) -> None:
         """Store one batch of a match that has `of` batches in all.
 
-        The match becomes reusable once it has them all, unless one depends on the machine.
+        The match becomes reusable once it has them all, unless one has a fault that depends on the
+        machine, such as a timeout. The column `chancy` marks such a batch.
         """
         self._hashes.pop(match, None)
         with self._db.transaction():
@@ -286,7 +290,10 @@ class Store:
             raise run.damaged(error) from None
 
     def tallies(self, run: Run) -> dict[int, tuple[str, Tally | None]]:
-        """Return, by each match's number, its meeting and its tally, if that has been kept."""
+        """Return the meeting and the tally of each of a run's matches, by the match's number.
+
+        A meeting is a hash of the match's bots and dice. The tally is None if it was not stored.
+        """
         rows = self._db.rows("SELECT number, meeting, tally FROM schedule WHERE run = ?", run.id)
         try:
             return {
@@ -305,7 +312,10 @@ class Store:
         return bool(self._db.rows(query, run.id))
 
     def give_up_match(self, run: Run, match: int) -> None:
-        """Have a damaged match played anew. Earlier runs keep what is left of it."""
+        """Take a damaged match off a run's schedule and bar its reuse, so that it is played anew.
+
+        Earlier runs keep what is left of it.
+        """
         with self._db.transaction():
             self._db.rows("UPDATE matches SET reusable = 0 WHERE id = ?", match)
             self._db.rows("DELETE FROM schedule WHERE run = ? AND match = ?", run.id, match)
@@ -315,7 +325,8 @@ class Store:
     ) -> None:
         """Store a run's outcome, mark it finished, and delete the oldest side runs.
 
-        `tallies` has the meeting and the tally of each of its matches, in order.
+        `tallies` has a pair for each of its matches, in order: the meeting, which is a hash of the
+        match's bots and dice, and the tally. Side runs are all but tournaments and ladders' runs.
         """
         with self._db.transaction():
             self._db.rows("DELETE FROM schedule WHERE run = ? AND number > ?", run.id, len(tallies))

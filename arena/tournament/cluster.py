@@ -29,6 +29,7 @@ class Cluster(Executor):
     """An executor that has the workers of a Dask cluster do the tasks."""
 
     def __init__(self, worker: Worker, address: str) -> None:
+        """Connect to the Dask scheduler at `address`, and check that its workers can be used."""
         super().__init__(worker)
         if worker.launcher.in_this_process:
             raise InputError(f"{argument('cluster')} needs isolation process, sandbox or wasm.")
@@ -65,6 +66,7 @@ class Cluster(Executor):
             undo.pop_all()
 
     def submit(self, method: Callable[..., Result], *arguments: object) -> Future[Result]:
+        """Have a worker of the cluster call a method of `Worker`, and send it any bots' files."""
         bots = arguments[0].players if isinstance(arguments[0], Batch) else ()
         remote_task = remote.RemoteTask(self._terms, (method, arguments), bots)
         digests = sorted({bot.source.digest for bot in bots if bot.source.in_folder})
@@ -79,7 +81,10 @@ class Cluster(Executor):
         return result
 
     def check(self) -> None:
-        """Count the cluster's threads again, and raise an error if it has long had no workers."""
+        """Update `size` and `capacity` from the cluster's threads, which come and go.
+
+        Raise `Interrupted` if the cluster has had no workers for `_NO_WORKERS_SECONDS`.
+        """
         with self._explaining_errors():
             self._threads_by_worker = self._client.nthreads()
         threads = sum(self._threads_by_worker.values())
@@ -150,7 +155,10 @@ class Cluster(Executor):
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
-        """Turn Dask's errors into `Interrupted`. It raises all kinds if it loses its scheduler."""
+        """Turn Dask's errors within the block into `Interrupted`.
+
+        Nearly every kind is caught, since Dask raises all kinds when it loses its scheduler.
+        """
         try:
             yield
         except (ArenaError, KeyboardInterrupt):

@@ -99,6 +99,7 @@ class Processes(Executor):
         return self._threads.submit(self._call, (method, arguments))
 
     def close(self) -> None:
+        """Drop the queued tasks and end the workers. Any that takes over five seconds is killed."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._closed = True

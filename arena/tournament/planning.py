@@ -100,6 +100,7 @@ def _plugin_option(key: str, value: Value, field: Field) -> object:
 
 
 def _built_in_option(key: str, value: Value, field: Field) -> object:
+    """Check and return the value of an option that one of the built-in formats takes."""
     if key == "challengers":
         challengers = []
         for entry in value.items():
@@ -109,10 +110,12 @@ def _built_in_option(key: str, value: Value, field: Field) -> object:
         return value.whole(0, _MAX_TIEBREAKS)
     if key == "seeding":
         return value.choice(("listed", "random"))
+    # The options that remain are `rounds` and `tables`.
     return value.whole(1, MAX_MATCHES)
 
 
 def _keys_named_by(entry: Value, field: Field) -> list[str]:
+    """Return the keys of the entrants that a name or a group in the tournament file means."""
     name = entry.text()
     with entry.blamed():
         return field.keys_called(name)

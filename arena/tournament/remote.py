@@ -79,6 +79,7 @@ def introduce() -> tuple[str, str]:
 
 
 def check_version(who: str, theirs: str, wanted: str) -> None:
+    """Raise an error if the worker that `who` names has other versions than the run needs."""
     if theirs != wanted:
         raise ArenaError(
             f"{who} has {theirs}, but the run needs {wanted}. "
@@ -142,6 +143,7 @@ def _opened(terms: RunTerms) -> Iterator[Worker]:
 
 
 def _close_if_idle(run_id: str) -> None:
+    """Close a run's launcher on this machine, unless one of the run's tasks is under way."""
     with _lock:
         if run_id in _open_runs and not _open_runs[run_id].tasks_under_way:
             _open_runs.pop(run_id).resources.close()

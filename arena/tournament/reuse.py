@@ -19,7 +19,11 @@ from arena.version import engine
 def new_run(
     spec: RunSpec, seed: str, store: Store, elsewhere: Sequence[str] = (), runtime: str = ""
 ) -> Run:
-    """Return a run as it is first stored. `elsewhere` is what other machines have installed."""
+    """Return the `Run` that describes a spec, ready to be stored.
+
+    `elsewhere` has fingerprints of the packages on a cluster's machines, and `runtime` names the
+    runtime under isolation `wasm`. A tournament file that has no season yet gets one in the store.
+    """
     settings = spec.settings
     secret = store.secret
     setup = Setup(
@@ -54,7 +58,7 @@ def new_run(
 
 
 def match_key(match: StoredMatch, run: Run, bots: Mapping[str, Entrant]) -> str:
-    """Return a hash of everything that decides a match. A stored match with it can be reused."""
+    """Return a hash of everything that decides a match, by which a stored match is reused."""
     setup = run.setup
     code = [
         (run.entrants[key].version, bots[key].source.closed_book, _interpreter_stamp(bots[key]))

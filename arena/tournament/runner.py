@@ -58,7 +58,10 @@ class FinishedRun:
 
 
 def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
-    """Play the stages that the format asks for. Stored matches with the same key are reused."""
+    """Play a run from its first stage to its last, store it, and return it finished.
+
+    A match that is stored already, with the same bots, dice and terms, is reused.
+    """
     spec = spec.with_settings(isolation=launcher.hosting.isolation)
     has_script_class = any(bot.source.kind == "object" for bot in spec.field.entrants)
     if has_script_class and not launcher.in_this_process:
@@ -97,7 +100,8 @@ def play(spec: RunSpec, store: Store, launcher: Launcher) -> FinishedRun:
 def _solve(spec: RunSpec) -> tuple[RunSpec, bool]:
     """Solve the game if the analysis or a bot needs it, before any bot's clock runs.
 
-    Return the spec as it can be played, and whether the values at its table are estimates.
+    Return the spec, with the analysis turned off if the rules cannot be solved. Also return whether
+    the chances to win are only estimated, which is True too if nothing was solved.
     """
     settings = spec.settings
     analysis = settings.analysis
@@ -170,7 +174,10 @@ class _Stages:
                     self._add_match(match, summary)
 
     def finish(self, estimated: bool) -> FinishedRun:
-        """Work out the results, and store the run as finished."""
+        """Work out the results, store the run as finished, and return it.
+
+        `estimated` says whether the solver's chances to win are estimates in this run.
+        """
         findings = self._findings
         results = self._results(estimated)
         outcome = Outcome(
@@ -230,18 +237,26 @@ class _Stages:
             )
 
     def _results(self, estimated: bool) -> PlainResults:
+        """Rank the bots, and return the results of all the stages that were played.
+
+        The results know the bots by their keys. `estimated` says whether the solver's chances to
+        win are estimates in this run.
+        """
         spec = self._spec
         settings = self._settings
         tallies = self._tallies
         if not tallies:
             raise ArenaError(f"The format {spec.format.name} scheduled no match.")
+        # Marks are a format's own figures to rank by, such as the points of a Swiss tournament.
         marks = self._format.marks(self._played)
         by_elo = not self._format.same_opponents
         keys = sorted(self._bots, key=self._run.labels.__getitem__)
         rows = standings_of(keys, tallies, settings.rank_by, marks, by_elo)
+        # A sample of the tables may leave groups of bots that no match connects.
         if spec.format.name == "round-robin":
             rows = ranked_in_groups(rows, (tally.bots for tally in tallies))
         stages = []
+        # The tables are listed only for a format that plays in rounds.
         if len(self._tables) > 1 or marks:
             stages = [tuple(map(tuple, tables)) for tables in self._tables]
         not_loaded = [{"file": bad.file, "error": bad.error} for bad in spec.field.not_loaded]
@@ -265,7 +280,10 @@ class _Stages:
         )
 
     def _caveat(self, key: str, estimated: bool) -> str | None:
-        """Return a note for a bot that plays by the solution, if that is not exact in this run."""
+        """Return the standings' note that a bot plays only approximately, or None if it needs none.
+
+        A bot gets one if it plays by the solved game, and the chances in this run are `estimated`.
+        """
         if not (self._bots[key].info.needs_solution and estimated):
             return None
         if cannot_be_estimated(self._settings.rules):
@@ -282,6 +300,7 @@ def store_game(spec: RunSpec, seed: str, seated: tuple[str, ...], records: Recor
         run = store.begin(reuse.new_run(spec, seed, store))
         match = StoredMatch(0, 1, seated, 1, 1)
         match_id, _ = store.schedule(run, [("", match)], reuse=False)[0]
+        # True marks the batch as depending on the machine, so the match is never reused.
         batch = StoredBatch(0, 0, True, pack(BatchNotes()), records.to_bytes())
         store.add_batch(match_id, batch, 1)
         store.finish(run, [("", None)], games=1, outcome=Outcome())

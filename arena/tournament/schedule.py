@@ -81,7 +81,11 @@ class Scheduler:
         bots: Mapping[str, Entrant],
         needs_costs: bool,
     ) -> None:
-        """If `needs_costs` is set, each summary waits for the throw costs of earlier deals."""
+        """Set up a scheduler for one run. `bots` has its entrants by key.
+
+        Set `needs_costs` if the run is analysed. A summary must then wait to learn what the bots'
+        mistakes cost in the match's earlier deals; see `ThrowCosts`.
+        """
         self._store = store
         self._run = run
         self._executor = executor
@@ -117,21 +121,28 @@ class Scheduler:
                 whole = None
 
     def _costs_before(self, match: StoredMatch) -> ThrowCosts | None:
-        """Return the throw costs of the last match, if this one is at the same table.
+        """Return what the bots' mistakes have cost so far, if they also played the last match.
 
-        So a stage that goes on at that table, as in a duel, builds on what it has shown.
+        These `ThrowCosts` are sums for each kind of throw, by which the analysis takes out mistake
+        luck. With them, a duel's next stage builds on its earlier ones. Return None if the last
+        match had other bots, or if there was none.
         """
         if self._last is None or self._last[0].bots != match.bots:
             return None
         last, costs = self._last
         if costs is None:
+            # The last match's summary came from the cache, which keeps no throw costs.
             costs = summarise_stored(self._summaries.analyser, self._store, last).throw_costs
         return costs
 
     def _in_order(
         self, matches: Sequence[StoredMatch], earlier: ThrowCosts | None
     ) -> Iterator[tuple[_Block, MatchSummary]]:
-        """Keep the workers busy, and yield each block and its summary in the schedule's order."""
+        """Have the matches played and summarised, and yield each block with its summary, in order.
+
+        A block is some deals of a match. `earlier` has the throw costs that the first match builds
+        on, if any.
+        """
         waiting: deque[_Block] = deque()
         steps = self._submissions(matches, earlier, waiting)
         exhausted = False
@@ -156,7 +167,11 @@ class Scheduler:
     def _submissions(
         self, matches: Sequence[StoredMatch], earlier: ThrowCosts | None, waiting: deque[_Block]
     ) -> Iterator[bool]:
-        """Submit one more task each time this is advanced, and add each block to `waiting`."""
+        """Submit the matches' unplayed batches, at most one each time this generator is advanced.
+
+        Each block of deals is added to `waiting` when its turn comes. A match whose summary is in
+        the cache is added as one finished block. The generator always yields True.
+        """
         for match in matches:
             costs = earlier if match is matches[0] else None
             recalled = self._summaries.recall(match) if self._remembers and costs is None else None
@@ -195,9 +210,10 @@ class Scheduler:
                 block = block.next
 
     def _blocks_of(self, match: StoredMatch, earlier: ThrowCosts) -> tuple[_Block, int]:
-        """Split a match into linked blocks, and return the first and the number of batches.
+        """Split a match's deals into linked blocks. Return the first, and the number of batches.
 
-        How a match is split never depends on the workers.
+        `earlier` has the throw costs that the first block builds on. How a match is split never
+        depends on the workers.
         """
         stored = self._store.stored_batches(match.id)
         block = None
@@ -218,12 +234,20 @@ class Scheduler:
         return block, parts * len(match.bots)
 
     def _keep_batch(self, block: _Block, batches: int, played: StoredBatch) -> None:
+        """Store a played batch, and have its block summarised if that is now possible.
+
+        `batches` is how many batches the whole match has.
+        """
         self._store.add_batch(block.match.id, played, batches)
         block.unplayed.remove(played.rotation)
         self._advance(block)
 
     def _advance(self, block: _Block) -> None:
-        """Have a block summarised as soon as it can be."""
+        """Have a block summarised if all its batches are stored and it is not yet under way.
+
+        It must also know the throw costs of the match's earlier deals. Until it does, it waits, or
+        with more than two workers gets a first pass. This is called again when either changes.
+        """
         if block.unplayed or block.is_summarising:
             return
         if block.earlier is not None:
@@ -241,7 +265,11 @@ class Scheduler:
     def _summarise(
         self, block: _Block, earlier: ThrowCosts, then: Callable[[_Block, MatchSummary], None]
     ) -> None:
-        """Gather a block to be summarised, and submit the gathered ones if they are enough."""
+        """Queue a block to be summarised, and submit the queue as one task if it is long enough.
+
+        `earlier` has the throw costs to build on. `then` will be called with the block and its
+        summary.
+        """
         self._gathered.append(_SummaryOrder(block, earlier, then, time.monotonic()))
         games = sum(order.block.games for order in self._gathered)
         if len(self._gathered) == _GATHERED_BLOCKS or games >= _GATHERED_GAMES:
@@ -253,6 +281,7 @@ class Scheduler:
         return self._pending >= self._executor.size and waited < _GATHERING_SECONDS
 
     def _submit_gathered(self) -> None:
+        """Send a worker one task: to summarise all the blocks that `_summarise` has queued."""
         orders = self._gathered
         self._gathered = []
         blocks = [
@@ -276,6 +305,7 @@ class Scheduler:
             then(block, summary)
 
     def _keep_summary(self, block: _Block, summary: MatchSummary) -> None:
+        """Give a block its final summary, and pass its throw costs on to the blocks after it."""
         self._pass_costs_on(block, summary)
         block.summary = summary
 

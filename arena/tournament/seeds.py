@@ -10,11 +10,16 @@ from arena.tournament.spec import RunSpec
 
 
 def drawn_seed() -> str:
+    """Return a new seed that nobody can guess, for a run that was given none."""
     return secrets.token_hex(16)
 
 
 def begin(store: Store, spec: RunSpec, run: Run) -> Run:
-    """Store a new run, or have it take over the interrupted run of the same plan."""
+    """Store a run as begun, and return it with its id.
+
+    If the last run with the same settings, its `plan`, was interrupted, the new run takes over that
+    one's id and seed, and so resumes it. A `fresh` run never does.
+    """
     with store.transaction():
         earlier = store.runs_of_same_edition(run)
         same_plan = [old for old in earlier if old.plan == run.plan and old.state != "running"]

@@ -14,9 +14,10 @@ _Pairs = list[tuple[StoredEntrant, StoredEntrant | None]]
 
 
 def why_played_again(store: Store, run: Run, in_full: bool) -> str:
-    """Return a sentence on what differs from the file's last run, or "" if there is nothing to say.
+    """Return a sentence on why a run could not reuse the matches of its file's last run.
 
-    Unless it is `in_full`, it leaves out what surprises nobody: changed bots, and a drawn seed.
+    It is "" if there is nothing to say. Unless `in_full` is set, the sentence leaves out what
+    surprises nobody: changed bots, and a drawn seed.
     """
     last = _last_run_before(store, run)
     if last is None:
@@ -66,6 +67,7 @@ def _pair_entrants(last: Run, run: Run) -> _Pairs:
 
 
 def _changes_of_settings(last: Run, run: Run, deals_changed: bool) -> list[str]:
+    """Return a phrase for each setting that differs between the last run and this one."""
     old = last.setup
     new = run.setup
     changes = []
@@ -85,6 +87,7 @@ def _changes_of_settings(last: Run, run: Run, deals_changed: bool) -> list[str]:
 
 
 def _changes_of_environment(last: Run, run: Run) -> list[str]:
+    """Return a phrase for each change since the last run in the isolation or the software."""
     old = last.setup
     new = run.setup
     changes = []
@@ -100,6 +103,10 @@ def _changes_of_environment(last: Run, run: Run) -> list[str]:
 
 
 def _changes_of_entrants(pairs: _Pairs, in_full: bool) -> list[str]:
+    """Return phrases that name the entrants that have changed since the last run.
+
+    Those whose dice changed are always named. Edited and new ones are named only if `in_full`.
+    """
     edited = [now.name for now, then in pairs if then and then.version != now.version]
     with_new_key = [now.name for now, then in pairs if then and then.key != now.key]
     added = [now.name for now, then in pairs if not then]

@@ -106,6 +106,7 @@ def serve(worker: Worker, tasks: BinaryIO, results: BinaryIO) -> NoReturn:
     inbox: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
 
     def listen() -> None:
+        """Put each arriving task in the inbox. When the coordinator hangs up, stop the worker."""
         with suppress(*HUNG_UP):
             while True:
                 inbox.put(pickle.load(tasks))

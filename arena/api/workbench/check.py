@@ -97,7 +97,11 @@ def bots_named(session: Session, choice: BotChoice) -> list[Entrant]:
 
 
 def _narrowed(session: Session, bot: Entrant, run: Run, fault: RunFault) -> RunFault:
-    """Narrow a fault in a call about many positions down to one that fails alone, if one does."""
+    """Return the fault with the one position that causes it, if such a position can be found.
+
+    A call about many positions fails as a whole, so the bot is asked about them again. If none
+    fails alone, the fault is returned as it is.
+    """
     if fault.among == 1:
         return fault
     game = find_game(session.store, f"{run.id}.{fault.game}")

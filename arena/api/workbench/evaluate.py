@@ -34,7 +34,10 @@ class Evaluated:
     finished: FinishedRun
 
     def gain(self, one: int, other: int) -> Gain:
-        """Return how much more one candidate wins than another, without luck if that is known."""
+        """Return how much more one candidate wins than another, and the interval of that gain.
+
+        `one` and `other` are places among the candidates. The luck is taken out if it is known.
+        """
         pairs = zip(self.tallies[one], self.tallies[other])
         return gain_of([((a, a.bots[0]), (b, b.bots[0])) for a, b in pairs])
 
@@ -90,6 +93,7 @@ def on_equal_terms(candidates: Sequence[Entrant], rivals: Rivals) -> list[list[l
 
 
 def _rival_ids(opponents: Sequence[Entrant]) -> list[_RivalId]:
+    """Return each opponent's name, its version, and how many copies of it sit before it."""
     return [(bot.name, bot.version, opponents[:at].count(bot)) for at, bot in enumerate(opponents)]
 
 

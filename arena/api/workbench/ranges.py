@@ -32,6 +32,7 @@ class Range:
 
     @property
     def size(self) -> float:
+        """Return how many values the range has. Without a step, that is infinite."""
         return round((self.high - self.low) / self.step) + 1 if self.step else math.inf
 
     def at(self, place: int) -> float:
@@ -94,7 +95,7 @@ def read_space(bot: Entrant, params: Mapping[str, Written]) -> Space:
 
 
 def _read_allowed(bot: Entrant, name: str, written: Written) -> Range | Choices:
-    """Read the range or the choices that were written for one parameter."""
+    """Return the range or the choices that a user wrote for the bot's parameter `name`."""
     kind = bot.info.takes.get(name, "")
     label = argument("params", name, flag="--param")
     if isinstance(written, range) and written.step > 0 and len(written) > 1:
@@ -114,7 +115,10 @@ def _read_allowed(bot: Entrant, name: str, written: Written) -> Range | Choices:
 
 
 def _choices_in(text: str, name: str, label: str, kind: str) -> list[Any]:
-    """Return the choices in a text such as `bold,timid` or `bold|timid`, read as a YAML list."""
+    """Return the choices in a text such as `bold,timid` or `bold|timid`, read as a YAML list.
+
+    `name` is the parameter, `kind` is its type, and `label` names it in errors.
+    """
     items = text.strip("[]").replace(",", ", ").replace("|", ", ")
     choices = parse_yaml(f"[{items}]", label, False)
     return [ParamReader().read(replace(item, key=name), name, kind) for item in choices.items()]
@@ -137,7 +141,11 @@ def _numbers_in_range(text: str, label: str, kind: str) -> tuple[Any, ...]:
 
 
 def _range(label: str, numbers: tuple[Any, ...], kind: str) -> Range:
-    """Check `(low, high)` or `(low, high, step)`, and return it as a range."""
+    """Check `(low, high)` or `(low, high, step)`, and return it as a range.
+
+    `kind` is the parameter's type, and `label` names it in errors. With a step, the range ends at
+    the last whole step that fits.
+    """
     # NumPy's numbers become Python's.
     numbers = tuple(number.item() if hasattr(number, "item") else number for number in numbers)
     are_numbers = all(type(number) in (int, float) and abs(number) < 1e15 for number in numbers)

@@ -177,6 +177,10 @@ def rerun_of(launcher: Launcher, game: StoredGame, key: str, bot: Entrant) -> Re
 
 
 def _answer(number: int, throw: Throw, call: Call) -> Answer:
+    """Return the move that was made at a throw, beside what the bot answered now in `call`.
+
+    `number` is the throw's number in the game, counted from 1.
+    """
     fault = None
     if call.forfeits:
         first, _ = call.forfeits[0]
@@ -186,7 +190,11 @@ def _answer(number: int, throw: Throw, call: Call) -> Answer:
 
 
 def _elsewhere_in_the_call(rerun: Rerun, game: StoredGame, seat: int) -> list[Answer]:
-    """If this game was forfeited with many others, return the position that still fails, if any."""
+    """Look in the batch's other games for the position that made this seat forfeit.
+
+    A call about many positions forfeits all their games when one of them fails. Return a list with
+    the answer for the position that still fails, or an empty list.
+    """
     if seat not in seats_in(game.trace.games["forfeited"][0]):
         return []
     for fault in game.faults_of(seat):

@@ -57,6 +57,7 @@ class Search:
             self._study.tell(trial, value)
 
     def _sampler(self, seed: str) -> Any:
+        """Return the Optuna sampler that draws the trials from this seed: TPE or CMA-ES."""
         from optuna import samplers
 
         number = int.from_bytes(one_way("tune", seed)[:4])
@@ -107,6 +108,7 @@ def _distribution(allowed: Range | Choices) -> Any:
 
 
 def _library_versions() -> str:
+    """Return the versions of Optuna, cmaes and NumPy as text. Raise an error if one is missing."""
     try:
         modules = [import_module(name) for name in ("optuna", "cmaes", "numpy")]
     except ImportError:

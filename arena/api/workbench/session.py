@@ -42,7 +42,10 @@ class Session:
         return play(spec, self.store, self.finder.launcher)
 
     def remark_on(self, finished: FinishedRun) -> None:
-        """Write a run's logs, and add remarks on them, its faults and any approximate bot."""
+        """Write a run's logs, and add to the `remarks` that are printed when the session ends.
+
+        The new remarks name any bot that plays only approximately, the faults, and the logs' files.
+        """
         view = finished.view
         hint = summary.replay_hint(self.store, finished.run)
         caveats = {row.note: row.bot for row in view.results.standings if row.note}
@@ -89,6 +92,7 @@ class Session:
         return [list(islice(cycle(bots), at, at + free)) for at in range(len(bots))]
 
     def _bot_or_group(self, choice: BotChoice) -> Sequence[Entrant]:
+        """Return the bots of the group `all`, `folder` or `builtin`, or else the chosen bot."""
         if isinstance(choice, str) and fold(choice) in ("all", "folder", "builtin"):
             return self.finder.catalog.group(choice) or []
         return pick(self.finder, choice)

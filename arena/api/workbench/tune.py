@@ -51,6 +51,10 @@ class _SavedSearch(msgspec.Struct):
 
 
 def usual_trials(space: Space) -> int:
+    """Return the default number of trials: three generations, and three more for each parameter.
+
+    There are at most 48 generations.
+    """
     return GENERATION * min(3 + 3 * len(space), 48)
 
 
@@ -74,6 +78,7 @@ def tune(
     tuner = _Tuner(session, start, rivals, space)
     tried = tuner.search(trials)
     best = tuner.play_off(tried)
+    # The second candidate changes no parameter, so it is the bot as it started.
     validation = tuner.play("proof", _VALIDATION, [best, {}])
     tuner.forget()
     after, before = validation.evaluations
@@ -87,6 +92,7 @@ def tune(
         gain=gain,
         gain_ci=interval,
         trials=trials,
+        # `_trial_value` is below 0 for a trial with a fault.
         faulty_trials=sum(value < 0 for _, value in tried),
         seed=tuner.seed,
         plain_name=bot.plain_name or bot.name,
@@ -106,6 +112,10 @@ def _starting_bot(bot: Entrant, space: Space) -> Entrant:
 
 
 def _number_of_trials(asked: int | None, space: Space) -> int:
+    """Return how many trials to play: as many as were asked for, or else the usual number.
+
+    A small space gets no more trials than it has sets of values.
+    """
     if asked is None:
         asked = usual_trials(space)
     trials = Value.of(asked, argument("trials")).whole(1, MAX_TRIALS)
@@ -118,6 +128,7 @@ class _Tuner:
     """One search for a bot's parameters. It saves its progress, so that it can be resumed."""
 
     def __init__(self, session: Session, start: Entrant, rivals: Rivals, space: Space) -> None:
+        """Set up the search, and take over any progress that the same search has saved."""
         self._session = session
         self._start = start
         self._rivals = rivals
@@ -169,7 +180,12 @@ class _Tuner:
         return finalists[values.index(max(values))]
 
     def play(self, dice: str, times: int, candidates: Sequence[Params]) -> Evaluated:
-        """Play each candidate for `times` a trial's games, on the dice that `dice` names."""
+        """Play the bot with each of the candidates' parameters, and return their results.
+
+        Each plays `times` as many games as a trial. `dice` is added to the seed, so that each phase
+        of the tuning can have dice of its own. Only the last phase, "proof", gives warnings and has
+        its own progress bar.
+        """
         settings = self._session.settings
         settings = replace(settings, seed=f"{self.seed}/{dice}", games=times * settings.games)
         session = replace(self._session, settings=settings)
@@ -193,7 +209,11 @@ class _Tuner:
         return fingerprint(engine(), versions, self._space, terms, settings.seed)
 
     def _values_of_generation(self, generation: Sequence[Params], done: int) -> list[float]:
-        """Return the values of the trials after the first `done`. Unsaved ones are played."""
+        """Return the `_trial_value` of each trial in a generation, which follows `done` trials.
+
+        The values come from the saved progress if it has them all. Otherwise the trials are played,
+        and their values are saved.
+        """
         values = self._saved.values
         end = done + len(generation)
         if len(values) >= end:
@@ -207,7 +227,11 @@ class _Tuner:
         return values[done:end]
 
     def _finalists(self, tried: list[tuple[Params, float]]) -> list[Params]:
-        """Return the centre of the good trials and then the best trials, with none twice."""
+        """Return the sets of parameters for the play-off, with none twice.
+
+        The first is the centre of the good trials: the mean of each number, and the commonest of
+        each choice. The best trials follow.
+        """
         if self._search.compares_generations:
             ranked = _best_first(tried)
             good = ranked[: GENERATION // 2]
@@ -234,6 +258,7 @@ class _Tuner:
 
 
 def _best_first(tried: Sequence[tuple[Params, float]]) -> list[Params]:
+    """Return the trials' parameters, from the trial with the highest value down."""
     return [params for params, _ in sorted(tried, key=lambda trial: -trial[1])]
 
 
@@ -253,6 +278,7 @@ def _trial_value(evaluation: Evaluation) -> float:
 
 
 def _read_saved(file: Path) -> _SavedSearch | None:
+    """Return a search's saved progress, or None if the file is missing or damaged."""
     try:
         return msgspec.convert(json.loads(file.read_bytes()), _SavedSearch)
     except (OSError, ValueError, msgspec.ValidationError):

@@ -88,6 +88,7 @@ def _setup(old: Json, seed: str, outcome: Json) -> Json:
     labels = old.get("labels", {})
     is_drawn = old.get("seed_is_drawn")
     if is_drawn is None:
+        # The setup does not say, but a seed that Arena drew is 32 hexadecimal digits.
         is_drawn = bool(re.fullmatch("[0-9a-f]{32}", seed))
     return {key: old[key] for key in ("rules", "players", "limits", "isolation", "engine")} | {
         "same_dice": old.get("same_dice", False),
@@ -109,9 +110,11 @@ def _setup(old: Json, seed: str, outcome: Json) -> Json:
 
 
 def _entrant(old: Json, name: str, kept: Json | None) -> Json:
-    """Return an entrant in the shape of version 5. `kept` is its old record, if it had one.
+    """Return the entrant called `name` in the `old` setup, in the shape of version 5.
 
-    A bot's old version left out the documents that it did not seem to use, or at first none.
+    `kept` is the entrant's own record in that setup, if it had one. The old hash of a bot's code
+    becomes its `season_version`, since it left out the documents that the bot did not seem to use.
+    In the very first runs it left out none.
     """
     code = old["bots"].get(name, "")
     sealed = old.get("sealed_code", {}).get(name, "")
@@ -198,6 +201,7 @@ def _outcome(old: Json, keys: dict[str, str], setup: Json) -> Json:
             example["at_stake"] = example["turn_points"] + next((k.points for k in kept), 0)
 
     def keyed(rows: list[Json]) -> list[Json]:
+        """Return the rows with each one's `bot` changed from a name to a key."""
         return [row | {"bot": keys[row["bot"]]} for row in rows]
 
     if results:
@@ -223,7 +227,11 @@ def _outcome(old: Json, keys: dict[str, str], setup: Json) -> Json:
 
 
 def _standing(row: Json) -> Json:
-    """Add the wasted share to a standing. It follows from the rest if the bot forfeited nothing."""
+    """Return an old row of the standings with `wasted` added, the share of chances given away.
+
+    That follows from the other figures only if the row was analysed and the bot forfeited nothing.
+    Any other row is returned as it is.
+    """
     if "wasted" in row or row["given_away"] is None or row["faults"]:
         return row
     return row | {
@@ -249,9 +257,12 @@ def _tally(old: list[Any], keys: list[str]) -> list[Any]:
     Where a bot forfeited, it is not known what happened in the games that were cut short.
     """
     _, draws, by_bot, raw, adjusted = old
+    # `by_bot` has rows for wins, draws, faults and what was given away. Version 5 has three more,
+    # for the games that were cut short, and they are added where they are missing.
     unknown = [math.nan if faults else 0 for faults in by_bot[2]]
     return [keys, draws, (by_bot + [unknown] * 3)[:7], raw, adjusted]
 
 
 def _unpacked(packed: bytes) -> Any:
+    """Return the plain data in compressed JSON."""
     return json.loads(zlib.decompress(packed))

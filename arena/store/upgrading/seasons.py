@@ -63,10 +63,10 @@ def _place_of(setup: bytes, results: Path) -> _Place | None:
 
 
 def _followed_through_moves(runs: dict[int, _Place | None]) -> dict[int, _Place | None]:
-    """Return the place that each run's file has come to since.
+    """Return, for each run, where its tournament file lies after any moves of its project.
 
-    A file that is gone from another project is taken to be the one at the same path in the next
-    project.
+    `runs` has the place that each run was played from. A file that is gone from another project
+    than the store's is taken to be the one at the same path in the next project.
     """
     places = list(dict.fromkeys(filter(None, runs.values())))
     latest: dict[_Place | None, _Place | None] = {}

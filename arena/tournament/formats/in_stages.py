@@ -62,6 +62,7 @@ class UntilDecided(Format):
         """The runner adds each match's tally, since a `Match` says too little about its spread."""
 
     def next_stage(self, played: Played) -> Sequence[Table]:
+        """Return the same tables again, or none once the duel is decided or out of deals."""
         if not played:
             return self._tables
         if self.decision(self.tallies).is_decided or self.deals(played, usual=0) == 0:
@@ -69,7 +70,10 @@ class UntilDecided(Format):
         return self._tables
 
     def deals(self, played: Played, usual: int) -> int:
-        """Return half as many deals as have been played, within the limits of a stage and a run."""
+        """Return how many deals each match of the next stage has: half as many as so far.
+
+        That is held within the limits of a stage, and to the deals that the run has left.
+        """
         so_far = sum(tally.raw.deals for tally in self.tallies) // len(self._tables)
         wanted = max(_MIN_STAGE_DEALS, so_far // 2)
         return min(wanted, _MAX_STAGE_DEALS, self._max_deals - so_far)

@@ -28,6 +28,10 @@ class Knockout(Format):
         return len(self.bots) - 1
 
     def next_stage(self, played: Played) -> Sequence[Table]:
+        """Return any drawn tables that are to be played again, or else the next round's tables.
+
+        There are none when only one bot is left.
+        """
         rounds, to_replay = self._bracket(played)
         if to_replay:
             return to_replay
@@ -69,7 +73,10 @@ class Knockout(Format):
         return rounds, to_replay
 
     def _tables_for(self, seed_numbers: list[int]) -> list[Table]:
-        """Seat these seeds two by two. A number that no bot has gives its neighbour a bye."""
+        """Pair the bots with these seed numbers into tables, in the order given.
+
+        Seed 0 is the top bot. A number that no bot has gives its neighbour a bye, a table of one.
+        """
         tables = []
         for start in range(0, len(seed_numbers), 2):
             pair = sorted(seed_numbers[start : start + 2])

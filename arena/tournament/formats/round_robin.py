@@ -22,6 +22,7 @@ class RoundRobin(Format):
     takes = ("tables",)
 
     def match_count(self) -> int:
+        """Return how many tables are played. Refuse too few `tables` to seat every bot."""
         all_tables = comb(len(self.bots), self.players)
         if "tables" not in self.options:
             return all_tables
@@ -32,6 +33,7 @@ class RoundRobin(Format):
         return int(min(self.options["tables"], all_tables))
 
     def next_stage(self, played: Played) -> Sequence[Table]:
+        """Return all the tables as the first stage, and no tables after that."""
         if played:
             return []
         bots = sorted(self.bots)
@@ -77,7 +79,11 @@ class RoundRobin(Format):
         return list(tables)
 
     def _take_table(self, queue: list[str], meetings: dict[str, Counter[str]]) -> Table:
-        """Take the queue's first bot, and those near its head that have met the table least."""
+        """Take the bots for one table out of the queue, and return that table.
+
+        The first in the queue sits down. Each further seat goes to the bot near the queue's head
+        that has met those at the table least often. `meetings` counts how often any two have met.
+        """
         table = [queue.pop(0)]
 
         def meetings_with_table(bot: str) -> int:
@@ -160,6 +166,7 @@ class Gauntlet(Format):
     takes = ("challengers",)
 
     def match_count(self) -> int:
+        """Return how many matches there are. Refuse a lack of challengers or of other bots."""
         challengers = self.options.get("challengers")
         if not challengers:
             raise InputError("A gauntlet needs `challengers: [...]`.", "format")
@@ -169,6 +176,7 @@ class Gauntlet(Format):
         return len(challengers) * comb(others, self.players - 1)
 
     def next_stage(self, played: Played) -> Sequence[Table]:
+        """Return one stage, in which each challenger meets every combination of the other bots."""
         if played:
             return []
         challengers = self.options["challengers"]

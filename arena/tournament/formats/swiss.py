@@ -34,9 +34,11 @@ class Swiss(Format):
 
     @property
     def _rounds(self) -> int:
+        """Return the option `rounds`, or by default as many rounds as a knockout would take."""
         return int(self.options.get("rounds", ceil(log2(len(self.bots)))))
 
     def match_count(self) -> int:
+        """Return how many matches there are. Refuse more rounds than fit without a rematch."""
         most_rounds = len(self._drawn_order) - 1
         if self._rounds > most_rounds:
             rounds = count(most_rounds, "round")
@@ -45,6 +47,7 @@ class Swiss(Format):
         return self._rounds * (len(self.bots) // 2)
 
     def next_stage(self, played: Played) -> Sequence[Table]:
+        """Return the next round's pairs: bots that are close in points and have not met."""
         if len(played) == self._rounds:
             return []
         points, opponents = self._points_and_opponents(played)
