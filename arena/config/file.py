@@ -115,6 +115,7 @@ def sources_of(path: Path) -> list[Path]:
 
 
 def _read_document(path: Path | None) -> Value:
+    """Read a tournament file's YAML. With no path, return an empty mapping."""
     if path is None:
         return Value.of({}, "arena")
     if not path.exists():
@@ -124,6 +125,7 @@ def _read_document(path: Path | None) -> Value:
 
 
 def _with_overrides(written: Written, overrides: Mapping[str, Any]) -> Written:
+    """Put the overrides in place of a file's keys, and return `written`. None removes a key."""
     for key, value in overrides.items():
         written.pop(key, None)
         if is_dataclass(value) and not isinstance(value, type):
@@ -134,6 +136,7 @@ def _with_overrides(written: Written, overrides: Mapping[str, Any]) -> Written:
 
 
 def _is_for_a_course(path: Path | None, written: Written, bots_dir: Path | None) -> bool:
+    """Whether a file has a course's key, is a final, or has a bots folder that was imported to."""
     if any(key in written for key in COURSE_KEYS) or sources_in(path, written):
         return True
     return bots_dir is not None and has_been_imported_to(bots_dir)

@@ -79,6 +79,7 @@ def _read_option(key: str, value: Value) -> Any:
 
 
 def _read_points(value: Value) -> int:
+    """Read a rule's whole number. The words off, no and false mean 0."""
     if fold_key(value.text()) in ("off", "no", "false"):
         return 0
     return value.whole()
@@ -117,6 +118,7 @@ def _check_effects(rules: Rules, parts: dict[str, Value]) -> None:
         if not lists_every_option:
             raise mistake
         note(f"Warning: {mistake} It has no effect.")
+    # The remaining options lack an effect only in a game with five dice.
     if rules.dice != 5:
         return
     for key in SIX_DICE_OPTIONS:
@@ -127,4 +129,5 @@ def _check_effects(rules: Rules, parts: dict[str, Value]) -> None:
 
 
 def _is_as_in_a_preset(rules: Rules, option: str) -> bool:
+    """Whether the rules have the same value for this option as at least one preset has."""
     return any(getattr(preset, option) == getattr(rules, option) for preset in PRESETS.values())

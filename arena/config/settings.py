@@ -46,6 +46,7 @@ class Settings:
     """This is the store's path, if it is not the usual one."""
 
     def __post_init__(self) -> None:
+        """Make `workers` a whole number. Raises `InputError` if it is out of range."""
         if self.workers is not None:
             workers = Value.of(self.workers, argument("workers")).whole(1, MAX_WORKERS)
             object.__setattr__(self, "workers", workers)
@@ -57,10 +58,12 @@ class Settings:
         return replace(self, isolation=isolation)
 
     def with_course(self, **changes: Any) -> "Settings":
+        """Return the settings with these fields of their `course` part replaced."""
         return replace(self, course=replace(self.course, **changes))
 
     @property
     def terms(self) -> Terms:
+        """Return the terms of play, which are the settings that a bot is held to."""
         return Terms(self.rules, self.players, self.limits, self.isolation, self.closed_book)
 
     def under(self, terms: Terms) -> "Settings":
@@ -74,6 +77,7 @@ class Settings:
 
     @property
     def results_dir(self) -> Path:
+        """Return the folder `results`: beside the bots folder, or else in the project's folder."""
         if self.bots_dir:
             return self.bots_dir.parent / "results"
         home = self.path.parent if self.path else Path.cwd()

@@ -42,6 +42,7 @@ class CourseCatalog(Catalog):
         return not any(bot.person == person.id or fold(bot.name) == fold(name) for bot in self.bots)
 
     def excused_failures(self, names: set[str]) -> list[NotLoaded]:
+        """List the files that did not load, and that belong to the people with these names."""
         people = set(filter(None, map(self.people.named, names)))
         return [failure for failure in self.not_loaded if self.people.owner(failure.file) in people]
 
@@ -56,6 +57,7 @@ class CourseCatalog(Catalog):
         return meant
 
     def _names_of(self, thing: object) -> Names:
+        """Return the names that can mean a person, a bot or a file. A bot has its owner's too."""
         if isinstance(thing, Person):
             return self.people.names_of(thing)
         if isinstance(thing, Entrant):

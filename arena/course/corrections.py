@@ -60,7 +60,10 @@ def edition_to_correct(history: History, edition: str | None, update: Sequence[s
 
 
 def edition_played_again(history: History, edition: str | None) -> Run | None:
-    """Return the last edition's run, if `edition` names it and it has noted what its file said."""
+    """Return the last edition's run if `edition` names that edition, and otherwise None.
+
+    A run that did not store what its tournament file said gives None too.
+    """
     editions = history.editions()
     if not editions:
         return None
@@ -158,7 +161,11 @@ def _was_edited(keys: Sequence[str], file: TournamentFile, last: Run) -> bool:
 
 
 def _keeps_its_sandbox(run: Run, file: TournamentFile) -> bool:
-    """Whether a flag chose the edition's sandbox. A weaker isolation must be asked for again."""
+    """Whether a corrected edition keeps the sandbox that a flag chose for it.
+
+    It does unless the file's `isolation` has been edited since. So a weaker isolation must be asked
+    for again.
+    """
     then = run.setup.in_the_file
     isolation = run.setup.isolation
     if then is None or then.get("isolation") != in_the_file(file).get("isolation"):

@@ -50,6 +50,7 @@ class CourseField(Field):
     """This maps each person's id to their entry."""
 
     def entry_of(self, bot: Entrant) -> HandInEntry:
+        """Return what is known of a bot's hand-in. For a bot that is no person's, it is empty."""
         return self.entries.get(bot.person, HandInEntry())
 
     def _catalog(self) -> Catalog:
@@ -90,7 +91,10 @@ def field_of(
 
 
 def _entry_today(bot: Entrant, people: People, finder: Finder) -> HandInEntry:
-    """Find the hand-in by the code that was copied, since an upload may have arrived meanwhile."""
+    """Return the hand-in that a person's bot plays with today, and why a later one was not taken.
+
+    It is found by the hash of the code that was copied, since an upload may have arrived meanwhile.
+    """
     hand_ins = people.hand_ins_of(bot.person)
     code = copied_code_hash(finder, bot.source.location)
     hand_in = rules.taken_with(hand_ins, code) or HandIn(state=State.TAKEN, step=0, code=code)
@@ -101,7 +105,7 @@ def _entry_today(bot: Entrant, people: People, finder: Finder) -> HandInEntry:
 def _entries_then(
     bots: Sequence[Entrant], run: Run, update: Sequence[str], history: History
 ) -> dict[str, HandInEntry]:
-    """Return the edition's own entries for those who keep the code that they had in it."""
+    """Return the hand-ins that a corrected run had, by person, for those who keep its code."""
     ids = history.ids
     updated = set(map(ids.typed, update))
     then = {ids.today(each.id): each for each in (*run.setup.entrants, *run.setup.barred)}
@@ -171,6 +175,7 @@ def _absences(
     loaded = {bot.person for bot in catalog.bots}
 
     def absence_of(person: Person) -> Absence:
+        """Return the first reason that explains why this person does not play."""
         who = person.id, people.label(person)
         if history.ids.today(EntrantId.of(person.name, person.id)) in history.disqualified:
             return Absence(*who, Reason.DISQUALIFIED)

@@ -21,9 +21,11 @@ class CourseFinder(Finder):
         return finalists(entry, file, self.catalog)
 
     def _named(self, found: Found, name_by: str) -> Catalog:
+        """Make a catalog of what was found, in which each person's bot has that person's name."""
         return course_catalog_of(found, name_by, self.settings.course.people)
 
     def _reading_the_folder(self) -> AbstractContextManager[None]:
+        """Return a context in which no import or upload can change the bots folder."""
         return unchanging(self._folder)
 
     def _is_held_to_the_terms(self, path: Path) -> bool:

@@ -124,7 +124,7 @@ class History:
         raise InputError(f"{title} has no edition '{edition}'. It has: {known}.")
 
     def games_of(self, run: Run) -> GamesView:
-        """Return a run's games under today's labels. The run need not have results."""
+        """Return a view of a run's games under today's labels. The run need not have results."""
         return GamesView(self.store, run, self.ids.labels(run))
 
     def view(self, run: Run, follow_aliases: bool = False) -> RunView:

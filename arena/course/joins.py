@@ -38,7 +38,7 @@ class CourseJoins(Joins):
         is_stored: bool,
         is_watched: bool,
     ) -> None:
-        """Begin a run's joins. `given` are the keys of the file that flags replace.
+        """Prepare a course's part in one run. `given` are the keys of the file that flags replace.
 
         A run that `is_watched` is one of many, so the edits before it are not kept as hand-ins.
         """
@@ -53,7 +53,10 @@ class CourseJoins(Joins):
         self._field = CourseField([])
 
     def amend(self, file: TournamentFile) -> TournamentFile:
-        """Notice hand edits, and give an edition that is played again its own settings."""
+        """Return the file as it is to be played, with any edits by hand noted as hand-ins.
+
+        An edition that is played again gets its own settings back.
+        """
         if not self._is_watched:
             file = replace(file, settings=with_hand_edits(file.settings, write=self._is_stored))
         if self._edition:
@@ -86,7 +89,7 @@ class CourseJoins(Joins):
         return field
 
     def before_storing(self, run: Run, earlier: Sequence[Run], store: Store) -> Run:
-        """Add the people's hand-ins and absences, and an edition's seeds."""
+        """Return the run with the people's hand-ins and absences, and with an edition's seeds."""
         field = self._field
         secret = store.secret
         run = run.with_setup(
@@ -110,15 +113,18 @@ class CourseJoins(Joins):
             )
 
     def after_playing(self, run: Run, store: Store) -> None:
+        """Note in the store which seasons this tournament took its field from, if it is a final."""
         note_sources(self._settings, store, run.season)
 
     def remarks(self) -> list[str]:
+        """Return the lines that say who does not play, and why."""
         return absence_lines(self._field.absent)
 
     def page_contents(self, run: Run, store: Store) -> PageContents:
         return page_contents_in(history_of(self._settings, store), run)
 
     def _as_stored(self, bot: Entrant, secret: str) -> StoredEntrant:
+        """Return an entrant as the store keeps it, together with the hand-in that it plays with."""
         entry = self._field.entry_of(bot)
         return msgspec.structs.replace(
             as_stored(bot, secret), hand_in=entry.hand_in, late=entry.late, refused=entry.refused

@@ -36,7 +36,7 @@ def earlier_runs(settings: Settings, stored: bool = True) -> Iterator[History]:
 
 
 def note_sources(settings: Settings, store: Store, season: str) -> None:
-    """Note which seasons a final has taken its field from."""
+    """Note in the store which seasons a final has taken its field from."""
     by_file = {file: name for name, file in store.seasons.files().items()}
     paths = (path.parent.resolve() / path.name for path in settings.course.final_of)
     store.seasons.set_sources(season, [by_file[path] for path in paths if path in by_file])

@@ -66,12 +66,16 @@ def claim_folder(settings: Settings, write: bool = True) -> None:
 
 
 def _has_the_same_people(one: Owner, other: Owner) -> bool:
+    """Whether two rosters have ids in common, and give each of those ids the same name."""
     shared_ids = one.names.keys() & other.names.keys()
     return bool(shared_ids) and all(one.names[id_] == other.names[id_] for id_ in shared_ids)
 
 
 def _claim_of(settings: Settings, present: list[str]) -> Owner:
-    """`present` are the names in the bots folder."""
+    """Make the note by which this tournament's roster would claim the bots folder.
+
+    `present` are the names of the files and folders in the bots folder.
+    """
     folder = settings.submissions_dir
     # The list is read anew, since an import may have added to it.
     people = People.of(settings.course.people.roster, read_imports(folder))
@@ -80,9 +84,10 @@ def _claim_of(settings: Settings, present: list[str]) -> Owner:
 
 
 def _first_user(settings: Settings) -> Settings | None:
-    """Choose among the files that give a folder different rosters, where it has no note of one.
+    """Return the settings of the tournament that a bots folder with no note of a roster is for.
 
-    It is the file whose people were imported, or else the one that was played first.
+    That is the one with the most people who were imported, or else the one that was played first.
+    Return None if all the files that use the folder have the same roster.
     """
     folder = settings.submissions_dir.resolve()
     users = [settings]

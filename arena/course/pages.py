@@ -27,6 +27,7 @@ def page_contents_in(history: History, run: Run) -> PageContents:
 
 
 def write_report(history: History, run: Run, path: Path) -> None:
+    """Write a run's page to a file, with the season so far if the run is an edition."""
     write_page(path, page_of(page_contents_in(history, run)))
 
 
@@ -44,5 +45,6 @@ def season_page(overview: Overview, pages: Mapping[int, str]) -> str:
 
 
 def _page_contents(history: History, run: Run, season: Season | None) -> PageContents:
+    """Return what a run's page shows. With a roster, the page is one for the public."""
     is_public = run.setup.has_roster or history.has_roster
     return PageContents(history.view(run), is_public, season)

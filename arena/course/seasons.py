@@ -26,6 +26,7 @@ class Overview:
 
 
 def overview_of(history: History, finals: Sequence[History]) -> Overview:
+    """Gather a site's front page: the season or else the latest run, and the finals' runs."""
     final_views = []
     for final in finals:
         for run in final.published():

@@ -12,7 +12,9 @@ from arena.tournament.seeds import drawn_seed
 
 
 def with_the_editions_seeds(run: Run, earlier: Sequence[Run]) -> Run:
-    """Keep the edition's drawn seed, and give a later seed to code that has changed since.
+    """Return the run with its edition's drawn seed, and with a later seed for changed code.
+
+    A later seed gives new dice to a bot whose author may have seen the edition's seed.
 
     `earlier` are the edition's earlier runs. With the same dice for all, one later version gives
     the whole edition a new seed.
@@ -44,9 +46,10 @@ def with_the_editions_seeds(run: Run, earlier: Sequence[Run]) -> Run:
 
 
 def _later_seeds_by_version(earlier: Sequence[Run], seed: str) -> dict[str, str]:
-    """Return the later seed of each version that has played in the edition so far.
+    """Return the later seed of each version of a bot that has played in the edition so far.
 
-    A version that was there before `seed` was drawn has no later seed, and gets "".
+    A later seed is drawn for code that came after the edition's `seed` was reported. A version that
+    was there before `seed` was drawn has none, and gets "".
     """
     later_seeds = {}
     # The runs with this seed come last, so that their later seeds are the ones that stay.

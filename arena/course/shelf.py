@@ -58,6 +58,7 @@ class Shelf:
 
     @property
     def imports(self) -> Imports:
+        """Return the whole list of hand-ins as it stands now, ready to be saved."""
         return Imports(people=list(self.imported.values()), downloads=self.downloads)
 
     @property
@@ -65,7 +66,7 @@ class Shelf:
         return People.of(self._roster, self.imports)
 
     def entry(self, person: Person) -> Imported:
-        """Return the person's part of the list, and begin one if there is none."""
+        """Return the person's part of the list of hand-ins, and begin one if there is none."""
         entry = self.imported.setdefault(fold(person.id), Imported(person.id, person.name))
         entry.id = person.id
         entry.name = person.name
@@ -88,10 +89,14 @@ class Shelf:
         self.entry(person).hand_ins.append(stamped)
 
     def add_download(self, id_: str, uploads: tuple[str, ...]) -> None:
+        """Record a download as the latest, by its own hash and those of its uploads."""
         self.downloads.append(Download(id_, self.step, uploads))
 
     def notice_hand_edits(self, keep_copies: bool = True) -> None:
-        """Add a hand-in for everyone whose code is not that of the hand-in that counts."""
+        """Add a hand-in for everyone whose code has been added, edited or removed by hand.
+
+        With `keep_copies`, the code is also copied to `.edited`.
+        """
         for person in self.people.by_id.values():
             if self._roster is not None or self.entry(person).folder:
                 edited = self._notice_hand_edit(person)
@@ -100,7 +105,9 @@ class Shelf:
         self.step += 1
 
     def put(self, person: Person, staged: Path, over_own_file: bool = False) -> Path | None:
-        """Move new code in, and return where the earlier code is kept, if there was any.
+        """Move a person's new code from `staged` into the bots folder.
+
+        Return where the earlier code is kept, if there was any.
 
         Code that was put there by hand is replaced only with `over_own_file`. Raises `CannotPut`.
         """
@@ -184,7 +191,10 @@ class Shelf:
         return places
 
     def _kept_with(self, person: Person, code: str) -> Path | None:
-        """Find the person's folder in `.replaced` that has this code."""
+        """Find an earlier folder of the person's in `.replaced`, by the hash of its code.
+
+        `code` is that `code_hash`. Return None if no such folder is kept.
+        """
         name = glob.escape(file_name(self.entry(person).folder))
         kept = sorted((self.folder / REPLACED).glob(f"*/{name}"))
         return next((path for path in kept if code_at(path) == code), None)

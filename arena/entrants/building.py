@@ -22,7 +22,10 @@ _CACHE_BYTES = 1_000_000_000
 
 
 def built(launcher: Launcher, source: Source, command: list[str]) -> Source:
-    """Return the source with the files that its build leaves. Raises `BotProcessFailed`."""
+    """Build a program or take its build from the cache, and return a source with the result.
+
+    Raises `BotProcessFailed`.
+    """
     key = fingerprint(source.digest, launcher.hosting.isolation.value, platform.platform())
     cached = cache_dir() / "builds" / f"{key}.zip"
     try:
@@ -94,7 +97,10 @@ def _add_files(launcher: Launcher, source: Source, packed: bytes) -> str:
 
 
 def _unpack(archive: zipfile.ZipFile, location: str, snapshot: Snapshot) -> Manifest:
-    """Copy an archive's files into the snapshot. Raises `ValueError` if no build packs so."""
+    """Copy the files of a build's archive into the snapshot, and return their manifest.
+
+    Raises `ValueError` at an archive that Arena's builder would not have written.
+    """
     if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
         raise BotProcessFailed(_too_large())
     manifest = {}
@@ -103,6 +109,7 @@ def _unpack(archive: zipfile.ZipFile, location: str, snapshot: Snapshot) -> Mani
         is_inside = path.parts[0] == location and ".." not in path.parts
         if not is_inside or entry.compress_type or "\\" in entry.filename:
             raise ValueError
+        # A zip keeps a file's Unix mode in the upper 16 bits.
         mode = entry.external_attr >> 16
         is_runnable = bool(mode & 0o100)
         manifest[str(path)] = snapshot.add_file(io.BytesIO(archive.read(entry)), is_runnable)

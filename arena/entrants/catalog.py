@@ -28,6 +28,7 @@ class Catalog:
     not_loaded: list[NotLoaded]
 
     def with_only(self, bots: list[Entrant], not_loaded: list[NotLoaded]) -> Self:
+        """Return a catalog of the same kind that has only these bots and failures."""
         return replace(self, bots=bots, not_loaded=not_loaded)
 
     def group(self, name: str) -> list[Entrant] | None:
@@ -61,7 +62,10 @@ class Catalog:
                 raise cannot_play(name, thing)
 
     def is_excused(self, name: str) -> bool:
-        """Whether a tournament that lists this name goes on without it, if it has no bot."""
+        """Whether a tournament that lists this name goes on when the name has no bot.
+
+        Only a course's catalog excuses anyone.
+        """
         return False
 
     def excused_failures(self, names: set[str]) -> list[NotLoaded]:
@@ -74,6 +78,7 @@ class Catalog:
         return called(name, everything, self._names_of)
 
     def _names_of(self, thing: object) -> Names:
+        """Return the names by which someone may refer to a bot, or to a file that did not load."""
         if isinstance(thing, Entrant):
             return thing.names
         assert isinstance(thing, NotLoaded)
@@ -115,6 +120,7 @@ def catalog_of(found: Found, name_by: str, named: Found | None = None) -> Catalo
 
 
 def cannot_play(name: str, failure: NotLoaded) -> InputError:
+    """Make the error for someone who has named a bot whose file did not load."""
     return InputError(f"{name} cannot play, since {failure.file} did not load: {failure.error}")
 
 
@@ -157,7 +163,11 @@ def _one_for_each_file(bots: list[Entrant]) -> Found:
 
 
 def _told_apart(bots: list[Entrant]) -> list[Entrant]:
-    """Put its file's stem before a name that is shared, or the whole file's name if that is too."""
+    """Give each bot a name that no other has.
+
+    A shared name gets its file's stem before it. If it is still shared it gets the file's whole
+    name instead, and as a last resort a number.
+    """
     bots = _qualified(bots, lambda source: source.family)
     bots = _qualified(bots, lambda source: source.location)
     return numbered(bots)

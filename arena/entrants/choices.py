@@ -251,8 +251,10 @@ def _entrant_of_instance(finder: Finder, bot: Bot, reader: ParamReader) -> Entra
 
 
 def _entrant_of_class(bot_class: Any) -> Entrant:
+    """Make an entrant of a bot's class, which is a built-in one or a script's own."""
     if not needs_our_process(bot_class):
         return installed_bot(bot_class)
+    # A script's class has no files to hash, so it gets a random digest.
     source = Source("object", bot_class.__qualname__, os.urandom(8).hex(), bot_class=bot_class)
     try:
         return entrant_of(source, describe(bot_class))

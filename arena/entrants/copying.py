@@ -48,7 +48,10 @@ def own_hash(manifest: Manifest, location: str) -> str:
 
 
 def within_size(snapshot: Snapshot, source: Source, size_kb: int, with_shared: bool) -> Source:
-    """Return the source without the files that `size_kb` leaves out. Raises `TooLarge`."""
+    """Return the source without the files that `size_kb` leaves out. Raises `TooLarge`.
+
+    With `with_shared`, the helpers and data from outside the submission count too.
+    """
     manifest = snapshot.manifest(source.digest)
     names = {}
     sizes = {}

@@ -49,7 +49,11 @@ class Finder:
     def __init__(
         self, settings: Settings, isolator: Isolator, known: Mapping[Source, Found] | None
     ) -> None:
-        """Make a finder. With `known`, it runs no submission, and leaves out the unknown ones."""
+        """Make a finder for the bots of a tournament with these settings.
+
+        `known` has the bots of the sources that have been loaded elsewhere. If it is given, the
+        finder runs no submission, and reports any other source as still loading.
+        """
         self.settings = settings
         self.seen: dict[Source, Outline] = {}
         """These are the submissions that it has copied."""
@@ -64,14 +68,21 @@ class Finder:
         self._is_passed_over: Callable[[str], bool] = lambda name: False
 
     def passing_over(self, is_passed_over: Callable[[str], bool]) -> Self:
-        """Return a finder whose catalog leaves out, and never runs, the submissions so named."""
+        """Return a finder whose catalog leaves out some submissions, and never runs them.
+
+        `is_passed_over` says which, given a submission's name in the bots folder.
+        """
         finder = type(self)(self.settings, self._isolator, self._known)
         finder._is_passed_over = is_passed_over
         return finder
 
     @contextmanager
     def named_by_the_file(self) -> Iterator[None]:
-        """Within the block, the bots that are found are named in the tournament file itself."""
+        """Treat the bots that are found in this block as ones that the tournament file names.
+
+        In a course, such a bot from outside the bots folder is the organiser's own, so
+        `closed_book` and `size_kb` do not hold for it.
+        """
         self._is_named_by_the_file = True
         try:
             yield
@@ -92,7 +103,10 @@ class Finder:
         return self._isolator.launcher
 
     def admit(self, source: Source) -> None:
-        """Make the launcher fit for a source that was found elsewhere, such as a stored one."""
+        """Prepare the launcher to run a source that was found elsewhere, such as in the store.
+
+        Other people's code gets a sandbox, unless someone has chosen the isolation.
+        """
         if source.handed_in:
             self._isolator.expect_handed_in(source.location)
 
@@ -128,14 +142,21 @@ class Finder:
         return catalog_of(found, name_by)
 
     def in_place_of(self, path: Path) -> Found:
-        """Find the bots that an upload would give if it were moved to the bots folder."""
+        """Load the upload at `path`, and return its bots or the reason why it gives none.
+
+        It is loaded as if it lay in the bots folder: as other people's code, and with that folder's
+        shared helpers and data.
+        """
         contents = Contents(path.parent)
         if self._folder:
             contents = sort_folder(self._folder, self._hidden)
         return self._discover(contents, path, handed_in=True)
 
     def finalists(self, entry: Value, file: TournamentFile) -> list[Entrant]:
-        """Find the bots of an entry such as `{top: 8, of: FILE}`.
+        """Refuse an entry such as `{top: 8}`. A course's finder returns its bots instead.
+
+        A file with a whole `{top: 8, of: FILE}` gets a course's finder, so here the entry lacks its
+        `of`.
 
         A file with such an entry gets a course's finder, so here the entry lacks its `of`.
         """
@@ -154,7 +175,10 @@ class Finder:
         return True
 
     def _discover(self, contents: Contents, only: Path | None, handed_in: bool) -> Found:
-        """Copy and run all the submissions among a folder's contents, or `only` one."""
+        """Copy and load a folder's submissions, or `only` one, and return the bots and failures.
+
+        `handed_in` says whether they are other people's code.
+        """
         submissions = [only] if only else contents.submissions
         if handed_in and submissions:
             self._isolator.expect_handed_in(only.name if only else "What is in the bots folder")
@@ -208,7 +232,10 @@ class Finder:
                 raise
 
     def _examine(self, source: Source, outline: Outline) -> Found:
-        """Learn a source's bots. They are remembered, but a failure is tried again next time."""
+        """Load a source, and return its bots or the reason why it gives none.
+
+        The bots are remembered, but a failure is tried again next time.
+        """
         found = self._loaded.get(source) or examine(self.launcher, source, outline)
         if all(isinstance(bot, Entrant) for bot in found):
             self._loaded[source] = found
@@ -216,7 +243,7 @@ class Finder:
 
 
 def _drop_unreadable_shared_files(contents: Contents, copier: Copier) -> list[NotLoaded]:
-    """Copy the folder's helpers and data, and take those that cannot be read out of `contents`."""
+    """Take the helpers and data that cannot be copied out of `contents`, and say why for each."""
     failures = []
     for path in list(contents.shared):
         try:
@@ -250,6 +277,7 @@ def entrant_of(source: Source, info: BotInfo) -> Entrant:
 
 
 def _installed_bots() -> Found:
+    """List the built-in bots and the plugins' bots, and the failures of any plugins."""
     plugins = Plugins()
     found: Found = [_plugin_failure(name, error) for name, error in plugins.broken.items()]
     built_in = [getattr(strategies, name) for name in strategies.__all__]
@@ -272,7 +300,10 @@ def _plugin_failure(name: str, error: str) -> NotLoaded:
 
 
 def examine(launcher: Launcher, source: Source, outline: Outline, tries: int = 2) -> Found:
-    """Run a submission, or read its `bot.yaml`, to learn its bots."""
+    """Run a submission or read its `bot.yaml`, and return its bots or why it gives none.
+
+    A submission whose process is killed is run again, up to `tries` times in all.
+    """
     snapshot = launcher.hosting.snapshot
     try:
         if f"{source.location}/{MANIFEST}" in snapshot.manifest(source.digest):
@@ -322,11 +353,13 @@ def _failed_cell(fault: Fault) -> tuple[str, str] | None:
 
 
 def _how_an_author_skips(fault: Fault) -> str:
+    """Tell an author how to leave out the notebook cell that failed, or return "" if none did."""
     cell = _failed_cell(fault)
     return f"To leave cell {cell[1]} out, make `{SKIP_MARK}` its first line" if cell else ""
 
 
 def _how_to_do_without_input(fault: Fault) -> str:
+    """Advise an author whose code called `input()` as it loaded. Return "" for any other fault."""
     if fault.error == "EOFError" and "reading a line" in fault.message:
         return (
             "It calls input() as soon as it is loaded, and in a tournament nobody is there to "

@@ -80,6 +80,7 @@ def _versions_in(runs: list[Run], name: str) -> list[tuple[Run, StoredEntrant]]:
 
 
 def _no_such_run(text: str, when: str, runs: list[Run]) -> InputError:
+    """Make the error for `NAME@WHEN`, typed as `text`, where no edition or run is called `when`."""
     editions = dict.fromkeys(run.edition for run in runs if run.edition)
     hint = suggest(when, editions)
     if not hint:
@@ -88,6 +89,7 @@ def _no_such_run(text: str, when: str, runs: list[Run]) -> InputError:
 
 
 def _did_not_play(name: str, run: Run, all_runs: list[Run]) -> InputError:
+    """Make the error for a bot that was not in a run, with the first run that had it, if any."""
     message = f"No bot called '{name}' played in run {run.id}."
     for other in all_runs:
         if _called_in(other, name):
@@ -96,6 +98,7 @@ def _did_not_play(name: str, run: Run, all_runs: list[Run]) -> InputError:
 
 
 def _refuse_without_code(name: str, run: Run, stored: StoredEntrant) -> None:
+    """Raise if the store has no code with which this bot of an earlier run could play again."""
     if can_restore(stored):
         return
     if stored.has_code:
@@ -106,5 +109,6 @@ def _refuse_without_code(name: str, run: Run, stored: StoredEntrant) -> None:
 
 
 def _called_in(run: Run, name: str) -> list[StoredEntrant]:
+    """List the bots of a run that a name can mean, the disqualified included."""
     bots = (*run.setup.entrants, *run.setup.barred)
     return called(name, bots, lambda stored: stored.entrant.names)

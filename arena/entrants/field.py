@@ -21,4 +21,5 @@ class Field:
         return [bot.key for bot in bots if bot.key in playing]
 
     def _catalog(self) -> Catalog:
+        """Return a catalog of the entrants, in which names and groups can be looked up."""
         return Catalog(list(self.entrants), [])

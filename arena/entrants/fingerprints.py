@@ -12,6 +12,7 @@ from arena.text import fingerprint
 
 
 def python() -> str:
+    """Return the name and the version of this Python, such as `cpython 3.12.4`."""
     return f"{sys.implementation.name} {platform.python_version()}"
 
 
@@ -36,6 +37,7 @@ def package_of(module: str) -> str:
 
 
 def _hash_files(root: Path) -> str:
+    """Hash the names and the contents of a folder's files, or of one file, leaving out clutter."""
     files = sorted(root.rglob("*")) if root.is_dir() else [root]
     hashes = []
     for file in files:

@@ -122,6 +122,7 @@ def outline_of(code: bytes) -> Outline:
 
 
 def outline_of_trees(trees: Iterable[ast.Module]) -> Outline:
+    """Gather the imports, the classes and the string constants of some parsed code."""
     nodes = [node for tree in trees for node in ast.walk(tree)]
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     outline = Outline(set(), set(), set())
@@ -160,11 +161,14 @@ def _why_stray(path: Path) -> str | None:
 
 
 def _seems_part_of_a_bot(file: Path) -> bool:
+    """Whether a file is source code in any language, or a `bot.yaml` misspelt as `bot.yml`."""
+    # The suffixes of other languages are those for which `_STRAYS` gives the advice `_FOREIGN`.
     is_code = file.suffix == ".py" or _STRAYS.get(file.suffix) == _FOREIGN
     return is_code or file.name == "bot.yml"
 
 
 def _is_test(name: str) -> bool:
+    """Whether a file of this name is for pytest, and so is not loaded as a bot."""
     return name.endswith(".py") and (name.startswith("test_") or name == "conftest.py")
 
 
@@ -180,7 +184,7 @@ def _is_misnamed_bot(file: Path) -> bool:
 
 
 def read_code(file: Path) -> bytes:
-    """Read as much of a file as code can fill. A file that cannot be read gives no bytes."""
+    """Read a file of code, up to `_MAX_CODE_BYTES`. One that cannot be read gives no bytes."""
     with suppress(OSError):
         if file.is_file():
             with file.open("rb") as code:

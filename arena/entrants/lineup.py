@@ -36,6 +36,11 @@ class _Selection:
     """This has a mistake for each time that a bot was listed by name again."""
 
     def add(self, bot: Entrant, entry: Value, is_in_group: bool) -> None:
+        """Add a bot that an entry of `bots` has chosen, by its name or in a group such as `all`.
+
+        A bot that lacks a parameter is kept apart, and one that is named twice is noted. Raises
+        `InputError` if a different bot has the same name.
+        """
         if missing_params(bot):
             self.lacking_params[bot.name] = bot
             return
@@ -87,6 +92,7 @@ def line_up(file: TournamentFile, finder: Finder, least: int = 0) -> Catalog:
 
 
 def _select(entries: Value, file: TournamentFile, finder: Finder) -> _Selection:
+    """Gather the bots that the entries of a file's `bots` choose, before `exclude` is applied."""
     selection = _Selection()
     reader = ParamReader()
     for entry in entries.items():
@@ -182,7 +188,11 @@ def _variants_of(
 def _bots_named(
     written: Value, file: TournamentFile, finder: Finder, reader: ParamReader, only_one: bool
 ) -> list[Entrant]:
-    """Find a name in the catalog, or else as `arena duel` would, such as by a path or a version."""
+    """Return the bots that an entry of `bots` names. With `only_one`, several are a mistake.
+
+    The name is looked up in the catalog, or else read as `arena duel` would read it, such as a path
+    or an earlier version.
+    """
     catalog = finder.catalog
     wanted = written.text()
     given = getattr(written.node, "data", None)

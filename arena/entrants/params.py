@@ -37,6 +37,7 @@ def missing_params(bot: Entrant) -> str:
 
 
 def read_param(bot: Entrant, key: str, value: Value, reader: ParamReader) -> Any:
+    """Read one parameter's value as the type that the bot expects. A program's must fit JSON."""
     parsed = reader.read(value, (bot.origin, key), bot.info.takes.get(key, ""))
     if bot.source.kind == "program":
         try:
@@ -57,6 +58,7 @@ def param_values(bot: Entrant, value: Value | None) -> dict[str, Value]:
         first_key, _ = pairs[0]
         raise first_key.mistake(f"{bot.name} takes no parameters: its __init__ names none.")
     known = [key for key in bot.info.takes if key != "*"]
+    # A * means that the bot takes parameters of any name.
     if "*" in bot.info.takes:
         known = [part.key for _, part in pairs] + known
     return value.mapping(known, keep_empty=True)

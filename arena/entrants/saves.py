@@ -34,6 +34,7 @@ def _files_in(folder: Path, hidden: list[Path]) -> Iterator[Path]:
 
 
 def _stamp(path: Path) -> object:
+    """Return a file's time of change, size and mode, or None if they cannot be read."""
     with suppress(OSError):
         status = path.stat()
         return status.st_mtime_ns, status.st_size, status.st_mode

@@ -13,12 +13,13 @@ _PLACEHOLDER = "MAIN, HOME"
 
 
 def first_bot(name: str) -> str:
+    """Return the code of a beginner's first bot, whose class has this name."""
     text = Path(__file__).with_name("first_bot.py.txt").read_text(encoding="utf-8")
     return text.replace("NAME", name)
 
 
 def starter_for(main: str, home: str) -> bytes:
-    """Return the starter for an imported submission.
+    """Return an imported submission's starter, which is the `__init__.py` that runs its bot.
 
     `main` is the file with the bot, and `home` the folder that its author ran it in.
     """
@@ -39,6 +40,7 @@ def main_of_starter(code: bytes) -> str:
 
 
 def is_starter(code: bytes) -> bool:
+    """Whether some code is the `__init__.py` that an import writes to run a submission's bot."""
     return bool(main_of_starter(code))
 
 

@@ -50,7 +50,10 @@ def can_restore(stored: StoredEntrant) -> bool:
 
 
 def stored_manifest(store: Store, digest: str) -> Manifest:
-    """Read a manifest from the store. One that is missing or damaged is returned empty."""
+    """Read the stored list of a bot's files, with each one's hash by its path.
+
+    A list that is missing or damaged is returned empty.
+    """
     with suppress(ValueError, msgspec.ValidationError), store.code.open(f"{digest}.json") as file:
         manifest = msgspec.convert(json.load(file), dict[str, str])
         if digest_of(manifest) == digest:

@@ -41,6 +41,7 @@ def _clock_time(parts: re.Match[str]) -> datetime:
 
 
 def _with_time_zone(moment: datetime, parts: re.Match[str]) -> datetime:
+    """Give a moment the offset or the UTC that was written, or else the local time zone."""
     if parts["sign"]:
         hours = parts["offset_hours"].zfill(2)
         minutes = parts["offset_minutes"] or "00"

@@ -28,6 +28,7 @@ def owner_of(roster: Path, people: People, bots_dir: Path, submissions: list[str
 
 
 def read_owner(bots_dir: Path) -> Owner | None:
+    """Read a bots folder's note of the roster that it belongs to, or return None without one."""
     file = bots_dir / OWNER
     if not file.exists():
         return None
@@ -38,7 +39,10 @@ def read_owner(bots_dir: Path) -> Owner | None:
 
 
 def refuse_moved_names(roster: Path, people: People, bots_dir: Path) -> None:
-    """Raise if a name has moved to another id, while its old id has another name."""
+    """Raise if a name on the roster has moved to another id, and its old id has another name.
+
+    The roster is compared with the note that it last left in the bots folder.
+    """
     before, now = read_owner(bots_dir), owner_of(roster, people, bots_dir, [])
     if before is None or before.roster != now.roster:
         return

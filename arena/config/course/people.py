@@ -41,6 +41,7 @@ class People:
 
     @classmethod
     def of(cls, roster: tuple[Person, ...] | None, imports: Imports) -> "People":
+        """Join a roster, if there is one, with the bots folder's list of hand-ins."""
         imported = by_todays_ids(roster, imports)
         if roster is None:  # Only a roster makes a file in the bots folder some person's.
             imported = {id_: record for id_, record in imported.items() if _was_imported(record)}
@@ -48,7 +49,10 @@ class People:
         return cls(roster, imported, latest_download)
 
     def with_name_for_id(self, id_: str) -> Person | None:
-        """Return the one person on the roster who has this text as a name, unless it is an id."""
+        """Return the only person on the roster whose name is `id_`, unless that is someone's id.
+
+        Before there was a roster, a person's name may have served as the id.
+        """
         if fold(id_) in self.by_id:
             return None
         namesakes = [person for person in self.roster or () if fold(person.name) == fold(id_)]
@@ -75,6 +79,7 @@ class People:
         return self.labels[fold(person.id)]
 
     def names_of(self, person: Person) -> Names:
+        """Return the id, the label and the name by which someone may refer to a person."""
         return Names(ids=(person.id,), labels=(self.label(person),), owners=(person.name,))
 
     def lasting_names_of(self, person: Person) -> Names:
@@ -124,6 +129,7 @@ class People:
 
     @cached_property
     def _folders(self) -> set[str]:
+        """Return the names of the subfolders in which Arena has put people's code."""
         return {record.folder for record in self.imported.values()}
 
     @cached_property
@@ -151,6 +157,7 @@ def by_todays_ids(roster: tuple[Person, ...] | None, imports: Imports) -> dict[s
 
 
 def _was_imported(record: Imported) -> bool:
+    """Whether a person has a folder that Arena made, or a hand-in from `arena import`."""
     if record.folder:
         return True
     return any(hand_in.route in (Route.DOWNLOAD, Route.FILE) for hand_in in record.hand_ins)

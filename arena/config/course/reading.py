@@ -78,6 +78,7 @@ def _file_and_its_sources(path: Path | None, written: Written) -> list[_File]:
 
 
 def _first_roster(files: list[_File]) -> Path | None:
+    """Return the path of the roster in the first of these tournament files that names one."""
     for file in files:
         if "roster" in file.written:
             return file_in(file.written["roster"], file.path)
@@ -85,17 +86,20 @@ def _first_roster(files: list[_File]) -> Path | None:
 
 
 def _people(roster: Path | None, bots_dir: Path | None) -> People:
+    """Read the roster and the list of hand-ins, after undoing any change that was killed."""
     undo_killed_change(bots_dir)
     listed = read_roster(roster, str(shown(roster))) if roster else None
     return People.of(listed, read_imports(bots_dir))
 
 
 def _refuse_names_of_several(people: People, written: Written) -> None:
+    """Raise if a name under `disqualified`, `exclude` or `challengers` can mean several people."""
     for key in _NAMING_KEYS:
         if key not in written:
             continue
         for name in written[key].items():
             with name.blamed():
+                # This raises if several people have the name.
                 people.named(name.text(), lasting=True)
 
 
@@ -104,6 +108,7 @@ def _aliases(value: Value) -> dict[str, str]:
 
 
 def _former_file(written: Value, path: Path | None) -> Path:
+    """Read `formerly`, the tournament file's earlier path. Raises if a file is still there."""
     former = path_in(written, path)
     if os.path.exists(former):  # noqa: PTH110
         raise written.mistake(

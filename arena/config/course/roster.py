@@ -71,6 +71,7 @@ def read_roster(path: Path, label: str) -> tuple[Person, ...]:
 
 
 def refuse_spreadsheet(path: Path, label: str) -> None:
+    """Raise if a file is in a spreadsheet program's own format, and so is not CSV."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{label} is a spreadsheet's own file. Save it as CSV.")
 
@@ -173,12 +174,15 @@ def _is_header(columns: list[str]) -> bool:
 
 
 def _is_canvas(columns: list[str]) -> bool:
+    """Whether a table with these columns is an export from Canvas."""
     if "id" not in columns or "name" in columns:
         return False
     return "student" in columns or "login" in columns
 
 
 def _read_rows(text: str, separator: str, label: str) -> Iterator[Row]:
+    """Yield each row of a CSV text, as the line that it begins on and its cleaned cells."""
+    # Some programs end a file with Ctrl-Z or with zero bytes.
     text = text.rstrip("\x1a\0")
     text = re.sub(r'(?m)"[ \t]+(?=[,;]|\r?$)', '"', text)  # Drop spaces after a closing quote.
     lines = io.StringIO(text, newline="")
@@ -240,6 +244,10 @@ def _id_in(columns: list[str], row: dict[str, str]) -> str:
 
 
 def _read_person(columns: list[str], row: dict[str, str], needs_id: bool) -> Person:
+    """Make a person of a class list's row. Raises `InputError` if a cell cannot be used.
+
+    With `needs_id`, the row must have an id, and a name or an alias.
+    """
     id_ = _id_in(columns, row)
     name = _name_in(row) or row["identifier"]
     alias = row["alias"]

@@ -94,6 +94,7 @@ def _check_size(text: str, label: str) -> None:
         if isinstance(event, yaml.AliasEvent):
             inside_itself = any(anchor == event.anchor for anchor, _ in open_collections)
             if inside_itself:
+                # An alias within its own anchor would expand for ever.
                 total += MAX_VALUES
             else:
                 total += sizes_by_anchor.get(event.anchor or "", 1)
@@ -113,7 +114,7 @@ def _check_size(text: str, label: str) -> None:
 
 
 def _explain(error: yaml.MarkedYAMLError, text: str, label: str) -> str:
-    """Word a syntax error, with its line and some advice."""
+    """Write the message for a syntax error in YAML, with its line and some advice."""
     unclosed = re.search("flow|quoted|simple key", error.context or "")
     mark = error.problem_mark
     if unclosed and error.context_mark:

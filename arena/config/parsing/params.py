@@ -42,7 +42,10 @@ class ParamReader:
         return parsed
 
     def _remember(self, value: Value, parsed: Any, parameter: Hashable) -> None:
-        """Keep a parameter's first value such as 0.5, and its first value such as 1.000."""
+        """Note a parameter's first value such as 0.5, and its first value such as 1.000.
+
+        If the parameter has both, it is unclear whether 1.000 means a thousand or one.
+        """
         text = value.text()
         marks = text.count(".") + text.count(",")
         is_number = type(parsed) in (int, float) and any(map(str.isdigit, text))
@@ -53,6 +56,7 @@ class ParamReader:
             self._thousands.setdefault(parameter, value)
 
     def _refuse_doubtful_thousands(self, parameter: Hashable) -> None:
+        """Raise if a parameter has had both a value such as 0.5 and one such as 1.000."""
         if parameter not in self._fractions or parameter not in self._thousands:
             return
         doubtful = self._thousands[parameter]
@@ -69,6 +73,7 @@ def _is_number_or_bool(kind: str) -> bool:
 
 
 def _read_key(key: Value) -> Any:
+    """Read a key of a mapping in a parameter. Digits without quotes become a whole number."""
     if isinstance(key.node, ScriptNode):
         return key.node.data
     if key.is_bare and key.text().isdecimal():

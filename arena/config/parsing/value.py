@@ -86,6 +86,7 @@ class Value:
 
     @property
     def is_empty(self) -> bool:
+        """Whether nothing is written here, or only YAML's null."""
         return self.is_bare and self.node.value in ("", "~", "null", "Null", "NULL")
 
     def text(self) -> str:
@@ -120,6 +121,7 @@ class Value:
         raise self.mistake(f"{self.key} cannot be '{self.text()}'.{suggest(self.text(), known)}")
 
     def truth(self) -> bool:
+        """Read the value as true or false. Words such as yes, off and ja count too."""
         if fold(self.text()) not in _TRUTH:
             raise self.mistake(f"{self.key} must be true or false, not '{self.text()}'.")
         return _TRUTH[fold(self.text())]
@@ -134,6 +136,7 @@ class Value:
         return int(number)
 
     def decimal(self) -> float:
+        """Read a number that may have decimals. Raises `InputError` if the value is no number."""
         number = self.number(whole=False)
         if number is None:
             raise self.mistake(f"{self.key} must be a number, not '{self.text()}'.")
@@ -199,7 +202,7 @@ class Value:
         return _is_bare(self.node)
 
     def number(self, whole: bool) -> int | float | None:
-        """Return the number, or None if the value is none. With `whole`, 1.500 is 1500."""
+        """Return the value as a number, or None if it is not one. With `whole`, 1.500 is 1500."""
         if isinstance(self.node, ScriptNode) and type(self.node.data) in (int, float):
             return cast(float, self.node.data)
         try:

@@ -31,6 +31,7 @@ def host_of(url: str) -> str:
 
 
 def is_loopback(host: str) -> bool:
+    """Whether a host's name or IP address means this machine itself."""
     with suppress(ValueError):
         return ip_address(host).is_loopback
     return host == "localhost" or host.endswith(".localhost")

@@ -54,6 +54,7 @@ def unpacked(file: File) -> list[File]:
     """List the files of an archive, as if it were unpacked in the folder that it lies in."""
     data = file.read()
     name = file.parts[-1]
+    # A zip's directory has these four bytes once for each of its entries.
     if data.count(b"PK\x01\x02") > MAX_ENTRIES:  # Listing so many would take long.
         raise Refused(f"{name} holds more than {MAX_ENTRIES:,} files")
     inside = in_archive(io.BytesIO(data), name, limits.MAX_BYTES)
@@ -102,9 +103,11 @@ def main_of(upload: bytes) -> str:
 
 
 def _in_zip(archive: zipfile.ZipFile) -> list[File]:
+    """List a zip's files without reading them. It stops once there are too many entries."""
     files = []
     for entry in archive.infolist()[: MAX_ENTRIES + 1]:
         name = entry.orig_filename
+        # A zip keeps a file's Unix mode in the upper 16 bits.
         mode = entry.external_attr >> 16
         if not entry.flag_bits & _UTF8_FLAG:
             written = name.encode("cp437")
@@ -133,6 +136,7 @@ def _read_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _in_tar(packed: IO[bytes], most_bytes: int) -> list[File]:
+    """List a tar archive's files, after unpacking at most `most_bytes` of it in memory."""
     archive = tarfile.TarFile(fileobj=_decompressed(packed, most_bytes), encoding="utf-8")
     files = []
     last_offset = -1

@@ -65,7 +65,7 @@ class Decisions:
         return decisions
 
     def for_people(self, senders: Sequence[Person], people: People) -> "Decisions":
-        """Return the decisions by the folded ids of the download's senders.
+        """Return the decisions with each typed id replaced by the folded id of the sender it means.
 
         A person's folder may be typed for the id, since errors in loading name only the folder.
         """

@@ -62,7 +62,9 @@ class Delivery:
         """Whether `--again` has put it in the place of later code."""
 
     def take_in(self, old_since: int | None) -> Receipt:
-        """Add the hand-in that it is, unless it is in the list already.
+        """Add the upload to its person's hand-ins unless it is there, and return its receipt.
+
+        If its download is old, `old_since` is the step at which that was first imported.
 
         If its download is old, `old_since` is the step at which that was first imported.
         """
@@ -81,6 +83,7 @@ class Delivery:
         return receipt
 
     def _prepare(self, uploads: Sequence[Upload]) -> Submission:
+        """Lay out the uploads as one submission, obeying `--main`, `--skip` and earlier choices."""
         files = [file for upload in uploads for file in upload.files]
         entry = self._shelf.entry(self.person)
         earlier = remembered_for(entry, self._shelf.folder, self._arrival.uploads)
@@ -92,6 +95,7 @@ class Delivery:
         return submission
 
     def _refuse_unusable_flags(self) -> None:
+        """Raise `InputError` if this person's `--main`, `--skip` or `--again` cannot be obeyed."""
         outcome = self._outcome
         id_ = self.person.id
         no_such_file = f"--main: {id_} has no file, or more than one, called '{self._main}'."
@@ -111,7 +115,10 @@ class Delivery:
             raise InputError(f"--again: {id_}'s upload cannot be taken: {outcome}.")
 
     def _changes_nothing(self, repeat: Repeat) -> bool:
-        """Whether an upload that nothing has followed counts already, just as it is asked to."""
+        """Whether importing an upload again changes nothing, since it counts already as asked.
+
+        This is only for an upload that no later hand-in has overtaken.
+        """
         if repeat.last.state is not State.TAKEN:
             return False
         if not isinstance(self._outcome, Staged):
@@ -125,7 +132,10 @@ class Delivery:
         return True
 
     def _reason_to_hold(self, staged: Staged) -> NeedsChoice | None:
-        """Find a reason to hold an upload: if it will not load, it never replaces a bot unasked."""
+        """Return why the upload must wait for the organiser's choice, or None if it need not.
+
+        An upload with several bots in one file, or with none, never replaces earlier code unasked.
+        """
         submission = staged.submission
         is_asked_for = bool(self._main) or self._is_named_again
         if is_asked_for or staged.is_there or not self._counting():
@@ -141,6 +151,7 @@ class Delivery:
         return None
 
     def _try_to_take(self) -> Receipt:
+        """Make the upload the hand-in that counts, or hold or refuse it. Return its receipt."""
         staged = self._outcome
         if not isinstance(staged, Staged):
             return self._turn_away(staged)
@@ -160,7 +171,7 @@ class Delivery:
         return self._receipt("changed", [*self._remarks(), f"{what} is kept in {shown(kept)}"])
 
     def _turn_away(self, error: Refused) -> Receipt:
-        """Record that the upload is held or refused, unless the list says so already."""
+        """Return the receipt of a held or refused upload, and record that unless it is known."""
         hand_in = not_taken(self._arrival, error)
         repeat = self.repeat
         if repeat is None or repeat.is_overtaken or repeat.last.state is not hand_in.state:
@@ -202,7 +213,7 @@ class Delivery:
         return self._receipt(status, [f"{what}. {advice}"], to_settle=True)
 
     def _remarks(self) -> list[str]:
-        """Tell what was passed over, and what will keep it from loading."""
+        """List what was passed over in the upload, and what will keep it from loading."""
         if not isinstance(self._outcome, Staged):
             return []
         submission = self._outcome.submission
@@ -225,6 +236,7 @@ class Delivery:
         return warnings
 
     def _receipt(self, status: Status, remarks: list[str], to_settle: bool = False) -> Receipt:
+        """Make the person's receipt. An upload that will not load is always one `to_settle`."""
         counting = self._counting()
         outcome = self._outcome
         if isinstance(outcome, Staged) and self._why_it_will_not_load(outcome.submission):
@@ -234,9 +246,11 @@ class Delivery:
         return Receipt(status, self.person.id, self.person.name, remarks, late, plays, to_settle)
 
     def _counting(self) -> HandIn | None:
+        """Return the hand-in that now counts for the person, if any does."""
         return rules.counting(self._shelf.hand_ins_of(self.person))
 
     def _flags_for(self, choices: Sequence[str]) -> str:
+        """Write a `--main` flag for each of these choices of the person's bot, ready to paste."""
         return flags("--main", [f"{self.person.id}={choice}" for choice in choices])
 
 

@@ -40,7 +40,11 @@ class Upload:
 
     @cached_property
     def hashed(self) -> str:
-        """Return its hash, which is stored. If it passes the limits, its contents are not read."""
+        """Return the hash by which the list of hand-ins knows this upload.
+
+        If the files are over a limit or unsafe, their contents are not read, and are left out of
+        it.
+        """
         contents = [repr((file.parts, file.canvas_number, file.size)) for file in self.files]
         with suppress(Refused):
             check_safe(self.files)
@@ -67,7 +71,10 @@ def uploads_in(
 
 
 def _set_lasting_senders(uploads: Sequence[Upload]) -> None:
-    """Let each sender be known without a changing number, unless the name alone is ambiguous."""
+    """Give each upload the key by which its sender will be known in the next download too.
+
+    The key leaves out a number that changes, unless the name alone is ambiguous.
+    """
     namesakes = Counter(_without_number(upload.evidence.reading) for upload in uploads)
     for upload in uploads:
         evidence = upload.evidence
@@ -178,10 +185,10 @@ def _refuse_clash(named: Upload, uploads: Sequence[Upload]) -> None:
 
 
 def _hold_rivals(uploads: Sequence[Upload]) -> None:
-    """Take a person off the uploads of rival senders, but for an assigned or the one certain
-    upload.
+    """Make uploads nobody's where several senders point to the same person.
 
-    Two senders are two people, unless both are plain names or the organiser says otherwise.
+    An upload that was assigned keeps its person. If none was, so does the only certain one. Two
+    senders are two people, unless both are plain names or the organiser says otherwise.
     """
     by_person = defaultdict[str, list[Upload]](list)
     for upload in uploads:
@@ -223,6 +230,7 @@ def _is_wrapped(files: Sequence[File], people: People, is_packed: bool) -> bool:
     names = {fold(name) for each in people.by_id.values() for name in (each.id, each.name)}
 
     def is_someones(parts: tuple[str, ...]) -> bool:
+        """Whether a path begins with a name from a platform, or with a person's id or name."""
         reading = readings_of(parts[0], len(parts) > 1)[0]
         return reading.platform != "plain" or fold(reading.name) in names
 

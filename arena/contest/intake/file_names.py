@@ -86,6 +86,7 @@ def _are_identical(versions: Sequence[File]) -> bool:
 
 
 def _is_from_canvas(group: Sequence[File]) -> bool:
+    """Whether all these files were uploaded to Canvas by themselves, and not in a folder."""
     return all(file.canvas_number and len(file.parts) == 1 for file in group)
 
 
@@ -103,6 +104,7 @@ def original_name(name: str) -> str:
 
 
 def _added_number(name: str) -> str:
+    """Return the `-1` of a name such as `bot-1.py`, or "" if the name has no such number."""
     return _split(name)[1]
 
 

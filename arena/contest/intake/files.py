@@ -52,6 +52,7 @@ class File:
 
     @classmethod
     def of(cls, parts: tuple[str, ...], data: bytes, runnable: bool = False) -> "File":
+        """Make a file of bytes that are in memory. `parts` are the parts of its path."""
         return cls(parts, len(data), lambda: data, runnable)
 
     @property
@@ -142,6 +143,7 @@ def check_safe(files: Sequence[File]) -> None:
 
 
 def composed(name: str) -> str:
+    """Write each accented letter of a name as one character, where macOS may have used two."""
     return unicodedata.normalize("NFC", name)
 
 

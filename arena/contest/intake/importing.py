@@ -67,6 +67,7 @@ def import_download(source: Path, settings: Settings, decisions: Decisions) -> l
 
 
 def _refuse_overlap(source: Path, bots_dir: Path) -> None:
+    """Raise if the download lies in the bots folder, or the bots folder in the download."""
     if source.resolve().is_relative_to(bots_dir.resolve()):
         raise InputError(f"{source} is in the bots folder, where every bot could read it. Move it.")
     if bots_dir.resolve().is_relative_to(source.resolve()):
@@ -79,6 +80,7 @@ def _is_one_persons_file(source: Path) -> bool:
 
 @contextmanager
 def _files_of(source: Path) -> Iterator[list[File]]:
+    """List the files of a folder, an archive or a single file, to be read within the block."""
     if not source.exists():
         raise InputError(f"There is no file or folder {source}.")
     with ExitStack() as stack:
@@ -112,7 +114,7 @@ def _by_person(uploads: Sequence[Upload]) -> dict[Person, list[Upload]]:
 
 
 def _withdraw_from_others(uploads: Sequence[Upload], shelf: Shelf, has_roster: bool) -> None:
-    """Where `--assign` or the roster now gives an upload to another person, take it back."""
+    """Take an upload from its earlier person, if `--assign` or the roster now names another."""
     settled = {
         upload.hashed: upload
         for upload in uploads
@@ -128,6 +130,10 @@ def _withdraw_from_others(uploads: Sequence[Upload], shelf: Shelf, has_roster: b
 
 
 def _withdraw(upload: Upload, hashes: tuple[str, ...], person: Person, shelf: Shelf) -> None:
+    """Void a person's hand-ins that were made of these `hashes`, and tell the organiser.
+
+    `upload` is the one among them that has turned out to be someone else's.
+    """
     shelf.withdraw(person, hashes)
     now = "Their earlier code counts again" if shelf.path_of(person) else "They now have no code"
     note(
@@ -156,7 +162,10 @@ def _remember_senders(by_person: Mapping[Person, list[Upload]], route: Route, sh
 
 
 def _remember_moodle(by_person: Mapping[Person, list[Upload]], route: Route, shelf: Shelf) -> None:
-    """Note Moodle's numbers for this assignment, under which it takes feedback back."""
+    """Note each person's number in this Moodle assignment, which the zip of feedback needs.
+
+    A whole download from Moodle replaces all the earlier numbers.
+    """
     numbers = {}
     for person, uploads in by_person.items():
         for upload in uploads:
@@ -173,7 +182,11 @@ def _remember_moodle(by_person: Mapping[Person, list[Upload]], route: Route, she
 def _tell_of_going_back(
     deliveries: Sequence[Delivery], is_old: bool, route: Route, decisions: Decisions
 ) -> None:
-    """Name those whom `--again` has moved back, or else say that an old download moved nobody."""
+    """Tell the organiser whose later code `--again` has replaced with an upload from this download.
+
+    If there is nobody, and an old download was imported without `--again`, say that it has replaced
+    nobody's later code. A download `is_old` if another has replaced some of its uploads.
+    """
     people = [each.person for each in deliveries if each.went_back]
     if people:
         names = listed_in_full(name_and_id(each.name, each.id) for each in people)

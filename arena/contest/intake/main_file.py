@@ -143,6 +143,7 @@ def home_of(files: Sequence[File], read: Reader, main: PurePosixPath) -> str:
     paths = {str(each) for file in files for each in (file.path, *file.path.parents[:-1])}
 
     def count_reached_from(folder: PurePosixPath) -> int:
+        """Count the submission's paths that the code's strings lead to from this folder."""
         targets = {posixpath.normpath(f"{folder}/{text}") for text in texts}
         return len((targets & paths) - {str(folder)})
 
@@ -217,6 +218,7 @@ def _is_an_example(file: File, read: Reader) -> bool:
 
 
 def _lists_bots(code: Code) -> bool:
+    """Whether the code defines `arena_bots`, and so says itself which classes play."""
     return any(
         getattr(node, "name", "") == "arena_bots" for tree in code.trees for node in tree.body
     )

@@ -48,6 +48,7 @@ class SenderEvidence:
 
     @property
     def choices(self) -> set[Person]:
+        """Return everyone to whom anything points, among whom the organiser may have to choose."""
         return self.by_name | self.by_number | self.doubtful
 
 
@@ -55,6 +56,10 @@ class RosterMatcher:
     """This weighs the names of one download against the roster."""
 
     def __init__(self, people: People, download: Collection[Sequence[Reading]]) -> None:
+        """Index the roster by name and number, and work out what the download's numbers mean.
+
+        `download` has, for each name in it, the ways in which that name can be read.
+        """
         self._by_id = people.by_id
         self._blind = set(_BLIND)
         self._by_name = defaultdict[str, set[Person]](set)
@@ -91,7 +96,7 @@ class RosterMatcher:
         )
 
     def weigh(self, readings: Sequence[Reading]) -> SenderEvidence:
-        """Return the evidence of the reading that is meant.
+        """Return the evidence of whose an upload is, given the ways in which its name can be read.
 
         Where the readings disagree, everyone to whom any of them points is doubtful.
         """
@@ -110,6 +115,7 @@ class RosterMatcher:
         return SenderEvidence(usual.reading, doubtful=everyone, has_two_names=len(telling) > 1)
 
     def _weigh_one(self, reading: Reading) -> SenderEvidence:
+        """Find the people to whom one reading of a name points, by the rules of its platform."""
         if reading.platform == "canvas":
             return self._weigh_canvas(reading)
         if reading.platform == "moodle":
@@ -117,7 +123,10 @@ class RosterMatcher:
         return self._weigh_plain(reading)
 
     def _weigh_canvas(self, reading: Reading) -> SenderEvidence:
-        """Weigh a name and a user's number. That may be a `canvas_id`, or an id of the roster."""
+        """Find the people to whom a name and a user's number from Canvas point.
+
+        The number may be a `canvas_id`, or an id of the roster.
+        """
         number = fold(reading.number)
         named = self._named(reading.name)
         evidence = SenderEvidence(reading, is_anonymous=not reading.name)
@@ -142,9 +151,9 @@ class RosterMatcher:
         return evidence
 
     def _weigh_moodle(self, reading: Reading) -> SenderEvidence:
-        """Weigh a name from Moodle.
+        """Find the people to whom a name and a number from Moodle point.
 
-        Its number is for one assignment, so that only tells namesakes or the nameless apart.
+        The number is for one assignment, so it only tells namesakes or the nameless apart.
         """
         name = reading.name
         numbered = self._by_number["moodle", reading.number] if reading.number else set()
@@ -165,7 +174,10 @@ class RosterMatcher:
         return evidence
 
     def _weigh_plain(self, reading: Reading) -> SenderEvidence:
-        """Weigh a name that no platform wrote. It may hold an id, a person's name, or both."""
+        """Find the people to whom a file's name points, where no platform wrote that name.
+
+        It may hold an id, a person's name, or both.
+        """
         name = fold(reading.name)
         if name in self._by_id:
             return SenderEvidence(reading, by_number={self._by_id[name]})
@@ -182,7 +194,9 @@ class RosterMatcher:
         return evidence
 
     def _against_an_id(self, id_: str, words: Sequence[str]) -> set[Person]:
-        """List those whom a name could mean, if an id among its words does not settle that.
+        """Return the people whom a file's name may mean, if an id among its words leaves doubt.
+
+        The set is empty if the id settles whose the file is.
 
         The 400 of `anna_bot_400.py` may be an id, or it may be where Anna banks.
         """
@@ -196,6 +210,7 @@ class RosterMatcher:
         return {person, *named} if named or is_small_number else set()
 
     def _named(self, name: str) -> set[Person]:
+        """Return the people on the roster who have this name, in any of its spellings."""
         return set(self._by_name.get(_letters(fold(name)), ()))
 
     def _known_by_name(self, readings: Sequence[Reading]) -> list[tuple[Person, str]]:
@@ -223,6 +238,7 @@ class SenderMatcher:
     """Without a roster, each sender is a person. One who has sent before stays the same person."""
 
     def __init__(self, people: People, download: Collection[Sequence[Reading]]) -> None:
+        """Index the people of earlier imports, and the names and numbers in this download."""
         self._by_id = people.by_id
         self._by_spaced_id = {_spaced(each.id): each for each in people.by_id.values()}
         self._groups = {fold(each.name): each for each in people.by_id.values() if "_" in each.name}
@@ -305,7 +321,7 @@ def _words(name: str) -> set[str]:
 
 
 def _fits(written: str, name: str) -> bool:
-    """Whether a name from Canvas is this one, give or take a middle name."""
+    """Whether a name as Canvas has `written` it holds the first and the last word of `name`."""
     letters = _letters(fold(written))
     words = re.split(r"[\s,]+", name.strip())
     if len(words) < 2:
@@ -331,6 +347,7 @@ def _spellings(name: str) -> set[str]:
 
 
 def _letters(name: str) -> str:
+    """Return only the letters and the digits of a name."""
     return re.sub(r"[\W_]+", "", name)
 
 

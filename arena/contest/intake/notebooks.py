@@ -57,6 +57,7 @@ class Notebook:
         return "".join(parts)
 
     def mark(self, number: int, *marks: str) -> None:
+        """Add words to a cell's heading, which say how the cell is to run."""
         self.marks.setdefault(number, []).extend(marks)
 
 
@@ -189,6 +190,10 @@ def _is_used_so_far(book: Notebook, name: str) -> bool:
 
 
 def _words(line: str) -> list[str]:
+    """Split a line into words as a shell would, or return no words if a quote is not closed.
+
+    A backslash is read as the slash of a path.
+    """
     try:
         return shlex.split(line.replace("\\", "/"))
     except ValueError:

@@ -41,6 +41,7 @@ class Code:
 
     @cached_property
     def outline(self) -> Outline:
+        """Return the code's imports, classes and strings. The strings include `%run`'s files."""
         outline = outline_of_trees(self.trees)
         if self.notebook:
             outline.texts.update(self.notebook.runs)
@@ -51,11 +52,12 @@ class Reader:
     """A reader parses Python files and notebooks, and does so only once for each."""
 
     def __init__(self, skipped: Collection[str] = ()) -> None:
-        """`skipped` are the hashes of the cells that are left out of notebooks."""
+        """Make a reader that leaves out the notebook cells whose hashes are `skipped`."""
         self._skipped = skipped
         self._known: dict[tuple[str, bytes], Code] = {}
 
     def __call__(self, file: File) -> Code:
+        """Return a Python file or a notebook as parsed code."""
         key = file.suffix, file.read()
         if key not in self._known:
             self._known[key] = self._read(file)
@@ -73,6 +75,7 @@ class Reader:
         return {text.replace("\\", "/").rpartition("/")[2] for text in texts}
 
     def _read(self, file: File) -> Code:
+        """Parse a file, or each cell of a notebook. Damage is noted, and does not raise."""
         code = Code()
         sources: list[str | bytes] = [file.read()]
         if file.suffix == ".ipynb":
@@ -93,6 +96,7 @@ class Classes:
     """This knows which of a submission's classes are bots. A base is known only by its name."""
 
     def __init__(self, code: Sequence[Code]) -> None:
+        """Work out which classes inherit from a bot, and which have or inherit a `decide`."""
         classes = [definition for file in code for definition in file.classes]
         self._renamed = _renamed_imports(code)
         deciding = [each for each in classes if _decides(each)]
@@ -120,6 +124,7 @@ class Classes:
         return any(_decides(each) or self._bases(each) & self._bots for each in code.classes)
 
     def _can_play(self, definition: ast.ClassDef) -> bool:
+        """Whether a class is a bot with a `decide`, and is neither private nor abstract."""
         if definition.name.startswith("_") or _is_abstract(definition):
             return False
         bases = self._bases(definition)
@@ -179,6 +184,7 @@ def _run_on_loading(tree: ast.AST, is_main: bool) -> Iterator[ast.AST]:
 
 
 def _has_a_class_line(source: str | bytes) -> bool:
+    """Whether a line begins with `class`, in code that Python may be unable to parse."""
     text = source if isinstance(source, str) else source.decode(errors="replace")
     return bool(re.search(r"(?m)^[ \t\ufeff]*class\s", text.replace("\r", "\n")))
 

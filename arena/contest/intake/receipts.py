@@ -79,6 +79,10 @@ def for_missing_people(
 
 
 def _why_nobodys(upload: Upload, choices: Sequence[Person], people: People, with_hint: bool) -> str:
+    """Say why an upload was given to nobody. `choices` are the people whose it may be.
+
+    With `with_hint`, a similar name on the roster is suggested.
+    """
     who = " or ".join(name_and_id(each.name, each.id) for each in choices[:10])
     if upload.has_rival:
         return f"another sender seems to be {who} too."

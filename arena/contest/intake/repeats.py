@@ -24,7 +24,10 @@ class Repeat:
 
     @property
     def is_overtaken(self) -> bool:
-        """Whether taking it now would go back on something that happened since."""
+        """Whether a later hand-in has followed the upload, so that taking it now would undo that.
+
+        A removal by hand only counts if the upload had been taken.
+        """
         if self.last.state is State.TAKEN:
             return bool(self.later)
         return any(each.state is not State.REMOVED for each in self.later)
@@ -44,7 +47,7 @@ class Repeat:
 
 
 def repeat_of(hand_ins: Sequence[HandIn], arrival: HandIn) -> Repeat | None:
-    """Look for an arrival among a person's hand-ins. Return None if it is new."""
+    """Return what a person's hand-ins say of an upload that arrives again, or None if it is new."""
     own = without_withdrawn(hand_ins)
     counts = counting(hand_ins)
     is_other_code = counts is None or counts.code != arrival.code
@@ -56,7 +59,9 @@ def repeat_of(hand_ins: Sequence[HandIn], arrival: HandIn) -> Repeat | None:
 
 
 def step_of_old_download(repeats: Iterable[Repeat]) -> int | None:
-    """Return the step at which an old download first came, or None if it is not old.
+    """Return the step in the list at which an old download first came, or None if it is not old.
+
+    A download is old if another has replaced one of its uploads.
 
     `repeats` are those of the download's uploads.
     """
@@ -65,7 +70,9 @@ def step_of_old_download(repeats: Iterable[Repeat]) -> int | None:
 
 
 def _is_same(known: HandIn, arrival: HandIn, is_other_code: bool) -> bool:
-    """Whether a known hand-in was made of the same uploads as an arrival.
+    """Whether a known hand-in was made of the same uploads as one that is arriving.
+
+    `is_other_code` says whether the arriving code differs from the code that counts now.
 
     Older data has no hash of an upload. It is then known by its download or by its code.
     """

@@ -45,7 +45,10 @@ class Reading(NamedTuple):
 
 
 def readings_of(top: str, is_folder: bool) -> list[Reading]:
-    """List the ways to read a name. There is at least one, and shorter senders come first."""
+    """List the ways to split a name at the top of a download into a sender and a file.
+
+    There is at least one, and shorter senders come first.
+    """
     if len(top) <= _MAX_LENGTH:
         if match := _MOODLE.fullmatch(top):
             file = match["file"] or ""
@@ -62,7 +65,7 @@ def readings_of(top: str, is_folder: bool) -> list[Reading]:
 
 
 def _canvas_readings(top: str) -> list[Reading]:
-    """Try each underscore as the end of the sender's name."""
+    """List the ways to read a name as Canvas's, trying each underscore as the sender's end."""
     readings = []
     for at, character in enumerate(top):
         if character == "_":
@@ -74,6 +77,7 @@ def _canvas_readings(top: str) -> list[Reading]:
 
 
 def _canvas_reading(name: str, user: str, match: re.Match[str]) -> Reading:
+    """Make a reading of a name from Canvas, given its sender and the `match` of the rest."""
     groups = match.groupdict()
     late = any(groups.get(place) for place in ("late", "between", "after"))
     file = match["file"] or match["entry"]

@@ -36,7 +36,7 @@ class Staged:
         return counting is not None and counting.code == self.code
 
     def take(self, arrival: HandIn, over_own_file: bool = False) -> Path | None:
-        """Make it the hand-in that counts, and return where any code that it replaced is kept.
+        """Make the submission the hand-in that counts, and return where any replaced code is kept.
 
         `arrival` says how it came. Raises `Refused`.
         """

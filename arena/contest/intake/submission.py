@@ -102,7 +102,10 @@ class Submission:
     """If it is over `size_kb`, this says by how much."""
 
     def held_to(self, size_kb: int | None) -> "Submission":
-        """Return it with what `size_kb` will mean for it. Its files stay as they are."""
+        """Return the submission with a note if it is over `size_kb`, or will lose files to fit.
+
+        Its files stay as they are.
+        """
         if not size_kb:
             return self
         sizes = {name: len(data) for name, (data, _) in self.files.items()}
@@ -195,7 +198,10 @@ def _file_and_class(choice: str) -> tuple[str, str]:
 
 
 def _opened(files: Sequence[File], read: Reader, main: str, is_chosen_now: bool) -> _Opened:
-    """Open the archives, and take off the added numbers both outside and inside them."""
+    """Open a submission's archives, and undo the numbers in names such as `bot-1.py`.
+
+    Folders that hold everything are taken off too.
+    """
     files = [_in_memory(file) for file in files]
     outside = renumbered(files, read.names_used(files), main, is_chosen_now)
     files = [replace(file, canvas_number=0) for file in _unpacked(outside.files, read)]
@@ -242,6 +248,7 @@ def _submission_with(
 
 
 def _remark_on_bases(bot: Candidate) -> str:
+    """Tell which class of a file plays, and which are passed over as its base classes."""
     passed_over = "is passed over as its base class"
     if len(bot.bases) > 1:
         passed_over = "are passed over as its base classes"
@@ -290,6 +297,7 @@ def laid_out_copy(path: Path, name: str = "bot") -> Iterator[Path]:
 
 
 def _in_memory(file: File) -> File:
+    """Read a file now, and return a copy that gives those bytes without reading again."""
     data = file.read()
     return replace(file, read=lambda: data)
 
@@ -352,6 +360,7 @@ def _python(files: list[File], bot: Candidate, read: Reader) -> Submission:
 
 
 def _what_plays(bot: Candidate) -> str:
+    """Name the class and the file that play, in words such as `Steady in bot.py`."""
     if bot.classes:
         return f"{' or '.join(bot.classes)} in {bot.label}"
     if bot.shows_a_bot:
@@ -401,7 +410,11 @@ def _with_written_files(files: list[File], bot: Candidate, read: Reader) -> list
 
 
 def _importable(files: list[File], main: File) -> list[File]:
-    """Put `main` first, under a path that can be imported, and make room for Arena's starter."""
+    """Return the files with `main` first, under paths that let Python import `main`.
+
+    If the author has an `__init__.py` at the top, everything moves into a folder `package`, since
+    Arena adds an `__init__.py` of its own.
+    """
     has_init = any(file.parts == ("__init__.py",) for file in files)
     under = ("package",) if has_init else ()
 

@@ -63,11 +63,13 @@ def submit(path: Path, link: str) -> Status:
 
 
 def _wait_for_check(link: str, status: Status) -> Status:
+    """Ask the site twice a second until it has checked the upload, and return the last status."""
     last_answered = time.monotonic()
     asked = 0
     while status.state == "waiting":
         time.sleep(0.5)
         asked += 1
+        # Thirty requests take about 15 seconds.
         if asked == 30:
             note(
                 "A slow or sleeping bot can take minutes. You may stop waiting, or send a new one."
@@ -121,6 +123,10 @@ def _redirect_error(error: HTTPError, address: str) -> InputError | None:
 
 
 def _refusal_error(error: HTTPError, site: str) -> ArenaError:
+    """Make the error for a request that the site has refused, in its own words if it gave any.
+
+    A server's error gives `_NoAnswer`, since the site may be back soon.
+    """
     try:
         said = msgspec.json.decode(error.read(100_000), type=_Refusal).error
     except (msgspec.DecodeError, OSError):

@@ -46,6 +46,7 @@ class Assessment:
 
     @property
     def who(self) -> str:
+        """Return the person's name and id, as messages show them."""
         return name_and_id(self.person.name, self.person.id)
 
 
@@ -64,7 +65,10 @@ def everyone(history: History, views: Sequence[RunView]) -> list[tuple[Person, s
 def todays_assessments(
     history: History, field: CourseField, finder: Finder, views: Sequence[RunView]
 ) -> list[Assessment]:
-    """Take the hand-ins that count now. `views` has the latest run, if there is one."""
+    """Make an ungraded assessment for each person, of the hand-in that counts now.
+
+    `views` has the latest run, if there is one.
+    """
     people = history.people
     by_name = {bot.name: bot for bot in field.entrants}
     by_person = {fold(bot.person): bot for bot in field.entrants if bot.person}
@@ -101,7 +105,10 @@ def todays_assessments(
 def assessments_of_run(
     history: History, view: RunView, views: Sequence[RunView]
 ) -> list[Assessment]:
-    """Take the hand-ins that played in a run. `views` has all the runs whose people are listed."""
+    """Make an ungraded assessment for each person, of the hand-in that played in `view`.
+
+    `views` has all the runs whose people are listed.
+    """
     ranked = [row.bot for row in view.ranking.standings]
     by_id = {history.ids.today(view.entrants[label].id): label for label in ranked}
     previous = _previous_edition(history, view.run)
@@ -138,6 +145,11 @@ def assessments_of_run(
 
 
 def _absence_today(assessment: Assessment, field: CourseField, views: Sequence[RunView]) -> Absence:
+    """Return the reason why someone who is to be graded has no bot in today's field.
+
+    The field has the reason for each person. A bot that is no person's is known by its label, and
+    by the file that it had in the runs of `views`.
+    """
     for absence in field.absent:
         if absence.person == assessment.person.id:
             return absence
@@ -160,6 +172,7 @@ def _hand_in_that_failed(history: History, absence: Absence) -> HandIn | None:
 
 
 def _is_from_elsewhere(hand_in: HandIn | None, latest: Download | None) -> bool:
+    """Whether a hand-in came by hand or in another download than the `latest`, if there is one."""
     if hand_in is None or latest is None:
         return False
     if hand_in.route is Route.DOWNLOAD:
@@ -194,7 +207,7 @@ def _code_of(history: History, stored: StoredEntrant) -> str:
 
 
 def _has_other_code(history: History, person: Person, stored: StoredEntrant, code: str) -> bool:
-    """Whether the code that counts today differs from the graded `code`.
+    """Whether the code that counts today differs from the graded code, whose hash is `code`.
 
     Where the graded code is not known, it cannot be shown to be today's, and counts as other.
     """
@@ -241,7 +254,7 @@ def _is_same_hand_in(history: History, one: StoredEntrant, other: StoredEntrant)
 
 
 def _time_of_entry(history: History, stored: StoredEntrant, run: Run) -> str:
-    """Find when this code first played in the edition, which may have been corrected since."""
+    """Return when an entrant's code first played in the edition, which may have several runs."""
     for other in history.readable_runs:
         if other.edition and fold(other.edition) == fold(run.edition or ""):
             then = other.entrants.get(stored.key)
@@ -251,9 +264,10 @@ def _time_of_entry(history: History, stored: StoredEntrant, run: Run) -> str:
 
 
 def _unlisted_upload(history: History, assessment: Assessment, until: str) -> str:
-    """Tell of a later upload to the site that was not accepted, and that the list does not have.
+    """Say that a later upload to the site was not accepted, if the list of hand-ins lacks it.
 
-    Such an upload still waits for its check, or it failed under an earlier release.
+    Such an upload still waits for its check, or it failed under an earlier release. Only uploads up
+    to the time `until` count. Return "" if there is none.
     """
     uploads = history.store.uploads.of(history.season or "", fold(assessment.person.id))
     uploads = [upload for upload in uploads if upload.received <= until]

@@ -57,6 +57,7 @@ def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], li
         return sorted(name_and_id(name_of(bot), bot.person) for bot in group)
 
     def with_likes(verdict: Verdict, bot: Entrant) -> Verdict:
+        """Add to a verdict the other entrants and the shipped bots that this bot is like."""
         own = [each for each in likes if any(other is bot for other in each.bots)]
         others = {other.key: other for each in own for other in each.bots if other is not bot}
         shipped = [each.shipped for each in own if each.shipped]
@@ -80,6 +81,7 @@ def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], li
 
 
 def _verdict_on_absence(absence: Absence, name: str) -> Verdict:
+    """Make the verdict for a person who has no bot to check, with the reason for that."""
     reason = absence.detail if absence.reason is Reason.NOT_LOADED else str(absence)
     return Verdict(absence.person, name, _VERDICTS.get(absence.reason, "not loaded"), reason)
 

@@ -77,6 +77,7 @@ def _file_stems(people: list[tuple[Person, str]]) -> dict[tuple[Person, str], st
 
 
 def _store_given_grades(history: History, view: RunView, graded: dict[str, Assessment]) -> None:
+    """Store the grades that a run's feedback has shown. Each person can then see their own."""
     given = {
         view.entrants[label].key: assessment.grade
         for label, assessment in graded.items()

@@ -50,7 +50,10 @@ class SiteFolder:
         self._history = history
 
     def has_page_of(self, history: History) -> bool:
-        """Whether the front page is that tournament's. One without a stamp goes by its title."""
+        """Whether the folder's front page is that of the tournament with this history.
+
+        A page that has no hash of its tournament is known by its title.
+        """
         front = _arena_file_at(self.path / INDEX)
         if front is None:
             return False
@@ -60,7 +63,10 @@ class SiteFolder:
         return front.title in names or front.title.rpartition(" · ")[0] in names
 
     def check(self, pages: Collection[str], finals: Collection[History]) -> None:
-        """Raise unless these pages can be written. The site of one of its `finals` gives way."""
+        """Raise unless these pages can be written without replacing or publishing the wrong files.
+
+        The site of one of the tournament's `finals` may be replaced.
+        """
         _refuse_bots_folder(self.path, self._history.settings)
         for page in pages:
             _refuse_other_than(("site", "page"), self.path / page)
@@ -84,6 +90,7 @@ class SiteFolder:
             )
 
     def write(self, page: str, html: str) -> None:
+        """Write a page, with the hashes that show which tournament and store it comes from."""
         write_file(self.path / page, _stamped(html, "site", self._history))
 
     def remove_all_but(self, pages: Collection[str]) -> list[Path]:
@@ -121,6 +128,7 @@ class PrivateFolder:
                 )
 
     def write(self, file: str, text: str) -> None:
+        """Write a file that only its owner can read. A page gets its tournament's hashes."""
         if file.endswith(".html"):
             text = _stamped(text, "feedback", self._history)
         write_file(self.path / file, text, private=True)
@@ -163,6 +171,7 @@ def write_sheet(path: Path, data: bytes, settings: Settings, read: Path | None =
 
 
 def _refuse_public_place(path: Path, settings: Settings) -> None:
+    """Raise if a private file would lie within a published site, or in the bots folder."""
     real = path.resolve()
     for folder in (real, *real.parents):
         front = _arena_file_at(folder / INDEX)
@@ -236,4 +245,5 @@ def _is_same(one: Path, other: Path) -> bool:
 
 
 def _hash_of(text: str) -> str:
+    """Return a short hash by which a page can name a season or a secret without showing it."""
     return one_way("site", text).hex()[:16] if text else ""

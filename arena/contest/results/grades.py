@@ -44,6 +44,10 @@ class _Results:
     """The tournament's results, which stand beside the grades."""
 
     def __init__(self, history: History, edition: str | None) -> None:
+        """Load the standings of the `edition`, or else of the season, or else of the latest run.
+
+        A tournament with `grading` need not have been played, and then has no standings.
+        """
         self._history = history
         self._season = None
         self.has_editions = bool(history.editions())
@@ -103,6 +107,7 @@ class _Results:
 
 
 def _hand_in_columns(assessment: Assessment, is_graded: bool) -> Row:
+    """Return the columns that tell of a person's hand-in, and of its forfeits in the grading."""
     hand_in = assessment.hand_in
     grade = assessment.grade
     row: Row = {
@@ -131,7 +136,7 @@ def _totals(rows: list[Standing]) -> Row:
 
 
 def _wasted(rows: list[Standing]) -> float | None:
-    """Average what a bot wasted in several runs, weighted by the games without a fault."""
+    """Average a bot's figure `wasted` over several runs, weighted by the games without a fault."""
     known = [(row.wasted, row.games - row.faults) for row in rows if row.wasted is not None]
     total = sum(share * games for share, games in known)
     return round(total / sum(games for _, games in known), 6) if known else None

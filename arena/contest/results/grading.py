@@ -66,13 +66,17 @@ def estimate(finder: Finder, bot: Entrant) -> Grade:
 
 
 def estimate_from(finder: Finder, store: Store, measure: Measure) -> Grade:
-    """Put a measure on the scale of `grading`. The named bots' figures are kept in the store."""
+    """Turn a bot's result against `Optimal` into an estimated grade on the scale of `grading`.
+
+    The results of the bots that `grading` names are kept in the store.
+    """
     bots = _named_bots(finder)
     measures = Measurer(finder, store, _ESTIMATE_SEED, GAMES).measure(bots)
     return Grade(list(_scale(finder, measures).anchors), measure)
 
 
 def _grade_todays_code(history: History, views: Sequence[RunView]) -> list[Assessment]:
+    """Return everyone's assessment, with a grade for the code that is in the bots folder now."""
     settings = history.settings
     with open_finder(settings) as finder:
         file = replace(read_tournament(settings.path), settings=settings)
@@ -86,6 +90,7 @@ def _grade_todays_code(history: History, views: Sequence[RunView]) -> list[Asses
 
 
 def _grade_an_edition(history: History, run: Run, assessments: Sequence[Assessment]) -> None:
+    """Fill in the assessments' grades, for an edition's stored code and on its own terms."""
     terms = run.setup.terms
     today = history.settings.terms
     if not history.settings.isolation_is_chosen:
@@ -103,6 +108,7 @@ def _grade_an_edition(history: History, run: Run, assessments: Sequence[Assessme
 
 
 def _measurer(finder: Finder, store: Store, season: str) -> Measurer:
+    """Make the measurer for a season's grades, whose dice follow from the store's secret."""
     return Measurer(finder, store, one_way("grading", store.secret, season).hex(), GAMES)
 
 
@@ -157,6 +163,7 @@ def _named(finder: Finder, name: str) -> Entrant:
 
 
 def _tell_of_other_code(assessments: Sequence[Assessment], run: Run) -> None:
+    """Warn of the people whose code today is not the code that played in the run."""
     names = [each.who for each in assessments if each.has_other_code]
     if names:
         played = run.edition or f"run {run.id}"
@@ -167,6 +174,7 @@ def _tell_of_other_code(assessments: Sequence[Assessment], run: Run) -> None:
 
 
 def _tell_of_forfeits(assessments: Sequence[Assessment]) -> None:
+    """Warn of the people whose bots forfeited games in the grading, and say how many."""
     names = [
         f"{each.who} with {forfeits_in(each.grade.measure):,} of {each.grade.measure.games:,}"
         for each in assessments

@@ -54,6 +54,10 @@ class Likeness:
 
     @property
     def strength(self) -> tuple[object, ...]:
+        """Return a key that is greater for stronger evidence.
+
+        The same code counts most, then having both kinds of evidence, and then the higher share.
+        """
         return (
             self.is_same_code,
             bool(self.structure and self.moves),
@@ -83,7 +87,10 @@ class _Submission(_Traits):
 
 
 def likenesses(finder: Finder, bots: Sequence[Entrant]) -> tuple[list[Likeness], int]:
-    """Return the likenesses, the strongest first, and the number of positions that were asked."""
+    """Find the bots that are like each other or like a shipped bot, in code or in moves.
+
+    Return the likenesses, the strongest first, and the number of positions that were asked.
+    """
     launcher = finder.launcher
     settings = finder.settings
     by_location: dict[str, Entrant] = {}
@@ -96,6 +103,7 @@ def likenesses(finder: Finder, bots: Sequence[Entrant]) -> tuple[list[Likeness],
     public = frozenset[int]().union(*(each.shape.runs for each in shipped.values()))
 
     def examine(bot: Entrant) -> _Submission:
+        """Gather what is compared about a bot: the shape of its code, and how it plays."""
         shape = _shape(launcher, bot)
         play = questions.ask(launcher, bot)
         is_solved = any(
@@ -118,7 +126,10 @@ def likenesses(finder: Finder, bots: Sequence[Entrant]) -> tuple[list[Likeness],
 
 
 def _shape(launcher: Launcher, bot: Entrant) -> Shape:
-    """Return the shape of all a bot's code. Any file with a Python function or class is code."""
+    """Return the shape of a bot's code, which is what is left without names and layout.
+
+    In a Python bot, any file with a function or a class counts as code, whatever its name.
+    """
     files = own_files(launcher.hosting.snapshot, bot.source)
     if bot.source.kind != "file":
         wanted = [path for name, path in files.items() if not name.endswith(f"/{MANIFEST}")]
@@ -133,7 +144,7 @@ def _shape(launcher: Launcher, bot: Entrant) -> Shape:
 def _needs_open_book(
     launcher: Launcher, questions: Questions, bot: Entrant, play: Playstyle
 ) -> bool:
-    """Whether it stops making these moves when Arena's bots and solver are kept from it."""
+    """Whether a bot stops making the moves of `play` once Arena's bots and solver are withheld."""
     if bot.source.closed_book:
         return False
     closed = replace(bot, source=replace(bot.source, closed_book=True))
@@ -197,7 +208,11 @@ def _among_themselves(submissions: Sequence[_Submission]) -> Iterator[Likeness]:
 
 
 def _shared_structure(one: _Submission, other: _Submission) -> float:
-    """Return the share of the shorter one's own runs that both have, or 0 if it is no evidence."""
+    """Return how much of the shorter submission's structure the other has too, as a share.
+
+    Structure is counted in runs, which are short stretches of code, without those that a shipped
+    bot has. The result is 0 if too little is shared to be evidence.
+    """
     shared = len(one.own_runs & other.own_runs)
     if shared < 2 * _OWN_RUNS:
         return 0.0

@@ -63,10 +63,12 @@ def _line(group: Sequence[Likeness], positions: int, names: Names) -> str:
 
 
 def _bots_of(likes: Iterable[Likeness]) -> list[Entrant]:
+    """List the bots that these likenesses are about, each once."""
     return list({bot.key: bot for like in likes for bot in like.bots}.values())
 
 
 def _span(percents: Sequence[float]) -> str:
+    """Write the range of some percentages, as `80% to 95%`, or as one figure if all are equal."""
     low = min(percents)
     high = max(percents)
     return f"{low:g}%" if low == high else f"{low:g}% to {high:g}%"

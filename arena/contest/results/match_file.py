@@ -81,6 +81,7 @@ class MatchFile(Struct):
     """This names its bot's file or folder under isolation `wasm`, where that affects the fuel."""
 
     def seed_of(self, bots: Iterable[str]) -> str:
+        """Return the seed of the dice for a match between the bots with these keys."""
         return table_seed(self.seed, self.later_seeds, bots)
 
 
@@ -120,6 +121,7 @@ def match_file(view: RunView, key: str, schedule: Schedule, digest: str) -> str:
 
 
 def _filed_match(view: RunView, match: StoredMatch, key: str) -> FiledMatch:
+    """Return a stored match as it stands in the file of matches of the entrant with this key."""
     batches = [batch for rotations in view.store.batches(match.id) for batch in rotations]
     records = [batch.records for batch in batches]
     totals = totals_of(list(map(Records.from_bytes, records)), view.run.setup.rules)
@@ -158,6 +160,7 @@ def totals_of(batches: list[Records], rules: Rules) -> Totals:
 
 
 def read_match_file(path: Path) -> MatchFile:
+    """Read a file of matches. Raises `InputError` if it is damaged, too large or too new."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 10**6:,} MB.")

@@ -34,7 +34,10 @@ class Measurer:
         self._games = games
 
     def measure(self, bots: Sequence[Entrant]) -> list[Measure]:
-        """Return each bot's measure, playing those without one. No file or log gets the games."""
+        """Return each bot's result against `Optimal`, playing only those that have none stored.
+
+        No file or log gets the games.
+        """
         settings = self._finder.settings
         terms = replace(settings.terms, isolation=self._finder.launcher.hosting.isolation)
         keys = [self._key(bot, replace(terms, closed_book=bot.source.closed_book)) for bot in bots]
@@ -57,7 +60,7 @@ class Measurer:
         return self._store.graded.get(self._key(bot, terms))
 
     def failure_to_load(self, bot: Entrant, measure: Measure) -> NotLoaded | None:
-        """Find out whether a bot that forfeited every game can be loaded at all."""
+        """Return why a bot that forfeited every game does not load, or None for any other bot."""
         if forfeits_in(measure) < measure.games or bot.source.kind != "file":
             return None
         imports = {"numpy"} if bot.info.preload_numpy else set()
@@ -65,6 +68,7 @@ class Measurer:
         return next((each for each in examined if isinstance(each, NotLoaded)), None)
 
     def _play(self, bots: Sequence[Entrant]) -> list[Measure]:
+        """Play each bot against `Optimal`, and return the results. The games are not kept."""
         settings = replace(self._finder.settings, seed=self._seed, games=self._games)
         settings = replace(settings, analysis=True, rank_by="win_rate")
         rivals = [[installed_bot(strategies.Optimal)] * (settings.players - 1)]

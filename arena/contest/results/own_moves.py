@@ -131,6 +131,7 @@ class _BatchReplay:
         launcher: Launcher,
         bot: Entrant,
     ) -> None:
+        """Prepare to replay the batch whose `records` have the place `at` in a match."""
         self._match = match
         rotation = at % records.players
         keys = rotated(file.schedule[match.number - 1][0], rotation)
@@ -183,7 +184,11 @@ class _BatchReplay:
                 raise Disproved(f"Match {number} leaves out moves that no forfeit follows.")
 
     def _lost_again(self, attempt: Attempt, is_last: bool) -> set[int]:
-        """Play the batch again up to a failure of the bot, and return the games that it costs."""
+        """Replay an attempt in which the bot broke down, and return the games lost by that.
+
+        `is_last` says whether no further attempt was allowed. A failure that depends on the machine
+        confirms no game. Raises `Disproved` if the bot does not break down again.
+        """
         records = replace(self._rerun.records, moves=attempt.moves)
         rerun = replace(self._rerun, records=records, opened=attempt.opened, is_given_up=True)
         if len(rerun.games) != len(self._rerun.games):

@@ -41,6 +41,7 @@ class Questions:
     """These are the positions of some games between built-in bots, to ask other bots about."""
 
     def __init__(self, launcher: Launcher, players: int) -> None:
+        """Play some games between copies of `Chaser`, and keep the first player's positions."""
         chaser = installed_bot(strategies.Chaser)
         rules = launcher.hosting.rules
         self._batch = Batch("likeness", 1, (chaser,) * players, 0, range(_GAMES), same_dice=True)
@@ -53,6 +54,10 @@ class Questions:
         self._dice_left = np.array([view.keeps[0].dice_left for view in views])[self._is_usual]
 
     def ask(self, launcher: Launcher, bot: Entrant) -> Playstyle:
+        """Ask a bot for its move in every position, and return how it plays.
+
+        If the bot breaks down, the remaining positions count as forfeits.
+        """
         answers = np.full(self.count, moves.FORFEIT, np.uint8)
         at = 0
         batch = replace(self._batch, players=(bot, *self._batch.players[1:]))
@@ -70,6 +75,7 @@ class Questions:
         return self._playstyle(np.full(self.count, moves.FORFEIT, np.uint8))
 
     def _playstyle(self, answers: Array) -> Playstyle:
+        """Make a playstyle of a bot's moves, and work out whether it banks by a threshold."""
         usual = answers[self._is_usual]
         if (usual >= 2).any():  # Moves 0 and 1 take the most points, and 1 then banks.
             return Playstyle(answers, usual, is_threshold=False, is_simple=False)
@@ -85,7 +91,10 @@ class Questions:
 
 
 def _is_usual(view: View, rules: Rules) -> bool:
-    """Whether the bot has entered, may bank and has no hot dice, and nobody reaches the target."""
+    """Whether a position is an ordinary choice between banking and throwing again.
+
+    That is so if the bot has entered, may bank and has no hot dice, and nobody reaches the target.
+    """
     best = view.keeps[0]
     return (
         view.entered

@@ -28,6 +28,7 @@ class Shape:
 
     @classmethod
     def of(cls, files: Iterable[bytes], is_python: bool = True) -> "Shape":
+        """Return the shape of the code in these files, whatever order they come in."""
         read = _python_pieces if is_python else _program_pieces
         each_file = sorted(list(read(data)) for data in files if len(data) <= _MAX_BYTES)
         runs = set[int]()
@@ -62,14 +63,16 @@ def _python_pieces(code: bytes) -> Iterator[str]:
 
 
 def _piece(node: ast.AST) -> str:
+    """Return what is compared of a syntax node: a number, an attribute of Arena's, or its kind."""
     if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
         return f"{min(node.value, 1e300):g}"
     if isinstance(node, ast.Attribute) and node.attr in _ARENAS_ATTRIBUTES:
         return node.attr
+    # An assignment with an annotation counts as a plain one.
     return type(node).__name__.removeprefix("Ann")
 
 
 def _program_pieces(code: bytes) -> Iterator[str]:
-    """Yield the words and marks of a language that writes comments as C does. Names are alike."""
+    """Yield the pieces of code in a language with C's comments. Every name becomes `Name`."""
     for word in re.findall(rb"\w+|\S", _COMMENT.sub(b"", code)):
         yield "Name" if re.match(rb"[A-Za-z_]", word) else word.decode("latin-1")

@@ -75,6 +75,7 @@ def verify(file: MatchFile) -> Verified:
 
 
 def _verify_schedule(file: MatchFile) -> None:
+    """Raise `Disproved` unless the file's matches, names and hashes agree with its schedule."""
     due = [number for number, (bots, _) in enumerate(file.schedule, start=1) if file.bot in bots]
     if not due or [match.number for match in file.matches] != due:
         raise Disproved("The file's matches are not those that its schedule gives this bot.")
@@ -84,6 +85,7 @@ def _verify_schedule(file: MatchFile) -> None:
 
 
 def _verify_digest(file: MatchFile, rules: Rules) -> None:
+    """Raise `Disproved` unless the run's digest follows from what the file says of the run."""
     settings = DigestedSettings(
         file.version, file.arena, file.edition, file.seed, file.later_seeds, rules, file.limits
     )
@@ -94,6 +96,7 @@ def _verify_digest(file: MatchFile, rules: Rules) -> None:
 
 
 def _verify_match(file: MatchFile, match: FiledMatch, rules: Rules) -> None:
+    """Replay a match's records, and raise `Disproved` unless they give its totals and digest."""
     title = f"Match {match.number} ({_who_met(file, match)})"
     try:
         totals = totals_of(list(batches_of(file, match)), rules)
@@ -109,6 +112,7 @@ def _verify_match(file: MatchFile, match: FiledMatch, rules: Rules) -> None:
 
 
 def _who_met(file: MatchFile, match: FiledMatch) -> str:
+    """Name the bots of a match, as in `Anna v Bo`."""
     return " v ".join(file.names[bot] for bot in file.schedule[match.number - 1][0])
 
 
@@ -125,6 +129,7 @@ def _sums(file: MatchFile, matches: list[FiledMatch]) -> Sums:
 
 
 def rules_of(file: MatchFile) -> Rules:
+    """Return the rules of a file of matches. Raises `InputError` if they cannot be played here."""
     try:
         rules = Rules(**file.rules)
     except TypeError as error:

@@ -45,8 +45,10 @@ class Change:
         return path
 
     def move(self, source: Path, target: Path) -> None:
+        """Rename a file or a folder, after noting that in the journal so that it can be undone."""
         journal = self._scratch / _JOURNAL
         if not journal.exists():
+            # The list's hash comes first. If it differs later, the change was saved.
             write_file(journal, f"{_hash_of_list(self._folder)}\n".encode(), private=True)
         both = [path.relative_to(self._folder).as_posix() for path in (source, target)]
         with journal.open("a", encoding="ascii") as lines:
@@ -70,6 +72,7 @@ class Change:
             self.move(copy, _place_to_keep(self._folder / EDITED, path.name))
 
     def save(self, imports: Imports) -> None:
+        """Write the list of hand-ins if it has changed, which makes this change's moves final."""
         text = as_text(imports).encode()
         file = self._folder / IMPORTS
         if not file.exists() or file.read_bytes() != text:
@@ -79,7 +82,10 @@ class Change:
 
 @contextmanager
 def changing(folder: Path) -> Iterator[Change]:
-    """Hold the lock for a change. Raises `OSError` if the folder cannot be written."""
+    """Lock a bots folder and yield a `Change`, whose moves are undone unless it is saved.
+
+    Raises `OSError` if the folder cannot be written.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with _locked(folder):
@@ -113,6 +119,10 @@ def undo_killed_change(folder: Path | None) -> None:
 
 @contextmanager
 def _locked(folder: Path, seconds: float = -1) -> Iterator[None]:
+    """Hold a bots folder's lock, and first clear up after any command that was killed.
+
+    It waits for the lock for `seconds`, or for ever if that is negative.
+    """
     from filelock import FileLock
 
     with FileLock(folder / _LOCK, timeout=seconds):
@@ -121,7 +131,10 @@ def _locked(folder: Path, seconds: float = -1) -> Iterator[None]:
 
 
 def _left_behind(folder: Path) -> list[Path]:
-    """List the scratch folders. Release 0.2.0 gave each a name of its own."""
+    """List the scratch folders that changes have left in a bots folder.
+
+    There may be several, since release 0.2.0 gave each a name of its own.
+    """
     patterns = (SCRATCH, f"{SCRATCH}-*", _WAITING)
     return [path for pattern in patterns for path in folder.glob(pattern)]
 
@@ -135,6 +148,7 @@ def _clear_up(folder: Path) -> None:
             for line in reversed(renames):
                 _undo_rename(folder, *json.loads(line))
         journal.unlink()
+    # Release 0.2.0 may have been killed while a submission was moved aside.
     for waiting in (folder / _WAITING).glob("*"):
         if (folder / waiting.name).exists():
             waiting.rename(_place_to_keep(folder / REPLACED, waiting.name))
@@ -154,6 +168,7 @@ def _undo_rename(folder: Path, source: str, target: str) -> None:
 
 
 def _hash_of_list(folder: Path) -> str:
+    """Hash the folder's list of hand-ins, to tell later whether a change has replaced it."""
     file = folder / IMPORTS
     return fingerprint(file.read_bytes() if file.exists() else b"")
 

@@ -36,7 +36,10 @@ def code_at(path: Path) -> str:
 
 
 def code_in_manifest(manifest: Mapping[str, str], location: str) -> str:
-    """Return the `code_hash` of the submission at `location`, among all the files of a bot."""
+    """Return the `code_hash` of the submission at `location`, given all the files of a bot.
+
+    `manifest` has each file's hash by its path in the bots folder.
+    """
     own = {}
     for name, file_hash in manifest.items():
         top, _, rest = name.partition("/")
@@ -46,6 +49,7 @@ def code_in_manifest(manifest: Mapping[str, str], location: str) -> str:
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
+    """Yield the files below a folder in a fixed order, without entering folders of clutter."""
     for home, folders, names in os.walk(folder, followlinks=True):
         folders[:] = sorted(name for name in folders if not is_clutter(PurePosixPath(name)))
         for name in sorted(names):

@@ -37,6 +37,7 @@ def without_withdrawn(hand_ins: Sequence[HandIn]) -> list[HandIn]:
 
 
 def has_handed_in_since(hand_ins: Sequence[HandIn], step: int) -> bool:
+    """Whether a hand-in came after the list's change number `step`, and was not set aside."""
     later = [each for each in without_withdrawn(hand_ins) if each.step > step]
     return any(each.state is not State.SET_ASIDE for each in later)
 
@@ -54,7 +55,7 @@ def is_in(hand_in: HandIn, download: Download) -> bool:
 
 
 def taken_with(hand_ins: Sequence[HandIn], code: str) -> HandIn | None:
-    """Return the last hand-in that was taken and has this code."""
+    """Return the last hand-in that was taken, and whose `code_hash` is `code`."""
     for hand_in in reversed(without_withdrawn(hand_ins)):
         if hand_in.state is State.TAKEN and hand_in.code == code:
             return hand_in

@@ -90,7 +90,7 @@ def _replaced_by_place(bots_dir: Path) -> dict[str, list[Path]]:
 
 
 def _earlier(flags: _Flags, replaced: dict[str, list[Path]]) -> list[HandIn]:
-    """Make hand-ins of the earlier downloads, and of the code that has been replaced."""
+    """Make a person's hand-ins of their earlier downloads, and of their code in `.replaced`."""
     downloads = flags.downloads[:-1]
     hand_ins = [
         HandIn(state=State.TAKEN, step=_EARLIER, route=Route.DOWNLOAD, download=download)
@@ -104,7 +104,10 @@ def _earlier(flags: _Flags, replaced: dict[str, list[Path]]) -> list[HandIn]:
 
 
 def _present(flags: _Flags, bots_dir: Path, latest_time: str) -> list[HandIn]:
-    """Make a hand-in of the last import, and one of an upload to the site that came after it."""
+    """Make a hand-in of a person's last import, and one of an upload to the site after it.
+
+    `latest_time` is when the latest download last changed anyone's code.
+    """
     if not _has_code(flags, bots_dir):
         return []
     imported = HandIn(
@@ -132,6 +135,7 @@ def _present(flags: _Flags, bots_dir: Path, latest_time: str) -> list[HandIn]:
 
 
 def _refusal(flags: _Flags) -> HandIn:
+    """Make the hand-in for a person's latest upload, which version 1 says was held or refused."""
     return HandIn(
         state=State.HELD if flags.is_held else State.REFUSED,
         step=_PRESENT,

@@ -27,7 +27,7 @@ class Filling:
     is_scaled: bool
 
     def __post_init__(self) -> None:
-        """Raises `InputError` unless the grades fit the column."""
+        """Raise `InputError` unless the grades fit the column's maximum, or may be scaled to it."""
         sheet = self.sheet
         maximum = sheet.maximum
         if maximum is None:
@@ -95,7 +95,7 @@ class Filling:
         return round(grade * float(self.sheet.maximum or 0) / self.top, 2)
 
     def _obstacles(self, assessment: Assessment, grade: str) -> list[str]:
-        """List what is open about a grade, each with what settles it."""
+        """List the reasons not to fill in a person's grade yet, each with what settles it."""
         obstacles = []
         if assessment.unsettled:
             obstacles.append(
@@ -117,6 +117,7 @@ class Filling:
         return obstacles
 
     def _how_to_settle(self, assessment: Assessment) -> str:
+        """Advise the organiser on a person whose later hand-in was held or refused."""
         hand_in = assessment.hand_in
         advice = "Settle it as the import said, or have them hand in again."
         if hand_in and hand_in.download_name:
@@ -150,6 +151,7 @@ class Filling:
         return bool(doubts)
 
     def _tell_if_it_disagrees(self, assessment: Assessment, cell: str) -> None:
+        """Tell the organiser if a cell that is filled already differs from the person's grade."""
         grade = self._grade_of(assessment)
         kept = "Kept, since the cell is filled"
         if grade is None:
@@ -159,6 +161,7 @@ class Filling:
             note(f"{kept}: {assessment.who} has {cell}, and would get {self.sheet.written(grade)}.")
 
     def _summary(self, cells: int) -> str:
+        """Say how many cells were filled, and out of how many points the grades are."""
         filled = f"Filled {count(cells, 'cell')} of '{self.sheet.heading}'"
         if self.sheet.maximum is None:
             return f"{filled} with grades out of {self.top:g}. The sheet states no maximum."
@@ -166,6 +169,7 @@ class Filling:
 
 
 def _number_in(cell: str) -> float | None:
+    """Read the grade in a gradebook's cell, or return None if the cell holds no number."""
     try:
         return read_number(cell, whole=False)
     except Ambiguous:  # No grade has thousands, so 41.910 has three decimals.

@@ -27,6 +27,7 @@ class Claim:
 
     @property
     def owner(self) -> Person | None:
+        """Return the person whose row it is, or None unless there is just one and no doubt."""
         return next(iter(self.people)) if len(self.people) == 1 and not self.doubt else None
 
 
@@ -56,7 +57,7 @@ def claims_of(entries: Sequence[ClassListRow], graded: Sequence[Person]) -> list
 
 
 def _with_an_id(person: Person) -> Person:
-    """Give a person what a row can know them by.
+    """Return the person with an id or a number that a gradebook's row can match.
 
     Without a roster, a bot is known by its name, and a blind sender by Moodle's number.
     """
@@ -67,6 +68,7 @@ def _with_an_id(person: Person) -> Person:
 
 
 def _reading(entry: ClassListRow) -> Reading:
+    """Put a row's name and number in the form of a name in a download, to match it likewise."""
     person = entry.person
     if person.canvas_id:
         return Reading("canvas", person.name, person.canvas_id)

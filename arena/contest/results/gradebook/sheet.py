@@ -121,6 +121,7 @@ class Sheet:
         return numbers[0] if numbers else None
 
     def _cell_in(self, cells: list[str]) -> str:
+        """Return the grade column's cell among a row's cells, or "" if the row is too short."""
         return cells[self._column] if self._column < len(cells) else ""
 
     def _usual_decimal_mark(self) -> str:
@@ -133,7 +134,10 @@ class Sheet:
         return marks.most_common()[0][0] if marks else "."
 
     def _span(self, row_start: int) -> tuple[int, int, str]:
-        """Find the cell's start and end in a row, and the separators that a short row lacks."""
+        """Find where the grade's cell starts and ends, in the row that begins at `row_start`.
+
+        The third value has the separators that a short row lacks before that cell.
+        """
         separator = self._table.separator
         cell = re.compile(rf' *"(?:[^"]|"")*" *|[^{separator}\r\n]*')
         start = row_start
