@@ -121,11 +121,14 @@ class Games:
         return Views(self._referee.positions(self._seats), self.rules)
 
     def plain_views(self) -> list[View]:
-        """Return the same positions as `views`, as one `View` for each."""
+        """Return the learner's positions in the games that are not over, one `View` for each."""
         return list(views_in(self._referee.positions(self._seats), self.rules))
 
     def step(self, actions: Any, paused: Array | None = None) -> tuple[Array, Array]:
-        """Answer the last `views`, and return each game's reward and whether it is over.
+        """Play the learner's actions and the opponents' replies.
+
+        Returns each game's reward, and whether it is over. There is an action for each position of
+        the last `views`.
 
         Games that are marked in `paused` stay as they are, whatever their actions.
         """

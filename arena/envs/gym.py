@@ -85,6 +85,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
         self._games.close()
 
     def _text(self) -> str:
+        """Describe the learner's position and its actions, or say that the game is over."""
         return text_of(self._games.plain_views()[0] if self._views else None)
 
     def _observe(self) -> tuple[Array, Info]:
@@ -154,6 +155,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
                 "The first reset, and any reset with a seed, must reset all the games."
             )
         else:
+            # `step` has dealt the finished games again already.
             self._games.redeal((mask & ~self._finished).nonzero()[0])
         self._finished = self._finished & ~mask
         return self._observe()
@@ -181,6 +183,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
         self._games.close()
 
     def _texts(self) -> tuple[str, ...]:
+        """Describe each game's position and its actions, or say that the game is over."""
         if not hasattr(self, "views"):
             raise gymnasium.error.ResetNeeded("There are no games going on. Call reset().")
         views = zip(self._games.plain_views(), self._finished)

@@ -46,6 +46,7 @@ def observe(views: Views) -> Array:
     ]
     if rules.bust_penalty:
         columns += [busts / PENALTY_BUSTS for busts in (views.busts, *views.opponent_busts.T)]
+    # These fill the last columns, which `_throw_features` has left at zero.
     for column, values in enumerate(columns, start=-len(columns)):
         rows[:, column] = np.minimum(values, HIGHEST)
     return rows

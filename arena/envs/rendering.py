@@ -10,6 +10,7 @@ MODES = ("ansi", "human")
 
 
 def checked_mode(mode: str | None) -> str | None:
+    """Return a render mode as it is, or raise `InputError` if there is no such mode."""
     if mode is not None and mode not in MODES:
         raise InputError(f"render_mode must be 'ansi', 'human' or None, not {mode!r}.")
     return mode

@@ -91,6 +91,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         referee = self._referee
+        # `play` answers the positions that the referee was last asked for.
         referee.positions(int(referee.to_move[0]))
         referee.play(codes_of(action))
         self._print_if_human()
@@ -107,6 +108,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
             print(self._text())
 
     def _text(self) -> str:
+        """Name the agent to move and describe its position, or say that the game is over."""
         if self._referee.finished:
             return text_of(None)
         seat = int(self._referee.to_move[0])

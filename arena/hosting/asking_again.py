@@ -134,7 +134,11 @@ class Rerun:
         return self.records.moves.split(bytes([moves.END]))[:-1]
 
     def _referee(self) -> Referee:
-        """Return a referee whose games are past the moves that no bot was asked for."""
+        """Return a referee for the recorded games, with their opening moves already played.
+
+        Those are the moves that no bot was asked for, since they stand for an absence or come from
+        an earlier attempt.
+        """
         records = self.records
         absences = bytes(range(moves.ABSENT, moves.ABSENT + records.players))
         openings = []

@@ -28,6 +28,7 @@ class Batch:
         return dice_key(self.seed, self.stage, self._names)
 
     def seat_spec(self, rules: Rules, player: int) -> SeatSpec:
+        """Return what is needed to seat one player in this batch, with a seed of its own."""
         seed = one_way("bot", self.seed, self.stage, self._names, player, self.deals.start).hex()
         return SeatSpec(self.players[player], rules, len(self.players), len(self.deals), seed)
 
@@ -38,5 +39,5 @@ class Batch:
 
     @property
     def _names(self) -> list[str]:
-        """Return the players' keys, as far as the dice and the seeds depend on them."""
+        """Return the players' keys, to hash into the dice and seeds. With `same_dice`, none."""
         return [] if self.same_dice else [entrant.key for entrant in self.players]

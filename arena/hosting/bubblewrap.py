@@ -47,6 +47,7 @@ def _alternatives() -> str:
 
 
 def _likely_cause() -> str:
+    """Say what on this machine most likely keeps bubblewrap from making a sandbox, and the cure."""
     said = subprocess.run([find(), "--version"], capture_output=True, text=True).stdout
     version = re.search(r"(\d+)\.(\d+)[\d.]*", said)
     if version and (int(version[1]), int(version[2])) < OLDEST:
@@ -75,6 +76,7 @@ def _likely_cause() -> str:
 
 
 def _setting(name: str) -> str:
+    """Return the value of a kernel setting in /proc/sys, or "" if it cannot be read."""
     with suppress(OSError):
         return (SETTINGS / name).read_text().strip()
     return ""

@@ -57,7 +57,7 @@ class Channel(Link):
         stopped: threading.Event,
         on_close: Callable[[], None] | None = None,
     ) -> None:
-        """Once `stopped` is set, waiting raises `Stopped`."""
+        """Link to a started process. Once `stopped` is set, waiting for it raises `Stopped`."""
         super().__init__(limits, folder)
         self._process = process
         self._stopped = stopped
@@ -73,6 +73,7 @@ class Channel(Link):
         self._ending: Ending | None = None
 
     def exchange(self, request: bytes, take: Take[Reply], seconds: float, moves: int = 0) -> Reply:
+        """Send a request and return its reply, or end the process and raise `BotProcessFailed`."""
         try:
             return self._exchange(request, take, seconds)
         except EOFError:
@@ -170,7 +171,10 @@ class Channel(Link):
         return data or b""
 
     def _deciding(self) -> int | None:
-        """Return the game that the marker file says the bot is deciding, if there is one."""
+        """Return the game that the bot is deciding, or None if there is none.
+
+        The bot's process writes that number at the start of its marker file.
+        """
         head = self._last_marker if self._ending else self._process.read_marker()
         game = MARKER.unpack_from(head)[0] if len(head) >= MARKER.size else NO_GAME
         return game if game >= 0 else None
@@ -193,7 +197,10 @@ class Channel(Link):
         return Fault(CRASH, f"its process exited with status {status}", traceback=self.log[-1500:])
 
     def _with_stack(self, fault: Fault) -> Fault:
-        """Add to a fault where in the bot's own files Python said it was when it died."""
+        """Return the fault with the place in the bot's own files at which its process died.
+
+        Python writes its stack to the marker file as it dies. Without one, the fault is unchanged.
+        """
         if not self.folder:
             return fault
         dump = self._last_marker[MARKER.size :].rstrip(b"\0").decode(errors="replace")

@@ -56,6 +56,7 @@ class Folder:
         self.layout = layout
 
     def is_untouched(self) -> bool:
+        """Whether every name, mode, size and time in the folder is still as `fill` left it."""
         try:
             return _listing(self.path.parent) == self._listing
         except OSError:
@@ -79,6 +80,7 @@ class Folder:
         shutil.rmtree(self.path.parent, ignore_errors=True)
 
     def _add(self, name: str, file_hash: str, shared: bool) -> None:
+        """Put one of the snapshot's files in the folder: a link if `shared`, or else a copy."""
         file = self.path / name
         original = self._snapshot.path(file_hash)
         if not file.parent.is_dir():
@@ -118,6 +120,10 @@ class Folders:
         return folder
 
     def give_back(self, folder: Folder) -> None:
+        """Keep a folder for the next bot, or throw it away if the last one has changed it.
+
+        Raises `ArenaError` if a shared file has been changed.
+        """
         folder.check_shared_files()
         if folder.is_untouched():
             with self._lock:
@@ -138,6 +144,7 @@ class Folders:
         layout = {}
         total = 0
         for size, name, file_hash in sorted(files):
+            # Even a tiny file takes a whole block of the disk.
             total += max(size, 4096)
             is_shared = total > self._copied_bytes
             layout[name] = (file_hash, is_shared)

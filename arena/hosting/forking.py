@@ -78,6 +78,7 @@ class Supervisor:
 
     @classmethod
     def forked_by(cls, server: Service, preload_numpy: bool) -> "Supervisor":
+        """Have a fork server fork a new supervisor, and return our end of it."""
         control, theirs = _socket_pair()
         word = WITH_NUMPY if preload_numpy else b"plain"
         with theirs, suppress(OSError):
@@ -86,6 +87,7 @@ class Supervisor:
 
     @classmethod
     def in_sandbox(cls, sandbox: Service) -> "Supervisor":
+        """Wait for the supervisor of a new sandbox to start, and return our end of it."""
         try:
             _read_pid(sandbox.control, sandbox)
         except BaseException:
@@ -95,12 +97,16 @@ class Supervisor:
 
     @property
     def is_alive(self) -> bool:
-        """Whether an idle supervisor lives. It says nothing, so any input is its socket's end."""
+        """Whether this idle supervisor is still running.
+
+        An idle one sends nothing, so anything to read means that its socket has closed.
+        """
         waiting = select.poll()
         waiting.register(self._control, select.POLLIN)
         return not waiting.poll(0)
 
     def fork(self, order: StartOrder, fds: list[int]) -> None:
+        """Have the supervisor fork a bot. `fds` are its standard streams and its marker file."""
         with suppress(OSError):  # If it has just died, the bot's pipes will say so.
             socket.send_fds(self._control, [marshal.dumps(tuple(order))], fds)
 
@@ -175,6 +181,7 @@ class Supervisors:
             supervisor.close()
 
     def _take(self, kind: Hashable) -> Supervisor | None:
+        """Remove and return the newest idle supervisor of this kind that is alive, if any."""
         with self._lock:
             for idle_kind, supervisor in reversed(self._idle):
                 if idle_kind == kind and supervisor.is_alive:
@@ -183,6 +190,7 @@ class Supervisors:
         return None
 
     def _keep(self, kind: Hashable, supervisor: Supervisor) -> None:
+        """Keep a supervisor for a later bot. If too many are then idle, close the oldest."""
         with self._lock:
             self._idle.append((kind, supervisor))
             if len(self._idle) <= _IDLE_SUPERVISORS:

@@ -40,7 +40,7 @@ class Isolator:
     """
 
     def __init__(self, launcher: Launcher, is_chosen: bool) -> None:
-        """`is_chosen` says that someone wrote or passed the launcher's isolation."""
+        """Hold a launcher. If someone chose its isolation (`is_chosen`), it is never swapped."""
         self.launcher = launcher
         self._is_chosen = is_chosen
 

@@ -54,6 +54,7 @@ class Hosting:
     """The sandbox hides these files and folders, wherever they lie."""
 
     def launcher(self) -> "Launcher":
+        """Make a new launcher of the class that belongs to this isolation."""
         launcher_class: type[Launcher] = resolve_name(_LAUNCHER_CLASSES[self.isolation])
         return launcher_class(self)
 
@@ -111,6 +112,7 @@ class Launcher:
             raise
 
     def _describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
+        """List a source's bots by importing it in a new process."""
         link = self._start(source, preload_numpy, None)
         return describe_through(link, source, self.describe_seconds)
 
@@ -120,9 +122,9 @@ class Launcher:
 
     @property
     def runtime(self) -> str:
-        """Name what must be the same for the results to be the same, if limits are counted in fuel.
+        """Return a name for the WebAssembly build that runs the bots, or "" in other isolations.
 
-        Where they are measured instead, the name is empty.
+        That build counts limits in fuel, so runs with the same name give the same results.
         """
         return ""
 
@@ -166,6 +168,7 @@ class Launcher:
         return COPIED_BYTES
 
     def _start(self, source: Source, preload_numpy: bool, key: SandboxKey | None) -> Channel:
+        """Start a process for a bot, in a folder with its files, and return the channel to it."""
         folder = self._folders.take(source.digest) if source.in_folder else None
         path = folder.path if folder else None
         order = self._start_order(source, folder, path)
@@ -194,6 +197,7 @@ class Launcher:
         )
 
     def _new_supervisor(self, preload_numpy: bool) -> Supervisor:
+        """Get a new supervisor from the fork server, which is replaced once if it fails."""
         try:
             return Supervisor.forked_by(self._fork_server(), preload_numpy)
         except ArenaError:  # Someone may have killed the fork server, so try a new one.
@@ -201,6 +205,7 @@ class Launcher:
             return Supervisor.forked_by(self._fork_server(), preload_numpy)
 
     def _fork_server(self) -> Service:
+        """Return the process that supervisors are forked from. The first call starts it."""
         with self._lock:
             if self._server is None:
                 command = self._server_command(preload_numpy=False, sandboxed=False)

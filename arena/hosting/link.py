@@ -31,7 +31,7 @@ class Link(ABC):
     """A long request can be put here, in place of being sent."""
 
     def __init__(self, limits: Limits, folder: str) -> None:
-        """`folder` is the path at which the bot sees its files."""
+        """Begin with an empty log. `folder` is the path at which the bot sees its files."""
         self.limits = limits
         self.folder = folder
         self._log = bytearray()
@@ -65,6 +65,7 @@ class Link(ABC):
 
     @property
     def log(self) -> str:
+        """Return what the bot has printed, without the paths and addresses that differ by run."""
         text = tidy(self._log.decode(errors="replace").replace(os.linesep, "\n"), self.folder)
         if len(self._log) > MAX_LOG_BYTES:
             text += "\n[the rest of this batch's output was dropped]\n"

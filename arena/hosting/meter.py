@@ -60,6 +60,7 @@ class Meter:
 
 
 def children_of(pid: int) -> list[int]:
+    """Return the ids of a process's direct children, or none if it is gone."""
     with suppress(OSError):  # Much faster than psutil, which reads every process on the machine.
         children: list[int] = []
         for thread in _threads(pid):
@@ -71,6 +72,7 @@ def children_of(pid: int) -> list[int]:
 
 
 def kill_family(pid: int) -> None:
+    """Kill a process and all its descendants."""
     killed = []
     for member in [*_descendants(pid), pid]:
         with suppress(psutil.Error):
@@ -94,6 +96,7 @@ def _descendants(pid: int) -> list[int]:
 
 
 def _sample(pid: int) -> _Sample:
+    """Measure a process's CPU time, with that of its ended children, its memory and its start."""
     if sys.platform != "linux":
         process = psutil.Process(pid)
         seconds = sum(process.cpu_times()[:4]) * _cpu_time_factor()
@@ -136,12 +139,14 @@ def _own_bytes(pid: int) -> int:
 
 
 def _has_busy_thread(pid: int) -> bool:
+    """Whether any thread of a Linux process is running, ready to run or waiting for the disk."""
     with suppress(OSError):  # Running, or waiting for the disk.
         return any(_status(thread)[0] in (b"R", b"D") for thread in _threads(pid))
     return True  # A thread ended as we looked, and the doubt favours the bot.
 
 
 def _threads(pid: int) -> list[str]:
+    """Return the folder in /proc of each of a process's threads."""
     return [entry.path for entry in os.scandir(f"/proc/{pid}/task")]
 
 

@@ -70,6 +70,10 @@ class Monitor:
         return self._loading, total - self._loading
 
     def _sample(self, waiting: bool) -> None:
+        """Measure the bot's processes, and raise `BotProcessFailed` if they are past a limit.
+
+        `waiting` means that an answer is due, so that idle time counts as sleep.
+        """
         before = self._seconds
         self._seconds = self._meter.seconds()
         # Samples are counted, not the clock, so that a suspended referee does not blame the bot.
@@ -92,6 +96,10 @@ class Monitor:
             raise BotProcessFailed(used_up_pool(self._limits, asleep=True), final=True)
 
     def _check_move(self, game: int | None) -> None:
+        """Raise `BotProcessFailed` if the bot has computed or slept too long over one move.
+
+        A move is known by its request and its game. Its clock starts when it is first seen here.
+        """
         if self._move != (self._calls, game):
             self._move = (self._calls, game)
             self._seconds_before_move = self._meter.seconds()

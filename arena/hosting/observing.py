@@ -16,6 +16,7 @@ class Observer:
         self._told = np.zeros(games, dtype=np.int64)
 
     def forget(self, games: Array) -> None:
+        """Count nothing as told in these games, because new games take their places."""
         self._told[games] = 0
 
     def untold(self, referee: Referee, seats: Array, games: Array, waiting: Array | None) -> Array:

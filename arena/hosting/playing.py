@@ -94,6 +94,7 @@ class _Table:
         if forfeits is not None:
             self._notes.opened = opened
             return self._report(referee, forfeits)
+        # Only under wasm can a failure be repeated exactly, so only there is the attempt kept.
         if self._launcher.runtime:
             self._notes.attempts.append(
                 Attempt(self._last_to_fail, referee.records().moves, opened)
@@ -160,7 +161,10 @@ class _Table:
         return forfeits
 
     def _check_process(self, player: int, reasons: Forfeits) -> None:
-        """Raise `BotProcessFailed` at an exception after which the bot needs a new process."""
+        """Raise `BotProcessFailed` if a forfeit's reason means that the bot needs a new process.
+
+        That is so if it ran out of memory, or if one of its own processes was killed.
+        """
         for fault, games in reasons:
             if fault.kind in (MEMORY, KILLED):
                 batched = self._batch.players[player].info.batched
@@ -226,6 +230,7 @@ class _Table:
             self._forfeit_batch(player, failure.fault, "for the third time in one batch")
 
     def _forfeit_batch(self, player: int, cause: Fault, when: str) -> None:
+        """Make a player forfeit the whole batch. `when` is added to the message of the cause."""
         message = f"{cause.message} {when}".strip()
         self._absent[player] = replace(cause, kind=BATCH, error=cause.kind, message=message)
         self._machine_dependent |= cause.machine_dependent
@@ -233,9 +238,9 @@ class _Table:
     def _forfeit(
         self, player: int, fault: Fault, games: list[int], positions: Array, in_doubt: bool
     ) -> _Forfeit:
-        """Describe a forfeit by its first game's position.
+        """Return the record of games that a player lost by a fault, with the first one's position.
 
-        With `in_doubt`, any may be the cause.
+        `in_doubt` says that the position of any of these games may have caused the fault.
         """
         column = int(np.searchsorted(positions[moves.GAME], games[0]))
         view = view_at(positions, self._rules, column)
@@ -247,6 +252,7 @@ class _Table:
         return np.asarray(own_bit == 1)
 
     def _close(self, player: int, bot: Seat) -> None:
+        """Close a player's seat, and add its times and its log to the batch's notes."""
         bot.close()
         self._notes.seconds[player] += bot.seconds
         self._notes.loading[player] += bot.loading
@@ -275,7 +281,7 @@ class _Table:
 
 
 def _summed_up(group: list[_Forfeit], deals: range) -> BatchFault:
-    """Sum up a player's forfeits of one group as the first of them, with a count of all games."""
+    """Merge a player's forfeits by like faults into one: the first, with a count of all games."""
     first = group[0]
     return BatchFault(
         **vars(first.fault),

@@ -167,6 +167,7 @@ def _shown_interpreter(source: Source) -> _Interpreter | None:
 
 
 def _is_system(path: Path) -> bool:
+    """Whether a path lies in the system's folders, such as /usr, which every sandbox shows."""
     return any(path.is_relative_to(folder) for folder in _SYSTEM)
 
 

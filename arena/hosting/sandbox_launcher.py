@@ -27,6 +27,10 @@ class SandboxLauncher(Launcher):
         self._folder_by_digest: dict[str, Folder] = {}
 
     def check_command(self, source: Source) -> None:
+        """Raise `InputError` if a program's interpreter cannot start in the sandbox.
+
+        Only one that lies outside the system's folders is tried, by running it with `--version`.
+        """
         if not sandbox.is_outside_system(source):
             return
         name = source.command[0]
@@ -43,9 +47,14 @@ class SandboxLauncher(Launcher):
             )
 
     def _copied_bytes(self) -> float:
+        """Return 0: a sandbox shows the files read-only, so a bot needs no copies of its own."""
         return 0
 
     def _start(self, source: Source, preload_numpy: bool, key: SandboxKey | None) -> Channel:
+        """Start a bot in a sandbox, and return the channel to it.
+
+        An idle sandbox is used again only for the same source and the same `key`.
+        """
         with self._lock:
             if source.in_folder and source.digest not in self._folder_by_digest:
                 self._folder_by_digest[source.digest] = self._folders.take(source.digest)
@@ -60,6 +69,7 @@ class SandboxLauncher(Launcher):
     def _new_sandbox(
         self, source: Source, folder: Folder | None, preload_numpy: bool
     ) -> Supervisor:
+        """Start a sandbox with this bot's folder and no secrets, and return its supervisor."""
         secrets = [*self.hosting.secrets, self.hosting.snapshot.root, Path.home(), Path.cwd()]
         if source.closed_book:
             secrets += sandbox.closed_book_paths()

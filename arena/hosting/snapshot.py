@@ -53,6 +53,7 @@ class Snapshot:
         return digest
 
     def manifest(self, digest: str) -> Manifest:
+        """Return the paths and hashes of the files of the bot that has this digest."""
         return dict(json.loads((self.root / f"{digest}.json").read_bytes()))
 
     def take(self, other: "Snapshot", digest: str) -> None:
@@ -85,6 +86,7 @@ class Snapshot:
         return [tuple(manifest_and_small), *large_parts]
 
     def pack(self, names: Iterable[str]) -> bytes:
+        """Return these files of the snapshot as a zip archive, for `unpack` on another machine."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             for name in names:
@@ -128,6 +130,7 @@ def has_stamp(file: Path, file_hash: str) -> bool:
 
 def _time_of(file_hash: str) -> int:
     """Return the time that `stamp` gives a file. It is long past, and follows from the hash."""
+    # It is even, since some file systems keep times only to two seconds.
     return 10**9 + 2 * int(file_hash[:7], 16)
 
 

@@ -39,6 +39,7 @@ def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
     log, log_relay = _relay(supervisor.stderr, "rb")
 
     def end(stop: Stop) -> Ending:
+        """Stop the bot as `stop` says, kill all that it started, and return how it ended."""
         seconds = Meter(supervisor.pid).seconds()
         wants_stack = stop == "abort" and not order.command
         if wants_stack:
@@ -71,6 +72,7 @@ def spawn(order: StartOrder, rules: Rules, scratch: Path) -> Process:
 
 
 def _start_supervisor(order: StartOrder) -> subprocess.Popen[bytes]:
+    """Start a new interpreter that runs and supervises one bot, with pipes for its streams."""
     command = python_command("hosting.inside.spawned_supervisor")
     env = environment()
     if sys.platform == "win32" and sys.prefix != sys.base_prefix:

@@ -79,7 +79,7 @@ class BestMoves:
             self._scratch = self._new_scratch(2 * levels_needed)
 
     def _new_scratch(self, levels: int) -> Scratch:
-        """Make a scratch that holds only the mover's chances."""
+        """Make working memory for turns of this many levels, with only the mover's chances."""
         return new_scratch(self._players, 1, levels, self._rules.dice, np.float64)
 
 
@@ -94,9 +94,10 @@ def _decide(
     scratch: Scratch,
     turns: _KeptTurns,
 ) -> int:
-    """Write every move and return 0. If the scratch is too small, return the levels that it needs.
+    """Write the best move for each position into `moves`, and return 0.
 
-    `queue` is room for the positions whose turns have yet to be worked out.
+    If the working memory `scratch` is too small, stop and return the levels that it needs. `queue`
+    is room for the positions whose turns have yet to be worked out.
     """
     size = len(moves)
     waiting = 0
@@ -150,7 +151,10 @@ def _sort(values: Array, size: int) -> None:
 def _keep_turn(
     model: Model, positions: Array, at: int, lane: int, scratch: Scratch, turns: _KeptTurns
 ) -> None:
-    """Copy a position's turn from its lane of the scratch to the slot of its game."""
+    """Keep the chances of a turn that has just been worked out, for its later decisions.
+
+    They are copied from the position's lane of `scratch` to its game's slot in `turns`.
+    """
     slot = positions[GAME, at] % _SLOTS
     lanes = lanes_of(scratch.worth)
     for row in range(ENTERED, len(positions)):

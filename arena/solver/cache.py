@@ -54,7 +54,10 @@ def solve(rules: Rules, *, estimate: bool = False) -> Solution:
 
 
 def is_cached(rules: Rules) -> bool:
-    """Whether `solve` with estimates may find its file. Raises `NotSolvable`."""
+    """Whether the cache has a file for these rules' solution, whether that is exact or estimated.
+
+    The file's contents are not checked. Raises `NotSolvable`.
+    """
     return _path(solvable_rules(rules), cache_dir()).exists()
 
 
@@ -83,9 +86,10 @@ def warn_of_cap(rules: Rules) -> None:
 
 
 def solved_already(rules: Rules) -> Solution | None:
-    """Return what `solution_for` does, but trust a cached file without its checksum.
+    """Return the rules' solution, or None if they have none, without checking a cached file.
 
-    This is for the bots of a run, which has just checked the file.
+    This is for the bots of a run, which has just compared the file's checksum. If the file is
+    missing, the rules are solved.
     """
     try:
         solved = solvable_rules(rules)
@@ -125,11 +129,13 @@ def solve_house_rules(rules: Rules) -> None:
 
 
 def _house_folder() -> Path:
+    """Return the folder for the solutions of rules that visitors of the site chose."""
     return cache_dir() / "house-rules"
 
 
 @lru_cache(maxsize=2)
 def _solution(rules: Rules, folder: Path) -> Solution:
+    """Return the rules' solution from the cache in `folder`, or else solve and cache them."""
     return Solution(rules, _open_or_compute(solvable_rules(rules), folder))
 
 
@@ -171,6 +177,7 @@ def _path(rules: Rules, folder: Path) -> Path:
 
 
 def _compute(rules: Rules, layout: Values) -> Values:
+    """Solve the rules, and return `layout` with its two large tables filled in."""
     from arena.solver.pairs import solve_pairs  # Reading a solution needs no Numba.
 
     pairs = layout.target**2
@@ -183,6 +190,10 @@ def _compute(rules: Rules, layout: Values) -> Values:
 
 
 def _file_size(layout: Values) -> int:
+    """Return the size of a solution's file in bytes.
+
+    It holds a checksum, then `starts` at 8 bytes a value, and `throws` at 4.
+    """
     return _CHECKSUM_BYTES + 8 * layout.target**2 + 4 * int(layout.offsets[-1])
 
 

@@ -92,7 +92,10 @@ def least_bank_of(model: Model, entered: bool) -> int:
 
 
 def worth_of(model: Model, score: int, busts: int, entered: bool) -> float:
-    """Return the score that is as good as this one with its busts, in a game with no penalty."""
+    """Return a player's worth: the score, less what its busts in a row are expected to cost.
+
+    One who has yet to enter is worth the model's `handicap` less than nothing.
+    """
     if not entered:
         return -model.handicap
     worth = float(score)
@@ -203,7 +206,7 @@ def after_turn(
 
 
 def _chance(odds: float, squares: float) -> float:
-    """Return a player's chance, from the sum of the `odds` against it and of their `squares`.
+    """Estimate a player's chance from the sum of the `odds` against it, and of their `squares`.
 
     It is about 1 / (1 + odds). A player who beats one opponent has more likely beaten the others
     too, so a quarter of the sum gives way to the odds' mean, weighted by themselves.
@@ -234,11 +237,14 @@ def chase_chance(model: Model, score: int, best: int) -> float:
 
 
 def _in_final_round(model: Model, table: Seated, score: int, first_done: int, chances: Any) -> None:
-    """Fill in everyone's chance in a final round, once the mover has ended on this score.
+    """Estimate everyone's chance in a final round into `chances`, with the mover on `score`.
 
-    The opponents before `first_done` have their last turn left. The best score holds if each of
-    them fails to pass it. What is left is shared as if one who does pass it ends two thirds of a
-    usual turn ahead.
+    Player 0 is the mover, whose turn is over. The players from 1 up to, but not including,
+    `first_done` are the chasers, who still have their last turn. The rest have had theirs.
+
+    The best score so far wins if every chaser fails to pass it, and its holders share that chance.
+    The chasers share the remaining chance. For that, one who takes the lead is assumed to end on
+    `raised_best`, which is two thirds of a usual turn above the best score.
     """
     scores = table.scores
     best = score
@@ -275,7 +281,7 @@ def _in_final_round(model: Model, table: Seated, score: int, first_done: int, ch
 
 
 def span_of(model: Model) -> int:
-    """Return the steps from one base to the next."""
+    """Return the steps between two bases, the stakes from which a turn is worked out."""
     return _BASE_TURNS * model.usual_turn
 
 
@@ -306,9 +312,10 @@ def horizon_of(model: Model, table: Seated, entered: bool, base: int) -> int:
 
 
 def level_of(model: Model, level: int, horizon: int) -> int:
-    """Return the level whose ending stands for this one's.
+    """Return the level whose estimate is used for a stop at `level`, so that fewer are needed.
 
-    Below the horizon, that is the level itself. Past it, one level in `_STRIDE` stands for all.
+    A level is a stake counted from the base. Below the horizon, each has its own estimate. Past it,
+    `_STRIDE` levels in a row share that of the first.
     """
     if level < horizon:
         return level

@@ -21,7 +21,10 @@ _EXACT_LEAD = 7
 def make_exact(
     rules: Rules, model: Model, table: Seated, entered: bool, base: int, endings: Endings
 ) -> None:
-    """Replace the estimates of those endings of a turn that a final round follows."""
+    """Put exact chances in `endings` for each way of ending the turn that a final round follows.
+
+    The other endings keep their estimates.
+    """
     scores = table.scores
     closer = estimates.closer_of(model, table)
     first_done = closer or len(scores)  # The opponents before this one have their last turn left.
@@ -77,7 +80,11 @@ def _chances_of_chasers(
 
 
 def _estimated_chances(model: Model, chasers: tuple[int, ...], best_scores: range) -> Array:
-    """Estimate what `_chances_of_chasers` gives for these best scores, whoever holds them."""
+    """Estimate each chaser's chance, and last the leaders', against each of these best scores.
+
+    The axes are `[best score, holders, player]`. The number of holders is ignored, so that axis has
+    one entry.
+    """
     scores = (0, *chasers)
     table = table_of(model, scores, busts=(0,) * len(scores))
     rows = [[0.0] * len(scores) for _ in best_scores]

@@ -71,7 +71,10 @@ class Scratch(NamedTuple):
 
 
 def new_scratch(seats: int, players: int, levels: int, dice: int, float_type: type) -> Scratch:
-    """Make a scratch for a table of `seats`. It holds the chances of the first `players` only."""
+    """Make the working memory for turns at a table of `seats`, with room for `levels` stakes.
+
+    It holds the chances of the first `players` only, counted from the mover.
+    """
     lanes = lanes_for(np.finfo(float_type).bits)
 
     def zeros(rows: int) -> Array:
@@ -150,7 +153,10 @@ def _for_each_player(nodes: Array, players: int, dice: int) -> Array:
 
 @inlined
 def seat_players(model: Model, positions: Array, at: int, table: Seated) -> tuple[bool, int]:
-    """Fill in the table from a position. Return whether the mover has entered, and the base."""
+    """Fill in the table's scores and busts from the position `at`.
+
+    Returns whether the mover has entered, and the base: the stake that the turn is worked out from.
+    """
     for player in range(len(table.scores)):
         table.scores[player] = positions[SCORE + 2 * player, at] // STEP
         table.busts[player] = positions[SCORE + 2 * player + 1, at]

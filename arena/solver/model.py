@@ -78,6 +78,7 @@ def _tempo_and_handicap(log_odds: Array) -> tuple[float, float]:
     Both are read from the start of the solved game, whose odds are `log_odds[first, second]`.
     """
     opening = log_odds[:, 1]  # The second player has just entered.
+    # The slope over ten steps of the first player's score says what one step is worth.
     per_step = (opening[11] - opening[1]) / 10
     tempo = float(opening[1] / per_step)
     handicap = float((opening[1] - opening[0]) / per_step) - 1

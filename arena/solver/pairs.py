@@ -85,6 +85,7 @@ class _Turns:
     """This is the working memory for the turns of up to `LANES` pairs of scores."""
 
     def __init__(self, rules: Rules, values: Values) -> None:
+        """Set aside the arrays that `sweep` works in, large enough for any pair of scores."""
         odds = odds_of(rules, rules.six_ones_wins)
         dice = rules.dice
         self._values = values

@@ -171,7 +171,10 @@ def _price_position(
     scratch: Scratch,
     prices: Prices,
 ) -> None:
-    """Price one position of the turn in this lane."""
+    """Fill in `prices` for the throw and the move at the position `at`.
+
+    Its turn must have been worked out in this `lane` of `scratch`.
+    """
     throw = positions[THROW, at]
     stake = positions[TURN_POINTS, at] // STEP
     level = stake - estimates.base_of(model, stake)

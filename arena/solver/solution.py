@@ -140,7 +140,10 @@ class Solution:
     def _estimated_values_of(
         self, view: View, choices: Choices, exact_final_round: bool
     ) -> list[float]:
-        """Return what `_values_of` does, where the solved tables do not hold the answer."""
+        """Return the mover's chance on throwing and on stopping for each choice, by the estimates.
+
+        This is for more than two players, and for rules that have no exact solution.
+        """
         model = self._model
         score = view.score // STEP
         stake = view.turn_points // STEP
@@ -182,6 +185,7 @@ class Solution:
 
     @cached_property
     def _model(self) -> estimates.Model:
+        """Return the figures and tables from which chances are estimated under these rules."""
         return model_of(self.rules, self._arrays)
 
     @cached_property

@@ -71,7 +71,10 @@ class _MeanOverThrow:
         self._offer_starts = np.cumsum([0, *map(len, odds.offers)])[:-1]
 
     def __call__(self, ahead: Array) -> Array:
-        """`ahead[steps, dice left]` is the value after a keep. Busts count as nothing."""
+        """Return, for each number of dice, the mean value of a throw's best choice.
+
+        `ahead[steps, dice left]` is the value after a keep. Busts count as nothing.
+        """
         best = np.maximum.reduceat(ahead.ravel()[self._places], self._offer_starts)
         return np.asarray(self._chances @ best)
 
@@ -119,7 +122,10 @@ class LongRun(NamedTuple):
 
 @lru_cache(maxsize=8)
 def long_run(rules: Rules) -> LongRun:
-    """Work out the long run, by relative value iteration over the count of busts in a row."""
+    """Return the best mean turn, and what busts in a row cost, in play for points alone.
+
+    The method is relative value iteration over the count of busts in a row.
+    """
     penalty = float(rules.bust_penalty)
     bust_costs = [0.0] * PENALTY_BUSTS + [penalty]
     for _ in range(200):

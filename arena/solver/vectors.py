@@ -21,7 +21,7 @@ def lanes_for(bits: int) -> int:
 
 
 def _lanes_of(_: Any, floats: Any) -> Any:
-    """Give the `lanes_for` an array's floats, as a constant of the compiled code."""
+    """Return how many of an array's floats make one vector, as a constant of the compiled code."""
     lanes = lanes_for(floats.dtype.bitwidth)
     return types.intp(floats), lambda context, *_: context.get_constant(types.intp, lanes)
 

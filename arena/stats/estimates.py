@@ -113,6 +113,7 @@ class Estimator:
         self.deals = self._sum_by_bot(np.broadcast_to(self._deals[:, None], self._tables.shape))
 
     def win_rates(self) -> Estimate:
+        """Return each bot's win rate over all its matches, with the covariance of those rates."""
         deals = np.maximum(self.deals, 1)
         scatter = self._sum_by_pair(self._scatter) + self._shared + self._imaginary
         return Estimate(self._sum_by_bot(self._sums) / deals, scatter / np.outer(deals, deals))

@@ -176,7 +176,10 @@ def season_of(
 
 
 def _lineups(editions: Sequence[Edition]) -> list[_Lineup]:
-    """Return each edition's lineup. In the season, a name is spelt as it was last spelt."""
+    """Return, for each edition, the version of each of its bots by the bot's name there.
+
+    A version holds the name as the latest edition spelt it, and a hash of code and parameters.
+    """
     spellings = {fold(name): name for edition in editions for name in edition.versions}
     return [
         {name: (spellings[fold(name)], code) for name, code in edition.versions.items()}

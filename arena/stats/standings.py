@@ -114,6 +114,7 @@ def standings_of(
 def _appearances_by_bot(
     names: Sequence[str], tallies: Sequence[Tally]
 ) -> dict[str, list[_Appearance]]:
+    """Return, for each bot, the tallies of its matches, each with its place among their bots."""
     appearances: dict[str, list[_Appearance]] = {name: [] for name in names}
     for tally in tallies:
         for place, name in enumerate(tally.bots):
@@ -163,7 +164,10 @@ def _adjusted_interval(rates: Estimate, bot: int) -> Interval:
 
 
 def _ranked(rows: list[Standing], estimate: Estimate) -> list[Standing]:
-    """Sort the rows by their marks and then by the estimate. Rows that are level share a rank."""
+    """Sort and rank the rows, best first. Rows that are level share a rank.
+
+    Their `marks`, such as a format's match points, count first, and then the estimate's figure.
+    """
     keys = [
         (*row.marks.values(), round(float(value), 6)) for row, value in zip(rows, estimate.values)
     ]

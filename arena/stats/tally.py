@@ -72,6 +72,7 @@ class Moments:
 
     @property
     def means(self) -> Array:
+        """Return each bot's mean share of the win, which is its win rate."""
         return self.sums / self.deals
 
     @property
@@ -120,10 +121,12 @@ class Tally:
 
     @property
     def analysed(self) -> bool:
+        """Whether the tally also has results with the luck taken out."""
         return self.adjusted.deals > 0
 
     @property
     def games(self) -> int:
+        """Return the number of games. Each deal is played once for each rotation of the seats."""
         return self.raw.deals * len(self.bots)
 
     def add(self, leads: Array, forfeited: Array, first_deal: int = 0, dice: str = "") -> None:
@@ -138,7 +141,10 @@ class Tally:
     def adjust(
         self, leads: Array, forfeited: Array, luck: Array, costs: Array, first_deal: int = 0
     ) -> None:
-        """Add the analysis of games that have been given to `add`. The arrays are as there."""
+        """Add the results without luck, and the cost of mistakes, for games that `add` has had.
+
+        Each array is `[rotation, deal, bot]`.
+        """
         shares = _shares(leads) - luck
         self.adjusted.add(shares.mean(axis=0), first_deal, self.raw.dice)
         self.given_away += costs.sum(axis=(0, 1))
@@ -179,6 +185,7 @@ class Tally:
             moments.groups = np.zeros(0)
 
     def stored(self) -> StoredTally:
+        """Return the tally as plain values that can be stored, and that `from_stored` reads."""
         rows = [self.wins, self.drawn, self.faults, self.given_away]
         by_bot = np.array([*rows, *self.cut_short]).tolist()
         return self.bots, self.draws, by_bot, self.raw.stored(), self.adjusted.stored()

@@ -79,7 +79,10 @@ def _after_keep(rules: Any, positions: Array, at: int, keep: int) -> tuple[Any, 
 
 @inlined
 def _settle(rules: Any, positions: Array, at: int, keep: int, content: bool) -> Any:
-    """Return the byte of the move that `folk.settle` makes."""
+    """Return the byte of a move with this keep, which banks if the bot is `content`.
+
+    As in `folk.settle`, it never banks for nothing or a sure loss, and always does for a sure win.
+    """
     total, _, allowed = _after_keep(rules, positions, at, keep)
     banked = positions[SCORE, at] + total
     rival = _best_opponent(positions, at)
@@ -152,7 +155,10 @@ def _fewest_with_all_ones(rules: Rules) -> Array:
 
 @compiled
 def _grandma(packed: Array, smallest: Array, positions: Array, moves: Array) -> None:
-    """Decide for `Grandma`. `smallest` is the table of `_fewest_with_all_ones`."""
+    """Write `Grandma`'s move for each position.
+
+    `smallest[throw]` is the keep that she throws on with: the fewest dice that take every 1.
+    """
     rules = packed[0]
     for at in range(len(moves)):
         total, left, _ = _after_keep(rules, positions, at, 0)

@@ -115,6 +115,7 @@ def _mean_turns(rules: Rules) -> list[list[list[list[float]]]]:
 
 @lru_cache(maxsize=2)
 def _solution(rules: Rules) -> "Solution | None":
+    """Return the solution of these rules, or None. The solver is imported only now."""
     from arena.solver.cache import solved_already
 
     return solved_already(rules)

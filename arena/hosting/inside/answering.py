@@ -40,6 +40,7 @@ class _FailedInstance:
         self.is_raised = False
 
     def decide(self, view: object) -> NoReturn:
+        """Raise the error that `observe` raised earlier, so that the game is forfeited now."""
         self.is_raised = True
         raise self.error
 
@@ -55,7 +56,9 @@ class Answerer:
         raise_if_interrupted: Callable[[BaseException], None],
         marker: MutableSequence[int] | None = None,
     ) -> None:
-        """An exception is the bot's fault, unless `raise_if_interrupted` raises at it.
+        """Load the bot that `order` names, and get ready to ask it for moves.
+
+        An exception is the bot's fault, unless `raise_if_interrupted` raises at it.
 
         `marker[0]` shows the game being decided, for whoever finds this process dead.
         """
@@ -137,9 +140,9 @@ class Answerer:
         return bytes(codes), list(forfeits.items())
 
     def _observe(self, data: bytes) -> None:
-        """Tell the bot of events.
+        """Pass each event in `data` to the bot's `observe`.
 
-        An exception costs a game at the bot's next move in it, if any.
+        If that raises, the game is forfeited at the bot's next move in it, if there is one.
         """
         from arena.game.observed import events_in
 
@@ -161,7 +164,7 @@ class Answerer:
         self.marker[0] = NO_GAME
 
     def _log_once(self, failed: _FailedInstance) -> None:
-        """Print a failure of `observe` that cost no game, unless its like has been printed."""
+        """Print an error of `observe` that cost no game, unless that fault was printed before."""
         fault = self._fault(failed.error)
         if not failed.is_raised and fault not in self._logged_faults:
             self._logged_faults.add(fault)
@@ -191,13 +194,18 @@ class Answerer:
         return array("i", positions[: len(positions) // self._rows]).tolist()
 
     def _build(self, seed: str) -> Bot:
+        """Make an instance of the bot, with its parameters and a generator that has this seed."""
         # What one game does to a list must not reach the next.
         arguments = deepcopy(self._arguments) if self._params_can_change else self._arguments
         return seeded_bot(self._class, seed, arguments)
 
     def _fault(self, error: BaseException) -> Fault:
-        """Describe an error. Those from the same lines share one fault, as describing is slow."""
+        """Return the fault for an error of the bot's.
+
+        Describing is slow, so errors from the same lines share one fault, as do all illegal moves.
+        """
         if isinstance(error, MemoryError):
+            # Free the memory that the games' instances hold.
             self._instances[:] = [None] * len(self._instances)
         if isinstance(error, IllegalMove):
             if IllegalMove not in self._known_faults:
@@ -214,6 +222,7 @@ class Answerer:
         return self._known_faults[key]
 
     def _deciding_code(self) -> CodeType | None:
+        """Return the code object of the bot's `decide` or `decide_batch`, if it has one."""
         method = getattr(self._class, "decide" if self._batch_bot is None else "decide_batch")
         return getattr(inspect.unwrap(method), "__code__", None)
 
@@ -235,7 +244,10 @@ class Answerer:
         sys.settrace(trace)
 
     def _illegal(self, error: BaseException) -> Fault:
-        """Place an illegal move at its `return` if those are watched, or else at its method."""
+        """Return the fault for an illegal move.
+
+        Its line is that of the last `return` if those are watched, or else the method's first.
+        """
         code = self._deciding_code()
         places = [(code.co_filename, self._last_return or code.co_firstlineno)] if code else []
         return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
@@ -247,6 +259,7 @@ def decide_request(positions: "Array", batched: bool) -> bytes | memoryview:
 
 
 def forget_request(games: Sequence[int]) -> bytes:
+    """Return the request that tells a bot to drop its instances for these games."""
     return _FORGOTTEN + array("i", games).tobytes()
 
 
@@ -256,4 +269,5 @@ def observe_request(observations: "Array") -> bytes:
 
 
 def loading_fault(error: BaseException, folder: str) -> Fault:
+    """Return the fault for an error in loading a bot. A `NoBot` gives only its message."""
     return Fault(EXCEPTION, str(error)) if isinstance(error, NoBot) else fault_of(error, folder)

@@ -19,6 +19,10 @@ HEAD = struct.Struct("<iQ")
 
 
 def main() -> None:
+    """Run the build command in the arguments on a copy of this folder, and send back the result.
+
+    Standard output gets `HEAD` and a zip archive of the copy, which is empty if the build failed.
+    """
     packed = io.BytesIO()
     # Windows cannot remove the folder while a compiler's server is still running in it.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

@@ -28,7 +28,10 @@ class Interrupt(KeyboardInterrupt):
 
 
 def is_mapped(length: int, file_bytes: int) -> bool:
-    """Whether a request goes by the marker's file. For a long one, that beats a pipe."""
+    """Whether a request of this length is passed in the mapped marker file, and not by the pipe.
+
+    That is faster for a long request, but it must fit in the file's `file_bytes`.
+    """
     return 8192 < length <= file_bytes - REQUEST_AT
 
 
@@ -54,7 +57,7 @@ def request_stack(pid: int, marker_path: str) -> None:
 
 
 def _listen_for_stack_request(marker: FileIO) -> None:
-    """Get ready for `request_stack`.
+    """Arrange that this process writes its stack to `marker` and dies at `request_stack`.
 
     No Python code answers the request, since the bot may be stuck in C and hold the GIL.
     """
@@ -77,7 +80,10 @@ def _listen_for_stack_request(marker: FileIO) -> None:
 if sys.platform == "win32":
 
     def _stack_event(marker_path: str) -> object:
-        """Return a marker file's event. The process that asks first makes it for both."""
+        """Return the Windows event that asks the process with this marker file for its stack.
+
+        The referee and the bot both call this, and the first to do so creates the event.
+        """
         import ctypes
         from ctypes.wintypes import HANDLE
 
@@ -95,6 +101,7 @@ def prepare() -> None:
 
 
 def serve(rules: Rules, marker_file: int) -> None:
+    """Answer the referee until it has no more requests. At SIGINT, exit as a shell reports it."""
     try:
         _serve(rules, marker_file)
     except Interrupt:
@@ -111,6 +118,7 @@ def _raise_if_interrupted(error: BaseException) -> None:
 
 
 def _serve(rules: Rules, marker_file: int) -> None:
+    """Load the bot that the first request names, then answer each request on standard input."""
     # Move the protocol out of the way: `input` finds nothing, and all output goes to the log.
     requests = BufferedReader(FileIO(os.dup(0), "r"))
     replies = FileIO(os.dup(1), "w")
@@ -128,6 +136,7 @@ def _serve(rules: Rules, marker_file: int) -> None:
 
 
 def _read(requests: BinaryIO, mapped: mmap.mmap) -> bytes:
+    """Read the next request: its length from the pipe, its bytes from there or from `mapped`."""
     length = int.from_bytes(requests.read(LENGTH.size), "little")
     if is_mapped(length, len(mapped)):
         return mapped[REQUEST_AT : REQUEST_AT + length]
@@ -135,6 +144,7 @@ def _read(requests: BinaryIO, mapped: mmap.mmap) -> bytes:
 
 
 def _reply(replies: FileIO, codes: bytes, notes: object) -> None:
+    """Flush what the bot has printed, then send the referee the moves in `codes` and the notes."""
     try:  # noqa: SIM105 (`suppress` would cost every message two calls.)
         sys.stdout.flush()
     except Exception:  # The bot may have closed or replaced it.

@@ -24,9 +24,11 @@ class _Refusal:
         self._prefixes = tuple(f"{package}." for package in packages)
 
     def refuses(self, module: str) -> bool:
+        """Whether a module is one of the withheld packages, or lies within one."""
         return f"{module}.".startswith(self._prefixes)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        """Raise `ClosedBook` at a withheld module, and leave any other to the next import hook."""
         if self.refuses(name):
             raise ClosedBook(
                 "this tournament gives a bot the game and the search API, but no built-in bot, "

@@ -72,7 +72,10 @@ def _fork_second(rules: Rules, inherited: tuple[int, ...]) -> socket.socket:
 
 
 def _preload(rules: Rules, preload_numpy: bool) -> None:
-    """Import Arena and libraries. A bot's own code must wait until its process is seeded."""
+    """Import Arena's modules, and NumPy if asked, so that forked processes need not.
+
+    No bot's code is imported here, since that must wait until its process is seeded.
+    """
     view_maker(rules, row_count(2))
     with suppress(ImportError):  # A sandbox may have a closed book.
         import_module("arena.strategies.solved")

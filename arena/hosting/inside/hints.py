@@ -21,6 +21,7 @@ def hint_for(error: BaseException) -> str:
 
 
 def _hint_for_name(name: str) -> str:
+    """Return a hint on what to write for a name that is not defined, or "" if there is none."""
     if name in _FROM_ARENA:
         return f". Write `from arena import {name}` at the top"
     if name in sys.stdlib_module_names or name == "arena":
@@ -33,6 +34,7 @@ def _hint_for_name(name: str) -> str:
 
 
 def _hint_for_attribute(owner: object, name: str) -> str:
+    """Return a hint for an attribute that a view, a keep or a tuple of keeps lacks, or else ""."""
     if isinstance(owner, View | Keep):
         public = [attribute for attribute in dir(owner) if not attribute.startswith("_")]
         known = [attribute for attribute in public if attribute != "of"]

@@ -21,6 +21,7 @@ _prctl = _libc.prctl
 
 
 def prctl(option: int, value: int) -> None:
+    """Set one of Linux's options for this process, from `man prctl`. Errors are ignored."""
     _prctl(option, value, 0, 0, 0)
 
 

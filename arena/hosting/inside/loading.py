@@ -39,9 +39,10 @@ class Workspace:
     """
 
     def __init__(self, location: str | type[Bot], folder: str = "", bytecode: bytes = b"") -> None:
-        """`location` is a name in `folder`, or else a module or a class.
+        """Note where a bot's code is. None of it is run yet.
 
-        `bytecode` is that of the submission's main file, if it has been compiled already.
+        `location` is a name in `folder`, or else a module or a class. `bytecode` is that of the
+        submission's main file, if it has been compiled already.
         """
         self.folder = folder
         self._location = location
@@ -127,7 +128,10 @@ class Workspace:
         ]
 
     def bot(self, own_name: str) -> type[Bot]:
-        """Return a bot that `bots` has listed before. The file is not checked again."""
+        """Run the source's code, and return its bot of this name. Raises `NoBot`.
+
+        A file is not checked again, since `bots` has checked it before.
+        """
         if self.folder:
             module = self._import(str(self._location))
             bots = self._offered(module)
@@ -143,6 +147,7 @@ class Workspace:
         return _listed(module) if hasattr(module, "arena_bots") else self._defined(module)
 
     def _import(self, location: str) -> ModuleType:
+        """Run the submission's main file as a module of the package `bots`, and return that."""
         # It may have a name such as `my.bot.py` or `Bot.PY`, which no import statement can find.
         stem = (location if self._is_package else location[:-3]).replace(".", "_")
         name = f"{_PACKAGE}.{stem}"
@@ -173,6 +178,7 @@ class Workspace:
         return bots
 
     def _why_no_bot(self, module: ModuleType, classes: dict[type, str]) -> str:
+        """Tell an author why a module gives no bot. `classes` maps its classes to their names."""
         for cls, name in classes.items():
             if is_bot(cls):
                 return f"{name} is private, as its name begins with an underscore"
@@ -201,10 +207,12 @@ def main_file(submission: str, is_package: bool) -> str:
 
 
 def is_bot(value: object) -> bool:
+    """Whether a value is a subclass of `Bot` that has no abstract method left."""
     return isinstance(value, type) and issubclass(value, Bot) and not value.__abstractmethods__
 
 
 def is_batched(bot: type[Bot]) -> bool:
+    """Whether a bot is a `BatchBot`. This finds out without importing NumPy."""
     batch = sys.modules.get("arena.game.batch_bot")  # Not imported means not inherited from.
     return batch is not None and issubclass(bot, batch.BatchBot)
 
@@ -301,6 +309,7 @@ def _type_of(parameter: inspect.Parameter) -> str:
 
 
 def _new_module(spec: ModuleSpec, package_folder: str | None) -> ModuleType:
+    """Make an empty module for a spec. With `package_folder`, it is a package in that folder."""
     module = ModuleType(spec.name)
     if package_folder:
         module.__path__ = spec.submodule_search_locations = [package_folder]
@@ -324,6 +333,7 @@ def _is_starter(module: ModuleType) -> bool:
 
 
 def _is_hook(module: ModuleType, name: str) -> bool:
+    """Whether this name in a module is a function that is marked as a plugin's hook."""
     value = getattr(module, name)
     return isinstance(value, FunctionType) and hasattr(value, "arena_impl")
 

@@ -50,7 +50,11 @@ def script_of(line: str) -> tuple[list[str], bool]:
 
 
 def capture_marks(line: str) -> list[str]:
-    """Return the marks for a `%%capture` cell's heading. Output without a name is not kept."""
+    """Turn the arguments of `%%capture` into marks, the words in a stored cell's heading.
+
+    They give the variable that gets the output, and the streams to capture. If no variable is
+    named, there are no marks.
+    """
     words = line.partition("#")[0].split()
     names = [word for word in words if word.isidentifier()]
     if not names:
@@ -61,7 +65,11 @@ def capture_marks(line: str) -> list[str]:
 
 @contextmanager
 def capturing(marks: list[str], names: dict[str, Any]) -> Iterator[None]:
-    """Put what a cell prints among the notebook's `names`, if it has `capture_marks`."""
+    """Capture what a cell prints within the block, as `%%capture` does, if its `marks` say so.
+
+    `marks` are the words of the cell's heading; see `capture_marks`. The output becomes a variable
+    among the notebook's `names`.
+    """
     stdout = io.StringIO()
     stderr = io.StringIO()
     with ExitStack() as undo:

@@ -67,7 +67,10 @@ class _Shell:
     """
 
     def __init__(self, names: dict[str, Any], passed_over: list[str], not_run: list[str]) -> None:
-        """All that is skipped goes in `passed_over`. Magics and shell lines go in `not_run` too."""
+        """Make a shell whose cells have `names` as their globals.
+
+        All that is skipped is added to `passed_over`. Magics and shell lines go in `not_run` too.
+        """
         self._names = names
         self._future_flags = 0
         self._passed_over = passed_over
@@ -77,6 +80,10 @@ class _Shell:
         names["__builtins__"] = vars(builtins) | given | self._guard.helpers
 
     def run_notebook(self, path: str) -> None:
+        """Run the cells of the notebook at `path`, which are stored as Python in `path`.py.
+
+        The words after the number in a cell's heading are its marks, which say how to run it.
+        """
         with open(f"{path}.py", encoding="utf-8") as file:
             _, *parts = re.split(rf"(?m)^{HEADING}(\d+)((?: \S+)*)\n", file.read())
         for number, words, code in zip(parts[::3], parts[1::3], parts[2::3]):
@@ -92,6 +99,7 @@ class _Shell:
     getoutput = staticmethod(unavailable("A shell command"))
 
     def system(self, command: str) -> None:
+        """Record that a `!command` line is not run. IPython would give it to a shell."""
         self._tell_not_run(f"!{command}: shell lines are not run")
 
     def rewrite(self, name: str) -> None:
@@ -102,6 +110,10 @@ class _Shell:
         raise RuntimeError(f"%%writefile cannot change {name} after an earlier cell has used it")
 
     def run_line_magic(self, name: str, line: str) -> None:
+        """Carry out a `%name` line if Arena can, and otherwise record that it is not run.
+
+        A magic that cannot change the bot, such as `%matplotlib`, is skipped in silence.
+        """
         if name == "run":  # Earlier imports stored this, and their scripts get no arguments.
             words = words_of(line)
             file = next((word for word in words if not word.startswith("-")), "")
@@ -122,7 +134,10 @@ class _Shell:
         self._tell_not_run(f"a %%{name} cell is not run")
 
     def run_script(self, line: str) -> None:
-        """Do as `%run` does. An import writes this call in its place."""
+        """Run the script of a `%run` line with its arguments, as IPython does.
+
+        `arena import` writes a call of this method in place of the line.
+        """
         arguments, shares_names = script_of(line)
         earlier = sys.argv
         sys.argv = arguments
@@ -132,9 +147,10 @@ class _Shell:
             sys.argv = earlier
 
     def _run_file(self, name: str, shares_names: bool, may_exit: bool) -> None:
-        """Run a script or a notebook.
+        """Run a script or a notebook for `%run`, and give this notebook the names that it sets.
 
-        A script has names of its own, which the notebook then gets.
+        A script sees this notebook's names only with `shares_names`. With `may_exit`, it may end by
+        `sys.exit(0)`.
         """
         if not name.lower().endswith((".py", ".ipynb")):
             name += ".py"
@@ -177,6 +193,10 @@ class _Shell:
             )
 
     def _run(self, code: str, name: str, is_meant_to_fail: bool = False) -> None:
+        """Run a cell's code, passing over the statements that fail harmlessly.
+
+        `name` is what tracebacks show in place of a file's name.
+        """
         linecache.cache[name] = len(code), None, code.splitlines(keepends=True), name
         tree = ast.parse(code, name)
         _pretend_to_be_main(tree)
@@ -190,6 +210,7 @@ class _Shell:
         exec(compile(tree, name, "exec", self._future_flags, dont_inherit=True), self._names)
 
     def _tell_not_run(self, what: str) -> None:
+        """Record that a magic or a shell line was not run, which may explain a later error."""
         self._tell(what)
         self._not_run.append(self._passed_over[-1])
 

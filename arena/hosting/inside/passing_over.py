@@ -41,7 +41,7 @@ class Guard:
     """Wraps a notebook's statements in handlers, which pass over those that fail harmlessly."""
 
     def __init__(self, names: dict[str, Any], tell: Callable[[str], None]) -> None:
-        """`names` are the notebook's. `tell` hears of each statement that is passed over."""
+        """Guard a notebook whose globals are `names`. `tell` hears of all that is passed over."""
         self._names = names
         self._tell = tell
         self._statements: list[Any] = []
@@ -68,6 +68,10 @@ class Guard:
         return block
 
     def _guarded_statement(self, node: ast.stmt, is_meant_to_fail: bool) -> Any:
+        """Return the statement in a `try` whose handler asks `_passes_over`, if it is simple.
+
+        An `if`, a `for` or a `with` gets its inner statements wrapped. Any other stays as it is.
+        """
         if isinstance(node, ast.If | ast.For | ast.With):
             return self.guarded(node, is_meant_to_fail)
         if not isinstance(node, _SIMPLE):
@@ -100,6 +104,7 @@ class Guard:
         return True
 
     def _may_pass_over(self, node: ast.stmt, error: BaseException) -> bool:
+        """Whether a statement that raised this error can be left out without changing the bot."""
         if isinstance(node, ast.Import | ast.ImportFrom):
             return _is_missing(node, error)
         if isinstance(node, ast.Assert | ast.Raise):
@@ -143,8 +148,10 @@ class Guard:
                 yield from self._runnable_calls(child)
 
     def _is_harmless(self, call: ast.Call, sets_a_name: bool) -> bool:
-        """Whether a call is of a harmless builtin, or of a module's function for the sake of its
-        value.
+        """Whether a call can be left out without changing anything.
+
+        That holds for most builtins, and for a module's function if the statement `sets_a_name`,
+        since it is then taken to be called only for its value.
         """
         root = _dotted(call.func).partition(".")[0]
         if root in self._names:
@@ -213,6 +220,7 @@ def _is_missing(node: ast.Import | ast.ImportFrom, error: BaseException) -> bool
 
 
 def _names_set_by(node: ast.stmt) -> set[str]:
+    """Return the names that an import or an assignment sets. The name `_` does not count."""
     if isinstance(node, ast.Import | ast.ImportFrom):
         return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
     names = set()

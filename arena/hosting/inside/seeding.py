@@ -41,6 +41,7 @@ class _SeedOnImport:
         self._words = words
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Find `numpy.random` as usual, but have it seeded once loaded. Ignore other modules."""
         if name != "numpy.random":
             return None
         spec = PathFinder.find_spec(name, path)

@@ -56,5 +56,6 @@ def take_order(
 
 
 def reply_of(codes: bytes, notes: object) -> bytes:
+    """Return a reply as it is sent: its header, the moves in `codes`, and any notes as JSON."""
     text = json.dumps(notes, default=vars).encode() if notes else b""
     return REPLY.pack(MAGIC, len(codes), len(text)) + codes + text

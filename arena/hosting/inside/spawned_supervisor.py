@@ -9,6 +9,10 @@ from arena.hosting.inside.program_names import find_program
 
 
 def main() -> None:
+    """Run the bot that the argument describes, until it or the referee ends.
+
+    Then kill all that the bot started, and exit with the bot's status.
+    """
     import psutil
 
     referee_pid, cwd, command, memory_bytes, shares_files = json.loads(sys.argv[1])

@@ -26,7 +26,11 @@ SCRATCH = ("/tmp", "/dev/shm")
 
 
 def serve(control: socket.socket, rules: Rules, sandboxed: bool) -> NoReturn:
-    """Fork a bot for each order. After the word to stop it, answer with how the bot ended."""
+    """Fork a bot for each order that comes on `control`, one at a time, until that closes.
+
+    When the referee says to stop a bot, the answer is its exit status, its CPU time, and whether
+    this supervisor is fit for another bot.
+    """
     try:
         control.set_inheritable(False)
         linux.prctl(linux.SUBREAPER, 1)  # Orphans become our children, however they hide.
@@ -59,7 +63,10 @@ def serve(control: socket.socket, rules: Rules, sandboxed: bool) -> NoReturn:
 
 
 def lock_down(user: int | None) -> None:
-    """Make this the first process of a sandbox. `user` is the one to become, if we are root."""
+    """Protect a sandbox's first process from its bots, and limit their processes and file sizes.
+
+    `user` is the one to become, if we are root.
+    """
     if user is not None:  # Root is exempt from the limit on processes, even with no capabilities.
         linux.become_user(user)
     linux.prctl(linux.DUMPABLE, 0)  # A bot cannot trace us or write to our memory.
@@ -80,6 +87,7 @@ def _become_bot(order: bytes, fds: list[int], rules: Rules, sandboxed: bool) -> 
             linux.prctl(linux.DUMPABLE, 1)
         elif shares_files:
             linux.obey_file_modes()
+        # The bot gets signal 9, SIGKILL, if its supervisor dies.
         linux.prctl(linux.PDEATHSIG, 9)
         with suppress(ValueError):  # A lower limit is in force already.
             resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
@@ -98,6 +106,7 @@ def _become_bot(order: bytes, fds: list[int], rules: Rules, sandboxed: bool) -> 
 
 
 def _execute(command: tuple[str, ...]) -> NoReturn:
+    """Replace this process with a program, or else print why that failed and exit with 127."""
     try:
         os.execvp(command[0], command)
     except OSError as error:
@@ -106,7 +115,10 @@ def _execute(command: tuple[str, ...]) -> NoReturn:
 
 
 def _hear_stop(pid: int, control: socket.socket) -> bytes:
-    """Take the referee's word for how to stop the bot, and give the bot the moment that it asks."""
+    """Read and return the referee's word for how to stop the bot: `kill`, `wait` or `abort`.
+
+    After `wait` or `abort`, the bot gets a moment to die by itself.
+    """
     stop = b""
     with suppress(ConnectionError):
         stop = control.recv(8)
@@ -120,6 +132,7 @@ def _hear_stop(pid: int, control: socket.socket) -> bytes:
 
 
 def _has_died(pid: int) -> bool:
+    """Whether a child process has ended. Its exit status is left to be collected later."""
     return os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
 
@@ -148,6 +161,7 @@ def _end_all(pid: int, sandboxed: bool) -> tuple[int | None, float]:
 
 
 def _children() -> list[int]:
+    """Return the ids of this process's children, which include the orphans that a bot left."""
     try:
         listing = Path(f"/proc/self/task/{os.getpid()}/children").read_text()
     except OSError:  # A kernel built without that file.

@@ -153,6 +153,7 @@ def tidy(text: str, folder: str) -> str:
 
 
 def _unescape(escape: re.Match[str]) -> str:
+    """Return the character that a matched hexadecimal escape stands for, or else its text."""
     with suppress(ValueError):
         return chr(int(escape[1] or escape[2], 16))
     return escape[0]

@@ -58,7 +58,7 @@ class Seat(ABC):
             self._catch_up(referee, seats, over[start : start + _GAMES_A_MESSAGE], None)
 
     def watch_returns(self) -> None:  # noqa: B027
-        """Have a loaded Python bot's illegal moves placed at the `return` that made them."""
+        """Have a loaded Python bot report an illegal move with the line of its `return`."""
 
     def printed(self) -> str:
         """Return what the bot has printed since the last call. That is then left out of the log."""
@@ -72,15 +72,21 @@ class Seat(ABC):
     def _catch_up(
         self, referee: Referee, seats: Array, games: Array, waiting: Array | None
     ) -> None:
+        """Tell the bot whatever it has not yet heard of these games.
+
+        The games are all `waiting` at these positions, or else all over.
+        """
         observations = self._observer.untold(referee, seats, games, waiting)
         if observations.size:
             self._tell(observations)
 
     @abstractmethod
-    def _decide(self, positions: Array) -> tuple[bytes, Forfeits]: ...
+    def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
+        """Return the bot's move for each position, and the reasons for any forfeits."""
 
     @abstractmethod
-    def _forget(self, games: Sequence[int]) -> None: ...
+    def _forget(self, games: Sequence[int]) -> None:
+        """Make the bot treat these games as new ones from now on."""
 
     def _tell(self, observations: Array) -> None:  # noqa: B027
         """Pass observations on to the bot. `game.observed` describes them."""
@@ -121,4 +127,5 @@ class RemoteSeat(Seat):
         self._link.check_pool()
 
     @abstractmethod
-    def _handshake(self, link: Link) -> None: ...
+    def _handshake(self, link: Link) -> None:
+        """Tell a newly started bot what it is to play, and wait until it is ready."""

@@ -18,6 +18,7 @@ def plays_in_arrays(entrant: Entrant) -> bool:
 
     Such a bot plays in the referee's own process. A subclass of it does not.
     """
+    # The arrays hold floats, which are exact for whole numbers only up to 2**53.
     return entrant.source.built_in and all(
         type(value) in (int, float) and abs(value) < 2**53 for value in entrant.params.values()
     )
@@ -43,11 +44,13 @@ class BuiltInSeat(Seat):
         return moves.tobytes(), []
 
     def _forget(self, games: Sequence[int]) -> None:
+        """Drop these games' generators, so that the new games in their places get new seeds."""
         self._restarts.update(games)
         for game in self._rngs.keys() & games:
             del self._rngs[game]
 
     def _rng(self, game: int) -> random.Random:
+        """Return the bot's random generator for a game, seeded as `Bot.rng` would be."""
         if game not in self._rngs:
             self._rngs[game] = random.Random(self._order.game_seed(game, self._restarts[game]))
         return self._rngs[game]

@@ -37,6 +37,7 @@ class _KeptOutput(io.StringIO):
         self._is_debugged = False
 
     def write(self, text: str) -> int:
+        """Keep printed text, up to a limit. Once a debugger prints, show all of it instead."""
         if not self._is_debugged and _is_in_debugger():
             self._is_debugged = True
             text = self.getvalue() + text
@@ -49,6 +50,7 @@ class _KeptOutput(io.StringIO):
 
 
 def _is_in_debugger() -> bool:
+    """Whether this call comes from within Python's debugger."""
     stack = walk_stack(sys._getframe())
     return any(frame.f_globals.get("__name__") == "bdb" for frame, _ in stack)
 
@@ -63,6 +65,10 @@ class LocalSeat(Seat):
         self._kept: _KeptOutput | None = None
 
     def printed(self) -> str:
+        """Return what the bot has printed since the last call.
+
+        Its output is kept only from the first call on. Until then it goes to standard error.
+        """
         kept = self._kept
         self._kept = _KeptOutput()
         return kept.getvalue() if kept else ""
@@ -84,6 +90,7 @@ class LocalSeat(Seat):
         self._answer(observe_request(observations))
 
     def _answer(self, request: bytes) -> tuple[bytes, Forfeits]:
+        """Have the bot answer a request, with its files importable and its time counted."""
         began = time.thread_time()
         output = self._kept or sys.stderr
         with (
@@ -110,6 +117,7 @@ def describe_here(source: Source, folders: Folders) -> list[BotInfo]:
 
 @contextmanager
 def _workspace(source: Source, folders: Folders) -> Iterator[Workspace]:
+    """Yield the workspace to import a source from, with a folder of its files if it has any."""
     if not source.in_folder:
         yield Workspace(source.bot_class or source.location)
         return
@@ -123,7 +131,7 @@ def _workspace(source: Source, folders: Folders) -> Iterator[Workspace]:
 
 @contextmanager
 def _active(workspace: Workspace, source: Source) -> Iterator[None]:
-    """Make a bot's files importable, and close the book if its source calls for that."""
+    """Make a bot's files importable in the block, and hide what `closed_book` withholds from it."""
     with (
         closed_book(plugin_packages()) if source.closed_book else nullcontext(),
         workspace.active(),

@@ -27,6 +27,7 @@ _FIELDS = (
 
 class ProgramSeat(RemoteSeat):
     def _forget(self, games: Sequence[int]) -> None:
+        """Give these games new ids, so that the program takes them for games it has not seen."""
         for game in games:
             self._ids[game] = _short_hash(self._ids[game])
 
@@ -36,6 +37,7 @@ class ProgramSeat(RemoteSeat):
         return [_short_hash(f"{self._spec.seed}/{n}") for n in range(self._spec.games)]
 
     def _handshake(self, link: Link) -> None:
+        """Send the program `start`, and wait for its `ready`, which says whether it observes."""
         spec = self._spec
         start = {
             "type": "start",
@@ -50,6 +52,7 @@ class ProgramSeat(RemoteSeat):
         self._observes = ready.get("observe") is True
 
     def _tell(self, observations: Array) -> None:
+        """Send the program these observations as events, and wait until it has taken them in."""
         link = self._link
         assert link
         events = events_in(by_column(observations), self._spec.rules, self._spec.players)
@@ -59,6 +62,7 @@ class ProgramSeat(RemoteSeat):
         link.exchange(request, take, link.limits.call_seconds(len(told)))
 
     def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
+        """Ask the program for a move at each position. Return the moves, and why any forfeit."""
         link = self._link
         assert link
         games = positions[moves.GAME].tolist()
@@ -81,6 +85,7 @@ class ProgramSeat(RemoteSeat):
         return bytes(codes), forfeits
 
     def _illegal(self, why: str) -> Fault:
+        """Return the fault for an illegal move of this program's."""
         return Fault(ILLEGAL_MOVE, why[:MAX_MESSAGE], file=self._spec.entrant.source.location)
 
 
@@ -126,6 +131,7 @@ def _encode(view: View, answer: Any) -> int:
 
 
 def _line(message: dict[str, Any]) -> bytes:
+    """Return a message as the protocol sends it: one line of JSON."""
     return json.dumps(message, separators=(",", ":")).encode() + b"\n"
 
 

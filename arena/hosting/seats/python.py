@@ -57,6 +57,7 @@ class PythonSeat(RemoteSeat):
         self._batched = spec.entrant.info.batched
 
     def _handshake(self, link: Link) -> None:
+        """Send the bot's process its order to play, and wait until the bot has loaded."""
         source = self._spec.entrant.source
         bytecode = self._bytecode(source, link.folder) if source.in_folder else b""
         _give_order(link, source, bytecode, tuple(self._spec.order()), link.limits.load_seconds)
@@ -87,6 +88,10 @@ class PythonSeat(RemoteSeat):
         _exchange(self._link, forget_request(games), self._link.limits.move_seconds)
 
     def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
+        """Ask the bot's process for a move at each position. Return the moves, and why any forfeit.
+
+        The reply is not trusted: one that does not fit the request raises `BotProcessFailed`.
+        """
         link = self._link
         assert link
         count = positions.shape[1]
@@ -114,6 +119,7 @@ def _first_throws(rules: Rules, games: int) -> Array:
     positions = np.zeros((moves.row_count(2), games), np.int32)
     positions[moves.GAME] = range(games)
     positions[moves.ROUND] = 1
+    # Neighbours in the list are much alike, so only every 37th is taken.
     positions[moves.THROW] = np.resize(throws[::37], games)
     return positions
 
@@ -190,6 +196,7 @@ def _exchange(
 
 
 def _read(notes: bytes, kind: type[Notes]) -> Notes:
+    """Parse the JSON notes of a reply as this type. Raises `BotProcessFailed` if that fails."""
     try:
         return msgspec.convert(json.loads(notes), kind)
     except (ValueError, msgspec.ValidationError, RecursionError):
@@ -197,7 +204,10 @@ def _read(notes: bytes, kind: type[Notes]) -> Notes:
 
 
 def _checked(fault: Fault, link: Link) -> Fault:
-    """Cut a fault that a bot's process reported to size. Refuse the kinds that only we can find."""
+    """Return a fault that a bot's process reported, with its texts cut to a safe length.
+
+    Raises `BotProcessFailed` at a kind that only the referee can find, such as a timeout.
+    """
     if fault.kind not in (faults.EXCEPTION, faults.ILLEGAL_MOVE, faults.MEMORY, faults.KILLED):
         raise BotProcessFailed(_RUBBISH)
     # A bot's own `MemoryError` does not say that a limit caused it.

@@ -91,6 +91,7 @@ def _zipped(name: str, data: bytes) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         entry = zipfile.ZipInfo(name)
+        # This means Unix. The default differs on Windows, and would change the archive's bytes.
         entry.create_system = 3
         archive.writestr(entry, data)
     return packed.getvalue()

@@ -67,6 +67,7 @@ def files_of(snapshot: Snapshot, digest: str) -> Files:
 
 
 def _read(path: Path, at: int, count: int) -> bytes:
+    """Return up to `count` bytes of a file, from the place `at` on."""
     with path.open("rb") as file:
         file.seek(at)
         return file.read(count)

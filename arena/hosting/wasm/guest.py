@@ -42,16 +42,17 @@ class Guest:
         stopped: Event,
         closed_book: bool,
     ) -> GuestLink:
+        """Return the link to a bot with these files. Its instance is made at the first request."""
         arena_files = self._closed_book if closed_book else self._open_book
         new_instance = partial(Instance, self._built, (files, arena_files), limits.memory_mb, seed)
         return GuestLink(new_instance, pickled(asdict(rules)), limits, stopped)
 
     @cached_property
     def runtime(self) -> str:
-        """Name this guest's runtime. Two guests of the same runtime give the same results.
+        """Return a name for this build of the guest. Builds with one name give the same results.
 
-        The name covers the fuel of a small task, so that builds which differ after all are told
-        apart.
+        The name covers the tools, the sources and the fuel of a small task, so that builds which
+        differ after all are told apart.
         """
         instance = Instance(self._built, (), 128, "")
         answer = instance.serve(PROBE, b"")
@@ -63,4 +64,5 @@ class Guest:
 
 @cache
 def guest_in(folder: Path) -> Guest:
+    """Return the guest that is built in this folder. A process loads it only once."""
     return Guest(folder)

@@ -41,6 +41,10 @@ class Instance:
     def __init__(
         self, guest: "BuiltGuest", files: Sequence[Files], memory_mb: int, seed: str
     ) -> None:
+        """Start an instance that can read only `files` and the standard library.
+
+        `seed` decides the random bytes that it is given.
+        """
         self.on_move: Callable[[int], bool] = lambda _: False
         """This hears of each move that begins, and says whether to trace it."""
         self.on_print: Callable[[bytes], None] = lambda _: None
@@ -72,7 +76,7 @@ class Instance:
 
     @property
     def used(self) -> int:
-        """Return the fuel that it has used so far."""
+        """Return the fuel that the instance has used so far."""
         return self._fuel_given - self._store.get_fuel()
 
     @property
@@ -80,7 +84,7 @@ class Instance:
         return not self._store.get_fuel()
 
     def refuel(self, fuel: int) -> None:
-        """Let it use this much fuel from now on, whatever it had left."""
+        """Let the instance use this much fuel from now on, whatever it had left."""
         self._fuel_given = self.used + max(fuel, 0)
         self._store.set_fuel(max(fuel, 0))
 
@@ -108,17 +112,22 @@ class Instance:
             raise WasmtimeError("out of fuel")
 
     def ask(self, word: str, text: str) -> str:
-        """Answer one of the guest's own questions. A bot may send rubbish, which gets ""."""
+        """Answer a call from the guest, and charge fuel for it. `word` says what the guest wants.
+
+        A bot may send rubbish, which gets an empty answer.
+        """
         answer = ""
         with suppress(
             ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError
         ):
             answer = self._answer(word, text[:_MAX_TEXT])
+        # The link's `on_move` settles the fuel for the start of a move.
         if word != "move":
             self.charge(len(text) + len(answer))
         return answer
 
     def _answer(self, word: str, text: str) -> str:
+        """Do what the guest asks by `word`, and return the answer, or "" if there is none."""
         if word == "move":
             return "trace" if self.on_move(int(text)) else ""
         if word == "print":
@@ -138,6 +147,7 @@ class Instance:
         return ""
 
     def _sleep(self, seconds: float) -> None:
+        """Move the instance's clock on without waiting, and trap if it has slept too long."""
         if seconds > 0:
             self.asleep += seconds
             if self.asleep > self.may_sleep:
@@ -160,6 +170,10 @@ class Instance:
         return listing.encode(errors="surrogateescape").decode("latin-1")
 
     def _read(self, path: str, at: int, count: int) -> str:
+        """Return up to `count` bytes of a file from `at` on, as text with a character for each.
+
+        A request that is out of bounds gets an empty text.
+        """
         file = self._file(path)
         if file and 0 <= at < file.size and 0 < count <= 2**20:
             return file.read(at, count).decode("latin-1")
@@ -177,10 +191,12 @@ class Instance:
         return self.used * 10**9 // FUEL_A_SECOND + int(self.asleep * 10**9)
 
     def date(self) -> object:
+        """Return the instance's wall clock, which starts at the same date in every instance."""
         seconds, rest = divmod(self.now(), 10**9)
         return SimpleNamespace(seconds=_EPOCH + seconds, nanoseconds=rest)
 
     def random_bytes(self, count: int) -> bytes:
+        """Return random bytes for the guest, which follow from the instance's seed."""
         self.charge(1000 * count)  # The bindings copy them one by one.
         return self._random.randbytes(count)
 
@@ -190,10 +206,12 @@ class Instance:
         raise WasmtimeError("asleep")
 
     def exit(self, *_: object) -> NoReturn:
+        """Stop the instance because its Python has called `exit`, and note that as the cause."""
         self.crash = "ended its Python"
         raise WasmtimeError("exit")
 
     def refuse(self, *_: object) -> object:
+        """Answer the guest's request for a socket with the system's error for a denial."""
         self.charge()
         return "access-denied"
 
@@ -206,6 +224,7 @@ class Instance:
         return SimpleNamespace(seconds=0, nanoseconds=1)
 
     def empty_list(self) -> list[object]:
+        """Answer that the guest has no environment variables, arguments or open folders."""
         self.charge()
         return []
 
@@ -243,6 +262,7 @@ class BuiltGuest:
     """Holds the loaded guest, ready to make instances from. Threads may share it."""
 
     def __init__(self, folder: Path) -> None:
+        """Load the guest that is built in this folder, and link it to the host's functions."""
         self.engine = new_engine()
         self.library = library_in(folder)
         if sys.platform == "win32":  # A mapped file could not be replaced, and Wine cannot map it.

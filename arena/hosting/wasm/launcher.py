@@ -47,6 +47,7 @@ class WasmLauncher(Launcher):
         self._guest()
 
     def _describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
+        """List a source's bots. Those of the bots folder are loaded, and tried, in an instance."""
         if not source.in_folder:
             return super()._describe(source, preload_numpy)
         bots = describe_through(self._start_instance(source, ""), source, self.describe_seconds)
@@ -56,7 +57,10 @@ class WasmLauncher(Launcher):
         return bots
 
     def _check_imports(self, source: Source, bot: BotInfo) -> None:
-        """Ask a bot for a few moves, since it may import what wasm lacks only when it plays."""
+        """Raise `BotProcessFailed` if a bot imports what wasm lacks during a few trial moves.
+
+        Loading is not enough to tell, since a bot may import only when it plays.
+        """
         entrant = Entrant(bot.name, source, bot)
         spec = SeatSpec(entrant, self.hosting.rules, players=2, games=8, seed="trial")
         for fault in self._guest_seat(spec).try_out():
@@ -64,6 +68,7 @@ class WasmLauncher(Launcher):
                 raise BotProcessFailed(fault)
 
     def _start(self, source: Source, preload_numpy: bool, key: SandboxKey | None) -> Channel:
+        """Start a process for a plugin's bot. Nothing in the bots folder may have one."""
         if source.in_folder:
             raise InputError(
                 f"{source.location} is a program, and isolation wasm runs only Python bots."
@@ -81,6 +86,7 @@ class WasmLauncher(Launcher):
         )
 
     def _guest(self) -> "Guest":
+        """Return the guest, Python in WebAssembly, which is built first if the cache lacks it."""
         from arena.hosting.wasm.guest import guest_in  # It needs the extra [wasm].
 
         with self._lock:

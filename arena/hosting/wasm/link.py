@@ -70,6 +70,7 @@ class _Run:
             self.loading = instance.used, instance.asleep
 
         def begin_move(game: int) -> bool:
+            """Give a move that begins its own fuel, and return whether to trace its lines."""
             # A bot can claim that a move begins, so only those that were asked for get fuel.
             if request.way == QUICK or self.moves >= last_move:
                 instance.charge()
@@ -90,7 +91,7 @@ class _Run:
         return instance.serve(request.way, request.data)
 
     def _allow(self, request: _Request, seconds: float) -> None:
-        """Give the instance fuel and sleep for `seconds`, or what is left of its pool if less."""
+        """Give the instance fuel and sleep for `seconds`, or what is left for all games if less."""
         instance = self.instance
         loading_fuel, loading_sleep = self.loading or (0, 0.0)
         move_fuel = seconds * FUEL_A_SECOND
@@ -129,6 +130,7 @@ class GuestLink(Link):
         self._way = QUICK
 
     def exchange(self, request: bytes, take: Take[Reply], seconds: float, moves: int = 0) -> Reply:
+        """Have the instance answer a request, or end it and raise `BotProcessFailed`."""
         asked = _Request(request[LENGTH.size :], seconds, moves, self._pool, self._way)
         try:
             if asked.way == QUICK and self._may_run_here:
@@ -156,7 +158,10 @@ class GuestLink(Link):
         return self._seconds
 
     def _answer_in_thread(self, request: _Request) -> bytes:
-        """Answer in a thread that can be left behind, since nothing can interrupt an instance."""
+        """Return the bot's reply, worked out in a thread of its own.
+
+        Nothing can interrupt an instance, but the thread can be left behind if the run is stopped.
+        """
         answer: Future[bytes] = Future()
 
         def work() -> None:
@@ -216,7 +221,10 @@ class GuestLink(Link):
         return run
 
     def _failure(self, run: _Run, request: _Request) -> BotProcessFailed:
-        """Say why a watched instance died, and at which line if that can be found in time."""
+        """Return the error that says why an instance died while its moves were watched.
+
+        It has the bot's line, if that can be found in time.
+        """
         instance = run.instance
         asleep = instance.asleep > instance.may_sleep
         fault = Fault(CRASH, instance.crash)

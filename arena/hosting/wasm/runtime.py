@@ -53,6 +53,7 @@ _SOURCES = {
 
 
 def is_installed() -> bool:
+    """Whether the packages that isolation `wasm` needs, wasmtime and componentize-py, are there."""
     with suppress(PackageNotFoundError):
         return bool(tools())
     return False
@@ -112,6 +113,7 @@ def own_source(name: Path) -> bytes:
 
 
 def new_engine() -> "Engine":
+    """Make a wasmtime engine that counts fuel, and computes the same on every processor."""
     from wasmtime import Config, Engine, _ffi
 
     config = Config()
@@ -131,6 +133,10 @@ def built_guest() -> Path:
 
 @cache
 def _built_in(home: Path) -> Path:
+    """Return the guest's folder within `home`, after building the guest if it is not whole.
+
+    The folder's name is a hash of the tools, the machine and the sources that it is built from.
+    """
     builders = [
         own_source(Path("arena/hosting/wasm", name)) for name in ("building.py", "runtime.py")
     ]
@@ -152,24 +158,27 @@ def _built_in(home: Path) -> Path:
 
 
 def _processor() -> str:
-    """Describe the processor.
+    """Describe this processor's instruction sets, for the name of the guest's folder.
 
-    Compiled code uses all that it has, and machines may share a cache.
+    Compiled code uses all of them, and different machines may share a cache.
     """
     return repr(numpy.show_config(mode="dicts")["SIMD Extensions"])
 
 
 def _checksum(folder: Path) -> str:
+    """Return a checksum of the compiled guest and its library in this folder."""
     return " ".join(str(zlib.crc32((folder / name).read_bytes())) for name in (COMPILED, LIBRARY))
 
 
 def _is_whole(folder: Path) -> bool:
+    """Whether a folder holds a built guest whose files still match their stored checksum."""
     with suppress(OSError, UnicodeError):
         return (folder / _CHECKSUM).read_text() == _checksum(folder)
     return False
 
 
 def _build(folder: Path) -> None:
+    """Build the guest into this folder, in a new process, and remove long unused guests."""
     note("Building Python for isolation wasm. It takes about half a minute, and is done only once.")
     for old in folder.parent.iterdir():
         if not old.is_dir():

@@ -14,6 +14,7 @@ _ROOTS = ["/python", "/world", "/0", "/bundled"]
 
 class _Loader(machinery.SourceFileLoader):
     def get_code(self, name: str | None) -> "Any":
+        """Compile the module from its source, without looking for cached bytecode or a date."""
         with io.FileIO(self.path) as file:
             source = file.read()
         return compile(source, self.path, "exec", dont_inherit=True)
@@ -22,6 +23,7 @@ class _Loader(machinery.SourceFileLoader):
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: "Any" = None, target: object = None) -> "Any":
+        """Find a module by trying to open each file that it could be, so no folder is listed."""
         last = name.rpartition(".")[2]
         for folder in path or _ROOTS:
             for file in (f"{folder}/{last}/__init__.py", f"{folder}/{last}.py"):

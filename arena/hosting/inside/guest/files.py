@@ -22,7 +22,7 @@ _cwd = "/"
 
 
 def install(ask: Callable[[str, str], str]) -> None:
-    """Replace Python's functions for files.
+    """Replace Python's functions for files with ones that read from the host through `ask`.
 
     This must happen before the import of any module that keeps them under names of its own.
     """
@@ -57,12 +57,14 @@ def _absolute(path: Any) -> str:
 
 
 def _failure(number: int, path: object) -> OSError:
+    """Return the `OSError` that the system would raise for this error number and path."""
     if hasattr(path, "__fspath__"):
         path = os.fspath(path)
     return OSError(number, os.strerror(number), path)
 
 
 def _refuse(path: object, *_: object, **__: object) -> NoReturn:
+    """Raise the error of a read-only file system. This stands in for every call that writes."""
     raise _failure(errno.EROFS, path)
 
 
@@ -75,6 +77,7 @@ def _size(path: Any) -> int:
 
 
 def _stat(path: Any, **_: object) -> os.stat_result:
+    """Stand in for `os.stat`. Everything is read-only, and has the same fixed date."""
     size = _size(path)
     identity = hash(_absolute(path))
     mode = stat.S_IFDIR | 0o555 if size < 0 else stat.S_IFREG | 0o444
@@ -83,6 +86,7 @@ def _stat(path: Any, **_: object) -> os.stat_result:
 
 
 def _access(path: Any, mode: int, **_: object) -> bool:
+    """Stand in for `os.access`: whatever exists may be used, but not written to."""
     return not mode & os.W_OK and os.path.exists(path)
 
 
@@ -99,6 +103,7 @@ def _chdir(path: Any) -> None:
 
 
 def _listdir(path: Any = ".") -> list[str]:
+    """Stand in for `os.listdir`, by asking the host for the folder's names."""
     listing = _ask("list", path_for_host(_folder(path)))  # A slash follows each name.
     return os.fsdecode(listing.encode("latin-1")).split("/")[:-1]
 
@@ -164,6 +169,7 @@ class _File(io.RawIOBase):
         return self._at
 
     def readinto(self, buffer: Any) -> int:
+        """Fill the buffer with the file's next bytes from the host, and return how many came."""
         wanted = f"{self._at} {min(len(buffer), _MAX_READ_BYTES)} {self._path}"
         data = _ask("read", wanted).encode("latin-1") if self._at < self._end else b""
         buffer[: len(data)] = data
@@ -181,6 +187,7 @@ def _open(
     closefd: bool = True,
     opener: object = None,
 ) -> Any:
+    """Stand in for the builtin `open`. It opens a file by its path, and only for reading."""
     if isinstance(file, int):
         raise _failure(errno.EBADF, file)
     if set(mode) & set("wax+"):
@@ -190,6 +197,7 @@ def _open(
 
 
 def _os_open(path: Any, flags: int, *_: object, **__: object) -> NoReturn:
+    """Stand in for `os.open`, which always fails here: raise the error that best says why."""
     if flags & (os.O_WRONLY | os.O_CREAT):
         _refuse(path)
     _size(path)
@@ -197,7 +205,10 @@ def _os_open(path: Any, flags: int, *_: object, **__: object) -> NoReturn:
 
 
 def _in_memory(connect: Any) -> Callable[..., Any]:
-    """Wrap SQLite's `connect` to load a copy into memory, as it cannot open a file by itself."""
+    """Wrap SQLite's `connect` so that it opens a copy of a database file in memory.
+
+    In the guest, SQLite cannot open a file by itself.
+    """
 
     def connect_to_copy(database: Any, *arguments: Any, **options: Any) -> Any:
         name = os.fsdecode(database)

@@ -45,10 +45,12 @@ class _Output(io.TextIOBase):
         return self
 
     def begin(self, is_quick: bool) -> None:
+        """Start on a new request, during which the bot may print `_MAX_PRINTED` characters."""
         self._room = _MAX_PRINTED
         self._is_quick = is_quick
 
     def write(self, text: str | bytes) -> int:
+        """Take printed text, as far as there is room. Send it now unless the request is quick."""
         if self._room > 0:
             part = text[: self._room]
             self._unsent.append(part if isinstance(part, str) else part.decode(errors="replace"))
@@ -58,6 +60,7 @@ class _Output(io.TextIOBase):
         return len(text)
 
     def send(self) -> None:
+        """Send the host whatever has been printed and not yet sent."""
         if self._unsent:
             text = "".join(self._unsent)
             self._unsent = []
@@ -71,10 +74,12 @@ class _Marker(list[int]):
         self._ask = ask
 
     def __setitem__(self, at: Any, game: Any) -> None:
+        """Tell the host that a move begins in this game, and trace its lines if the host asks."""
         if self._ask("move", str(game)):
             sys.settrace(self.trace)
 
     def trace(self, frame: FrameType, event: str, _: object) -> Any:
+        """Tell the host of each line that runs in the bot's own files. This is for `settrace`."""
         if not frame.f_code.co_filename.startswith(FOLDER):
             return None
         if event == "line":
@@ -84,7 +89,10 @@ class _Marker(list[int]):
 
 class Guest:
     def __init__(self, ask: Callable[[str, str], str]) -> None:
-        """`ask` calls the host, with a word and a text. See `wasm.instance`."""
+        """Replace Python's streams, clocks, network and threads with the guest's own.
+
+        `ask` calls the host, with a word and a text. See `wasm.instance`.
+        """
         self._output = _Output(ask)
         self._marker = _Marker(ask)
         self._rules: Rules | None = None
@@ -94,7 +102,10 @@ class Guest:
         _refuse_network_and_threads()
 
     def serve(self, way: str, request: bytes) -> bytes:
-        """Answer a request. The first holds the rules, and the second the order."""
+        """Answer a request of the host's, and send the host what was printed meanwhile.
+
+        `way` is `QUICK`, `WATCHED` or `PROBE`.
+        """
         self._output.begin(way == QUICK)
         try:
             return self._reply(way, request)
@@ -102,6 +113,10 @@ class Guest:
             self._output.send()
 
     def _reply(self, way: str, request: bytes) -> bytes:
+        """Return the reply to a request, whose meaning depends on how many came before.
+
+        The first holds the rules, and the second the order to load a bot. The rest go to that bot.
+        """
         if self._answerer:
             self._answerer.marker = [NO_GAME] if way == QUICK else self._marker
             return reply_of(*self._answerer.answer(request))
@@ -110,6 +125,7 @@ class Guest:
         if self._rules is None:
             self._rules = Rules(**pickle.loads(request))
             return b""
+        # An order begins with the bot's location. One that is a folder is where the bot runs.
         location = os.path.join(FOLDER, os.fsdecode(pickle.loads(request)[0]))
         os.chdir(location if os.path.isdir(location) else FOLDER)
         self._marker[0] = NO_GAME

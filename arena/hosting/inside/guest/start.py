@@ -26,7 +26,7 @@ class _Struct:
     """Stands in for msgspec's `Struct`, which is written in C. It is the base of `Move`."""
 
     def __init_subclass__(cls, eq: bool = False, kw_only: bool = False) -> None:
-        """As in a struct, the annotated fields are what the class takes and what `case` matches."""
+        """Make the subclass a dataclass, to take and match its fields as a struct does."""
         dataclass(cls, eq=eq, kw_only=kw_only, repr=False)
 
 
