@@ -52,7 +52,7 @@ class Throw:
             return self._bust_words()
         if self.move == moves.WINNING_THROW:
             return _("six 1s win the game")
-        return describe(self.view, self.move) if self.decided else "forfeit"
+        return describe(self.view, self.move) if self.decided else _("forfeit")
 
     def _bust_words(self) -> str:
         lost = self.view.turn_points
@@ -62,10 +62,26 @@ class Throw:
         return words
 
     def ending(self) -> str:
-        """Describe what came of the throw, without naming the kept dice."""
+        """Tell what came of the throw as something past, without naming the kept dice."""
+        if self.move == moves.BUST:
+            return self._bust_ending()
+        if self.move == moves.WINNING_THROW:
+            return _("past|six 1s win the game")
         if not self.decided:
-            return self.words()
-        return describe_end(self.view, self.view.keeps[self.move // 2], self.move % 2 == 1)
+            return _("forfeit")
+        if self.ends_turn:
+            if self.banked > 0:
+                return _("banked {points}", points=self.banked)
+            return _("stopped for nothing")
+        left = self.view.keeps[self.move // 2].dice_left
+        return _("threw 1 die") if left == 1 else _("threw {n} dice", n=left)
+
+    def _bust_ending(self) -> str:
+        lost = self.view.turn_points
+        words = _("past|bust, losing {points}", points=lost) if lost else _("past|bust")
+        if self.banked:
+            words += _("past|; the third in a row costs {points}", points=-self.banked)
+        return words
 
 
 def describe(view: View, code: int) -> str:

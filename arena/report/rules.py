@@ -192,6 +192,8 @@ def name_of_rules(rules: Rules) -> str:
         return _("Danish rules")
     if preset == "simple":
         return _("Simple rules")
+    if preset == "kingdom-come":
+        return _("Kingdom-come rules")
     return _("{preset} rules", preset=preset.capitalize())
 
 

@@ -1,5 +1,7 @@
 """The score pad: it keeps the score of a game with real dice, and advises when it is asked."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -51,6 +53,8 @@ MAX_ENTRIES = 3000
 _QUESTIONS = ("advise", "chances", "scores")
 _REMEMBERED_TAPS = 100
 _TAP_ID_LENGTH = 32
+_LETTERS_ACROSS = 34
+"""So many letters fit across the score sheet on the narrowest phone."""
 _OPTIONAL_PARTS = (
     "correcting",
     "editing",
@@ -241,11 +245,18 @@ def _sheet(pad: ScorePad) -> list[tuple[list[int], list[Turn]]]:
     return rows[::-1]
 
 
+def _is_crowded(names: Sequence[str]) -> bool:
+    """Whether a phone is too narrow for a column for each player, if no word may be broken."""
+    columns = [re.split("[ -]", name) + ["+10,000"] for name in names]
+    return sum(max(map(len, words)) for words in columns) > _LETTERS_ACROSS
+
+
 def _page(token: str, stored: BrowserGame, problem: str = "", **shown: Any) -> str:
     pad = _pad(stored)
     now = visit()
     values: dict[str, Any] = dict.fromkeys(_OPTIONAL_PARTS)
     values["undoable"] = undoable(pad, stored.entries or [])
+    values["is_crowded"] = _is_crowded(pad.names)
     if pad.is_over:
         try:
             key = token, stored.shown, spoken.get()

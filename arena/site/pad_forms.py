@@ -175,6 +175,10 @@ def doubt(entry: Entry, before: ScorePad, after: ScorePad) -> str:
         doubts = _later_losses(after, before.turns[entry.turn :], after.turns[entry.turn + 1 :])
     else:
         doubts = []
+    is_amendment = isinstance(entry, Corrected | ForgottenBust)
+    if is_amendment and after.is_over and (before.throws or before.must_choose):
+        name = before.names[before.seat]
+        doubts.append(_("The game is then over, so {name}’s unfinished turn drops out.", name=name))
     return " ".join(doubts)
 
 
@@ -208,6 +212,20 @@ def _later_losses(pad: ScorePad, before: list[Turn], after: list[Turn]) -> list[
         if new.is_void and not old.is_void:
             details = {"name": pad.names[new.seat], "points": new.points, "round": new.round}
             doubts.append(_("Then {name}’s {points} in round {round} scores nothing.", **details))
-    if len(after) < len(before):
+    if dropped := before[len(after) :]:
+        turns = ", ".join(_turn_in_words(pad, turn) for turn in dropped)
         doubts.append(_("Then the game ends in round {round}.", round=pad.turns[-1].round))
+        if len(dropped) == 1:
+            doubts.append(_("This turn drops out: {turn}.", turn=turns))
+        else:
+            doubts.append(_("These turns drop out: {turns}.", turns=turns))
     return doubts
+
+
+def _turn_in_words(pad: ScorePad, turn: Turn) -> str:
+    name = pad.names[turn.seat]
+    if turn.points:
+        return _(
+            "{name}’s {points} in round {round}", name=name, points=turn.points, round=turn.round
+        )
+    return _("{name}’s bust in round {round}", name=name, round=turn.round)

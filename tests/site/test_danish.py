@@ -98,7 +98,7 @@ def test_no_page_for_players_has_a_text_that_is_not_marked(club, client, monkeyp
     for address in ("/play", "/play/0", "/advise?after=", "/rules", "/rules/sheet"):
         seen(address)
     seen(f"/rules?game={pad[8:]}")
-    assert words == {"English", "Farkle", "Kingdom", "come", "Zilch", "UTC"}
+    assert words == {"English", "Farkle", "Zilch", "UTC"}
 
 
 def test_the_language_follows_the_browser_until_one_is_chosen(club, client):
@@ -151,6 +151,12 @@ def test_refusals_are_in_danish(club, client):
         (web.get("/play", headers=DANISH | {"Host": "other.example"}), "svarer ikke på det navn"),
     ]:
         assert answer.status_code >= 400 and words in answer.text.rpartition("<main")[2]
+    missing = web.get("/nowhere", headers=DANISH).text.rpartition("<main")[2]
+    assert re.findall(r'href="./(\w+)">(\w+)<', missing) == [
+        ("play", "Spil"),
+        ("advise", "Blokken"),
+        ("rules", "Regler"),
+    ]
 
 
 @pytest.mark.parametrize("you", ["Du", "Dig"])
@@ -170,6 +176,46 @@ CUT_OFF = """() => [...document.querySelectorAll("body, body *")]
     .filter((each) => each.clientWidth && !each.matches("input, select, textarea, svg *"))
     .filter((each) => each.scrollWidth > each.clientWidth + 1 && !each.matches(".head, .notices"))
     .map((each) => each.outerHTML.slice(0, 80))"""
+BROKEN_WORDS = """(names) => names.flatMap((name) => {
+    const words = [...name.textContent.matchAll(/[^ -]+/g)].filter((word) => {
+        const letters = document.createRange();
+        letters.setStart(name.firstChild, word.index);
+        letters.setEnd(name.firstChild, word.index + word[0].length);
+        return letters.getClientRects().length > 1;
+    });
+    return words.map((word) => word[0]);
+})"""
+FAMILY = ["Mormor", "Mette", "Bedstemor Åse", "Søren-Christian", "Christoffer", "Ida", "Far", "Bo"]
+
+
+def is_above(page, upper, lower):
+    box = page.locator(upper).bounding_box()
+    return box["y"] + box["height"] <= page.locator(lower).bounding_box()["y"] + 1
+
+
+@pytest.mark.slow
+def test_up_to_eight_players_fit_the_pad_on_the_narrowest_phone(club, serve, phone):
+    club.tournament(rules="danish")
+    url = serve().url
+    phone.set_viewport_size({"width": 320, "height": 568})
+    for players in (4, 8):
+        phone.goto(f"{url}/advise?after=&lang=da")
+        for at, name in enumerate(FAMILY[:players], 1):
+            phone.get_by_label(f"Spiller {at}", exact=True).fill(name)
+        phone.get_by_role("button", name="Start spillet").tap()
+        expect(phone.locator("[value=write]")).to_be_in_viewport(ratio=1)
+        for points in [2500] * players + [3500]:
+            phone.locator("[name=points]").fill(str(points))
+            phone.locator("[value=write]").tap()
+        expect(phone.locator(".question")).to_be_visible()
+        assert is_above(phone, ".players", ".question")
+        assert phone.evaluate(CUT_OFF) == []
+        names = phone.locator(".players span, .paper thead th, .paper .player")
+        assert names.evaluate_all(BROKEN_WORDS) == []
+        keys = phone.locator("[data-key='1']")
+        place_of_keys = keys.bounding_box()
+        phone.locator("[data-answer=no]:not(.waits)").tap()
+        assert keys.bounding_box() == pytest.approx(place_of_keys, abs=1)
 
 
 @pytest.mark.slow
@@ -194,10 +240,10 @@ def test_nothing_is_cut_off_on_the_narrowest_phone(club, serve, phone):
     for points in (1000, 2000, 1500, 500):
         phone.locator("[name=points]").fill(str(points))
         phone.locator("[value=write]").tap()
-    expect(phone.locator("#result")).to_contain_text("Vinder: Bedstefar")
+    expect(phone.locator("#result")).to_contain_text("Bedstefar vandt")
     assert phone.evaluate(CUT_OFF) == []
 
-    game = new_game(Rules(), ["Bedstefar"], ["Timid", "Random"])
+    game = new_game(Rules(), ["You"], ["Timid", "Random"])
     game.key = bytes(16)
     board = Board(game)
     while not board.is_over:
@@ -208,6 +254,12 @@ def test_nothing_is_cut_off_on_the_narrowest_phone(club, serve, phone):
             board.throw()
     with Store(club.root / "results/arena.db") as store:
         phone.goto(f"{url}/play/{store.browser_games.add(board.stored)}")
+    expect(phone.locator(".status")).to_have_text(re.compile("^Du (skrev|fik|stoppede) "))
+    log = phone.locator(".turns").inner_text()
+    assert "Din tur i runde" in log and not re.search("slå |skriv ", log)
+    phone.locator(".again").evaluate("(replay) => replay.scrollIntoView()")
+    expect(phone.locator("#said")).to_have_text(re.compile("^Du (lagde|fik) "))
+    assert is_above(phone, "#said", ".controls")
     phone.get_by_role("button", name="Sidste slag").tap()
     expect(phone.get_by_role("button", name="Afspil", exact=True)).to_be_visible()
     assert phone.evaluate(CUT_OFF) == []

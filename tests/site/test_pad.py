@@ -63,6 +63,22 @@ def test_its_advice_is_that_of_the_command(club, client):
     assert pad.scores() == ["500", "1,000", "0"]
 
 
+def test_a_change_that_ends_the_game_sooner_names_the_turns_that_drop_out(club, client):
+    club.tournament(rules={"target": 2000, "entry": 0})
+    pad = Pad(client(), name=["Ann", "Bo", "Cy"])
+    for points in (500, 2000, 300, 700):
+        pad.send("write", points=points)
+    assert "This turn drops out: Ann’s 700 in round 2." in pad.send("forgotten", turn=2)
+
+    pad = Pad(client())
+    for action in ("write", "bust", "write", "bust"):
+        pad.send(action, points=500)
+    pad.send("throw", dice="123446")
+    asked = pad.send("write", turn=0, points=2000)
+    assert "These turns drop out: Ann’s 500 in round 2, Bo’s bust in round 2." in asked
+    assert "Ann’s unfinished turn drops out" in asked
+
+
 def test_slips_are_questioned_and_anything_can_be_put_right(club, client):
     club.tournament(rules={"entry": 1000})
     pad = Pad(client())

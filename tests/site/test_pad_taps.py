@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from arena.game.entries import Points
+from arena.game.entries import Corrected, Points
 from arena.store.store import Store
 from tests.site.flaky import ALL_FATES, Fate, FlakyProxy
 
@@ -133,14 +133,51 @@ def test_taps_that_come_before_the_answer_count_and_outlast_the_tab(table, phone
     expect(again.locator("[name=points]")).to_have_value("3")
 
 
-def test_a_double_tap_counts_once(table, phone):
+def test_two_quick_busts_both_count_but_a_double_tap_undoes_or_corrects_once(table, phone):
     tap(phone, "1", "00", "write", "2", "00", "write")
+    expected = [100, 200]
     for fate in (Fate.PASS, Fate.DELAY_ANSWER):
-        for value, turns in (("bust", (100, 200, 0)), ("undo", (100, 200))):
+        expected.append(0)
+        for value, turns in (("bust", [*expected, 0]), ("undo", expected)):
             phone.locator(f"[value={value}] >> visible=true").tap(trial=True)
             table.proxy.plan(fate)
             phone.evaluate(DOUBLE_TAP, f"[value={value}]")
             table.has(phone, *turns)
+
+    phone.locator("[name=turn][value='0']").tap()
+    expect(phone.locator(".phase")).to_contain_text("Correcting Ann’s turn")
+    phone.evaluate(DOUBLE_TAP, "[value=bust]")
+    expect_gains(phone, 0, 200, 0)
+    expect(phone.locator(".to-move span")).to_have_text("Bo")
+    assert table.entries()[len(expected) :] == [Corrected(0, 0)]
+
+
+def test_names_and_scores_that_are_not_saved_yet_survive_a_reload(table, phone):
+    tap(phone, "scores")
+    phone.get_by_label("Player 2", exact=True).fill("Bodil")
+    phone.get_by_label("Score of player 3").fill("1275")
+    phone.get_by_label("Player 3 is to throw").check()
+    phone.reload()
+    tap(phone, "set")
+    expect(phone.locator(".problem")).to_contain_text("1275 cannot be right")
+    phone.reload()
+    phone.get_by_label("Score of player 3").fill("1250")
+    tap(phone, "set")
+    expect_gains(phone, 0, 0, 250)
+    expect(phone.locator(".to-move span")).to_have_text("Cy")
+
+    tap(phone, "scores")
+    phone.get_by_label("Player 1", exact=True).fill("Dropped")
+    tap(phone, "cancel")
+    phone.reload()
+    tap(phone, "scores")
+    expect(phone.get_by_label("Player 1", exact=True)).to_have_value("Ann")
+    expect(phone.get_by_label("Player 2", exact=True)).to_have_value("Bodil")
+
+    phone.goto(f"{table.proxy.url}/advise?after=")
+    phone.get_by_label("Player 1", exact=True).fill("Dorte")
+    phone.reload()
+    expect(phone.get_by_label("Player 1", exact=True)).to_have_value("Dorte")
 
 
 def test_turns_wait_behind_a_question_and_go_to_the_right_players(table, phone):

@@ -32,7 +32,7 @@
       const stake = before + Math.max(packed.points[n], 0);
       const round = previous.round + Number(previous.endsTurn && seat <= previous.seat);
       const step = { ...previous, seat, round, move, dice, kept, earlier, stake, endsTurn: move !== "t", better: null, cost: 0 };
-      step.words = describe(move, dice, kept, before, packed.points[n], cup);
+      step.words = narrate(move, dice, kept, before, packed.points[n], cup);
       const gain = { b: stake, w: stake, x: packed.points[n] }[move] ?? 0;
       step.scores = previous.scores.map((score, other) => score + (other === seat ? gain : 0));
       step.entered = previous.entered.map((has, other) => has || (other === seat && gain > 0));
@@ -50,14 +50,23 @@
     return { ...packed, target, entry, absent, throws, empty: { ...start, dice: [], kept: [], earlier: [] } };
   }
 
-  // A move in the same words as in the terminal. `before` is what the turn held before the throw.
-  function describe(move, dice, kept, before, gained, cup) {
-    if (move === "f") return "forfeit";
-    if (move === "w") return _("six 1s win the game");
+  // A move that was made, in the same words as in the terminal. Danish tells it in the past tense.
+  // `before` is what the turn held before the throw.
+  function narrate(move, dice, kept, before, gained, cup) {
+    if (move === "f") return _("forfeit");
+    if (move === "w") return _("past|six 1s win the game");
     if (move === "x") {
-      const lost = before ? _("bust, losing {points}", { points: before }) : _("bust");
-      return gained ? lost + _("; the third in a row costs {points}", { points: -gained }) : lost;
+      const lost = before ? _("past|bust, losing {points}", { points: before }) : _("past|bust");
+      return gained ? lost + _("past|; the third in a row costs {points}", { points: -gained }) : lost;
     }
+    const left = dice.length - kept.length || cup;
+    const thrown = left === 1 ? _("past|throw 1 die") : _("past|throw {n} dice", { n: left });
+    const end = { t: thrown, b: _("past|bank {points}", { points: before + gained }), v: _("past|stop for nothing") };
+    return _("past|keep {dice} and {then}", { dice: kept.join(" "), then: end[move] });
+  }
+
+  // A move that could have been made, as advice.
+  function describe(move, dice, kept, before, gained, cup) {
     const left = dice.length - kept.length || cup;
     const end = { t: throwing(left), b: _("bank {points}", { points: before + gained }), v: _("stop for nothing") };
     return _("keep {dice} and {then}", { dice: kept.join(" "), then: end[move] });
@@ -153,7 +162,7 @@
     showPlayers(step, over);
     showDice(step);
     const stake = step.move === "t" ? _(", with {points} at stake", { points: step.stake }) : "";
-    const said = step.words ? `${game.bots[step.seat]}: ${step.words}${stake}.` : "";
+    const said = step.words ? `${_("{name}: {did}", { name: game.bots[step.seat], did: step.words })}${stake}.` : "";
     find("#said").textContent = over ? `${said} ${game.result}` : said;
     find("#phase").textContent = phaseOf(step);
     find("#better").replaceChildren(...remarksOn(step));
@@ -208,10 +217,15 @@
     return [...remarks, make("span", "", title, _("Better: {move} (+{gain} to win).", { move: step.better, gain: percent(step.cost) }))];
   }
 
+  function chanceOf(name, chance) {
+    if (name === _("You")) return _("You, {chance}:", { chance });
+    return game.estimated ? _("{name}, estimated chance to win:", { name }) : _("{name}, chance to win:", { name });
+  }
+
   function showChances(step) {
     find(".now").setAttribute("d", `M${across(at)} 0V100`);
     const title = game.estimated ? _("estimated chance to win") : _("chance to win");
-    const labelOf = (seat) => (isTable() ? `${game.bots[seat]} ` : `${game.bots[seat]}, ${title}: `);
+    const labelOf = (seat) => (isTable() ? `${game.bots[seat]} ` : `${chanceOf(game.bots[seat], title)} `);
     find("figcaption").replaceChildren(
       ...(isTable() ? [make("span", "", _("Each player’s {chance}:", { chance: title }))] : []),
       ...charted().map((seat) => make("span", colourOf(seat), labelOf(seat), make("b", "", percent(step.chances[seat])))),

@@ -41,11 +41,24 @@
     if (find(".rows")) drawRows();
   }
 
+  // The page's entry in the browser's history keeps what is filled in, so that a reload loses nothing.
+  function keepFields() {
+    const fields = all("form [name]").map(({ value, checked }) => ({ value, checked }));
+    history.replaceState({ fields }, "");
+  }
+
+  function restoreFields() {
+    all("form [name]").forEach((field, place) => Object.assign(field, history.state?.fields[place]));
+  }
+
   document.addEventListener("change", (event) => {
     if (event.target.name === "rules") takeValuesOfRuleSet();
     draw();
+    keepFields();
   });
   document.addEventListener("input", draw);
+  document.addEventListener("input", keepFields);
   document.addEventListener("refreshed", draw);
+  restoreFields();
   draw();
 })();

@@ -54,9 +54,16 @@ class PadDrawing {
     return this.playerAfter(turns)?.querySelector("span").textContent;
   }
 
+  /** What the draft calls a field of "Correct names and scores". The radio buttons are one field. */
+  keyOf(field) {
+    if (field.type === "radio") return field.name;
+    return `${field.name} ${this.all(".row").indexOf(field.closest(".row"))}`;
+  }
+
   draw() {
     this.#drawNotices();
     if (this.find(".names")) {
+      this.#drawEditedFields();
       this.find("[value=set]").disabled = this.memory.taps.length > 0;
       return;
     }
@@ -93,6 +100,19 @@ class PadDrawing {
     anyway.hidden = !(name && stop.reason === "changed" && waiting.every(isWholeTurn));
     this.find("[data-answer=again]").hidden = stop.reason !== "failed";
     anyway.textContent = _("Write it for {name}", { name });
+  }
+
+  #drawEditedFields() {
+    const { edited } = this.memory.draft;
+    for (const field of this.all(".row :is(input, select)")) {
+      const typed = edited?.[this.keyOf(field)];
+      if (typed === undefined) continue;
+      if (field.type === "radio") {
+        field.checked = field.value === typed;
+      } else if (field.value !== typed) {
+        field.value = typed;
+      }
+    }
   }
 
   #drawWay() {
@@ -137,8 +157,8 @@ class PadDrawing {
     const next = this.playerAfter(isHeldUp ? 0 : (turns ?? 0));
     for (const player of this.all(".players > div")) player.classList.toggle("to-move", player === next);
     const name = this.nameAfter(this.queue.isRetyping ? 0 : turns);
-    const field = this.find("[name=points]");
-    if (field) field.placeholder = name ? _("{name}’s points", { name }) : field.ariaLabel;
+    const whose = this.find(".whose");
+    if (whose) whose.textContent = name ? _("{name}’s points", { name }) : _("The turn’s points");
   }
 
   // Undo can be pressed only while it can say what it will undo.

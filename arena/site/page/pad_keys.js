@@ -76,7 +76,10 @@
     if (answer === "anyway") queue.writeAnyway();
     if (answer === "again") queue.tryAgain();
     if (answer === "drop") queue.dropAll();
-    showTheTurnBeingCorrected();
+    showWhatIsBeingCorrected();
+    const placeOfKeys = topOfKeys();
+    page.draw();
+    keepKeysAt(placeOfKeys);
   }
 
   // The buttons that go to the server
@@ -99,6 +102,8 @@
     } else {
       fields.push(["turn", correcting]);
       memory.changeDraft({ correcting: null, correction: "" });
+      // The second half of a double tap would be a new turn.
+      if (action === "bust") rest("[value=bust]");
     }
     if (queue.isRetyping) {
       queue.finishRetyping(fields, words);
@@ -108,7 +113,7 @@
   }
 
   function cancel() {
-    memory.changeDraft({ correcting: null, correction: "" });
+    memory.changeDraft({ correcting: null, correction: "", edited: null });
     if (queue.isRetyping) queue.finishRetyping(null);
     queue.look();
   }
@@ -127,11 +132,13 @@
       enterTurn(value, words);
     } else if (value === "undo") {
       queue.add([pair], words);
+      rest("[value=undo]");
     } else if (value === "set") {
       queue.add([pair, ...typed], page.find("h2").textContent, page.step);
     } else if (value === "bank" || value === "continue") {
       memory.changeDraft({ kept: null });
       queue.add([pair, ...typed], words, page.step);
+      rest("[value=bust]"); // It is about to take this button's place.
     } else if (value === "cancel") {
       cancel();
     } else {
@@ -139,7 +146,6 @@
       if (value === "advise") memory.changeDraft({ kept: null }); // The answer marks the best dice.
       queue.look([pair]);
     }
-    if (["write", "bust", "forgotten", "undo"].includes(value)) rest(`[value=${value}]`);
   }
 
   /** Has these buttons ignore taps for as long as a double tap takes. */
@@ -175,17 +181,14 @@
     // Dice that were tapped beyond a throw belong to no throw, if some must first be kept.
     if (page.find("[name=keep]") && tap) memory.changeDraft({ dice: "" });
     // Another button may now be where the last one was.
-    if (queue.stop) {
-      rest("[data-answer]");
-    } else if (tap && ["throw", "bank", "continue"].includes(actionOf(tap))) {
-      rest("[data-waits]");
-    }
+    if (queue.stop) rest("[data-answer]");
+    if (tap && actionOf(tap) === "set" && status === 200) memory.changeDraft({ edited: null });
     throwIfComplete();
-    showTheTurnBeingCorrected();
+    showWhatIsBeingCorrected();
     page.draw();
     if (look && !look.onlyIfChanged) {
       page.find(".board")?.scrollIntoView({ block: "nearest" });
-    } else if (placeOfKeys && topOfKeys()) {
+    } else {
       keepKeysAt(placeOfKeys);
     }
     page.find(".notices > :not([hidden])")?.scrollIntoView({ block: "nearest" });
@@ -197,6 +200,8 @@
 
   // The text above the keys may have grown or shrunk, while a finger is on its way to one of them.
   function keepKeysAt(top) {
+    if (!top || !topOfKeys()) return;
+    page.find(".head").style.marginTop = "";
     scrollBy(0, topOfKeys() - top);
     page.find(".head").style.marginTop = `${Math.max(top - topOfKeys(), 0)}px`;
   }
@@ -210,18 +215,22 @@
     if (hadFocus) page.find(":is([name=points], [name=keep], [name=name])")?.focus({ preventScroll: true });
   }
 
-  // The draft says which turn is being corrected, and the page follows it.
-  function showTheTurnBeingCorrected() {
-    const { correcting } = memory.draft;
+  // The draft says what is being corrected, and the page follows it.
+  function showWhatIsBeingCorrected() {
+    if (queue.stop || queue.wantedLook || page.find(".names")) return;
+    const { correcting, edited } = memory.draft;
     const shown = page.find("input[name=turn]")?.value ?? null;
-    if (correcting === shown || queue.stop || queue.wantedLook || page.find(".names")) return;
-    queue.look(correcting === null ? null : [["turn", correcting]]);
+    if (edited && !memory.taps.length) {
+      queue.look([["action", "scores"]]);
+    } else if (correcting !== shown) {
+      queue.look(correcting === null ? null : [["turn", correcting]]);
+    }
   }
 
   /** Catches up with what another tab or another phone has done. */
   function catchUp() {
     if (document.hidden || page.find(".names")) return;
-    showTheTurnBeingCorrected();
+    showWhatIsBeingCorrected();
     queue.look(null, { onlyIfChanged: true });
     page.draw();
   }
@@ -261,6 +270,10 @@
       const places = page.all("[name=keep]:checked").map((box) => box.value);
       memory.changeDraft({ kept: { step: page.step, places } });
     }
+    if (event.target.closest(".names")) {
+      const edited = { ...memory.draft.edited, [page.keyOf(event.target)]: event.target.value };
+      memory.changeDraft({ edited });
+    }
     page.draw();
   });
 
@@ -279,14 +292,14 @@
     if (!event.key?.startsWith(memory.prefix)) return;
     const isTapDone = memory.isTapKey(event.key) && event.newValue === null;
     if (isTapDone) catchUp();
-    else if (!document.hidden && !memory.taps.length) showTheTurnBeingCorrected();
+    else if (!document.hidden && !memory.taps.length) showWhatIsBeingCorrected();
     page.draw();
   });
   document.addEventListener("visibilitychange", catchUp);
 
   page.way = memory.draft.dice ? "dice" : (history.state?.way ?? "points");
   throwIfComplete();
-  showTheTurnBeingCorrected();
+  showWhatIsBeingCorrected();
   if (page.isBehind) catchUp();
   queue.work();
   page.draw();

@@ -12,9 +12,10 @@
 //   words     What to call it on the page.
 //
 // The *draft* is what has been typed, but is not a tap yet: the turn's `points` or `dice`, the dice
-// that are marked as `kept`, and the `correction` of the turn that the person is `correcting`.
+// that are marked as `kept`, the `correction` of the turn that the person is `correcting`, and the
+// fields of "Correct names and scores" that have been `edited`.
 
-const NO_DRAFT = { points: "", dice: "", kept: null, correcting: null, correction: "" };
+const NO_DRAFT = { points: "", dice: "", kept: null, correcting: null, correction: "", edited: null };
 
 function actionOf(tap) {
   return new URLSearchParams(tap.fields ?? []).get("action");
