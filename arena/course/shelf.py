@@ -150,7 +150,7 @@ class Shelf:
     def _unused_name(self, person: Person) -> str:
         """Choose a name for a person's folder. It is not taken until the folder is there."""
         name = unused_name(folder_for(person), self._taken_names)
-        self._taken_names.remove(fold(name))
+        self._taken_names.remove(fold(name))  # `unused_name` has just added it.
         return name
 
     def _refuse_to_cover(self, path: Path, allowed: list[Path]) -> None:

@@ -175,7 +175,10 @@ class BatchBot(Bot):
 
 
 def batch_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], bytes]:
-    """Return a function from the bytes of the referee's positions to those of the bot's moves."""
+    """Return a function from the bytes of the referee's positions to those of the bot's moves.
+
+    Each position is a column of `rows` numbers.
+    """
 
     def ask(data: bytes) -> bytes:
         """Have the bot decide the positions in `data`, and return a byte for each move."""

@@ -48,6 +48,7 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
         positions[ROUND, column] = game.round
         positions[ENTERED, column] = has_entered(game)
         seat = game.seat
+        # Each player has a row for the score and one for the busts, the player to move first.
         for row in range(SCORE, SCORE + 2 * player_count(game), 2):
             is_in = not is_out(game, seat)
             positions[row, column] = game.scores[seat] * is_in

@@ -64,7 +64,7 @@ def chances_at(pad: ScorePad, moment: Between, solution: Solution) -> list[float
     seats = range(len(pad.names))
     is_over = moment.seat not in seats
     if is_over:
-        if moment == pad.between:
+        if moment == pad.between:  # This is the pad's present state, which knows its winners.
             winners = seats_in(pad.state["winners"])
         else:
             winners = [seat for seat in seats if moment.scores[seat] == max(moment.scores)]

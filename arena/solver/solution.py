@@ -94,6 +94,7 @@ class Solution:
         edges: dict[int, float] = {}
         for score in range(0, self.rules.target, STEP):
             edges[score] = self.win_probability(0, score) - 0.5
+            # A larger start only widens the gap, and each estimate takes time to work out.
             if edges[score] < 0 and not self.exact:
                 break
         return min(edges, key=lambda score: abs(edges[score]))

@@ -38,7 +38,9 @@ class Staged:
     def take(self, arrival: HandIn, over_own_file: bool = False) -> Path | None:
         """Make the submission the hand-in that counts, and return where any replaced code is kept.
 
-        `arrival` says how it came. Raises `Refused`.
+        `arrival` says how it came. If the same code counts already, no file is moved. With
+        `over_own_file`, it also replaces code that was put in the bots folder by hand.
+        Raises `Refused`.
         """
         kept = None
         if not self.is_there:

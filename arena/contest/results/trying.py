@@ -120,6 +120,7 @@ class _Match:
 
     @property
     def measure(self) -> Measure:
+        """This is how often the tried bot won against `Optimal`, with the games it forfeited."""
         rows = standings_of(list(self.stored.bots), [self.summary.tally])
         own = next(row for row in rows if row.bot == _OWN)
         return measure_of(own, self.notes.faults.values())

@@ -63,6 +63,7 @@ class PythonSeat(RemoteSeat):
         _give_order(link, source, bytecode, tuple(self._spec.order()), link.limits.load_seconds)
 
     def watch_returns(self) -> None:
+        """Have the bot's process note the line of the `return` that makes each move."""
         assert self._link
         _exchange(self._link, WATCH_RETURNS, self._link.limits.move_seconds)
 

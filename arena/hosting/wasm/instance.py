@@ -282,5 +282,8 @@ class BuiltGuest:
 
 
 def _call(function: Callable[..., object], _: object, *arguments: object) -> object:
-    """Call a method of the instance that is running in this thread."""
+    """Pass a call from the guest on to the `Instance` that is running in this thread.
+
+    wasmtime gives each such call a first argument of its own, which is not needed.
+    """
     return function(_current.instance, *arguments)
