@@ -93,7 +93,7 @@ def test_enough_tables_connect_the_field(bots, players, tables):
         assert len(groups_of(drawn)) == 1 and len(set(drawn)) == tables
         assert len(seats) == bots and seats.total() == players * tables
         assert max(seats.values()) - min(seats.values()) <= 1
-        first = RoundRobin(names, players, {}, random.Random(seed))._sample(names, tables)
+        first = RoundRobin(names, players, {}, random.Random(seed))._balanced_sample(names, tables)
         assert (drawn == first) == (len(groups_of(first)) == 1)
 
 
