@@ -201,6 +201,8 @@ def _absence_then(today: Absence, run: Run) -> Absence:
     if today.reason is Reason.DISQUALIFIED:
         return today
     then = next((each for each in run.setup.absent if each.person == today.person), None)
+    if then is None and any(each.person == today.person for each in run.setup.entrants):
+        return today  # They played, and the correction has taken them out.
     if then is None:
         return Absence(today.person, today.name, Reason.JOINED_LATER)
     return Absence(today.person, today.name, then.reason, then.detail, then.code)

@@ -98,7 +98,20 @@ def test_cells_that_are_filled_from_a_hand_edit_or_an_old_download_are_named(clu
     club.write("bots/2/notes.txt", "Late again.")
     cells, said = filled(club, f"{SHEET}4,Dan Ek,\n")
     assert cells == [True, True, False, True]
-    assert "latest download: Bo Dahl (2) [by hand], Dan Ek (4) [download.zip]." in said
+    named = "an old download: Bo Dahl (2) [by hand], Dan Ek (4) [download.zip]."
+    assert named in said
+    arena.run("tournaments/cup.yaml", edition="1")
+    assert named in filled(club, f"{SHEET}4,Dan Ek,\n")[1]
+
+
+def test_someone_whose_folder_is_removed_is_not_advised_out_of_the_edition(club, file):
+    arena.run(file, edition="1")
+    shutil.rmtree("bots/3")
+    cells, said = filled(club)
+    assert cells == [True, True, False] and "--update" not in said
+    assert "Cy Lund (3): the code that played in 1 is no longer in the bots folder" in said
+    arena.run(file, edition="1", update="3")
+    assert "No grade for Cy Lund (3): the code was removed" in filled(club)[1]
 
 
 def test_the_reason_says_if_code_came_after_the_edition_or_was_removed(club, file):

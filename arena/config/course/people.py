@@ -37,7 +37,8 @@ class People:
     roster: tuple[Person, ...] | None = None
     imported: dict[str, Imported] = field(default_factory=dict)
     """This has what each person has handed in, by folded id."""
-    latest_download: Download | None = None
+    downloads: Sequence[Download] = ()
+    """These are the whole downloads that were not old when they were imported, the latest last."""
 
     @classmethod
     def of(cls, roster: tuple[Person, ...] | None, imports: Imports) -> "People":
@@ -45,8 +46,11 @@ class People:
         imported = by_todays_ids(roster, imports)
         if roster is None:  # Only a roster makes a file in the bots folder some person's.
             imported = {id_: record for id_, record in imported.items() if _was_imported(record)}
-        latest_download = imports.downloads[-1] if imports.downloads else None
-        return cls(roster, imported, latest_download)
+        return cls(roster, imported, tuple(imports.downloads))
+
+    @property
+    def latest_download(self) -> Download | None:
+        return self.downloads[-1] if self.downloads else None
 
     def with_name_for_id(self, id_: str) -> Person | None:
         """Return the only person on the roster whose name is `id_`, unless that is someone's id.

@@ -41,6 +41,8 @@ class Assessment:
     """This says why a hand-in that came after this one was held or refused."""
     has_other_code: bool = False
     """Whether the code that counts for the person today is not this."""
+    is_removed: bool = False
+    """Whether the person has no code at all today, though some has played."""
     is_from_elsewhere: bool = False
     """Whether it came by hand or in an earlier download, where there is a latest download."""
 
@@ -92,7 +94,7 @@ def todays_assessments(
             assessment.hand_in = entry.hand_in
             assessment.late = entry.late
             assessment.is_carried_over = rules.is_carried_over(hand_ins, people.latest_download)
-            assessment.is_from_elsewhere = _is_from_elsewhere(entry.hand_in, people.latest_download)
+            assessment.is_from_elsewhere = _is_from_elsewhere(entry.hand_in, people.downloads[-1:])
             assessment.unsettled = entry.refused or _unlisted_upload(
                 history, assessment, timestamp()
             )
@@ -134,8 +136,10 @@ def assessments_of_run(
         assessment.is_carried_over = earlier is not None and _is_same_hand_in(
             history, stored, earlier
         )
-        is_by_hand = assessment.hand_in.route is Route.HAND
-        assessment.is_from_elsewhere = is_by_hand and history.people.latest_download is not None
+        hand_ins = history.people.hand_ins_of(assessment.person.id)
+        assessment.is_removed = bool(hand_ins) and rules.counting(hand_ins) is None
+        downloads = history.people.downloads
+        assessment.is_from_elsewhere = _is_from_elsewhere(assessment.hand_in, downloads)
         entered = _time_of_entry(history, stored, view.run)
         assessment.unsettled = stored.refused or _unlisted_upload(history, assessment, entered)
         assessment.has_other_code = _has_other_code(
@@ -171,12 +175,12 @@ def _hand_in_that_failed(history: History, absence: Absence) -> HandIn | None:
     return rules.taken_with(history.people.hand_ins_of(absence.person), absence.code)
 
 
-def _is_from_elsewhere(hand_in: HandIn | None, latest: Download | None) -> bool:
-    """Whether a hand-in came by hand or in another download than the `latest`, if there is one."""
-    if hand_in is None or latest is None:
+def _is_from_elsewhere(hand_in: HandIn | None, downloads: Sequence[Download]) -> bool:
+    """Whether a hand-in came by hand, or in a download that is none of these, if there are any."""
+    if hand_in is None or not downloads:
         return False
-    if hand_in.route is Route.DOWNLOAD:
-        return not rules.is_in(hand_in, latest)
+    if hand_in.route is Route.DOWNLOAD and hand_in.download_name:
+        return not any(rules.is_in(hand_in, download) for download in downloads)
     return hand_in.route is Route.HAND
 
 

@@ -80,7 +80,7 @@ class Filling:
         ]
         _note_list(f"Not found in {sheet.label}", not_found)
         _note_list("Rows that are not clearly anyone's", strangers)
-        _note_list("Filled, though the code is not as in the latest download", from_elsewhere)
+        _note_list("Filled from a hand edit or an old download", from_elsewhere)
         _note_list("Handed in late, with nothing taken off for that", late)
         note(self._summary(len(grades)))
         return sheet.with_grades(grades)
@@ -104,17 +104,23 @@ class Filling:
                 "yourself"
             )
         if assessment.has_other_code and not self.is_edition_named:
-            obstacles.append(
-                f"their code is no longer the code that played in {self.edition}. Give "
-                f"{self._edition_flag} to fill in that code's grade, or "
-                f"{self._update_command(assessment)} to grade today's"
-            )
+            obstacles.append(self._on_other_code(assessment))
         if assessment.is_carried_over and not self.with_carried_over:
             why = "is not from the latest download"
             if self.edition:
                 why = "also played in the edition before"
             obstacles.append(f"the graded hand-in {why}. Give --carried-over to allow that")
         return obstacles
+
+    def _on_other_code(self, assessment: Assessment) -> str:
+        """Say that the graded code is not today's, and how to choose between them."""
+        keep = f"Give {self._edition_flag} to fill in that code's grade"
+        if assessment.is_removed:
+            return f"the code that played in {self.edition} is no longer in the bots folder. {keep}"
+        return (
+            f"their code is no longer the code that played in {self.edition}. {keep}, or "
+            f"{self._update_command(assessment)} to grade today's"
+        )
 
     def _how_to_settle(self, assessment: Assessment) -> str:
         """Advise the organiser on a person whose later hand-in was held or refused."""
