@@ -91,6 +91,8 @@ def _numba() -> Any:
     import numba.extending
     from numba.core import event
 
+    _draw_symbol_numbers()
+
     class Announcer(event.Listener):  # type: ignore[misc]
         """Compiling takes long enough to look like a hang, so the first of it is announced."""
 
@@ -108,6 +110,20 @@ def _numba() -> Any:
     if sys.stderr and sys.stderr.isatty():
         event.register("numba:compile", Announcer())
     return numba
+
+
+def _draw_symbol_numbers() -> None:
+    """Give each function that Numba compiles a symbol that no other process gives to one.
+
+    Numba tells the versions of a function apart by counters that start anew in each process. So one
+    process's version for two players can get the same symbol as another's for a larger table. A
+    process that loaded both from the disk would then run the first in place of the second.
+    """
+    import secrets
+
+    from numba.core.bytecode import FunctionIdentity
+
+    FunctionIdentity._unique_ids = iter(lambda: secrets.randbits(48), None)
 
 
 @cache
