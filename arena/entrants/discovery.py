@@ -157,8 +157,6 @@ class Finder:
 
         A file with a whole `{top: 8, of: FILE}` gets a course's finder, so here the entry lacks its
         `of`.
-
-        A file with such an entry gets a course's finder, so here the entry lacks its `of`.
         """
         raise entry.mistake(INCOMPLETE_TOP)
 
@@ -316,14 +314,14 @@ def examine(launcher: Launcher, source: Source, outline: Outline, tries: int = 2
     except InputError as error:
         return [NotLoaded(source.location, str(error))]
     except BotProcessFailed as failure:
-        fault = failure.fault
-        if fault.kind == KILLED and tries > 1:
+        if failure.fault.kind == KILLED and tries > 1:
             return examine(launcher, source, outline, tries - 1)
-        return [_load_failure(source, outline, fault)]
+        return [_load_failure(source, outline, failure)]
 
 
-def _load_failure(source: Source, outline: Outline, fault: Fault) -> NotLoaded:
+def _load_failure(source: Source, outline: Outline, failure: BotProcessFailed) -> NotLoaded:
     """Say where a submission failed as it was loaded, why, and what to do about it."""
+    fault = failure.fault
     if not fault.line:
         where = ""
     elif fault.file == source.location:
@@ -339,6 +337,7 @@ def _load_failure(source: Source, outline: Outline, fault: Fault) -> NotLoaded:
         traceback=fault.traceback,
         names=tuple(outline.classes),
         fault=fault,
+        log=failure.log,
         advice_to_its_author=_how_an_author_skips(fault) or _how_to_do_without_input(fault),
     )
 

@@ -49,6 +49,8 @@ class NotLoaded:
     is_plugin: bool = False
     fault: Fault | None = field(default=None, compare=False)
     """If it failed as it was being loaded, this is how."""
+    log: str = field(default="", compare=False, repr=False)
+    """This is what it printed before that fault."""
     advice_to_its_author: str = ""
     """This is a sentence on how to get round the fault, with no word of the organiser's flags."""
     kilobytes: int = 0

@@ -23,5 +23,5 @@ class InProcessLauncher(Launcher):
     def shared_generators(self, seed: str) -> AbstractContextManager[None]:
         return borrowed_globals(seed)
 
-    def _describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
+    def describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
         return describe_here(source, self._folders)

@@ -19,11 +19,9 @@ from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.game.entrant import BotInfo, Entrant, SeatSpec, Source
-from arena.game.faults import Fault
 from arena.game.limits import Isolation, Limits
 from arena.game.rules import Rules
 from arena.hosting.channel import Channel
-from arena.hosting.failures import BotProcessFailed
 from arena.hosting.folders import COPIED_BYTES, Folder, Folders
 from arena.hosting.forking import Service, Supervisor, Supervisors
 from arena.hosting.process import StartOrder, can_fork, environment, python_command
@@ -84,8 +82,6 @@ class Launcher:
         """Once set, every thread that is waiting for a bot raises `Stopped`."""
         self.describe_seconds = hosting.limits.load_seconds
         """`describe` lets a source load for this long."""
-        self.not_described: dict[str, tuple[Fault, str]] = {}
-        """This maps each location that `describe` has failed on to its fault and its log."""
         self._folders = Folders(hosting.snapshot, self._copied_bytes())
         self._supervisors = Supervisors()
         self._server: Service | None = None
@@ -103,16 +99,7 @@ class Launcher:
         return PythonSeat(spec, start, self._bytecode)
 
     def describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
-        """Import a source and list its bots. Raises `BotProcessFailed`."""
-        self.not_described.pop(source.location, None)
-        try:
-            return self._describe(source, preload_numpy)
-        except BotProcessFailed as failure:
-            self.not_described[source.location] = failure.fault, failure.log
-            raise
-
-    def _describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
-        """List a source's bots by importing it in a new process."""
+        """List a source's bots by importing it in a new process. Raises `BotProcessFailed`."""
         link = self._start(source, preload_numpy, None)
         return describe_through(link, source, self.describe_seconds)
 

@@ -65,14 +65,13 @@ def load_with_early_word(
     launcher.describe_seconds = limits.load_seconds
     if not isinstance(bot, NotLoaded):
         return bot
-    fault, log = launcher.not_described.get(bot.file, (None, ""))
-    if fault is None or fault.kind != TIMEOUT:
+    if bot.fault is None or bot.fault.kind != TIMEOUT:
         return bot
     message = (
         f"It has not loaded after {_EARLY_SECONDS:g} s. Look for a loop that never ends. "
         f"If it is only slow, it has {limits.load_seconds:g} s, and its result will appear here."
     )
-    tell_early(replace(fault, message=message), log)
+    tell_early(replace(bot.fault, message=message), bot.log)
     return bot_of(finder, person, submission)
 
 

@@ -133,8 +133,7 @@ def _try_out(
         )
         if isinstance(bot, NotLoaded):
             summary = as_sentence(f"It did not load: {why_not_loaded(bot, settings.limits)}")
-            _, log = finder.launcher.not_described.get(bot.file, (None, ""))
-            return False, Report(summary, traceback=bot.traceback, log=log)
+            return False, Report(summary, traceback=bot.traceback, log=bot.log)
         session = Session(settings, finder, store)
         (check,) = check_bots(session, [bot])
         faults = [_placed(session, bot, fault) for fault in check.faults]

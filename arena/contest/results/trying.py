@@ -213,16 +213,14 @@ def _load(
         line = _line_in_draft(fault.file, fault.line)
         tell_early(Tried(fault.message, line, log=log, is_early=True))
 
-    launcher = finder.launcher
     limits = finder.settings.limits
     bot = load_with_early_word(finder, person, submission, tell)
     if not isinstance(bot, NotLoaded):
         return bot
     if bot.fault is None:  # It was turned down without being run.
         return Tried(why_not_loaded(bot, limits))
-    _, log = launcher.not_described.get(bot.file, (None, ""))
     line = _line_in_draft(bot.fault.file, bot.fault.line)
-    return Tried(problem_in_loading(bot.fault, limits), line, bot.traceback, log=log)
+    return Tried(problem_in_loading(bot.fault, limits), line, bot.traceback, log=bot.log)
 
 
 def _report_first_fault(match: _Match, log: str) -> Tried:

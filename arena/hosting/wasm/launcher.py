@@ -46,10 +46,10 @@ class WasmLauncher(Launcher):
     def try_out(self) -> None:
         self._guest()
 
-    def _describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
+    def describe(self, source: Source, preload_numpy: bool) -> list[BotInfo]:
         """List a source's bots. Those of the bots folder are loaded, and tried, in an instance."""
         if not source.in_folder:
-            return super()._describe(source, preload_numpy)
+            return super().describe(source, preload_numpy)
         bots = describe_through(self._start_instance(source, ""), source, self.describe_seconds)
         for bot in bots:
             if not bot.required:
