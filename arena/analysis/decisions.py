@@ -12,7 +12,7 @@ from arena.game.positions import positions_in
 from arena.game.records import Records
 from arena.game.rules import Rules, keeps_of
 from arena.game.scoring import MAX_KEEPS, THROWS, spell
-from arena.solver.cache import solution_for
+from arena.solver.cache import solution_to_show
 from arena.solver.judging import judge
 from arena.solver.solution import Solution
 from arena.store.entrants import Labels
@@ -32,7 +32,7 @@ def decisions_of(store: Store, run: Run, labels: Labels, bot: str | None) -> Ite
     There is at least one part, though it may be empty.
     """
     results = store.outcome(run).results
-    solution = solution_for(run.setup.rules) if results and results.analysed else None
+    solution = solution_to_show(run.setup.rules) if results and results.analysed else None
     matches = store.matches(run)
     key = None
     if bot:

@@ -8,7 +8,7 @@ import numpy as np
 from arena.analysis.review import CostlyHabit
 from arena.analysis.summary import Analyser, Findings, MatchSummary
 from arena.game.rules import Rules
-from arena.solver.cache import solution_for
+from arena.solver.cache import solution_to_show
 from arena.solver.judging import is_estimated
 from arena.solver.solution import Solution
 from arena.stats.tally import wasted_share
@@ -39,7 +39,7 @@ class Reviewer:
 
     def __init__(self, rules: Rules, players: int, bot: str) -> None:
         """`bot` is the key of the bot to review."""
-        self.analyser = Analyser(rules, solution_for(rules), reviewed=bot)
+        self.analyser = Analyser(rules, solution_to_show(rules), reviewed=bot)
         self.found = Findings()
         self.games = 0
         self._bot = bot

@@ -46,7 +46,8 @@ def replay(
     from arena.course.opening import history_of_run
     from arena.report import replay, report, viewer
     from arena.report.saving import write_page
-    from arena.solver.cache import solution_for
+    from arena.solver.cache import solution_to_show
+    from arena.solver.round_cap import why_no_chances
     from arena.store.games import find_game
 
     if not bot and seat is not None:
@@ -64,12 +65,14 @@ def replay(
             return
         asked = {"asked": answers.for_the_viewer()}
     rules = stored_game.run.setup.rules
-    solution = solution_for(rules)
+    solution = solution_to_show(rules)
     if html is None:
         names = [labels[key] for key in stored_game.seated]
         story = replay.story_of(stored_game.id, names, rules, stored_game.trace, solution)
         options.show(output, story, lambda: replay.as_text(story))
         note(*replay.forfeit_lines(stored_game, labels))
+        if reason := why_no_chances(rules):
+            note(reason)
         return
     page = Path(html) if html else options.store_path(store).parent / f"game-{stored_game.id}.html"
     viewed = viewer.viewer_game(stored_game, labels, solution) | asked

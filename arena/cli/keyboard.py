@@ -28,7 +28,8 @@ from arena.hosting.seats.base import Seat
 from arena.report.replay import result_of
 from arena.report.summary import store_flag
 from arena.report.verdicts import game_verdict
-from arena.solver.cache import solution_for, warn_of_cap
+from arena.solver.cache import solution_for, solution_to_show
+from arena.solver.round_cap import why_no_chances
 from arena.text import printable
 from arena.tournament.cautions import warn_of_bots
 from arena.tournament.runner import store_game
@@ -60,7 +61,6 @@ def play_game(
             name=" v ".join(names), isolation=finder.launcher.hosting.isolation
         )
         warn_of_bots(spec)
-        warn_of_cap(rules)
         if any(bot.info.needs_solution for bot in seated):
             solution_for(rules)
         batch = Batch(seed or secrets.token_hex(16), 1, seated, 0, range(1))
@@ -86,9 +86,10 @@ def play_game(
 
 def _print_verdicts(game: RefereedGame, people: Sequence[str]) -> None:
     """Print the luck and the mistakes of each of the people, who have the first seats."""
-    solution = solution_for(game.rules)
+    solution = solution_to_show(game.rules)
     if not solution:
-        click.echo("Luck and mistakes cannot be worked out under these rules.")
+        reason = why_no_chances(game.rules)
+        click.echo(reason or "Luck and mistakes cannot be worked out under these rules.")
         return
     for seat, name in enumerate(people):
         click.echo("\n  ".join(game_verdict(name, seat, game.trace, solution)))

@@ -9,7 +9,8 @@ from arena.game.bot import IllegalMove, Move, View
 from arena.game.human import HumanGame, why_no_bank
 from arena.game.scoring import Keep, spell
 from arena.report.odds import advice, advice_text
-from arena.solver.cache import solution_for
+from arena.solver.cache import solution_to_show
+from arena.solver.round_cap import why_no_chances
 from arena.text import fold
 
 HELP = (
@@ -82,8 +83,9 @@ def _understand(view: View, typed: str, keep: Keep | None) -> tuple[Keep, bool |
 
 def _hint(view: View) -> str:
     """Return the best moves with their odds, or just the legal keeps if there is no solution."""
-    solution = solution_for(view.rules)
+    solution = solution_to_show(view.rules)
     if solution:
         return advice_text(advice(solution, view)[:8])
     keeps = (f"  {spell(keep.dice)}: {keep.points:,} points" for keep in view.keeps)
-    return "\n".join(["These rules are too large to solve. You may keep:", *keeps])
+    reason = why_no_chances(view.rules) or "These rules are too large to solve."
+    return "\n".join([f"{reason} You may keep:", *keeps])

@@ -85,10 +85,11 @@ def solve(named: str | None, setting: str | None, players: str | None, output: s
     """Solve the game, and print when to bank."""
     from arena.report import odds
     from arena.solver import cache
+    from arena.solver.round_cap import refuse_low_cap
 
     settings = _settings_of(named, setting, players)
+    refuse_low_cap(settings.rules)
     solution = cache.solve(settings.rules, estimate=True)
-    cache.warn_of_cap(settings.rules)
     facts = odds.overview(solution, settings.players)
     options.show(output, facts, lambda: odds.overview_text(solution, facts))
 
@@ -134,6 +135,7 @@ def advise(
     from arena.config.file import read_settings
     from arena.report import odds
     from arena.solver import cache
+    from arena.solver.round_cap import refuse_low_cap
 
     if bool(dice) == (left is not None):
         message = "Give the dice that you threw or --dice-left, and not both."
@@ -159,8 +161,8 @@ def advise(
     if dice and odds.why_no_advice(view):
         options.show(output, [], lambda: odds.why_no_advice(view))
         return
+    refuse_low_cap(view.rules)
     solution = cache.solve(view.rules, estimate=True)
-    cache.warn_of_cap(view.rules)
     ranked = odds.stop_advice(solution, view, left) if left else odds.advice(solution, view)
     if output == "table":
         note(odds.position_line(view))

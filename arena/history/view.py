@@ -12,9 +12,10 @@ from arena.analysis.decisions import decisions_of
 from arena.analysis.profile import BotSummary
 from arena.analysis.summary import Analyser, Findings, read_notes, summarise_stored
 from arena.solver.cache import solution_for
+from arena.solver.round_cap import cap_matters
 from arena.stats.groups import ranked_in_groups
 from arena.stats.results import PlainResults
-from arena.stats.standings import in_name_order, standings_of
+from arena.stats.standings import in_name_order, standings_of, without_costs
 from arena.stats.tally import Tally
 from arena.store.entrants import Labels, StoredEntrant
 from arena.store.games import explaining_damage, game_rows
@@ -68,6 +69,8 @@ class RunView(GamesView):
         if {row.bot for row in played.standings} != run.entrants.keys():
             raise run.damaged("its setup and its results name different bots")
         ranking = self._without_the_disqualified(played) if out else played
+        if cap_matters(run.setup.rules):
+            ranking = replace(ranking, standings=tuple(without_costs(ranking.standings)))
         numbers = {match.number for match in ranking.matches}
         self.removed = [match for match in played.matches if match.number not in numbers]
         """These are the matches that no longer count."""
@@ -98,6 +101,8 @@ class RunView(GamesView):
             if self.removed:
                 summary = self._removed_findings.bots[key]
                 profile = _without_matches(profile, summary, removed_numbers)
+            if cap_matters(self.run.setup.rules):
+                profile = msgspec.structs.replace(profile, mistakes=[])
             profiles[self.labels[key]] = profile
         labelled_faults = [
             replace(fault, bot=self.labels[fault.bot])

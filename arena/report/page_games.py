@@ -20,6 +20,7 @@ from arena.solver.solution import Solution
 from arena.stats.results import Match
 from arena.store.games import explaining_damage, read_game
 from arena.store.models import Example, RunFault, StoredMatch
+from arena.text import printable
 
 MAX_THROWS = 2000
 """A longer game is left to `arena replay`."""
@@ -176,6 +177,24 @@ class PageGames:
             if self.site or first_game(match) in self._games:
                 links |= dict.fromkeys(permutations(match.bots, 2), self.link_to_match(match))
         return links
+
+    def other_matches(self) -> dict[str, Any]:
+        """Return one match for each two bots that met, but not in a game of the page.
+
+        The live site's viewer offers these too. Each of the `tables` is a match's number, followed
+        by its bots' places among the `names`.
+        """
+        results = self._view.ranking
+        places = {row.bot: place for place, row in enumerate(results.standings)}
+        offered = set(self.pairs)
+        tables = []
+        for match in results.matches:
+            pairs = set(permutations(match.bots, 2))
+            if pairs <= offered or not places.keys() >= set(match.bots):
+                continue
+            offered |= pairs
+            tables.append([match.number, *(places[bot] for bot in match.bots)])
+        return {"run": self._view.run.id, "names": list(map(printable, places)), "tables": tables}
 
     def _feature(self, title: str, game: str, throw: int) -> None:
         """Give a game of the page a button that opens it at a throw, which counts from 0."""

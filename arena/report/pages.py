@@ -6,7 +6,7 @@ from arena.news import note
 from arena.report.choosing import choose_games
 from arena.report.page_games import PageGames
 from arena.report.report import report_page
-from arena.solver.cache import solution_for
+from arena.solver.cache import solution_to_show
 from arena.store.models import Run
 from arena.store.store import Store
 from arena.text import file_name, fold, slug
@@ -32,7 +32,7 @@ def page_of(contents: PageContents, home: str = "", site: str = "") -> str:
     view, is_public, season = contents
     store = view.store
     run = view.run
-    solution = solution_for(run.setup.rules) if view.results.analysed else None
+    solution = solution_to_show(run.setup.rules) if view.results.analysed else None
     digest = ""
     try:
         digest = stored_run_digest(run, schedule_of(store, view.matches))

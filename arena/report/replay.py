@@ -36,6 +36,9 @@ def story_of(
             facts |= _judged_facts(throw, index, judgement)
         throws.append(facts)
     end = trace.games[0]
+    if judgement and throws:
+        shares = [round(share, 4) for share in final_chances(end, len(seated))]
+        throws[-1] |= {"chances": shares, "chance": shares[0]}
     return {
         "game": game,
         "bots": list(seated),
@@ -87,6 +90,12 @@ def _judged_facts(throw: Throw, index: int, judgement: Judgement) -> dict[str, A
         facts["best"] = {"keep": best.dice, "bank": best.bank}
         facts["cost"] = round(cost, 4)
     return facts
+
+
+def final_chances(end: Any, players: int) -> list[float]:
+    """Return each seat's chance in a finished game, which is its share of the win."""
+    winners = seats_in(end["winners"])
+    return [1 / len(winners) if seat in winners else 0.0 for seat in range(players)]
 
 
 class GameResult(NamedTuple):

@@ -3,13 +3,13 @@
 from arena.game.rules import Rules
 from arena.report.odds import banking_chart, chart_cells
 from arena.report.templates import render
-from arena.solver.cache import solution_for
+from arena.solver.cache import solution_to_show
 from arena.solver.solution import Solution
 
 
 def sheet_page(rules: Rules, players: int) -> str:
     """Return the sheet as a file. It has no chart if the rules are too large even to estimate."""
-    return _sheet(rules, players, solution_for(rules), is_on_site=False, is_solving=False)
+    return _sheet(rules, players, solution_to_show(rules), is_on_site=False, is_solving=False)
 
 
 def site_sheet(

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from arena import language
 from arena.report import charts, figures, menu, rules, season, summary
+from arena.solver.round_cap import why_no_chances
 from arena.text import count, printable_lines
 
 _FOLDER = Path(__file__).parent / "page"
@@ -72,6 +73,7 @@ def environment(*more: Path) -> jinja2.Environment:
         "wished_menu": menu.wished_menu,
         "rulebook": rules,
         "season_notes": season.notes,
+        "why_no_chances": why_no_chances,
         "place_of": summary.place_of,
     }
     return templates

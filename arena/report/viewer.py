@@ -12,6 +12,7 @@ each throw:
 
 `mistakes` has the `kept`, `moves` and `points` of the better moves, the throws that they are `at`,
 and the `costs` in ten-thousandths. `asked` may have what a bot said when it was asked again.
+`no_chances` says why a game has none, if the round cap is the cause.
 """
 
 from collections.abc import Collection, Sequence
@@ -28,9 +29,10 @@ from arena.game.scoring import MAX_KEEPS, THROWS, Dice
 from arena.game.story import seats_in
 from arena.game.tracing import THROW_EVENT
 from arena.report.for_authors import reworded
-from arena.report.replay import WORTH_TELLING, faults_behind, result_of
+from arena.report.replay import WORTH_TELLING, faults_behind, final_chances, result_of
 from arena.report.summary import place_of
 from arena.solver.judging import VERDICT, is_estimated, judge
+from arena.solver.round_cap import why_no_chances
 from arena.solver.solution import Solution
 from arena.store.cache import Cache, cache_key
 from arena.store.entrants import Labels
@@ -86,7 +88,7 @@ def viewer_trace(
     end = trace.games[0]
     bots = list(map(printable, seated))
     kept, letters, points = _moves(rules, events, events["move"])
-    compact = {
+    compact: dict[str, Any] = {
         "game": "",
         "bots": bots,
         "rules": [rules.dice, rules.target, rules.entry, rules.final_round],
@@ -103,9 +105,13 @@ def viewer_trace(
         verdicts, chances = _judged(solution, trace, cache or Cache(None))
         compact["estimated"] = is_estimated(solution, len(seated))
         compact["chances"] = _chances(verdicts, chances, events, len(seated))
+        for line, share in zip(compact["chances"], final_chances(end, len(seated))):
+            line[-1] = round(1000 * share)
         marked = np.array([mistakes_of is None or name in mistakes_of for name in seated])
         if marked.any():
             compact["mistakes"] = _mistakes(rules, events, verdicts, marked)
+    if reason := why_no_chances(rules):
+        compact["no_chances"] = reason
     return compact
 
 

@@ -39,11 +39,11 @@ from arena.site.players import (
     worth_showing,
 )
 from arena.site.rendering import page
-from arena.site.solving import NotSolvedYet, needed_solution, ready_solution
+from arena.site.solving import NotSolvedYet, needed_to_show, ready_to_show
 from arena.site.starting import starting_page
 from arena.site.visits import visit
-from arena.solver.cache import ignored_cap
 from arena.solver.judging import is_estimated
+from arena.solver.round_cap import refuse_low_cap
 from arena.solver.solution import Solution
 from arena.store.browser_games import BrowserGame
 
@@ -61,7 +61,6 @@ _OPTIONAL_PARTS = (
     "question",
     "ranked",
     "chances",
-    "remark",
     "curve",
     "verdicts",
     "is_solving",
@@ -205,21 +204,19 @@ def _answer(action: str, pad: ScorePad) -> dict[str, Any]:
         answer = {"ranked": worth_showing(view, odds.advice(solution, view))}
     else:
         answer = {"chances": chances_at(pad, pad.between, solution)}
-    return answer | {
-        "remark": ignored_cap(pad.rules),
-        "estimated": not solution.is_exact(pad.between.scores),
-    }
+    return answer | {"estimated": not solution.is_exact(pad.between.scores)}
 
 
 def _solution(pad: ScorePad) -> Solution:
-    if solution := needed_solution(pad.rules):
+    refuse_low_cap(pad.rules)
+    if solution := needed_to_show(pad.rules):
         return solution
     raise InputError(_("Chances cannot be worked out under these rules."))
 
 
 def _ending(pad: ScorePad) -> dict[str, Any]:
     """Return the chances and the verdicts of a finished game. Raises `NotSolvedYet`."""
-    if (solution := ready_solution(pad.rules)) is None:
+    if (solution := ready_to_show(pad.rules)) is None:
         return {}
     visit().site.advice.count()
     moments = [turn.before for turn in pad.turns] + [pad.between]

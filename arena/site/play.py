@@ -25,9 +25,16 @@ from arena.site.players import (
 )
 from arena.site.rendering import page
 from arena.site.rivals import descriptions, shown_names, stored_name
-from arena.site.solving import NotSolvedYet, SolvingFailed, needed_solution, ready_solution
+from arena.site.solving import (
+    NotSolvedYet,
+    SolvingFailed,
+    needed_solution,
+    needed_to_show,
+    ready_to_show,
+)
 from arena.site.starting import starting_page
 from arena.site.visits import visit
+from arena.solver.round_cap import refuse_low_cap
 from arena.store.browser_games import BrowserGame
 from arena.strategies.solved import cannot_be_estimated
 
@@ -124,7 +131,8 @@ def _hints(board: Board) -> list[dict[str, Any]]:
 
     A finished game has no hints, but this still asks for the solution, which its verdicts need.
     """
-    solution = needed_solution(board.game.rules)
+    refuse_low_cap(board.game.rules)
+    solution = needed_to_show(board.game.rules)
     if solution is None or board.is_over:
         return []
     view = board.to_move[1]
@@ -158,7 +166,7 @@ def _ending(board: Board) -> dict[str, Any]:
     """Return what board.html shows of a finished game."""
     game = board.game
     try:
-        solution = ready_solution(game.rules)
+        solution = ready_to_show(game.rules)
         is_unsolved = False
     except NotSolvedYet:
         solution = None

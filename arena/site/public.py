@@ -18,7 +18,7 @@ from arena.site import seasons
 from arena.site.ladder.matchmaker import MATCHES
 from arena.site.rendering import page
 from arena.site.visits import Visit, visit
-from arena.solver.cache import solution_for
+from arena.solver.cache import solution_to_show
 from arena.stats.results import JSON_VERSION, Match
 from arena.store.cache import Cache
 from arena.store.games import StoredGame, find_game
@@ -162,7 +162,7 @@ def game_page(now: Visit, game: str, person: str | None) -> str:
     ]
     has_roster = run.setup.has_roster or history.has_roster
     revealed = own_labels if has_roster else None  # None reveals every bot.
-    solution = solution_for(run.setup.rules)
+    solution = solution_to_show(run.setup.rules)
     prefix, _, number = stored.id.rpartition(".")
     return page(
         "game.html",

@@ -9,7 +9,7 @@ from arena.language import spoken
 from arena.report.sheet import site_sheet
 from arena.site.players import stored_game
 from arena.site.rendering import page
-from arena.site.solving import NotSolvedYet, SolvingFailed, needed_solution
+from arena.site.solving import NotSolvedYet, SolvingFailed, needed_solution, needed_to_show
 from arena.site.visits import visit
 
 routes = Blueprint("rules", __name__, url_prefix="/rules")
@@ -34,7 +34,7 @@ def sheet() -> str:
     token = request.args.get("game", "")
 
     def make() -> str:
-        solution = needed_solution(rules)
+        solution = needed_to_show(rules)
         site.advice.count()
         return site_sheet(rules, players, solution, token)
 

@@ -13,6 +13,7 @@ from arena.language import _
 from arena.site.visits import visit
 from arena.solver.cache import MAX_HOUSE_SOLUTIONS, cache_dir, solution_for, stored_solution
 from arena.solver.layout import NotSolvable
+from arena.solver.round_cap import cap_matters
 from arena.solver.solution import Solution
 from arena.store.models import to_json
 
@@ -45,6 +46,16 @@ def needed_solution(rules: Rules) -> Solution | None:
     except NotSolvedYet:
         _SOLVER.ask(rules)
         raise
+
+
+def ready_to_show(rules: Rules) -> Solution | None:
+    """Return what `ready_solution` does, but None if the round cap makes its chances wrong."""
+    return None if cap_matters(rules) else ready_solution(rules)
+
+
+def needed_to_show(rules: Rules) -> Solution | None:
+    """Return what `needed_solution` does, but None if the round cap makes its chances wrong."""
+    return None if cap_matters(rules) else needed_solution(rules)
 
 
 @lru_cache(maxsize=MAX_HOUSE_SOLUTIONS)

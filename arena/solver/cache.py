@@ -14,10 +14,10 @@ import numpy as np
 from arena.cores import usable_cores
 from arena.game.packed import Array
 from arena.game.rules import LATER_OPTIONS, Rules, options_to_hash
-from arena.language import _
 from arena.news import note, task
 from arena.solver.layout import NotSolvable, lay_out
 from arena.solver.model import solvable_rules
+from arena.solver.round_cap import cap_matters
 from arena.solver.solution import Solution
 from arena.solver.values import Values
 
@@ -69,20 +69,9 @@ def solution_for(rules: Rules) -> Solution | None:
         return None
 
 
-def ignored_cap(rules: Rules) -> str:
-    """Return a sentence of warning if the rules lower the round cap, or else an empty text.
-
-    No solution accounts for the cap.
-    """
-    if rules.max_rounds >= Rules().max_rounds:
-        return ""
-    return _("max_rounds is {n}, but the chances assume no round cap.", n=rules.max_rounds)
-
-
-def warn_of_cap(rules: Rules) -> None:
-    """Warn of a lowered round cap. Commands call this when they show a solution's chances."""
-    if sentence := ignored_cap(rules):
-        note(f"Warning: {sentence}")
+def solution_to_show(rules: Rules) -> Solution | None:
+    """Return what `solution_for` does, but None if the round cap makes its chances wrong."""
+    return None if cap_matters(rules) else solution_for(rules)
 
 
 def solved_already(rules: Rules) -> Solution | None:

@@ -1,6 +1,6 @@
 """This module turns the tallies of matches into ranked standings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -109,6 +109,11 @@ def standings_of(
         if rank_by == "adjusted_win_rate":
             return _ranked(rows, adjusted_ratings if by_elo else adjusted_rates)
     return _ranked(rows, ratings if by_elo else rates)
+
+
+def without_costs(rows: Iterable[Standing]) -> list[Standing]:
+    """Return the rows without what mistakes cost, for rules under which that is not known."""
+    return [replace(row, given_away=None, wasted=None) for row in rows]
 
 
 def _appearances_by_bot(

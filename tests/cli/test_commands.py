@@ -126,10 +126,11 @@ def test_advise_lists_every_move(club):
 
 
 @pytest.mark.parametrize("words", ["solve", "advise 1 2 3 4 4 6", "review Timid --games 2"])
-def test_chances_say_that_they_ignore_a_lowered_round_cap(club, words):
-    for rules, warns in ((SHORT, False), (SHORT | {"max_rounds": 5}, True)):
-        said = club.cli(*words.split(), "--rules", json.dumps(rules)).stderr
-        assert ("max_rounds is 5, but the chances assume no round cap" in said) == warns
+def test_a_low_round_cap_gives_no_chances(club, words):
+    club.cli(*words.split(), "--rules", json.dumps(SHORT | {"max_rounds": 23}))
+    refused = club.cli(*words.split(), "--rules", json.dumps(SHORT | {"max_rounds": 22}), status=2)
+    assert "ends after round 22" in refused.stderr and "at least 23" in refused.stderr
+    assert refused.stdout == ""
 
 
 @pytest.mark.parametrize(

@@ -69,3 +69,20 @@ def test_larger_tables_list_who_sat_together(club, visit):
     sat = [sorted(each.locator("div span:first-child").all_inner_texts()) for each in tables]
     assert sat == [list(match.bots) for match in results.matches]
     assert all(each.locator("a").count() == 1 and is_in_view(each) for each in tables)
+
+
+COVERED = """() => [...document.querySelectorAll("#said, #better span, .felt .die")].filter((each) => {
+  const box = each.getBoundingClientRect();
+  const atItsFoot = document.elementFromPoint(box.left + 3, box.bottom - 3);
+  return !(each.contains(atItsFoot) || atItsFoot?.contains(each));
+}).map((each) => each.outerHTML)"""
+
+
+def test_the_controls_do_not_cover_the_move(club, visit):
+    club.run(bots=["Random", "Timid", "Grandma", "Daredevil"], players=4, games=4)
+    club.cli("replay", "1.1", "--html", "game.html")
+    page = visit(club.root / "game.html", width=360)
+    page.set_viewport_size({"width": 360, "height": 560})
+    for _ in range(4):
+        page.evaluate("document.querySelector('[data-do=mistake]').click()")
+        assert page.locator("#better span").count() and page.evaluate(COVERED) == []

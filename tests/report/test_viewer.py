@@ -135,11 +135,13 @@ def test_the_keys_work_wherever_the_focus_is(club, visit):
         for key in ("End", "Home", "ArrowRight", "ArrowRight", "ArrowLeft"):
             page.keyboard.press(key)
         assert at(page) == 1 and page.locator("#pick-game").input_value() == game
+        assert page.evaluate("keysFor.splice(0)") == ["viewer"] * 5
+        page.locator("#viewer input").focus()
         page.keyboard.press("Space")
         assert page.get_by_label("Pause").is_visible()
         page.keyboard.press("Shift+M")
         assert "Mistake" in page.locator("#better").inner_text()
-        assert page.evaluate("keysFor.splice(0)") == ["viewer"] * 7
+        assert page.evaluate("keysFor.splice(0)") == ["viewer"] * 2
     page.locator("#pick-bot").focus()
     for key in ("m", "Home", "ArrowRight"):
         page.keyboard.press(key)
@@ -149,6 +151,29 @@ def test_the_keys_work_wherever_the_focus_is(club, visit):
     page.locator("#viewer + input").press_sequentially("m m")
     page.keyboard.press("Home")
     assert page.locator("#viewer + input").input_value() == "m m" and at(page) == before
+
+
+def test_space_presses_the_focused_button(club, visit):
+    page = visit(club.run(bots=["Random", "Timid"]).report)
+    page.get_by_label("Next throw").focus()
+    page.keyboard.press("Home")
+    page.keyboard.press("Space")
+    page.keyboard.press("Space")
+    assert at(page) == 2 and not page.get_by_label("Pause").is_visible()
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_finished_games_chances_are_its_result(club, visit, players):
+    """Bots that never bank reach even a cap that is too high to matter."""
+    club.bot("Idle", "return Move(view.keeps[0])")
+    club.bot("Once", "if view.score: return Move(view.keeps[0])")
+    bots = ["Once", "Idle", {"bot": "Idle", "name": "Other"}][:players]
+    club.run(bots=bots, players=players, rules=SHORT | {"max_rounds": 25}, games=2)
+    told, shown = replayed(club, visit, "1.1")
+    result = [float(bot == "Once") for bot in told["bots"]]
+    assert told["throws"][-1]["round"] == 25 and told["throws"][-1]["chances"] == result
+    charted = result if players > 2 else result[:1]
+    assert shown[-1]["chances"] == [f"{chance:.1%}" for chance in charted]
 
 
 def test_causes_and_mistakes_can_be_kept_to_some_bots(club):

@@ -8,9 +8,10 @@ from arena.api.workbench.session import Rivals, Session
 from arena.entrants.catalog import numbered
 from arena.game.entrant import Entrant
 from arena.history.view import RunView
+from arena.solver.round_cap import cap_matters
 from arena.stats.gains import Gain, gain_of
 from arena.stats.outcomes import Evaluation
-from arena.stats.standings import standings_of
+from arena.stats.standings import standings_of, without_costs
 from arena.stats.tally import Tally
 from arena.tournament.formats.in_stages import InStages
 from arena.tournament.runner import FinishedRun
@@ -100,7 +101,10 @@ def _rival_ids(opponents: Sequence[Entrant]) -> list[_RivalId]:
 def _evaluation(tallies: Sequence[Tally], view: RunView) -> Evaluation:
     """Sum up one candidate's tallies, in which it is the first bot."""
     keys = list(dict.fromkeys(key for tally in tallies for key in tally.bots))
-    row = next(row for row in standings_of(keys, tallies) if row.bot == keys[0])
+    rows = standings_of(keys, tallies)
+    if cap_matters(view.run.setup.rules):
+        rows = without_costs(rows)
+    row = next(row for row in rows if row.bot == keys[0])
     return Evaluation(
         bot=view.labels[row.bot],
         against=tuple(view.labels[key] for key in keys[1:]),

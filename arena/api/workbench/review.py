@@ -10,7 +10,8 @@ from arena.config.parsing import Value
 from arena.entrants.choices import BotChoice
 from arena.errors import InputError
 from arena.report.coaching import review_text
-from arena.solver.cache import solve, warn_of_cap
+from arena.solver.cache import solve
+from arena.solver.round_cap import refuse_low_cap
 from arena.tournament.spec import RunSpec
 
 GAMES = 2000
@@ -30,8 +31,8 @@ def review(session: Session, choice: BotChoice, against: Sequence[BotChoice], to
         raise InputError(f"{argument('top')} cannot be negative.")
     rules = session.settings.rules
     bot, *rivals = session.fill_table([choice], against)
+    refuse_low_cap(rules)
     solve(rules, estimate=True)  # Without values there is nothing to say.
-    warn_of_cap(rules)
     spec = RunSpec.at_tables("review", session.settings, [[bot, *rivals]])
     finished = session.play(replace(spec, reviewed=bot.key))
     session.remark_on(finished)

@@ -3,6 +3,8 @@
 // arena/report/viewer.py describes the form of a game.
 (() => {
   const games = JSON.parse(document.getElementById("games-data").textContent);
+  const { names = [], tables = [], run } = JSON.parse(document.getElementById("other-matches")?.textContent ?? "{}");
+  const elsewhere = tables.map(([match, ...seats]) => ({ game: `${run}.${match}.1`, bots: seats.map((seat) => names[seat]) }));
   const viewer = document.getElementById("viewer");
   const find = (selector) => viewer.querySelector(selector);
   const slider = find("input");
@@ -108,7 +110,7 @@
     if (id) clearTimeout(naming);
   }
 
-  // Once someone has chosen a game, the address follows. Browsers limit how often it may change.
+  // Once someone has chosen a game or a throw, the address follows. Browsers limit how often it may change.
   function nameInAddress(delay) {
     clearTimeout(naming);
     if (!isNamed || !game.game) return;
@@ -123,8 +125,14 @@
     nameInAddress(0);
   }
 
+  // On the live site, a game that the page does not hold opens at its own address.
+  function open(id) {
+    if (games.some((each) => each.game === id)) chooseAndName(id);
+    else location.assign(viewer.dataset.gamesAt + id);
+  }
+
   function listGames() {
-    const own = games.filter((each) => each.bots.includes(botList.value));
+    const own = [...games, ...elsewhere].filter((each) => each.bots.includes(botList.value));
     const options = own.map((each) => new Option(`${each.bots.filter((bot) => bot !== botList.value).join(", ")} · ${each.game}`, each.game));
     gameList.replaceChildren(...options.sort((a, b) => inOrder(a.text, b.text)));
   }
@@ -263,20 +271,36 @@
     show(to);
   }
 
+  // The reader has asked for this throw.
+  function goTo(to) {
+    isNamed = true;
+    jump(to);
+    uncover();
+  }
+
+  // On a phone the controls float over the page, so it scrolls until they cover none of the table.
+  function uncover() {
+    const controls = find(".controls").getBoundingClientRect();
+    const covered = find(".felt").getBoundingClientRect().bottom - controls.top;
+    if (covered > 0) scrollBy(0, Math.ceil(covered));
+  }
+
   const actions = {
-    first: () => jump(0),
-    back: () => jump(at - 1),
-    next: () => jump(at + 1),
-    last: () => jump(last()),
+    first: () => goTo(0),
+    back: () => goTo(at - 1),
+    next: () => goTo(at + 1),
+    last: () => goTo(last()),
     mistake() {
       const slips = game.throws.flatMap((step, n) => (step.better ? [n] : []));
-      jump(slips.find((n) => n > at) ?? slips[0] ?? at);
+      goTo(slips.find((n) => n > at) ?? slips[0] ?? at);
     },
     play() {
       if (timer) return pause();
+      isNamed = true;
       if (at === last()) show(0);
       timer = setInterval(() => show(at + 1), 900);
       label("Pause");
+      uncover();
     },
   };
   const KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", " ": "play", m: "mistake", M: "mistake" };
@@ -285,7 +309,8 @@
   function actionOf(event) {
     const isTyping = event.target.isContentEditable || event.target.matches?.("textarea, input:not([type=range], [type=button], [type=submit])");
     const isInList = event.target.matches?.("select") && !["ArrowLeft", "ArrowRight"].includes(event.key);
-    if (isTyping || isInList || event.altKey || event.ctrlKey || event.metaKey) return null;
+    const isPressing = event.key === " " && event.target.matches?.("button, summary, input[type=button], input[type=submit]");
+    if (isTyping || isInList || isPressing || event.altKey || event.ctrlKey || event.metaKey) return null;
     const box = viewer.getBoundingClientRect();
     return box.bottom > 0 && box.top < innerHeight ? actions[KEYS[event.key]] : null;
   }
@@ -317,26 +342,25 @@
     event.preventDefault();
     action();
   });
-  // Firefox presses a focused button when space is released.
-  document.addEventListener("keyup", (event) => actionOf(event) && event.preventDefault());
   addEventListener("hashchange", followAddress);
   // A link to the present address causes no hashchange.
   document.addEventListener("click", (event) => event.target.closest?.("a")?.href === location.href && followAddress());
   botList.addEventListener("change", () => {
     listGames();
-    chooseAndName(gameList.value);
+    const listed = [...gameList.options].map((option) => option.value);
+    open(listed.find((id) => games.some((each) => each.game === id)) ?? listed[0]);
   });
-  gameList.addEventListener("change", () => chooseAndName(gameList.value));
-  slider.addEventListener("input", () => jump(Number(slider.value)));
+  gameList.addEventListener("change", () => open(gameList.value));
+  slider.addEventListener("input", () => goTo(Number(slider.value)));
   for (const type of ["pointerdown", "pointermove"]) {
     find(".plot").addEventListener(type, (event) => {
       const box = event.currentTarget.getBoundingClientRect();
-      if (event.buttons) jump(Math.round((last() * (event.clientX - box.left)) / box.width));
+      if (event.buttons) goTo(Math.round((last() * (event.clientX - box.left)) / box.width));
     });
   }
 
   viewer.hidden = false;
-  const bots = [...new Set(games.flatMap((each) => each.bots))].sort(inOrder);
+  const bots = [...new Set([...games, ...elsewhere].flatMap((each) => each.bots))].sort(inOrder);
   botList.replaceChildren(...bots.map((bot) => new Option(bot, bot)));
   botList.value = viewer.dataset.bot;
   const first = find("[data-game]")?.dataset ?? { game: games[0].game, throw: viewer.dataset.firstThrow };

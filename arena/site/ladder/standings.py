@@ -8,7 +8,8 @@ from arena.site.ladder.matchmaker import Matchmaker
 from arena.site.ladder.scanning import LadderField
 from arena.solver.cache import solution_for
 from arena.solver.judging import is_estimated
-from arena.stats.standings import in_name_order, match_of, standings_of
+from arena.solver.round_cap import cap_matters
+from arena.stats.standings import in_name_order, match_of, standings_of, without_costs
 from arena.store.entrants import Absence, Reason
 from arena.store.ladders import LadderMatch, LadderStandings
 from arena.text import fold
@@ -27,6 +28,8 @@ def ladder_standings(ladder: LadderField, matches: Mapping[Table, LadderMatch]) 
     keys = sorted((bots[version].key for version in rated), key=labels.__getitem__)
     tallies = [match.tally for match in matches.values()]
     rows = standings_of(keys, tallies, settings.rank_by, None, True) if rated else []
+    if cap_matters(settings.rules):
+        rows = without_costs(rows)
     shown_matches = []
     for match in matches.values():
         result = match_of(match.tally, match.number, 1, settings.rank_by)
