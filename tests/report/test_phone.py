@@ -71,7 +71,7 @@ def test_larger_tables_list_who_sat_together(club, visit):
     assert all(each.locator("a").count() == 1 and is_in_view(each) for each in tables)
 
 
-COVERED = """() => [...document.querySelectorAll("#said, #better span, .felt .die")].filter((each) => {
+COVERED = """() => [...document.querySelectorAll(".told p, .felt .die")].filter((each) => {
   const box = each.getBoundingClientRect();
   const atItsFoot = document.elementFromPoint(box.left + 3, box.bottom - 3);
   return !(each.contains(atItsFoot) || atItsFoot?.contains(each));
