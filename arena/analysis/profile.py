@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.analysis import habits
+from arena.analysis import costly_kinds, habits
 from arena.analysis.moments import Moment, Replay
 from arena.game.packed import Array
 from arena.game.rules import Rules
@@ -38,6 +38,7 @@ class BotSummary:
     """This is the length of all the texts in `printed` together."""
     examples: dict[str, Moment] = field(default_factory=dict)
     mistakes: list[Moment] = field(default_factory=list)
+    kind_costs: Array = field(default_factory=costly_kinds.blank)
 
     @property
     def decisions(self) -> int:
@@ -75,6 +76,7 @@ class BotSummary:
         """Add the summary of the same bot's later games to this one."""
         self.counts += later.counts
         self.chart += later.chart
+        self.kind_costs += later.kind_costs
         self.seconds += later.seconds
         self.loading += later.loading
         for habit, moment in later.examples.items():
@@ -113,6 +115,7 @@ class BotSummary:
             examples={habit: moment.example(rules) for habit, moment in self.examples.items()},
             mistakes=[moment.example(rules) for moment in self.mistakes],
             loading=self.loading,
+            kinds=costly_kinds.costliest_first(self.kind_costs),
         )
 
     def _keep_costliest(self, more: list[Moment]) -> None:

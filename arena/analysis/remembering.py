@@ -127,5 +127,5 @@ def _arrays(tally: Tally, bots: Sequence[BotSummary]) -> list[Any]:
     for outcomes in (tally.raw, tally.adjusted):
         arrays += [outcomes.sums, outcomes.products, outcomes.groups]
     for bot in bots:
-        arrays += [bot.counts, bot.chart]
+        arrays += [bot.counts, bot.chart, bot.kind_costs]
     return arrays

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from arena.analysis import habits
+from arena.analysis import costly_kinds, habits
 from arena.analysis.mistake_luck import MistakeLuck, ThrowCosts
 from arena.analysis.moments import Replay
 from arena.analysis.profile import BotSummary, Printed
@@ -160,7 +160,9 @@ class Analyser:
         judged = judge(solution, replay.trace)
         names = replay.match.bots
         luck, costs, worst = (_by_bot(replay, by_seat) for by_seat in judged[1:4])
+        kind_costs = costly_kinds.costs_in(self.rules, replay, judged.verdicts)
         for bot, name in enumerate(names):
+            findings.bots[name].kind_costs += kind_costs[bot]
             findings.bots[name].add_mistakes(bot, judged.verdicts, worst[:, bot], replay)
             if name == self.reviewed:
                 findings.mistakes.add(self.rules, bot, judged.verdicts, replay)

@@ -1,14 +1,16 @@
 """A tournament's results, as scripts and plugins get them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from arena.errors import InputError
-from arena.history.view import GamesView
+from arena.history.editions import LastEdition
+from arena.history.view import GamesView, RunView
 from arena.report import standings
+from arena.report.headlines import headlines_of
 from arena.stats.results import PlainResults
 from arena.store.store import Store
 
@@ -38,15 +40,18 @@ class Results(PlainResults):
         reused: How many matches were taken from the store, and not played.
         report: The page, if one was written.
         by_elo: Whether Elo ranks the bots in place of win rate, since they met different opponents.
+        edition: The name under which it counts for the season, or None.
+        headlines: The run in a few plain sentences.
         store: The path of the store that keeps the run, if one does.
     """
 
     store: str | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, plain: PlainResults, store: Store) -> "Results":
-        """Return the plain results, with the path of the store that keeps them."""
-        store_path = str(store.path.absolute()) if store.path else None
+    def of(cls, view: RunView, last_edition: LastEdition | None, reused: int = 0) -> "Results":
+        """Return a run's results, with their headlines and the path of their store."""
+        plain = replace(view.results, reused=reused, headlines=headlines_of(view, last_edition))
+        store_path = str(view.store.path.absolute()) if view.store.path else None
         return cls(**vars(plain), store=store_path)
 
     def __str__(self) -> str:

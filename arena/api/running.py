@@ -11,7 +11,7 @@ from arena.config.file import TournamentFile, read_tournament
 from arena.entrants.choices import with_isolation_for
 from arena.entrants.discovery import Finder
 from arena.entrants.field import Field
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.files import shown
 from arena.history.changes import changes_in
 from arena.news import emit, listening, note
@@ -19,10 +19,11 @@ from arena.report import brief, summary
 from arena.report.logs import write_logs
 from arena.report.pages import page_name, page_of
 from arena.report.saving import check_page_path, write_page
+from arena.store.models import Run
 from arena.store.store import Store
 from arena.text import count
 from arena.tournament.joins import Joins
-from arena.tournament.news import RunFinished, plugin_listener
+from arena.tournament.news import RunFinished, RunReported, plugin_listener
 from arena.tournament.planning import choose_format
 from arena.tournament.runner import FinishedRun, play
 from arena.tournament.spec import RunSpec
@@ -109,22 +110,35 @@ def plan(request: RunRequest, file: TournamentFile, bots: Field, joins: Joins) -
 def play_and_show(request: RunRequest, spec: RunSpec, finder: Finder) -> Results:
     """Play the run, and show its table, its summary and its page.
 
-    The results are announced before anything is written that could fail.
+    The table is shown before anything is written that could fail. The plugins are told last, so
+    that they get the page, but they are told even if it cannot be written.
     """
-    with Store(spec.settings.store_path if request.store else None, create=True) as store:
-        with listening(plugin_listener()):
-            finished = play(spec, store, finder.launcher)  # 4. Play the matches, and store them.
-            results = replace(Results.of(finished.view.results, store), reused=finished.reused)
-            emit(RunFinished(results))  # 5. Show the table, the summary and the page.
-        _sum_up(finished, spec, request.details)
-        if request.report is False:
-            return results
-        page = spec.settings.results_dir / page_name(store, finished.run)
-        if isinstance(request.report, Path):
-            page = request.report
-        write_page(page, page_of(spec.joins.page_contents(finished.run, store)))
+    store_path = spec.settings.store_path if request.store else None
+    with Store(store_path, create=True) as store, listening(plugin_listener()):
+        finished = play(spec, store, finder.launcher)  # 4. Play the matches, and store them.
+        last_edition = spec.joins.last_edition(finished.run, store)
+        results = Results.of(finished.view, last_edition, finished.reused)
+        emit(RunFinished(results))  # 5. Show the table, the summary and the page.
+        try:
+            _sum_up(finished, spec, request.details)
+            results = replace(results, report=_write_page(request, spec, finished.run, store))
+        except ArenaError:
+            emit(RunReported(results))
+            raise
+        emit(RunReported(results))
+    return results
+
+
+def _write_page(request: RunRequest, spec: RunSpec, run: Run, store: Store) -> Path | None:
+    """Write the run's page and return its path, unless the request wants none."""
+    if request.report is False:
+        return None
+    page = spec.settings.results_dir / page_name(store, run)
+    if isinstance(request.report, Path):
+        page = request.report
+    write_page(page, page_of(spec.joins.page_contents(run, store)))
     note(f"Report: {shown(page)}")
-    return replace(results, report=page)
+    return page
 
 
 def _sum_up(finished: FinishedRun, spec: RunSpec, details: bool) -> None:

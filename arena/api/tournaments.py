@@ -80,6 +80,8 @@ def run(
     formerly: FileKey[Location] = _FILE,
     closed_book: FileKey[bool] = _FILE,
     grading: FileKey[Mapping[str, float]] = _FILE,
+    yardsticks: FileKey[Entries] = _FILE,
+    stand_in: FileKey[bool] = _FILE,
     **unknown: Never,
 ) -> Results:
     """Play a tournament file, store it, write its page and return its results.
@@ -128,6 +130,8 @@ def run(
         formerly: Where the file lay before it was moved or renamed, so that its season goes on.
         closed_book: Whether submissions are kept from the built-in bots, the solver and plugins.
         grading: The points of named bots, for `arena grades`. It changes nothing in a run.
+        yardsticks: Bots that play and are shown, but take no rank. They are given as for `bots`.
+        stand_in: Whether a bot that no longer loads is replaced by its last version that played.
         unknown: Any other keyword is refused, with the nearest known one.
 
     Raises:
@@ -142,10 +146,12 @@ def run(
     keys = {key: arguments[key] for key in KEYS if arguments[key] is not _FILE}
     if "bots" in keys:
         keys["bots"] = as_entries(bots)
+    if "yardsticks" in keys:
+        keys["yardsticks"] = as_entries(yardsticks)
     request = RunRequest(
         Path(path),
         keys,
-        bots=bots,
+        bots=[bots, yardsticks],
         workers=workers,
         store=_destination(store, "store"),
         report=_destination(report, "report"),
@@ -171,7 +177,13 @@ def load(run: int | None = None, store: Location | None = None) -> Results:
         raise InputError(f"A run is a number, not {run!r}. Give a store's path as store=.")
     with Store(_path(store, "store") or nearest_store()) as stored:
         stored_run = stored.run(None if run is None else int(run))
-        return Results.of(RunView(stored, stored_run).results, stored)
+        last_edition = None
+        if stored_run.edition:
+            from arena.course.editions import last_edition_in
+            from arena.course.history import History
+
+            last_edition = last_edition_in(History.as_of(stored, stored_run), stored_run)
+        return Results.of(RunView(stored, stored_run), last_edition)
 
 
 def _destination(location: Location | bool | None, keyword: str) -> Path | bool:

@@ -51,7 +51,7 @@ def check(
         raise InputError("--output csv is for --all.")
     rules: str | Path | None = setting or None
     if everyone and not setting:
-        rules = options.named_or_course_file(None)
+        rules = options.named_or_organisers_file(None)
     with open_session(rules, stored=True, seed=seed or SEED, **flags) as session:
         if bot is None:
             _check_all(session, output)

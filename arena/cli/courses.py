@@ -59,7 +59,7 @@ def import_(
     from arena.course.ownership import claim_folder
     from arena.report import contest
 
-    settings = read_tournament(options.named_or_course_file(file)).settings
+    settings = read_tournament(options.named_or_organisers_file(file)).settings
     if settings.course.roster and not settings.course.people.roster:
         raise InputError(
             f"{shown(settings.course.roster)} lists nobody. Replace it with your class list."

@@ -120,15 +120,15 @@ def _prints_to_an_empty_file() -> bool:
     return stat.S_ISREG(status.st_mode) and status.st_size == 0
 
 
-def named_or_course_file(file: Path | None) -> Path | None:
-    """Return the file that was named, or else the course's file if there is one here.
+def named_or_organisers_file(file: Path | None) -> Path | None:
+    """Return the file that was named, or else the course's or the club's, if there is one here.
 
-    It serves commands that work without a file, but would then pass over the course's roster.
+    It serves commands that work without a file, but would then pass over its roster and its terms.
     """
-    from arena.config.file import course_file
+    from arena.config.file import organisers_file
 
     if file is None:
-        file = course_file()
+        file = organisers_file()
         if file:
             note(f"The tournament is {file}.")
     return file

@@ -17,12 +17,20 @@ _STARTER = Path(__file__).parent / "starter"
 _COURSE_STEPS = """replace people.csv with your class list, and give the students handout/.
 When they have handed in: arena import DOWNLOAD.zip, then arena grades"""
 
+_LIBRARIES = {"sandbox": "Python's standard library and NumPy", "wasm": "Python's standard library"}
+_CLUB_STEPS = """give the members handout/, and put the files that they send you in bots/.
+Each week: arena run --edition week-1, then arena league"""
+
 
 @click.command()
 @click.argument("folder", type=options.FILE, default=".")
 @click.option("--course", is_flag=True, help="For a class: with grading, a roster and a handout.")
-def init(folder: Path, course: bool) -> None:
+@click.option("--club", is_flag=True, help="For a club: members' files go in bots/, sandboxed.")
+def init(folder: Path, course: bool, club: bool) -> None:
     """Make a folder that is ready to run. Files that exist are left alone."""
+    if course and club:
+        raise InputError("Give --course or --club, and not both.")
+    steps = "arena run tournaments/weekly.yaml"
     files = {
         "tournaments/weekly.yaml": _starter("weekly.yaml"),
         "bots/first_bot.py": first_bot("FirstBot"),
@@ -30,7 +38,11 @@ def init(folder: Path, course: bool) -> None:
     }
     if course:
         files = _course_files(folder)
+        steps = _COURSE_STEPS
         (folder / "bots").mkdir(parents=True, exist_ok=True)
+    if club:
+        files = _club_files(folder)
+        steps = _CLUB_STEPS
     for name, text in files.items():
         path = folder / name
         if _create(path, text):
@@ -38,8 +50,39 @@ def init(folder: Path, course: bool) -> None:
         else:
             click.echo(f"Kept {path}")
     go_there = f"cd {folder}, then " if folder != Path() else ""
-    steps = _COURSE_STEPS if course else "arena run tournaments/weekly.yaml"
     click.echo(f"Next: {go_there}{steps}")
+
+
+def _club_files(folder: Path) -> dict[str, str]:
+    """Return the text of each file that a new club begins with, by its path in the folder."""
+    from arena.config.marks import CLUB, is_a_clubs
+    from arena.hosting.isolator import bubblewrap_works
+
+    file = folder / "tournaments" / "weekly.yaml"
+    if file.exists() and not is_a_clubs(folder / "bots"):
+        raise InputError(
+            f"{file} exists already, and would be kept without a club's settings. Move it away, "
+            "or name a new folder: arena init --club FOLDER."
+        )
+    isolation = "sandbox" if bubblewrap_works() else "wasm"
+    if isolation == "wasm":
+        _warn_without_wasm()
+    return {
+        "tournaments/weekly.yaml": _starter("club.yaml").replace("ISOLATION", isolation),
+        f"bots/{CLUB}": "Arena takes each file in this folder for a member's, and sandboxes it.\n",
+        ".gitignore": "results/\n__pycache__/\n",
+        "handout/README.md": _starter("members.md").replace("LIBRARIES", _LIBRARIES[isolation]),
+        "handout/practice.yaml": _starter("practice.yaml"),
+        "handout/bots/my_bot.py": first_bot("MyBot"),
+    }
+
+
+def _warn_without_wasm() -> None:
+    """Say how to get the isolation `wasm`, unless it is installed."""
+    from arena.hosting.wasm import runtime
+
+    if not runtime.is_installed():
+        note(f"Warning: this machine has no sandbox yet. Before the first run, {runtime.INSTALL}.")
 
 
 def _course_files(folder: Path) -> dict[str, str]:
@@ -56,9 +99,8 @@ def _course_files(folder: Path) -> dict[str, str]:
             "Name a new folder: arena init --course FOLDER."
         )
     is_wasm = runtime.is_installed() or not bubblewrap_works()
-    if is_wasm and not runtime.is_installed():
-        note(f"Warning: this machine has no sandbox yet. Before the first run, {runtime.INSTALL}.")
     if is_wasm:
+        _warn_without_wasm()
         teachers_isolation = "isolation: wasm\n"
         students_isolation = "isolation: wasm\n"
         extra = ", with the extra `[wasm]`"

@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.arguments import argument
 from arena.config.keys import COURSE_KEYS, FORMAT_KEYS, KEYS, Written, keys_in, sources_in
-from arena.config.marks import has_been_imported_to
+from arena.config.marks import has_been_imported_to, is_a_clubs
 from arena.config.parsing import Value, parse_yaml, read_yaml
 from arena.config.places import bots_dir_of
 from arena.config.rules import read_rules
@@ -56,6 +56,8 @@ def read_tournament(
     default_name = from_file_name(path.stem) if path else "Arena"
     values.setdefault("name", default_name)
     bots_dir = bots_dir_of(path, written.get("bots_dir"))
+    if is_a_clubs(bots_dir):
+        values.setdefault("name_by", "file")
     if _is_for_a_course(path, written, bots_dir):
         from arena.config.course.reading import read_course
 
@@ -100,11 +102,14 @@ def only_tournament() -> Path:
     return files[0]
 
 
-def course_file() -> Path | None:
-    """Return the only tournament file, if there is just one and it has a roster."""
+def organisers_file() -> Path | None:
+    """Return the only tournament file, if there is just one and it has a roster or is a club's."""
     files = tournament_files()
+    if len(files) != 1:
+        return None
     with suppress(InputError):
-        if len(files) == 1 and "roster" in keys_in(read_yaml(files[0], str(files[0]))):
+        written = keys_in(read_yaml(files[0], str(files[0])))
+        if "roster" in written or is_a_clubs(bots_dir_of(files[0], written.get("bots_dir"))):
             return files[0]
     return None
 

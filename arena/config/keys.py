@@ -18,10 +18,11 @@ KEYS = (
     *("name", "rules", "bots", "exclude", "bots_dir", "name_by", "format", "players", "games"),
     *("seed", "isolation", "limits", "analysis", "rank_by", "aliases", "options", *FORMAT_KEYS),
     *("roster", "disqualified", "best_editions", "same_dice", "deadline", "formerly"),
-    *("closed_book", "grading"),
+    *("closed_book", "grading", "yardsticks", "stand_in"),
 )
 COURSE_KEYS = (
     *("roster", "disqualified", "aliases", "best_editions", "deadline", "formerly", "grading"),
+    "stand_in",
 )
 
 

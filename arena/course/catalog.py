@@ -28,7 +28,7 @@ class CourseCatalog(Catalog):
         """Raise if the name is that of something that did not load, or of its owner."""
         for thing in self._called(name):
             for failure in self.not_loaded:
-                if thing in (failure, self.people.owner(failure.file)):
+                if thing in (failure, self.people.owner(failure.file)) and not failure.stand_in:
                     raise cannot_play(name, failure)
 
     def is_excused(self, name: str) -> bool:

@@ -6,9 +6,11 @@ from dataclasses import replace
 from arena.arguments import argument
 from arena.config.file import TournamentFile
 from arena.config.parsing.value import Value
-from arena.course.corrections import EVERYTHING
+from arena.course.corrections import EVERYTHING, are_yardsticks_edited
 from arena.course.history import History
-from arena.entrants.catalog import Catalog
+from arena.course.ids import Ids
+from arena.course.season_names import with_season_names
+from arena.entrants.catalog import Catalog, cannot_play
 from arena.entrants.discovery import Finder
 from arena.entrants.folder import NotLoaded
 from arena.entrants.lineup import excluded_from, line_up
@@ -28,8 +30,10 @@ def corrected_line_up(
 
     Those that are named in `update` get today's code instead.
     """
+    lineup = with_season_names(line_up(file, finder), finder.catalog, history)
+    history = history.expecting(lineup.bots)
     ids = history.ids
-    today = {ids.today(bot.id): bot for bot in line_up(file, finder).bots}
+    today = {ids.today(bot.id): bot for bot in lineup.bots}
     then = {ids.today(bot.id): bot for bot in (*run.setup.entrants, *run.setup.barred)}
     updated = _ids_to_update(history, update, today, then, finder.catalog)
     excluded = _newly_excluded(history, file, finder)
@@ -46,6 +50,10 @@ def corrected_line_up(
             continue
         if bot is not todays_bot:
             restore_code(history.store, finder, bot)
+        if id_ in updated:
+            bot = replace(bot, yardstick=stored.yardstick, season_name=stored.season_name)
+        else:
+            bot = stored.in_its_role(bot)
         bot = _with_closed_book(bot, file.settings.closed_book)
         person = bot.person
         if not person and id_.is_person:
@@ -53,13 +61,34 @@ def corrected_line_up(
         label = ids.label(id_, stored.name)
         bots.append(replace(bot, name=label, person=person, fixed_key=stored.key))
     bots += [today[id_] for id_ in updated if id_ not in then]
+    if are_yardsticks_edited(file, history.editions()[-1]):
+        note(f"Warning: this gives {run.edition} the yardsticks of today.")
+        bots = _with_todays_yardsticks(bots, today, ids)
+    playing = {ids.today(bot.id) for bot in bots}
     _refuse_lost_code(run, lost)
     _tell_what_is_played(
         run,
         updated=[today[id_].name for id_ in updated if id_ in today],
-        later=[bot.name for id_, bot in today.items() if id_ not in then and id_ not in updated],
+        later=[bot.name for id_, bot in today.items() if id_ not in then and id_ not in playing],
     )
     return finder.catalog.with_only(bots, _still_not_loaded(history, run, bots))
+
+
+def _with_todays_yardsticks(
+    bots: list[Entrant], today: dict[EntrantId, Entrant], ids: Ids
+) -> list[Entrant]:
+    """Make just those bots yardsticks that are so today.
+
+    New yardsticks join, and an old one that would not play at all today leaves.
+    """
+    played = {ids.today(bot.id): bot for bot in bots}
+    field = []
+    for id_, bot in played.items():
+        if id_ in today:
+            field.append(replace(bot, yardstick=today[id_].yardstick))
+        elif not bot.yardstick:
+            field.append(bot)
+    return field + [bot for id_, bot in today.items() if bot.yardstick and id_ not in played]
 
 
 def _with_closed_book(bot: Entrant, closed_book: bool) -> Entrant:
@@ -71,13 +100,16 @@ def _with_closed_book(bot: Entrant, closed_book: bool) -> Entrant:
 
 def _still_not_loaded(history: History, run: Run, bots: list[Entrant]) -> list[NotLoaded]:
     """List the files that did not load in the edition, except those that now give a bot."""
-    present = {bot.source.location for bot in bots}
+    present = {bot.source.location for bot in bots if not bot.stand_in}
+    stood_in_for = {bot.source.location for bot in bots if bot.stand_in}
     results = history.store.results(run, history.store.outcome(run))
-    return [
-        NotLoaded(failure["file"], failure["error"])
-        for failure in results.not_loaded
-        if failure["file"] not in present
-    ]
+    failures = []
+    for failure in results.not_loaded:
+        file = failure["file"]
+        if file not in present:
+            origin = "an earlier run" if file in stood_in_for else ""
+            failures.append(NotLoaded(file, failure["error"], stand_in=origin))
+    return failures
 
 
 def _newly_excluded(history: History, file: TournamentFile, finder: Finder) -> set[EntrantId]:
@@ -134,6 +166,9 @@ def _ids_to_update(
                 written = Value.of(text, argument("update"))
                 raise written.mistake(f"There is no entrant '{text}'.{suggest(text, known)}")
             note(f"Warning: {text} has no code today, and so leaves the edition.")
+        elif today[id_].stand_in:
+            file = today[id_].source.location
+            raise cannot_play(text, next(bad for bad in catalog.not_loaded if bad.file == file))
         ids.append(id_)
     return list(dict.fromkeys(ids))
 

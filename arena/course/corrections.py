@@ -23,7 +23,7 @@ EVERYTHING = "all"
 """`--update all` takes the whole file and all the code as they are today."""
 _HOW_TO_PLAY = (
     *("rules", "players", "games", "seed", "isolation", "limits", "closed_book", "same_dice"),
-    *("rank_by", "format", "options", *FORMAT_KEYS),
+    *("rank_by", "yardsticks", "format", "options", *FORMAT_KEYS),
 )
 
 
@@ -139,6 +139,12 @@ def _is_format_corrected(file: TournamentFile, last: Run, given: Collection[str]
     keys = ("format", "options", *FORMAT_KEYS)
     is_edited = last.setup.format != file.format_keys and _was_edited(keys, file, last)
     return is_edited or any(key in given for key in keys)
+
+
+def are_yardsticks_edited(file: TournamentFile, last: Run) -> bool:
+    """Whether the yardsticks were edited since the `last` edition, or are given as a keyword."""
+    now = file.written["yardsticks"].as_text() if "yardsticks" in file.written else None
+    return now != (last.setup.in_the_file or {}).get("yardsticks")
 
 
 def _was_edited(keys: Sequence[str], file: TournamentFile, last: Run) -> bool:

@@ -13,6 +13,8 @@ from arena.course.finalists import source_of
 from arena.course.finder import copied_code_hash
 from arena.course.history import History
 from arena.course.ownership import claim_folder
+from arena.course.season_names import with_season_names
+from arena.course.stand_ins import enter_stand_ins
 from arena.entrants.catalog import Catalog
 from arena.entrants.discovery import Finder
 from arena.entrants.field import Field
@@ -32,10 +34,12 @@ class HandInEntry:
     late: bool = False
     refused: str = ""
     """If the person's latest hand-in was held or refused, so that this one plays, this says why."""
+    not_loaded_code: str = ""
+    """If this one stands in, this is the `code_hash` of the code that did not load."""
 
     @classmethod
     def of(cls, stored: StoredEntrant) -> "HandInEntry":
-        return cls(stored.hand_in, stored.late, stored.refused)
+        return cls(stored.hand_in, stored.late, stored.refused, stored.not_loaded_code)
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,13 @@ class CourseField(Field):
     """These are all the disqualified, with their labels."""
     absent: Sequence[Absence] = ()
     entries: Mapping[str, HandInEntry] = field(default_factory=dict)
-    """This maps each person's id to their entry."""
+    """This maps the name in the bots folder of each person's bot and each stand-in to its entry."""
 
     def entry_of(self, bot: Entrant) -> HandInEntry:
-        """Return what is known of a bot's hand-in. For a bot that is no person's, it is empty."""
-        return self.entries.get(bot.person, HandInEntry())
+        """Return what is known of a bot's hand-in. For most bots of no person's, it is empty."""
+        if not (bot.person or bot.stand_in):
+            return HandInEntry()
+        return self.entries.get(bot.source.location, HandInEntry())
 
     def _catalog(self) -> Catalog:
         """Return the bots that a format's options may name, the disqualified included."""
@@ -71,18 +77,28 @@ def field_of(
     In a correction, only the entrants to `update` get today's code. A bot that is listed twice
     plays once. If that leaves fewer than `least`, it is a mistake.
     """
+    stand_ins = enter_stand_ins(finder, history) if file.settings.course.stand_in else {}
     if corrected:
         lineup = corrected_line_up(history, corrected, file, finder, update)
     else:
-        lineup = line_up(file, finder, least)
+        lineup = with_season_names(line_up(file, finder, least), finder.catalog, history)
         if any(bot.person for bot in lineup.bots):
             claim_folder(file.settings, write=False)
+    history = history.expecting(lineup.bots)
     _refuse_unknown_disqualified(file, lineup, finder.catalog, history)
     barred = [bot for bot in lineup.bots if history.ids.today(bot.id) in history.disqualified]
     entrants = [bot for bot in lineup.bots if bot not in barred]
     people = file.settings.course.people
     absent = _absences(entrants, lineup, finder, history)
-    entries = {bot.person: _entry_today(bot, people, finder) for bot in lineup.bots if bot.person}
+    entries = {
+        bot.source.location: _entry_today(bot, people, finder) for bot in lineup.bots if bot.person
+    }
+    for bot in lineup.bots:
+        location = bot.source.location
+        if bot.stand_in and location in stand_ins:
+            earlier = stand_ins[location]
+            code = copied_code_hash(finder, location)
+            entries[location] = HandInEntry(earlier.hand_in, earlier.late, not_loaded_code=code)
     if corrected:  # Whoever was absent then has the same reason.
         absent = [_absence_then(each, corrected) for each in absent]
         entries |= _entries_then(lineup.bots, corrected, update, history)
@@ -105,14 +121,14 @@ def _entry_today(bot: Entrant, people: People, finder: Finder) -> HandInEntry:
 def _entries_then(
     bots: Sequence[Entrant], run: Run, update: Sequence[str], history: History
 ) -> dict[str, HandInEntry]:
-    """Return the hand-ins that a corrected run had, by person, for those who keep its code."""
+    """Return the hand-ins that a corrected run had, by file, for those who keep its code."""
     ids = history.ids
     updated = set(map(ids.typed, update))
     then = {ids.today(each.id): each for each in (*run.setup.entrants, *run.setup.barred)}
     return {
-        bot.person: HandInEntry.of(then[ids.today(bot.id)])
+        bot.source.location: HandInEntry.of(then[ids.today(bot.id)])
         for bot in bots
-        if bot.person and ids.today(bot.id) in then.keys() - updated
+        if (bot.person or bot.stand_in) and ids.today(bot.id) in then.keys() - updated
     }
 
 
@@ -123,7 +139,7 @@ def with_secret_keys(
 
     Whoever has played in the edition keeps the key of that time, and so the same dice.
     """
-    ids = history.ids
+    ids = history.expecting(field.entrants).ids
     earlier_keys: dict[EntrantId, str] = {}
     for run in history.readable_runs:
         if edition and fold(run.edition or "") == fold(edition):

@@ -49,7 +49,7 @@ def source_of(entry: Value, file: TournamentFile) -> Iterator[History]:
 def finalists(entry: Value, file: TournamentFile, catalog: Catalog) -> list[Entrant]:
     """List the bots that have qualified, the best first, each with today's code.
 
-    The disqualified make room for the next in the standings.
+    Yardsticks and the disqualified make room for the next in the standings.
     """
     parts = entry.mapping(_KEYS)
     with source_of(entry, file) as history:
@@ -58,7 +58,7 @@ def finalists(entry: Value, file: TournamentFile, catalog: Catalog) -> list[Entr
         view = history.view(run)
         ids = history.ids
     top = parts["top"].whole(1, 2000)
-    rows = view.ranking.standings
+    rows = view.ranking.ranked
     source = f"run {run.id} of {parts['of'].text()}"
     if run.edition:
         source += f" ({run.edition})"

@@ -1,7 +1,7 @@
 """A history has the stored runs of one season, as they count today."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from arena.config.settings import Settings
 from arena.course.ids import Ids
 from arena.errors import InputError
 from arena.files import shown
-from arena.game.entrant import EntrantId
+from arena.game.entrant import Entrant, EntrantId
 from arena.history.view import GamesView, RunView
 from arena.store.entrants import Absence, Reason
 from arena.store.models import Run
@@ -28,6 +28,8 @@ class History:
     has_roster: bool
     also_disqualified: tuple[tuple[EntrantId, str], ...] = ()
     """These are disqualified besides those whom the settings name. Each has its label."""
+    expected: Sequence[Entrant] = ()
+    """These bots are about to play, so their names are known as well as the stored ones."""
 
     @classmethod
     def as_of(cls, store: Store, run: Run) -> "History":
@@ -39,6 +41,12 @@ class History:
             people=People(tuple(known)), aliases=setup.aliases, best_editions=setup.best_editions
         )
         return cls(store, run.season, settings, setup.has_roster, tuple(setup.disqualified))
+
+    def expecting(self, bots: Sequence[Entrant]) -> "History":
+        """Return a history that also knows the names of these bots, which are about to play."""
+        history = replace(self, expected=bots)
+        vars(history)["runs"] = self.runs  # They need not be read again.
+        return history
 
     @property
     def people(self) -> People:
@@ -55,7 +63,7 @@ class History:
 
     @cached_property
     def ids(self) -> Ids:
-        return Ids(self.people, self.settings.course.aliases, self.readable_runs)
+        return Ids(self.people, self.settings.course.aliases, self.readable_runs, self.expected)
 
     @cached_property
     def disqualified(self) -> dict[EntrantId, str]:
@@ -74,7 +82,7 @@ class History:
             for entrant in run.setup.entrants:
                 id_ = ids.today(entrant.id)
                 if id_ in names:
-                    names[id_] = entrant.name
+                    names[id_] = entrant.season_name or entrant.name
         return {id_: ids.label(id_, ids.latest(name)) for id_, name in names.items()}
 
     @cached_property
@@ -107,6 +115,31 @@ class History:
                 latest[fold(run.edition)] = run
         order = self.store.seasons.editions(self.season) if self.season else []
         return [latest[name] for name in order if name in latest]
+
+    def edition_before(self, run: Run) -> Run | None:
+        """Return the readable edition that comes before a run's own in the season, if any does."""
+        before = None
+        for edition in self.editions():
+            if fold(edition.edition or "") == fold(run.edition or ""):
+                return before
+            if edition.is_readable:
+                before = edition
+        return None
+
+    def runs_of_edition(self, run: Run) -> list[Run]:
+        """List all the runs of a run's edition, the oldest first. The later ones corrected it."""
+        if not run.edition:
+            return []
+        return [other for other in self.runs if fold(other.edition or "") == fold(run.edition)]
+
+    def first_number_of(self, run: Run) -> int:
+        """Return the number of the first run of a run's edition, or else the run's own number."""
+        return self._first_numbers.get(fold(run.edition or ""), run.id)
+
+    @cached_property
+    def _first_numbers(self) -> dict[str, int]:
+        """Return the number of each edition's first run, by the edition's folded name."""
+        return {fold(run.edition): run.id for run in reversed(self.runs) if run.edition}
 
     def published(self) -> list[Run]:
         """List the runs that have a page on the site: the editions, or else the latest run."""

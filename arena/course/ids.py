@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from arena.config.course.people import People, Person, only_person
 from arena.errors import InputError
-from arena.game.entrant import EntrantId
+from arena.game.entrant import Entrant, EntrantId
 from arena.naming import Names, called
 from arena.store.entrants import Labels, StoredEntrant
 from arena.store.models import Run
@@ -15,16 +15,26 @@ from arena.text import fold, unused_name
 class Ids:
     """This has today's id and label for each entrant of a season."""
 
-    def __init__(self, people: People, aliases: Mapping[str, str], runs: Sequence[Run]) -> None:
+    def __init__(
+        self,
+        people: People,
+        aliases: Mapping[str, str],
+        runs: Sequence[Run],
+        expected: Sequence[Entrant] = (),
+    ) -> None:
         """Learn the names of a season. `aliases` lead from old names to new ones.
 
-        `runs` tell of earlier labels, and of people who have since left the roster.
+        `runs` tell of earlier labels, and of people who have since left the roster. The
+        `expected` bots are about to play.
         """
         self._people = people
         played: list[StoredEntrant] = []
         for run in reversed(runs):
             played += [entrant for entrant in run.setup.entrants if entrant.person]
-        self._renamed = _renamings(people, aliases, played)
+        everyone: list[Entrant | StoredEntrant] = []
+        for run in runs:
+            everyone += [*run.setup.entrants, *run.setup.barred]
+        self._renamed = _renamings(people, aliases, played, [*everyone, *expected])
         self._labels = self._todays_labels(played)
         self._earlier_labels = defaultdict[str, set[str]](set)
         for entrant in played:
@@ -66,18 +76,20 @@ class Ids:
         """Return today's label for each entrant of a run.
 
         Only people's labels differ from those of the time, unless the aliases are followed.
+        Each bot then has the name of its row in the season.
         """
         labels = Labels()
         names_by_label: dict[str, str] = {}
         for key, entrant in run.entrants.items():
-            name = self.latest(entrant.name) if follow_aliases else entrant.name
+            name = entrant.name
+            if follow_aliases:
+                name = self.latest(entrant.season_name or name)
             label = self.label(self.today(entrant.id), name)
             labels[key] = label
             first_name = names_by_label.setdefault(fold(label), entrant.name)
             if first_name != entrant.name:
-                title = run.edition or f"run {run.id}"
                 raise InputError(
-                    f"The aliases make two bots of {title} into one, "
+                    f"The aliases make two bots of {run.title} into one, "
                     f"{label}: {first_name} and {entrant.name}."
                 )
         return labels
@@ -105,13 +117,29 @@ class Ids:
 
 
 def _renamings(
-    people: People, aliases: Mapping[str, str], played: Sequence[StoredEntrant]
+    people: People,
+    aliases: Mapping[str, str],
+    played: Sequence[StoredEntrant],
+    everyone: Sequence[Entrant | StoredEntrant],
 ) -> dict[str, str]:
     """Return the new name or id for each old one, which is folded.
 
-    Someone who played with a name for an id, before there was a roster, gets the roster's id.
+    A label leads to its bot's row in the season, unless it is itself the name of a row. Someone who
+    played before there was a roster gets the roster's id. `everyone` has the latest entrants last.
     """
-    renamed = {fold(old): new for old, new in aliases.items() if fold(old) != fold(new)}
+    rows = {bot.id.text for bot in everyone}
+    rows_by_label = {
+        fold(bot.name): bot.season_name
+        for bot in everyone
+        if bot.season_name and fold(bot.name) not in rows
+    }
+    renamed = dict(rows_by_label)
+    for bot in everyone:
+        renamed |= {fold(name): bot.person for name in bot.earlier_names}
+    for old, new in aliases.items():
+        row = fold(rows_by_label.get(fold(old), old))
+        if row != fold(rows_by_label.get(fold(new), new)):
+            renamed[row] = new
     for id_ in {entrant.person for entrant in played}:
         person = people.with_name_for_id(id_)
         if person:

@@ -8,18 +8,24 @@ import msgspec
 from arena.config.file import TournamentFile
 from arena.config.settings import Settings
 from arena.course import corrections
+from arena.course.editions import last_edition_in
 from arena.course.field import CourseField, field_of, with_secret_keys
 from arena.course.opening import earlier_runs, history_of, note_sources, warn_of_unknown_aliases
 from arena.course.ownership import claim_folder
 from arena.course.pages import page_contents_in
+from arena.course.season_names import renaming_lines
+from arena.course.seasons import is_ranked_by_all_points
 from arena.course.seeds import with_the_editions_seeds
 from arena.course.shelf import with_hand_edits
 from arena.entrants.discovery import Finder
 from arena.entrants.stored import as_stored
 from arena.files import shown
 from arena.game.entrant import Entrant
+from arena.history.editions import LastEdition
 from arena.news import note
+from arena.report.season import ALL_EDITIONS_COUNT
 from arena.report.summary import absence_lines
+from arena.report.tables import paragraph
 from arena.store.entrants import StoredEntrant
 from arena.store.models import Run
 from arena.store.store import Store
@@ -51,6 +57,7 @@ class CourseJoins(Joins):
         self._in_the_file: dict[str, str] = {}
         self._settings = Settings()
         self._field = CourseField([])
+        self._remarks: list[str] = []
 
     def amend(self, file: TournamentFile) -> TournamentFile:
         """Return the file as it is to be played, with any edits by hand noted as hand-ins.
@@ -83,6 +90,8 @@ class CourseJoins(Joins):
                 with Store(settings.store_path if self._is_stored else None, create=True) as store:
                     field = with_secret_keys(field, history, self._edition, store.secret)
             warn_of_unknown_aliases(history)
+            if not self._corrected:
+                self._remarks += renaming_lines(field.entrants, history, self._edition)
             if self._edition and not history.editions():
                 note(f"{self._edition} begins a new season in {shown(settings.store_path)}.")
         self._field = field
@@ -98,6 +107,9 @@ class CourseJoins(Joins):
             absent=list(field.absent),
             disqualified=list(field.disqualified.items()),
             in_the_file=self._in_the_file,
+            counts_every_edition=all(
+                old.setup.counts_every_edition for old in earlier if old.is_readable
+            ),
         )
         return with_the_editions_seeds(run, earlier) if self._edition else run
 
@@ -113,12 +125,20 @@ class CourseJoins(Joins):
             )
 
     def after_playing(self, run: Run, store: Store) -> None:
-        """Note in the store which seasons this tournament took its field from, if it is a final."""
+        """Note which seasons a final took its field from, and how an edition's season is ranked."""
         note_sources(self._settings, store, run.season)
+        if run.edition:
+            history = history_of(self._settings, store)
+            editions = [edition for edition in history.editions() if edition.is_readable]
+            if is_ranked_by_all_points(editions) and not self._settings.course.best_editions:
+                self._remarks += paragraph(ALL_EDITIONS_COUNT).splitlines()
 
     def remarks(self) -> list[str]:
-        """Return the lines that say who does not play, and why."""
-        return absence_lines(self._field.absent)
+        """Return the lines that say who does not play and why, and what happens to the season."""
+        return absence_lines(self._field.absent) + self._remarks
+
+    def last_edition(self, run: Run, store: Store) -> LastEdition | None:
+        return last_edition_in(history_of(self._settings, store), run)
 
     def page_contents(self, run: Run, store: Store) -> PageContents:
         return page_contents_in(history_of(self._settings, store), run)
@@ -126,6 +146,4 @@ class CourseJoins(Joins):
     def _as_stored(self, bot: Entrant, secret: str) -> StoredEntrant:
         """Return an entrant as the store keeps it, together with the hand-in that it plays with."""
         entry = self._field.entry_of(bot)
-        return msgspec.structs.replace(
-            as_stored(bot, secret), hand_in=entry.hand_in, late=entry.late, refused=entry.refused
-        )
+        return msgspec.structs.replace(as_stored(bot, secret), **vars(entry))

@@ -139,10 +139,10 @@ def warn_of_unknown_aliases(history: History) -> None:
     course = history.settings.course
     if course.final_of or not course.aliases:
         return
-    played = []
+    played: list[str] = []
     for run in history.readable_runs:
         for entrant in run.setup.entrants:
-            played += [name for name in (entrant.name, entrant.person) if name]
+            played += filter(None, (entrant.name, entrant.season_name, entrant.person))
     if not played:
         return
     known = set(map(fold, (*played, *course.aliases.values())))

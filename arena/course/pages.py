@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from arena.course.editions import correction_in, last_edition_in
 from arena.course.history import History
 from arena.course.seasons import Overview, edition_views, load_season
 from arena.errors import InputError
@@ -47,4 +48,6 @@ def season_page(overview: Overview, pages: Mapping[int, str]) -> str:
 def _page_contents(history: History, run: Run, season: Season | None) -> PageContents:
     """Return what a run's page shows. With a roster, the page is one for the public."""
     is_public = run.setup.has_roster or history.has_roster
-    return PageContents(history.view(run), is_public, season)
+    view = history.view(run)
+    last_edition = last_edition_in(history, run)
+    return PageContents(view, is_public, season, last_edition, correction_in(history, view))

@@ -9,6 +9,7 @@ from arena.history.view import RunView
 from arena.news import note
 from arena.stats.season import Edition, Season, season_of
 from arena.stats.tally import Tally
+from arena.store.models import Run
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,24 @@ def load_season(history: History, views: list[RunView]) -> Season:
     disqualified = [label for view in views for label in view.ranking.disqualified]
     disqualified += [label for id_, label in history.disqualified.items() if id_.is_person]
     best_editions = history.settings.course.best_editions
-    return season_of(last.run.name, editions, best_editions, tuple(dict.fromkeys(disqualified)))
+    return season_of(
+        last.run.name,
+        editions,
+        best_editions,
+        tuple(dict.fromkeys(disqualified)),
+        is_ranked_by_all_points([view.run for view in views]),
+    )
+
+
+def is_ranked_by_all_points(editions: Sequence[Run]) -> bool:
+    """Whether a season's rules or table size have changed, so that no one rating covers it."""
+    last = editions[-1]
+    is_mixed = not all(_is_the_same_game(edition, last) for edition in editions)
+    return is_mixed and last.setup.counts_every_edition
+
+
+def _is_the_same_game(one: Run, other: Run) -> bool:
+    return one.setup.rules == other.setup.rules and one.setup.players == other.setup.players
 
 
 def _edition_of(view: RunView, last: RunView, season_versions: dict[str, str]) -> Edition:
@@ -89,8 +107,6 @@ def _edition_of(view: RunView, last: RunView, season_versions: dict[str, str]) -
     for meeting, tally in view.meetings(is_adjusted):
         labels = [view.labels[key] for key in tally.bots]
         matches[meeting] = (labels, tally)
-    setup = view.run.setup
-    is_rated = setup.rules == last.run.setup.rules and setup.players == last.run.setup.players
     return Edition(
         name=str(view.run.edition),
         versions=versions,
@@ -98,5 +114,6 @@ def _edition_of(view: RunView, last: RunView, season_versions: dict[str, str]) -
         close=frozenset(row.bot for row in rows if row.close_to_next),
         matches=matches,
         adjusted=is_adjusted,
-        rated=is_rated,
+        rated=_is_the_same_game(view.run, last.run),
+        stand_ins=frozenset(row.bot for row in rows if row.stand_in),
     )

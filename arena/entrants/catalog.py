@@ -56,9 +56,9 @@ class Catalog:
         return bots[0]
 
     def check_loaded(self, name: str) -> None:
-        """Raise if the name is that of something that did not load."""
+        """Raise if the name is that of something that did not load, and has no stand-in."""
         for thing in self._called(name):
-            if isinstance(thing, NotLoaded):
+            if isinstance(thing, NotLoaded) and not thing.stand_in:
                 raise cannot_play(name, thing)
 
     def is_excused(self, name: str) -> bool:

@@ -21,7 +21,7 @@ from arena.config.settings import Settings
 from arena.entrants import fingerprints
 from arena.entrants.catalog import Catalog, Found, catalog_of
 from arena.entrants.copying import Copier, Unreadable, within_size
-from arena.entrants.folder import MANIFEST, Contents, NotLoaded, Outline, sort_folder
+from arena.entrants.folder import MANIFEST, STILL_LOADING, Contents, NotLoaded, Outline, sort_folder
 from arena.entrants.handed_in import holds_handed_in, is_handed_in
 from arena.entrants.needed_files import brought_along
 from arena.entrants.programs import program_of
@@ -113,6 +113,11 @@ class Finder:
     @cached_property
     def catalog(self) -> Catalog:
         """Find the bots of the bots folder, the built-in bots and the plugins' bots."""
+        return self._named(self._found, self.settings.name_by)
+
+    @cached_property
+    def _found(self) -> Found:
+        """Return the catalog's bots and failures, before the bots have been given their names."""
         found = _installed_bots()
         if self._folder:
             with self._reading_the_folder():
@@ -122,7 +127,47 @@ class Finder:
             ]
             found += contents.strays
             found += self._discover(contents, None, holds_handed_in(self.settings))
-        return self._named(found, self.settings.name_by)
+        return found
+
+    def stand_in(self, failure: NotLoaded, earlier: Entrant, origin: str) -> None:
+        """Put an earlier version in the catalog for a submission that does not load.
+
+        Its files must be in the snapshot. It is loaded again on today's terms, and is not entered
+        if that fails. `origin` names the edition or the run that it is from.
+        """
+        found = self._load_again(earlier)
+        again = self._named(found, self.settings.name_by)
+        if again.not_loaded:
+            why = again.not_loaded[0].error
+            error = f"{failure.error}. Its version from {origin} cannot stand in: {why}"
+            found = [replace(failure, error=error)]
+        else:
+            found = [replace(bot, stand_in=True) for bot in found if isinstance(bot, Entrant)]
+            found.append(replace(failure, stand_in=origin))
+        self._found = [thing for thing in self._found if _file_of(thing) != failure.file] + found
+        self.catalog = self._named(self._found, self.settings.name_by)
+
+    def _load_again(self, earlier: Entrant) -> Found:
+        """Load a stored submission as if it lay in the bots folder today."""
+        assert self._folder
+        location = earlier.source.location
+        is_held = self._is_held_to_the_terms(self._folder / location)
+        closed_book = is_held and self.settings.closed_book
+        if earlier.source.unbuilt_digest:  # The store has only what the program's build made.
+            source = replace(earlier.source, closed_book=closed_book)
+            return [entrant_of(source, earlier.info)]
+        source = replace(earlier.source, kind="file", command=())
+        size_kb = self.settings.limits.size_kb
+        try:
+            if is_held and size_kb:
+                source = within_size(self.launcher.hosting.snapshot, source, size_kb, False)
+        except TooLarge as error:
+            return [NotLoaded(location, str(error), kilobytes=error.kilobytes)]
+        handed_in = earlier.source.handed_in or holds_handed_in(self.settings)
+        source = replace(source, closed_book=closed_book, handed_in=handed_in)
+        imports = {"numpy"} if earlier.info.preload_numpy else set()
+        self.seen[source] = Outline(imports, set(), set())
+        return self._examine_all({source: self.seen[source]})[0]
 
     def in_file(self, path: Path, name_by: str = "class", origin: Path | None = None) -> Catalog:
         """Find the bots of one submission, by its absolute path. It may be a copy of `origin`."""
@@ -217,7 +262,7 @@ class Finder:
         """Learn the bots of each source, several sources at a time."""
         if self._known is not None:
             return [
-                self._known.get(source, [NotLoaded(source.location, "it is still loading")])
+                self._known.get(source, [NotLoaded(source.location, STILL_LOADING)])
                 for source in sources
             ]
         with ThreadPoolExecutor(min(self.settings.worker_count, _MOST_LOADED_AT_ONCE)) as pool:
@@ -238,6 +283,11 @@ class Finder:
         if all(isinstance(bot, Entrant) for bot in found):
             self._loaded[source] = found
         return found
+
+
+def _file_of(thing: Entrant | NotLoaded) -> str:
+    """Return the name in the bots folder that a bot or a failure comes from."""
+    return thing.source.location if isinstance(thing, Entrant) else thing.file
 
 
 def _drop_unreadable_shared_files(contents: Contents, copier: Copier) -> list[NotLoaded]:

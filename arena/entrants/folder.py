@@ -57,6 +57,12 @@ class NotLoaded:
     """If it is over `size_kb`, this is its size."""
     owner: str = ""
     """This is the label of the person whose file it is, if it is someone's."""
+    stand_in: str = ""
+    """If an earlier version plays in its place, this names the edition or run that it is from."""
+
+
+STILL_LOADING = "it is still loading"
+"""This is the error of a submission that the ladder has yet to examine."""
 
 
 @dataclass

@@ -54,5 +54,5 @@ def _was_imported(folder: Path) -> bool:
 
 
 def _is_handed_in_to(folder: Path) -> bool:
-    """Whether a folder has had an import or an upload, or is used by a file with a roster."""
+    """Whether a folder is a club's, has had an import or an upload, or is used with a roster."""
     return is_marked(folder) or any(files_with_a_roster(folder))

@@ -1,4 +1,4 @@
-"""This module reads who plays from a file's `bots` and `exclude`, with `params` and `sweep`."""
+"""This module reads who plays from a file's `bots`, `exclude` and `yardsticks`."""
 
 import re
 from collections.abc import Iterator
@@ -63,6 +63,14 @@ class _Selection:
                 self.playing.pop(fold(name), None)
                 self.lacking_params.pop(name, None)
 
+    def add_yardsticks(self, yardsticks: "_Selection", entries: Value) -> None:
+        """Add the yardsticks that `entries` has chosen. A bot that plays already becomes one."""
+        for name, bot in yardsticks.playing.items():
+            if self.playing.get(name, bot).version != bot.version:
+                raise entries.mistake(f"Two different bots are called '{bot.name}'. Use `name:`.")
+            self.playing[name] = replace(bot, yardstick=True)
+        self.lacking_params |= yardsticks.lacking_params
+
     def left_out(self) -> list[NotLoaded]:
         """List the bots that lack a parameter, unless they also play with it given."""
         origins = {bot.origin for bot in self.playing.values()}
@@ -83,11 +91,15 @@ def line_up(file: TournamentFile, finder: Finder, least: int = 0) -> Catalog:
     selection = _select(entries, file, finder)
     if "exclude" in file.written:
         selection.exclude(file.written["exclude"], catalog)
+    if "yardsticks" in file.written:
+        yardsticks = _select(file.written["yardsticks"], file, finder)
+        _refuse_excluded_yardsticks(file, yardsticks)
+        selection.add_yardsticks(yardsticks, file.written["yardsticks"])
     if selection.repeats and len(selection.playing) < least:
         raise selection.repeats[0]
     note(*(f"Warning: {repeat}" for repeat in selection.repeats[:5]))
     entrants = numbered(list(selection.playing.values()))
-    not_loaded = _failures_to_report(entries, catalog) + selection.left_out()
+    not_loaded = _failures_to_report(entries, catalog, entrants) + selection.left_out()
     return catalog.with_only(entrants, not_loaded)
 
 
@@ -107,16 +119,32 @@ def _select(entries: Value, file: TournamentFile, finder: Finder) -> _Selection:
     return selection
 
 
-def _failures_to_report(entries: Value, catalog: Catalog) -> list[NotLoaded]:
+def _refuse_excluded_yardsticks(file: TournamentFile, yardsticks: _Selection) -> None:
+    """Raise if `exclude` names a yardstick. A group such as `builtin` just passes over them."""
+    if "exclude" not in file.written:
+        return
+    for entry in file.written["exclude"].items():
+        if fold(entry.text()) in yardsticks.playing:
+            raise entry.mistake(f"{entry.text()} is a yardstick too. Take it out of one list.")
+
+
+def _failures_to_report(
+    entries: Value, catalog: Catalog, entrants: list[Entrant]
+) -> list[NotLoaded]:
     """List the plugins that did not load, and the files that would have played if they had."""
     names = {fold(entry.text()) for entry in entries.items() if not entry.is_mapping}
     has_whole_folder = "all" in names or "folder" in names
     excused = catalog.excused_failures(names)
-    return [
-        failure
-        for failure in catalog.not_loaded
-        if has_whole_folder or failure.is_plugin or failure in excused
-    ]
+    stood_in_for = {bot.source.location for bot in entrants if bot.stand_in}
+    failures = []
+    for failure in catalog.not_loaded:
+        if failure.stand_in:
+            is_reported = failure.file in stood_in_for
+        else:
+            is_reported = has_whole_folder or failure.is_plugin or failure in excused
+        if is_reported:
+            failures.append(failure)
+    return failures
 
 
 def names_finalists(entry: Value) -> bool:

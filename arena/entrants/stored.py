@@ -30,6 +30,10 @@ def as_stored(bot: Entrant, secret: str) -> StoredEntrant:
         version=bot.version,
         season_version=bot.season_version,
         sealed_code=sealed,
+        yardstick=bot.yardstick,
+        stand_in=bot.stand_in,
+        season_name=bot.season_name,
+        earlier_names=bot.earlier_names,
     )
 
 

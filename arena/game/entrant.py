@@ -125,10 +125,19 @@ class Entrant:
     fixed_key: str = ""
     plain_name: str = field(default="", compare=False)
     """If the parameters have been added to `name`, this is the name without them."""
+    yardstick: bool = False
+    """Whether it plays only to be compared with, and takes no rank."""
+    stand_in: bool = False
+    """Whether it is an earlier version, which plays because the present one does not load."""
+    season_name: str = ""
+    """This names its row in the season, if that is not `name`. Other people's files can change a
+    label, but never this."""
+    earlier_names: tuple[str, ...] = ()
+    """If it is a person's, these are the rows that its file had before there was a roster."""
 
     @property
     def id(self) -> EntrantId:
-        return EntrantId.of(self.name, self.person)
+        return EntrantId.of(self.season_name or self.name, self.person)
 
     @property
     def key(self) -> str:

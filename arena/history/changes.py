@@ -8,6 +8,7 @@ from functools import cache
 
 from arena.analysis.remembering import Summaries
 from arena.errors import DamagedData
+from arena.history.lineages import lineage_of
 from arena.history.view import RunView
 from arena.stats.gains import Gain, gain_of
 from arena.stats.results import PlainResults
@@ -74,6 +75,7 @@ def _earlier_versions(
     That is the latest run in which the bot was not broken, or else the latest that it played in.
     """
     unsettled = {entrant.id: entrant for entrant in run.setup.entrants}
+    ids_by_lineage = {lineage_of(entrant): entrant.id for entrant in run.setup.entrants}
     versions: dict[str, tuple[Run, StoredEntrant]] = {}
 
     @cache
@@ -89,17 +91,18 @@ def _earlier_versions(
         if not old.is_readable:
             continue
         for then in old.setup.entrants:
-            if then.id not in unsettled:
+            id_ = ids_by_lineage.get(lineage_of(then), then.id)
+            if id_ not in unsettled:
                 continue
-            now = unsettled[then.id]
+            now = unsettled[id_]
             is_same = then.version == now.version or then.season_version == now.season_version
             if is_same and now.name not in versions:
-                del unsettled[then.id]
+                del unsettled[id_]
             elif then.key in broken_in(old):
                 versions.setdefault(now.name, (old, then))
             else:
                 versions[now.name] = (old, then)
-                del unsettled[then.id]
+                del unsettled[id_]
     return versions
 
 

@@ -15,7 +15,13 @@ from arena.solver.cache import solution_for
 from arena.solver.round_cap import cap_matters
 from arena.stats.groups import ranked_in_groups
 from arena.stats.results import PlainResults
-from arena.stats.standings import in_name_order, standings_of, without_costs
+from arena.stats.standings import (
+    in_name_order,
+    moved_up,
+    standings_of,
+    with_stand_ins,
+    without_costs,
+)
 from arena.stats.tally import Tally
 from arena.store.entrants import Labels, StoredEntrant
 from arena.store.games import explaining_damage, game_rows
@@ -102,7 +108,7 @@ class RunView(GamesView):
                 summary = self._removed_findings.bots[key]
                 profile = _without_matches(profile, summary, removed_numbers)
             if cap_matters(self.run.setup.rules):
-                profile = msgspec.structs.replace(profile, mistakes=[])
+                profile = msgspec.structs.replace(profile, mistakes=[], kinds=[])
             profiles[self.labels[key]] = profile
         labelled_faults = [
             replace(fault, bot=self.labels[fault.bot])
@@ -161,12 +167,12 @@ class RunView(GamesView):
         if not results.stages:
             tallies = [tally for _, tally in self.meetings(results.analysed)]
         if not tallies:
-            ranks = [row.rank for row in rows]
-            moved_up = tuple(replace(row, rank=ranks.index(row.rank) + 1) for row in rows)
-            return replace(results, standings=moved_up)
+            return replace(results, standings=tuple(moved_up(rows)))
         notes = {row.bot: row.note for row in rows}
         keys = sorted(notes, key=self.run.labels.__getitem__)
-        ranked = standings_of(keys, tallies, results.rank_by, None, results.by_elo)
+        yardsticks = {row.bot for row in rows if row.yardstick}
+        ranked = standings_of(keys, tallies, results.rank_by, None, results.by_elo, yardsticks)
+        ranked = with_stand_ins(ranked, {row.bot for row in rows if row.stand_in})
         if results.format == "round-robin":
             ranked = ranked_in_groups(ranked, (tally.bots for tally in tallies))
         return replace(

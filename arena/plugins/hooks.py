@@ -33,4 +33,4 @@ def arena_match_finished(match: Any) -> None:
 
 @_hookspec
 def arena_tournament_finished(results: Any) -> None:
-    """Arena calls this with a tournament's `Results`, once they are stored."""
+    """Arena calls this with a tournament's `Results`, once they are stored and have a page."""

@@ -32,9 +32,9 @@ def _legend(results: PlainResults) -> list[str]:
         lines.append(figures.ranked_by(results))
     signs = "± is the 95% interval."
     if any(row.close_to_next for row in results.standings):
-        signs += " ~ is too close to call with the next."
+        signs += " ~ is too close to call with the next rank."
     lines.append(signs)
-    if results.analysed:
+    if figures.has_costs(results):
         estimated = ", by estimate" if results.estimated else ""
         lines.append(f"Wasted: the share of its chances that mistakes cost it{estimated}.")
     return lines

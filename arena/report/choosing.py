@@ -81,7 +81,7 @@ def _add_one_for_each_bot(page_games: PageGames, results: PlainResults) -> None:
     A weak bot is shown against a strong one that also lacks a game. That takes few games, and
     short ones.
     """
-    ranks = {row.bot: row.rank for row in results.standings}
+    ranks = {row.bot: place for place, row in enumerate(results.standings, start=1)}
     last_rank = len(results.standings)
     matches_of = defaultdict[str, list[Match]](list)
     for match in results.matches:

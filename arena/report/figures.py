@@ -93,6 +93,40 @@ def ranked_by(results: PlainResults) -> str:
     return f"Ranked by {rule.format(_luck_suffix(results.rank_by))}."
 
 
+def has_costs(results: PlainResults) -> bool:
+    """Whether the results say what the bots' mistakes cost."""
+    return any(row.given_away is not None for row in results.standings)
+
+
+def role_lines(rows: Sequence[Standing]) -> list[str]:
+    """Explain yardsticks and stand-ins, if these standings have any."""
+    lines = []
+    if any(row.yardstick for row in rows):
+        lines.append(
+            "A yardstick plays to be compared with. Its games count, but it takes no rank."
+        )
+    if any(row.stand_in for row in rows):
+        lines.append("A stand-in is a bot's last version that played. Its new code did not load.")
+    return lines
+
+
+def places(rows: Sequence[Standing]) -> list[str]:
+    """Number the rows for a table of bot against bot: 1, 2 and so on, and Y1 for a yardstick."""
+    counts = Counter[bool]()
+    headings = []
+    for row in rows:
+        counts[row.yardstick] += 1
+        headings.append(f"{'Y' if row.yardstick else ''}{counts[row.yardstick]}")
+    return headings
+
+
+def elo_of(row: Standing, rank_by: str) -> "Figure":
+    """Return a bot's Elo of the kind that ranks: without luck, if the bots are ranked that way."""
+    if rank_by != "win_rate" and row.adjusted_elo is not None and row.adjusted_elo_ci:
+        return give_or_take(row.adjusted_elo, row.adjusted_elo_ci)
+    return give_or_take(row.elo, row.elo_ci)
+
+
 def wasted(share: float | None, dash: str = "-") -> str:
     """Return a wasted share as a percentage, or the dash if it is not known."""
     return dash if share is None else f"{share:.1%}"

@@ -13,6 +13,7 @@ from arena.errors import DamagedData
 from arena.game.moves import FORFEIT
 from arena.game.packed import Array
 from arena.game.scoring import THROW_NUMBER
+from arena.history.editions import Correction
 from arena.history.view import RunView
 from arena.news import note
 from arena.report.viewer import viewer_game
@@ -195,6 +196,20 @@ class PageGames:
             offered |= pairs
             tables.append([match.number, *(places[bot] for bot in match.bots)])
         return {"run": self._view.run.id, "names": list(map(printable, places)), "tables": tables}
+
+    def moved_games(self, correction: Correction | None) -> dict[str, Any]:
+        """Return what the viewer needs to follow an address from before a correction.
+
+        `runs` are the edition's earlier runs. `matches` leads from theirs to those on this page.
+        """
+        if correction is None:
+            return {}
+        matches = {
+            f"{run}.{old}": f"{self._view.run.id}.{new}"
+            for (run, old), new in correction.matches.items()
+            if new in self._game_of_match
+        }
+        return {"runs": correction.earlier_runs, "matches": matches}
 
     def _feature(self, title: str, game: str, throw: int) -> None:
         """Give a game of the page a button that opens it at a throw, which counts from 0."""

@@ -29,7 +29,8 @@ def page_of(contents: PageContents, home: str = "", site: str = "") -> str:
 
     On the live site, where every game has an address, `site` is that of its front page.
     """
-    view, is_public, season = contents
+    view = contents.view
+    is_public = contents.is_public
     store = view.store
     run = view.run
     solution = solution_to_show(run.setup.rules) if view.results.analysed else None
@@ -44,4 +45,4 @@ def page_of(contents: PageContents, home: str = "", site: str = "") -> str:
     store_name = ""
     if store.path and not home and not is_public:
         store_name = store.path.name
-    return report_page(view, page_games, solution, season, digest, is_public, store_name, home)
+    return report_page(contents, page_games, solution, digest, store_name, home)

@@ -4,14 +4,15 @@ import shlex
 from typing import Any
 
 from arena.game.rules import Rules
-from arena.history.view import RunView
 from arena.report import charts, figures
+from arena.report.cards import habits_in_words
 from arena.report.choosing import MAX_FAULTS_A_BOT, faults_by_bot
+from arena.report.headlines import headlines_of
 from arena.report.odds import quarters_of_target
 from arena.report.page_games import PageGames
 from arena.report.templates import render
 from arena.solver.solution import Solution
-from arena.stats.season import Season
+from arena.tournament.joins import PageContents
 
 MAX_IN_HEAT_MAP = 100
 MAX_TABLES = 300
@@ -20,20 +21,19 @@ MAX_OPPONENT_ROWS = 5000
 
 
 def report_page(
-    view: RunView,
+    contents: PageContents,
     page_games: PageGames,
     solution: Solution | None,
-    season: Season | None,
     digest: str,
-    is_public: bool,
     store: str,
     home: str,
 ) -> str:
     """Return the HTML of a run's page.
 
-    `store` is the name of the store's file, if the page's readers can replay games from it. The
-    page of a contest with a roster `is_public`: it tells nothing of anyone's code or id.
+    `store` is the name of the store's file, if the page's readers can replay games from it.
     """
+    view = contents.view
+    is_public = contents.is_public
     results = view.results
     rows = results.standings
     faults = faults_by_bot(view)
@@ -69,7 +69,13 @@ def report_page(
         stages=figures.pairings(results),
         optimal=charts.optimal_banking(solution, results.players) if solution else None,
         level=quarters_of_target(solution, 1) if solution else None,
-        season=season,
+        season=contents.season,
+        headlines=headlines_of(view, contents.last_edition),
+        correction=contents.correction,
+        moved_games=page_games.moved_games(contents.correction),
+        stood_in_for={each.source.location for each in view.entrants.values() if each.stand_in},
+        habits={row.bot: habits_in_words(row, view.outcome.profiles[row.bot]) for row in rows},
+        by_elo=results.by_elo,
         pages={},
         MAX_IN_HEAT_MAP=MAX_IN_HEAT_MAP,
         MAX_TABLES=MAX_TABLES,

@@ -13,6 +13,11 @@ _LEGEND = (
     "For each edition: the rank there and, in brackets, that version's rating over the whole "
     "season. * marks changed code, and - marks an edition that the bot missed."
 )
+ALL_EDITIONS_COUNT = (
+    "The season's rules or table size have changed, so it is ranked by the points of all its "
+    "editions. An edition gives the percentage of its field that did not rank above the bot, and a "
+    "missed one gives nothing. To forgive missed weeks, set `best_editions`."
+)
 
 
 def notes(season: Season) -> list[str]:
@@ -20,6 +25,8 @@ def notes(season: Season) -> list[str]:
     lines = []
     if season.left_out:
         lines.append(left_out_line(season))
+    if any(row.yardstick for row in season.standings):
+        lines.append("A yardstick plays to be compared with. It takes no rank and no points.")
     if season.groups:
         lines.append(groups_line(season.groups))
     if len(season.editions) == 1:
@@ -47,7 +54,12 @@ def groups_line(groups: Mapping[str, int]) -> str:
 
 
 def left_out_line(season: Season) -> str:
-    """Say which editions the season's rating leaves out, and why."""
+    """Say which editions the season's rating leaves out, and what follows for the ranks."""
+    if season.by_points and not season.best_editions:
+        return (
+            f"{ALL_EDITIONS_COUNT} Season Elo only breaks ties, and leaves out the editions that "
+            f"are unlike the latest: {listed(season.left_out, most=20)}."
+        )
     return (
         "Left out of Season Elo, since the latest edition has other rules or another table size: "
         f"{', '.join(season.left_out)}. The ranks stand."
@@ -59,8 +71,10 @@ def _legend(season: Season) -> list[str]:
     signs = _LEGEND
     if season.best_editions:
         signs += " x marks an edition that does not count."
+    if any(week and week.stand_in for row in season.standings for week in row.weeks):
+        signs += " s marks an edition in which an earlier version stood in."
     if any(row.close_to_next for row in season.standings):
-        signs += " ~ means not significantly different from the next."
+        signs += " ~ means that Season Elo is too close to call with the next rank."
     return [signs, *notes(season)]
 
 
@@ -78,14 +92,18 @@ def as_table(season: Season) -> str:
 
 def _editions_that_fit(season: Season) -> int:
     """Return how many editions leave room for the bots' names. One is shown in any case."""
-    name_width = min(max(len(row.bot) for row in season.standings), 24)
-    shown = len(season.editions)
-    while shown > 1:
-        headers, rows, _ = _cells(season, shown)
-        if tables.room(headers, rows, column=1) >= name_width:
+    name_width = min(max(len(_name_cell(row)) for row in season.standings), 24)
+    shown = 1
+    while shown < len(season.editions):
+        headers, rows, _ = _cells(season, shown + 1)
+        if tables.room(headers, rows, column=1) < name_width:
             break
-        shown -= 1
+        shown += 1
     return shown
+
+
+def _name_cell(row: SeasonRow) -> str:
+    return f"{row.bot} (yardstick)" if row.yardstick else row.bot
 
 
 def as_markdown(season: Season) -> str:
@@ -104,11 +122,14 @@ def as_csv(season: Season) -> str:
         headers.append("points")
     if season.disqualified:
         headers.append("note")
-    headers.append("close_to_next")
+    no_figures = [None] * (len(headers) - 3)
+    headers += ["close_to_next", "yardstick"]
+    if season.by_points and not season.best_editions:
+        headers.append("points")  # The columns that such a season had before keep their places.
     rows = [_csv_row(season, row) for row in season.standings]
-    no_figures = [None] * (len(headers) - 4)
     for bot in season.disqualified:
-        rows.append([None, bot, *no_figures, "disqualified", None])
+        cells = [None, bot, *no_figures, "disqualified"]
+        rows.append([*cells, *[None] * (len(headers) - len(cells))])
     return tables.csv_lines([headers, *rows]).rstrip("\n")
 
 
@@ -120,7 +141,9 @@ def _csv_row(season: Season, row: SeasonRow) -> list[object]:
         cells.append(row.points)
     if season.disqualified:
         cells.append(None)  # Only the disqualified have a note.
-    cells.append(row.close_to_next)
+    cells += [row.close_to_next, row.yardstick]
+    if season.by_points and not season.best_editions:
+        cells.append(row.points)
     return cells
 
 
@@ -130,7 +153,7 @@ OUTPUTS = {"table": as_table, "markdown": as_markdown, "csv": as_csv}
 def _cells(season: Season, shown: int) -> tuple[list[str], tables.Rows, str]:
     """Return the table's headers, rows and alignment, with the latest `shown` editions."""
     headers = ["#", "Bot"]
-    if season.best_editions:
+    if season.by_points:
         headers.append("Points")
     headers += ["Season Elo", "Played", *map(printable, season.editions[-shown:])]
     rows = [_table_row(season, row, shown) for row in season.standings]
@@ -138,9 +161,9 @@ def _cells(season: Season, shown: int) -> tuple[list[str], tables.Rows, str]:
 
 
 def _table_row(season: Season, row: SeasonRow, shown: int) -> list[object]:
-    cells: list[object] = [tables.rank_cell(row.rank, row.close_to_next), row.bot]
-    if season.best_editions:
-        cells.append(row.points)
+    cells: list[object] = [tables.rank_cell(row.rank, row.close_to_next), _name_cell(row)]
+    if season.by_points:
+        cells.append("-" if row.points is None else row.points)
     if row.elo is not None and row.elo_ci:
         cells.append(give_or_take(row.elo, row.elo_ci))
     else:
@@ -157,5 +180,7 @@ def _edition_cell(week: Week | None) -> str:
         return "-"
     not_counted = "" if week.counts else "x"
     changed = "*" if week.changed else ""
+    stand_in = "s" if week.stand_in else ""
+    rank = "" if week.rank is None else week.rank
     rating = "" if week.elo is None else f" ({week.elo})"
-    return f"{not_counted}{changed}{week.rank}{rating}"
+    return f"{not_counted}{changed}{stand_in}{rank}{rating}".strip() or "played"

@@ -7,9 +7,11 @@ from typing import Any
 
 from wcwidth import wcswidth
 
+from arena.game.rules import Rules
 from arena.report import figures, tables
 from arena.report.bracket import draw_bracket
 from arena.report.figures import give_or_take
+from arena.solver.round_cap import why_no_chances
 from arena.stats.results import PlainResults, Standing
 from arena.text import count, printable
 
@@ -28,9 +30,18 @@ def _adjusted_elo(row: Standing) -> figures.Figure:
     return give_or_take(row.adjusted_elo or 0, row.adjusted_elo_ci or ())
 
 
+def _name_cell(row: Standing) -> str:
+    name = row.bot
+    if row.yardstick:
+        name += " (yardstick)"
+    if row.stand_in:
+        name += " (stand-in)"
+    return f"{name} *" if row.note else name
+
+
 _NAMES: list[Column] = [
     ("\n#", lambda row: tables.rank_cell(row.rank, row.close_to_next)),
-    ("\nBot", lambda row: f"{row.bot} *" if row.note else row.bot),
+    ("\nBot", _name_cell),
 ]
 _WIN_RATE: Column = ("\nWin %", lambda row: give_or_take(row.win_rate, row.win_rate_ci, 100))
 _ELO: Column = ("\nElo", lambda row: give_or_take(row.elo, row.elo_ci))
@@ -45,7 +56,6 @@ _REAL: list[Column] = [
 _ADJUSTED: list[Column] = [
     ("Without luck\nwin %", _adjusted_win_rate),
     ("Without luck\nElo", _adjusted_elo),
-    _WASTED,
 ]
 _FAULTS: list[Column] = [("\nFaults", lambda row: f"{row.faults:,}")]
 _MAX_IN_SECOND_TABLE = 40
@@ -54,7 +64,7 @@ _MAX_MARKDOWN_COLUMNS = 22
 
 def as_table(results: PlainResults) -> str:
     """Return the full standings for the terminal, and a bracket or a second table if it fits."""
-    name_width = min(max(wcswidth(printable(row.bot)) for row in results.standings), 30)
+    name_width = min(max(wcswidth(printable(_name_cell(row))) for row in results.standings), 30)
     parts = [tables.paragraph(title(results))]
     for columns in _column_groups(results, name_width):
         parts.append(tables.plain(*_cells(results, columns), squeeze=1))
@@ -69,10 +79,13 @@ def as_table(results: PlainResults) -> str:
 
 
 def _all_columns(results: PlainResults) -> list[Column]:
-    columns = _mark_columns(results) + _REAL
-    if results.analysed:
-        columns += _ADJUSTED
-    return columns + _FAULTS
+    return _mark_columns(results) + _REAL + _analysis_columns(results) + _FAULTS
+
+
+def _analysis_columns(results: PlainResults) -> list[Column]:
+    if not results.analysed:
+        return []
+    return [*_ADJUSTED, _WASTED] if figures.has_costs(results) else _ADJUSTED
 
 
 def _column_groups(results: PlainResults, name_width: int) -> list[list[Column]]:
@@ -81,13 +94,14 @@ def _column_groups(results: PlainResults, name_width: int) -> list[list[Column]]
     if results.analysed:
         headers, rows, _ = _cells(results, columns)
         if tables.room(headers, rows, column=1) < name_width:
-            return [_mark_columns(results) + _REAL + _FAULTS, _ADJUSTED]
+            return [_mark_columns(results) + _REAL + _FAULTS, _analysis_columns(results)]
     return [columns]
 
 
 def as_markdown(results: PlainResults) -> str:
     parts = [
         f"**{tables.escape_markdown(title(results))}**",
+        *map(tables.escape_markdown, results.headlines),
         tables.markdown(*_cells(results, _all_columns(results))),
         *map(tables.escape_markdown, _legend(results)),
     ]
@@ -117,10 +131,10 @@ def _csv_row(standing: Standing, estimated: bool) -> dict[str, object]:
             row[f"{figure}_low"], row[f"{figure}_high"] = value or (None, None)
         elif field.name == "marks":
             row |= value
-        elif field.name != "wasted":  # That column comes last.
+        else:
+            if field.name == "wasted":  # The columns keep the order in which they were added.
+                row["estimated"] = estimated
             row[field.name] = value
-    row["estimated"] = estimated
-    row["wasted"] = standing.wasted
     return row
 
 
@@ -128,7 +142,11 @@ def as_html(results: PlainResults) -> str:
     """Return the standings as the HTML table that a notebook shows."""
     columns = ["games", "win_rate", "elo"]
     if results.analysed:
-        columns += ["adjusted_win_rate", "wasted"]
+        columns.append("adjusted_win_rate")
+    if results.rank_by != "win_rate":
+        columns.append("adjusted_elo")
+    if figures.has_costs(results):
+        columns.append("wasted")
     columns.append("faults")
     marks = list(results.standings[0].marks)
     headers = [name.replace("_", " ") for name in ("rank", "bot", *marks, *columns)]
@@ -136,7 +154,12 @@ def as_html(results: PlainResults) -> str:
     for row in results.standings:
         mark_cells = [f"{row.marks.get(name, 0):g}" for name in marks]
         figure_cells = [_with_interval(row, name) for name in columns]
-        rows.append(_html_cells("td", [row.rank, row.bot, *mark_cells, *figure_cells]))
+        rank = "-" if row.rank is None else row.rank
+        rows.append(
+            _html_cells(
+                "td", [rank, _name_cell(row).removesuffix(" *"), *mark_cells, *figure_cells]
+            )
+        )
     caption = f"{results.name}: {results.format}, {count(results.games, 'game')}"
     if results.estimated:
         caption += ", with estimated chances"
@@ -159,13 +182,15 @@ def main_cells(results: PlainResults) -> Cells:
         columns += [_WIN_RATE, _ELO]
     else:
         columns += [("\nWithout luck", _adjusted_win_rate), ("\nElo", _adjusted_elo)]
-    if results.analysed:
+    if figures.has_costs(results):
         columns.append(_WASTED)
     return _cells(results, columns)
 
 
 def footnotes(results: PlainResults) -> list[str]:
-    lines = []
+    lines = figures.role_lines(results.standings)
+    if results.analysed and (reason := why_no_chances(Rules(**results.rules))):
+        lines.append(reason)
     if results.disqualified:
         lines.append(f"Disqualified: {', '.join(results.disqualified)}.")
     lines += [f"* {row.bot} is {row.note}." for row in results.standings if row.note]
@@ -203,15 +228,16 @@ def _cells(results: PlainResults, columns: Sequence[Column]) -> Cells:
 def _legend(results: PlainResults) -> list[str]:
     signs = f"{figures.ranked_by(results)} ± is the 95% interval."
     if any(row.close_to_next for row in results.standings):
-        signs += " ~ means not significantly different from the next."
+        signs += " ~ is too close to call with the next rank."
     lines = [signs]
     if results.analysed:
-        analysis = (
-            "Without luck: what is left when the dice's part is taken out. "
-            "Wasted: the share of its chances to win that mistakes cost it, forfeits apart."
-        )
-        if results.estimated:
-            analysis += " Both rest on estimated chances."
+        analysis = "Without luck: what is left when the dice's part is taken out."
+        if figures.has_costs(results):
+            analysis += (
+                " Wasted: the share of its chances to win that mistakes cost it, forfeits apart."
+            )
+            if results.estimated:
+                analysis += " Both rest on estimated chances."
         lines.append(analysis)
     return lines + footnotes(results)
 
@@ -234,9 +260,12 @@ def _second_table(results: PlainResults) -> tuple[str, Cells] | None:
         caption = f"Head to head: the row's win % {meeting} the column."
         rates = figures.head_to_head(results)
         columns = [_opponent_column(opponent, bots, rates) for opponent in bots]
-    headers = ["#", "Bot", *(str(number) for number in range(1, len(columns) + 1))]
+    places = figures.places(results.standings)
+    numbers = range(1, len(columns) + 1)
+    headings = map(str, numbers) if results.stages and results.players == 2 else places
+    headers = ["#", "Bot", *headings]
     rows = []
-    for place, bot in enumerate(bots, start=1):
+    for place, bot in zip(places, bots):
         rows.append([place, bot, *(column.get(bot, ".") for column in columns)])
     return caption, (headers, rows, "rl" + "r" * len(columns))
 

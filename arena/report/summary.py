@@ -104,7 +104,11 @@ def not_loaded_lines(not_loaded: Iterable[NotLoaded]) -> list[str]:
     lines = []
     for failure in not_loaded:
         what = name_and_id(failure.owner, failure.file) if failure.owner else failure.file
-        lines.append(printable(f"Left out: {what}: {failure.error}"))
+        if failure.stand_in:
+            lines.append(printable(f"Did not load: {what}: {failure.error}"))
+            lines.append(printable(f"    Its version from {failure.stand_in} stands in."))
+        else:
+            lines.append(printable(f"Left out: {what}: {failure.error}"))
     return lines
 
 

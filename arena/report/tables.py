@@ -42,11 +42,13 @@ def plain(
     return "\n".join(lines)
 
 
-def rank_cell(rank: int, is_close: bool) -> str:
-    """Return a rank, followed by ~ if it is too close to call.
+def rank_cell(rank: int | None, is_close: bool) -> str:
+    """Return a rank, followed by ~ if it is too close to call. A yardstick has a dash instead.
 
     Any other rank gets a no-break space. That is not stripped, so the digits stay in line.
     """
+    if rank is None:
+        return "-\u00a0"
     return f"{rank}~" if is_close else f"{rank}\u00a0"
 
 

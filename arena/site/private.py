@@ -275,7 +275,13 @@ def matches(secret: str, number: int) -> Response:
 def _own_run(
     now: Visit, person: Person, number: int
 ) -> tuple[History, RunView, str, StoredEntrant]:
-    """Return a public run's history and view, and the person's label and entrant in it."""
+    """Return a public run's history and view, and the person's label and entrant in it.
+
+    The address of a run that has been corrected leads on to the correction.
+    """
+    if present := seasons.corrections(now).get(number):
+        ending = request.path.rpartition("/")[2].lstrip("0123456789")
+        abort(redirect(f"{present}{ending}"))
     if history_and_run := seasons.public_runs(now).get(number):
         history, run = history_and_run
         view = history.view(run)

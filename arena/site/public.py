@@ -1,8 +1,10 @@
 """The pages that anyone sees: the ladder, the bots, the season and the stored games."""
 
 import json
+import re
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NoReturn
+from urllib.parse import urlencode
 
 from flask import Blueprint, Response, abort, redirect, request
 
@@ -16,7 +18,7 @@ from arena.report.figures import ladder_ranked_by
 from arena.report.viewer import viewer_game
 from arena.site import seasons
 from arena.site.ladder.matchmaker import MATCHES
-from arena.site.rendering import page
+from arena.site.rendering import page, root
 from arena.site.visits import Visit, visit
 from arena.solver.cache import solution_to_show
 from arena.stats.results import JSON_VERSION, Match
@@ -95,7 +97,7 @@ def run(number: int) -> str:
         now.site.uncached_pages.count()
         history_and_run = seasons.public_runs(now).get(number)
         if history_and_run is None:
-            abort(404, "This tournament has no such run.")
+            _lead_to_correction(now, number, "")
         return run_page(*history_and_run, None, home="../season", site="../")
 
     return now.site.run_pages.get((number, seasons.revision(now), wished.get()), make)
@@ -106,18 +108,28 @@ def matches(number: int) -> str:
     now = visit()
     view = next((each for each in seasons.overview(now).runs if each.run.id == number), None)
     if view is None:
-        abort(404, "This tournament has no such run.")
+        _lead_to_correction(now, number, "/matches")
     all_matches = view.ranking.matches
     first = max(request.args.get("from", 0, int), 0)
     return page(
         "run_matches.html",
         now.settings.name,
         run=view.run,
+        results=view.ranking,
+        is_corrected=view.run.id in seasons.corrections(now).values(),
         matches=all_matches[first : first + _MATCHES_A_PAGE],
         first=first,
         total=len(all_matches),
         step=_MATCHES_A_PAGE,
     )
+
+
+def _lead_to_correction(now: Visit, number: int, page_of_run: str) -> NoReturn:
+    """Redirect from a run that is not public to the run that corrected it, or else answer 404."""
+    present = seasons.corrections(now).get(number)
+    if present is None:
+        abort(404, "This tournament has no such run.")
+    abort(redirect(f"{root()}runs/{present}{page_of_run}"))
 
 
 @routes.get("/games")
@@ -153,6 +165,9 @@ def game_page(now: Visit, game: str, person: str | None) -> str:
     """
     stored = _stored_game(game)
     run = stored.run
+    is_of_a_corrected_run = _run_number_in(game) in seasons.corrections(now)
+    if is_of_a_corrected_run:
+        abort(redirect(f"{stored.id}?{urlencode({'formerly': game})}"))
     history = seasons.history_with(now, run)
     ids = seasons.ids_of(now, history)
     labels = ids.labels(run)
@@ -170,20 +185,31 @@ def game_page(now: Visit, game: str, person: str | None) -> str:
         games=[viewer_game(stored, labels, solution, own=revealed, mistakes_of=revealed)],
         run=stored.run,
         prefix=prefix,
+        moved_games=_moved_games(now, stored),
         number=int(number),
         last=stored.match.deals * len(stored.seated),
     )
+
+
+def _moved_games(now: Visit, game: StoredGame) -> dict[str, Any]:
+    """Tell the viewer the id that led to this game from before a correction, if one did."""
+    former = request.args.get("formerly", "")
+    if seasons.corrections(now).get(_run_number_in(former)) != game.run.id:
+        return {}
+    return {"runs": [], "matches": {former.rpartition(".")[0]: game.id.rpartition(".")[0]}}
 
 
 def on_the_ladder(now: Visit, name: str) -> dict[str, Any]:
     """Return what a bot's public page and its owner's page both show of the ladder."""
     ladder = now.ladder
     ranks = {row.bot: row.rank for row in ladder.standings}
+    places = {row.bot: place for place, row in enumerate(ladder.standings)}
+    ranked = sum(not row.yardstick for row in ladder.standings)
     matches = [(run, match) for run, match in ladder.matches if name in match.bots]
 
     def ranks_of_opponents(run_and_match: tuple[int, Match]) -> list[int]:
         _, match = run_and_match
-        return sorted(ranks[bot] for bot in match.bots if bot != name)
+        return sorted(places[bot] for bot in match.bots if bot != name)
 
     matches.sort(key=ranks_of_opponents)
     return {
@@ -191,6 +217,7 @@ def on_the_ladder(now: Visit, name: str) -> dict[str, Any]:
         "row": next((row for row in ladder.standings if row.bot == name), None),
         "ladder": ladder,
         "ranks": ranks,
+        "place": f"Rank {ranks[name]} of {ranked}" if ranks.get(name) else "A yardstick",
         "addresses": now.addresses,
         "matches": matches,
         "adjusted": now.settings.rank_by != "win_rate",
@@ -198,15 +225,35 @@ def on_the_ladder(now: Visit, name: str) -> dict[str, Any]:
 
 
 def _stored_game(text: str) -> StoredGame:
-    """Return the game that has this id, or answer 404 if there is none or it is not public."""
-    try:
-        # The replaying code is loaded here, and is quicker than opening the cache's file.
-        stored = find_game(visit().store, text, Cache(None))
-    except InputError:
-        stored = None
-    if not (stored and seasons.is_public(visit(), stored.run)):
+    """Return the game that has this id, or answer 404 if there is none or it is not public.
+
+    An id from before a correction gives the same game in the edition as it stands. If the
+    correction removed that game, the visitor is sent to the edition's page.
+    """
+    now = visit()
+    present = seasons.corrections(now).get(_run_number_in(text))
+    if present:
+        stored = _find(now, seasons.id_after_correction(now, text, present))
+        # The fragment takes the place of one that names the game, which would lead back here.
+        return stored or abort(redirect(f"{root()}runs/{present}#corrected"))
+    stored = _find(now, text)
+    if not (stored and seasons.is_public(now, stored.run)):
         abort(404, "There is no such game. An id looks like 7.12.305: run, match and game.")
     return stored
+
+
+def _find(now: Visit, game: str) -> StoredGame | None:
+    try:
+        # The replaying code is loaded here, and is quicker than opening the cache's file.
+        return find_game(now.store, game, Cache(None))
+    except InputError:
+        return None
+
+
+def _run_number_in(game: str) -> int:
+    """Return the run's number in a game's whole id, such as 7.12.305. For other texts, return 0."""
+    whole = re.fullmatch(r"([0-9]{1,18})\.[0-9]{1,18}\.[0-9]{1,18}", game)
+    return int(whole[1]) if whole else 0
 
 
 def _ladder_page(now: Visit) -> str:
@@ -223,6 +270,8 @@ def _ladder_page(now: Visit) -> str:
         provisional=set(ladder.provisional),
         players=now.settings.players,
         is_public=True,
+        by_elo=True,
+        rules=now.settings.rules,
         is_started=now.revision > 0,
         MATCHES=MATCHES,
     )

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
+from arena.course.editions import correction_in
 from arena.course.history import History
 from arena.course.ids import Ids
 from arena.course.opening import finals_of
 from arena.course.seasons import Overview, overview_of
+from arena.history.editions import Correction
 from arena.site.visits import Visit
 from arena.stats.season import SeasonRow
 from arena.store.models import Run
+from arena.text import fold
 
 
 def revision(now: Visit) -> object:
@@ -27,6 +30,37 @@ def public_runs(now: Visit) -> dict[int, tuple[History, Run]]:
         for run in history.published():
             runs[run.id] = (history, run)
     return runs
+
+
+def corrections(now: Visit) -> dict[int, int]:
+    """Return the number of the public run that has taken the place of each corrected run."""
+
+    def make() -> dict[int, int]:
+        public = public_runs(now).values()
+        present = {(run.season, fold(run.edition)): run.id for _, run in public if run.edition}
+        numbers = {}
+        for history in {history.season: history for history, _ in public}.values():
+            for run in history.runs:
+                number = present.get((run.season, fold(run.edition or "")), run.id)
+                if number != run.id:
+                    numbers[run.id] = number
+        return numbers
+
+    return now.site.corrections.get(revision(now), make)
+
+
+def id_after_correction(now: Visit, game: str, present: int) -> str:
+    """Return the id that a corrected run's game has in the `present` run, or "" if it is gone."""
+
+    def make() -> Correction | None:
+        history, run = public_runs(now)[present]
+        return correction_in(history, history.view(run))
+
+    correction = now.site.corrected_matches.get((present, revision(now)), make)
+    run, match, number = map(int, game.split("."))
+    if correction is None or (run, match) not in correction.matches:
+        return ""
+    return f"{present}.{correction.matches[run, match]}.{number}"
 
 
 def is_public(now: Visit, run: Run) -> bool:

@@ -58,6 +58,8 @@ class Site:
         self.seasons = Recent(2)
         self.run_pages = Recent(20)
         self.public_runs = Recent(2)
+        self.corrections = Recent(2)
+        self.corrected_matches = Recent(20)
         self.addresses = Recent(2)
         self.ids = Recent(8)
         self.bot_pages = Recent(200)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from math import ceil
 
 from arena.stats.results import Standing
+from arena.stats.standings import moved_up
 
 GROUP = "group"
 """The mark with this label says in which group a bot is ranked."""
@@ -43,18 +44,20 @@ def ranked_in_groups(rows: list[Standing], tables: Iterable[Sequence[str]]) -> l
     groups = groups_of(tables)
     if len(groups) < 2:
         return rows
-    group_numbers: dict[str, int] = {}
-    overall_ranks: dict[int, list[int]] = {}
-    for number, group in enumerate(groups, start=1):
-        group_numbers |= dict.fromkeys(group, number)
-        overall_ranks[number] = [row.rank for row in rows if row.bot in group]
     last_rank = 1 + max(map(len, groups))
-    ranked = []
+    placed = []
+    for number, group in enumerate(groups, start=1):
+        rank = 1
+        for row in moved_up([row for row in rows if row.bot in group]):
+            rank = row.rank or rank  # A yardstick stays behind the bot that is above it.
+            placed.append((rank, replace(row, marks={GROUP: number}, close_to_next=False)))
+    seated = set[str]().union(*groups)
     for row in rows:
-        number = group_numbers.get(row.bot, 0)
-        rank = overall_ranks[number].index(row.rank) + 1 if number else last_rank
-        ranked.append(replace(row, rank=rank, marks={GROUP: number}, close_to_next=False))
-    return sorted(ranked, key=lambda row: (row.rank, row.marks[GROUP]))
+        if row.bot not in seated:
+            alone = replace(row, marks={GROUP: 0}, close_to_next=False)
+            placed.append((last_rank, alone if row.yardstick else replace(alone, rank=last_rank)))
+    placed.sort(key=lambda rank_and_row: rank_and_row[0])
+    return [row for _, row in placed]
 
 
 def group_marks(rows: Iterable[Standing]) -> dict[str, int]:

@@ -22,7 +22,7 @@ class Standing:
     """A standing is one bot's line in the standings.
 
     Attributes:
-        rank: Its place, from 1.
+        rank: Its place, from 1. A yardstick has None.
         bot: Its name.
         games: How many it played.
         wins: The games that it won alone.
@@ -39,15 +39,17 @@ class Standing:
         adjusted_elo_ci: Its 95% interval.
         given_away: The chance to win that its mistakes and forfeits cost it, in a game.
         faults: How many games it forfeited.
-        close_to_next: Whether its difference from the bot below it is too small to be significant.
+        close_to_next: Whether it is too close to call between it and the next bot that has a rank.
         marks: What the format ranks by before anything else, such as match points.
         note: A footnote to its line, if it has one.
         wasted: The share of its chances to win that its mistakes cost it, from 0 to 1, in the games
             that it played to the end. It is None without analysis, or if the bot forfeited more
             than a tenth of its games.
+        yardstick: Whether it played only to be compared with.
+        stand_in: Whether an earlier version played, since the present one did not load.
     """
 
-    rank: int
+    rank: int | None
     bot: str
     games: int
     wins: int
@@ -67,6 +69,8 @@ class Standing:
     marks: dict[str, int | float | bool] = field(default_factory=dict)
     note: str | None = None
     wasted: float | None = None
+    yardstick: bool = False
+    stand_in: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,11 +125,18 @@ class PlainResults:
     reused: int = field(default=0, compare=False)
     report: Path | None = field(default=None, compare=False)
     by_elo: bool = field(default=False, compare=False)
+    edition: str | None = field(default=None, compare=False)
+    headlines: list[str] = field(default_factory=list, compare=False)
 
     @property
     def analysed(self) -> bool:
         """Whether the standings have figures with the luck taken out."""
         return any(row.adjusted_win_rate is not None for row in self.standings)
+
+    @property
+    def ranked(self) -> list[Standing]:
+        """List the standings without the yardsticks."""
+        return [row for row in self.standings if not row.yardstick]
 
     def standing(self, bot: str) -> Standing:
         """Return a bot's line in the standings. Its name may be in any letter case."""

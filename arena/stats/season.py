@@ -34,7 +34,8 @@ class Edition:
     name: str
     versions: dict[str, str]
     """Each bot's name gives the hash of its code and parameters."""
-    ranks: dict[str, int]
+    ranks: dict[str, int | None]
+    """A yardstick has None."""
     matches: dict[str, tuple[Sequence[str], Tally]]
     """Each match has a key, which is the same for the same versions on the same dice."""
     rated: bool
@@ -43,6 +44,7 @@ class Edition:
     """Whether the edition was ranked with the luck taken out."""
     close: frozenset[str] = frozenset()
     """These are the bots that the edition could not tell apart from the bot below them."""
+    stand_ins: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -50,23 +52,25 @@ class Week:
     """A week is one bot's result in one edition."""
 
     edition: str
-    rank: int
+    rank: int | None
+    """This is None if the bot was a yardstick in the edition."""
     elo: int | None
     """This is None if the season's ratings leave the edition out."""
     elo_ci: tuple[int, int] | None
     changed: bool
     """Whether the bot's code or parameters differ from those in its previous edition."""
-    points: float
-    """The points are the percentage of the field that did not rank above the bot."""
+    points: float | None
+    """The points are the percentage of the ranked bots that did not rank above the bot."""
     counts: bool = True
     """Whether this is among the bot's best editions, if only those count."""
+    stand_in: bool = False
 
 
 @dataclass(frozen=True)
 class SeasonRow:
     """A season row is one bot's line in the season's standings."""
 
-    rank: int
+    rank: int | None
     bot: str
     elo: int | None
     elo_ci: tuple[int, int] | None
@@ -74,9 +78,11 @@ class SeasonRow:
     weeks: tuple[Week | None, ...]
     """There is a week for each edition, or None where the bot was absent."""
     points: float | None
-    """If only a bot's best editions count, this is the sum of its points in those."""
+    """If the season is ranked by points, this is their sum over the editions that count."""
     close_to_next: bool = False
     """Whether its Season Elo is not significantly different from that of the bot below it."""
+    yardstick: bool = False
+    """Whether it was a yardstick when it last played. It then has no rank and no points."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,13 @@ class Season:
     """Whether the ratings have the luck taken out."""
     groups: dict[str, int] = field(default_factory=dict)
     """If the rated editions leave groups that never met, this gives each bot's group."""
+    by_points: bool = False
+    """Whether points rank the bots: those of their `best_editions`, or else of all the editions."""
+
+    @property
+    def ranked(self) -> list[SeasonRow]:
+        """List the standings without the yardsticks."""
+        return [row for row in self.standings if not row.yardstick]
 
 
 @dataclass(frozen=True)
@@ -142,9 +155,17 @@ class _SeasonRatings:
 
 
 def season_of(
-    title: str, editions: Sequence[Edition], best: int | None, disqualified: tuple[str, ...]
+    title: str,
+    editions: Sequence[Edition],
+    best: int | None,
+    disqualified: tuple[str, ...],
+    by_all_points: bool = False,
 ) -> Season:
-    """Rank the bots by Season Elo, or with `best` by their points in that many best editions."""
+    """Rank the bots by Season Elo, or with `best` by their points in that many best editions.
+
+    Without `best`, `by_all_points` ranks them by their points in all the editions.
+    """
+    counted = len(editions) if by_all_points and best is None else best
     lineups = _lineups(editions)
     matches = _rated_matches(editions, lineups)
     adjusted = editions[-1].adjusted
@@ -158,10 +179,13 @@ def season_of(
         ratings = _rate_season(rated_lineups, matches, adjusted)
 
     weeks_by_bot = _weeks_by_bot(editions, lineups, ratings)
-    rows = [_unranked_row(bot, weeks, best) for bot, weeks in weeks_by_bot.items()]
+    rows = [_unranked_row(bot, weeks, counted) for bot, weeks in weeks_by_bot.items()]
     if ratings:
         rows = [ratings.with_bot_rating(row) for row in rows]
     standings = _ranked_like(editions[0], rows) if len(editions) == 1 else _ranked(rows, ratings)
+    if by_all_points and best is None:
+        # The ratings rest on only some of the editions, and decide no more than a tie.
+        standings = tuple(replace(row, close_to_next=False) for row in standings)
     return Season(
         name=title,
         editions=tuple(edition.name for edition in editions),
@@ -172,6 +196,7 @@ def season_of(
         disqualified=disqualified,
         adjusted=adjusted,
         groups=_group_numbers(matches),
+        by_points=counted is not None,
     )
 
 
@@ -207,12 +232,15 @@ def _weeks_by_bot(
     weeks: dict[str, list[Week | None]] = {}
     latest_code: dict[str, str] = {}
     for number, (edition, lineup) in enumerate(zip(editions, lineups)):
+        ranked = sum(rank is not None for rank in edition.ranks.values())
         for name_in_edition, (bot, code) in lineup.items():
             rank = edition.ranks[name_in_edition]
-            points = round(100 * (len(lineup) + 1 - rank) / len(lineup), 1)
+            points = None if rank is None else round(100 * (ranked + 1 - rank) / ranked, 1)
             changed = bot in latest_code and latest_code[bot] != code
             latest_code[bot] = code
             week = Week(edition.name, rank, elo=None, elo_ci=None, changed=changed, points=points)
+            if name_in_edition in edition.stand_ins:
+                week = replace(week, stand_in=True)
             if ratings and edition.rated:
                 week = ratings.with_version_rating(week, (bot, code))
             if bot not in weeks:
@@ -223,14 +251,23 @@ def _weeks_by_bot(
 
 def _unranked_row(bot: str, weeks: list[Week | None], best: int | None) -> SeasonRow:
     """Return a bot's row without a rank or a rating. With `best`, only that many weeks count."""
+    played = [week for week in weeks if week]
+    is_yardstick = played[-1].rank is None
     points = None
-    if best is not None:
-        played = [week for week in weeks if week]
-        counted = sorted(played, key=lambda week: -week.points)[:best]
-        points = round(sum(week.points for week in counted), 1)
-        weeks = [replace(week, counts=week in counted) if week else None for week in weeks]
+    if best is not None and not is_yardstick:
+        counted = sorted(played, key=lambda week: -(week.points or 0))[:best]
+        points = round(sum(week.points or 0 for week in counted), 1)
+        names = {week.edition for week in counted}
+        weeks = [replace(week, counts=week.edition in names) if week else None for week in weeks]
     return SeasonRow(
-        rank=0, bot=bot, elo=None, elo_ci=None, games=0, weeks=tuple(weeks), points=points
+        rank=None,
+        bot=bot,
+        elo=None,
+        elo_ci=None,
+        games=0,
+        weeks=tuple(weeks),
+        points=points,
+        yardstick=is_yardstick,
     )
 
 
@@ -252,24 +289,33 @@ def _ranked_like(edition: Edition, rows: list[SeasonRow]) -> tuple[SeasonRow, ..
 
 
 def _ranked(rows: list[SeasonRow], ratings: _SeasonRatings | None) -> tuple[SeasonRow, ...]:
-    """Rank the rows by points and then by rating. Level rows share a rank, in order of name."""
+    """Rank the rows by points and then by rating. Level rows share a rank, in order of name.
+
+    A yardstick has no points, so it stands after as many ranked bots as have a higher rating.
+    """
+
+    def elo_of(row: SeasonRow) -> float:
+        return ratings.elo_to_rank_by(row.bot) if ratings else 0
 
     def sort_key(row: SeasonRow) -> tuple[float, float]:
-        points = row.points or 0
-        elo = ratings.elo_to_rank_by(row.bot) if ratings else 0
-        return -points, -elo
+        return -(row.points or 0), -elo_of(row)
 
     rows = sorted(rows, key=lambda row: (sort_key(row), row.bot))
-    sort_keys = [sort_key(row) for row in rows]
+    contenders = [row for row in rows if not row.yardstick]
+    sort_keys = [sort_key(row) for row in contenders]
     close_to_next = set()
     if ratings:
         close_to_next = {
-            row.bot for row, below in pairwise(rows) if ratings.are_close(row.bot, below.bot)
+            row.bot for row, below in pairwise(contenders) if ratings.are_close(row.bot, below.bot)
         }
-    return tuple(
+    table = [
         replace(row, rank=sort_keys.index(key) + 1, close_to_next=row.bot in close_to_next)
-        for row, key in zip(rows, sort_keys)
-    )
+        for row, key in zip(contenders, sort_keys)
+    ]
+    for yardstick in (row for row in rows if row.yardstick):
+        above = sum(elo_of(row) >= elo_of(yardstick) for row in table)
+        table.insert(above, yardstick)
+    return tuple(table)
 
 
 def _rate_season(

@@ -1,6 +1,6 @@
 """This module turns the tallies of matches into ranked standings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -62,11 +62,12 @@ def standings_of(
     rank_by: str = "win_rate",
     marks: Mapping[str, dict[str, float]] | None = None,
     by_elo: bool = False,
+    yardsticks: Collection[str] = (),
 ) -> list[Standing]:
     """Rank the bots by the format's `marks`, and then by win rate or, with `by_elo`, by Elo.
 
     Elo is for formats in which the bots meet different opponents. Bots that are level stay in the
-    order of `names`.
+    order of `names`. The `yardsticks` stand where their results put them, but take no rank.
     """
     marks = marks or {}
     numbers = {name: number for number, name in enumerate(names)}
@@ -79,13 +80,14 @@ def standings_of(
     ratings = raw.ratings(unsound)
     rows = [
         Standing(
-            rank=0,
+            rank=None,
             bot=name,
             win_rate=_rounded_rate(rates.values[bot]),
             win_rate_ci=_raw_interval(rates, bot, raw.deals[bot]),
             elo=ratings.elo(bot),
             elo_ci=ratings.elo_interval(bot),
             marks=marks.get(name, {}),
+            yardstick=name in yardsticks,
             **_totals(appearances[name]),
         )
         for bot, name in enumerate(names)
@@ -109,6 +111,11 @@ def standings_of(
         if rank_by == "adjusted_win_rate":
             return _ranked(rows, adjusted_ratings if by_elo else adjusted_rates)
     return _ranked(rows, ratings if by_elo else rates)
+
+
+def with_stand_ins(rows: Iterable[Standing], stand_ins: Collection[str]) -> list[Standing]:
+    """Mark the rows of the bots that are `stand_ins`."""
+    return [replace(row, stand_in=row.bot in stand_ins) for row in rows]
 
 
 def without_costs(rows: Iterable[Standing]) -> list[Standing]:
@@ -177,13 +184,21 @@ def _ranked(rows: list[Standing], estimate: Estimate) -> list[Standing]:
         (*row.marks.values(), round(float(value), 6)) for row, value in zip(rows, estimate.values)
     ]
     order = sorted(range(len(rows)), key=keys.__getitem__, reverse=True)
-    ranked: list[Standing] = []
-    for place, bot in enumerate(order):
-        is_tied = place > 0 and keys[bot] == keys[order[place - 1]]
-        is_close = place + 1 < len(order) and not estimate.differ(bot, order[place + 1])
-        rank = ranked[-1].rank if is_tied else place + 1
-        ranked.append(replace(rows[bot], rank=rank, close_to_next=is_close))
-    return ranked
+    contenders = [bot for bot in order if not rows[bot].yardstick]
+    ranked = dict(enumerate(rows))
+    rank = 0
+    for place, bot in enumerate(contenders):
+        if place == 0 or keys[bot] != keys[contenders[place - 1]]:
+            rank = place + 1
+        is_close = place + 1 < len(contenders) and not estimate.differ(bot, contenders[place + 1])
+        ranked[bot] = replace(rows[bot], rank=rank, close_to_next=is_close)
+    return [ranked[bot] for bot in order]
+
+
+def moved_up(rows: Sequence[Standing]) -> list[Standing]:
+    """Rank some rows of a table among themselves, from 1. Rows that were level stay so."""
+    ranks = [row.rank for row in rows if not row.yardstick]
+    return [row if row.yardstick else replace(row, rank=ranks.index(row.rank) + 1) for row in rows]
 
 
 def _rounded_rate(value: float) -> float:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
@@ -41,10 +42,17 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
     has_code: bool = True
     hand_in: HandIn | None = None
     """This is the hand-in that its code came from, if it is a person's and that is known."""
+    not_loaded_code: str = ""
+    """If it is a stand-in, this is the `code_hash` of the code that did not load."""
+    # `Entrant` explains these four.
+    yardstick: bool = False
+    stand_in: bool = False
+    season_name: str = ""
+    earlier_names: tuple[str, ...] = ()
 
     @property
     def id(self) -> EntrantId:
-        return EntrantId.of(self.name, self.person)
+        return EntrantId.of(self.season_name or self.name, self.person)
 
     @property
     def published_hash(self) -> str:
@@ -73,6 +81,16 @@ class StoredEntrant(Struct, omit_defaults=True, kw_only=True):
         key = self.key if self.key != self.name else ""
         return Entrant(
             self.name, self.source, self.info, params_from_text(self.params), self.person, key
+        )
+
+    def in_its_role(self, bot: Entrant) -> Entrant:
+        """Give a bot the part that this entrant had in its run and its season."""
+        return replace(
+            bot,
+            yardstick=self.yardstick,
+            stand_in=self.stand_in,
+            season_name=self.season_name,
+            earlier_names=self.earlier_names,
         )
 
 

@@ -54,6 +54,11 @@ class Setup(Struct, kw_only=True):
     """This names the runtime under isolation `wasm`, and is otherwise empty."""
     in_the_file: dict[str, str] | None = None
     """This is what the file itself said, whatever flags were given, or None if unknown."""
+    counts_every_edition: bool = False
+    """Whether a season that ends with this edition is ranked by points if its rules have changed.
+
+    An edition of an earlier release keeps the ranking that it was published with.
+    """
 
     def __post_init__(self) -> None:
         _ = self.rules  # Wrong options are found when the setup is read.
@@ -138,6 +143,16 @@ class Example(Struct, omit_defaults=True):
     cost: float | None = None
 
 
+class KindOfMistake(Struct):
+    """This says how much of a bot's waste came from one kind of mistake."""
+
+    kind: str
+    part: float
+    """This is its part of what all the bot's mistakes cost, from 0 to 1."""
+    dice_left: int
+    """The mistakes that left this many dice cost most."""
+
+
 class Profile(Struct):
     """A profile says how a bot played in a run.
 
@@ -162,6 +177,8 @@ class Profile(Struct):
     examples: dict[str, Example]
     mistakes: list[Example]
     loading: float = 0.0
+    kinds: list[KindOfMistake] = []
+    """The costliest comes first. A run of an earlier release has none."""
 
 
 class Outcome(Struct):
@@ -219,6 +236,11 @@ class Run:
         return {
             key: entrant.later_seed for key, entrant in self.entrants.items() if entrant.later_seed
         }
+
+    @property
+    def title(self) -> str:
+        """Name the run for a message: by its edition, or else by its number."""
+        return self.edition or f"run {self.id}"
 
     def describe(self, match: "StoredMatch") -> str:
         """Name a match for a message, as in "match 3 (Timid v Chaser)"."""

@@ -164,7 +164,7 @@ class Store:
             raise InputError(
                 f"Run {run.id} is one game. See it with `arena replay {run.id}.1.1 --html`."
             )
-        return replace(outcome.results, run=run.id, by_elo=outcome.by_elo)
+        return replace(outcome.results, run=run.id, by_elo=outcome.by_elo, edition=run.edition)
 
     def runs_of_same_edition(self, new: Run) -> list[Run]:
         """Return the tournaments of a run's season and edition, finished or not, oldest first."""
@@ -302,6 +302,11 @@ class Store:
             }
         except DamagedData as error:
             raise run.damaged(error) from None
+
+    def meetings(self, run: Run) -> dict[int, str]:
+        """Return the hash of each match's bots and dice, by the match's number."""
+        rows = self._db.rows("SELECT number, meeting FROM schedule WHERE run = ?", run.id)
+        return {row["number"]: row["meeting"] for row in rows}
 
     def has_unreusable_match(self, run: Run) -> bool:
         """Whether a run has a match that cannot be reused.

@@ -7,6 +7,7 @@ from arena.config.file import TournamentFile
 from arena.entrants.discovery import Finder
 from arena.entrants.field import Field
 from arena.entrants.lineup import line_up
+from arena.history.editions import Correction, LastEdition
 from arena.history.view import RunView
 from arena.stats.season import Season
 from arena.store.models import Run
@@ -20,6 +21,8 @@ class PageContents(NamedTuple):
     is_public: bool = False
     """Whether the page must tell nothing of anyone's code or id."""
     season: Season | None = None
+    last_edition: LastEdition | None = None
+    correction: Correction | None = None
 
 
 class Joins:
@@ -47,6 +50,10 @@ class Joins:
     def remarks(self) -> list[str]:
         """Return lines for the summary under the standings."""
         return []
+
+    def last_edition(self, run: Run, store: Store) -> LastEdition | None:
+        """Return how the run differs from the edition before it, if it is an edition."""
+        return None
 
     def page_contents(self, run: Run, store: Store) -> PageContents:
         """Return what the run's page shows."""

@@ -21,6 +21,13 @@ class RunFinished(News):
     results: PlainResults
 
 
+@dataclass(frozen=True)
+class RunReported(News):
+    """This is emitted last, when the results have their page."""
+
+    results: PlainResults
+
+
 def plugin_listener() -> Listener:
     """Return a listener that calls the installed plugins' hooks."""
     plugins = Plugins()
@@ -28,7 +35,7 @@ def plugin_listener() -> Listener:
     def listen(news: News) -> None:
         if isinstance(news, MatchFinished):
             plugins.notify("arena_match_finished", match=news.match)
-        elif isinstance(news, RunFinished):
+        elif isinstance(news, RunReported):
             plugins.notify("arena_tournament_finished", results=news.results)
 
     return listen

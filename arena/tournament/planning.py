@@ -32,6 +32,7 @@ def choose_format(file: TournamentFile, field: Field) -> ChosenFormat:
     options = _read_options(file, name, formats, field)
     make = partial(formats[name], [bot.key for bot in field.entrants], players, options)
     with file.top.blamed(written):
+        _check_yardsticks(name, field)
         _check_table_size(name, formats[name], players)
         _check_enough_bots(field, players)
         matches = make(random.Random(0)).match_count() or 1
@@ -46,6 +47,20 @@ def _is_format(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, Format)
 
 
+def _check_yardsticks(name: str, field: Field) -> None:
+    """Refuse yardsticks outside a round robin, and a field that has nothing else."""
+    yardsticks = [bot for bot in field.entrants if bot.yardstick]
+    if yardsticks and name != "round-robin":
+        raise InputError(
+            f"The format {name} cannot have yardsticks, since they could not play everyone without "
+            "changing who meets whom. Only round-robin can.",
+            "yardsticks",
+        )
+    if yardsticks and len(yardsticks) == len(field.entrants):
+        message = "There are only yardsticks, so nobody can be ranked. Put a bot in bots/."
+        raise InputError(message + _why_some_are_missing(field), "yardsticks")
+
+
 def _check_table_size(name: str, format_: type[Format], players: int) -> None:
     if players not in format_.table_sizes:
         sizes = " or ".join(map(str, format_.table_sizes))
@@ -57,9 +72,12 @@ def _check_enough_bots(field: Field, players: int) -> None:
     if len(field.entrants) < players:
         bots = count(len(field.entrants), "bot")
         message = f"A table needs {players} bots, not {bots}."
-        for broken in field.not_loaded[:3]:
-            message += f" {broken.file} did not load: {broken.error}."
-        raise InputError(message, "bots")
+        raise InputError(message + _why_some_are_missing(field), "bots")
+
+
+def _why_some_are_missing(field: Field) -> str:
+    """Return a sentence, with a leading space, for each of the first files that did not load."""
+    return "".join(f" {bad.file} did not load: {bad.error}." for bad in field.not_loaded[:3])
 
 
 def _read_options(

@@ -19,7 +19,7 @@ from arena.solver.judging import is_estimated
 from arena.solver.layout import NotSolvable
 from arena.stats.groups import ranked_in_groups
 from arena.stats.results import Match, PlainResults
-from arena.stats.standings import in_name_order, match_of, standings_of
+from arena.stats.standings import in_name_order, match_of, standings_of, with_stand_ins
 from arena.stats.tally import Tally
 from arena.store.models import BatchNotes, Outcome, Run, StoredBatch, StoredMatch, pack
 from arena.store.store import Store
@@ -251,7 +251,9 @@ class _Stages:
         marks = self._format.marks(self._played)
         by_elo = not self._format.same_opponents
         keys = sorted(self._bots, key=self._run.labels.__getitem__)
-        rows = standings_of(keys, tallies, settings.rank_by, marks, by_elo)
+        yardsticks = {key for key, bot in self._bots.items() if bot.yardstick}
+        rows = standings_of(keys, tallies, settings.rank_by, marks, by_elo, yardsticks)
+        rows = with_stand_ins(rows, {key for key, bot in self._bots.items() if bot.stand_in})
         # A sample of the tables may leave groups of bots that no match connects.
         if spec.format.name == "round-robin":
             rows = ranked_in_groups(rows, (tally.bots for tally in tallies))

@@ -1,5 +1,6 @@
-# A GitHub workflow that plays an edition each Monday. Save it in .github/workflows/, and name the
-# Arena to install in requirements.txt.
+# A GitHub workflow that plays an edition each Monday. Commit a folder that `arena init --club` has
+# made, with the hidden file bots/.club. Save this in .github/workflows/, and name the Arena to
+# install in requirements.txt, with the extra [wasm] if the tournament file has that isolation.
 #
 # A cache can be evicted at any time, so the store is kept as an asset of a release. Make that once,
 # with `gh release create store`. Each week adds a copy under a new name, so a failed upload loses
@@ -33,7 +34,7 @@ jobs:
             [ -n "$last" ] || { echo "No copy of the store is whole."; exit 1; }
             gh release download store -p "$last" -O results/arena.db
           fi
-          arena run tournaments/weekly.yaml --isolation sandbox --edition "$(date +%G-w%V)"
+          arena run tournaments/weekly.yaml --edition "$(date +%G-w%V)"
           arena site tournaments/weekly.yaml --to public
           cp results/arena.db "$(date +%Y%m%d-%H%M%S).db"
           gh release upload store ./*.db

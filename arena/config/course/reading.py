@@ -39,6 +39,7 @@ def read_course(path: Path | None, written: Written, bots_dir: Path | None) -> d
         "deadline": _deadline,
         "formerly": lambda value: _former_file(value, path),
         "best_editions": lambda value: value.whole(1, 1000),
+        "stand_in": Value.truth,
     }
     course = {key: read(written[key]) for key, read in readers.items() if key in written}
     files = _file_and_its_sources(path, written)

@@ -18,6 +18,7 @@ class CourseSettings:
     disqualified: tuple[str, ...] = ()
     aliases: dict[str, str] = field(default_factory=dict)
     best_editions: int | None = None
+    stand_in: bool = False
     deadline: datetime | None = None
     final_of: tuple[Path, ...] = ()
     """These are the tournament files that it takes its field from."""

@@ -37,6 +37,7 @@ class Assessment:
     reason: str = ""
     late: bool = False
     is_carried_over: bool = False
+    is_stand_in: bool = False
     unsettled: str = ""
     """This says why a hand-in that came after this one was held or refused."""
     has_other_code: bool = False
@@ -59,9 +60,13 @@ def everyone(history: History, views: Sequence[RunView]) -> list[tuple[Person, s
     if people.roster is None:
         for view in views:
             for label, entrant in view.entrants.items():
-                if not entrant.source.built_in:
+                if not (entrant.source.built_in or _is_only_a_yardstick(entrant)):
                     by_label.setdefault(label, Person(entrant.person, label))
     return [(person, label) for label, person in by_label.items()]
+
+
+def _is_only_a_yardstick(entrant: StoredEntrant) -> bool:
+    return entrant.yardstick and not entrant.person
 
 
 def todays_assessments(
@@ -77,7 +82,7 @@ def todays_assessments(
     assessments = {label: Assessment(person, label) for person, label in everyone(history, views)}
     if people.roster is None:
         for bot in field.entrants:
-            if not (bot.source.built_in or bot.person):
+            if not (bot.source.built_in or bot.person or bot.yardstick):
                 assessments.setdefault(bot.name, Assessment(Person("", bot.name), bot.name))
     for assessment in assessments.values():
         if assessment.person.id:
@@ -99,8 +104,14 @@ def todays_assessments(
                 history, assessment, timestamp()
             )
         else:
-            code = copied_code_hash(finder, assessment.bot.source.location)
+            source = assessment.bot.source
+            code = copied_code_hash(finder, source.location)
+            if assessment.bot.stand_in:
+                manifest = finder.launcher.hosting.snapshot.manifest(source.digest)
+                code = code_in_manifest(manifest, source.location)
             assessment.hand_in = HandIn(state=State.TAKEN, step=0, route=Route.HAND, code=code)
+        if assessment.bot and assessment.bot.stand_in:
+            _mark_as_stand_in(assessment)
     return list(assessments.values())
 
 
@@ -145,7 +156,17 @@ def assessments_of_run(
         assessment.has_other_code = _has_other_code(
             history, person, stored, assessment.hand_in.code
         )
+        if stored.stand_in:
+            _mark_as_stand_in(assessment)
+            if _code_today(history, stored) == stored.not_loaded_code:
+                assessment.has_other_code = False  # Today's code is the one that did not load.
     return assessments
+
+
+def _mark_as_stand_in(assessment: Assessment) -> None:
+    """Count a stand-in as carried over, even if it has played in no edition before."""
+    assessment.is_stand_in = True
+    assessment.is_carried_over = True
 
 
 def _absence_today(assessment: Assessment, field: CourseField, views: Sequence[RunView]) -> Absence:
@@ -222,6 +243,12 @@ def _has_other_code(history: History, person: Person, stored: StoredEntrant, cod
     return not person.id and stored.source.in_folder and path.exists() and code_at(path) != code
 
 
+def _code_today(history: History, stored: StoredEntrant) -> str:
+    """Return the hash of the code that lies in a stored entrant's place in the bots folder."""
+    path = history.settings.submissions_dir / stored.source.location
+    return code_at(path) if path.exists() else ""
+
+
 def _has_code_since(history: History, person: Person, absence: Absence) -> bool:
     """Whether someone who had no code that could play has other code today."""
     counting = rules.counting(history.people.hand_ins_of(person.id))
@@ -234,11 +261,10 @@ def _has_code_since(history: History, person: Person, absence: Absence) -> bool:
 
 def _previous_edition(history: History, run: Run) -> dict[EntrantId, StoredEntrant]:
     """List the entrants of the edition before this one, by today's ids."""
-    editions = [edition for edition in history.editions() if edition.is_readable]
-    place = next((at for at, edition in enumerate(editions) if edition.id == run.id), 0)
-    if not place:
+    before = history.edition_before(run)
+    if before is None:
         return {}
-    return {history.ids.today(bot.id): bot for bot in editions[place - 1].setup.entrants}
+    return {history.ids.today(bot.id): bot for bot in before.setup.entrants}
 
 
 def _is_same_hand_in(history: History, one: StoredEntrant, other: StoredEntrant) -> bool:

@@ -45,6 +45,8 @@ _VERDICTS: dict[Reason, Word] = {
 
 def check_all(session: Session, file: TournamentFile) -> tuple[list[Verdict], list[str]]:
     """Return a verdict for everyone, and a line for each group that is alike."""
+    # It is the code of today that is checked, so nothing stands in for it.
+    file = replace(file, settings=file.settings.with_course(stand_in=False))
     course_field = field_of(file, session.finder, history_of(session.settings, session.store))
     people = session.settings.course.people
     bots = [bot for bot in course_field.entrants if bot.source.in_folder]

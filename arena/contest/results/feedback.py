@@ -99,6 +99,8 @@ def feedback_of(
     removed = {match.number for match in view.removed}
     if own.refused:
         feedback.notice = f"{EARLIER_PLAYS}: {own.refused}"
+    if own.stand_in:
+        feedback.notice = "your latest code did not load, so your last version that played stood in"
     reviewer = Reviewer(run.setup.rules, run.setup.players, own.key)
     for match in view.matches:
         if own.key in match.bots and match.number not in removed:

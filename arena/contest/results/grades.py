@@ -85,7 +85,7 @@ class _Results:
         row: Row = {"id": person.id, "name": person.name, "alias": person.alias}
         row["rank"] = place.rank if place else None
         row["elo"] = place.elo if place else None
-        if self._season and self._season.best_editions:
+        if self._season and self._season.by_points:
             row["points"] = getattr(place, "points", None)
         row |= _totals(played)
         if any(view.ranking.estimated for view in views):

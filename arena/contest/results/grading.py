@@ -166,9 +166,8 @@ def _tell_of_other_code(assessments: Sequence[Assessment], run: Run) -> None:
     """Warn of the people whose code today is not the code that played in the run."""
     names = [each.who for each in assessments if each.has_other_code]
     if names:
-        played = run.edition or f"run {run.id}"
         note(
-            f"Warning: this is about the code that played in {played}. Other code counts today "
+            f"Warning: this is about the code that played in {run.title}. Other code counts today "
             f"for {listed_in_full(names)}."
         )
 

@@ -5,6 +5,8 @@
   const games = JSON.parse(document.getElementById("games-data").textContent);
   const { names = [], tables = [], run } = JSON.parse(document.getElementById("other-matches")?.textContent ?? "{}");
   const elsewhere = tables.map(([match, ...seats]) => ({ game: `${run}.${match}.1`, bots: seats.map((seat) => names[seat]) }));
+  // An edition that was corrected has new ids for its games, and addresses with the old ones lead on.
+  const moved = JSON.parse(document.getElementById("moved-games")?.textContent ?? "null") ?? { runs: [], matches: {} };
   const viewer = document.getElementById("viewer");
   const find = (selector) => viewer.querySelector(selector);
   const slider = find("input");
@@ -105,7 +107,8 @@
   function showLack(id) {
     find(".stage").hidden = Boolean(id);
     find("#lacking").hidden = !id;
-    find("#lacking").textContent = id && `This page does not hold game ${id}: it has room for only some of a run’s games. `
+    const isRemoved = id && moved.runs.includes(Number(id.split(".")[0]));
+    find("#lacking").textContent = isRemoved ? `This edition has been corrected since game ${id} was played, and this page no longer holds that game.` : id && `This page does not hold game ${id}: it has room for only some of a run’s games. `
       + "If there is such a game, ask whoever ran the tournament for it.";
     if (id) clearTimeout(naming);
   }
@@ -317,7 +320,8 @@
 
   // An address such as #game=7.12.305/42 opens that game at throw 42.
   function followAddress() {
-    const [, id, start] = location.hash.match(/^#game=([\d.]+)(?:\/(\d+))?$/) ?? [];
+    const [, typed, start] = location.hash.match(/^#game=([\d.]+)(?:\/(\d+))?$/) ?? [];
+    const id = typed?.replace(/^\d+\.\d+(?=\.)/, (match) => moved.matches[match] ?? match);
     clearTimeout(naming);
     isNamed = Boolean(id);
     if (!id) return;

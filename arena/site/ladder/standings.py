@@ -9,7 +9,13 @@ from arena.site.ladder.scanning import LadderField
 from arena.solver.cache import solution_for
 from arena.solver.judging import is_estimated
 from arena.solver.round_cap import cap_matters
-from arena.stats.standings import in_name_order, match_of, standings_of, without_costs
+from arena.stats.standings import (
+    in_name_order,
+    match_of,
+    standings_of,
+    with_stand_ins,
+    without_costs,
+)
 from arena.store.entrants import Absence, Reason
 from arena.store.ladders import LadderMatch, LadderStandings
 from arena.text import fold
@@ -27,7 +33,9 @@ def ladder_standings(ladder: LadderField, matches: Mapping[Table, LadderMatch]) 
     solution = solution_for(settings.rules) if settings.analysis else None
     keys = sorted((bots[version].key for version in rated), key=labels.__getitem__)
     tallies = [match.tally for match in matches.values()]
-    rows = standings_of(keys, tallies, settings.rank_by, None, True) if rated else []
+    yardsticks = {bot.key for bot in bots.values() if bot.yardstick}
+    rows = standings_of(keys, tallies, settings.rank_by, None, True, yardsticks) if rated else []
+    rows = with_stand_ins(rows, {bot.key for bot in bots.values() if bot.stand_in})
     if cap_matters(settings.rules):
         rows = without_costs(rows)
     shown_matches = []

@@ -107,7 +107,9 @@ class Filling:
             obstacles.append(self._on_other_code(assessment))
         if assessment.is_carried_over and not self.with_carried_over:
             why = "is not from the latest download"
-            if self.edition:
+            if assessment.is_stand_in:
+                why = "stands in for a later one that does not load"
+            elif self.edition:
                 why = "also played in the edition before"
             obstacles.append(f"the graded hand-in {why}. Give --carried-over to allow that")
         return obstacles
