@@ -38,6 +38,13 @@ def test_the_organisers_guide(club):
     follow(club, "organisers.md")
 
 
+@pytest.mark.slow
+def test_the_clubs_guide(club):
+    for name, points in (("anna", 300), ("bo", 500), ("cy", 1000)):
+        club.write(f"bots/{name}.py", bot(points))
+    follow(club, "club.md")
+
+
 def follow(club, page):
     """A `console` block's commands are run, and the lines under each must be in its output."""
     steps = re.findall(
@@ -56,7 +63,7 @@ def follow(club, page):
                 program = sys.executable if program == "python" else program
                 said = subprocess.check_output([program, *words], text=True)
             assert all(line in said for line in expected), (command, said)
-    assert len(steps) > 5
+    assert len(steps) > 3
 
 
 @pytest.mark.parametrize("page", sorted(page for page in PAGES if blocks(page, "pycon")))

@@ -169,7 +169,12 @@ def test_other_rules_keep_their_ranks_and_the_best_editions_count(club):
         club.cli("league").stdout,
         club.cli("league", "--output", "markdown").stdout,
     ):
-        assert "Left out of Season Elo" in said
+        assert "leaves out the editions that are unlike the latest" in " ".join(said.split())
+    assert [(name, row["points"]) for name, row in rows.items()] == [
+        ("B", "166.7"),
+        ("A", "150.0"),
+        ("Gone", "33.3"),
+    ]
     rows = league(club, club.tournament(best_editions=1))
     assert [(name, row["points"]) for name, row in rows.items()] == [
         ("B", "100.0"),

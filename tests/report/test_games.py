@@ -54,8 +54,8 @@ def test_cells_mistakes_and_faults_open_their_games(club, visit):
 
     card = page.locator(f"#bot-{names.index('Random') + 1}")
     card.get_by_text("Costliest mistakes").click()
-    assert card.locator("li").count() == 3
-    for mistake in card.locator("li").all():
+    assert card.locator("details li").count() == 3
+    for mistake in card.locator("details li").all():
         stake, played = re.search(
             r"(\S+ at stake).* chose to (.*?)\. ", mistake.inner_text()
         ).groups()

@@ -97,11 +97,12 @@ def test_editions_under_other_rules_are_left_out(club):
 def test_the_manuals_weekly_recipe_publishes_the_page(club, monkeypatch):
     needs("bwrap")
     recipe = (REPOSITORY / "examples/club/weekly.sh").read_text()
-    club.tournament(bots=["Timid", "Random"], seed=None).rename("tournaments/weekly.yaml")
+    club.cli("init", "--club")
+    club.bot("Anna")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:/usr/bin:/bin")
     subprocess.run(["sh", club.write("weekly.sh", recipe), club.root / "www"], check=True, cwd="/")
     assert "The season" in (club.root / "www/index.html").read_text()
-    assert "Timid" in (club.root / "www/season.md").read_text()
+    assert "anna" in (club.root / "www/season.md").read_text()
 
 
 @pytest.mark.slow
