@@ -1,7 +1,9 @@
 """Measure how the time of a club's commands grows with the editions of its season."""
 
+import io
 import json
 import shutil
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,8 @@ def season(bench: Bench) -> Rows:
         seconds = {}
         for week in range(1, _MANY + 1):
             file = _write_file(home, week, weeks_between_edits)
-            arena.run(file, edition=str(week), report=False)
+            with redirect_stderr(io.StringIO()):
+                arena.run(file, edition=str(week), report=False)
             if week in (_FEW, _MANY):
                 seconds[week] = [_cpu_seconds(bench, file, week) for _ in range(bench.rounds)]
         for place, command in enumerate(("`arena league`", "playing the last edition")):
@@ -34,13 +37,13 @@ def season(bench: Bench) -> Rows:
 
 
 def _write_file(home: Path, week: int, weeks_between_edits: int) -> Path:
-    """Write the week's tournament file. A member's edit is a threshold that it has not had before."""
+    """Write the week's tournament file. A member's edit is a new threshold."""
     members = []
     for member in range(_MEMBERS):
         edits = (week + member) // weeks_between_edits
         points = 300 + 50 * member + edits
         members.append({"bot": "Threshold", "name": f"m{member}", "params": {"points": points}})
-    settings: dict[str, Any] = {"bots": members, "yardsticks": ["Grandma", "Chaser", "Timid"]}
+    settings: dict[str, Any] = {"bots": members, "yardsticks": ["Timid"]}
     settings |= {"games": 20, "analysis": False, "isolation": "none", "stand_in": True}
     file = home / "weekly.yaml"
     file.write_text(json.dumps(settings))

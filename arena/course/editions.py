@@ -72,4 +72,4 @@ def correction_in(history: History, view: RunView) -> Correction | None:
         for number, meeting in history.store.meetings(other).items():
             if meeting and meeting in numbers:
                 matches[other.id, number] = numbers[meeting]
-    return Correction(str(run.finished)[:10], [other.id for other in earlier], matches)
+    return Correction(run.started[:10], [other.id for other in earlier], matches)

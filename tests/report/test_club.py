@@ -134,9 +134,10 @@ def test_a_corrected_page_follows_the_addresses_of_its_games(club, visit):
     club.run(bots=["Cheat", "Random", "Timid"], edition="1")
     corrected = club.run(bots=["Random", "Timid"], edition="1")
     page = visit(corrected.report)
-    assert "to correct it" in page.inner_text("#corrected")
-    page.goto(f"{corrected.report.as_uri()}#game=1.3.1/2")
-    expect(page.locator("#where")).to_contain_text("Game 2.1.1 · throw 2 ")
+    assert re.search(r"on \d{4}-\d\d-\d\d, to correct it", page.inner_text("#corrected"))
+    game = page.locator("#pick-game option").last.get_attribute("value").rpartition(".")[2]
+    page.goto(f"{corrected.report.as_uri()}#game=1.3.{game}/2")
+    expect(page.locator("#where")).to_contain_text(f"Game 2.1.{game} · throw 2 ")
     page.goto(f"{corrected.report.as_uri()}#game=1.1.1")
     expect(page.locator("#lacking")).to_contain_text("has been corrected")
     assert "Cheat" not in page.content()

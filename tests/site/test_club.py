@@ -29,12 +29,15 @@ def test_the_ladder_has_yardsticks_and_stand_ins_and_is_sorted_by_what_it_shows(
     expect(phone.locator("header.top")).to_contain_text("A yardstick on the live ladder")
 
 
-def test_addresses_from_before_a_correction_lead_on_and_hide_what_it_removed(club, serve, phone):
+def test_addresses_from_before_a_correction_lead_on_and_hide_what_it_removed(club, serve, browser):
     club.bot("Cheat")
     bots = ["Cheat", "Chaser", "Grandma", "Random", "Timid"]
     club.run(bots=bots, edition="1")
     club.run(bots=bots[1:], edition="1", seed=1)
     site = serve()
+    phone = browser.new_page()
+    answers = []
+    phone.on("response", lambda answer: answers.append(answer))
     for old, new in [
         ("runs/1", "runs/2"),
         ("runs/1/matches", "runs/2/matches"),
@@ -50,6 +53,7 @@ def test_addresses_from_before_a_correction_lead_on_and_hide_what_it_removed(clu
         phone.goto(f"{site.url}/{old}")
         expect(phone.locator("#where")).to_contain_text("Game 2.6.7 · throw 3 ")
         assert "corrected" in phone.inner_text("#corrected")
+    assert not any("referer" in answer.request.all_headers() for answer in answers)
     assert site.ask("/runs/999")[0] == site.ask("/games/999.1.1")[0] == 404
 
 
