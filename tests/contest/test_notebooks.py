@@ -17,6 +17,7 @@ from tests.contest.course import bot, imported, moodle, notebook, roster, rows_o
 LIMIT, BOT = "import arena\nLIMIT = {3: 50}", bot("LIMIT[3]")
 RIGHT = "LIMIT[3] = 400"
 TRAIN = "def train():\n    LIMIT[3] = 400\n    return []"
+HALF_TRAINED = "def train():\n    LIMIT[3] = 100\n    arena.duel('a', 'b')\n"
 
 
 @pytest.fixture
@@ -62,6 +63,9 @@ def test_every_statement_runs(play, cells):
     "cell",
     [
         "assert LIMIT[3] > 50",
+        "assert LIMIT[4] > len(LIMIT)",
+        "def is_good(): return False\nassert is_good(), 'not yet'",
+        "assert arena.duel('Timid', 'Optimal').win_rate > 0.5",
         "raise NotImplementedError()",
         "import coursegrader",
         "import math, coursegrader.checks as checks\nchecks.check(math.pi)",
@@ -109,6 +113,11 @@ def test_a_call_into_a_missing_library_still_has_its_arguments_worked_out(play):
         ("\n!pip install \\\n  numpy\nprint(1 / 0)", 4, "ZeroDivisionError"),
         ("%%time\ndef limit(view)\n    return 1", 2, "expected ':'"),
         ("print(misspelt)", 1, "NameError"),
+        (f"{HALF_TRAINED}assert train()", 3, "cannot run"),
+        (f"{HALF_TRAINED}raise ValueError(train())", 3, "cannot run"),
+        ("def train():\n    assert not LIMIT\nassert train()", 2, "AssertionError"),
+        ("assert not LIMIT.update({3: arena.tune('Threshold')})", 1, "arena.tune cannot run"),
+        ("assert (LIMIT := arena.tune('Threshold'))", 1, "arena.tune cannot run"),
     ],
 )
 def test_any_other_failure_stops_the_loading_until_its_cell_is_skipped(play, cell, line, said):
@@ -116,6 +125,24 @@ def test_any_other_failure_stops_the_loading_until_its_cell_is_skipped(play, cel
     error = play(*cells)
     assert f"n.ipynb, cell 2, line {line}: " in error and said in error and "# arena: skip" in error
     assert play(*cells, flags=shlex.split(error[error.index("--skip") :])) == []
+
+
+def test_an_assert_that_calls_a_missing_library_has_its_arguments_worked_out(play):
+    assert len(play(LIMIT, TRAIN, BOT, "import nowhere\nassert nowhere.score(train()) > 1")) == 2
+
+
+def test_an_assert_that_fails_halfway_in_a_script_stops_the_loading(play):
+    script = f"import arena\nLIMIT = {{}}\n{HALF_TRAINED}assert train()"
+    assert "cannot run" in play("%run s.py", BOT, s_py=script)
+
+
+def test_a_notebook_that_an_earlier_release_imported_loads_as_it_did(club, play):
+    cells = LIMIT, f"{HALF_TRAINED}assert train()", RIGHT, BOT
+    assert "cannot run" in play(*cells)
+    stored = club.root / "bots/1/n.ipynb.py"
+    stored.write_text(re.sub(r"(?m)^(# arena: cell \d+) .*", r"\1", stored.read_text()))
+    (passed_over,) = play(*cells)
+    assert "cell 2, line 4" in passed_over
 
 
 def test_a_skip_is_remembered_while_its_cell_is_unchanged(play):

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from arena.contest.intake.files import Refused, parts_of
 from arena.entrants.folder import outline_of_trees, parsed
 from arena.hosting.inside.magics import capture_marks, split_options
-from arena.hosting.inside.notebook_marks import HEADING, MAY_FAIL, SKIP_MARK, TIMED
+from arena.hosting.inside.notebook_marks import HEADING, MAY_FAIL, SKIP_MARK, STRICT, TIMED
 from arena.text import fingerprint
 
 _MAX_CELLS = 5000
@@ -29,6 +29,8 @@ _LINE_MAGIC = re.compile(
 )
 _RUN = re.compile(r"""get_ipython\(\)\.run_line_magic\('run', (?=['"].*['"]\)$)""", re.M)
 """Only the stored text has Arena's own call in its place, so cells still equal their export."""
+_MAY_ASSERT = re.compile(r"\b(?:assert|raise|run_script)\b")
+"""Only such cells are marked `STRICT`, so that other notebooks keep the hash of their code."""
 
 
 @dataclass
@@ -53,6 +55,8 @@ class Notebook:
             heading = " ".join([f"{HEADING}{number}", *self.marks.get(number, ())])
             body = re.sub(f"(?m)^(?={HEADING})", "#", code.rstrip("\n"))
             body = _RUN.sub("get_ipython().run_script(", body)
+            if _MAY_ASSERT.search(body):
+                heading += f" {STRICT}"
             parts.append(f"{heading}\n{body}\n\n")
         return "".join(parts)
 

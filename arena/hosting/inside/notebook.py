@@ -19,7 +19,14 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from arena.hosting.inside.magics import capturing, script_of, split_options, words_of
-from arena.hosting.inside.notebook_marks import CELL_NAME, HEADING, MAY_FAIL, SKIP_MARK, TIMED
+from arena.hosting.inside.notebook_marks import (
+    CELL_NAME,
+    HEADING,
+    MAY_FAIL,
+    SKIP_MARK,
+    STRICT,
+    TIMED,
+)
 from arena.hosting.inside.passing_over import Guard, is_arenas_doing, unavailable
 from arena.hosting.inside.tracebacks import REMARK, why_unset
 
@@ -89,6 +96,8 @@ class _Shell:
         for number, words, code in zip(parts[::3], parts[1::3], parts[2::3]):
             marks = words.split()
             name = f"{path}, cell {number}"
+            if STRICT in marks:
+                self._guard.is_strict = True
             shell = self._copy() if TIMED in marks else self
             with capturing(marks, self._names):
                 if MAY_FAIL in marks:
@@ -160,7 +169,7 @@ class _Shell:
             return
         given = self._names if shares_names else {}
         names = given | {"__name__": "__main__", "__file__": path}
-        shell = _Shell(names, self._passed_over, self._not_run)
+        shell = self._with_names(names)
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             code = file.read()
         try:
@@ -172,8 +181,14 @@ class _Shell:
 
     def _copy(self) -> "_Shell":
         """Return a shell with a copy of the names, so that those which timed code sets are lost."""
-        shell = _Shell(dict(self._names), self._passed_over, self._not_run)
+        shell = self._with_names(dict(self._names))
         shell._guard.unset |= self._guard.unset
+        return shell
+
+    def _with_names(self, names: dict[str, Any]) -> "_Shell":
+        """Return a shell for the same notebook, whose code has other globals."""
+        shell = _Shell(names, self._passed_over, self._not_run)
+        shell._guard.is_strict = self._guard.is_strict
         return shell
 
     def _run_until_it_fails(self, code: str, name: str) -> None:

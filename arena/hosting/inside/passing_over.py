@@ -51,6 +51,8 @@ class Guard:
         """These must be among the notebook's builtins."""
         self.line = 0
         """This is the line of the statement that `tell` is hearing of, and otherwise 0."""
+        self.is_strict = False
+        """Unless this is set, any failure of an `assert` or a `raise` is passed over."""
 
     def guarded(self, block: Any, is_meant_to_fail: bool = False) -> Any:
         """Wrap each simple statement of a block in a handler, and return the block.
@@ -101,6 +103,8 @@ class Guard:
         self.line = 0
         if isinstance(error, NameError) and isinstance(node, ast.Expr | ast.Assign):
             self._work_out_arguments(node.value)
+        if isinstance(error, NameError) and isinstance(node, ast.Assert) and self.is_strict:
+            self._work_out_arguments(_first_operand(node.test))
         return True
 
     def _may_pass_over(self, node: ast.stmt, error: BaseException) -> bool:
@@ -108,8 +112,20 @@ class Guard:
         if isinstance(node, ast.Import | ast.ImportFrom):
             return _is_missing(node, error)
         if isinstance(node, ast.Assert | ast.Raise):
-            return True
+            return not self.is_strict or self._leaves_no_work_undone(node, error)
         return self._is_idle(node, error)
+
+    def _leaves_no_work_undone(self, node: ast.Assert | ast.Raise, error: BaseException) -> bool:
+        """Whether a failed `assert` or a `raise` has run to its end, or had nothing to change."""
+        if _came_from_a_function(error):
+            return False
+        if isinstance(node, ast.Raise) or isinstance(error, AssertionError):
+            return True
+        for part in ast.walk(node.test):
+            if isinstance(part, ast.NamedExpr):
+                return False
+        calls = self._runnable_calls(node.test)
+        return all(self._is_harmless(call, sets_a_name=False) for call in calls)
 
     def _is_idle(self, node: Any, error: BaseException) -> bool:
         """Whether a statement failed at a call that cannot run, and would have changed nothing."""
@@ -131,10 +147,8 @@ class Guard:
 
         It does not count if a function that it called did, since that may have done half its work.
         """
-        for frame, _ in walk_tb(error.__traceback__):
-            is_named_function = not frame.f_code.co_name.startswith("<")
-            if is_named_function and frame.f_globals is not globals():
-                return False
+        if _came_from_a_function(error):
+            return False
         if isinstance(error, NameError) and self._is_unset(str(error.name)):
             return True
         return isinstance(error, Unavailable)
@@ -204,6 +218,23 @@ class Guard:
                 except (NameError, Unavailable) as error:
                     if not self._failed_by_itself(error):
                         raise
+
+
+def _came_from_a_function(error: BaseException) -> bool:
+    """Whether an error arose in a function that the statement called, and not in the statement."""
+    for frame, _ in walk_tb(error.__traceback__):
+        is_named_function = not frame.f_code.co_name.startswith("<")
+        if is_named_function and frame.f_globals is not globals():
+            return True
+    return False
+
+
+def _first_operand(test: ast.expr) -> ast.expr:
+    """Return the part of a condition that Python works out first, such as `a()` in `a() > 1`."""
+    match test:
+        case ast.Compare(left=first) | ast.UnaryOp(operand=first) | ast.BoolOp(values=[first, *_]):
+            return _first_operand(first)
+    return test
 
 
 def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
