@@ -11,7 +11,13 @@ from flask import Flask, Response, jsonify, make_response, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, RequestEntityTooLarge
 
-from arena.contest.intake.addresses import checked_address, host_of, is_loopback
+from arena.contest.intake.addresses import (
+    checked_address,
+    host_of,
+    is_local_name,
+    is_loopback,
+    warn_of_unencrypted_links,
+)
 from arena.contest.intake.files import MAX_UPLOAD_BYTES, TOO_LARGE
 from arena.errors import ArenaError, TooMany
 from arena.hosting.launchers import open_launcher
@@ -46,14 +52,18 @@ def serve(
         closing(_listen(host, port)) as listener,
         Store(settings.store_path, create=True),  # While it is open, requests open it faster.
     ):
-        is_local = is_loopback(listener.getsockname()[0])
+        is_on_a_network = not is_loopback(listener.getsockname()[0])
+        if is_on_a_network:
+            hosts.add(socket.gethostname().lower())
+            if _has_links_without_https(watched, url):
+                warn_of_unencrypted_links()
         with open_launcher(settings.rules, settings.limits, settings.isolation) as launcher:
             launcher.try_out()
         solution_for(settings.rules)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         logging.getLogger("waitress").addFilter(_hide_secrets)
         server = create_server(
-            application(watched, hosts if is_local or url else None),
+            application(watched, hosts, is_on_a_network),
             sockets=[listener],
             threads=_THREADS,
             connection_limit=MAX_CONNECTIONS,
@@ -71,10 +81,12 @@ def serve(
     raise KeyboardInterrupt  # Waitress returns when it gets one.
 
 
-def application(watched: WatchedFile, hosts: Collection[str] | None = ()) -> Flask:
-    """Return the site as a Flask application. See `Site` for the meaning of `hosts`."""
+def application(
+    watched: WatchedFile, hosts: Collection[str] = (), is_on_a_network: bool = False
+) -> Flask:
+    """Return the site as a Flask application. `Site` says which host names it answers to."""
     app = Flask(__name__, static_folder=None)
-    app.extensions["site"] = Site(watched, hosts)
+    app.extensions["site"] = Site(watched, hosts, is_on_a_network)
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
     app.before_request(players.speak)
     app.after_request(players.remember_language)
@@ -93,13 +105,14 @@ def application(watched: WatchedFile, hosts: Collection[str] | None = ()) -> Fla
 def _refuse_other_hosts() -> Response | None:
     """Refuse a request for a host name that is not the site's.
 
-    Otherwise any web page could point a name of its own at loopback, and then read the site.
+    Otherwise any web page could point a name of its own at this machine, and then read the site.
     """
     now = visit()
     header = request.headers.get("Host")
     host = host_of(f"//{header}")
-    known_hosts = now.site.hosts
-    if known_hosts is None or header is None or is_loopback(host) or host in known_hosts:
+    if header is None or is_loopback(host) or host in now.site.hosts:
+        return None
+    if now.site.is_on_a_network and is_local_name(host):
         return None
     if now.store.links.has_host(now.season, host):
         return None
@@ -121,6 +134,14 @@ def _listen(host: str, port: int) -> socket.socket:
         raise ArenaError(
             f"Cannot listen on {host}, port {port}: {cause}. Give another --port or --host."
         ) from None
+
+
+def _has_links_without_https(watched: WatchedFile, url: str | None) -> bool:
+    """Whether people have private links, and the site's known address is not an https:// one."""
+    with Store(watched.file.settings.store_path) as store:
+        has_links = watched.season in store.links.seasons()
+        address = url or store.links.last_address(watched.season) or ""
+    return has_links and not address.lower().startswith("https://")
 
 
 def _warn_of_settings(watched: WatchedFile) -> None:

@@ -44,13 +44,14 @@ class Recent:
 class Site:
     """What lasts from one request to the next: the tournament file, caches and rate limits."""
 
-    def __init__(self, watched: WatchedFile, hosts: Collection[str] | None) -> None:
+    def __init__(self, watched: WatchedFile, hosts: Collection[str], is_on_a_network: bool) -> None:
         """The site answers to `hosts`, to loopback and to the hosts of its private links.
 
-        If `hosts` is None, it answers to any host.
+        If it `is_on_a_network`, it also answers to IP addresses and to a local network's names.
         """
         self.watched = watched
         self.hosts = hosts
+        self.is_on_a_network = is_on_a_network
 
         # These serve the public pages.
         self.ladders = Recent(2)

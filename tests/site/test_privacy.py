@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
+from unittest.mock import MagicMock, Mock
 
 import pytest
 
 import arena
+from arena.site import server
 from arena.site.ladder.watching import Served, WatchedFile
 from arena.site.server import application
 from arena.store.store import Store
@@ -68,6 +70,46 @@ def test_on_loopback_it_answers_only_to_its_own_names(club, client):
     )
     given = application(WatchedFile(Served(club.root / FILE)), {"given.example"}).test_client()
     assert answers("given.example", given) and not answers("other.example", given)
+
+
+@pytest.fixture
+def on_the_network(club, monkeypatch):
+    """Call it for a client of `serve --host 0.0.0.0`, and what it said. Nothing listens."""
+
+    def start():
+        listener = Mock(**{"getsockname.return_value": ("0.0.0.0", 8000)})
+        monkeypatch.setattr(server, "_listen", Mock(return_value=listener))
+        monkeypatch.setattr(server, "running_ladder", MagicMock())
+        monkeypatch.setattr(server, "create_server", Mock())
+        said = club.cli("serve", FILE, "--host", "0.0.0.0", status=130).stderr
+        return server.create_server.call_args.args[0].test_client(), said
+
+    return start
+
+
+def test_on_a_network_it_answers_to_addresses_and_local_names(club, on_the_network, monkeypatch):
+    course(club)
+    monkeypatch.setattr("socket.gethostname", lambda: "Lab.uni.example")
+    web, _ = on_the_network()
+
+    def answers(host):
+        return web.get("/play", headers={"Host": host}).status_code == 200
+
+    addresses = ["192.168.1.5:8000", "[fd00::5]:8000"]
+    names = ["laptop:8000", "Laptop.local", "laptop.lan", "laptop.home.arpa", "lab.uni.example"]
+    assert all(map(answers, addresses + names))
+    strangers = ["other.example", "lab.other.example", "192.168.1.5.example", "a.local.example", ""]
+    assert not any(map(answers, strangers))
+
+
+def test_the_organiser_is_told_if_private_links_travel_unencrypted(club, on_the_network):
+    course(club)
+    assert "encrypt" not in on_the_network()[1] + club.cli("links", FILE).stderr
+    assert "not encrypted" in on_the_network()[1]
+    assert "not encrypted" in club.cli("links", FILE, "--url", "http://laptop:8000").stderr
+    assert "not encrypted" in on_the_network()[1]
+    assert "encrypt" not in club.cli("links", FILE, "--url", "https://cup.example").stderr
+    assert "encrypt" not in on_the_network()[1]
 
 
 @pytest.mark.parametrize("text", ["", "name: Cut short", "roster: people.csv\nisolation: process"])

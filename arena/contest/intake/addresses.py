@@ -5,6 +5,9 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from arena.errors import InputError
+from arena.news import note
+
+_LOCAL_DOMAINS = (".local", ".lan", ".home", ".home.arpa", ".internal", ".localdomain")
 
 
 def checked_address(url: str, flag: str) -> str:
@@ -35,3 +38,19 @@ def is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ip_address(host).is_loopback
     return host == "localhost" or host.endswith(".localhost")
+
+
+def is_local_name(host: str) -> bool:
+    """Whether a host is an IP address, or a name that nobody can register on the internet."""
+    with suppress(ValueError):
+        ip_address(host)
+        return True
+    return bool(host) and ("." not in host or host.endswith(_LOCAL_DOMAINS))
+
+
+def warn_of_unencrypted_links() -> None:
+    note(
+        "Warning: private links work as passwords, and http:// is not encrypted, so others on the "
+        "network can read them. Put a proxy with TLS in front of the site, and give its https:// "
+        "address to `arena links --url`."
+    )

@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 
 from arena.config.settings import Settings
-from arena.contest.intake.addresses import checked_address, host_of
+from arena.contest.intake.addresses import (
+    checked_address,
+    host_of,
+    is_loopback,
+    warn_of_unencrypted_links,
+)
 from arena.errors import InputError
 from arena.history.file_seasons import enter_season
 from arena.store.store import Store
@@ -36,6 +41,8 @@ def links_of(settings: Settings, url: str | None, replace: Sequence[str]) -> lis
         if site:
             store.links.add_address(season, host_of(site), site)
         site = store.links.last_address(season) or _LOOPBACK
+    if site.lower().startswith("http://") and not is_loopback(host_of(site)):
+        warn_of_unencrypted_links()
     return [
         {"id": person.id, "name": person.name, "link": f"{site}/me/{secrets[id_]}"}
         for id_, person in people.by_id.items()
