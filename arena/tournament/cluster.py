@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
+from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from arena.arguments import argument
@@ -39,6 +41,7 @@ class Cluster(Executor):
             raise ArenaError(
                 f"{argument('cluster')} needs Dask: install Arena with the extra [cluster]."
             ) from None
+        _refuse_plain_text(address, "scheduler")
         self._address = address
         self._bundle_by_file: dict[str, Any] = {}
         self._threads_by_worker: dict[str, int] = {}
@@ -87,6 +90,8 @@ class Cluster(Executor):
         """
         with self._explaining_errors():
             self._threads_by_worker = self._client.nthreads()
+        for address in self._threads_by_worker:
+            _refuse_plain_text(address, "worker")
         threads = sum(self._threads_by_worker.values())
         if threads:
             self.size = threads
@@ -168,6 +173,34 @@ class Cluster(Executor):
             raise Interrupted(
                 f"The cluster at {self._address} failed, or its scheduler is gone ({cause})."
             ) from None
+
+
+def _refuse_plain_text(address: str, role: str) -> None:
+    """Raise `InputError` if a scheduler or a worker is on another machine, and has no TLS.
+
+    If Dask's own setting on encryption is given, it decides, whichever way it is set.
+    """
+    import dask.config
+
+    if dask.config.get("distributed.comm.require-encryption", None) is not None:
+        return
+    scheme, _, place = address.rpartition("://")
+    if scheme in ("tls", "wss", "inproc") or _is_on_this_machine(place):
+        return
+    raise InputError(
+        f"The {role} at {address} is not on loopback, and has no TLS. Anyone on the network could "
+        "read the bots and the dice, and run code on the cluster. Start the cluster with TLS, and "
+        "give a tls:// address. If you trust everyone on the network, set "
+        "DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION=False instead."
+    )
+
+
+def _is_on_this_machine(place: str) -> bool:
+    """Whether a `host:port` is on loopback."""
+    with suppress(ValueError):
+        host = urlsplit(f"//{place}").hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback
+    return False
 
 
 def _silence_dask() -> None:

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -122,6 +123,52 @@ def test_a_worker_with_another_version_is_named(club, cluster, tmp_path):
     cluster.hire(1, PYTHONPATH=str(tmp_path / "other"))
     with pytest.raises(ArenaError, match=r"The worker tcp://.* has Arena 0\.0\.1"):
         arena.run(club.tournament(bots=["Timid", "Random"]), cluster=cluster.address)
+
+
+@pytest.fixture
+def dialled(monkeypatch):
+    """The addresses that Arena asks Dask to connect to. No connection is made."""
+    addresses = []
+
+    def refuse(address, **_):
+        addresses.append(address)
+        raise OSError("not connected")
+
+    monkeypatch.setattr("distributed.Client", refuse)
+    return addresses
+
+
+@pytest.mark.parametrize(
+    ("address", "setting", "is_allowed"),
+    [
+        ("tcp://scheduler.invalid:8786", None, False),
+        ("scheduler.invalid:8786", None, False),
+        ("ws://192.0.2.1:8786", None, False),
+        ("tcp://scheduler.invalid:8786", False, True),
+        ("tls://scheduler.invalid:8786", None, True),
+        ("localhost:8786", None, True),
+        ("tcp://[::1]:8786", None, True),
+    ],
+)
+def test_another_machine_needs_tls_unless_dask_is_told_otherwise(
+    club, dialled, address, setting, is_allowed
+):
+    import dask
+
+    with (
+        dask.config.set({"distributed.comm.require-encryption": setting}),
+        pytest.raises(ArenaError, match="not connected" if is_allowed else "has no TLS"),
+    ):
+        arena.run(club.tournament(bots=["Timid", "Random"]), cluster=address)
+    assert dialled == [address] * is_allowed
+
+
+def test_a_worker_on_another_machine_needs_tls_too(club, monkeypatch):
+    client = Mock(**{"run.return_value": {}, "nthreads.return_value": {"tcp://192.0.2.1:1": 1}})
+    client.get_executor.side_effect = AssertionError("a task was sent")
+    monkeypatch.setattr("distributed.Client", Mock(return_value=client))
+    with pytest.raises(ArenaError, match=r"tcp://192\.0\.2\.1:1 .*has no TLS"):
+        arena.run(club.tournament(bots=["Timid", "Random"]), cluster="tcp://127.0.0.1:1")
 
 
 def test_an_unreachable_scheduler_is_named(club):
