@@ -3,6 +3,7 @@ import json
 import random
 import re
 import shutil
+import sys
 import time
 from multiprocessing import get_context
 from pathlib import Path
@@ -58,6 +59,28 @@ def test_whatever_decides_a_match_replays_it(club, monkeypatch):
     club.write("site/library-2.0.dist-info/METADATA", "")
     monkeypatch.setattr("sys.path", ["", str(club.root / "site"), *__import__("sys").path])
     assert club.run(**keys).reused == 0
+
+
+@pytest.mark.parametrize("way", ["path file", "finder", "PYTHONPATH"])
+def test_a_match_is_not_reused_after_an_edit_to_a_library(club, monkeypatch, way):
+    """Installers make a library editable by a path in a file, or by a finder of their own."""
+    project = club.write("project/odds_library/__init__.py", "").parents[1]
+    site = club.write("site/odds-1.0.dist-info/top_level.txt", "odds_library\n").parents[1]
+    monkeypatch.setattr("sys.path", ["", str(site), str(project), *sys.path])
+    if way == "path file":
+        club.write("site/_odds.pth", f"# A comment\n{project}\n")
+    elif way == "finder":
+        club.write("site/__editable__.odds-1.0.pth", "import finder; finder.install()")
+    else:
+        monkeypatch.setenv("PYTHONPATH", str(project))
+    keys = {"bots": ["Timid", "Random"], "workers": 1}
+    club.run(**keys)
+    for file in ("odds_library/__init__.py", "odds_library/data/weights.txt"):
+        club.write(f"project/{file}", "# changed")
+        assert club.run(**keys).reused == 0, file
+    for file in ("README.md", "results/a.db", "odds_library/__pycache__/a.pyc"):
+        club.write(f"project/{file}", "# changed")
+    assert club.run(**keys).reused == 1
 
 
 def test_a_match_with_a_timeout_is_never_reused(club):
