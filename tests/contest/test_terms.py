@@ -167,6 +167,25 @@ def test_forfeits_in_the_grading_are_shown_and_their_people_named(club):
     assert f"Ann Alder (4101) with {ann} of 400" in said and "Bo Dahl" not in said
 
 
+def test_a_timeout_costs_a_grade_only_if_it_happens_again(club):
+    course(club, isolation="process", limits={"move_seconds": 0.1})
+    busy = club.write("busy", "")
+    stalls_once = (
+        "import os\ndef points():\n"
+        f"    if os.path.exists({str(busy)!r}):\n"
+        f"        os.rename({str(busy)!r}, {str(busy)!r} + '.was')\n"
+        "        while True: pass\n"
+        "    return 400\n"
+    )
+    always_hangs = "def points():\n    while True: pass\n"
+    hand_in(club, 100, bot("points()", stalls_once), bot(400), bot("points()", always_hangs))
+    rows, _ = graded(club)
+    assert not busy.exists()
+    assert [row["forfeits"] for row in rows.values()] == [0, 0, 400]
+    assert rows["4101"]["grade"] == rows["4102"]["grade"]
+    assert graded(club)[0] == rows
+
+
 def test_those_with_other_code_today_are_named_by_their_code_and_not_by_times(club):
     file = course(club)
     hand_in(club, 100, bot(100), bot(200))

@@ -48,7 +48,7 @@ class Measurer:
         with progress:
             for start in range(0, len(new), size):
                 part = dict(new[start : start + size])
-                for (key, bot), measure in zip(part.items(), self._play(list(part.values()))):
+                for (key, bot), measure in zip(part.items(), self._settled(list(part.values()))):
                     if self.failure_to_load(bot, measure):  # It may load another day.
                         known[key] = measure
                     else:
@@ -67,18 +67,37 @@ class Measurer:
         examined = examine(self._finder.launcher, bot.source, Outline(imports, set(), set()))
         return next((each for each in examined if isinstance(each, NotLoaded)), None)
 
-    def _play(self, bots: Sequence[Entrant]) -> list[Measure]:
-        """Play each bot against `Optimal`, and return the results. The games are not kept."""
+    def _settled(self, bots: Sequence[Entrant]) -> list[Measure]:
+        """Return the result that counts for each bot.
+
+        A result is stored for good, so a fault that may be the machine's doing must happen twice.
+        Such a bot plays the same games again by itself, and the try with fewer forfeits counts.
+        """
+        measures = []
+        for bot, (measure, is_in_doubt) in zip(bots, self._play(bots)):
+            if is_in_doubt:
+                ((second_try, _),) = self._play([bot])
+                measure = min(measure, second_try, key=forfeits_in)
+            measures.append(measure)
+        return measures
+
+    def _play(self, bots: Sequence[Entrant]) -> list[tuple[Measure, bool]]:
+        """Play each bot against `Optimal`. The games are not kept.
+
+        Return each bot's result, and whether it had a fault that depends on the machine.
+        """
         settings = replace(self._finder.settings, seed=self._seed, games=self._games)
         settings = replace(settings, analysis=True, rank_by="win_rate")
         rivals = [[installed_bot(strategies.Optimal)] * (settings.players - 1)]
         with Store(None, create=True) as scratch:
             played = evaluate(Session(settings, self._finder, scratch), bots, rivals, quiet=True)
         faults = played.finished.findings.faults.values()
-        return [
-            measure_of(evaluation, [each for each in faults if each.bot == tally.bots[0]])
-            for evaluation, (tally,) in zip(played.evaluations, played.tallies)
-        ]
+        results = []
+        for evaluation, (tally,) in zip(played.evaluations, played.tallies):
+            own = [each for each in faults if each.bot == tally.bots[0]]
+            is_in_doubt = any(each.machine_dependent for each in own)
+            results.append((measure_of(evaluation, own), is_in_doubt))
+        return results
 
     def _key(self, bot: Entrant, terms: Terms) -> str:
         """Return the key under which a bot's measure is stored, so the formula must stay.
