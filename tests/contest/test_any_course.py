@@ -52,6 +52,7 @@ class Model:
         self.step, self.first_seen, self.replaced = 0, {}, set()
         self.taken = set()
         self.last_upload, self.downloads, self.editions = {}, [], {}
+        self.taken_on_the_site, self.as_first_played = {}, {}
 
     def hand_in(self, person, points, upload=None):
         now = replace(self.now[person], is_open=True, last_step=self.step)
@@ -65,21 +66,28 @@ class Model:
                     self.replaced.add(each)
             self.taken.add(upload)
             self.replaced.discard(upload)
+            self.taken_on_the_site.pop(person, None)
 
     def download(self, own, again, seen):
         old = min((self.first_seen[each] for each in own if each in self.replaced), default=None)
+        known = min(self.first_seen.get(each, self.step) for each in own)
         for each in own:
             is_new = each not in self.first_seen
             self.first_seen.setdefault(each, self.step)
             if each.person == again:
                 if self.last_upload.get(again) != each:
                     self.hand_in(again, each.points, each)
-            elif is_new and old and self.now[each.person].last_step > old:
+            elif (is_new and old and self.now[each.person].last_step > old) or (
+                is_new and not old and self.taken_on_the_site.get(each.person, 0) > known
+            ):
                 seen["set aside"] += 1
             elif is_new:
                 self.hand_in(each.person, each.points, each)
         if not old and all(set(own) != earlier for _, earlier in self.downloads):
             self.downloads.append((self.step, set(own)))
+
+    def is_from_an_old_download(self, came):
+        return isinstance(came, Upload) and all(came not in own for _, own in self.downloads)
 
     def graded(self, person):
         """The points of the code that is graded, and whether its cell is filled."""
@@ -87,10 +95,13 @@ class Model:
         if self.editions:
             *earlier, then = (each[person] for each in self.editions.values())
             is_carried_over = bool(earlier) and earlier[-1].came == then.came
+            first = list(self.as_first_played.values())[-1][person]
+            is_carried_over |= self.is_from_an_old_download(then.came) and first.came == then.came
             is_open = then.is_open or then.points != now.points
             return then.points, bool(then.points) and not (is_open or is_carried_over)
         step, latest = self.downloads[-1]
-        is_carried_over = now.last_step < step and all(each.person != person for each in latest)
+        is_earlier = now.last_step < step or self.is_from_an_old_download(now.came)
+        is_carried_over = is_earlier and all(each.person != person for each in latest)
         return now.points, bool(now.points) and not (now.is_open or is_carried_over)
 
 
@@ -147,6 +158,8 @@ class Course:
         with temporary_snapshot() as snapshot:
             uploads.check_upload(read_tournament(self.file), upload, snapshot)
         self.model.hand_in(sent.person, sent.points)
+        if sent.points:
+            self.model.taken_on_the_site[sent.person] = self.model.step
 
     def edit_by_hand(self):
         person, points = self.rng.choice(sorted(NAMES)), self.rng.choice(POINTS)
@@ -157,6 +170,7 @@ class Course:
     def play_an_edition(self):
         name = f"week-{self.model.step}"
         self.model.editions[name] = dict(self.model.now)
+        self.model.as_first_played[name] = dict(self.model.now)
         self.plays(name)
 
     def correct_an_edition(self):

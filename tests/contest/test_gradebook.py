@@ -18,6 +18,7 @@ from tests.contest.course import bot, imported, moodle, roster, rows_of, zipped
 PEOPLE = ("1,Anna Berg", "2,Bo Dahl", "3,Cy Lund")
 KEYS = {"isolation": "none", "games": 2, "seed": None, "grading": {"MaxScore": 100}}
 SHEET = "id,name,G\n1,Anna Berg,\n2,Bo Dahl,\n3,Cy Lund,\n"
+WITH_DAN = f"{SHEET}4,Dan Ek,\n"
 CANVAS = (
     "Student,ID,Week 3: Dice bot (77),Final Score\n,,Manual Posting,\n"
     '    Points Possible,,{},(read only)\n"Berg, Anna",1,,\n"Dahl, Bo",2,,\n'
@@ -96,12 +97,37 @@ def test_cells_that_are_filled_from_a_hand_edit_or_an_old_download_are_named(clu
     imported(club, moodle({"Anna Berg": {"b.py": bot(500)}}, first=950))
     imported(club, moodle(EVERYONE | {"Dan Ek": {"b.py": bot()}}))
     club.write("bots/2/notes.txt", "Late again.")
-    cells, said = filled(club, f"{SHEET}4,Dan Ek,\n")
-    assert cells == [True, True, False, True]
-    named = "an old download: Bo Dahl (2) [by hand], Dan Ek (4) [download.zip]."
-    assert named in said
-    arena.run("tournaments/cup.yaml", edition="1")
-    assert named in filled(club, f"{SHEET}4,Dan Ek,\n")[1]
+    cells, said = filled(club, WITH_DAN, "--carried-over")
+    assert cells == [True, True, True, True]
+    assert "an old download: Bo Dahl (2) [by hand], " in said
+    assert "Dan Ek (4) [download.zip]." in said
+
+
+@pytest.mark.parametrize("has_editions", [False, True])
+def test_a_late_upload_for_week_one_does_not_fill_week_twos_cell(club, has_editions):
+    file = roster(club, *PEOPLE, "4,Dan Ek", **KEYS)
+    if has_editions:
+        arena.run(file, edition="week-1")
+    imported(club, moodle({name: {"b.py": bot(500)} for name in EVERYONE}, first=950))
+    imported(club, moodle(EVERYONE | {"Dan Ek": {"b.py": bot()}}))
+    if has_editions:
+        arena.run(file, edition="week-2")
+    cells, said = filled(club, WITH_DAN)
+    assert cells == [True, True, True, False]
+    assert "Dan Ek (4): the graded hand-in came in an old download" in said
+    assert all(filled(club, WITH_DAN, "--carried-over")[0])
+    if has_editions:
+        arena.run(file, edition="week-1", update="4")
+        assert all(filled(club, WITH_DAN, "--edition", "week-1")[0])
+
+
+def test_again_all_undoes_a_download_of_only_a_late_upload(club):
+    week_2 = moodle({name: {"b.py": bot(500)} for name in EVERYONE}, first=950)
+    imported(club, week_2)
+    imported(club, moodle({"Cy Lund": {"b.py": bot(200)}}, first=902))
+    assert filled(club)[0] == [False, False, True]
+    imported(club, week_2, "--again", "all")
+    assert all(filled(club)[0]) and Path("bots/3/b.py").read_text() == bot(500)
 
 
 def test_someone_whose_folder_is_removed_is_not_advised_out_of_the_edition(club, file):

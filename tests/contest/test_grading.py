@@ -198,12 +198,70 @@ def test_into_places_nobody_by_a_guess(club, file):
     )
 
 
-def test_moodles_zip_has_the_numbers_of_the_last_download(club, file):
+def moodle_numbers(club, *flags):
+    """The `Name_number` of each folder in the zip of feedback."""
+    club.cli("feedback", "--to", "back.zip", *flags)
+    names = zipfile.ZipFile("back.zip").namelist()
+    return {name.partition("_assignsubmission")[0] for name in names}
+
+
+def test_moodles_zip_has_the_numbers_of_the_editions_own_assignment(club):
+    file = roster(club, *PEOPLE, isolation="none", games=2, bots=["folder", "Timid"])
+    week_1 = {"Ann Alder": {"b.py": bot(100)}, "Bo Dahl": {"b.py": bot(200)}}
+    week_2 = {"Bo Dahl": {"b.py": bot(500)}, "Ann Alder": {"b.py": bot(600)}}
+    imported(club, moodle(week_1)), arena.run(file, edition="1")
+    imported(club, moodle(week_2)), arena.run(file, edition="2")
+    assert moodle_numbers(club, "--edition", "1") == {"Ann Alder_900", "Bo Dahl_901"}
+    imported(club, moodle(week_1 | {"Cy Lund": {"b.py": bot()}}))
+    assert moodle_numbers(club) == {"Bo Dahl_900", "Ann Alder_901"}
+    arena.run(file, edition="1", update=["s2", "s4"])
+    assert moodle_numbers(club, "--edition", "1") == {"Ann Alder_900", "Bo Dahl_901", "Cy Lund_902"}
+
+
+def test_without_editions_moodles_zip_is_for_the_latest_assignment(club):
+    file = roster(club, *PEOPLE, isolation="none", games=2, bots=["folder", "Timid"])
+    week_1, week_2 = (moodle({"Ann Alder": {"b.py": bot(n)}}, first=n) for n in (100, 200))
+    imported(club, week_1), arena.run(file)
+    imported(club, week_2), imported(club, week_1)
+    assert moodle_numbers(club) == {"Ann Alder_200"}
+
+
+def test_moodles_zip_follows_an_upload_that_turns_out_to_be_someone_elses(club):
+    file = roster(club, *PEOPLE, isolation="none", games=2, bots=["folder", "Timid"])
+    download = moodle({"Ann Alder": {"b.py": bot(100)}, "Who": {"b.py": bot(200)}})
+    for id_ in ("s3", "s4"):
+        imported(club, download, "--assign", f"Who_901_assignsubmission_file_={id_}")
+    arena.run(file)
+    club.cli("feedback", "--to", "back.zip")
+    pages = [name for name in zipfile.ZipFile("back.zip").namelist() if name.endswith(".html")]
+    assert [name.rpartition("/")[2] for name in pages] == ["s2.html", "s4.html"]
+
+
+def test_an_earlier_releases_moodle_numbers_serve_only_for_the_latest_download(club):
+    file = roster(club, *PEOPLE, isolation="none", games=2, bots=["folder", "Timid"])
+    weeks = [moodle({"Ann Alder": {"b.py": bot(first)}}, first=first) for first in (100, 200)]
+    for name, download in zip("12", weeks):
+        imported(club, download), arena.run(file, edition=name)
+    stored = json.loads(Path("bots/.imported.json").read_text())
+    for person in stored["people"]:
+        if person.pop("moodle_uploads", None):
+            person["moodle"] = "Ann Alder_200"
+    Path("bots/.imported.json").write_text(json.dumps(stored))
+    assert moodle_numbers(club) == {"Ann Alder_200"}
+    refused = club.cli("feedback", "--to", "back.zip", "--edition", "1", status=2)
+    assert "Import that assignment's download" in refused.stderr
+    imported(club, weeks[0])
+    assert moodle_numbers(club, "--edition", "1") == {"Ann Alder_100"}
+
+
+def test_moodles_zip_leaves_out_those_who_are_not_in_the_assignment(club, file):
     imported(club, moodle({"Søren Ny": {"b.py": bot()}, "Cy Lund": {"b.py": bot()}}, first=700))
+    arena.run(file, edition="2")
     done = club.cli("feedback", file, "--to", "back.zip")
     assert zipfile.ZipFile("back.zip").namelist() == [
         "Søren Ny_700_assignsubmission_file/s1.matches.json",
         "Søren Ny_700_assignsubmission_file/s1.html",
+        "Cy Lund_701_assignsubmission_file/s4.matches.json",
         "Cy Lund_701_assignsubmission_file/s4.html",
     ]
     assert "Ann Alder (s2), Bo Dahl (s3)" in done.stderr

@@ -14,6 +14,10 @@ from arena.cli.starting import _notebook
 from arena.config.course.hand_ins import rules
 from arena.config.course.hand_ins.file import read_imports
 from arena.config.course.hand_ins.records import Download, HandIn, State
+from arena.config.file import read_tournament
+from arena.contest.intake import uploads
+from arena.hosting.snapshot import temporary_snapshot
+from arena.store.store import Store
 from tests.contest.course import bot, imported, notebook, roster, rows_of, zipped
 
 ANN, BO, CY = "alderann_4101", "dahlbo_4102", "lundcy_4103"
@@ -95,6 +99,36 @@ def test_a_late_upload_in_an_old_download_counts_for_someone_with_no_later_one(c
     imported(club, zipped(WEEK_1)), imported(club, zipped({f"{ANN}_9101_bot-1.py": bot(500)}))
     assert imported(club, zipped(WEEK_1 | LATE))["4103"]["status"] == "new"
     assert (code(4101), code(4103)) == (bot(500), bot(200))
+
+
+def upload_to_the_site(file, id_, text):
+    with Store(Path("results/arena.db"), create=True, write=True) as store:
+        upload = store.uploads.add("cup", id_, "bot.py", zipped({"bot.py": text}))
+    with temporary_snapshot() as snapshot:
+        uploads.check_upload(read_tournament(file), upload, snapshot)
+
+
+@pytest.mark.parametrize("route", ["site", "mail"])
+def test_a_late_upload_does_not_replace_code_that_came_another_way_since(club, file, route):
+    imported(club, zipped(WEEK_1))
+    if route == "site":
+        upload_to_the_site(file, "4103", bot(600))
+    else:
+        imported(club, club.write("mail/bot.py", bot(600)), "--assign", "bot.py=4103")
+    output = said(club, WEEK_1 | LATE)
+    assert code(4103) == bot(600) and "1 set aside" in output and "--again 4103" in output
+    assert "old" not in output
+    imported(club, zipped(WEEK_1 | LATE), "--again", 4103)
+    assert code(4103) == bot(200)
+
+
+def test_a_download_replaces_code_that_came_from_the_site_before_it(club, file):
+    upload_to_the_site(file, "4103", bot(600))
+    imported(club, zipped(WEEK_1)), imported(club, zipped(WEEK_1 | LATE))
+    assert code(4103) == bot(200)
+    upload_to_the_site(file, "4103", bot(700))
+    imported(club, zipped(WEEK_2))
+    assert code(4103) == bot(600)
 
 
 def test_a_held_upload_is_not_overtaken_by_an_old_one(club):

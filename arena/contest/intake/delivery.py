@@ -13,7 +13,7 @@ from arena.contest.intake.downloads import Upload
 from arena.contest.intake.files import NeedsChoice, Refused
 from arena.contest.intake.receipts import EARLIER_STAYS, Receipt, Status
 from arena.contest.intake.remembered import remembered_for
-from arena.contest.intake.repeats import Repeat, repeat_of
+from arena.contest.intake.repeats import Repeat, has_sent_code_another_way_since, repeat_of
 from arena.contest.intake.staging import Staged, not_taken
 from arena.contest.intake.submission import Submission, prepare
 from arena.course.shelf import Shelf
@@ -61,21 +61,24 @@ class Delivery:
         self.went_back = False
         """Whether `--again` has put it in the place of later code."""
 
-    def take_in(self, old_since: int | None) -> Receipt:
+    def take_in(self, known_since: int | None, old_since: int | None) -> Receipt:
         """Add the upload to its person's hand-ins unless it is there, and return its receipt.
 
-        If its download is old, `old_since` is the step at which that was first imported.
-
-        If its download is old, `old_since` is the step at which that was first imported.
+        If some of its download has been imported before, `known_since` is the step at which that
+        first happened. If the download is old, `old_since` is the step at which it first came.
         """
         repeat = self.repeat
         hand_ins = self._shelf.hand_ins_of(self.person)
         if repeat:
             is_behind = repeat.is_overtaken or repeat.last.state is State.SET_ASIDE
+        elif old_since is not None:
+            is_behind = rules.has_handed_in_since(hand_ins, old_since)
+        elif known_since is not None:
+            is_behind = has_sent_code_another_way_since(hand_ins, known_since)
         else:
-            is_behind = old_since is not None and rules.has_handed_in_since(hand_ins, old_since)
+            is_behind = False
         if is_behind and not self._is_again:
-            return self._leave_behind(repeat)
+            return self._leave_behind(repeat, is_old=old_since is not None)
         if repeat and not is_behind and self._changes_nothing(repeat):
             return self._receipt("unchanged", self._remarks())
         receipt = self._try_to_take()
@@ -188,7 +191,7 @@ class Delivery:
             remarks.append(EARLIER_STAYS)
         return self._receipt(status, remarks, to_settle=True)
 
-    def _leave_behind(self, repeat: Repeat | None) -> Receipt:
+    def _leave_behind(self, repeat: Repeat | None, is_old: bool) -> Receipt:
         """Leave an upload untaken, as its person has handed in since, and say how to take it."""
         if repeat is None:
             hand_in = msgspec.structs.replace(self._arrival, state=State.SET_ASIDE)
@@ -197,7 +200,9 @@ class Delivery:
         if is_there and not rules.unsettled(self._shelf.hand_ins_of(self.person)):
             return self._receipt("unchanged", self._remarks())
         status: Status = "set aside"
-        what = "their upload is in an old download, and they have handed in since"
+        what = "they have handed in by another way since this download was first imported"
+        if is_old:
+            what = "their upload is in an old download, and they have handed in since"
         if repeat and repeat.last.state is not State.SET_ASIDE:
             status = "unchanged"
             what = f"their upload here was imported before, and {_what_followed(repeat.later)}"

@@ -15,9 +15,10 @@ from arena.contest.intake.decisions import Decisions
 from arena.contest.intake.delivery import Delivery
 from arena.contest.intake.downloads import Upload, uploads_in
 from arena.contest.intake.files import File, Refused, in_folder, on_disk
+from arena.contest.intake.moodle_uploads import remember_moodle_uploads
 from arena.contest.intake.python_code import CODE
 from arena.contest.intake.receipts import Receipt
-from arena.contest.intake.repeats import step_of_old_download
+from arena.contest.intake.repeats import step_of_first_import, step_of_old_download
 from arena.course.shelf import Shelf, open_shelf
 from arena.errors import InputError
 from arena.news import Progress, emit, note, task
@@ -38,7 +39,6 @@ def import_download(source: Path, settings: Settings, decisions: Decisions) -> l
         decisions = decisions.for_people(list(by_person), people)
         _withdraw_from_others(uploads, shelf, has_roster=people.roster is not None)
         _remember_senders(by_person, route, shelf)
-        _remember_moodle(by_person, route, shelf)
         arrival = HandIn(
             state=State.TAKEN,
             step=shelf.step,
@@ -52,8 +52,11 @@ def import_download(source: Path, settings: Settings, decisions: Decisions) -> l
             for person, theirs in by_person.items():
                 deliveries.append(Delivery(person, theirs, arrival, decisions, shelf, size_kb))
                 emit(Progress(1))
-        old_since = step_of_old_download(each.repeat for each in deliveries if each.repeat)
-        all_receipts = [each.take_in(old_since) for each in deliveries]
+        repeats = [each.repeat for each in deliveries if each.repeat]
+        known_since = step_of_first_import(repeats)
+        old_since = step_of_old_download(repeats)
+        remember_moodle_uploads(by_person, route, shelf, known_since)
+        all_receipts = [each.take_in(known_since, old_since) for each in deliveries]
         unmatched = [each for each in uploads if not each.person]
         senders = {fold(person.id) for person in by_person}
         all_receipts += receipts.for_unmatched_uploads(unmatched, senders, people)
@@ -159,24 +162,6 @@ def _remember_senders(by_person: Mapping[Person, list[Upload]], route: Route, sh
             for other in shelf.imported.values():
                 other.senders = [each for each in other.senders if each not in keys]
             entry.senders.append(upload.lasting_sender)
-
-
-def _remember_moodle(by_person: Mapping[Person, list[Upload]], route: Route, shelf: Shelf) -> None:
-    """Note each person's number in this Moodle assignment, which the zip of feedback needs.
-
-    A whole download from Moodle replaces all the earlier numbers.
-    """
-    numbers = {}
-    for person, uploads in by_person.items():
-        for upload in uploads:
-            reading = upload.evidence.reading
-            if reading.platform == "moodle" and reading.number:
-                numbers[person] = f"{reading.name}_{reading.number}"
-    if numbers and route is Route.DOWNLOAD:
-        for entry in shelf.imported.values():
-            entry.moodle = ""
-    for person, number in numbers.items():
-        shelf.entry(person).moodle = number
 
 
 def _tell_of_going_back(

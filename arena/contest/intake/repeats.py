@@ -69,6 +69,22 @@ def step_of_old_download(repeats: Iterable[Repeat]) -> int | None:
     return min(steps, default=None)
 
 
+def step_of_first_import(repeats: Iterable[Repeat]) -> int | None:
+    """Return the step at which any of a download's uploads first came, or None if all are new."""
+    return min((each.first.step for each in repeats), default=None)
+
+
+def has_sent_code_another_way_since(hand_ins: Sequence[HandIn], step: int) -> bool:
+    """Whether the code that a person last sent came after `step`, by the site or as a single file.
+
+    An edit by hand is the organiser's, so it is passed over.
+    """
+    for hand_in in reversed(without_withdrawn(hand_ins)):
+        if hand_in.state is State.TAKEN and hand_in.route is not Route.HAND:
+            return hand_in.step > step and hand_in.route in (Route.SITE, Route.FILE)
+    return False
+
+
 def _is_same(known: HandIn, arrival: HandIn, is_other_code: bool) -> bool:
     """Whether a known hand-in was made of the same uploads as one that is arriving.
 

@@ -45,6 +45,10 @@ class Assessment:
     """Whether the person has no code at all today, though some has played."""
     is_from_elsewhere: bool = False
     """Whether it came by hand or in an earlier download, where there is a latest download."""
+    is_a_correction: bool = False
+    """Whether it joined the edition after that was first played."""
+    is_for_an_earlier_week: bool = False
+    """Whether it came in an old download, and nothing shows that it is meant for this grading."""
 
     @property
     def who(self) -> str:
@@ -95,6 +99,9 @@ def todays_assessments(
             assessment.late = entry.late
             assessment.is_carried_over = rules.is_carried_over(hand_ins, people.latest_download)
             assessment.is_from_elsewhere = _is_from_elsewhere(entry.hand_in, people.downloads[-1:])
+            if _is_from_an_old_download(entry.hand_in, people.downloads):
+                is_in_latest = any(rules.is_in(each, people.downloads[-1]) for each in hand_ins)
+                assessment.is_for_an_earlier_week = not is_in_latest
             assessment.unsettled = entry.refused or _unlisted_upload(
                 history, assessment, timestamp()
             )
@@ -114,6 +121,7 @@ def assessments_of_run(
     ranked = [row.bot for row in view.ranking.standings]
     by_id = {history.ids.today(view.entrants[label].id): label for label in ranked}
     previous = _previous_edition(history, view.run)
+    first_entrants = _first_entrants(history, view.run)
     assessments = []
     for person, label in everyone(history, views):
         assessment = Assessment(person, label)
@@ -140,6 +148,10 @@ def assessments_of_run(
         assessment.is_removed = bool(hand_ins) and rules.counting(hand_ins) is None
         downloads = history.people.downloads
         assessment.is_from_elsewhere = _is_from_elsewhere(assessment.hand_in, downloads)
+        at_first = first_entrants.get(history.ids.today(stored.id))
+        assessment.is_a_correction = not (at_first and _is_same_hand_in(history, stored, at_first))
+        if _is_from_an_old_download(assessment.hand_in, downloads):
+            assessment.is_for_an_earlier_week = not assessment.is_a_correction
         entered = _time_of_entry(history, stored, view.run)
         assessment.unsettled = stored.refused or _unlisted_upload(history, assessment, entered)
         assessment.has_other_code = _has_other_code(
@@ -182,6 +194,13 @@ def _is_from_elsewhere(hand_in: HandIn | None, downloads: Sequence[Download]) ->
     if hand_in.route is Route.DOWNLOAD and hand_in.download_name:
         return not any(rules.is_in(hand_in, download) for download in downloads)
     return hand_in.route is Route.HAND
+
+
+def _is_from_an_old_download(hand_in: HandIn | None, downloads: Sequence[Download]) -> bool:
+    """Whether a hand-in came in a download that was old, and so is not among `downloads`."""
+    if hand_in is None or hand_in.route is not Route.DOWNLOAD:
+        return False
+    return _is_from_elsewhere(hand_in, downloads)
 
 
 def _hand_in_of(history: History, person: Person, stored: StoredEntrant, run: Run) -> HandIn:
@@ -239,6 +258,15 @@ def _previous_edition(history: History, run: Run) -> dict[EntrantId, StoredEntra
     if not place:
         return {}
     return {history.ids.today(bot.id): bot for bot in editions[place - 1].setup.entrants}
+
+
+def _first_entrants(history: History, run: Run) -> dict[EntrantId, StoredEntrant]:
+    """List the entrants that a run's edition had when it was first played, by today's ids."""
+    first = run
+    for other in history.readable_runs:
+        if run.edition and fold(other.edition or "") == fold(run.edition) and other.id < first.id:
+            first = other
+    return {history.ids.today(bot.id): bot for bot in first.setup.entrants}
 
 
 def _is_same_hand_in(history: History, one: StoredEntrant, other: StoredEntrant) -> bool:

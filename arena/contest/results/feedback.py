@@ -6,7 +6,7 @@ from pathlib import Path
 from arena.analysis.own_review import OwnReview, Reviewer
 from arena.analysis.summary import Findings, summarise_stored
 from arena.config.course.people import Person, folder_for
-from arena.contest.results.assessment import Assessment, everyone
+from arena.contest.results.assessment import Assessment, assessments_of_run, everyone
 from arena.contest.results.folders import PrivateFolder, PrivateZip
 from arena.contest.results.gradebook.moodle import moodle_folders
 from arena.contest.results.grading import assess
@@ -34,7 +34,8 @@ def write_feedback(history: History, edition: str | None, path: Path) -> int:
     target: PrivateFolder | PrivateZip
     if path.suffix.lower() == ".zip" and not path.is_dir():
         target = PrivateZip(path, history)
-        folders = moodle_folders(history.people, [person for person, _ in people])
+        played = assessments_of_run(history, view, [view]) if view.run.edition else None
+        folders = moodle_folders(history.people, [person for person, _ in people], played)
         people = [(person, label) for person, label in people if person in folders]
     else:
         target = PrivateFolder(path, history)

@@ -28,7 +28,7 @@ class State(StrEnum):
     HELD = "held"
     REFUSED = "refused"
     SET_ASIDE = "set aside"
-    """It came in an old download, and its person had handed in since."""
+    """Its person had handed in since its download was first imported."""
     REMOVED = "removed"
     """The person's code was taken out of the bots folder by hand."""
     WITHDRAWN = "withdrawn"
@@ -70,6 +70,17 @@ class HandIn(Struct, frozen=True, omit_defaults=True, kw_only=True):
         return self.download_name
 
 
+class MoodleUpload(Struct, frozen=True):
+    """This is an upload from Moodle, which numbers people anew in each assignment."""
+
+    upload: str
+    """This is its hash."""
+    sender: str
+    """This is `Name_number`, as in the download."""
+    assignment: int
+    """An assignment is known by the step at which it was first imported."""
+
+
 class Imported(Struct, omit_defaults=True):
     """One person's part of the list."""
 
@@ -80,9 +91,10 @@ class Imported(Struct, omit_defaults=True):
     senders: list[str] = []
     """The organiser has given these senders' uploads to this person with `--assign`."""
     moodle: str = ""
-    """This is `Name_number`, as in the last download from Moodle, if this person was in it."""
+    """Earlier releases kept only this `Name_number`, from the last download from Moodle."""
     hand_ins: list[HandIn] = []
     """The oldest comes first. Hand-ins are only ever added."""
+    moodle_uploads: list[MoodleUpload] = []
 
 
 class Download(Struct, frozen=True, omit_defaults=True):

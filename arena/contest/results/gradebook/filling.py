@@ -110,6 +110,11 @@ class Filling:
             if self.edition:
                 why = "also played in the edition before"
             obstacles.append(f"the graded hand-in {why}. Give --carried-over to allow that")
+        elif assessment.is_for_an_earlier_week and not self.with_carried_over:
+            obstacles.append(
+                "the graded hand-in came in an old download, so it may be an earlier week's work. "
+                "Give --carried-over to allow that"
+            )
         return obstacles
 
     def _on_other_code(self, assessment: Assessment) -> str:
