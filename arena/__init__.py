@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from arena.api.solving import solve
     from arena.api.tournaments import load, run
     from arena.errors import ArenaError, InputError
-    from arena.game.batch_bot import BatchBot, Views
-    from arena.game.bot import Bot, Move, View
+    from arena.game.batch_bot import BatchBot, Offers, Views
+    from arena.game.bot import Bot, Move, Offer, View
     from arena.game.observed import Event
     from arena.game.rules import Rules
     from arena.game.scoring import Keep
@@ -40,6 +40,8 @@ __all__ = [
     "Keep",
     "Match",
     "Move",
+    "Offer",
+    "Offers",
     "Results",
     "Review",
     "Rules",
@@ -66,8 +68,8 @@ _NAMES_BY_MODULE = {
     "game.observed": ("Event",),
     "stats.outcomes": ("Check", "Duel", "Evaluation", "Tuning"),
     "errors": ("ArenaError", "InputError"),
-    "game.batch_bot": ("BatchBot", "Views"),
-    "game.bot": ("Bot", "Move", "View"),
+    "game.batch_bot": ("BatchBot", "Offers", "Views"),
+    "game.bot": ("Bot", "Move", "Offer", "View"),
     "game.rules": ("Rules",),
     "game.scoring": ("Keep",),
     "plugins.hooks": ("hookimpl",),

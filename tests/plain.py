@@ -74,7 +74,10 @@ def may_bank(rules, entered, total, left):
 
 
 def play(rules, players, throw_dice, choose):
-    """One game. `choose(seat, position)` gives (keep's place, bank), or None to forfeit."""
+    """One game. `choose(seat, position)` gives (keep's place, bank), or None to forfeit.
+
+    In an offer's position, the number of dice stands for the throw, and the answer is a boolean.
+    """
     scores, out, closer, moves = [0] * players, set(), None, []
     busts, entered = [0] * players, [not rules.entry] * players
 
@@ -82,10 +85,28 @@ def play(rules, players, throw_dice, choose):
         playing = [seat for seat in range(players) if seat not in out]
         return [seat for seat in playing if scores[seat] == max(scores[s] for s in playing)]
 
+    def ask(seat, round_, dice, total):
+        others = [(seat + step) % players for step in range(1, players)]
+        rivals = tuple(0 if other in out else scores[other] for other in others)
+        position = dice, total, scores[seat], rivals, round_, closer is not None
+        position += entered[seat], busts[seat], tuple(busts[o] * (o not in out) for o in others)
+        moves.append((seat, position, move := choose(seat, position)))
+        if move is None:
+            out.add(seat)
+        return move
+
+    last_bank = None  # The points and the dice left, if the turn before this one was banked.
     for round_, seat in product(range(1, rules.max_rounds + 1), range(players)):
         if seat == closer or len(out) == players - 1:
             break
+        if seat in out:
+            continue
         total, left, throws = 0, rules.dice, 0
+        if rules.take_over and last_bank and entered[seat]:
+            banked, dice = last_bank
+            if ask(seat, round_, dice, banked):
+                total, left = banked, dice
+        last_bank = None
         while seat not in out:
             throw = throw_dice(seat, round_, throws, left)
             offer, throws = keeps(throw, rules), throws + 1
@@ -97,19 +118,15 @@ def play(rules, players, throw_dice, choose):
                 if rules.bust_penalty and busts[seat] == 3:
                     scores[seat], busts[seat] = max(0, scores[seat] - rules.bust_penalty), 0
                 break
-            others = [(seat + step) % players for step in range(1, players)]
-            rivals = tuple(0 if other in out else scores[other] for other in others)
-            position = throw, total, scores[seat], rivals, round_, closer is not None
-            position += entered[seat], busts[seat], tuple(busts[o] * (o not in out) for o in others)
-            moves.append((seat, position, move := choose(seat, position)))
+            move = ask(seat, round_, throw, total)
             if move is None:
-                out.add(seat)
                 break
             _, points, left = offer[move[0]]
             total += points
             if move[1]:
                 if may_bank(rules, entered[seat], total, left):
                     scores[seat], busts[seat], entered[seat] = scores[seat] + total, 0, True
+                    last_bank = total, left
                 break
         if closer is None and scores[seat] >= rules.target:
             closer = seat
@@ -210,6 +227,7 @@ def random_rules(most_target, most_points):
         six_ones_wins=st.booleans(),
         must_roll_hot_dice=st.booleans(),
         final_round=st.booleans(),
+        take_over=st.booleans(),
         max_rounds=st.sampled_from([1000, 1, 3]),
         **dict.fromkeys(COMBINATIONS, points(most_points)),
     ).filter(turns_end)

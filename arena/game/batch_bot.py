@@ -4,15 +4,17 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from itertools import chain
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from arena.game import moves
-from arena.game.bot import Bot, IllegalMove, Move, View
+from arena.game.bot import Bot, IllegalMove, Move, Offer, Position, View
 from arena.game.packed import THROW_FACES, Array, packed_rules
 from arena.game.rules import Rules, is_last_turn, keep_width, may_bank
 from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
+from arena.game.views import views_in
 
 
 class Views:
@@ -115,6 +117,35 @@ class Views:
         return values
 
 
+class Offers:
+    """Many offers: the fields of `Offer` as arrays, with one row for each offer."""
+
+    def __init__(self, positions: Array, rules: Rules) -> None:
+        self.rules = rules
+        self.game: Array = positions[moves.GAME]
+        self.points: Array = positions[moves.TURN_POINTS]
+        self.dice_left: Array = positions[moves.THROW] - moves.OFFER
+        self.score: Array = positions[moves.SCORE]
+        self.round: Array = positions[moves.ROUND]
+        self.opponent_scores: Array = positions[moves.OPPONENTS :: 2].T
+        self.busts: Array = positions[moves.BUSTS]
+        self.opponent_busts: Array = positions[moves.OPPONENTS + 1 :: 2].T
+        self._positions = positions
+
+    @classmethod
+    def of(cls, *offers: Offer) -> "Offers":
+        """Make offers for a bot's own tests, from single ones under the same rules."""
+        return cls(positions_of(offers, range(len(offers))), offers[0].rules)
+
+    def __len__(self) -> int:
+        return len(self.game)
+
+    @cached_property
+    def last_turn(self) -> Array:
+        """Whether an opponent has reached the target."""
+        return np.asarray(is_last_turn(self.rules, self.opponent_scores.max(axis=1)))
+
+
 class _Tables(dict[tuple[str, int | None], Array]):
     """The columns of some packed rules, whole or for one keep, made as they are asked for."""
 
@@ -140,11 +171,14 @@ class _Tables(dict[tuple[str, int | None], Array]):
 _tables_of = lru_cache(maxsize=32)(_Tables)
 
 
-def positions_of(views: Iterable[View], games: Iterable[int]) -> Array:
-    """Return views in the form that the referee hands out."""
+def positions_of(views: Iterable[Position], games: Iterable[int]) -> Array:
+    """Return views and offers in the form that the referee hands out."""
     columns = []
     for game, view in zip(games, views):
-        turn = (game, THROW_NUMBER[view.dice], view.turn_points, view.round, view.entered)
+        if isinstance(view, Offer):
+            turn = (game, moves.OFFER + view.dice_left, view.points, view.round, True)
+        else:
+            turn = (game, THROW_NUMBER[view.dice], view.turn_points, view.round, view.entered)
         opponents = chain(*zip(view.opponent_scores, view.opponent_busts))
         columns.append((*turn, view.score, view.busts, *opponents))
     return np.array(columns, dtype=np.int32).T.copy()
@@ -172,6 +206,24 @@ class BatchBot(Bot):
         if code == moves.FORFEIT:
             raise IllegalMove(moves.NO_SUCH_KEEP)
         return moves.decode(view, code)
+
+    def take_over_batch(self, offers: Offers) -> ArrayLike:
+        """Optional, for the rule `take_over`: return a boolean for each offer, or one for all.
+
+        Without this method, `take_over` is asked about each offer. A bot with neither declines.
+        """
+        if type(self).take_over is BatchBot.take_over:
+            return False
+        each_offer = cast(Iterable[Offer], views_in(offers._positions, offers.rules))
+        codes = [moves.encode_answer(self.take_over(offer)) for offer in each_offer]
+        return np.array(codes) == moves.TAKE_OVER
+
+    def take_over(self, offer: Offer) -> bool:
+        """Answer one offer through `take_over_batch`, for the bot's own tests."""
+        if type(self).take_over_batch is BatchBot.take_over_batch:
+            return False
+        offers = Offers.of(offer)
+        return bool(encode_answers(offers, self.take_over_batch(offers))[0] == moves.TAKE_OVER)
 
 
 def batch_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], bytes]:
@@ -207,4 +259,16 @@ def encode_all(views: Views, answer: object) -> Array:
     if keep.ndim or keep:  # A lone 0 is the usual answer, and every throw has that keep.
         codes += 2 * (keep % MAX_KEEPS).astype(np.uint8)
         codes[(keep < 0) | (keep >= views.keep_count)] = moves.FORFEIT
+    return codes
+
+
+def encode_answers(offers: Offers, answer: object) -> Array:
+    """Return the bytes for a `BatchBot`'s answers to offers, or raise `IllegalMove`."""
+    takes = np.asarray(answer)
+    if takes.shape not in ((), (len(offers),)):
+        raise IllegalMove(f"take_over_batch gave shape {takes.shape} for {len(offers)} offers")
+    if takes.dtype.kind != "b" and not np.isin(takes, (0, 1)).all():
+        raise IllegalMove("take_over_batch must return True or False, or an array of them")
+    codes = np.empty(len(offers), np.uint8)
+    codes[:] = np.where(takes, moves.TAKE_OVER, moves.DECLINE)
     return codes

@@ -14,6 +14,9 @@ from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS, STEP, Rules, is_last_tu
 from arena.game.scoring import Dice, Keep, spell
 from arena.text import count
 
+_DANISH = Rules()
+_TAKING_OVER = Rules(take_over=True)
+
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
 class View:
@@ -77,17 +80,9 @@ class View:
             opponent_busts: The others', in the same order as their scores.
             entered: True for a player who has entered, and whom penalties took back to 0.
         """
-        if not isinstance(opponent_scores, Iterable):
-            raise InputError(f"opponent_scores must be a tuple: write ({opponent_scores},).")
-        if not isinstance(rules, Rules):
-            raise InputError(f"rules must be a Rules object: write Rules.preset({rules!r}).")
+        opponents = _checked_opponents(opponent_scores, rules)
         dice = tuple(sorted(dice))
-        opponents = tuple(opponent_scores)
-        if not 1 <= len(opponents) < MAX_PLAYERS:
-            raise InputError(f"A player has 1 to {MAX_PLAYERS - 1} opponents.")
-        for points in (turn_points, score, *opponents):
-            if points < 0 or points % STEP:
-                raise InputError(f"Points are multiples of {STEP} from 0 up, so not {points}.")
+        _check_points(turn_points, score, *opponents)
         opponent_busts = tuple(opponent_busts) or (0,) * len(opponents)
         check_busts(rules, (busts, *opponent_busts), 1 + len(opponents))
         entered = entered or score > 0 or not rules.entry
@@ -178,20 +173,136 @@ class View:
             f"score={self.score}",
             f"opponent_scores={self.opponent_scores}",
         ]
-        if self.rules != _DANISH:
-            parts.append(f"rules={self.rules!r}")
-        if self.round != 1:
-            parts.append(f"round={self.round}")
-        if self.busts:
-            parts.append(f"busts={self.busts}")
-        if any(self.opponent_busts):
-            parts.append(f"opponent_busts={self.opponent_busts}")
+        parts += _unusual_arguments(self, _DANISH)
         if self.entered and self.rules.entry and not self.score:
             parts.append("entered=True")
         return f"View.of({', '.join(parts)})"
 
 
-_DANISH = Rules()
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class Offer:
+    """What a bank leaves to the next player, under the rule `take_over`.
+
+    `Offer.of` makes one for a test.
+
+    Attributes:
+        points: What was just banked. Whoever takes over begins with this at stake.
+        dice_left: How many dice must then be thrown. After hot dice, that is the full cup.
+        score: The banked score of the player who gets the offer.
+        opponent_scores: The others', the next player first. The banker's includes `points`.
+        round: Counted from 1.
+        last_turn: Whether an opponent has reached the target, so that this turn is the last.
+        rules: The rules in force.
+        busts: The player's busts in a row so far.
+        opponent_busts: The others', in the same order as their scores.
+    """
+
+    points: int
+    dice_left: int
+    score: int
+    opponent_scores: tuple[int, ...]
+    round: int
+    last_turn: bool
+    rules: Rules
+    busts: int
+    opponent_busts: tuple[int, ...]
+
+    @classmethod
+    def of(
+        cls,
+        points: int,
+        dice_left: int,
+        score: int = 0,
+        opponent_scores: Iterable[int] = (0,),
+        rules: Rules = _TAKING_OVER,
+        *,
+        round: int = 1,
+        busts: int = 0,
+        opponent_busts: Iterable[int] = (),
+    ) -> "Offer":
+        """Make an offer for a bot's own tests.
+
+        Args:
+            points: What was just banked.
+            dice_left: How many dice the banker left.
+            score: The banked score of the player who gets the offer.
+            opponent_scores: The others', the next player first.
+            rules: The rules in force.
+            round: Counted from 1.
+            busts: The player's busts in a row so far.
+            opponent_busts: The others', in the same order as their scores.
+        """
+        opponents = _checked_opponents(opponent_scores, rules)
+        _check_points(points, score, *opponents)
+        if not points:
+            raise InputError(f"An offer holds at least {STEP} points.")
+        if dice_left not in range(1, rules.dice + 1):
+            raise InputError(f"An offer has 1 to {rules.dice} dice, not {dice_left!r}.")
+        opponent_busts = tuple(opponent_busts) or (0,) * len(opponents)
+        check_busts(rules, (busts, *opponent_busts), 1 + len(opponents))
+        last_turn = is_last_turn(rules, max(opponents))
+        return cls(
+            points, dice_left, score, opponents, round, last_turn, rules, busts, opponent_busts
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, Offer) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        """Return what offers are compared by. Busts tell them apart only under a penalty."""
+        busts = (self.busts, self.opponent_busts) if self.rules.bust_penalty else ()
+        scores = self.score, self.opponent_scores
+        return self.points, self.dice_left, scores, self.round, self.rules, busts
+
+    def __repr__(self) -> str:
+        """Return the call of `Offer.of` that makes this offer."""
+        parts = [
+            str(self.points),
+            f"dice_left={self.dice_left}",
+            f"score={self.score}",
+            f"opponent_scores={self.opponent_scores}",
+            *_unusual_arguments(self, _TAKING_OVER),
+        ]
+        return f"Offer.of({', '.join(parts)})"
+
+
+Position = View | Offer
+"""A player is asked about a throw, or about an offer."""
+
+
+def _unusual_arguments(position: Position, usual_rules: Rules) -> list[str]:
+    """Return the arguments that `View.of` and `Offer.of` share, unless they have their defaults."""
+    arguments = []
+    if position.rules != usual_rules:
+        arguments.append(f"rules={position.rules!r}")
+    if position.round != 1:
+        arguments.append(f"round={position.round}")
+    if position.busts:
+        arguments.append(f"busts={position.busts}")
+    if any(position.opponent_busts):
+        arguments.append(f"opponent_busts={position.opponent_busts}")
+    return arguments
+
+
+def _checked_opponents(opponent_scores: Iterable[int], rules: Rules) -> tuple[int, ...]:
+    """Return the opponents' scores as a tuple. Raise `InputError` if they or the rules are odd."""
+    if not isinstance(opponent_scores, Iterable):
+        raise InputError(f"opponent_scores must be a tuple: write ({opponent_scores},).")
+    if not isinstance(rules, Rules):
+        raise InputError(f"rules must be a Rules object: write Rules.preset({rules!r}).")
+    opponents = tuple(opponent_scores)
+    if not 1 <= len(opponents) < MAX_PLAYERS:
+        raise InputError(f"A player has 1 to {MAX_PLAYERS - 1} opponents.")
+    return opponents
+
+
+def _check_points(*amounts: int) -> None:
+    for points in amounts:
+        if points < 0 or points % STEP:
+            raise InputError(f"Points are multiples of {STEP} from 0 up, so not {points}.")
 
 
 def check_busts(rules: Rules, busts: Sequence[int], players: int) -> None:
@@ -280,6 +391,13 @@ class Bot(ABC):
     @abstractmethod
     def decide(self, view: View) -> Move:
         """Choose what to keep and whether to bank. A bot is not asked after a bust."""
+
+    def take_over(self, offer: Offer) -> bool:
+        """Optional, for the rule `take_over`: whether to begin with the points and dice on offer.
+
+        A bot without this method always declines.
+        """
+        return False
 
 
 def seeded_bot(

@@ -1,14 +1,20 @@
 """Moves as single bytes, the form in which the referee takes them and records keep them.
 
-A move is twice the keep's place in `View.keeps`, plus one for banking.
+A move is twice the keep's place in `View.keeps`, plus one for banking. An offer has two moves of
+its own, `DECLINE` and `TAKE_OVER`.
 """
 
+from typing import Any
+
 from arena.game.bot import IllegalMove, Move, View, why_illegal
-from arena.game.scoring import MAX_KEEPS
+from arena.game.scoring import MAX_KEEPS, THROWS
 
 MOVES = 2 * MAX_KEEPS
 ABSENT = 240
 """The byte `ABSENT + seat` at a record's head says that the seat forfeits before any throw."""
+DECLINE = 248
+TAKE_OVER = 250
+"""These two answer an offer. They are even, like every move after which the turn goes on."""
 BUST = 252
 WINNING_THROW = 253
 """A trace shows `BUST` or `WINNING_THROW` as the move of a throw on which nobody was asked."""
@@ -24,6 +30,16 @@ NO_SUCH_KEEP = "the throw has no keep at that place; see Views.keep_count"
 # The rows of the positions that the referee hands out. From `SCORE` on, each player has a row for
 # the score and one for the busts in a row: the mover first, and then the others in turn.
 GAME, THROW, TURN_POINTS, ROUND, ENTERED, SCORE, BUSTS, OPPONENTS = range(8)
+
+OFFER = len(THROWS)
+"""An offer of n dice has `OFFER + n` in place of a throw, and its points as the turn's points."""
+THROWS_AND_OFFERS = OFFER + 7
+"""A table with an entry for each throw needs this many to have one for each offer too."""
+
+
+def is_offer(throw: Any) -> Any:
+    """Whether a position with this in its `THROW` row is an offer. It takes numbers or arrays."""
+    return throw >= OFFER
 
 
 def row_count(players: int) -> int:
@@ -56,6 +72,14 @@ def encode(view: View, move: object) -> int:
         if keep.dice == dice:
             return 2 * place + bank
     raise IllegalMove(why_illegal(view, dice))
+
+
+def encode_answer(answer: Any) -> int:
+    """Return the byte for a bot's answer to an offer, or raise `IllegalMove`."""
+    # NumPy's booleans are welcome too. An array has no single truth, even if it can be compared.
+    if getattr(answer, "ndim", 0) or answer not in (False, True):
+        raise IllegalMove(f"take_over must return True or False, not {answer!r:.80}")
+    return TAKE_OVER if answer else DECLINE
 
 
 def decode(view: View, code: int) -> Move:

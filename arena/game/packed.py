@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.game.moves import THROWS_AND_OFFERS
 from arena.game.rules import Rules, keeps_of
 from arena.game.scoring import MAX_KEEPS, SIX_ONES, THROW_NUMBER, THROWS
 
@@ -20,14 +21,15 @@ _OPTIONS = (
     "final_round",
     "max_rounds",
     "bust_penalty",
+    "take_over",
 )
 _PACKED_RULES = np.dtype(
     [
         *((option, "i4") for option in _OPTIONS),
         ("winning_throw", "i4"),
-        ("keep_count", "i4", len(THROWS)),
-        ("keep_points", "i4", (MAX_KEEPS, len(THROWS))),
-        ("keep_dice_left", "i4", (MAX_KEEPS, len(THROWS))),
+        ("keep_count", "i4", THROWS_AND_OFFERS),
+        ("keep_points", "i4", (MAX_KEEPS, THROWS_AND_OFFERS)),
+        ("keep_dice_left", "i4", (MAX_KEEPS, THROWS_AND_OFFERS)),
     ],
     align=True,
 )
@@ -41,15 +43,16 @@ def packed_rules(rules: Rules) -> Array:
     """Return the rules as an array of one record. Keeps that a throw does not have are zeros.
 
     Its tables are `[keep, throw]`, so the first keeps, which most moves take, lie close together.
+    An offer counts as a throw without keeps.
     """
     packed = np.zeros(1, _PACKED_RULES)
     for option in _OPTIONS:
         packed[option] = getattr(rules, option)
     packed["winning_throw"] = THROW_NUMBER[SIX_ONES] if rules.six_ones_wins else -1
-    offers = keeps_of(rules).values()
-    packed["keep_count"] = [len(keeps) for keeps in offers]
+    keeps_by_throw = keeps_of(rules).values()
+    packed["keep_count"][0, : len(THROWS)] = [len(keeps) for keeps in keeps_by_throw]
     exists = np.arange(MAX_KEEPS) < packed["keep_count"].T
-    every_keep = [keep for keeps in offers for keep in keeps]
+    every_keep = [keep for keeps in keeps_by_throw for keep in keeps]
     packed["keep_points"][0].T[exists] = [keep.points for keep in every_keep]
     packed["keep_dice_left"][0].T[exists] = [keep.dice_left for keep in every_keep]
     return packed

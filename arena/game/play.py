@@ -10,10 +10,13 @@ from arena.game.moves import END, ENTERED, FORFEIT, GAME, ROUND, SCORE, THROW, T
 from arena.game.packed import Array
 from arena.game.state import (
     NOBODY,
+    answer_offer,
     forced_move,
     has_entered,
+    is_answer,
     is_forced,
     is_legal,
+    is_offer,
     is_out,
     keep,
     player_count,
@@ -96,6 +99,8 @@ def answer(
         game = games[index]
         if is_legal(rules, game.throw, move):
             keep(rules, game, move)
+        elif is_answer(game.throw, move):
+            answer_offer(rules, game, move)
         else:
             move = np.uint8(FORFEIT)
             forfeits += 1
@@ -119,7 +124,7 @@ def _throw_in_each(
     """Throw once in each listed game that is not over, and end the turn if nobody is to be asked.
 
     That is so after a bust or a winning throw. Return in how many games it happened. Those are
-    moved to the front of `listed`, to be thrown in again.
+    moved to the front of `listed`, to be thrown in again. An offer must first be answered.
     """
     low = key[0]
     high = key[1]
@@ -133,7 +138,7 @@ def _throw_in_each(
         index = listed[at]
         game = games[index]
         to_move[index] = game.seat
-        if game.seat != NOBODY:
+        if game.seat != NOBODY and not is_offer(game.throw):
             game.throw = throw_from(hashes[at], game.dice_left)
             game.throws += 1
             listed[ended] = index

@@ -10,15 +10,18 @@ import numpy as np
 
 from arena.errors import DamagedData
 from arena.game import dice, tracing
-from arena.game.moves import END
+from arena.game.moves import DECLINE, END, TAKE_OVER
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import MAX_PLAYERS, Rules
 from arena.game.seats import seats_of
 from arena.game.state import NOBODY, game_state
 from arena.game.tracing import HASHED_THROWS, HASHED_TURNS, THROW_EVENT
 
-VERSION = 2
-"""Version 1 has the players in their own order round the table, and version 2 shuffled."""
+VERSION = 4
+"""Version 1 has the players in their own order round the table, and version 2 shuffled.
+
+Versions 3 and 4 are the same two, with answers to offers among the moves.
+"""
 
 _HEAD = struct.Struct("<BBB16sI")
 _END_BYTE = bytes([END])
@@ -27,7 +30,7 @@ _PART_BYTES = 65_536
 
 @dataclass(frozen=True)
 class Trace:
-    """Replayed games: how each ended (`game_state`), and every throw in order (`THROW_EVENT`)."""
+    """Replayed games: how each ended (`game_state`), and its events in order (`THROW_EVENT`)."""
 
     games: Array
     events: Array
@@ -61,6 +64,8 @@ class Records:
     def to_bytes(self) -> bytes:
         """Return the records as they are stored: a head with the versions, and then the moves."""
         version = 2 if self.shuffled else 1
+        if DECLINE in self.moves or TAKE_OVER in self.moves:
+            version += 2
         head = _HEAD.pack(version, dice.VERSION, self.players, self.key, self.first_deal)
         return head + self.moves
 
@@ -74,7 +79,7 @@ class Records:
             raise DamagedData("a game's record is damaged, or was written by a newer Arena")
         if not (version and 2 <= players <= MAX_PLAYERS):
             raise _damaged()
-        return cls(key, players, first_deal, data[_HEAD.size :], shuffled=version == 2)
+        return cls(key, players, first_deal, data[_HEAD.size :], shuffled=version in (2, 4))
 
     def seats(self, rotation: int) -> Array:
         """Return the seat of each player of this rotation, as `[game, player]`."""

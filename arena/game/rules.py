@@ -65,6 +65,7 @@ class Rules(_HashSlot):
         combinations: Points for your own patterns, such as `{"aaabb": 1500}`.
         no_score: The points for a full cup in which nothing else scores.
         bust_penalty: What a third bust in a row costs.
+        take_over: Whether the next player may take over the points and the dice of a bank.
     """
 
     dice: int = 6
@@ -88,6 +89,7 @@ class Rules(_HashSlot):
     combinations: Mapping[str, int] = field(default=Combinations())
     no_score: int = 0
     bust_penalty: int = 0
+    take_over: bool = False
 
     def __post_init__(self) -> None:
         """Check every option, and store its value in the one form that Arena uses."""
@@ -167,7 +169,7 @@ class Rules(_HashSlot):
 
 OPTIONS: dict[str, type] = {option.name: type(option.default) for option in fields(Rules)}
 
-LATER_OPTIONS = ("extra_die", "combinations", "no_score", "bust_penalty")
+LATER_OPTIONS = ("extra_die", "combinations", "no_score", "bust_penalty", "take_over")
 """The first release had none of these, so at their defaults they are left out of hashes."""
 
 SIX_DICE_OPTIONS = (
@@ -260,8 +262,8 @@ def keeps_of(rules: Rules) -> dict[Dice, tuple[Keep, ...]]:
 @lru_cache(maxsize=32)
 def keep_width(rules: Rules) -> int:
     """Return how many places for keeps the arrays of bots and learners have."""
-    offers = keeps_of(rules).items()
-    return max(USUAL_KEEPS, *(len(keeps) for throw, keeps in offers if len(throw) <= rules.dice))
+    throws = keeps_of(rules).items()
+    return max(USUAL_KEEPS, *(len(keeps) for throw, keeps in throws if len(throw) <= rules.dice))
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from arena.game.compiled import inlined
-from arena.game.moves import BUST, FORFEIT, WINNING_THROW
+from arena.game.moves import BUST, DECLINE, FORFEIT, OFFER, TAKE_OVER, WINNING_THROW
+from arena.game.moves import is_offer as plain_is_offer
 from arena.game.rules import MAX_PLAYERS, PENALTY_BUSTS
 from arena.game.rules import is_last_turn as plain_is_last_turn
 from arena.game.rules import may_bank as plain_may_bank
@@ -18,6 +19,7 @@ NOBODY = MAX_PLAYERS
 may_bank = inlined(plain_may_bank)
 reaches_target = inlined(plain_reaches_target)
 is_last_turn = inlined(plain_is_last_turn)
+is_offer = inlined(plain_is_offer)
 
 
 @cache
@@ -37,7 +39,7 @@ def game_state(players: int) -> np.dtype[np.void]:
         ("turn_points", "i4"),
         ("moves", "u4"),
         ("throws", "u4"),  # So far in this turn.
-        ("throw", "u2"),  # The one on the table.
+        ("throw", "u2"),  # The one on the table, or an offer that waits for its answer.
         ("dice_left", "u1"),
         ("players", "u1"),
         ("seat", "u1"),  # Who is to move; NOBODY when the game is over.
@@ -85,6 +87,21 @@ def keep(rules: Any, game: Any, move: Any) -> None:
 
 
 @inlined
+def is_answer(throw: Any, move: Any) -> Any:
+    """Whether an offer is on the table, and the move is one of its two answers."""
+    return is_offer(throw) & ((move == DECLINE) | (move == TAKE_OVER))
+
+
+@inlined
+def answer_offer(rules: Any, game: Any, move: Any) -> None:
+    """Begin the turn with what is on offer, or as usual after `DECLINE`. A throw comes next."""
+    game.throw = 0
+    if move == DECLINE:
+        game.turn_points = 0
+        game.dice_left = rules.dice
+
+
+@inlined
 def stop(rules: Any, game: Any, move: Any) -> None:
     """End the turn by banking, by a forfeit or by a forced move."""
     if move == WINNING_THROW:
@@ -92,13 +109,27 @@ def stop(rules: Any, game: Any, move: Any) -> None:
         game.winners = 1 << game.seat
         game.seat = NOBODY
         return
+    banked = 0
+    dice_left = game.dice_left
     if move == FORFEIT:
         game.forfeited |= 1 << game.seat
+        game.throw = 0  # If it was at an offer, that is not passed on.
     elif move == BUST:
         _bust(rules, game)
     else:
-        _bank(rules, game)
+        banked = _bank(rules, game)
     _end_turn(rules, game)
+    if rules.take_over and banked:
+        _make_offer(game, banked, dice_left)
+
+
+@inlined
+def _make_offer(game: Any, points: Any, dice_left: Any) -> None:
+    """Offer a bank's points and dice to the player whose turn it now is, if she has entered."""
+    if game.seat != NOBODY and has_entered(game):
+        game.turn_points = points
+        game.dice_left = dice_left
+        game.throw = OFFER + dice_left
 
 
 @inlined
@@ -111,17 +142,19 @@ def _bust(rules: Any, game: Any) -> None:
 
 
 @inlined
-def _bank(rules: Any, game: Any) -> None:
-    """Add the turn's points to the player's score, if the rules let them be banked.
+def _bank(rules: Any, game: Any) -> Any:
+    """Add the turn's points to the player's score and return them, or 0 if they may not be banked.
 
     The first player to reach the target is noted as the game's `closer`.
     """
-    if may_bank(rules, has_entered(game), game.turn_points, game.dice_left):
-        game.scores[game.seat] += game.turn_points
-        game.busts[game.seat] = 0
-        game.entered |= 1 << game.seat
-        if game.closer == NOBODY and reaches_target(rules, game.scores[game.seat]):
-            game.closer = game.seat
+    if not may_bank(rules, has_entered(game), game.turn_points, game.dice_left):
+        return 0
+    game.scores[game.seat] += game.turn_points
+    game.busts[game.seat] = 0
+    game.entered |= 1 << game.seat
+    if game.closer == NOBODY and reaches_target(rules, game.scores[game.seat]):
+        game.closer = game.seat
+    return game.turn_points
 
 
 @inlined

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from arena.game import moves
-from arena.game.bot import View
+from arena.game.bot import Offer, View
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
@@ -84,6 +84,56 @@ class Throw:
         return words
 
 
+@dataclass(frozen=True)
+class Answer:
+    """An offer of the rule `take_over`, with the byte of the move that answered it."""
+
+    seat: int
+    offer: Offer
+    move: int
+    scores: tuple[int, ...]
+    """These are the scores by seat. An answer changes none of them."""
+
+    @property
+    def takes_over(self) -> bool:
+        return self.move == moves.TAKE_OVER
+
+    @property
+    def ends_turn(self) -> bool:
+        """Whether the player forfeited. After either answer, the turn's first throw follows."""
+        return self.move == moves.FORFEIT
+
+    def words(self) -> str:
+        """Describe what came of the offer."""
+        return _("forfeit") if self.ends_turn else describe_answer(self.offer, self.move)
+
+    def ending(self) -> str:
+        """Tell what came of the offer as something past."""
+        if self.ends_turn:
+            return _("forfeit")
+        if self.takes_over:
+            return _("took over {offer}", offer=describe_offer(self.offer))
+        return _("declined {offer}", offer=describe_offer(self.offer))
+
+
+Step = Throw | Answer
+"""A game is told as these steps, one for each event of its trace."""
+
+
+def describe_offer(offer: Offer) -> str:
+    """Return what is on offer in words: `600 with 3 dice`."""
+    if offer.dice_left == 1:
+        return _("{points} with 1 die", points=offer.points)
+    return _("{points} with {n} dice", points=offer.points, n=offer.dice_left)
+
+
+def describe_answer(offer: Offer, code: int) -> str:
+    """Return an answer in words: `take over 600 with 3 dice`."""
+    if code == moves.TAKE_OVER:
+        return _("take over {offer}", offer=describe_offer(offer))
+    return _("decline {offer}", offer=describe_offer(offer))
+
+
 def describe(view: View, code: int) -> str:
     """Return a move in words: `keep 1 5 and bank 450`."""
     keep = view.keeps[code // 2]
@@ -100,22 +150,25 @@ def describe_end(view: View, keep: Keep, bank: bool) -> str:
     return _("stop for nothing")
 
 
-def turns_in(throws: Sequence[Throw]) -> list[list[Throw]]:
-    """Group throws into turns. The last turn may be unfinished."""
+def turns_in(throws: Sequence[Step]) -> list[list[Step]]:
+    """Group steps into turns. The last turn may be unfinished."""
     turn_ends = [at + 1 for at, throw in enumerate(throws) if throw.ends_turn]
     cuts = sorted({0, *turn_ends, len(throws)})
     return [list(throws[start:stop]) for start, stop in pairwise(cuts)]
 
 
-def throws_of(trace: Trace, rules: Rules) -> list[Throw]:
-    """Return the throws of a trace that holds one game."""
+def throws_of(trace: Trace, rules: Rules) -> list[Step]:
+    """Return the throws of a trace that holds one game, and among them its answers to offers."""
     scores = [0] * int(trace.games["players"][0])
-    story = []
+    story: list[Step] = []
     for event, view in zip(trace.events, views_in(positions_in(trace), rules)):
         seat = int(event["seat"])
         banked = int(event["banked"])
         scores[seat] += banked
-        story.append(Throw(seat, view, int(event["move"]), tuple(scores), banked))
+        if isinstance(view, Offer):
+            story.append(Answer(seat, view, int(event["move"]), tuple(scores)))
+        else:
+            story.append(Throw(seat, view, int(event["move"]), tuple(scores), banked))
     return story
 
 

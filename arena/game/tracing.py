@@ -1,4 +1,4 @@
-"""Playing records again, in a compiled loop that notes every throw."""
+"""Playing records again, in a compiled loop that notes every throw and every offer."""
 
 from typing import Any
 
@@ -11,12 +11,15 @@ from arena.game.packed import Array
 from arena.game.rules import MAX_PLAYERS
 from arena.game.state import (
     NOBODY,
+    answer_offer,
     begin,
     best_score,
     forced_move,
     has_entered,
+    is_answer,
     is_forced,
     is_legal,
+    is_offer,
     keep,
     player_count,
     seat_after,
@@ -45,6 +48,7 @@ THROW_EVENT = np.dtype(
     ],
     align=True,
 )
+"""An offer is an event too, with its points and dice, `OFFER + dice` as `throw`, and its answer."""
 
 
 @compiled
@@ -68,6 +72,19 @@ def follow(
             next_byte += _U(1)
         begin(rules, game)
         while game.seat != NOBODY:
+            if is_offer(game.throw):
+                move = records[next_byte]
+                if move == END:
+                    break
+                if move != FORFEIT and not is_answer(game.throw, move):
+                    return -1
+                next_byte += _U(1)
+                _note_offer(game, index, move, events[min(event_count, _U(len(events) - 1))])
+                event_count += _U(1)
+                if move == FORFEIT:
+                    stop(rules, game, move)
+                    continue
+                answer_offer(rules, game, move)
             seat = game.seat
             round_ = game.round
             entered = has_entered(game)
@@ -127,6 +144,23 @@ def follow(
         game.moves = next_byte - start
         next_byte += _U(1)
     return np.int64(event_count)
+
+
+@inlined
+def _note_offer(game: Any, index: int, move: Any, event: Any) -> None:
+    """Fill in the event for the offer that is on the table, and for the move that answers it."""
+    event.game = index
+    event.turn_points = game.turn_points
+    event.score = game.scores[game.seat]
+    event.rival = best_score(game, game.seat)
+    event.banked = 0
+    event.round = game.round
+    event.busts = game.busts[game.seat]
+    event.throw = game.throw
+    event.seat = game.seat
+    event.dice = game.dice_left
+    event.move = move
+    event.entered = True
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""Turning the referee's positions into `View`s. This is a plain bot's hot path, without NumPy."""
+"""Turning the referee's positions into views and offers. It is a plain bot's hot path: no NumPy."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
@@ -7,14 +7,14 @@ from struct import Struct
 from typing import TYPE_CHECKING, Any
 
 from arena.game import moves
-from arena.game.bot import View
+from arena.game.bot import Offer, Position, View
 from arena.game.rules import Rules, keeps_of
 from arena.game.scoring import THROWS
 
 if TYPE_CHECKING:
     from arena.game.packed import Array
 
-GamesAndViews = Iterable[tuple[int, View]]
+GamesAndViews = Iterable[tuple[int, Position]]
 
 _AT_ONCE = 128
 """Views are quicker to make in a list than one by one, if it is short enough to stay in cache."""
@@ -22,6 +22,15 @@ _AT_ONCE = 128
 
 class _Draft(View):
     """A view that can still be written to. A frozen one takes five times as long to fill in."""
+
+    __slots__ = ()
+    __init__: Any = object.__init__
+    __setattr__ = object.__setattr__
+    __delattr__ = object.__delattr__
+
+
+class _OfferDraft(Offer):
+    """An offer that can still be written to."""
 
     __slots__ = ()
     __init__: Any = object.__init__
@@ -43,10 +52,12 @@ def reader_of(rows: int, *wanted: int) -> Callable[[bytes], Iterator[tuple[int, 
 def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes], GamesAndViews]:
     """Return a function that turns the bytes from `by_column` into views, each with its game.
 
-    A position has `rows` numbers, followed by `extra_rows` that are passed over.
+    A position has `rows` numbers, followed by `extra_rows` that are passed over. Where it is an
+    offer, an `Offer` takes the view's place.
     """
     keeps = list(keeps_of(rules).values())
     target = rules.target
+    first_offer = moves.OFFER
     height = rows + extra_rows
     columns_of = reader_of(height, *range(rows))
     is_duel = rows == moves.row_count(2)
@@ -69,7 +80,22 @@ def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes]
                 view.opponent_scores = column[moves.OPPONENTS :: 2]
                 view.opponent_busts = column[moves.OPPONENTS + 1 :: 2]
                 leader = max(view.opponent_scores)
-            view.dice = THROWS[throw]
+            try:
+                view.dice = THROWS[throw]
+            except IndexError:  # Unlike a test, this costs a game without offers nothing.
+                offer: Any = _OfferDraft()
+                offer.points = points
+                offer.dice_left = throw - first_offer
+                offer.score = score
+                offer.opponent_scores = view.opponent_scores
+                offer.round = round
+                offer.last_turn = leader >= target
+                offer.rules = rules
+                offer.busts = busts
+                offer.opponent_busts = view.opponent_busts
+                offer.__class__ = Offer
+                views.append((game, offer))
+                continue
             view.keeps = keeps[throw]
             view.turn_points = points
             view.round = round
@@ -88,11 +114,11 @@ def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes]
     return views_of
 
 
-def views_in(positions: "Array", rules: Rules) -> Iterator[View]:
-    """Return the view of each column of the positions."""
+def views_in(positions: "Array", rules: Rules) -> Iterator[Position]:
+    """Return the view or the offer in each column of the positions."""
     return (view for _, view in view_maker(rules, len(positions))(by_column(positions)))
 
 
-def view_at(positions: "Array", rules: Rules, column: int = 0) -> View:
-    """Return the view of one column."""
+def view_at(positions: "Array", rules: Rules, column: int = 0) -> Position:
+    """Return the view or the offer in one column."""
     return next(views_in(positions[:, column], rules))

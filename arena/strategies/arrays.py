@@ -1,7 +1,7 @@
 """The built-in bots again, deciding all of a step's positions in one compiled call.
 
 A worker plays them this way, with no process of their own. Each must choose exactly as its class's
-`decide` does, which is what subclasses and scripts use; a test holds the two together.
+`decide` and `take_over` do, which is what subclasses and scripts use; a test holds them together.
 """
 
 import random
@@ -12,10 +12,22 @@ from typing import Any
 import numpy as np
 
 from arena.game.compiled import compiled, inlined
-from arena.game.moves import BUSTS, ENTERED, GAME, OPPONENTS, ROUND, SCORE, THROW, TURN_POINTS
+from arena.game.moves import (
+    BUSTS,
+    DECLINE,
+    ENTERED,
+    GAME,
+    OFFER,
+    OPPONENTS,
+    ROUND,
+    SCORE,
+    TAKE_OVER,
+    THROW,
+    TURN_POINTS,
+)
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules, keeps_of
-from arena.game.state import is_last_turn, may_bank
+from arena.game.state import is_last_turn, is_offer, may_bank
 from arena.solver.cache import solve
 from arena.solver.kernels import stop_value, throw_value
 from arena.solver.turn import best_means
@@ -24,7 +36,10 @@ from arena.strategies.folk import Threshold, smallest_keep
 from arena.strategies.solved import cannot_be_estimated
 
 Decide = Callable[[Array, Array], None]
-"""Such a function takes the referee's positions, and writes their moves into the second array."""
+"""Such a function takes the referee's positions, and writes their moves into the second array.
+
+Throws and offers come mixed.
+"""
 
 _TIMID, _THRESHOLD, _DAREDEVIL, _CHASER = range(4)
 _FIRST_KEEP = {"Timid": _TIMID, "Threshold": _THRESHOLD, "Daredevil": _DAREDEVIL, "Chaser": _CHASER}
@@ -95,11 +110,33 @@ def _settle(rules: Any, positions: Array, at: int, keep: int, content: bool) -> 
     return 2 * keep + (content & allowed)
 
 
+@inlined
+def _answer(takes_over: Any) -> Any:
+    """Return the byte of an answer to an offer."""
+    return TAKE_OVER if takes_over else DECLINE
+
+
+@inlined
+def _takes_over(rules: Any, bot: int, points: float, positions: Array, at: int) -> Any:
+    """Whether one of the four bots of `_first_keep` takes over the offer in the position `at`."""
+    offered = positions[TURN_POINTS, at]
+    dice_gone = rules.dice - (positions[THROW, at] - OFFER)
+    if bot == _DAREDEVIL:
+        return True
+    if bot == _CHASER:
+        behind = (_best_opponent(positions, at) - positions[SCORE, at]) / rules.target
+        return offered >= max(50, 250 - 400 * behind) * dice_gone
+    return (dice_gone == 0) | ((bot == _THRESHOLD) & (offered >= 2 * points))
+
+
 @compiled
 def _first_keep(packed: Array, bot: int, points: float, positions: Array, moves: Array) -> None:
     """Decide for one of the four bots that always take the keep with most points."""
     rules = packed[0]
     for at in range(len(moves)):
+        if is_offer(positions[THROW, at]):
+            moves[at] = _answer(_takes_over(rules, bot, points, positions, at))
+            continue
         total, left, _ = _after_keep(rules, positions, at, 0)
         score = positions[SCORE, at]
         if bot == _DAREDEVIL:
@@ -129,7 +166,8 @@ def _random(
     last_turns = is_last_turn(rules, positions[OPPONENTS::2].max(axis=0)).tolist()
     drawn = []
     for rng, keep_count, last_turn in zip(rngs, keep_counts, last_turns):
-        keep = 0 if last_turn else rng.choice(range(keep_count))
+        # An offer has no keeps, and takes only the toss of the coin.
+        keep = 0 if last_turn or not keep_count else rng.choice(range(keep_count))
         content = rng.random() < 0.5
         drawn.append(2 * keep + content)
     moves[:] = drawn
@@ -140,7 +178,10 @@ def _random(
 def _settle_all(packed: Array, positions: Array, moves: Array) -> None:
     """Replace each wished-for move with the one that `_settle` makes of it."""
     for at in range(len(moves)):
-        moves[at] = _settle(packed[0], positions, at, moves[at] // 2, moves[at] % 2 == 1)
+        if is_offer(positions[THROW, at]):
+            moves[at] = _answer(moves[at] == 1)
+        else:
+            moves[at] = _settle(packed[0], positions, at, moves[at] // 2, moves[at] % 2 == 1)
 
 
 @lru_cache(maxsize=8)
@@ -162,10 +203,13 @@ def _grandma(packed: Array, smallest: Array, positions: Array, moves: Array) -> 
     rules = packed[0]
     for at in range(len(moves)):
         total, left, _ = _after_keep(rules, positions, at, 0)
-        little = smallest[positions[THROW, at]]
         far_behind = positions[SCORE, at] + total + rules.target // 4 < _best_opponent(
             positions, at
         )
+        if is_offer(positions[THROW, at]):  # It has no keep, so `total` is the points on offer.
+            moves[at] = _answer(positions[THROW, at] - OFFER > (1 if far_behind else 2))
+            continue
+        little = smallest[positions[THROW, at]]
         left_after_little = _after_keep(rules, positions, at, little)[1]
         few_left = left_after_little <= (1 if far_behind else 2)
         stop = _settle(rules, positions, at, 0, few_left and left < rules.dice)

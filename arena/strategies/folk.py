@@ -1,6 +1,6 @@
 """Bots that play by a rule of thumb."""
 
-from arena.game.bot import Bot, Move, View
+from arena.game.bot import Bot, Move, Offer, View
 from arena.game.scoring import Dice, Keep
 
 
@@ -32,12 +32,20 @@ class Random(Bot):
         keep = view.keeps[0] if view.last_turn else self.rng.choice(view.keeps)
         return settle(view, keep, self.rng.random() < 0.5)
 
+    def take_over(self, offer: Offer) -> bool:
+        """Toss a coin."""
+        return self.rng.random() < 0.5
+
 
 class Timid(Bot):
     """Banks as soon as it may."""
 
     def decide(self, view: View) -> Move:
         return settle(view, view.keeps[0], True)
+
+    def take_over(self, offer: Offer) -> bool:
+        """Take over only a full cup, which is no riskier than beginning as usual."""
+        return offer.dice_left == offer.rules.dice
 
 
 class Threshold(Bot):
@@ -50,6 +58,10 @@ class Threshold(Bot):
         keep = view.keeps[0]
         return settle(view, keep, view.turn_points + keep.points >= self.points)
 
+    def take_over(self, offer: Offer) -> bool:
+        """Take over a full cup, or fewer dice if twice its number of points is on offer."""
+        return offer.dice_left == offer.rules.dice or offer.points >= 2 * self.points
+
 
 class Daredevil(Bot):
     """Throws on for 1,500 points, and never stops on hot dice short of the target."""
@@ -59,6 +71,10 @@ class Daredevil(Bot):
         total = view.total(keep)
         content = total >= 1500 and keep.dice_left < view.rules.dice
         return settle(view, keep, content or view.score + total >= view.rules.target)
+
+    def take_over(self, offer: Offer) -> bool:
+        """Take over whatever is on offer."""
+        return True
 
 
 class Chaser(Bot):
@@ -71,6 +87,12 @@ class Chaser(Bot):
         if keep.dice_left >= 4:
             wanted *= keep.dice_left - 1
         return settle(view, keep, view.total(keep) >= wanted)
+
+    def take_over(self, offer: Offer) -> bool:
+        """Ask 250 points for each die that is gone, but less when behind and more when ahead."""
+        behind = (max(offer.opponent_scores) - offer.score) / offer.rules.target
+        dice_gone = offer.rules.dice - offer.dice_left
+        return offer.points >= max(50, 250 - 400 * behind) * dice_gone
 
 
 class Grandma(Bot):
@@ -85,3 +107,10 @@ class Grandma(Bot):
         far_behind = score_if_banked + view.rules.target // 4 < max(view.opponent_scores)
         stop = settle(view, most, little.dice_left <= (1 if far_behind else 2))
         return stop if stop.bank else Move(little)
+
+    def take_over(self, offer: Offer) -> bool:
+        """Take over the dice that she would throw herself: three or more, or two if far behind."""
+        far_behind = offer.score + offer.points + offer.rules.target // 4 < max(
+            offer.opponent_scores
+        )
+        return offer.dice_left > (1 if far_behind else 2)

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena import ArenaError, Rules
+from arena import ArenaError, Offer, Rules
 from arena.game import moves
 from arena.game.dice import _THROW_NUMBERS, dice_key, place_of, siphash, throw_from, words_of
 from arena.game.records import Records, Trace
 from arena.game.referee import Referee
 from arena.game.scoring import SIX_ONES, THROWS
-from arena.game.story import seats_in, throws_of
+from arena.game.story import Answer, seats_in, throws_of
 from arena.game.views import views_in
 from tests import plain
 
@@ -33,9 +33,27 @@ def erratic(rules, seed, forfeits):
         rng = random.Random(repr((seed, seat, position)))
         if rng.random() < forfeits:
             return None
+        if isinstance(position[0], int):  # An offer.
+            return rng.random() < 0.5
         return rng.randrange(len(plain.keeps(position[0], rules))), rng.random() < 0.3
 
     return choose
+
+
+def plainly(shown):
+    """A view or an offer in the form of `plain.play`."""
+    is_offer = isinstance(shown, Offer)
+    turn = (shown.dice_left, shown.points) if is_offer else (shown.dice, shown.turn_points)
+    stage = shown.round, shown.last_turn, is_offer or shown.entered
+    return *turn, shown.score, shown.opponent_scores, *stage, shown.busts, shown.opponent_busts
+
+
+def byte_of(move):
+    if move is None:
+        return moves.FORFEIT
+    if isinstance(move, bool):
+        return moves.TAKE_OVER if move else moves.DECLINE
+    return 2 * move[0] + move[1]
 
 
 def in_lockstep(rules, players, deals, choose, key=KEY):
@@ -45,17 +63,15 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
             columns, codes = referee.positions(seat), []
             seats = np.full_like(referee.to_move, seat)
             assert referee.columns(seats).tolist() == columns.tolist()
-            for game, v in zip(columns[moves.GAME], views_in(columns, rules)):
-                position = v.dice, v.turn_points, v.score, v.opponent_scores, v.round, v.last_turn
-                position += v.entered, v.busts, v.opponent_busts
+            for game, position in zip(columns[moves.GAME], map(plainly, views_in(columns, rules))):
                 asked[game].append((seat, position, move := choose(seat, position)))
-                codes.append(moves.FORFEIT if move is None else 2 * move[0] + move[1])
+                codes.append(byte_of(move))
             referee.play(bytes(codes))
     return referee, asked
 
 
 @pytest.mark.slow
-@settings(max_examples=40)
+@settings(max_examples=80)
 @given(plain.random_rules(2500, 2000), st.integers(2, 8), st.integers(), st.sampled_from([0, 0.03]))
 def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
     choose, deals = erratic(rules, seed, forfeits), range(7, 10)
@@ -67,9 +83,12 @@ def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
         trace = records.only(deal).trace(rules)
         for end in (referee.games[game], trace.games[0]):
             assert (end["scores"][:players].tolist(), seats_in(end["winners"])) == (scores, winners)
-        views = [throw.view for throw in throws_of(trace, rules) if throw.asked]
-        told = [(v.opponent_scores, v.entered, v.busts, v.opponent_busts) for v in views]
-        assert told == [(position[3], *position[6:]) for _, position, _ in played]
+        told = [
+            (step.seat, plainly(step.offer if isinstance(step, Answer) else step.view), step.move)
+            for step in throws_of(trace, rules)
+            if isinstance(step, Answer) or step.asked
+        ]
+        assert told == [(seat, position, byte_of(move)) for seat, position, move in played]
 
 
 @pytest.mark.parametrize("wins", [True, False])
@@ -122,7 +141,7 @@ def test_damaged_and_newer_records_are_refused():
         with pytest.raises(ArenaError, match="damaged"):
             Records.from_bytes(damaged).trace(Rules())
     with pytest.raises(ArenaError, match="newer"):
-        Records.from_bytes(b"\x03" + data[1:])
+        Records.from_bytes(b"\x05" + data[1:])
 
 
 def test_a_throw_that_waits_for_its_move_does_not_spoil_a_full_trace():
