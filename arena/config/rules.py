@@ -16,11 +16,11 @@ from arena.game.rules import (
 from arena.news import note
 from arena.text import fold_key
 
+_OTHER_NAMES_FOR_TAKE_OVER = (
+    *("piggyback", "piggybacking", "takeover", "take_over_dice", "inherit_dice"),
+    *("steal", "stealing", "high_stakes", "continue_turn"),
+)
 _MISSING_RULES = {
-    "taking over the previous player's dice": (
-        *("piggyback", "piggybacking", "take_over", "takeover", "take_over_dice", "inherit_dice"),
-        *("steal", "stealing", "high_stakes", "continue_turn"),
-    ),
     "confirming a set with another throw": (
         *("confirm", "confirm_set", "confirm_sets", "confirm_triples", "must_confirm"),
         "confirmation",
@@ -59,7 +59,12 @@ def read_rules(value: Value) -> Rules:
 
 
 def refuse_missing_rule(key: Value) -> None:
-    """Raise if the key asks for a house rule that Arena does not have."""
+    """Raise if the key asks for a house rule that Arena does not have, or has by another name."""
+    if fold_key(key.text()) in _OTHER_NAMES_FOR_TAKE_OVER:
+        raise key.mistake(
+            f"Arena has no '{key.text()}'. To let the next player take over the banker's points "
+            "and dice, write `take_over: true` under `rules`."
+        )
     for rule, keys in _MISSING_RULES.items():
         if fold_key(key.text()) in keys:
             raise key.mistake(

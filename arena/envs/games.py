@@ -9,10 +9,11 @@ import numpy as np
 from arena.api.finding import open_finder
 from arena.config.file import read_settings
 from arena.entrants.choices import BotChoice, pick, with_isolation_for
+from arena.envs.observation import ANSWERS
 from arena.errors import ArenaError, InputError
 from arena.game import moves
-from arena.game.batch_bot import Views
-from arena.game.bot import View
+from arena.game.batch_bot import Offers, Views
+from arena.game.bot import Position
 from arena.game.dice import MAX_DEALS, one_way
 from arena.game.entrant import SeatSpec
 from arena.game.limits import Isolation, Limits
@@ -28,13 +29,22 @@ from arena.news import note
 _MAX_REDEALS = 200
 
 
-def codes_of(actions: Any) -> bytes:
-    """Return the bytes of the moves for some actions. A number that is no action is a forfeit."""
+def codes_of(actions: Any, views: Views) -> bytes:
+    """Return the bytes of the moves for some actions. A number that is no action is a forfeit.
+
+    `views` has the positions at which they are taken.
+    """
     actions = np.asarray(actions).ravel()
     if actions.dtype.kind not in "iu":
         raise InputError(f"Actions are whole numbers, not {actions.dtype}.")
     is_action = (actions >= 0) & (actions < moves.MOVES)
-    return np.where(is_action, actions.astype(np.uint8), np.uint8(moves.FORFEIT)).tobytes()
+    codes = np.where(is_action, actions.astype(np.uint8), np.uint8(moves.FORFEIT))
+    # The referee refuses a wrong number of moves.
+    if views.rules.take_over and len(codes) == len(views):
+        at_offer = moves.is_offer(views._throw)
+        for action, code in enumerate(ANSWERS):
+            codes[at_offer & (codes == action)] = code
+    return codes.tobytes()
 
 
 def rewards_of(winners: Array, seats: Array | int) -> Array:
@@ -118,10 +128,17 @@ class Games:
 
     def views(self) -> Views:
         """Return the learner's positions in the games that are not over."""
-        return Views(self._referee.positions(self._seats), self.rules)
+        self._positions = self._referee.positions(self._seats)
+        self._views = Views(self._positions, self.rules)
+        return self._views
 
-    def plain_views(self) -> list[View]:
-        """Return the learner's positions in the games that are not over, one `View` for each."""
+    def offers(self) -> Offers:
+        """Return those positions of the last `views` that are offers."""
+        at_offer = moves.is_offer(self._positions[moves.THROW])
+        return Offers(self._positions[:, at_offer], self.rules)
+
+    def plain_views(self) -> list[Position]:
+        """Return the learner's positions in the games that are not over, one object for each."""
         return list(views_in(self._referee.positions(self._seats), self.rules))
 
     def step(self, actions: Any, paused: Array | None = None) -> tuple[Array, Array]:
@@ -132,7 +149,7 @@ class Games:
 
         Games that are marked in `paused` stay as they are, whatever their actions.
         """
-        codes = codes_of(actions)
+        codes = codes_of(actions, self._views)
         if paused is not None and paused.any() and len(codes) == len(paused):
             # No game waits for seat -1, so this asks again without the paused games.
             self._referee.positions(np.where(paused, np.int8(-1), self._seats))
@@ -158,14 +175,23 @@ class Games:
             while may_be_waiting:
                 may_be_waiting = False
                 for rival, rival_seats in zip(self._rivals, seats):
-                    while (positions := referee.positions(rival_seats)).size:
-                        referee.play(self._ask(rival, rival_seats, positions))
+                    while self._let_rival_move(rival, rival_seats):
                         # With several rivals, that move may have given another one the turn.
                         may_be_waiting = len(seats) > 1
             for rival, rival_seats in zip(self._rivals, seats):
                 rival.tell_endings(referee, rival_seats)
         except BotProcessFailed as failure:
             raise ArenaError(f"{self._opponent.name} broke down: {failure}") from None
+
+    def _let_rival_move(self, rival: Seat, seats: Array) -> bool:
+        """Have a rival move in the games that wait for it, and return whether there were any."""
+        has_moved = False
+        for kind in self._referee.kinds:
+            positions = self._referee.positions(seats, kind)
+            if positions.size:
+                self._referee.play(self._ask(rival, seats, positions))
+                has_moved = True
+        return has_moved
 
     def _ask(self, rival: Seat, seats: Array, positions: Array) -> bytes:
         """Return a rival's moves, and warn the first time that it forfeits."""

@@ -12,7 +12,7 @@ from arena.envs.games import Games
 from arena.envs.observation import HIGHEST, action_count, action_masks, observation_size, observe
 from arena.envs.rendering import MODES, checked_mode, text_of
 from arena.errors import InputError
-from arena.game.batch_bot import Views
+from arena.game.batch_bot import Offers, Views
 from arena.game.limits import IsolationName
 from arena.game.packed import Array
 from arena.game.rules import Rules
@@ -104,6 +104,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
     `views` holds the current positions, as a `BatchBot` would get them. In the place of a finished
     game, it and the action mask already have the next game's first position.
 
+    Under the rule `take_over`, a game may wait at an offer. Its row of `views` then has no dice and
+    no keeps, and it is one of `offers`.
+
     Args:
         num_envs: How many games are played at once.
         opponent: Any bot that `arena.duel` takes. It fills all the other seats.
@@ -174,6 +177,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
             info |= {"final_obs": np.broadcast_to(np.float32(0), observations.shape)}
             info |= {"_final_obs": over, "final_info": {}, "_final_info": over}
         return observations, rewards, over, np.zeros_like(over), info
+
+    @property
+    def offers(self) -> Offers:
+        """Return the offers that wait for the learner. `offers.game` has their rows in `views`."""
+        if not hasattr(self, "views"):
+            raise gymnasium.error.ResetNeeded("There are no games going on. Call reset().")
+        return self._games.offers()
 
     def render(self) -> Any:
         """Return a text for each game, if the mode is `ansi`."""

@@ -92,8 +92,8 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
             return
         referee = self._referee
         # `play` answers the positions that the referee was last asked for.
-        referee.positions(int(referee.to_move[0]))
-        referee.play(codes_of(action))
+        views = Views(referee.positions(int(referee.to_move[0])), self._rules)
+        referee.play(codes_of(action, views))
         self._print_if_human()
         if not referee.finished:
             self.agent_selection = self.agents[referee.to_move[0]]

@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +13,7 @@ from arena.game.bot import Bot, IllegalMove, Move, Offer, Position, View
 from arena.game.packed import THROW_FACES, Array, packed_rules
 from arena.game.rules import Rules, is_last_turn, keep_width, may_bank
 from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
-from arena.game.views import views_in
+from arena.game.views import by_column, offer_maker
 
 
 class Views:
@@ -145,6 +144,10 @@ class Offers:
         """Whether an opponent has reached the target."""
         return np.asarray(is_last_turn(self.rules, self.opponent_scores.max(axis=1)))
 
+    def _one_by_one(self) -> list[Offer]:
+        offers_of = offer_maker(self.rules, len(self._positions))
+        return [offer for _, offer in offers_of(by_column(self._positions))]
+
 
 class _Tables(dict[tuple[str, int | None], Array]):
     """The columns of some packed rules, whole or for one keep, made as they are asked for."""
@@ -214,9 +217,8 @@ class BatchBot(Bot):
         """
         if type(self).take_over is BatchBot.take_over:
             return False
-        each_offer = cast(Iterable[Offer], views_in(offers._positions, offers.rules))
-        codes = [moves.encode_answer(self.take_over(offer)) for offer in each_offer]
-        return np.array(codes) == moves.TAKE_OVER
+        codes = [moves.encode_answer(self.take_over(offer)) for offer in offers._one_by_one()]
+        return [code == moves.TAKE_OVER for code in codes]
 
     def take_over(self, offer: Offer) -> bool:
         """Answer one offer through `take_over_batch`, for the bot's own tests."""
@@ -240,6 +242,12 @@ def batch_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], byt
         return encode_all(views, bot.decide_batch(views)).tobytes()
 
     return ask
+
+
+def ask_about_offers(bot: BatchBot, rules: Rules, rows: int, data: bytes) -> bytes:
+    """Have the bot answer the offers in `data`, and return a byte for each answer."""
+    offers = Offers(np.frombuffer(data, np.int32).reshape(rows, -1), rules)
+    return encode_answers(offers, bot.take_over_batch(offers)).tobytes()
 
 
 def encode_all(views: Views, answer: object) -> Array:
@@ -269,6 +277,6 @@ def encode_answers(offers: Offers, answer: object) -> Array:
         raise IllegalMove(f"take_over_batch gave shape {takes.shape} for {len(offers)} offers")
     if takes.dtype.kind != "b" and not np.isin(takes, (0, 1)).all():
         raise IllegalMove("take_over_batch must return True or False, or an array of them")
-    codes = np.empty(len(offers), np.uint8)
-    codes[:] = np.where(takes, moves.TAKE_OVER, moves.DECLINE)
+    codes = np.full(len(offers), moves.DECLINE, np.uint8)
+    codes += takes.astype(np.uint8) * np.uint8(moves.TAKE_OVER - moves.DECLINE)
     return codes

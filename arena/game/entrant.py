@@ -86,12 +86,14 @@ class BotInfo:
     is_base: bool = False
     """Whether another bot inherits from it."""
     unused_method: str = ""
-    """This is `decide` or `decide_batch`, if the bot defines the one that is never called."""
+    """This names a method that the bot defines and that is never called, such as `decide_batch`."""
     observes: bool = False
     plays: str = ""
     """This names the class and the file of a bot in the bots folder, in words."""
     passed_over: tuple[str, ...] = ()
     """These describe the statements of its notebook that failed and were passed over."""
+    takes_over: bool = False
+    """Whether a Python bot has a method that answers offers. A program says so when it starts."""
 
     def __post_init__(self) -> None:
         if not is_name(self.name):

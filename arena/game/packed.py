@@ -34,8 +34,9 @@ _PACKED_RULES = np.dtype(
     align=True,
 )
 
-THROW_FACES = np.array([throw + (0,) * (6 - len(throw)) for throw in THROWS], dtype=np.int32)
-"""Each row holds the dice of one throw, padded with zeros."""
+THROW_FACES = np.zeros((THROWS_AND_OFFERS, 6), dtype=np.int32)
+"""Each row holds the dice of one throw, padded with zeros. An offer has only zeros."""
+THROW_FACES[: len(THROWS)] = [throw + (0,) * (6 - len(throw)) for throw in THROWS]
 
 
 @lru_cache(maxsize=32)

@@ -26,9 +26,12 @@ from arena.game.state import (
 
 _U: Any = np.uint64
 
+ANY_KIND, ONLY_OFFERS, ONLY_THROWS = range(3)
+"""These say which kind of position is asked for."""
+
 
 @compiled
-def find_waiting(to_move: Array, seats: Array, waiting: Array) -> int:
+def find_waiting(games: Array, to_move: Array, seats: Array, kind: int, waiting: Array) -> int:
     """Write the indexes of the games that wait for a seat into `waiting`, and return how many.
 
     For each game, `to_move` has the seat that is to move, and `seats` the seat that is asked about.
@@ -37,7 +40,13 @@ def find_waiting(to_move: Array, seats: Array, waiting: Array) -> int:
     for index in range(len(to_move)):
         waiting[np.uintp(count)] = index
         count += to_move[index] == seats[index]  # If it is not waiting, it gets overwritten.
-    return count
+    if kind == ANY_KIND:
+        return count
+    kept = 0
+    for index in waiting[:count]:
+        waiting[np.uintp(kept)] = index
+        kept += is_offer(games[index].throw) == (kind == ONLY_OFFERS)
+    return kept
 
 
 @compiled
@@ -60,12 +69,14 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
 
 
 @compiled
-def find_and_ask(games: Array, to_move: Array, seats: Array, waiting: Array, room: Array) -> int:
+def find_and_ask(
+    games: Array, to_move: Array, seats: Array, kind: int, waiting: Array, room: Array
+) -> int:
     """Write the positions of the waiting games into the first columns of `room`.
 
     This is `find_waiting` and then `ask`, in one call. It returns the number of those games.
     """
-    count = find_waiting(to_move, seats, waiting)
+    count = find_waiting(games, to_move, seats, kind, waiting)
     ask(games, waiting, room[:, :count])
     return count
 

@@ -9,6 +9,7 @@ from arena.game import play
 from arena.game.dice import words_of
 from arena.game.moves import END, row_count
 from arena.game.packed import Array, packed_rules
+from arena.game.play import ANY_KIND, ONLY_OFFERS, ONLY_THROWS
 from arena.game.records import Records, Trace, follow, new_games
 from arena.game.rules import Rules
 from arena.game.state import NOBODY, game_state
@@ -29,6 +30,8 @@ class Referee:
         """Start a game for each deal. `openings` may hold each game's moves so far."""
         self.rules = rules
         self.players = players
+        self.kinds = (ONLY_OFFERS, ONLY_THROWS) if rules.take_over else (ANY_KIND,)
+        """A bot is asked about these in turn, so that no call has both offers and throws."""
         self._key = words_of(key)
         self._packed = packed_rules(rules)
         self.games = np.zeros(len(deals), game_state(players))
@@ -59,24 +62,27 @@ class Referee:
         # `NOBODY` is higher than every seat.
         return bool(self.to_move.min() == NOBODY)
 
-    def positions(self, seat: int | Array) -> Array:
+    def positions(self, seat: int | Array, kind: int = ANY_KIND) -> Array:
         """Return a column for each game that waits for this seat.
 
-        `seat` may also be an int8 array, with a seat for each game.
+        `seat` may also be an int8 array, with a seat for each game. `kind` is one of `kinds`, and
+        without it offers and throws come mixed.
         """
         seats = seat if isinstance(seat, np.ndarray) else np.full_like(self.to_move, seat)
-        self._asked = play.find_waiting(self.to_move, seats, self._waiting)
+        self._asked = play.find_waiting(self.games, self.to_move, seats, kind, self._waiting)
         positions = np.empty((row_count(self.players), self._asked), dtype=np.int32)
         play.ask(self.games, self._waiting, positions)
         return positions
 
-    def columns(self, seats: Array) -> Array:
+    def columns(self, seats: Array, kind: int = ANY_KIND) -> Array:
         """Return the positions that wait for these seats, as `positions` does, but for a plain bot.
 
         Such a bot reads one position at a time, so each column lies together in memory. The next
         call overwrites them.
         """
-        self._asked = play.find_and_ask(self.games, self.to_move, seats, self._waiting, self._room)
+        self._asked = play.find_and_ask(
+            self.games, self.to_move, seats, kind, self._waiting, self._room
+        )
         return self._room[:, : self._asked]
 
     def play(self, moves: bytes) -> int:

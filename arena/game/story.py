@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from arena.game import moves
-from arena.game.bot import Offer, View
+from arena.game.bot import Offer, Position, View
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
@@ -25,6 +25,10 @@ class Throw:
     """These are the scores after the move, by seat."""
     banked: int
     """The move added this to the player's score. It is below 0 for a penalty."""
+
+    @property
+    def position(self) -> View:
+        return self.view
 
     @property
     def decided(self) -> bool:
@@ -94,6 +98,13 @@ class Answer:
     scores: tuple[int, ...]
     """These are the scores by seat. An answer changes none of them."""
 
+    asked = True
+    """The player is asked about every offer, unlike every throw."""
+
+    @property
+    def position(self) -> Offer:
+        return self.offer
+
     @property
     def takes_over(self) -> bool:
         return self.move == moves.TAKE_OVER
@@ -134,8 +145,10 @@ def describe_answer(offer: Offer, code: int) -> str:
     return _("decline {offer}", offer=describe_offer(offer))
 
 
-def describe(view: View, code: int) -> str:
-    """Return a move in words: `keep 1 5 and bank 450`."""
+def describe(view: Position, code: int) -> str:
+    """Return a move in words: `keep 1 5 and bank 450`, or an answer to an offer."""
+    if isinstance(view, Offer):
+        return describe_answer(view, code)
     keep = view.keeps[code // 2]
     then = describe_end(view, keep, bank=code % 2 == 1)
     return _("keep {dice} and {then}", dice=spell(keep.dice), then=then)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress
 from struct import Struct
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,9 @@ from arena.game.scoring import THROWS
 if TYPE_CHECKING:
     from arena.game.packed import Array
 
-GamesAndViews = Iterable[tuple[int, Position]]
+GamesAndViews = Iterable[tuple[int, View]]
+GamesAndOffers = Iterable[tuple[int, Offer]]
+GamesAndPositions = Iterable[tuple[int, Position]]
 
 _AT_ONCE = 128
 """Views are quicker to make in a list than one by one, if it is short enough to stay in cache."""
@@ -30,7 +32,7 @@ class _Draft(View):
 
 
 class _OfferDraft(Offer):
-    """An offer that can still be written to."""
+    """An offer that can still be written to, for the same reason."""
 
     __slots__ = ()
     __init__: Any = object.__init__
@@ -52,12 +54,11 @@ def reader_of(rows: int, *wanted: int) -> Callable[[bytes], Iterator[tuple[int, 
 def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes], GamesAndViews]:
     """Return a function that turns the bytes from `by_column` into views, each with its game.
 
-    A position has `rows` numbers, followed by `extra_rows` that are passed over. Where it is an
-    offer, an `Offer` takes the view's place.
+    A position has `rows` numbers, followed by `extra_rows` that are passed over. None of the
+    positions may be an offer.
     """
     keeps = list(keeps_of(rules).values())
     target = rules.target
-    first_offer = moves.OFFER
     height = rows + extra_rows
     columns_of = reader_of(height, *range(rows))
     is_duel = rows == moves.row_count(2)
@@ -80,22 +81,7 @@ def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes]
                 view.opponent_scores = column[moves.OPPONENTS :: 2]
                 view.opponent_busts = column[moves.OPPONENTS + 1 :: 2]
                 leader = max(view.opponent_scores)
-            try:
-                view.dice = THROWS[throw]
-            except IndexError:  # Unlike a test, this costs a game without offers nothing.
-                offer: Any = _OfferDraft()
-                offer.points = points
-                offer.dice_left = throw - first_offer
-                offer.score = score
-                offer.opponent_scores = view.opponent_scores
-                offer.round = round
-                offer.last_turn = leader >= target
-                offer.rules = rules
-                offer.busts = busts
-                offer.opponent_busts = view.opponent_busts
-                offer.__class__ = Offer
-                views.append((game, offer))
-                continue
+            view.dice = THROWS[throw]
             view.keeps = keeps[throw]
             view.turn_points = points
             view.round = round
@@ -114,9 +100,57 @@ def view_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes]
     return views_of
 
 
+@lru_cache(maxsize=32)
+def offer_maker(rules: Rules, rows: int, extra_rows: int = 0) -> Callable[[bytes], GamesAndOffers]:
+    """Return a function like that of `view_maker`, for positions that are all offers."""
+    target = rules.target
+    columns_of = reader_of(rows + extra_rows, *range(rows))
+    is_duel = rows == moves.row_count(2)
+
+    def offers_of(data: bytes) -> GamesAndOffers:
+        """Yield the game's number and the offer for each position in `data`."""
+        for column in columns_of(data):
+            offer: Any = _OfferDraft()
+            if is_duel:
+                game, throw, points, round, _, score, busts, leader, their_busts = column
+                offer.opponent_scores = (leader,)
+                offer.opponent_busts = (their_busts,)
+            else:
+                game, throw, points, round, _, score, busts = column[: moves.OPPONENTS]
+                offer.opponent_scores = column[moves.OPPONENTS :: 2]
+                offer.opponent_busts = column[moves.OPPONENTS + 1 :: 2]
+                leader = max(offer.opponent_scores)
+            offer.points = points
+            offer.dice_left = throw - moves.OFFER
+            offer.round = round
+            offer.score = score
+            offer.busts = busts
+            offer.last_turn = leader >= target
+            offer.rules = rules
+            offer.__class__ = Offer
+            yield game, offer
+
+    return offers_of
+
+
+def read_positions(data: bytes, rules: Rules, rows: int, extra_rows: int = 0) -> GamesAndPositions:
+    """Turn the bytes from `by_column` into views and offers, in any mixture, each with its game."""
+    views_of = view_maker(rules, rows, extra_rows)
+    if not rules.take_over:
+        return views_of(data)
+    height = rows + extra_rows
+    size = 4 * height  # Each number has four bytes.
+    columns = [data[start : start + size] for start in range(0, len(data), size)]
+    are_offers = [moves.is_offer(throw) for (throw,) in reader_of(height, moves.THROW)(data)]
+    are_throws = [not is_offer for is_offer in are_offers]
+    views = iter(views_of(b"".join(compress(columns, are_throws))))
+    offers = iter(offer_maker(rules, rows, extra_rows)(b"".join(compress(columns, are_offers))))
+    return [next(offers) if is_offer else next(views) for is_offer in are_offers]
+
+
 def views_in(positions: "Array", rules: Rules) -> Iterator[Position]:
     """Return the view or the offer in each column of the positions."""
-    return (view for _, view in view_maker(rules, len(positions))(by_column(positions)))
+    return (view for _, view in read_positions(by_column(positions), rules, len(positions)))
 
 
 def view_at(positions: "Array", rules: Rules, column: int = 0) -> Position:

@@ -4,12 +4,13 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from arena.game import moves
-from arena.game.bot import View
+from arena.game.bot import Position
 from arena.game.faults import Fault
 from arena.game.packed import Array
 from arena.game.records import Records
@@ -81,13 +82,13 @@ class Rerun:
                 if self.is_given_up:
                     raise
 
-    def failing_position(self, fault: Fault) -> tuple[int, View] | None:
+    def failing_position(self, fault: Fault) -> tuple[int, Position] | None:
         """Find, by halving, the game and the position that made a call about many fail.
 
         Returns None if the fault takes several games together.
         """
         rules = self.launcher.hosting.rules
-        forfeited: dict[int, View] = {}
+        forfeited: dict[int, Position] = {}
         for positions, then in self._own_positions(self._referee()):
             for column in np.flatnonzero(then == moves.FORFEIT):
                 game = int(positions[moves.GAME, column])
@@ -153,10 +154,10 @@ class Rerun:
         """Play the games as recorded, and yield the player's positions with its recorded moves."""
         starts = np.cumsum([0, *(len(game) + 1 for game in self.games)])
         recorded = np.frombuffer(self.records.moves, np.uint8)
-        all_seats = self._seats
+        calls = list(product(enumerate(self._seats), referee.kinds))
         while not referee.finished:
-            for player, seats in enumerate(all_seats):
-                positions = referee.positions(seats)
+            for (player, seats), kind in calls:
+                positions = referee.positions(seats, kind)
                 waiting = positions[moves.GAME]
                 made = recorded[starts[waiting] + referee.games["moves"][waiting]]
                 if player == self.player:

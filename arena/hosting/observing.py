@@ -46,10 +46,11 @@ def _observations_of(trace: Trace, seats: Array, waiting: Array | None) -> Array
 
 
 def _past_observations(trace: Trace, seats: Array, players: int) -> Array:
-    """Return a column for each recorded throw, and a second for its move if one was asked for."""
+    """Return a column for each throw or offer, and a second for its move if one was asked for."""
     events = trace.events
     rows = moves.row_count(players)
     was_asked = (events["move"] < moves.MOVES) | (events["move"] == moves.FORFEIT)
+    was_asked |= moves.is_offer(events["throw"])
     throws = np.repeat(np.arange(len(events)), np.where(was_asked, 2, 1))
     is_move = np.diff(throws, prepend=-1) == 0
     past = np.empty((rows + observed.EXTRA_ROWS, len(throws)), dtype=np.int32)
@@ -61,7 +62,7 @@ def _past_observations(trace: Trace, seats: Array, players: int) -> Array:
 
 
 def _latest_observations(trace: Trace, seats: Array, players: int, waiting: Array | None) -> Array:
-    """Return a column for each game: the throw that it is waiting at, or else its end."""
+    """Return a column for each game: the position that it is waiting at, or else its end."""
     games = trace.games
     rows = moves.row_count(players)
     latest = np.zeros((rows + observed.EXTRA_ROWS, len(games)), dtype=np.int32)

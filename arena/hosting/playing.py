@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -134,12 +135,13 @@ class _Table:
             referee.positions if bot.info.batched or plays_in_arrays(bot) else referee.columns
             for bot in self._batch.players
         ]
+        calls = list(product(enumerate(self._seats), referee.kinds))
         try:
             playing = True
             while playing:
                 playing = False
-                for player, seats in enumerate(self._seats):
-                    positions = positions_for[player](seats)
+                for (player, seats), kind in calls:
+                    positions = positions_for[player](seats, kind)
                     if not positions.size:
                         continue
                     playing = True
@@ -156,7 +158,7 @@ class _Table:
                 bots[player].finish()
         except BotProcessFailed as failure:
             if not self._grant_retry(player, failure):
-                self._count_failure(referee, player, failure, forfeits)
+                self._count_failure(referee, player, positions, failure, forfeits)
             return None
         return forfeits
 
@@ -202,11 +204,16 @@ class _Table:
         return granted
 
     def _count_failure(
-        self, referee: Referee, player: int, failure: BotProcessFailed, forfeits: list[_Forfeit]
+        self,
+        referee: Referee,
+        player: int,
+        positions: Array,
+        failure: BotProcessFailed,
+        forfeits: list[_Forfeit],
     ) -> None:
         """Make a failed process cost the game that it was deciding, or else the whole batch.
 
-        If that game is not known, it costs all the games that were waiting for the player.
+        If that game is not known, it costs all the games of the `positions` that it was asked.
         """
         if failure.final:
             self._forfeit_batch(player, failure.fault, when="")
@@ -216,7 +223,6 @@ class _Table:
             return
         self._failure_counts[player] += 1
         self._machine_dependent |= failure.fault.machine_dependent
-        positions = referee.positions(self._seats[player])
         asked = positions[moves.GAME].tolist()
         games = [game for game in asked if game == failure.game] or asked
         for game in games:

@@ -10,6 +10,7 @@ from arena.tournament.spec import RunSpec
 
 _WHY_UNUSED = {
     "decide_batch": "is not a BatchBot, so its decide_batch is never called. It plays by decide",
+    "take_over_batch": "is not a BatchBot, so its take_over_batch is never called. Write take_over",
     "decide": "is a BatchBot, so its own decide is never called. It plays by decide_batch",
 }
 

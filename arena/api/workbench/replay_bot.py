@@ -15,7 +15,7 @@ from arena.errors import InputError
 from arena.game.entrant import Entrant
 from arena.game.limits import Isolation
 from arena.game.records import Trace
-from arena.game.story import Throw, describe, seats_in, throws_of
+from arena.game.story import Step, describe, seats_in, throws_of
 from arena.hosting.asking_again import Call, Rerun
 from arena.hosting.batches import Batch
 from arena.hosting.failures import BotProcessFailed
@@ -157,7 +157,9 @@ def answers_in(rerun: Rerun, game: int, trace: Trace, seat: int) -> list[Answer]
     answers = [_answer(number, throw, call) for (number, throw), call in zip(asked, calls)]
     if breakdown and len(calls) < len(asked):
         number, throw = asked[len(calls)]
-        answers.append(Answer(repr(throw.view), throw.words(), "forfeit", breakdown, "", number))
+        answers.append(
+            Answer(repr(throw.position), throw.words(), "forfeit", breakdown, "", number)
+        )
     return answers
 
 
@@ -176,8 +178,8 @@ def rerun_of(launcher: Launcher, game: StoredGame, key: str, bot: Entrant) -> Re
     return Rerun(launcher, batch, records_of(game.match, game.batch), game.players.index(key))
 
 
-def _answer(number: int, throw: Throw, call: Call) -> Answer:
-    """Return the move that was made at a throw, beside what the bot answered now in `call`.
+def _answer(number: int, throw: Step, call: Call) -> Answer:
+    """Return the move that was made at a step, beside what the bot answered now in `call`.
 
     `number` is the throw's number in the game, counted from 1.
     """
@@ -185,8 +187,8 @@ def _answer(number: int, throw: Throw, call: Call) -> Answer:
     if call.forfeits:
         first, _ = call.forfeits[0]
         fault = first.traceback or first.message
-    now = "forfeit" if fault else describe(throw.view, call.now[0])
-    return Answer(repr(throw.view), throw.words(), now, fault, call.printed, number)
+    now = "forfeit" if fault else describe(throw.position, call.now[0])
+    return Answer(repr(throw.position), throw.words(), now, fault, call.printed, number)
 
 
 def _elsewhere_in_the_call(rerun: Rerun, game: StoredGame, seat: int) -> list[Answer]:

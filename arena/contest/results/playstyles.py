@@ -1,5 +1,6 @@
 """This module finds out how bots play, by asking every bot about the same positions."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
@@ -13,8 +14,8 @@ from arena.game.entrant import Entrant
 from arena.game.packed import Array
 from arena.game.records import Records
 from arena.game.rules import Rules, reaches_target
-from arena.game.views import views_in
-from arena.hosting.asking_again import Rerun
+from arena.game.views import by_column, view_maker
+from arena.hosting.asking_again import Call, Rerun
 from arena.hosting.batches import Batch
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.launchers import Launcher
@@ -28,7 +29,7 @@ _SAME_MOVES = 0.99
 @dataclass(frozen=True)
 class Playstyle:
     answers: Array
-    """This has the bot's move in each position, or a forfeit where it gave none."""
+    """This has the bot's move at each throw, or a forfeit where it gave none."""
     usual_answers: Array
     """These are its moves in the usual positions, as `_is_usual` defines them."""
     is_threshold: bool
@@ -47,7 +48,10 @@ class Questions:
         self._batch = Batch("likeness", 1, (chaser,) * players, 0, range(_GAMES), same_dice=True)
         self._records = Records.from_bytes(play_batch(launcher, self._batch).records)
         calls = Rerun(launcher, self._batch, self._records, 0).calls()
-        views = [view for call in calls for view in views_in(call.positions, rules)]
+        views_of = view_maker(rules, moves.row_count(players))
+        views = [
+            view for call in _at_throws(calls) for _, view in views_of(by_column(call.positions))
+        ]
         self.count = len(views)
         self._is_usual = np.array([_is_usual(view, rules) for view in views])
         self._totals = np.array([view.total(view.keeps[0]) for view in views])[self._is_usual]
@@ -65,7 +69,7 @@ class Questions:
             suppress(BotProcessFailed),
             closing(Rerun(launcher, batch, self._records, 0).calls()) as calls,
         ):
-            for call in calls:
+            for call in _at_throws(calls):
                 answers[at : at + len(call.now)] = call.now
                 at += len(call.now)
         return self._playstyle(answers)
@@ -88,6 +92,15 @@ class Questions:
             is_threshold=_has_threshold(self._totals, banks),
             is_simple=_has_threshold(self._totals[by_total], banks[by_total]),
         )
+
+
+def _at_throws(calls: Iterable[Call]) -> Iterator[Call]:
+    """Leave out the calls about offers.
+
+    All bots without `take_over` agree on those, and adding that method to a copied bot must not
+    hide that its other moves are the same.
+    """
+    return (call for call in calls if not moves.is_offer(call.positions[moves.THROW, 0]))
 
 
 def _is_usual(view: View, rules: Rules) -> bool:

@@ -5,6 +5,7 @@ import sys
 from array import array
 from collections.abc import Callable, MutableSequence, Sequence
 from copy import deepcopy
+from functools import partial
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -13,8 +14,8 @@ from arena.game.bot import Bot, IllegalMove, Move, seeded_bot
 from arena.game.entrant import PlayOrder
 from arena.game.faults import EXCEPTION, ILLEGAL_MOVE, MEMORY, Fault
 from arena.game.rules import Rules
-from arena.game.views import by_column, view_maker
-from arena.hosting.inside.loading import NoBot, Workspace, is_batched
+from arena.game.views import by_column, offer_maker, view_maker
+from arena.hosting.inside.loading import NoBot, Workspace, is_batched, knows_of_offers
 from arena.hosting.inside.tracebacks import fault_of, locate
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ _OBSERVATIONS = b"\xff" * 4
 """A request begins with this if it holds observations, and not positions."""
 _FORGOTTEN = b"\xfe" * 4
 """A request begins with this if it holds the games to `forget`."""
+_OFFERS = b"\xfc" * 4
+"""A request begins with this if its positions are offers, and not throws."""
 WATCH_RETURNS = b"\xfd" * 4
 """This request says to note, from now on, the line at which each decision returns."""
 
@@ -43,6 +46,8 @@ class _FailedInstance:
         """Raise the error that `observe` raised earlier, so that the game is forfeited now."""
         self.is_raised = True
         raise self.error
+
+    take_over = decide
 
 
 class Answerer:
@@ -88,6 +93,7 @@ class Answerer:
         self._logged_faults: set[Fault] = set()
         self._has_observed = False
         self._last_return = 0
+        self._is_at_offers = False
 
     def forget(self, games: Sequence[int]) -> None:
         """Drop the instances of these games, because new games take their places."""
@@ -98,7 +104,7 @@ class Answerer:
     def answer(self, request: bytes) -> tuple[bytes, Forfeits]:
         """Answer a request with moves, and with the reasons for any forfeits among them.
 
-        A `decide_request` gets a move for each of its positions. Other requests get none.
+        A `decide_request` or an `offers_request` gets a move for each position. Others get none.
         """
         if request[:4] == _OBSERVATIONS:
             self._observe(request[4:])
@@ -109,8 +115,11 @@ class Answerer:
         if request[:4] == WATCH_RETURNS:
             self._watch_returns()
             return b"", []
+        self._is_at_offers = request[:4] == _OFFERS
+        if self._is_at_offers:
+            return self._answer_offers(request[4:])
         if self._batch_bot is not None:
-            return self._answer_all(request)
+            return self._answer_all(request, self._ask_all)
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
         instances = self._instances
@@ -133,11 +142,51 @@ class Answerer:
                 codes.append(moves.FORFEIT)
                 fault = self._fault(error)
                 forfeits.setdefault(fault, []).append(game)
-                if fault.kind == MEMORY:  # Only this game is lost; the others are played again.
-                    asked = len(request) // (4 * self._rows)
-                    return bytes(codes).ljust(asked, bytes([moves.FORFEIT])), [(fault, [game])]
+                if fault.kind == MEMORY:
+                    return self._filled_up(codes, request), [(fault, [game])]
         marker[0] = NO_GAME
         return bytes(codes), list(forfeits.items())
+
+    def _answer_offers(self, offers: bytes) -> tuple[bytes, Forfeits]:
+        """Ask the bot about some offers. A fault costs what it does at a throw."""
+        if self._batch_bot is not None:
+            from arena.game.batch_bot import ask_about_offers
+
+            ask = partial(ask_about_offers, self._batch_bot, self._rules, self._rows)
+            return self._answer_all(offers, ask)
+        codes: list[int] = []
+        forfeits: dict[Fault, list[int]] = {}
+        instances = self._instances
+        marker = self.marker
+        for game, offer in offer_maker(self._rules, self._rows)(offers):
+            marker[0] = game
+            try:
+                bot = instances[game]
+                if bot is None:
+                    seed = self._order.game_seed(game, self._restarts[game])
+                    bot = instances[game] = self._build(seed)
+                answer = bot.take_over(offer)
+                if type(answer) is bool:  # The usual answer needs no call.
+                    codes.append(moves.TAKE_OVER if answer else moves.DECLINE)
+                else:
+                    codes.append(moves.encode_answer(answer))
+            except BaseException as error:
+                self._raise_if_interrupted(error)
+                codes.append(moves.FORFEIT)
+                fault = self._fault(error)
+                forfeits.setdefault(fault, []).append(game)
+                if fault.kind == MEMORY:
+                    return self._filled_up(codes, offers), [(fault, [game])]
+        marker[0] = NO_GAME
+        return bytes(codes), list(forfeits.items())
+
+    def _filled_up(self, codes: list[int], positions: bytes) -> bytes:
+        """Return the moves so far, with a forfeit for each of the remaining positions.
+
+        This is for a bot that ran out of memory. Only that game is lost; the rest are played again.
+        """
+        asked = len(positions) // (4 * self._rows)
+        return bytes(codes).ljust(asked, bytes([moves.FORFEIT]))
 
     def _observe(self, data: bytes) -> None:
         """Pass each event in `data` to the bot's `observe`.
@@ -147,7 +196,8 @@ class Answerer:
         from arena.game.observed import events_in
 
         self._has_observed = True
-        for event in events_in(data, self._rules, self._order.players):
+        with_offers = self._rules.take_over and knows_of_offers(self._class)
+        for event in events_in(data, self._rules, self._order.players, with_offers):
             game = self.marker[0] = event.game
             try:
                 if self._batch_bot is None and self._instances[game] is None:
@@ -170,15 +220,17 @@ class Answerer:
             self._logged_faults.add(fault)
             print(f"observe failed after the bot's last move, at no cost:\n{fault.traceback}")
 
-    def _answer_all(self, positions: bytes) -> tuple[bytes, Forfeits]:
-        """Ask a `BatchBot` about all the positions in one call."""
+    def _answer_all(
+        self, positions: bytes, ask: Callable[[bytes], bytes]
+    ) -> tuple[bytes, Forfeits]:
+        """Ask a `BatchBot` about all the positions, in one call of `ask`."""
         try:
             if self._has_observed:
                 for game in self._games_in(positions):
                     failed = self._instances[game]
                     if failed is not None:
                         failed.decide(None)  # This raises what `observe` raised.
-            codes = self._ask_all(positions)
+            codes = ask(positions)
         except BaseException as error:
             self._raise_if_interrupted(error)
             games = self._games_in(positions)
@@ -202,15 +254,17 @@ class Answerer:
     def _fault(self, error: BaseException) -> Fault:
         """Return the fault for an error of the bot's.
 
-        Describing is slow, so errors from the same lines share one fault, as do all illegal moves.
+        Describing is slow, so errors from the same lines share one fault. So do all illegal moves,
+        and all illegal answers to offers.
         """
         if isinstance(error, MemoryError):
             # Free the memory that the games' instances hold.
             self._instances[:] = [None] * len(self._instances)
         if isinstance(error, IllegalMove):
-            if IllegalMove not in self._known_faults:
-                self._known_faults[IllegalMove] = self._illegal(error)
-            return self._known_faults[IllegalMove]
+            illegal = (IllegalMove, self._is_at_offers)
+            if illegal not in self._known_faults:
+                self._known_faults[illegal] = self._illegal(error)
+            return self._known_faults[illegal]
         lines = []
         step = error.__traceback__
         while step:
@@ -221,9 +275,15 @@ class Answerer:
             self._known_faults[key] = fault_of(error, self._folder)
         return self._known_faults[key]
 
-    def _deciding_code(self) -> CodeType | None:
-        """Return the code object of the bot's `decide` or `decide_batch`, if it has one."""
-        method = getattr(self._class, "decide" if self._batch_bot is None else "decide_batch")
+    def _deciding_code(self, at_offers: bool) -> CodeType | None:
+        """Return the code object of the method that answers offers, or else of that for throws."""
+        name = "take_over" if at_offers else "decide"
+        method = getattr(self._class, name)
+        if self._batch_bot is not None:
+            batch_method = getattr(self._class, f"{name}_batch")
+            # `BatchBot`'s own `take_over_batch` only passes each offer on to `take_over`.
+            if getattr(batch_method, "__module__", "") != "arena.game.batch_bot":
+                method = batch_method
         return getattr(inspect.unwrap(method), "__code__", None)
 
     def _watch_returns(self) -> None:
@@ -231,10 +291,11 @@ class Answerer:
 
         A move is found illegal only after its method has ended, when no traceback can tell.
         """
-        code = self._deciding_code()
+        throws_code = self._deciding_code(at_offers=False)
+        offers_code = self._deciding_code(at_offers=True)
 
         def trace(frame: FrameType, event: str, _: object) -> Any:
-            if frame.f_code is not code:
+            if frame.f_code is not (offers_code if self._is_at_offers else throws_code):
                 return None
             frame.f_trace_lines = False
             if event == "return":
@@ -248,7 +309,7 @@ class Answerer:
 
         Its line is that of the last `return` if those are watched, or else the method's first.
         """
-        code = self._deciding_code()
+        code = self._deciding_code(self._is_at_offers)
         places = [(code.co_filename, self._last_return or code.co_firstlineno)] if code else []
         return Fault(ILLEGAL_MOVE, str(error), "", *locate(places, self._folder))
 
@@ -256,6 +317,11 @@ class Answerer:
 def decide_request(positions: "Array", batched: bool) -> bytes | memoryview:
     """Return the request for moves. A `BatchBot` reads it by rows, and a plain bot by columns."""
     return positions.data.cast("B") if batched else by_column(positions)
+
+
+def offers_request(offers: "Array", batched: bool) -> bytes:
+    """Return the request for answers to offers, which are laid out as in `decide_request`."""
+    return _OFFERS + decide_request(offers, batched)
 
 
 def forget_request(games: Sequence[int]) -> bytes:

@@ -3,10 +3,10 @@
 import sys
 from difflib import get_close_matches
 
-from arena.game.bot import View
+from arena.game.bot import Offer, View
 from arena.game.scoring import Keep
 
-_FROM_ARENA = ("Bot", "Move", "View", "Keep", "Event", "Rules")
+_FROM_ARENA = ("Bot", "Move", "View", "Offer", "Keep", "Event", "Rules")
 
 
 def hint_for(error: BaseException) -> str:
@@ -34,8 +34,8 @@ def _hint_for_name(name: str) -> str:
 
 
 def _hint_for_attribute(owner: object, name: str) -> str:
-    """Return a hint for an attribute that a view, a keep or a tuple of keeps lacks, or else ""."""
-    if isinstance(owner, View | Keep):
+    """Return a hint for an attribute that a position, a keep or a tuple of keeps lacks, or ""."""
+    if isinstance(owner, View | Offer | Keep):
         public = [attribute for attribute in dir(owner) if not attribute.startswith("_")]
         known = [attribute for attribute in public if attribute != "of"]
         if near := get_close_matches(name, known, 1):

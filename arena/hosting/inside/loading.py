@@ -241,6 +241,24 @@ def describe(bot: type[Bot]) -> BotInfo:
         is_base=any(map(is_bot, bot.__subclasses__())),
         unused_method=_unused_method(bot),
         observes=_observes(bot),
+        takes_over=bool(_classes_that_take_over(bot)),
+    )
+
+
+def _classes_that_take_over(bot: type[Bot]) -> list[type]:
+    """Return those of a bot's classes that answer offers, beyond the default of declining."""
+    methods = {"take_over", "take_over_batch"} if is_batched(bot) else {"take_over"}
+    return [
+        cls
+        for cls in bot.__mro__
+        if methods & vars(cls).keys() and not cls.__module__.startswith("arena.game.")
+    ]
+
+
+def knows_of_offers(bot: type[Bot]) -> bool:
+    """Whether a bot answers offers by its author's code, and not only as a built-in bot does."""
+    return any(
+        not cls.__module__.startswith("arena.strategies.") for cls in _classes_that_take_over(bot)
     )
 
 
@@ -283,7 +301,9 @@ def _can_take(function: FunctionType, arguments: int) -> bool:
 def _unused_method(bot: type[Bot]) -> str:
     """Name the deciding method that a bot has but Arena will never call, or return ""."""
     if not is_batched(bot):
-        return "decide_batch" if hasattr(bot, "decide_batch") else ""
+        return next(
+            (name for name in ("decide_batch", "take_over_batch") if hasattr(bot, name)), ""
+        )
     for cls in bot.__mro__:
         if "decide_batch" in vars(cls):
             break

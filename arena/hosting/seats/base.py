@@ -32,6 +32,7 @@ class Seat(ABC):
     def __init__(self, spec: SeatSpec) -> None:
         self._spec = spec
         self._observes = spec.entrant.info.observes
+        self._takes_over = spec.entrant.info.takes_over
         self._observer = Observer(spec.games)
 
     @abstractmethod
@@ -41,11 +42,15 @@ class Seat(ABC):
     def ask(self, referee: Referee, seats: Array, positions: Array) -> tuple[bytes, Forfeits]:
         """Return a move for each position, and the reasons for any forfeits.
 
-        A bot that observes first hears what has happened in those games.
+        The positions are all throws, or else all offers. A bot that cannot answer offers is not
+        asked, and declines. A bot that observes first hears what has happened in those games.
         """
+        are_offers = self._spec.rules.take_over and moves.is_offer(positions[moves.THROW, 0])
+        if are_offers and not self._takes_over:
+            return bytes([moves.DECLINE]) * positions.shape[1], []
         if self._observes:
             self._catch_up(referee, seats, positions[moves.GAME], positions)
-        return self._decide(positions)
+        return self._answer_offers(positions) if are_offers else self._decide(positions)
 
     def tell_endings(self, referee: Referee, seats: Array, games: Array | None = None) -> None:
         """Tell a bot that observes how the finished games ended: all, or those among `games`."""
@@ -82,7 +87,11 @@ class Seat(ABC):
 
     @abstractmethod
     def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
-        """Return the bot's move for each position, and the reasons for any forfeits."""
+        """Return the bot's move at each throw, and the reasons for any forfeits."""
+
+    @abstractmethod
+    def _answer_offers(self, offers: Array) -> tuple[bytes, Forfeits]:
+        """Return the bot's answer to each offer, and the reasons for any forfeits."""
 
     @abstractmethod
     def _forget(self, games: Sequence[int]) -> None:

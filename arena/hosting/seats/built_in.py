@@ -43,6 +43,9 @@ class BuiltInSeat(Seat):
         self.seconds += time.thread_time() - began
         return moves.tobytes(), []
 
+    def _answer_offers(self, offers: Array) -> tuple[bytes, Forfeits]:
+        return self._decide(offers)
+
     def _forget(self, games: Sequence[int]) -> None:
         """Drop these games' generators, so that the new games in their places get new seeds."""
         self._restarts.update(games)

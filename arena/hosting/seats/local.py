@@ -19,6 +19,7 @@ from arena.hosting.inside.answering import (
     decide_request,
     loading_fault,
     observe_request,
+    offers_request,
 )
 from arena.hosting.inside.closed_book import closed_book
 from arena.hosting.inside.loading import Workspace
@@ -85,6 +86,9 @@ class LocalSeat(Seat):
 
     def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
         return self._answer(bytes(decide_request(positions, self._spec.entrant.info.batched)))
+
+    def _answer_offers(self, offers: Array) -> tuple[bytes, Forfeits]:
+        return self._answer(offers_request(offers, self._spec.entrant.info.batched))
 
     def _tell(self, observations: Array) -> None:
         self._answer(observe_request(observations))

@@ -25,6 +25,7 @@ from arena.hosting.inside.answering import (
     decide_request,
     forget_request,
     observe_request,
+    offers_request,
 )
 from arena.hosting.inside.child import LENGTH, REQUEST_AT, is_mapped
 from arena.hosting.inside.loading import main_file
@@ -73,11 +74,13 @@ class PythonSeat(RemoteSeat):
         _exchange(self._link, request, self._link.limits.move_seconds, moves=observations.shape[1])
 
     def try_out(self) -> list[Fault]:
-        """Load the bot, ask it about a few first throws, and return the faults that it makes."""
-        positions = _first_throws(self._spec.rules, self._spec.games)
+        """Load the bot, ask it about a few first throws and offers, and return its faults."""
+        rules = self._spec.rules
         try:
             self.load()
-            _, forfeits = self._decide(positions)
+            _, forfeits = self._decide(_first_throws(rules, self._spec.games))
+            if rules.take_over and self._takes_over:
+                forfeits += self._answer_offers(_some_offers(rules, self._spec.games))[1]
             return [fault for fault, _ in forfeits]
         except BotProcessFailed as failure:
             return [failure.fault]
@@ -89,6 +92,12 @@ class PythonSeat(RemoteSeat):
         _exchange(self._link, forget_request(games), self._link.limits.move_seconds)
 
     def _decide(self, positions: Array) -> tuple[bytes, Forfeits]:
+        return self._ask_process(positions, decide_request(positions, self._batched))
+
+    def _answer_offers(self, offers: Array) -> tuple[bytes, Forfeits]:
+        return self._ask_process(offers, offers_request(offers, self._batched))
+
+    def _ask_process(self, positions: Array, request: bytes | memoryview) -> tuple[bytes, Forfeits]:
         """Ask the bot's process for a move at each position. Return the moves, and why any forfeit.
 
         The reply is not trusted: one that does not fit the request raises `BotProcessFailed`.
@@ -98,7 +107,7 @@ class PythonSeat(RemoteSeat):
         count = positions.shape[1]
         batched = self._batched
         seconds = link.limits.call_seconds(count) if batched else link.limits.move_seconds
-        codes, notes = _exchange(link, decide_request(positions, batched), seconds, count)
+        codes, notes = _exchange(link, request, seconds, count)
         if len(codes) != count:
             raise BotProcessFailed(_RUBBISH)
         if not notes:
@@ -123,6 +132,17 @@ def _first_throws(rules: Rules, games: int) -> Array:
     # Neighbours in the list are much alike, so only every 37th is taken.
     positions[moves.THROW] = np.resize(throws[::37], games)
     return positions
+
+
+def _some_offers(rules: Rules, games: int) -> Array:
+    """Return early offers between two players, with each number of dice in turn."""
+    offers = np.zeros((moves.row_count(2), games), np.int32)
+    offers[moves.GAME] = range(games)
+    offers[moves.ROUND] = 1
+    offers[moves.ENTERED] = True
+    offers[moves.THROW] = moves.OFFER + 1 + np.arange(games) % rules.dice
+    offers[[moves.TURN_POINTS, moves.OPPONENTS]] = 500
+    return offers
 
 
 def describe_through(link: Link, source: Source, seconds: float) -> list[BotInfo]:
