@@ -10,18 +10,19 @@ import click
 import numpy as np
 
 from arena.api.finding import open_finder
-from arena.cli.person import HELP, ask_person
+from arena.cli.person import HELP, ask_about_offer, ask_person
 from arena.config.file import read_settings
 from arena.entrants.catalog import numbered
 from arena.entrants.choices import pick
 from arena.entrants.field import Field
 from arena.errors import ArenaError, InputError
 from arena.game import moves
-from arena.game.bot import View
+from arena.game.bot import Offer, Position
 from arena.game.entrant import BotInfo, Entrant, Source
 from arena.game.human import RefereedGame, check_seats
 from arena.game.rules import PENALTY_BUSTS
 from arena.game.scoring import spell
+from arena.game.story import Answer
 from arena.hosting.batches import Batch
 from arena.hosting.failures import BotProcessFailed
 from arena.hosting.seats.base import Seat
@@ -127,8 +128,11 @@ class _Narrator:
 
     def _ask_person(self) -> None:
         game = self._game
-        view = game.view
+        view = game.position
         self._announce(game.seat, view, game.state["scores"].tolist())
+        if isinstance(view, Offer):
+            ask_about_offer(game, view)
+            return
         stake = f"  ({view.turn_points:,} at stake)" if view.turn_points else ""
         click.echo(f"  {click.style(spell(view.dice), bold=True)}{stake}")
         ask_person(game)
@@ -152,12 +156,13 @@ class _Narrator:
         story = self._game.throws
         for at, throw in enumerate(story[self._throws_told :], start=self._throws_told):
             before = story[at - 1].scores if at else [0] * len(self._game.names)
-            self._announce(throw.seat, throw.view, before)
+            self._announce(throw.seat, throw.position, before)
             if throw.seat in self._bots or not throw.asked:
-                click.echo(f"  {spell(throw.view.dice):<13}{throw.words()}")
+                on_the_table = "offer" if isinstance(throw, Answer) else spell(throw.view.dice)
+                click.echo(f"  {on_the_table:<13}{throw.words()}")
         self._throws_told = len(story)
 
-    def _announce(self, seat: int, view: View, scores: Sequence[int]) -> None:
+    def _announce(self, seat: int, view: Position, scores: Sequence[int]) -> None:
         """Say whose turn it is and what the scores are, once for each turn."""
         if (view.round, seat) == self._announced_turn:
             return

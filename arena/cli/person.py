@@ -5,10 +5,11 @@ import re
 import click
 
 from arena.game import moves
-from arena.game.bot import IllegalMove, Move, View
+from arena.game.bot import IllegalMove, Move, Offer, Position, View
 from arena.game.human import HumanGame, why_no_bank
 from arena.game.scoring import Keep, spell
-from arena.report.odds import advice, advice_text
+from arena.game.story import describe_offer
+from arena.report.odds import advice, advice_text, offer_advice
 from arena.solver.cache import solution_to_show
 from arena.solver.round_cap import why_no_chances
 from arena.text import fold
@@ -16,6 +17,10 @@ from arena.text import fold
 HELP = (
     "Type the dice to keep, such as 155 or 1 5 5, or `all` for the most points.\n"
     "Add b to bank or t to throw on: 155b. `hint` shows the odds; `quit` leaves."
+)
+_OFFER_HELP = (
+    "Type y to begin your turn with these points at stake and these dice to throw, or n to begin\n"
+    "as usual. `hint` shows the odds; `quit` leaves."
 )
 _ENTRY = re.compile(r"(all|[0-9][0-9\s,]*?)[\s,]*(b|bank|t|throw)?")
 
@@ -43,7 +48,17 @@ def ask_person(game: HumanGame) -> None:
             click.echo(f"  No: {error}.")
 
 
-def _read(prompt: str, view: View) -> str:
+def ask_about_offer(game: HumanGame, offer: Offer) -> None:
+    """Ask the person until the offer is answered. Raises `EOFError` if the person leaves."""
+    while True:
+        typed = _read(f"Take over {describe_offer(offer)}? [y/n] ", offer)
+        if typed in ("y", "yes", "n", "no"):
+            game.play(moves.encode_answer(typed.startswith("y")))
+            return
+        click.echo("  No: type y or n; or `help`.")
+
+
+def _read(prompt: str, view: Position) -> str:
     """Return the next line that is typed, after answering any request for a hint or for help."""
     while True:
         typed = fold(input(prompt))
@@ -52,7 +67,7 @@ def _read(prompt: str, view: View) -> str:
         if typed in ("h", "hint"):
             click.echo(_hint(view))
         elif typed in ("?", "help"):
-            click.echo(HELP)
+            click.echo(_OFFER_HELP if isinstance(view, Offer) else HELP)
         else:
             return typed
 
@@ -81,11 +96,13 @@ def _understand(view: View, typed: str, keep: Keep | None) -> tuple[Keep, bool |
     return chosen, decision.startswith("b")
 
 
-def _hint(view: View) -> str:
+def _hint(view: Position) -> str:
     """Return the best moves with their odds, or just the legal keeps if there is no solution."""
     solution = solution_to_show(view.rules)
+    reason = why_no_chances(view.rules) or "These rules are too large to solve."
+    if isinstance(view, Offer):
+        return advice_text(offer_advice(solution, view)) if solution else reason
     if solution:
         return advice_text(advice(solution, view)[:8])
     keeps = (f"  {spell(keep.dice)}: {keep.points:,} points" for keep in view.keeps)
-    reason = why_no_chances(view.rules) or "These rules are too large to solve."
     return "\n".join([f"{reason} You may keep:", *keeps])

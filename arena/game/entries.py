@@ -23,6 +23,16 @@ class Chosen(Struct, tag="chosen"):
     move: int
 
 
+class TakenOver(Struct, tag="taken over"):
+    """The player took over the last bank's points, with so many dice to throw."""
+
+    dice: int
+
+
+class Declined(Struct, tag="declined"):
+    """The player did not take over the last bank, and begins as usual."""
+
+
 class Corrected(Struct, tag="corrected"):
     """The turn with this place in `ScorePad.turns` gave these points after all."""
 
@@ -50,4 +60,7 @@ class FinalScores(Struct, tag="final scores"):
     scores: list[int]
 
 
-Entry = Points | Thrown | Chosen | Corrected | ForgottenBust | Scores | FinalScores
+Played = Points | Thrown | Chosen | TakenOver | Declined
+"""These entries tell what happened next at the table. The others put something right."""
+
+Entry = Played | Corrected | ForgottenBust | Scores | FinalScores

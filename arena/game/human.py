@@ -8,14 +8,14 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.game import moves, play
-from arena.game.bot import IllegalMove, Move, View
+from arena.game.bot import IllegalMove, Move, Position, View
 from arena.game.packed import Array
 from arena.game.records import Trace
 from arena.game.referee import Referee
 from arena.game.rules import MAX_PLAYERS, Rules, least_bank
 from arena.game.scoring import Keep
 from arena.game.state import NOBODY
-from arena.game.story import Throw, throws_of
+from arena.game.story import Step, throws_of
 from arena.game.views import view_at
 from arena.language import _
 
@@ -69,11 +69,18 @@ class HumanGame(ABC):
         return int(self.state["seat"])
 
     @property
-    def view(self) -> View:
-        """Return the position as the player who is to move sees it."""
+    def position(self) -> Position:
+        """Return the throw or the offer, as the player who is to move sees it."""
         position = np.empty((moves.row_count(len(self.names)), 1), dtype=np.int32)
         play.ask(self._games, np.zeros(1, dtype=np.uintp), position)
         return view_at(position, self.rules)
+
+    @property
+    def view(self) -> View:
+        """Return the position, where that is known to be a throw."""
+        position = self.position
+        assert isinstance(position, View)
+        return position
 
     def turns_after(self, seat: int) -> int:
         """Return how many players still have their turn after this seat, in the final round."""
@@ -94,20 +101,20 @@ class HumanGame(ABC):
 
     @abstractmethod
     def play(self, code: int) -> None:
-        """Make the move with this byte, at the throw in `view`."""
+        """Make the move with this byte, at the present `position`."""
 
 
 class RefereedGame(HumanGame):
     """A game in which Arena throws the dice.
 
-    It throws as soon as it can, so `view` has the throw that waits for a move.
+    It throws as soon as it can, so `position` has the throw or the offer that waits for a move.
     """
 
     def __init__(self, rules: Rules, names: Sequence[str], key: bytes, made: bytes = b"") -> None:
         """Start the game, and play the moves in `made`."""
         self.referee = Referee(rules, len(names), key, range(1), [made])
         super().__init__(rules, names, self.referee.games)
-        self._throws: list[Throw] | None = None
+        self._throws: list[Step] | None = None
 
     @property
     def made(self) -> bytes:
@@ -120,8 +127,8 @@ class RefereedGame(HumanGame):
         return self.referee.records().trace(self.rules, finished=False)
 
     @property
-    def throws(self) -> list[Throw]:
-        """Return the throws so far, without the one that waits for a move."""
+    def throws(self) -> list[Step]:
+        """Return the throws and offers so far, without the one that waits for a move."""
         if self._throws is None:
             self._throws = throws_of(self.trace, self.rules)
         return self._throws

@@ -7,26 +7,38 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.game import state
+from arena.game.bot import Offer
 from arena.game.compiled import compiled
 from arena.game.entries import (
     Chosen,
     Corrected,
+    Declined,
     Entry,
     FinalScores,
     ForgottenBust,
+    Played,
     Points,
     Scores,
+    TakenOver,
     Thrown,
 )
 from arena.game.human import HumanGame
-from arena.game.moves import BUST, WINNING_THROW
+from arena.game.moves import BUST, DECLINE, TAKE_OVER, WINNING_THROW, is_offer
 from arena.game.packed import Array, packed_rules
 from arena.game.records import new_games
 from arena.game.rules import Rules, reaches_target
 from arena.game.scoring import SIX_ONES, THROW_NUMBER, Dice
-from arena.game.story import Throw
+from arena.game.story import Answer, Throw
 
 _BANK = 1
+
+
+class Left(NamedTuple):
+    """What a bank has left for the next player to take over."""
+
+    points: int
+    dice: int | None
+    """This is None if the banker's turn was given as points, which say nothing of the dice."""
 
 
 class Between(NamedTuple):
@@ -36,6 +48,22 @@ class Between(NamedTuple):
     scores: tuple[int, ...]
     busts: tuple[int, ...]
     entered: tuple[bool, ...]
+    left: Left | None = None
+
+    def offer(self, rules: Rules, dice: int) -> Offer:
+        """Return the offer of what is `left`, with so many dice, as the player to move sees it."""
+        assert self.left
+        scores = self.scores[self.seat :] + self.scores[: self.seat]
+        busts = self.busts[self.seat :] + self.busts[: self.seat]
+        return Offer.of(
+            self.left.points,
+            dice,
+            scores[0],
+            scores[1:],
+            rules,
+            busts=busts[0],
+            opponent_busts=busts[1:],
+        )
 
 
 @dataclass(frozen=True)
@@ -49,6 +77,17 @@ class Turn:
     """The player stopped with these points. They are 0 for a bust."""
     throws: tuple[Throw, ...]
     """This is empty if the turn was given as points. A bust's own dice may be missing."""
+    answer: Answer | None = None
+    """This is the answer to an offer, if it was entered and the offer's dice are known."""
+
+    @property
+    def taken(self) -> int:
+        """Return the points that the turn's throws began with, which were taken over."""
+        return (
+            self.answer.offer.points
+            if self.throws and self.answer and self.answer.takes_over
+            else 0
+        )
 
     @property
     def seat(self) -> int:
@@ -69,6 +108,9 @@ class ScorePad(HumanGame):
     """The game that results from playing a pad's entries in order.
 
     Entries past the end of the game are passed over: a correction may bring them back.
+
+    An offer need not be answered, since a turn that is given as points holds what was taken over.
+    So the pad keeps the offer in `left`, and its `position` is always a throw.
     """
 
     def __init__(self, rules: Rules, names: Sequence[str], entries: Sequence[Entry]) -> None:
@@ -78,6 +120,11 @@ class ScorePad(HumanGame):
         """These are the throws of the turn that is being played."""
         self.must_choose = False
         """Whether `view` has a throw. If not, its dice mean nothing."""
+        self.left: Left | None = None
+        """This is what was on offer when the turn that is being played began."""
+        self.may_answer = False
+        """Whether that offer still waits for its answer."""
+        self.answer: Answer | None = None
         self.typed_scores: dict[int, list[int]] = {}
         """These are the scores that were typed in, by how many turns came before them."""
         self.first_movable = 0
@@ -90,7 +137,7 @@ class ScorePad(HumanGame):
                 self._set_scores(entry)
             elif isinstance(entry, FinalScores):
                 self._set_final_scores(entry)
-            elif isinstance(entry, Points | Thrown | Chosen):
+            elif isinstance(entry, Played):
                 self._enter(entry)
 
     @property
@@ -103,6 +150,7 @@ class ScorePad(HumanGame):
             scores=tuple(game["scores"][:players].tolist()),
             busts=tuple(game["busts"][:players].tolist()),
             entered=tuple(bool(game["entered"] >> seat & 1) for seat in range(players)),
+            left=self.left,
         )
 
     @property
@@ -117,6 +165,11 @@ class ScorePad(HumanGame):
     def dice_left(self) -> int:
         return int(self.state["dice_left"])
 
+    @property
+    def taken(self) -> int:
+        """Return the points that were taken over in the turn that is being played."""
+        return self.answer.offer.points if self.answer and self.answer.takes_over else 0
+
     def play(self, code: int) -> None:
         view = self.view
         self.must_choose = False
@@ -127,7 +180,7 @@ class ScorePad(HumanGame):
         if code % 2:
             self._end_turn(_BANK, view.total(keep))
 
-    def _enter(self, entry: Points | Thrown | Chosen) -> None:
+    def _enter(self, entry: Played) -> None:
         """Play one entry, after any forgotten busts that belong before it."""
         while len(self.turns) in self._forgotten and not self.is_over:
             self._end_turn_with_points(0)
@@ -141,9 +194,30 @@ class ScorePad(HumanGame):
                 self._throw(dice)
             case Chosen(move):
                 self.play(move)
+            case TakenOver(dice):
+                self._take_over(dice)
+            case Declined():
+                self._note_answer(DECLINE)
+
+    def _take_over(self, dice: int) -> None:
+        """Begin the turn with what is on offer. After a correction, that may be no points."""
+        self.state["dice_left"] = dice
+        if self.left:
+            self.left = Left(self.left.points, dice)
+            self.state["turn_points"] = self.left.points
+        self._note_answer(TAKE_OVER)
+
+    def _note_answer(self, move: int) -> None:
+        self.may_answer = False
+        if self.left and self.left.dice:
+            now = self.between
+            offer = replace(now.offer(self.rules, self.left.dice), round=int(self.state["round"]))
+            self.answer = Answer(self.seat, offer, move, now.scores)
 
     def _throw(self, dice: Dice) -> None:
         """Put a throw on the table. A bust or a winning throw ends the turn at once."""
+        if self.may_answer:  # A correction has since made an offer, which nobody took over.
+            self._note_answer(DECLINE)
         self.state["throw"] = THROW_NUMBER[dice]
         view = self.view
         wins = self.rules.six_ones_wins and dice == SIX_ONES
@@ -170,14 +244,31 @@ class ScorePad(HumanGame):
             return
         before = self.between
         round_ = int(self.state["round"])
+        answer = self.answer
         _stop(self._packed, self._games, move)
-        turn = Turn(round_, before, self.between, points, ())
+        self._set_left(self._withdraw_offer())
+        turn = Turn(round_, before, self.between, points, (), answer)
         if self.throws:
             last_throw = replace(self.throws[-1], scores=turn.after.scores, banked=turn.banked)
             turn = replace(turn, throws=(*self.throws[:-1], last_throw))
         self.turns.append(turn)
         self.throws = []
         self.must_choose = False
+
+    def _withdraw_offer(self) -> Left | None:
+        """Take the offer that a turn has just left, if any, out of the game's state."""
+        game = self.state
+        if not is_offer(game["throw"]):
+            return None
+        left = Left(int(game["turn_points"]), self.dice_left if self.throws else None)
+        _decline(self._packed, self._games)
+        return left
+
+    def _set_left(self, left: Left | None) -> None:
+        """Begin a turn with this on offer."""
+        self.left = left
+        self.may_answer = left is not None
+        self.answer = None
 
     def _set_scores(self, entry: Scores) -> None:
         """Go on from typed scores, in place of those that the turns gave."""
@@ -199,12 +290,15 @@ class ScorePad(HumanGame):
             game["dice_left"] = self.rules.dice
             self.throws = []
             self.must_choose = False
+        has_entered = self.between.entered[entry.seat]
+        if entry.seat != before.seat or (self.may_answer and not has_entered):
+            self._set_left(None)
         if self.turns:
             latest = self.turns[-1]
             is_new_round = entry.seat <= latest.seat
             game["round"] = latest.round + 1 if is_new_round else latest.round
         self.typed_scores[len(self.turns)] = entry.scores
-        is_under_way = bool(self.throws) or self.must_choose
+        is_under_way = bool(self.throws or self.taken) or self.must_choose
         self.first_movable = len(self.turns) + 1 if is_under_way else len(self.turns)
 
     def _closer(self, entry: Scores) -> int:
@@ -257,3 +351,8 @@ def _begin(packed: Array, games: Array) -> None:
 @compiled
 def _stop(packed: Array, games: Array, move: int) -> None:
     state.stop(packed[0], games[0], move)
+
+
+@compiled
+def _decline(packed: Array, games: Array) -> None:
+    state.answer_offer(packed[0], games[0], DECLINE)

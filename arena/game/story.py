@@ -106,6 +106,10 @@ class Answer:
         return self.offer
 
     @property
+    def kept(self) -> Dice:
+        return ()
+
+    @property
     def takes_over(self) -> bool:
         return self.move == moves.TAKE_OVER
 

@@ -7,7 +7,7 @@ from arena.game import moves
 from arena.game.records import Trace
 from arena.game.rules import Rules
 from arena.game.scoring import spell
-from arena.game.story import Throw, describe, seats_in, throws_of
+from arena.game.story import Answer, Step, Throw, describe, seats_in, throws_of
 from arena.language import _, number
 from arena.report import tables
 from arena.report.summary import cause_of
@@ -22,6 +22,7 @@ WORTH_TELLING = 0.001
 """A move that costs less win probability is not pointed out."""
 
 _KINDS = {moves.BUST: "bust", moves.WINNING_THROW: "winning throw", moves.FORFEIT: "forfeit"}
+_KINDS |= {moves.DECLINE: "decline", moves.TAKE_OVER: "take over"}
 
 
 def story_of(
@@ -31,7 +32,7 @@ def story_of(
     judgement = judge(solution, trace) if solution else None
     throws = []
     for index, throw in enumerate(throws_of(trace, rules)):
-        facts = _throw_facts(throw)
+        facts = _offer_facts(throw) if isinstance(throw, Answer) else _throw_facts(throw)
         if judgement:
             facts |= _judged_facts(throw, index, judgement)
         throws.append(facts)
@@ -72,7 +73,29 @@ def _throw_facts(throw: Throw) -> dict[str, Any]:
     }
 
 
-def _judged_facts(throw: Throw, index: int, judgement: Judgement) -> dict[str, Any]:
+def _offer_facts(answer: Answer) -> dict[str, Any]:
+    """Return an offer and its answer as plain data. It has every field that a throw has."""
+    offer = answer.offer
+    return {
+        "seat": answer.seat,
+        "round": offer.round,
+        "dice": (),
+        "kept": (),
+        "move": answer.words(),
+        "at_stake": offer.points if answer.takes_over else 0,
+        "ends_turn": answer.ends_turn,
+        "scores": answer.scores,
+        "kind": _KINDS[answer.move],
+        "turn_points": 0,
+        "keep": None,
+        "bank": None,
+        "banked": 0,
+        "offer": {"points": offer.points, "dice_left": offer.dice_left},
+        "take_over": answer.takes_over,
+    }
+
+
+def _judged_facts(throw: Step, index: int, judgement: Judgement) -> dict[str, Any]:
     """Return the chances after the throw at this index, and any better move that is worth telling.
 
     `chances` has each seat's chance to win after the move, and `chance` is the first seat's.
@@ -85,9 +108,12 @@ def _judged_facts(throw: Throw, index: int, judgement: Judgement) -> dict[str, A
     cost = float(judgement.verdicts["cost"][index])
     if cost >= WORTH_TELLING:
         best_code = int(judgement.verdicts["best_move"][index])
-        best = moves.decode(throw.view, best_code)
-        facts["better"] = describe(throw.view, best_code)
-        facts["best"] = {"keep": best.dice, "bank": best.bank}
+        facts["better"] = describe(throw.position, best_code)
+        if isinstance(throw, Answer):
+            facts["best"] = {"take_over": best_code == moves.TAKE_OVER}
+        else:
+            best = moves.decode(throw.view, best_code)
+            facts["best"] = {"keep": best.dice, "bank": best.bank}
         facts["cost"] = round(cost, 4)
     return facts
 
@@ -175,7 +201,8 @@ def _throw_rows(game: dict[str, Any]) -> list[list[Any]]:
         score = f"{throw['scores'][seat]:,}" if throw["ends_turn"] else ""
         shown_seat = seat if len(game["bots"]) > 2 else 0
         chance = f"{throw['chances'][shown_seat]:.1%}" if "chances" in throw else ""
-        rows.append([*round_and_player, spell(throw["dice"]), throw["move"], score, chance])
+        on_the_table = "offer" if "offer" in throw else spell(throw["dice"])
+        rows.append([*round_and_player, on_the_table, throw["move"], score, chance])
         if "better" in throw and throw["kind"] != "forfeit":
             rows.append(["", "", "", f"? better: {throw['better']}", "", f"(+{throw['cost']:.1%})"])
         turn_begins = throw["ends_turn"]

@@ -141,6 +141,26 @@ def _turn_sentences(rules: Rules) -> list[str]:
         lines.append(_("A player's first bank must be at least {points}.", points=rules.entry))
     if rules.min_bank:
         lines.append(_("Every bank must be at least {points}.", points=rules.min_bank))
+    if rules.take_over:
+        lines += _take_over_sentences(rules)
+    return lines
+
+
+def _take_over_sentences(rules: Rules) -> list[str]:
+    lines = [
+        _(
+            "After a bank, the next player may take over: begin with the banked points at stake, "
+            "and throw the dice that were left. If all were kept, that is the full cup."
+        ),
+        _(
+            "The banker keeps the points either way. Whoever takes over and then banks scores all "
+            "that is at stake, and the next player may take that over."
+        ),
+    ]
+    if rules.final_round:
+        lines.append(_("Taking over is allowed in the final round too."))
+    if rules.entry:
+        lines.append(_("Only a player who has banked before may take over."))
     return lines
 
 

@@ -6,7 +6,7 @@ from arena.game import moves
 from arena.game.records import Trace
 from arena.game.score_pad import Between, ScorePad
 from arena.game.scoring import spell
-from arena.game.story import Throw, describe, seats_in, throws_of
+from arena.game.story import Answer, Step, Throw, describe, seats_in, throws_of
 from arena.language import _, number, percent
 from arena.report.replay import WORTH_TELLING
 from arena.solver.judging import is_estimated, judge
@@ -19,7 +19,7 @@ class Mistake(NamedTuple):
     """This is a move, with its cost and the code of the best move. The best move costs 0."""
 
     cost: float
-    throw: Throw
+    throw: Step
     better: int
 
 
@@ -28,7 +28,7 @@ def game_verdict(name: str, seat: int, trace: Trace, solution: Solution) -> list
     judgement = judge(solution, trace)
     mistakes = []
     for throw, verdict in zip(throws_of(trace, solution.rules), judgement.verdicts):
-        if throw.seat == seat and throw.decided:
+        if throw.seat == seat and throw.asked and throw.move != moves.FORFEIT:
             mistakes.append(Mistake(float(verdict["cost"]), throw, int(verdict["best_move"])))
     players = judgement.luck.shape[1]
     return _verdict(name, judgement.luck[0, seat], mistakes, is_estimated(solution, players))
@@ -45,6 +45,8 @@ def pad_verdicts(pad: ScorePad, solution: Solution) -> list[list[str]]:
         mistakes = []
         for turn in with_dice:
             mistakes += [_judge_move(solution, throw) for throw in turn.throws if throw.decided]
+            if turn.answer:
+                mistakes.append(_judge_answer(solution, turn.answer))
         gained = sum(
             chances_at(pad, turn.after, solution)[seat]
             - chances_at(pad, turn.before, solution)[seat]
@@ -60,7 +62,10 @@ def pad_verdicts(pad: ScorePad, solution: Solution) -> list[list[str]]:
 
 
 def chances_at(pad: ScorePad, moment: Between, solution: Solution) -> list[float]:
-    """Return each seat's chance to win, at a moment between two turns of a score pad."""
+    """Return each seat's chance to win, at a moment between two turns of a score pad.
+
+    An offer whose dice are not known counts as declined.
+    """
     seats = range(len(pad.names))
     is_over = moment.seat not in seats
     if is_over:
@@ -72,7 +77,10 @@ def chances_at(pad: ScorePad, moment: Between, solution: Solution) -> list[float
     turn_order = [(moment.seat + step) % len(seats) for step in seats]
     scores = [moment.scores[seat] for seat in turn_order]
     busts = [moment.busts[seat] for seat in turn_order] if pad.rules.bust_penalty else []
-    chances = solution.win_probabilities(scores, busts)
+    if moment.left and moment.left.dice:
+        chances = solution.chances_at_offer(moment.offer(pad.rules, moment.left.dice))
+    else:
+        chances = solution.win_probabilities(scores, busts)
     return [chances[turn_order.index(seat)] for seat in seats]
 
 
@@ -83,6 +91,14 @@ def _judge_move(solution: Solution, throw: Throw) -> Mistake:
     best = next(iter(chances))
     cost = max(chances[best] - chances[throw.move], 0.0)
     return Mistake(cost, throw, best)
+
+
+def _judge_answer(solution: Solution, answer: Answer) -> Mistake:
+    """Compare the answer that was given to an offer with the better one."""
+    chances = solution.offer_values(answer.offer)
+    best = next(iter(chances))
+    cost = max(chances[best] - chances[answer.takes_over], 0.0)
+    return Mistake(cost, answer, moves.encode_answer(best))
 
 
 def _verdict(name: str, luck: float, mistakes: list[Mistake], estimated: bool) -> list[str]:
@@ -121,14 +137,19 @@ def _worst_move_lines(mistakes: list[Mistake]) -> list[str]:
     worst = max(mistakes, key=lambda mistake: mistake.cost, default=None)
     if worst is None or worst.cost < WORTH_TELLING:
         return [_("Worst move: none worth mentioning. Well played.")]
-    view = worst.throw.view
-    return [
-        _(
+    step = worst.throw
+    view = step.position
+    if isinstance(step, Answer):
+        made = _("Worst move: round {round}: {move}.", round=view.round, move=step.words())
+    else:
+        made = _(
             "Worst move: round {round}, {dice}: {move}.",
             round=view.round,
-            dice=spell(view.dice),
-            move=worst.throw.words(),
-        ),
+            dice=spell(step.view.dice),
+            move=step.words(),
+        )
+    return [
+        made,
         _(
             "Better: {move} (+{gain} to win).",
             move=describe(view, worst.better),

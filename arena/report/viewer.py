@@ -10,6 +10,9 @@ each throw:
     points   what the keep scored; for a bust, its penalty as a negative number
     chances  to win after the move, in thousandths. One list a seat, but only the first of two
 
+An offer has an item too. Its `dice` is minus the number of dice on offer, its `points` are those on
+offer, and its letter says whether it was taken (o)ver, (d)eclined or met with a (f)orfeit.
+
 `mistakes` has the `kept`, `moves` and `points` of the better moves, the throws that they are `at`,
 and the `costs` in ten-thousandths. `asked` may have what a bot said when it was asked again.
 `no_chances` says why a game has none, if the round cap is the cause.
@@ -41,9 +44,10 @@ from arena.text import printable
 
 _CRASHES = (faults.EXCEPTION, faults.CRASH, faults.MEMORY, faults.KILLED)
 
-# A move's code is an index here. An even code throws on and an odd one banks, but for three codes.
+# A move's code is an index here. An even code throws on and an odd one banks, but for a few codes.
 _LETTERS = np.array([ord("t"), ord("b")] * 128, dtype=np.uint8)
 _LETTERS[[moves.BUST, moves.WINNING_THROW, moves.FORFEIT]] = list(b"xwf")
+_LETTERS[[moves.TAKE_OVER, moves.DECLINE]] = list(b"od")
 
 
 def viewer_game(
@@ -123,6 +127,7 @@ def _moves(rules: Rules, events: Array, codes: Array) -> tuple[list[int], str, l
     has_won = codes == moves.WINNING_THROW
     keeps = np.where(is_choice, codes // 2, 0)
     points = np.where(is_choice | has_won, packed["keep_points"][keeps, throws], events["banked"])
+    points = np.where(moves.is_offer(throws), events["turn_points"], points)
 
     at_stake = events["turn_points"] + points
     dice_left = packed["keep_dice_left"][keeps, throws]
@@ -171,7 +176,8 @@ def _mistakes(rules: Rules, events: Array, verdicts: Array, marked: Array) -> di
 
     A forfeit has a cost too, but is no mistake.
     """
-    chosen = (events["move"] < moves.MOVES) & marked[events["seat"]]
+    is_answer = np.isin(events["move"], (moves.DECLINE, moves.TAKE_OVER))
+    chosen = ((events["move"] < moves.MOVES) | is_answer) & marked[events["seat"]]
     at = np.flatnonzero(chosen & (verdicts["cost"] >= WORTH_TELLING))
     kept, letters, points = _moves(rules, events.take(at), verdicts["best_move"][at])
     costs = np.rint(10_000 * verdicts["cost"][at]).astype(int).tolist()
@@ -207,15 +213,16 @@ def _as_number(dice: Dice) -> int:
 
 @lru_cache(maxsize=1)
 def _throw_numbers() -> Array:
-    """Return the dice of every possible throw, each as one number."""
-    return np.array(list(map(_as_number, THROWS)))
+    """Return the dice of every possible throw, each as one number, and then of every offer."""
+    offers = range(moves.OFFER, moves.THROWS_AND_OFFERS)
+    return np.array([*map(_as_number, THROWS), *(moves.OFFER - offer for offer in offers)])
 
 
 @lru_cache(maxsize=8)
 def _keep_numbers(rules: Rules) -> Array:
     """Return a table in which `[throw, keep]` is the dice of that keep as one number."""
     numbers = dict(zip(THROWS, _throw_numbers().tolist()))
-    table = np.zeros((len(THROWS), MAX_KEEPS), dtype=np.int32)
+    table = np.zeros((moves.THROWS_AND_OFFERS, MAX_KEEPS), dtype=np.int32)
     for throw, keeps in enumerate(keeps_of(rules).values()):
         table[throw, : len(keeps)] = [numbers[keep.dice] for keep in keeps]
     return table

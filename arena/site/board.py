@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from arena import strategies
 from arena.errors import InputError
 from arena.game import moves
-from arena.game.bot import Bot, Move, View
+from arena.game.bot import Bot, Move, Offer, Position, View
 from arena.game.human import RefereedGame, check_seats
 from arena.game.rules import Rules
-from arena.game.story import Throw, turns_in
+from arena.game.story import Step, turns_in
 from arena.language import _
 from arena.site.players import seated
 from arena.site.rivals import shown_names
@@ -42,6 +42,10 @@ class _SolvedOptimal(Optimal):
         assert self._rules is not None
         return super().decide(dataclasses.replace(view, rules=self._rules))
 
+    def take_over(self, offer: Offer) -> bool:
+        assert self._rules is not None
+        return super().take_over(dataclasses.replace(offer, rules=self._rules))
+
 
 class Board:
     """What the people have seen of a game. A person's turn is shown once they ask to throw."""
@@ -58,7 +62,7 @@ class Board:
         self._let_bots_play()
 
     @property
-    def turns(self) -> list[list[Throw]]:
+    def turns(self) -> list[list[Step]]:
         """Return the turns that have been shown. The last one may be unfinished."""
         return turns_in(self.game.throws[: self.stored.shown])
 
@@ -84,18 +88,26 @@ class Board:
         return self.stored.shown > len(self.game.throws)
 
     @property
-    def to_move(self) -> tuple[int, View]:
+    def offer(self) -> Offer | None:
+        """Return the offer that the person to move must answer before throwing, if there is one."""
+        if self.is_over:
+            return None
+        position = self.to_move[1]
+        return position if isinstance(position, Offer) else None
+
+    @property
+    def to_move(self) -> tuple[int, Position]:
         """Return the seat that is to move, and its position.
 
         Its dice must not be shown unless `must_choose` is true.
         """
         if self.stored.shown < len(self.game.throws):
             first_unseen = self.game.throws[self.stored.shown]
-            return first_unseen.seat, first_unseen.view
-        return self.game.seat, self.game.view
+            return first_unseen.seat, first_unseen.position
+        return self.game.seat, self.game.position
 
     def throw(self) -> None:
-        if self.must_choose or self.is_over:
+        if self.must_choose or self.is_over or self.offer:
             raise InputError(_("It is not time to throw."))
         self._show_from(self.stored.shown + 1)
 
@@ -104,13 +116,24 @@ class Board:
         self._let_bots_play()
         self._show_from(self.stored.shown)
 
+    def answer(self, takes_over: bool) -> None:
+        """Answer the offer, and show the throw that follows."""
+        if not self.offer:
+            raise InputError(_("There is nothing to take over."))
+        self.game.play(moves.encode_answer(takes_over))
+        self._let_bots_play()
+        self._show_from(self.stored.shown + 1)
+
     def _let_bots_play(self) -> None:
         game = self.game
         while not game.is_over and self.stored.bots[game.seat]:
             bot = self._bot(self.stored.bots[game.seat])
-            view = game.view
+            position = game.position
             bot.rng = random.Random(self.stored.key + game.made)
-            game.play(moves.encode(view, bot.decide(view)))
+            if isinstance(position, Offer):
+                game.play(moves.encode_answer(bot.take_over(position)))
+            else:
+                game.play(moves.encode(position, bot.decide(position)))
 
     def _bot(self, name: str) -> Bot:
         if name == "Optimal" and self._solution:

@@ -17,6 +17,7 @@ _USUAL_VALUES: dict[str, tuple[Any, ...]] = {
     "straight": (0, 1000, 1500, 2000, 2500),
     "three_pairs": (0, 500, 750, 1000, 1500),
     "more_of_a_kind": ("double", "linear", "step", "flat", "none"),
+    "take_over": (False, True),
 }
 """This maps each option that a visitor can change to the values that families play by."""
 
@@ -121,6 +122,7 @@ def _labels() -> dict[str, str]:
         "straight": _("Straight 1 to 6"),
         "three_pairs": _("Three pairs"),
         "more_of_a_kind": _("Four or more alike"),
+        "take_over": _("Take over points and dice"),
     }
 
 
@@ -133,6 +135,8 @@ def _words(option: str, value: Any) -> str:
             "flat": _("1,000, 2,000 and 3,000"),
             "none": _("Nothing extra"),
         }[value]
+    if option == "take_over":
+        return _("Allowed") if value else _("Not allowed")
     if value:
         return number(value)
     return _("Nothing extra") if option in _COMBINATIONS else _("No minimum")

@@ -28,6 +28,7 @@ from arena.site.pad_forms import (
     table_of,
     turn_points,
 )
+from arena.site.pad_offers import advice_on_offer, offer_in_words
 from arena.site.pad_undoing import undoable
 from arena.site.players import (
     begin,
@@ -50,7 +51,7 @@ from arena.store.browser_games import BrowserGame
 routes = Blueprint("pad", __name__, url_prefix="/advise")
 
 MAX_ENTRIES = 3000
-_QUESTIONS = ("advise", "chances", "scores")
+_QUESTIONS = ("advise", "chances", "offer", "scores")
 _REMEMBERED_TAPS = 100
 _TAP_ID_LENGTH = 32
 _LETTERS_ACROSS = 34
@@ -60,8 +61,11 @@ _OPTIONAL_PARTS = (
     "editing",
     "question",
     "ranked",
+    "by_dice",
     "chances",
     "curve",
+    "has_unknown_offers",
+    "offer",
     "verdicts",
     "is_solving",
     "is_unsolved",
@@ -186,7 +190,7 @@ def _changed(stored: BrowserGame, pad: ScorePad, action: str, tap: str) -> Brows
 def _answer(action: str, pad: ScorePad) -> dict[str, Any]:
     """Return what to show for a form that changes nothing. Raises `NotSolvedYet`."""
     left = request.form.get("left", type=int)
-    if action not in ("advise", "chances") and left is None:
+    if action not in ("advise", "chances", "offer") and left is None:
         return {}
     visit().site.advice.count()
     solution = _solution(pad)
@@ -200,6 +204,8 @@ def _answer(action: str, pad: ScorePad) -> dict[str, Any]:
         answer: dict[str, Any] = {
             "ranked": odds.stop_advice(solution, replace(view, turn_points=points), left)
         }
+    elif action == "offer":
+        answer = advice_on_offer(pad, solution)
     elif action == "advise" and pad.must_choose:
         answer = {"ranked": worth_showing(view, odds.advice(solution, view))}
     else:
@@ -224,6 +230,7 @@ def _ending(pad: ScorePad) -> dict[str, Any]:
         "curve": [chances_at(pad, moment, solution) for moment in moments],
         "verdicts": pad_verdicts(pad, solution),
         "estimated": is_estimated(solution, len(pad.names)),
+        "has_unknown_offers": any(moment.left and not moment.left.dice for moment in moments),
     }
 
 
@@ -266,5 +273,6 @@ def _page(token: str, stored: BrowserGame, problem: str = "", **shown: Any) -> s
         }
     else:
         values |= {"view": pad.view, "keeps": keeps_for_the_page(pad.view)}
+        values["offer"] = offer_in_words(pad)
     values |= {"game": pad, "stored": stored, "token": token, "form": {}, "problem": problem}
     return page("pad.html", now.settings.name, sheet=_sheet(pad), **values | shown)

@@ -12,11 +12,13 @@ from arena.game.bot import View
 from arena.game.entries import (
     Chosen,
     Corrected,
+    Declined,
     Entry,
     FinalScores,
     ForgottenBust,
     Points,
     Scores,
+    TakenOver,
     Thrown,
 )
 from arena.game.moves import WINNING_THROW
@@ -69,10 +71,24 @@ def entry_of(action: str, pad: ScorePad) -> Entry:
         return Points(turn_points() if action == "write" else 0)
     if action in ("bank", "continue") and pad.must_choose:
         return Chosen(chosen_move(pad, bank=action == "bank"))
+    if action in ("take", "decline"):
+        return _answer_to_offer(action, pad)
     dice = form.get("dice", "")
-    if pad.must_choose or not re.fullmatch(f"[1-6]{{{pad.dice_left}}}", dice):
+    if pad.must_choose or pad.may_answer or not re.fullmatch(f"[1-6]{{{pad.dice_left}}}", dice):
         raise InputError(_("That does not fit the game as it stands."))
     return Thrown(tuple(sorted(map(int, dice))))
+
+
+def _answer_to_offer(action: str, pad: ScorePad) -> Entry:
+    """Return the form's answer. To take over, it must give the dice unless the pad knows them."""
+    if not (pad.left and pad.may_answer):
+        raise InputError(_("There is nothing to take over."))
+    if action == "decline":
+        return Declined()
+    dice = pad.left.dice or request.form.get("taken", 0, int)
+    if not 1 <= dice <= pad.rules.dice:
+        raise InputError(_("That does not fit the game as it stands."))
+    return TakenOver(dice)
 
 
 def corrected_turn(pad: ScorePad, first: int = 0) -> int:
@@ -192,7 +208,8 @@ def _doubts_of_turn(pad: ScorePad, turn: Turn) -> list[str]:
         ]
     if turn.points and not dice_left_at(rules, turn.points):
         return [_("No dice make {points} under these rules.", **details)]
-    if turn.points < RARE_TURN:
+    on_offer = turn.before.left.points if turn.before.left else 0
+    if turn.points - on_offer < RARE_TURN:
         return []
     doubts = [
         _(
@@ -206,12 +223,22 @@ def _doubts_of_turn(pad: ScorePad, turn: Turn) -> list[str]:
 
 
 def _later_losses(pad: ScorePad, before: list[Turn], after: list[Turn]) -> list[str]:
-    """Say which of the turns that follow a correction no longer count."""
+    """Say which of the turns that follow a correction no longer count, or take over other points."""
     doubts = []
     for old, new in zip(before, after):
         if new.is_void and not old.is_void:
             details = {"name": pad.names[new.seat], "points": new.points, "round": new.round}
             doubts.append(_("Then {name}’s {points} in round {round} scores nothing.", **details))
+        elif new.taken != old.taken:
+            doubts.append(
+                _(
+                    "Then {name} takes over {points} in round {round}, and not {before}.",
+                    name=pad.names[new.seat],
+                    points=new.taken,
+                    round=new.round,
+                    before=old.taken,
+                )
+            )
     if dropped := before[len(after) :]:
         turns = ", ".join(_turn_in_words(pad, turn) for turn in dropped)
         doubts.append(_("Then the game ends in round {round}.", round=pad.turns[-1].round))

@@ -2,7 +2,17 @@
 
 from collections.abc import Sequence
 
-from arena.game.entries import Chosen, Corrected, Entry, ForgottenBust, Points, Scores, Thrown
+from arena.game.entries import (
+    Chosen,
+    Corrected,
+    Declined,
+    Entry,
+    ForgottenBust,
+    Points,
+    Scores,
+    TakenOver,
+    Thrown,
+)
 from arena.game.moves import BUST
 from arena.game.score_pad import ScorePad
 from arena.game.scoring import spell
@@ -31,13 +41,17 @@ def undoable(pad: ScorePad, entries: Sequence[Entry]) -> str:
             return _("{name}’s throw of {dice}", **details)
         case Chosen() if throw := _last_throw(pad):
             return _("{name}’s choice to {move}", name=pad.names[throw.seat], move=throw.words())
+        case TakenOver() if pad.answer:
+            return _("{name}’s choice to {move}", name=pad.names[pad.seat], move=pad.answer.words())
+        case Declined():
+            return _("{name}’s choice to decline", name=pad.names[pad.seat])
         case Corrected(place):
             return _(
                 "the correction of {name}’s turn in round {round}", **_name_and_round(pad, place)
             )
         case ForgottenBust(place):
             return _("the bust put in for {name} in round {round}", **_name_and_round(pad, place))
-        case Chosen():
+        case Chosen() | TakenOver():
             return _("the last choice")
         case _:
             return _("the correction of the scores")

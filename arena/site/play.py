@@ -5,9 +5,10 @@ from typing import Any
 from flask import Blueprint, redirect, request
 
 from arena.errors import InputError
+from arena.game.bot import Offer
 from arena.game.human import RefereedGame
 from arena.game.rules import Rules
-from arena.game.story import seats_in
+from arena.game.story import describe_offer, seats_in
 from arena.language import _
 from arena.report import odds
 from arena.report.replay import result_of
@@ -96,10 +97,12 @@ def act(token: str) -> Any:
     if action == "hint":
         now.site.advice.count()
     try:
-        if action == "hint" and (board.must_choose or board.is_over):
+        if action == "hint" and (board.must_choose or board.offer or board.is_over):
             return _page(token, board, hints=_hints(board))
         if action == "throw":
             board.throw()
+        elif action in ("take", "decline"):
+            board.answer(takes_over=action == "take")
         elif action in ("bank", "continue") and board.must_choose:
             board.play(chosen_move(board.game, bank=action == "bank"))
         else:
@@ -136,6 +139,8 @@ def _hints(board: Board) -> list[dict[str, Any]]:
     if solution is None or board.is_over:
         return []
     view = board.to_move[1]
+    if isinstance(view, Offer):
+        return odds.offer_advice(solution, view)
     return worth_showing(view, odds.advice(solution, view))[:_HINTS]
 
 
@@ -155,9 +160,10 @@ def _position(board: Board) -> dict[str, Any]:
     seat, view = board.to_move
     return {
         "seat": seat,
+        "describe_offer": describe_offer,
         "view": view,
         "kept": request.form.getlist("keep", type=int),
-        "keeps": keeps_for_the_page(view) if board.must_choose else {},
+        "keeps": keeps_for_the_page(board.game.view) if board.must_choose else {},
         "can_hint": not cannot_be_estimated(board.game.rules),
     }
 

@@ -91,6 +91,52 @@ def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
         assert told == [(seat, position, byte_of(move)) for seat, position, move in played]
 
 
+TAKING_OVER = Rules(take_over=True, target=3000, entry=350)
+
+
+def cautious(seat, position):
+    return True if isinstance(position[0], int) else (0, position[1] > 200)
+
+
+@pytest.mark.parametrize(("at_an_offer", "byte"), [(True, 0), (True, 1), (False, moves.TAKE_OVER)])
+def test_a_keep_is_no_answer_to_an_offer_and_an_answer_is_no_keep(at_an_offer, byte):
+    made = in_lockstep(TAKING_OVER, 2, range(1), cautious)[0].moves_of(0)
+    opening = made[: made.index(moves.TAKE_OVER)] if at_an_offer else b""
+    referee = Referee(TAKING_OVER, 2, KEY, range(1), [opening])
+    assert moves.is_offer(referee.positions(referee.to_move)[moves.THROW, 0]) == at_an_offer
+    assert referee.play(bytes([byte])) == 1 and referee.finished
+    damaged = Records(KEY, 2, 0, opening + bytes([byte, moves.END]))
+    with pytest.raises(ArenaError, match="damaged"):
+        damaged.trace(TAKING_OVER, finished=False)
+
+
+def test_only_records_with_offers_have_a_new_version():
+    for rules, players, version in [
+        (Rules(), 2, 1),
+        (Rules(), 3, 2),
+        (TAKING_OVER, 2, 3),
+        (TAKING_OVER, 3, 4),
+    ]:
+        records = in_lockstep(rules, players, range(2), cautious)[0].records(shuffled=players > 2)
+        assert records.to_bytes()[0] == version
+        assert Records.from_bytes(records.to_bytes()) == records
+
+
+def test_a_bot_is_asked_about_offers_and_throws_apart():
+    referee = Referee(TAKING_OVER, 2, KEY, range(200))
+    mixed_calls = 0
+    while not referee.finished:
+        seats = referee.to_move % 2
+        offers, throws = (referee.positions(seats, kind) for kind in referee.kinds)
+        both = referee.positions(seats)
+        at_offer = moves.is_offer(both[moves.THROW])
+        assert np.array_equal(offers, both[:, at_offer])
+        assert np.array_equal(throws, both[:, ~at_offer])
+        mixed_calls += bool(offers.size and throws.size)
+        referee.play(np.where(at_offer, moves.DECLINE, 1).astype(np.uint8).tobytes())
+    assert mixed_calls > 5
+
+
 @pytest.mark.parametrize("wins", [True, False])
 def test_six_ones(wins):
     opening = Referee(Rules(), 2, KEY, range(300_000))

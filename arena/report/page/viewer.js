@@ -13,13 +13,13 @@
   const ICONS = { Play: playButton.querySelector("path").getAttribute("d"), Pause: "M4 3h3v10H4zM9 3h3v10H9z" };
   const points = inFigures;
   const percent = (share) => `${(100 * share).toLocaleString(document.documentElement.lang, { minimumFractionDigits: 1, maximumFractionDigits: 1 })}%`;
-  const facesOf = (number) => (number ? [...String(number)].map(Number) : []);
+  const facesOf = (number) => (number > 0 ? [...String(number)].map(Number) : []);
   // A name wraps at its brackets, underscores and dots before it wraps mid-word.
   const breakable = (name) => name.replace(/\(/g, "\n(").replace(/[_.]/g, "$&\n").split("\n").flatMap((part) => [part, make("wbr")]);
   const inOrder = new Intl.Collator("en", { numeric: true }).compare;
   let game, at, timer, naming, isNamed = false;
 
-  // A game with one object for each throw, which holds the position after its move.
+  // A game with one object for each throw or offer, which holds the position after its move.
   function unpack(packed) {
     const [cup, target, entry, hasFinalRound] = packed.rules;
     const { mistakes } = packed;
@@ -31,10 +31,12 @@
       const seat = Number(packed.seats[n]), dice = facesOf(packed.dice[n]), kept = facesOf(packed.kept[n]);
       const earlier = previous.endsTurn ? [] : [...previous.earlier, previous.kept];
       const before = previous.endsTurn ? 0 : previous.stake;
-      const stake = before + Math.max(packed.points[n], 0);
+      const offer = packed.dice[n] < 0 ? { points: packed.points[n], dice: -packed.dice[n] } : null;
+      const stake = offer && move !== "o" ? 0 : before + Math.max(packed.points[n], 0);
       const round = previous.round + Number(previous.endsTurn && seat <= previous.seat);
-      const step = { ...previous, seat, round, move, dice, kept, earlier, stake, endsTurn: move !== "t", better: null, cost: 0 };
-      step.words = narrate(move, dice, kept, before, packed.points[n], cup);
+      const step = { ...previous, seat, round, move, dice, kept, earlier, stake, offer, endsTurn: !"tod".includes(move), better: null, cost: 0 };
+      step.taken = offer ? stake : previous.endsTurn ? 0 : previous.taken;
+      step.words = offer ? narrateAnswer(move, offer) : narrate(move, dice, kept, before, packed.points[n], cup);
       const gain = { b: stake, w: stake, x: packed.points[n] }[move] ?? 0;
       step.scores = previous.scores.map((score, other) => score + (other === seat ? gain : 0));
       step.entered = previous.entered.map((has, other) => has || (other === seat && gain > 0));
@@ -44,7 +46,7 @@
       step.asked = packed.asked?.[n];
       const slip = mistakes?.at.indexOf(n) ?? -1;
       if (slip >= 0) {
-        step.better = describe(mistakes.moves[slip], dice, facesOf(mistakes.kept[slip]), before, mistakes.points[slip], cup);
+        step.better = offer ? describeAnswer(mistakes.moves[slip], offer) : describe(mistakes.moves[slip], dice, facesOf(mistakes.kept[slip]), before, mistakes.points[slip], cup);
         step.cost = mistakes.costs[slip] / 10000;
       }
       return (previous = step);
@@ -72,6 +74,23 @@
     const left = dice.length - kept.length || cup;
     const end = { t: throwing(left), b: _("bank {points}", { points: before + gained }), v: _("stop for nothing") };
     return _("keep {dice} and {then}", { dice: kept.join(" "), then: end[move] });
+  }
+
+  function describeOffer({ points, dice }) {
+    return dice === 1 ? _("{points} with 1 die", { points }) : _("{points} with {n} dice", { points, n: dice });
+  }
+
+  // An answer that was given to an offer.
+  function narrateAnswer(move, offered) {
+    if (move === "f") return _("forfeit");
+    const offer = describeOffer(offered);
+    return move === "o" ? _("past|take over {offer}", { offer }) : _("past|decline {offer}", { offer });
+  }
+
+  // An answer that could have been given, as advice.
+  function describeAnswer(move, offered) {
+    const offer = describeOffer(offered);
+    return move === "o" ? _("take over {offer}", { offer }) : _("decline {offer}", { offer });
   }
 
   const last = () => Math.max(game.throws.length - 1, 0);
@@ -194,12 +213,21 @@
   function showDice(step) {
     const left = [...step.dice];
     for (const face of step.kept) left.splice(left.indexOf(face), 1);
-    find("#left").replaceChildren(...left.map(die));
+    find("#left").replaceChildren(...(step.offer ? Array.from({ length: step.offer.dice }, unthrownDie) : left.map(die)));
+    find("#left").classList.toggle("lost", Boolean(step.offer) && step.move !== "o");
+    find("#left-label").textContent = step.offer ? _("On offer: {offer}", { offer: describeOffer(step.offer) }) : _("Left on the table");
+    find("#kept-label").textContent = step.taken ? _("{points} taken over, and kept since", { points: step.taken }) : _("Kept in this turn");
     const keeps = [...step.earlier, step.kept];
     const group = (faces) => make("span", faces === step.kept ? "keep" : "keep earlier", ...faces.map(die));
     find("#kept").replaceChildren(...keeps.filter((faces) => faces.length).map(group));
     find("#kept").style.setProperty("--count", Math.max(keeps.flat().length, 1));
     find("#kept").classList.toggle("lost", ["x", "v", "f"].includes(step.move));
+  }
+
+  function unthrownDie() {
+    const element = die(0);
+    element.ariaLabel = _("A die to throw");
+    return element;
   }
 
   function phaseOf(step) {
@@ -221,7 +249,7 @@
     if (step.asked?.now) remarks.push(make("span", "", make("b", "", "Today: "), `${step.asked.now}.`));
     if (step.asked?.printed) remarks.push(make("span", "printed", make("b", "", "It printed: "), step.asked.printed));
     if (!step.better) return remarks;
-    const title = make("b", "", _("Mistake, with {points} at stake.", { points: step.stake }), " ");
+    const title = make("b", "", step.offer ? _("Mistake.") : _("Mistake, with {points} at stake.", { points: step.stake }), " ");
     return [...remarks, make("span", "", title, _("Better: {move} (+{gain} to win).", { move: step.better, gain: percent(step.cost) }))];
   }
 

@@ -135,6 +135,11 @@ class PadDrawing {
     bank.disabled = !typed;
     bank.textContent = typed ? capitalized(_("bank {points}", { points: Number(typed) })) : _("Bank");
     this.find("[data-ask]")?.toggleAttribute("disabled", !typed);
+    // Until points are typed, the question about an offer has the place of "Stop?".
+    const askAboutOffer = this.find("[data-part=points] [value=offer]");
+    if (!askAboutOffer) return;
+    askAboutOffer.hidden = Boolean(typed);
+    this.find("[data-ask]").hidden = !typed;
   }
 
   #drawDice() {
@@ -181,6 +186,9 @@ class PadDrawing {
     const cannotForesee = this.turnsAhead === null;
     const isHeldUp = Boolean(this.queue.stop) || this.queue.isRetyping;
     if (this.isBehind) disable(":is([value=bank], [value=continue])");
+    for (const button of this.all(":is(.offering button, [value=offer])")) {
+      button.disabled = this.isBehind || isHeldUp;
+    }
     if (this.typing !== "correction") disable("[value=forgotten]");
     for (const box of this.all("[name=keep]")) box.disabled = this.isBehind;
     for (const bust of this.all("[data-part=dice] [value=bust]")) bust.disabled = cannotForesee;

@@ -138,7 +138,10 @@
     } else if (value === "bank" || value === "continue") {
       memory.changeDraft({ kept: null });
       queue.add([pair, ...typed], words, page.step);
-      rest("[value=bust]"); // It is about to take this button's place.
+      rest("[value=bust], .offering button"); // One is about to take this button's place.
+    } else if (name === "taken" || value === "take" || value === "decline") {
+      queue.add(name === "taken" ? [["action", "take"], pair] : [pair], words, page.step);
+      rest("[value=bust], [data-part=dice] [data-face]");
     } else if (value === "cancel") {
       cancel();
     } else {
@@ -178,8 +181,9 @@
     if (look && status !== 200) memory.changeDraft({ correcting: null });
     const placeOfKeys = topOfKeys();
     replaceMain(main);
-    // Dice that were tapped beyond a throw belong to no throw, if some must first be kept.
-    if (page.find("[name=keep]") && tap) memory.changeDraft({ dice: "" });
+    // Dice that were tapped beyond a throw belong to no throw, if some must first be kept, or if an
+    // offer must first be answered.
+    if (page.find(":is([name=keep], .offering)") && tap) memory.changeDraft({ dice: "" });
     // Another button may now be where the last one was.
     if (queue.stop) rest("[data-answer]");
     if (tap && actionOf(tap) === "set" && status === 200) memory.changeDraft({ edited: null });
