@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.game.compiled import compiled, inlined
-from arena.game.moves import ENTERED, GAME, THROW, TURN_POINTS
+from arena.game.moves import DECLINE, ENTERED, GAME, TAKE_OVER, THROW, TURN_POINTS, is_offer
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules
 from arena.solver import estimates
@@ -19,8 +19,11 @@ from arena.solver.lanes import (
     Scratch,
     ThrowOdds,
     fill_endings,
+    first_throws,
     new_scratch,
     seat_players,
+    stop_row,
+    stops_a_level,
     throw_odds,
     work_back,
 )
@@ -38,7 +41,7 @@ class _KeptTurns(NamedTuple):
     """`keys[slot]` says which turn that is. It holds the rows of the turn's positions from
     `ENTERED` on, and then its base plus one."""
     stops: Array
-    """`stops[slot, level]` is the chance on stopping. The void stop comes last."""
+    """`stops[slot, row]` is the chance on stopping, in the row that `stop_row` gives."""
     throws: Array
     """`throws[slot, level, dice]` is the chance on throwing."""
 
@@ -55,14 +58,31 @@ class BestMoves:
         levels = estimates.span_of(model) + model.reach
         self._turns = _KeptTurns(
             keys=np.zeros((_SLOTS, 2 * players + 2), np.int32),
-            stops=np.empty((_SLOTS, levels + 1)),
+            stops=np.empty((_SLOTS, levels * stops_a_level(rules) + 1)),
             throws=np.empty((_SLOTS, levels, rules.dice)),
         )
         self._scratch = self._new_scratch(levels=0)
 
     def __call__(self, positions: Array, moves: Array) -> None:
         """Write a move for each of the referee's positions."""
+        if not self._rules.take_over:
+            self._decide_throws(positions, moves)
+            return
+        offered = is_offer(positions[THROW])
+        after_declining, after_taking = first_throws(self._rules, positions[:, offered])
+        # Everything is decided in one call, which fills the lanes best.
+        throws = np.hstack([positions[:, ~offered], after_declining, after_taking])
+        chosen = np.empty(throws.shape[1], np.uint8)
+        chances = self._decide_throws(np.ascontiguousarray(throws), chosen)
+        decisions = len(moves) - after_taking.shape[1]
+        declining, taking = chances[decisions:].reshape(2, -1)
+        moves[~offered] = chosen[:decisions]
+        moves[offered] = np.where(taking > declining * estimates.TIE_FACTOR, TAKE_OVER, DECLINE)
+
+    def _decide_throws(self, positions: Array, moves: Array) -> Array:
+        """Write a move for each of these throws, and return the mover's chance before each."""
         queue = np.empty(len(moves), np.int64)
+        chances = np.empty(len(moves))
         while True:
             levels_needed = _decide(
                 self._model,
@@ -70,17 +90,18 @@ class BestMoves:
                 self._packed,
                 positions,
                 moves,
+                chances,
                 queue,
                 self._scratch,
                 self._turns,
             )
             if not levels_needed:
-                return
+                return chances
             self._scratch = self._new_scratch(2 * levels_needed)
 
     def _new_scratch(self, levels: int) -> Scratch:
         """Make working memory for turns of this many levels, with only the mover's chances."""
-        return new_scratch(self._players, 1, levels, self._rules.dice, np.float64)
+        return new_scratch(self._rules, self._players, 1, levels, np.float64)
 
 
 @compiled
@@ -90,14 +111,16 @@ def _decide(
     packed: Array,
     positions: Array,
     moves: Array,
+    chances: Array,
     queue: Array,
     scratch: Scratch,
     turns: _KeptTurns,
 ) -> int:
     """Write the best move for each position into `moves`, and return 0.
 
-    If the working memory `scratch` is too small, stop and return the levels that it needs. `queue`
-    is room for the positions whose turns have yet to be worked out.
+    `chances` gets the mover's chance before each throw. If the working memory `scratch` is too
+    small, stop and return the levels that it needs. `queue` is room for the positions whose turns
+    have yet to be worked out.
     """
     size = len(moves)
     waiting = 0
@@ -109,10 +132,12 @@ def _decide(
             is_kept &= turns.keys[slot, row - ENTERED] == positions[row, at]
         if is_kept:
             moves[at] = _best_move(model, odds, packed[0], positions, at, turns)
+            chances[at] = _chance_before(model, odds, positions, at, turns)
             continue
         horizon = estimates.horizon_of(model, scratch.table, entered, base)
         levels = horizon + model.reach + 1
-        if levels + 2 > scratch.stops.shape[1]:  # The bust and the void stop take two more.
+        # The bust and the void stop take two more rows.
+        if levels * odds.stops_a_level + 2 > scratch.stops.shape[1]:
             return levels
         queue[waiting] = horizon * size + at  # One number sorts by horizon, and still holds `at`.
         waiting += 1
@@ -129,6 +154,7 @@ def _decide(
             at = queue[first + lane] % size
             _keep_turn(model, positions, at, lane, scratch, turns)
             moves[at] = _best_move(model, odds, packed[0], positions, at, turns)
+            chances[at] = _chance_before(model, odds, positions, at, turns)
     return 0
 
 
@@ -161,11 +187,23 @@ def _keep_turn(
         turns.keys[slot, row - ENTERED] = positions[row, at]
     turns.keys[slot, -1] = estimates.base_of(model, positions[TURN_POINTS, at] // STEP) + 1
     turns.stops[slot, VOID_LEVEL] = scratch.stops[0, VOID_LEVEL, lane]
+    for row in range(turns.stops.shape[1] - 1):
+        turns.stops[slot, row] = scratch.stops[0, row, lane]
     for level in range(turns.throws.shape[1]):
-        turns.stops[slot, level] = scratch.stops[0, level, lane]
         for size in range(model.dice):
             place = (level * model.dice + size) * lanes + lane
             turns.throws[slot, level, size] = scratch.throws[place]
+
+
+@inlined
+def _chance_before(
+    model: Model, odds: ThrowOdds, positions: Array, at: int, turns: _KeptTurns
+) -> float:
+    """Return the mover's chance before the throw of a position whose turn is kept in its slot."""
+    stake = positions[TURN_POINTS, at] // STEP
+    level = stake - estimates.base_of(model, stake)
+    size = odds.sizes[positions[THROW, at]]
+    return float(turns.throws[positions[GAME, at] % _SLOTS, level, size])
 
 
 @inlined
@@ -182,7 +220,7 @@ def _best_move(
     for keep in range(rules.keep_count[throw]):
         level = level_before + min(rules.keep_points[keep, throw] // STEP, model.reach)
         size = rules.keep_dice_left[keep, throw] - 1
-        stopping = turns.stops[slot, level if odds.may_stop[size] else VOID_LEVEL]
+        stopping = turns.stops[slot, stop_row(odds, level, size)]
         for stops in range(2):
             value = stopping if stops else turns.throws[slot, level, size]
             rank = estimates.rank_of(value, stops == 1)

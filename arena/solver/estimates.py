@@ -17,6 +17,8 @@ of the scale.
 A turn is worked out for the points at stake plus at least two average turns, and near the end of
 the game past the target. Beyond that, a player is taken to throw at most once more. In a final
 round, the best score is taken to hold if each player who is left would fail to pass it alone.
+
+`offers` adds what a bank leaves to the next player under `take_over`.
 """
 
 import math
@@ -52,6 +54,7 @@ class Model(NamedTuple):
     penalty: int
     must_roll: bool
     final_round: bool
+    take_over: bool
     usual_turn: int
     """A usual turn is about the mean turn. Distances are measured in these."""
     reach: int
@@ -69,6 +72,10 @@ class Model(NamedTuple):
     log_odds: Any
     chases: Any
     """`chases[can draw, steps needed]` is the chance of getting those steps from a full cup."""
+    chases_by_dice: Any
+    """`chases_by_dice[can draw, steps needed, dice]` is the same from any number of dice."""
+    offer_shares: Any
+    """`offer_shares[steps, dice]` is the share of an offer's steps that it adds to a mean turn."""
     bust_costs: Any
     """`bust_costs[busts]` is what 0, 1 or 2 busts in a row cost."""
 
@@ -145,6 +152,17 @@ def closer_of(model: Model, table: Seated) -> int:
     return 0
 
 
+def first_done_of(model: Model, table: Seated) -> int:
+    """Return the first player after the mover who has no turn left, once the target is reached.
+
+    If all the opponents have one, this is the number of players.
+    """
+    closer = closer_of(model, table)
+    if closer:
+        return closer
+    return len(table.scores) if model.final_round else 1
+
+
 def prepare(model: Model, table: Seated) -> None:
     """Fill in the opponents' worths and their odds against each other. A final round needs none."""
     if closer_of(model, table):
@@ -174,13 +192,7 @@ def after_turn(
     players = len(table.scores)
     closer = closer_of(model, table)
     if closer or score >= model.target:
-        if closer:
-            first_done = closer
-        elif model.final_round:
-            first_done = players
-        else:
-            first_done = 1
-        _in_final_round(model, table, score, first_done, chances)
+        _in_final_round(model, table, score, first_done_of(model, table), chances)
         return
     worth = worth_of(model, score, busts, entered)
     against_mover = 0.0

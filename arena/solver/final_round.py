@@ -2,6 +2,7 @@
 
 Only the best score so far, and how many hold it, carry from one player to the next. So the players
 are worked out from the last one back, each for every best score that it may face.
+Under `take_over` an offer would carry too, so those rules keep their estimates.
 """
 
 from bisect import bisect_right
@@ -127,7 +128,7 @@ def _before_last_turn(
     lead = levels[:, None, None] - gap_by_case
     stops = np.where(lead > 0, ahead, np.where(lead == 0, draws, fails))
     stops[:least_bank] = fails
-    throwing, _ = work_back(rules, Endings(fails, fails, stops, horizon))
+    throwing, _ = work_back(rules, Endings(fails, fails, stops[:, None], horizon))
     return np.asarray(throwing[0, -1].T.reshape(exact_rises, len(holder_counts), -1))
 
 

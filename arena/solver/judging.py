@@ -2,6 +2,7 @@
 
 A throw's luck is the value after it, with the best reply, less the value before it. Its mean is
 zero whatever the players do. A move's cost is the best move's value less the chosen one's.
+The answer to an offer is a move too, and the next throw's luck is counted from what was chosen.
 """
 
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.game.compiled import compiled
-from arena.game.moves import FORFEIT
+from arena.game.moves import DECLINE, FORFEIT, TAKE_OVER, is_offer
 from arena.game.packed import Array, packed_rules
 from arena.game.positions import positions_in
 from arena.game.records import Trace
@@ -38,16 +39,20 @@ KINDS = (
     "threw too long",
     "void stops",
     "the endgame",
+    "declined good offers",
+    "took over bad offers",
     "forfeits",
 )
-WRONG_DICE, TOO_EARLY, TOO_LONG, VOID_STOP, ENDGAME, FORFEITED = range(len(KINDS))
+WRONG_DICE, TOO_EARLY, TOO_LONG, VOID_STOP, ENDGAME, DECLINED, TOOK_OVER, FORFEITED = range(
+    len(KINDS)
+)
 
 
 class Judgement(NamedTuple):
     """A judgement holds the luck and the mistakes of some games."""
 
     verdicts: Array
-    """There is a `VERDICT` for each throw."""
+    """There is a `VERDICT` for each throw and each offer."""
     luck: Array
     """`luck[game, seat]` is what everyone's throws added to the seat's chance."""
     costs: Array
@@ -137,17 +142,18 @@ def costs_by_kind(rules: Rules, events: Array, verdicts: Array) -> Array:
     """Split the cost of each of these mistakes among the `KINDS`, as `[mistake, kind]`.
 
     The endgame begins when an opponent's score, or the mover's with the best keep, is within a
-    tenth of the target.
+    tenth of the target. A wrong answer to an offer is of its own kind even then.
     """
     move = events["move"]
-    best_keep = packed_rules(rules)[0]["keep_points"][0, events["throw"]]
+    throw = np.where(is_offer(events["throw"]), 0, events["throw"])
+    best_keep = packed_rules(rules)[0]["keep_points"][0, throw]
     highest = np.maximum(events["rival"], events["score"] + events["turn_points"] + best_keep)
     stopped = move % 2 == 1
     is_void = stopped & (events["banked"] == 0)
     is_endgame = highest >= 0.9 * rules.target
     kind = np.select(
-        [move == FORFEIT, is_void, is_endgame, stopped],
-        [FORFEITED, VOID_STOP, ENDGAME, TOO_EARLY],
+        [move == FORFEIT, move == DECLINE, move == TAKE_OVER, is_void, is_endgame, stopped],
+        [FORFEITED, DECLINED, TOOK_OVER, VOID_STOP, ENDGAME, TOO_EARLY],
         default=TOO_LONG,
     )
     costs = np.zeros((len(events), len(KINDS)))

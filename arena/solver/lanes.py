@@ -10,25 +10,27 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.game.compiled import compiled, inlined
-from arena.game.moves import ENTERED, SCORE, TURN_POINTS
+from arena.game.moves import ENTERED, OFFER, SCORE, THROW, TURN_POINTS
 from arena.game.packed import Array
 from arena.game.rules import STEP, Rules, keeps_of
-from arena.game.scoring import MAX_KEEPS, THROWS
-from arena.solver import estimates
+from arena.game.scoring import MAX_KEEPS, THROW_NUMBER, THROWS
+from arena.solver import estimates, offers
 from arena.solver.estimates import Model, Seated
 from arena.solver.kernels import LANES
 from arena.solver.model import useful_choices
+from arena.solver.offers import USUAL_DICE_LEFT, OfferScratch
 from arena.solver.pairs import aligned, tree_of
 from arena.solver.turn import choices_of, may_stop
 from arena.solver.vectors import add_scaled, choose, lanes_for, lanes_of
 
 BUST_LEVEL, VOID_LEVEL = -2, -1
-"""The bust and the void stop have these places among the levels of `stops`."""
+"""The bust and the void stop have these rows in `stops`. `stop_row` gives those of the banks."""
 
-# Compiled code may call every function of `estimates`.
-for _function in vars(estimates).values():
-    if isinstance(_function, FunctionType) and _function.__module__ == estimates.__name__:
-        inlined(_function)
+# Compiled code may call every function of these modules.
+for _module in (estimates, offers):
+    for _function in vars(_module).values():
+        if isinstance(_function, FunctionType) and _function.__module__ == _module.__name__:
+            inlined(_function)
 
 
 class ThrowOdds(NamedTuple):
@@ -47,6 +49,8 @@ class ThrowOdds(NamedTuple):
     gains: Array
     """`gains[dice]` is the mean steps of a throw that scores."""
     may_stop: Array
+    stops_a_level: int
+    """A level has this many rows of `stops`: one, or under `take_over` one for each dice left."""
     useful: Array
     """`useful[throw, keep]` says whether the keep is one of the `useful_choices`."""
     sizes: Array
@@ -56,7 +60,7 @@ class ThrowOdds(NamedTuple):
 class Scratch(NamedTuple):
     """A scratch is the working memory for a turn in each lane.
 
-    `stops` is `[player, level, lane]`. The rest are flat: `throws` and `worth` are
+    `stops` is `[player, row, lane]`. The rest are flat: `throws` and `worth` are
     `[level, player, dice, lane]`, `means` is one such level, and `best` is `[player, depth, lane]`.
     """
 
@@ -68,14 +72,21 @@ class Scratch(NamedTuple):
     worth: Array
     best: Array
     means: Array
+    offer: OfferScratch
 
 
-def new_scratch(seats: int, players: int, levels: int, dice: int, float_type: type) -> Scratch:
+def stops_a_level(rules: Rules) -> int:
+    """Return how many different banks there are at one stake."""
+    return rules.dice if rules.take_over else 1
+
+
+def new_scratch(rules: Rules, seats: int, players: int, levels: int, float_type: type) -> Scratch:
     """Make the working memory for turns at a table of `seats`, with room for `levels` stakes.
 
     It holds the chances of the first `players` only, counted from the mover.
     """
     lanes = lanes_for(np.finfo(float_type).bits)
+    dice = rules.dice
 
     def zeros(rows: int) -> Array:
         return aligned(players * rows * lanes, float_type)
@@ -84,11 +95,14 @@ def new_scratch(seats: int, players: int, levels: int, dice: int, float_type: ty
         table=new_table(seats),
         chances=np.zeros(seats),
         horizons=np.zeros(lanes, np.int32),
-        stops=zeros(levels + 2).reshape(players, -1, lanes),
+        stops=zeros(levels * stops_a_level(rules) + 2).reshape(players, -1, lanes),
         throws=zeros(levels * dice),
         worth=zeros(levels * dice),
         best=zeros(MAX_KEEPS + 1),
         means=zeros(dice),
+        offer=OfferScratch(
+            new_table(seats), np.zeros(seats), np.zeros(seats), np.zeros(dice * seats)
+        ),
     )
 
 
@@ -115,6 +129,7 @@ def throw_odds(rules: Rules, players: int, float_type: type) -> ThrowOdds:
         win=np.array([win, np.zeros_like(win)], float_type),
         gains=choices.gains,
         may_stop=may_stop(rules),
+        stops_a_level=stops_a_level(rules),
         useful=_useful_keeps(rules),
         sizes=np.array([len(throw) - 1 for throw in THROWS]),
     )
@@ -149,6 +164,28 @@ def _for_each_player(nodes: Array, players: int, dice: int) -> Array:
     movers_parent = np.where(is_only_choice, -1, parent)
     columns = np.broadcast_arrays(movers_parent, choice, *own_offsets)
     return np.stack(columns, axis=2).reshape(-1, 5)
+
+
+def first_throws(rules: Rules, positions: Array) -> tuple[Array, Array]:
+    """Return positions that could follow offers: after declining, and after taking over.
+
+    Each has some throw of the right number of dice, and serves to ask for the chances before it.
+    """
+    throw_of_size = np.array([0, *(THROW_NUMBER[(2,) * size] for size in range(1, 7))])
+    after_declining = positions.copy(order="C")
+    after_declining[THROW] = throw_of_size[rules.dice]
+    after_declining[TURN_POINTS] = 0
+    after_taking = positions.copy(order="C")
+    after_taking[THROW] = throw_of_size[positions[THROW] - OFFER]
+    return after_declining, after_taking
+
+
+@inlined
+def stop_row(odds: ThrowOdds, level: int, size: int) -> int:
+    """Return the row of `stops` for stopping at a level. `size` is the dice left, less one."""
+    if not odds.may_stop[size]:
+        return VOID_LEVEL
+    return level * odds.stops_a_level + min(size, odds.stops_a_level - 1)
 
 
 @inlined
@@ -196,13 +233,39 @@ def fill_endings(
             end_score = score
             busts = table.busts[0]
         # A level that is not estimated repeats the one before, which at first is the void stop.
-        if not banks or (
+        is_estimated = not banks or (
             base + level >= least_bank and estimates.level_of(model, level, horizon) == level
-        ):
+        )
+        if is_estimated:
             estimates.after_turn(model, table, end_score, busts, entered or banks, chances)
-        for player in range(len(stops)):
-            stops[player, level, lane] = chances[player]
+        if banks and model.take_over:
+            _fill_banks(model, base, level, is_estimated, lane, scratch)
+        else:
+            for player in range(len(stops)):
+                stops[player, level, lane] = chances[player]
     return top
+
+
+@compiled
+def _fill_banks(
+    model: Model, base: int, level: int, is_estimated: bool, lane: int, scratch: Scratch
+) -> None:
+    """Fill a level's rows of `scratch.stops` under `take_over`, one for each number of dice left.
+
+    If the level `is_estimated`, `scratch.chances` must hold the chances if its offer is declined.
+    """
+    stops = scratch.stops
+    seats = len(scratch.chances)
+    if is_estimated:
+        offers.after_bank(model, scratch.table, base + level, scratch.chances, scratch.offer)
+    for size in range(model.dice):
+        row = level * model.dice + size
+        row_before = row - model.dice if level else VOID_LEVEL
+        for player in range(len(stops)):
+            if is_estimated:
+                stops[player, row, lane] = scratch.offer.by_dice[size * seats + player]
+            else:
+                stops[player, row, lane] = stops[player, row_before, lane]
 
 
 def _work_back(odds: ThrowOdds, furthest: int, top: int, scratch: Scratch) -> None:
@@ -244,7 +307,7 @@ def _work_back(odds: ThrowOdds, furthest: int, top: int, scratch: Scratch) -> No
 
         for size in range(dice):
             mover_at = np.uint64(start + size * width)
-            banked = min(level + odds.gains[size], top - 1)
+            banked = stop_row(odds, min(level + odds.gains[size], top - 1), USUAL_DICE_LEFT - 1)
             bust = odds.bust[size]
             safe = odds.safe[size]
             # Work out the chances on throwing. Past a lane's horizon, one more throw is banked.
@@ -259,7 +322,7 @@ def _work_back(odds: ThrowOdds, furthest: int, top: int, scratch: Scratch) -> No
                         win + bust * stops[player, BUST_LEVEL, lane] + scoring
                     )
             # Everyone gets the chance that follows from the mover's better move.
-            stop = level if odds.may_stop[size] else stops.shape[1] + VOID_LEVEL
+            stop = stop_row(odds, level, size)
             for player in range(players):
                 at = mover_at + np.uint64(player * dice * width)
                 for lane in range(lanes):

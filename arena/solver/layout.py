@@ -2,6 +2,9 @@
 
 With a final round a player may throw on past the target, and the table goes as far past it as that
 can be worthwhile: about 5,000 points under `danish`. Beyond that, luck counts as zero.
+
+The same table serves under `take_over`. A player who takes over in the final round has the banker's
+stake too, so from that far out the stake no longer changes anybody's chance.
 """
 
 from functools import lru_cache
@@ -43,6 +46,7 @@ COVERED = frozenset(
         "two_triples",
         "combinations",
         "no_score",
+        "take_over",
     }
 )
 """The exact solver accounts for these options, except that it assumes no round cap. Rules that
@@ -82,6 +86,8 @@ def lay_out(rules: Rules) -> Values:
         min_bank=min_bank,
         must_roll=rules.must_roll_hot_dice,
         final_round=rules.final_round,
+        take_over=rules.take_over,
+        has_entry=rules.entry > 0,
         longest=longest,
         depths=depths,
         offsets=np.concatenate([[0], np.cumsum(depths * target * dice)]),

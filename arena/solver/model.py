@@ -10,7 +10,7 @@ from arena.game.packed import Array
 from arena.game.rules import STEP, Rules, changed_options
 from arena.solver.estimates import Model
 from arena.solver.layout import COVERED, NotSolvable, lay_out
-from arena.solver.turn import Choice, Odds, chase, long_run, may_stop, mean_turns, odds_of
+from arena.solver.turn import Choice, Odds, chase, long_run, may_stop, mean_turns, odds_of, offer_gains
 from arena.solver.values import Values
 
 _SCALED_TARGET = 10_000
@@ -50,7 +50,7 @@ def model_of(rules: Rules, solved: Values) -> Model:
     if rules.target // STEP > solved.target:
         tempo, handicap = _tempo_and_handicap(log_odds.reshape(solved.target, -1))
     longest = max(min(solved.longest, _MAX_CHASE), solved.entry)
-    chases = solved.chases.reshape(2, -1, rules.dice)[:, : longest + 1, -1]
+    chases = solved.chases.reshape(2, -1, rules.dice)[:, : longest + 1]
     return Model(
         target=rules.target // STEP,
         dice=rules.dice,
@@ -59,6 +59,7 @@ def model_of(rules: Rules, solved: Values) -> Model:
         penalty=rules.bust_penalty // STEP,
         must_roll=rules.must_roll_hot_dice,
         final_round=rules.final_round,
+        take_over=rules.take_over,
         usual_turn=min(max(round(plan.mean_turn / STEP), 8), 60),
         reach=useful_choices(rules).odds.longest_jump,
         solved_target=solved.target,
@@ -67,9 +68,18 @@ def model_of(rules: Rules, solved: Values) -> Model:
         longest=longest,
         odds=odds,
         log_odds=log_odds,
-        chases=np.ascontiguousarray(chases).ravel(),
+        chases=np.ascontiguousarray(chases[..., -1]).ravel(),
+        chases_by_dice=np.ascontiguousarray(chases).ravel(),
+        offer_shares=_offer_shares(rules).ravel(),
         bust_costs=np.array(plan.bust_costs) / STEP,
     )
+
+
+def _offer_shares(rules: Rules) -> Array:
+    """Return the share of an offer's points that it adds to a mean turn, as `[steps, dice]`."""
+    gains = offer_gains(rules)
+    points = STEP * np.arange(len(gains)).clip(1)
+    return np.asarray(gains / points[:, None]).clip(0, 1)
 
 
 def _tempo_and_handicap(log_odds: Array) -> tuple[float, float]:

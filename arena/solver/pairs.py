@@ -3,6 +3,8 @@
 Banked scores never fall, so pairs are solved from the highest sum down. Pairs with the same sum
 are independent but for one thing: after a bust at (a, b) the opponent starts at (b, a). A few
 secant steps, each one sweep through a turn, settle those two values together.
+
+An offer under `take_over` follows a bank, so its value belongs to a pair that is solved already.
 """
 
 from collections import Counter
@@ -16,12 +18,13 @@ from arena.game.packed import Array
 from arena.game.rules import Rules
 from arena.game.scoring import MAX_KEEPS
 from arena.news import Progress, emit
-from arena.solver.kernels import LANES, fill_stops, sweep
+from arena.solver.kernels import LANES, fill_stops, settle, sweep
 from arena.solver.turn import Choice, Odds, may_stop, odds_of
-from arena.solver.values import Values
+from arena.solver.values import Values, gets_offers
 
 _TOLERANCE = 1e-9
 _MAX_SWEEPS = 400
+_NOTHING_SETTLED = np.full((6, LANES), -1.0)
 
 
 def solve_pairs(rules: Rules, values: Values, threads: int) -> None:
@@ -93,7 +96,9 @@ class _Turns:
         self._nodes, self._chances = tree_of(odds)
         self._odds = np.stack([odds.bust, odds.win, values.chases[:dice]])
         self._reach = odds.longest_jump + 1
-        self._stops = np.zeros((values.longest, LANES))
+        self._stops = np.zeros((values.longest, dice if rules.take_over else 1, LANES))
+        self._settled = np.zeros((dice, LANES))
+        self._settles = np.zeros(LANES, dtype=bool)
         self._worth = aligned(values.longest * dice * LANES)
         self._throws = aligned(len(self._worth)).reshape(-1, dice, LANES)
         self._best = aligned((MAX_KEEPS + 1) * LANES)
@@ -104,16 +109,21 @@ class _Turns:
         self._rivals = rivals
         self._edge = int((scores + self._values.depths[scores]).max())
         fill_stops(self._values, scores, rivals, self._edge + self._reach, self._stops)
+        if self._values.take_over and self._values.final_round:
+            self._settles[:] = False
+            self._settles[: len(rivals)] = [gets_offers(self._values, rival) for rival in rivals]
 
     def start_values(self, busts: Array) -> Array:
         """Return each pair's value of starting a turn, given what a bust is worth to it."""
+        lane_busts = np.resize(busts, LANES)
         sweep(
             self._nodes,
             self._chances,
             self._odds,
             self._may_stop,
             self._stops[: self._edge + self._reach],
-            np.resize(busts, LANES),
+            lane_busts,
+            self._past_the_edge(lane_busts),
             int(self._scores[0]),
             self._edge,
             self._worth,
@@ -121,6 +131,27 @@ class _Turns:
             self._best,
         )
         return np.asarray(self._throws[self._scores, -1, np.arange(len(busts))])
+
+    def _past_the_edge(self, busts: Array) -> Array:
+        """Return the values of throwing past the table's edge, as `[dice, lane]`.
+
+        They are worked out where the opponent can take over for a last turn, and are -1 elsewhere.
+        """
+        if not self._settles.any():
+            return _NOTHING_SETTLED
+        settle(
+            self._nodes,
+            self._chances,
+            self._odds,
+            self._may_stop,
+            self._stops[self._edge],
+            busts,
+            self._settled,
+            self._worth,
+            self._throws.ravel(),
+            self._best,
+        )
+        return np.where(self._settles, self._settled, -1.0)
 
     def store(self) -> None:
         """Copy the last sweep's values of throwing into the solution."""

@@ -5,20 +5,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.game.compiled import compiled, inlined
-from arena.game.moves import ENTERED, GAME, SCORE, THROW, TURN_POINTS, WINNING_THROW
+from arena.game.moves import BUST, DECLINE, ENTERED, GAME, SCORE, TAKE_OVER, THROW, TURN_POINTS, WINNING_THROW, is_offer
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules
 from arena.solver import estimates
 from arena.solver.estimates import Model, Seated
 from arena.solver.lanes import (
     BUST_LEVEL,
-    VOID_LEVEL,
     Scratch,
     ThrowOdds,
     fill_endings,
+    first_throws,
     new_scratch,
     new_table,
     seat_players,
+    stop_row,
     throw_odds,
     work_back,
 )
@@ -50,8 +51,49 @@ def price(
 ) -> Prices:
     """Price the moves made at the referee's positions, for the first `players` from the mover.
 
-    `float_type` is the type to work in. The throws of a turn must be next to each other.
+    `float_type` is the type to work in. The throws of a turn must be next to each other. An offer
+    is priced as a throw that brings no luck.
     """
+    if rules.take_over:
+        return _price_with_offers(rules, model, positions, moves, players, float_type)
+    return _price_throws(rules, model, positions, moves, players, float_type)
+
+
+def _price_with_offers(
+    rules: Rules, model: Model, positions: Array, moves: Array, players: int, float_type: type
+) -> Prices:
+    """Do the work of `price` where some positions are offers.
+
+    Each offer is replaced by two first throws, as after declining and as after taking over. What
+    those show does not matter: the chances before them are the values of the two answers.
+    """
+    offers = np.flatnonzero(is_offer(positions[THROW]))
+    after_declining, after_taking = first_throws(rules, positions[:, offers])
+    # The throw after declining has nothing at stake, so `_list_turns` begins a new turn there.
+    throws = np.insert(positions, offers, after_declining, axis=1)
+    is_original = np.insert(np.ones(len(moves), dtype=bool), offers, False)
+    declining_at = np.flatnonzero(~is_original)
+    throws[:, declining_at + 1] = after_taking
+    throw_moves = np.insert(moves, offers, BUST)
+    throw_moves[declining_at + 1] = BUST
+    priced = _price_throws(rules, model, throws, throw_moves, players, float_type)
+
+    prices = Prices(*(array[is_original] for array in priced))
+    declining = priced.before[declining_at]
+    taking = priced.before[declining_at + 1]
+    should_take = taking[:, 0] > declining[:, 0]
+    best = np.where(should_take[:, None], taking, declining)
+    prices.before[offers] = prices.thrown[offers] = best
+    prices.after[offers] = np.where((moves[offers] == TAKE_OVER)[:, None], taking, declining)
+    prices.best[offers] = prices.with_keep[offers] = best[:, 0]
+    prices.best_move[offers] = np.where(should_take, TAKE_OVER, DECLINE)
+    return prices
+
+
+def _price_throws(
+    rules: Rules, model: Model, positions: Array, moves: Array, players: int, float_type: type
+) -> Prices:
+    """Do the work of `price` where no position is an offer."""
     size = positions.shape[1]
     seats = (len(positions) - SCORE) // 2
     starts = np.empty(size + 1, np.int64)
@@ -61,7 +103,7 @@ def price(
     order = np.lexsort((hashes[:turns], horizons))
 
     levels = int(horizons.max(initial=0)) + model.reach + 1
-    scratch = new_scratch(seats, players, levels, rules.dice, float_type)
+    scratch = new_scratch(rules, seats, players, levels, float_type)
     before, thrown, after = np.empty((3, size, players))
     prices = Prices(before, thrown, after, np.empty(size), np.empty(size), np.empty(size, np.uint8))
     odds = throw_odds(rules, players, float_type)
@@ -193,7 +235,7 @@ def _price_position(
         reached = level + min(rules.keep_points[keep, throw] // STEP, model.reach)
         size = rules.keep_dice_left[keep, throw] - 1
         place = reached * level_size + size * lanes + lane
-        stop = reached if odds.may_stop[size] else VOID_LEVEL
+        stop = stop_row(odds, reached, size)
         for stops in range(2):
             value = float(scratch.stops[0, stop, lane] if stops else scratch.throws[place])
             rank = estimates.rank_of(value, stops == 1)

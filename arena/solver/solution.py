@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from numbers import Real
 
 from arena.errors import InputError
-from arena.game.bot import Move, View, check_busts
+from arena.game.bot import Move, Offer, View, check_busts
 from arena.game.moves import decode
 from arena.game.packed import Array
 from arena.game.rules import MAX_PLAYERS, STEP, Rules, is_last_turn, reaches_target
@@ -25,8 +25,8 @@ Choices = Sequence[tuple[int, int]]
 class Solution:
     """A solution gives the chances of players who each play as well as they can. A draw is shared.
 
-    They are exact in a final round, and for two players if `exact` is true. Otherwise they are
-    estimates. `is_exact` says which.
+    They are exact for two players if `exact` is true, and in a final round unless the rules have
+    `take_over`. Otherwise they are estimates. `is_exact` says which.
     """
 
     def __init__(self, rules: Rules, values: Values) -> None:
@@ -40,7 +40,9 @@ class Solution:
     def is_exact(self, scores: Iterable[int]) -> bool:
         """Whether the chances are exact when the players have these scores."""
         scores = tuple(scores)
-        return (self.exact and len(scores) == 2) or reaches_target(self.rules, max(scores))
+        if self.exact and len(scores) == 2:
+            return True
+        return not self.rules.take_over and bool(reaches_target(self.rules, max(scores)))
 
     def win_probability(self, score: int = 0, opponent_score: int = 0) -> float:
         """Return the chance of the one of two players who is about to start a turn.
@@ -54,7 +56,7 @@ class Solution:
     def win_probabilities(
         self, scores: Iterable[int], busts: Iterable[int] = ()
     ) -> tuple[float, ...]:
-        """Return each player's chance.
+        """Return each player's chance, with no offer on the table.
 
         Args:
             scores: The scores of 2 to 8 players in the order of play. The first is about to start a
@@ -69,7 +71,7 @@ class Solution:
             first = start_value(self._values, *steps)
             return first, 1 - first
         entered = steps[0] > 0 or not self.rules.entry
-        is_final = max(steps) >= self._model.target
+        is_final = not self.rules.take_over and max(steps) >= self._model.target
         throwing, _ = self._cached_turn(steps, busts, entered, 0, is_final)
         return tuple(throwing[0, -1].clip(0, 1).tolist())
 
@@ -84,6 +86,22 @@ class Solution:
             values = [1.0] * len(values)
         moves = [(decode(view, code), value) for code, value in enumerate(values)]
         return dict(sorted(moves, key=lambda pair: -estimates.rank_of(pair[1], pair[0].bank)))
+
+    def offer_values(self, offer: Offer) -> dict[bool, float]:
+        """Return the chance to win on taking over (`True`) and on declining, the better first."""
+        declining, taking = self._after_answers(offer)
+        if _is_better(taking[0], declining[0]):
+            return {True: taking[0], False: declining[0]}
+        return {False: declining[0], True: taking[0]}
+
+    def should_take_over(self, offer: Offer) -> bool:
+        """Whether taking over is better than declining."""
+        return next(iter(self.offer_values(offer)))
+
+    def chances_at_offer(self, offer: Offer) -> tuple[float, ...]:
+        """Return each player's chance in the order of play, from the one who has the offer."""
+        declining, taking = self._after_answers(offer)
+        return taking if _is_better(taking[0], declining[0]) else declining
 
     def best_turn(self) -> float:
         """Return the best mean turn in the long run, once entered. Six 1s count as points only."""
@@ -116,6 +134,25 @@ class Solution:
         view = View.of([1], turn_points, score, others, self.rules)
         throwing, stopping = self._throw_or_stop(view, dice_left)
         return stopping > throwing + 1e-7
+
+    def _after_answers(self, offer: Offer) -> list[tuple[float, ...]]:
+        """Return everyone's chance after declining an offer, and after taking over."""
+        if not self.rules.take_over:
+            raise InputError("These rules have no offers: solve rules with take_over=True.")
+        if offer.rules != self.rules:
+            raise InputError("This offer is under other rules than the solution.")
+        scores = self._steps((offer.score, *offer.opponent_scores))
+        busts = offer.busts, *offer.opponent_busts
+        answers: list[tuple[float, ...]] = []
+        for stake, dice in ((0, self.rules.dice), (offer.points // STEP, offer.dice_left)):
+            if self.exact and len(scores) == 2:
+                chance = throw_value(self._values, scores[0], scores[1], stake, dice)
+                answers.append((chance, 1 - chance))
+            else:
+                base = estimates.base_of(self._model, stake)
+                throwing, _ = self._cached_turn(scores, busts, True, base, False)
+                answers.append(tuple(throwing[stake - base, dice - 1].clip(0, 1).tolist()))
+        return answers
 
     def _throw_or_stop(self, view: View, dice_left: int) -> list[float]:
         """Return the chances on throwing and on stopping, with the view's turn points kept."""
@@ -151,7 +188,8 @@ class Solution:
         scores = score, *(opponent // STEP for opponent in view.opponent_scores)
         busts = view.busts, *view.opponent_busts
         totals = [score + points // STEP for points, _ in choices]
-        is_final = exact_final_round and max((*scores, *totals)) >= model.target
+        can_be_exact = exact_final_round and not self.rules.take_over
+        is_final = can_be_exact and max((*scores, *totals)) >= model.target
         values = []
         for points, dice_left in choices:
             reached = points // STEP
@@ -207,3 +245,8 @@ class Solution:
         if is_last_turn(self.rules, max(scores)) and not self.rules.final_round:
             raise InputError(f"An opponent has reached {target:,}, and there is no final round.")
         return tuple(int(score) // STEP for score in scores)
+
+
+def _is_better(taking: float, declining: float) -> bool:
+    """Whether taking over is the better answer. In a tie, the offer is declined."""
+    return taking > declining * estimates.TIE_FACTOR

@@ -11,7 +11,7 @@ import numpy as np
 
 from arena.game.packed import Array
 from arena.game.rules import Rules
-from arena.solver import estimates
+from arena.solver import estimates, offers
 from arena.solver.estimates import Model, Seated
 from arena.solver.model import useful_choices
 from arena.solver.turn import may_stop
@@ -27,7 +27,8 @@ class Endings:
     bust: Array
     void: Array
     stops: Array
-    """The first axis is the level of the stop: its steps at stake, counted from some base."""
+    """The first axis is the level of the stop: its steps at stake, counted from some base. The
+    second is the dice left, and has one entry where those do not matter."""
     horizon: int
     """From this level on, a player is taken to throw at most once more."""
 
@@ -54,14 +55,25 @@ def estimated_endings(
     estimates.after_turn(model, table, score, table.busts[0], entered, void)
     # A stop is void below the least bank. A level that is not estimated repeats the one before.
     stops = []
-    chances = void
+    players = len(table.scores)
+    scratch = _offer_scratch(players, model.dice)
+    by_dice = void * model.dice if model.take_over else void
     for level in range(horizon + model.reach + 1):
         if base + level >= least_bank and estimates.level_of(model, level, horizon) == level:
-            chances = void.copy()
-            estimates.after_turn(model, table, score + base + level, 0, True, chances)
-        stops.append(chances)
-    endings = np.array([bust, void, *stops])[..., None]
-    return Endings(endings[0], endings[1], endings[2:], horizon)
+            by_dice = void.copy()
+            estimates.after_turn(model, table, score + base + level, 0, True, by_dice)
+            if model.take_over:
+                offers.after_bank(model, table, base + level, by_dice, scratch)
+                by_dice = scratch.by_dice.copy()
+        stops.append(by_dice)
+    stopping = np.array(stops).reshape(len(stops), -1, players, 1)
+    return Endings(np.array(bust)[:, None], np.array(void)[:, None], stopping, horizon)
+
+
+def _offer_scratch(players: int, dice: int) -> offers.OfferScratch:
+    """Make the working memory of `offers.after_bank`, out of lists."""
+    table = Seated([0] * players, [0] * players, [0.0] * players, [0.0] * players, [0.0] * players)
+    return offers.OfferScratch(table, [0.0] * players, [0.0] * players, [0.0] * (dice * players))
 
 
 def work_back(rules: Rules, endings: Endings) -> tuple[Array, Array]:
@@ -71,13 +83,14 @@ def work_back(rules: Rules, endings: Endings) -> tuple[Array, Array]:
     bust = useful.odds.bust[:, None, None]
     win = useful.odds.win[:, None, None]
     levels = len(endings.stops)
-    stopping = np.where(may_stop(rules)[:, None, None], endings.stops[:, None], endings.void)
+    stopping = np.where(may_stop(rules)[:, None, None], endings.stops, endings.void)
     is_mover = (np.arange(len(endings.bust)) == 0)[:, None]
     without_choice = bust * endings.bust + win * is_mover
 
     # Past the horizon, a throw that scores is taken to bring its mean gain, which is then banked.
     banked = np.minimum(np.arange(levels)[:, None] + useful.gains, levels - 1)
-    throwing = without_choice + (1 - bust - win) * endings.stops[banked]
+    left = offers.USUAL_DICE_LEFT - 1 if rules.take_over else 0
+    throwing = without_choice + (1 - bust - win) * endings.stops[banked, left]
     worth = _better_for_mover(throwing, stopping)
 
     for level in reversed(range(endings.horizon)):
@@ -103,11 +116,11 @@ def _classes_of_throws(rules: Rules) -> tuple[Array, list[Array]]:
     The list has every class's first choice, then every second choice, and so on. A choice is given
     as its place in a flattened `[steps, dice left]`. Classes with more choices come first.
     """
-    offers = useful_choices(rules).odds.offers
-    ranked = sorted(offers, key=len, reverse=True)
+    classes = useful_choices(rules).odds.offers
+    ranked = sorted(classes, key=len, reverse=True)
     nth_choices = []
     for nth in range(len(ranked[0])):
         choices = [offer[nth] for offer in ranked if nth < len(offer)]
         nth_choices.append(np.array([steps * rules.dice + left for steps, left in choices]))
-    chances = np.array([offers[offer] for offer in ranked]).T.copy()
+    chances = np.array([classes[offer] for offer in ranked]).T.copy()
     return chances, nth_choices

@@ -112,6 +112,16 @@ def mean_turns(rules: Rules, least: int, bust: float = 0.0) -> Array:
     return throwing
 
 
+@lru_cache(maxsize=8)
+def offer_gains(rules: Rules) -> Array:
+    """Return the points that taking over adds to the best mean turn, as `[steps on offer, dice]`.
+
+    They are below 0 for an offer that is better declined.
+    """
+    means = mean_turns(rules, rules.min_bank, 0.0)
+    return np.asarray(means - means[0, -1])
+
+
 class LongRun(NamedTuple):
     """The long run is play for points alone, by a player who has entered and is far from 0."""
 

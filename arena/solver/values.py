@@ -7,7 +7,7 @@ opponent's, and `stake` is what the turn has gathered so far.
 
 from typing import Any, NamedTuple
 
-from arena.game.moves import BUST, FORFEIT, WINNING_THROW
+from arena.game.moves import BUST, DECLINE, FORFEIT, OFFER, TAKE_OVER, WINNING_THROW
 from arena.game.rules import STEP
 
 LUCK, COSTS, WORST = range(3)
@@ -23,6 +23,9 @@ class Values(NamedTuple):
     min_bank: int
     must_roll: bool
     final_round: bool
+    take_over: bool
+    has_entry: bool
+    """Whether a player with no score has yet to enter."""
     longest: int
     """`chases` covers at most this many steps still needed."""
     depths: Any
@@ -32,7 +35,7 @@ class Values(NamedTuple):
     chases: Any
     """`chases[can draw, steps needed, dice]` is the value of throwing in the game's last turn."""
     starts: Any
-    """`starts[score, rival]` is the value of starting a turn."""
+    """`starts[score, rival]` is the value of starting a turn with nothing taken over."""
     throws: Any
     """`throws[score][rival, steps at stake, dice]` is the value of throwing."""
 
@@ -69,10 +72,25 @@ def end_value(values: Values, score: int, rival: int) -> float:
     return 1.0 if score > rival else 0.0
 
 
+def gets_offers(values: Values, rival: int) -> bool:
+    """Whether a bank leaves an offer to an opponent with this score, if the game goes on."""
+    return values.take_over and rival < values.target and (rival > 0 or not values.has_entry)
+
+
+def bank_value(values: Values, score: int, rival: int, stake: int, dice: int) -> float:
+    """Return the value of banking with `dice` dice left. The opponent takes over if that pays."""
+    total = score + stake
+    if_declined = end_value(values, total, rival)
+    if not gets_offers(values, rival) or (total >= values.target and not values.final_round):
+        return if_declined
+    return min(if_declined, 1.0 - throw_value(values, rival, total, stake, dice))
+
+
 def stop_value(values: Values, score: int, rival: int, stake: int, dice: int) -> float:
     """Return the value of stopping with `dice` dice left, whether that banks or is void."""
-    is_void = stake < least_bank_at(values, score) or (values.must_roll and dice == values.dice)
-    return end_value(values, score if is_void else score + stake, rival)
+    if stake < least_bank_at(values, score) or (values.must_roll and dice == values.dice):
+        return end_value(values, score, rival)
+    return bank_value(values, score, rival, stake, dice)
 
 
 def in_table(values: Values, score: int, rival: int, stake: int) -> bool:
@@ -87,10 +105,11 @@ def throw_value(values: Values, score: int, rival: int, stake: int, dice: int) -
     if rival >= values.target:
         return chase_value(values, score, rival, stake, dice)
     depth = values.depths[score]
-    if stake < depth:
-        row = rival * depth + stake
+    # Where the opponent can take over for a last turn, a stake past the table's edge adds nothing.
+    if stake < depth or (values.final_round and gets_offers(values, rival)):
+        row = rival * depth + min(stake, depth - 1)
         return float(values.throws[values.offsets[score] + row * values.dice + dice - 1])
-    # Past the table's edge the game is all but won, and the player banks at the first chance.
+    # Otherwise the game is all but won there, and the player banks at the first chance.
     safe = float(values.chases[dice - 1])
     banked = end_value(values, score + stake, rival)
     bust = end_value(values, score, rival)
@@ -98,7 +117,7 @@ def throw_value(values: Values, score: int, rival: int, stake: int, dice: int) -
 
 
 def judge(values: Values, packed: Any, events: Any, verdicts: Any, sums: Any) -> None:
-    """Fill in a verdict for each throw of two-player games. This is the loop of `judging.judge`.
+    """Fill in a verdict for each throw and offer of two-player games, for `judging.judge`.
 
     `sums[LUCK, game, seat]` gets the luck of the seat's own throws. `sums[COSTS]` gets the cost of
     its moves, and `sums[WORST]` the cost of its costliest move that is no forfeit.
@@ -114,7 +133,15 @@ def judge(values: Values, packed: Any, events: Any, verdicts: Any, sums: Any) ->
         # These become the values of the best move, the best with the same keep, and the one made.
         best = -1.0
         with_keep = chosen = 0.0
-        if event.move == BUST or event.move == WINNING_THROW:
+        before = throw_value(values, score, rival, stake, event.dice)
+        if event.throw >= OFFER:
+            taking = before
+            declining = throw_value(values, score, rival, 0, values.dice)
+            best_move = TAKE_OVER if taking > declining else DECLINE
+            before = best = with_keep = max(taking, declining)  # So an offer brings no luck.
+            if event.move != FORFEIT:
+                chosen = taking if event.move == TAKE_OVER else declining
+        elif event.move == BUST or event.move == WINNING_THROW:
             best = end_value(values, score, rival) if event.move == BUST else 1.0
             with_keep = chosen = best
         else:
@@ -130,7 +157,7 @@ def judge(values: Values, packed: Any, events: Any, verdicts: Any, sums: Any) ->
                 if event.move != FORFEIT and keep == event.move // 2:
                     with_keep = better
                     chosen = stopping if event.move % 2 else throwing
-        verdict.before = throw_value(values, score, rival, stake, event.dice)
+        verdict.before = before
         verdict.value = chosen
         verdict.best_move = best_move
         verdict.cost = best - chosen
@@ -144,9 +171,16 @@ def judge(values: Values, packed: Any, events: Any, verdicts: Any, sums: Any) ->
 
 
 def fill_stops(values: Values, scores: Any, rivals: Any, top: int, stops: Any) -> None:
-    """Set `stops[total, pair]` to the value of banking up to that total, or -1 if no bank can."""
+    """Set `stops[total, dice, pair]` to the value of banking up to that total, or -1 if none can.
+
+    The dice left matter only under `take_over`. Without it, their axis has one entry.
+    """
     for pair in range(len(scores)):
         for total in range(top):
             stake = total - scores[pair]
             can_bank = stake > 0 and stake >= least_bank_at(values, scores[pair])
-            stops[total, pair] = end_value(values, total, rivals[pair]) if can_bank else -1.0
+            for size in range(stops.shape[1]):
+                value = -1.0
+                if can_bank:
+                    value = bank_value(values, scores[pair], rivals[pair], stake, size + 1)
+                stops[total, size, pair] = value
