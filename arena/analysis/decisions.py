@@ -23,7 +23,8 @@ from arena.text import suggest
 
 Columns = dict[str, Array]
 
-_THROW_TEXTS = np.array(list(map(spell, THROWS)), dtype=object)
+_THROW_TEXTS = np.full(moves.THROWS_AND_OFFERS, "", dtype=object)
+_THROW_TEXTS[: len(THROWS)] = list(map(spell, THROWS))
 
 
 def decisions_of(store: Store, run: Run, labels: Labels, bot: str | None) -> Iterator[Columns]:
@@ -70,7 +71,7 @@ def _columns(
     """Return the columns of `Results.moves` for the games in `part`, with a row for each decision.
 
     If `bot` is a bot's key, only that bot's decisions are included. The column `bot` holds each
-    bot's place in the match, and not yet its name.
+    bot's place in the match, and not yet its name. Only rules with offers have their columns.
     """
     rules = run.setup.rules
     trace = part.trace(rules)
@@ -78,6 +79,7 @@ def _columns(
     packed = packed_rules(rules)[0]
     bots = part.seats_by_bot(rotation).argsort(axis=1)[events["game"], events["seat"]]
     is_wanted = (events["move"] < moves.MOVES) | (events["move"] == moves.FORFEIT)
+    is_wanted |= moves.is_offer(events["throw"])
     if bot is not None:
         is_wanted &= bots == match.bots.index(bot)
     at = np.flatnonzero(is_wanted)
@@ -86,9 +88,9 @@ def _columns(
     deals = range(part.first_deal, part.first_deal + len(trace.games))
     games = np.array([f"{run.id}.{match.game_id(deal, rotation)}" for deal in deals], dtype=object)
     throw = events["throw"].astype(np.intp)
-    is_move = events["move"] != moves.FORFEIT
+    is_move = events["move"] < moves.MOVES
     game = events["game"].astype(np.intp)
-    # This indexes a flattened `[throw, keep]` table. A forfeit has no keep, and gets the first.
+    # This indexes a flattened `[throw, keep]` table. A row without a keep gets the first.
     keep = throw * MAX_KEEPS + events["move"] // 2 * is_move
     columns = {
         "game": games.take(game),
@@ -111,24 +113,30 @@ def _columns(
         "keep_points": packed["keep_points"].T.take(keep) * is_move,
         "dice_left": packed["keep_dice_left"].T.take(keep) * is_move,
         "bank": is_move & (events["move"] % 2 == 1),
-        "forfeit": ~is_move,
+        "forfeit": events["move"] == moves.FORFEIT,
         "won": trace.games["winners"].take(game) == 1 << events["seat"].astype(np.int32),
     }
+    is_offer = moves.is_offer(throw)
+    if rules.take_over:
+        columns |= {"offer": is_offer, "take_over": events["move"] == moves.TAKE_OVER}
     if solution:
         verdicts = judge(solution, trace).verdicts.take(at)
+        best_keep = verdicts["best_move"] // 2 * ~is_offer
         columns |= {
-            "best_keep": _keep_texts(rules).take(throw * MAX_KEEPS + verdicts["best_move"] // 2),
+            "best_keep": _keep_texts(rules).take(throw * MAX_KEEPS + best_keep),
             "best_bank": verdicts["best_move"] % 2 == 1,
             "chance": verdicts["value"].clip(0, 1).round(6),
             "cost": verdicts["cost"].clip(0, 1).round(6),
         }
+        if rules.take_over:
+            columns["best_take_over"] = verdicts["best_move"] == moves.TAKE_OVER
     return columns
 
 
 @lru_cache(maxsize=2)
 def _keep_texts(rules: Rules) -> Array:
     """Return each keep's dice as text, as `[throw, keep]`. It is empty if there is no such keep."""
-    spelt = np.full((len(THROWS), MAX_KEEPS), "", dtype=object)
+    spelt = np.full((moves.THROWS_AND_OFFERS, MAX_KEEPS), "", dtype=object)
     for throw, keeps in enumerate(keeps_of(rules).values()):
         spelt[throw, : len(keeps)] = [spell(keep.dice) for keep in keeps]
     return spelt

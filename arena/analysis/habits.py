@@ -6,7 +6,7 @@ from arena.game.compiled import compiled
 from arena.game.moves import BUST, FORFEIT, MOVES
 from arena.game.packed import Array
 from arena.game.rules import PENALTY_BUSTS, STEP
-from arena.game.state import is_last_turn, may_bank
+from arena.game.state import is_last_turn, is_offer, may_bank
 
 COUNTS = ("decisions", "turns", "busts", "banked", "turns_to_enter", "entries", "void", "sure_loss")
 DECISIONS, TURNS, BUSTS, BANKED, TURNS_TO_ENTER, ENTRIES, VOID, SURE_LOSS = range(len(COUNTS))
@@ -68,6 +68,9 @@ def count(
         banked = event.banked
         entered = event.entered > 0
         bot = _U(bots[game, seat])
+        if is_offer(throw) and move != FORFEIT:  # The answer is a decision, but no throw.
+            counts[bot, DECISIONS] += 1
+            continue
         decided = move < MOVES
         keep = _U(decided * (move >> 1))
         total = event.turn_points + rules.keep_points[keep, throw]

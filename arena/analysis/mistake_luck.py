@@ -22,6 +22,7 @@ from arena.game.moves import FORFEIT
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules
 from arena.game.scoring import THROWS, chance_of
+from arena.game.state import is_offer
 
 _STEPS = 10
 """Stakes and keeps of more steps than this are not told apart."""
@@ -89,8 +90,8 @@ def _kinds_of(rules: Rules) -> tuple[Array, Array]:
     """
     packed = packed_rules(rules)[0]
     sizes = list(map(len, THROWS))
-    steps = np.minimum(packed["keep_points"][0] // STEP, _STEPS)
-    traits = np.stack([sizes, packed["keep_dice_left"][0], steps], axis=1)
+    steps = np.minimum(packed["keep_points"][0, : len(THROWS)] // STEP, _STEPS)
+    traits = np.stack([sizes, packed["keep_dice_left"][0, : len(THROWS)], steps], axis=1)
     kinds = np.zeros(len(THROWS), _KIND)
     numbers = np.unique(traits, axis=0, return_inverse=True)[1]
     kinds["number"] = numbers
@@ -121,6 +122,8 @@ def _measure_and_learn(
         for rotation in range(len(events)):
             for at in range(start[rotation], _end_of_game(events[rotation], start[rotation], deal)):
                 event = events[rotation][at]
+                if is_offer(event.throw):
+                    continue
                 bot = bots[rotation, deal, event.seat]
                 situation = _situation(event)
                 mean = throw_costs[bot, situation, kinds[event.throw].number].mean
@@ -133,6 +136,9 @@ def _measure_and_learn(
             for at in range(stop - 1, start[rotation] - 1, -1):
                 event = events[rotation][at]
                 verdict = verdicts[rotation][at]
+                if is_offer(event.throw):
+                    cost = -verdict.cost * (event.move != FORFEIT)
+                    continue
                 bot = bots[rotation, deal, event.seat]
                 situation = _situation(event)
                 kind = kinds[event.throw]

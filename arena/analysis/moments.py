@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from arena.game.bot import Offer
 from arena.game.packed import Array
 from arena.game.positions import positions_in
 from arena.game.records import Trace
 from arena.game.rules import Rules
-from arena.game.story import describe
+from arena.game.story import describe, describe_answer
 from arena.game.views import view_at
 from arena.store.models import Example, StoredMatch
 
@@ -30,9 +31,22 @@ class Moment:
     cost: float = 0.0
 
     def example(self, rules: Rules) -> Example:
-        """Put the moment into words."""
+        """Put the moment into words. An offer has no dice, and its points are the turn's."""
         view = view_at(np.array(self.position, dtype=np.int32), rules)
         judged = self.best_move is not None
+        if isinstance(view, Offer):
+            return Example(
+                game=self.game,
+                position=repr(view),
+                dice=(),
+                turn_points=view.points,
+                score=view.score,
+                opponent_score=max(view.opponent_scores),
+                played=describe_answer(view, self.move),
+                at_stake=view.points,
+                better=describe_answer(view, self.best_move or 0) if judged else "",
+                cost=self.cost if judged else None,
+            )
         return Example(
             game=self.game,
             position=repr(view),

@@ -75,6 +75,6 @@ class Reviewer:
             given_away = self._given_away / self.games
             review.estimated = is_estimated(solution, self._players)
             review.wasted = wasted_share(self._played_out)
-            review.kinds = mistakes.by_kind(self.games, given_away, bool(faults))
+            review.kinds = mistakes.by_kind(rules, self.games, given_away, bool(faults))
             review.habits = mistakes.one_habit_a_kind().costliest(rules, _MOST_HABITS, run)
         return review

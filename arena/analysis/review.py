@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,12 @@ from arena.analysis.moments import Moment, Replay
 from arena.game import moves
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import Rules, is_last_turn
-from arena.solver.judging import ENDGAME, KINDS, NOTICEABLE, costs_by_kind
+from arena.solver.judging import DECLINED, ENDGAME, KINDS, NOTICEABLE, TOOK_OVER, costs_by_kind
 from arena.store.models import Example
 from arena.text import count
 
 
-class Pattern(NamedTuple):
+class ThrowPattern(NamedTuple):
     """What the mistakes of one habit have in common: the move as played, and the best one."""
 
     in_endgame: bool
@@ -40,10 +41,38 @@ class Pattern(NamedTuple):
         return f"{played}; better {best}"
 
 
-def _patterns(rules: Rules, events: Array, best_moves: Array, costs: Array) -> Iterator[Pattern]:
-    """Return the pattern of each mistake. `costs` is `[mistake, kind]`."""
+class OfferPattern(NamedTuple):
+    """What the wrong answers of one habit have in common: the offer's dice, and the answer."""
+
+    in_last_turn: bool
+    dice_left: int
+    took_over: bool
+
+    def __str__(self) -> str:
+        """Describe the habit, as in "declined an offer of 3 dice; better to take over"."""
+        answered = "took over" if self.took_over else "declined"
+        played = f"{answered} an offer of {count(self.dice_left, 'die')}"
+        if self.in_last_turn:
+            played += " in its last turn"
+        return f"{played}; better to {'decline' if self.took_over else 'take over'}"
+
+
+Pattern = ThrowPattern | OfferPattern
+
+
+def _offer_patterns(rules: Rules, events: Array) -> Iterator[Pattern]:
+    """Return the pattern of each wrong answer to an offer."""
+    in_last_turn = is_last_turn(rules, events["rival"])
+    took_over = events["move"] == moves.TAKE_OVER
+    return map(OfferPattern, in_last_turn.tolist(), events["dice"].tolist(), took_over.tolist())
+
+
+def _throw_patterns(
+    rules: Rules, events: Array, best_moves: Array, costs: Array
+) -> Iterator[Pattern]:
+    """Return the pattern of each mistake at a throw. `costs` is `[mistake, kind]`."""
     dice_left = packed_rules(rules)[0]["keep_dice_left"]
-    columns = [  # They are in the order of the fields of `Pattern`.
+    columns = [  # They are in the order of the fields of `ThrowPattern`.
         costs[:, ENDGAME] > 0,
         is_last_turn(rules, events["rival"]),
         dice_left[events["move"] // 2, events["throw"]],
@@ -51,7 +80,7 @@ def _patterns(rules: Rules, events: Array, best_moves: Array, costs: Array) -> I
         dice_left[best_moves // 2, events["throw"]],
         best_moves % 2 == 1,
     ]
-    return map(Pattern._make, zip(*(column.tolist() for column in columns)))
+    return map(ThrowPattern._make, zip(*(column.tolist() for column in columns)))
 
 
 @dataclass
@@ -79,10 +108,17 @@ class Mistakes:
         places = np.flatnonzero(is_by_bot & (verdicts["cost"] > NOTICEABLE))
         costs = costs_by_kind(rules, events[places], verdicts[places])
         self.costs += costs.sum(axis=0)
-        is_move = events["move"][places] != moves.FORFEIT  # A forfeit has a cost, but is no habit.
-        places = places[is_move]
-        costs = costs[is_move]
-        patterns = _patterns(rules, events[places], verdicts["best_move"][places], costs)
+        # A forfeit has a cost, but is no habit.
+        is_keep = events["move"][places] < moves.MOVES
+        is_answer = np.isin(events["move"][places], (moves.DECLINE, moves.TAKE_OVER))
+        throws = places[is_keep]
+        best_moves = verdicts["best_move"][throws]
+        patterns = chain(
+            _throw_patterns(rules, events[throws], best_moves, costs[is_keep]),
+            _offer_patterns(rules, events[places[is_answer]]),
+        )
+        places = np.concatenate([throws, places[is_answer]])
+        costs = np.concatenate([costs[is_keep], costs[is_answer]])
         for at, pattern, kind_costs in zip(places.tolist(), patterns, costs):
             if pattern not in self.habits:
                 kind = KINDS[kind_costs.argmax()]
@@ -98,13 +134,18 @@ class Mistakes:
             known.times += habit.times
             known.total += habit.total
 
-    def by_kind(self, games: int, given_away: float, has_faults: bool) -> dict[str, float]:
+    def by_kind(
+        self, rules: Rules, games: int, given_away: float, has_faults: bool
+    ) -> dict[str, float]:
         """Return what each of `KINDS` costs in a mean game.
 
-        `given_away` is the whole cost in a mean game. Forfeits are listed only with `has_faults`.
+        `given_away` is the whole cost in a mean game. Forfeits are listed only with `has_faults`,
+        and wrong answers to offers only if the rules have offers.
         """
         kinds = dict(zip(KINDS, (self.costs / games).tolist()))
         del kinds["forfeits"]
+        if not rules.take_over:
+            del kinds[KINDS[DECLINED]], kinds[KINDS[TOOK_OVER]]
         if has_faults:
             # Forfeits get the rest, as a game that the bot never came to has no move to judge.
             kinds["forfeits"] = max(given_away - sum(kinds.values()), 0)

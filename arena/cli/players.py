@@ -1,7 +1,7 @@
 """Commands for players: the rules, and the right move under them."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +10,12 @@ import click
 from arena.cli import options
 from arena.errors import InputError
 from arena.files import shown
-from arena.game.bot import View
+from arena.game.bot import Offer, View
 from arena.game.reachable import check_reachable, check_scores
+from arena.game.rules import STEP, Rules, least_bank, may_bank
 from arena.language import LANGUAGES, speaking
 from arena.news import note
+from arena.text import count
 
 if TYPE_CHECKING:
     from arena.config.settings import Settings
@@ -82,7 +84,7 @@ def rules(
 @options.players
 @options.output()
 def solve(named: str | None, setting: str | None, players: str | None, output: str) -> None:
-    """Solve the game, and print when to bank."""
+    """Solve the game, and print when to bank, and under take_over when to take over."""
     from arena.report import odds
     from arena.solver import cache
     from arena.solver.round_cap import refuse_low_cap
@@ -104,7 +106,13 @@ def solve(named: str | None, setting: str | None, players: str | None, output: s
     type=options.WHOLE,
     help="In place of DICE: stop, or throw so many?",
 )
-@click.option("--score", type=options.WHOLE, default=0, help="Your banked score.")
+@click.option(
+    "--offer",
+    "is_offer",
+    is_flag=True,
+    help="--turn and --dice-left are on offer: take over? Scores that you leave out are level.",
+)
+@click.option("--score", type=options.WHOLE, help="Your banked score. Default: 0.")
 @click.option(
     "--opponent",
     type=options.WHOLE,
@@ -122,7 +130,8 @@ def advise(
     dice: tuple[str, ...],
     turn: int,
     left: int | None,
-    score: int,
+    is_offer: bool,
+    score: int | None,
     opponent: tuple[int, ...],
     setting: str | None,
     output: str,
@@ -131,12 +140,16 @@ def advise(
     """Show every legal move for a throw, with its chance to win.
 
     With 350 in hand and 3 dice left, ask whether to stop: arena advise --turn 350 --dice-left 3
+
+    Under take_over, ask about an offer: arena advise --offer --turn 600 --dice-left 3
     """
     from arena.config.file import read_settings
     from arena.report import odds
     from arena.solver import cache
     from arena.solver.round_cap import refuse_low_cap
 
+    if is_offer and (dice or left is None):
+        raise InputError("--offer takes no dice. Give what is on offer as --turn and --dice-left.")
     if bool(dice) == (left is not None):
         message = "Give the dice that you threw or --dice-left, and not both."
         if dice and opponent:
@@ -144,6 +157,8 @@ def advise(
         raise InputError(message)
     faces = _read_faces(dice) if dice else [1]  # A view needs dice, even with --dice-left.
     settings = read_settings(setting)
+    if is_offer:
+        settings = replace(settings, rules=_rules_with_offers(settings.rules, setting))
     if any(penalties.values()) and not settings.rules.bust_penalty:
         raise InputError("--busts, --opponent-busts and --entered need rules with a bust_penalty.")
     if opponent and settings.players not in (2, 1 + len(opponent)):
@@ -151,6 +166,9 @@ def advise(
             f"Warning: {setting} seats {settings.players}; this is for {1 + len(opponent)} players."
         )
     opponents = opponent or (0,) * (settings.players - 1)
+    if is_offer:
+        score, opponents = _scores_at_offer(settings, turn, score, opponent)
+    score = score or 0
     view = View.of(faces, turn, score, opponents, settings.rules, **penalties)
     if left is not None and not (turn and 1 <= left <= view.rules.dice):
         raise InputError(f"--dice-left is 1 to {view.rules.dice}, and needs the points as --turn.")
@@ -158,15 +176,72 @@ def advise(
         check_reachable(view)
     else:
         check_scores(view)
+    offer = _offer_in(view, left) if is_offer and left else None
     if dice and odds.why_no_advice(view):
         options.show(output, [], lambda: odds.why_no_advice(view))
         return
     refuse_low_cap(view.rules)
     solution = cache.solve(view.rules, estimate=True)
-    ranked = odds.stop_advice(solution, view, left) if left else odds.advice(solution, view)
+    if offer:
+        ranked = odds.offer_advice(solution, offer)
+    elif left:
+        ranked = odds.stop_advice(solution, view, left)
+    else:
+        ranked = odds.advice(solution, view)
     if output == "table":
         note(odds.position_line(view))
     options.show(output, ranked, lambda: odds.advice_text(ranked))
+
+
+def _rules_with_offers(rules: Rules, setting: str | None) -> Rules:
+    """Return the rules for advice on an offer. If none were named, `take_over` is turned on."""
+    if rules.take_over:
+        return rules
+    if setting:
+        raise InputError(f"--offer needs rules with take_over, and {setting} has no offers.")
+    note("These are the usual rules, with take_over. Name others with --rules.")
+    return replace(rules, take_over=True)
+
+
+def _scores_at_offer(
+    settings: "Settings", offered: int, score: int | None, opponents: tuple[int, ...]
+) -> tuple[int, tuple[int, ...]]:
+    """Return the player's score and the opponents' at an offer, filling in those not given.
+
+    They cannot be 0, since a bank has been made and the player has entered. So they are level with
+    the best score given, or else at a quarter of the target, as in the charts.
+    """
+    rules = settings.rules
+    given = opponents if score is None else (score, *opponents)
+    level = max(given, default=rules.target // 4 // STEP * STEP)
+    level = max(level, least_bank(rules, entered=False), offered)
+    if score is None:
+        score = min(level, rules.target - STEP)
+    return score, opponents or (level,) * (settings.players - 1)
+
+
+def _offer_in(view: View, dice_left: int) -> Offer:
+    """Return the offer of the view's turn points. Raise `InputError` if it cannot arise."""
+    rules = view.rules
+    points = view.turn_points
+    if not view.entered:
+        raise InputError("Only a player who has entered gets an offer. Give your --score.")
+    if not may_bank(rules, True, points, dice_left):
+        raise InputError(f"Nobody may bank {points:,} with {count(dice_left, 'die')} left.")
+    if points > max(view.opponent_scores):
+        raise InputError(
+            f"No opponent has the {points:,} points that are on offer. "
+            "Give the banker's score, with those points in it, as the last --opponent."
+        )
+    return Offer.of(
+        points,
+        dice_left,
+        view.score,
+        view.opponent_scores,
+        rules,
+        busts=view.busts,
+        opponent_busts=view.opponent_busts,
+    )
 
 
 def _read_faces(dice: tuple[str, ...]) -> list[int]:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from arena.game import moves
-from arena.game.bot import Move, View
-from arena.game.rules import STEP, least_bank
+from arena.game.bot import Move, Offer, View
+from arena.game.rules import STEP, Rules, least_bank
 from arena.game.scoring import SIX_ONES, Keep
-from arena.game.story import describe, describe_end
+from arena.game.story import describe, describe_answer, describe_end
 from arena.language import _, number
 from arena.report import tables
 from arena.solver.estimates import rank_of
@@ -36,55 +36,122 @@ def bank_from(solution: Solution, dice_left: int, score: int, rivals: list[int])
     return None
 
 
+def bank_up_to(
+    solution: Solution, least: int, dice_left: int, score: int, rivals: list[int]
+) -> int | None:
+    """Return the most points at which to bank, counting up from `least`, at which that is right.
+
+    Under `take_over`, a large bank can leave so good an offer that throwing on is better again.
+    Return None if that does not happen before the last quarter of the game.
+    """
+    for stake in range(
+        least + STEP, min(quarters_of_target(solution, 3) - score, _MAX_STAKE), STEP
+    ):
+        if not banks(solution, stake, dice_left, score, rivals):
+            return stake - STEP
+    return None
+
+
+def take_over_from(solution: Solution, dice_left: int, score: int, rivals: list[int]) -> int | None:
+    """Return the fewest points at which to take over, or None if that is past the target."""
+    rules = solution.rules
+    for points in range(max(rules.min_bank, STEP), min(rules.target, _MAX_STAKE), STEP):
+        if solution.should_take_over(Offer.of(points, dice_left, score, rivals, rules)):
+            return points
+    return None
+
+
 def quarters_of_target(solution: Solution, quarters: int) -> int:
     """Return the score that is so many quarters of the way to the target, rounded down."""
     points = solution.rules.target * quarters // 4
     return points // STEP * STEP
 
 
-def banking_chart(solution: Solution, players: int) -> list[dict[str, Any]]:
-    """Work out when to bank in a few situations, with all the opponents on one score."""
+def _situations(solution: Solution) -> dict[str, tuple[int, int]]:
+    """Return the situations of a chart, each with the player's score and the opponents'."""
     quarter = quarters_of_target(solution, 1)
     half = quarters_of_target(solution, 2)
     three_quarters = quarters_of_target(solution, 3)
-    situations = {
+    return {
         _("First turn"): (0, 0),
         _("Far behind"): (quarter, three_quarters),
         _("Behind"): (quarter, half),
         _("Level"): (quarter, quarter),
         _("Ahead"): (half, quarter),
     }
+
+
+def banking_chart(solution: Solution, players: int) -> list[dict[str, Any]]:
+    """Work out when to bank in a few situations, with all the opponents on one score."""
     chart = []
-    for name, (score, rival) in situations.items():
+    for name, (score, rival) in _situations(solution).items():
         rivals = [rival] * (players - 1)
         thresholds = {
             str(dice_left): bank_from(solution, dice_left, score, rivals)
             for dice_left in range(1, solution.rules.dice + 1)
         }
+        row = {"situation": name, "score": score, "opponent_score": rival, "bank_from": thresholds}
+        if solution.rules.take_over:
+            row["bank_up_to"] = {
+                dice_left: least and bank_up_to(solution, least, int(dice_left), score, rivals)
+                for dice_left, least in thresholds.items()
+            }
+        chart.append(row)
+    return chart
+
+
+def take_over_chart(solution: Solution, players: int) -> list[dict[str, Any]]:
+    """Work out when to take over, in the situations of the banking chart after the first turn."""
+    rules = solution.rules
+    most_dice = rules.dice - 1 if rules.must_roll_hot_dice else rules.dice
+    chart = []
+    for name, (score, rival) in list(_situations(solution).items())[1:]:
+        rivals = [rival] * (players - 1)
+        thresholds = {
+            str(dice_left): take_over_from(solution, dice_left, score, rivals)
+            for dice_left in range(1, most_dice + 1)
+        }
         chart.append(
-            {"situation": name, "score": score, "opponent_score": rival, "bank_from": thresholds}
+            {
+                "situation": name,
+                "score": score,
+                "opponent_score": rival,
+                "take_over_from": thresholds,
+            }
         )
     return chart
 
 
-def chart_cells(chart: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
-    """Return the headers and the rows of a banking chart, as text."""
+def chart_cells(chart: list[dict[str, Any]], rules: Rules) -> tuple[list[str], list[list[str]]]:
+    """Return the headers and the rows of a banking chart or a take-over chart, as text."""
+    key = "bank_from" if "bank_from" in chart[0] else "take_over_from"
     rows = []
     for situation in chart:
         scores = [number(situation["score"]), number(situation["opponent_score"])]
-        thresholds = [
-            number(points) if points else _("never") for points in situation["bank_from"].values()
-        ]
+        limits = situation.get("bank_up_to", {})
+        thresholds = [_cell(least, limits.get(dice)) for dice, least in situation[key].items()]
         rows.append([situation["situation"], *scores, *thresholds])
-    all_dice = len(chart[0]["bank_from"])
-    some_dice = [_("{n} dice", n=dice_left) for dice_left in range(2, all_dice)]
-    return ["", _("You"), _("They"), _("1 die"), *some_dice, _("hot dice")], rows
+    some_dice = [_("{n} dice", n=dice_left) for dice_left in range(2, rules.dice)]
+    dice = [_("1 die"), *some_dice, _("hot dice")][: len(chart[0][key])]
+    return ["", _("You"), _("They"), *dice], rows
+
+
+def _cell(least: int | None, most: int | None) -> str:
+    """Return the text of a chart's cell: from how many points, and perhaps up to how many."""
+    if not least:
+        return _("never")
+    return f"{number(least)}–{number(most)}" if most else number(least)
+
+
+def has_ranges(chart: list[dict[str, Any]]) -> bool:
+    """Whether a banking chart has a cell that gives an upper limit too."""
+    return any(any(situation.get("bank_up_to", {}).values()) for situation in chart)
 
 
 def overview(solution: Solution, players: int) -> dict[str, Any]:
     """Return what the solution says of the game as a whole, as plain data."""
     head_start = solution.fair_head_start()
-    return {
+    facts = {
         "first_player_wins": round(solution.win_probability(), 6),
         "fair_head_start": head_start,
         "first_player_wins_with_head_start": round(solution.win_probability(0, head_start), 6),
@@ -94,6 +161,9 @@ def overview(solution: Solution, players: int) -> dict[str, Any]:
         "chances": [round(chance, 6) for chance in solution.win_probabilities([0] * players)],
         "estimated": not solution.is_exact([0] * players),
     }
+    if solution.rules.take_over:
+        facts["take_over_chart"] = take_over_chart(solution, players)
+    return facts
 
 
 def overview_text(solution: Solution, facts: dict[str, Any]) -> str:
@@ -101,17 +171,31 @@ def overview_text(solution: Solution, facts: dict[str, Any]) -> str:
     lines = _first_player_lines(solution, facts)
     if facts["estimated"]:
         lines.append("The chances and the chart are estimates.")
-    headers, rows = chart_cells(facts["chart"])
+    rules = solution.rules
+    afresh = ", with nothing taken over" if rules.take_over else ""
     lines += [
-        f"The best mean turn is {facts['best_turn']:,.1f} points.",
+        f"The best mean turn is {facts['best_turn']:,.1f} points{afresh}.",
         "",
         "Bank when the turn holds at least this much, by the dice that you would throw next:",
         "",
-        tables.plain(headers, rows, "l" + "r" * (len(headers) - 1)),
-        "",
-        "Near the end the chart is too coarse: ask `arena advise`.",
+        _chart_text(facts["chart"], rules),
     ]
+    if has_ranges(facts["chart"]):
+        lines += ["", "Above a range, throw on: a bank would leave too good an offer."]
+    if rules.take_over:
+        lines += [
+            "",
+            "Take over when at least this much is on offer, by the dice that you would throw:",
+            "",
+            _chart_text(facts["take_over_chart"], rules),
+        ]
+    lines += ["", "Near the end the chart is too coarse: ask `arena advise`."]
     return "\n".join(lines)
+
+
+def _chart_text(chart: list[dict[str, Any]], rules: Rules) -> str:
+    headers, rows = chart_cells(chart, rules)
+    return tables.plain(headers, rows, "l" + "r" * (len(headers) - 1))
 
 
 def _first_player_lines(solution: Solution, facts: dict[str, Any]) -> list[str]:
@@ -166,13 +250,27 @@ def stop_advice(solution: Solution, view: View, dice_left: int) -> list[dict[str
     return [throw_on, stop]
 
 
-def position_line(view: View) -> str:
+def offer_advice(solution: Solution, offer: Offer) -> list[dict[str, Any]]:
+    """Rate taking over and declining, the better first."""
+    is_estimated = not solution.is_exact((offer.score, *offer.opponent_scores))
+    return [
+        {
+            "take_over": takes_over,
+            "move": describe_answer(offer, moves.encode_answer(takes_over)),
+            "win_probability": round(chance, 6),
+            "estimated": is_estimated,
+        }
+        for takes_over, chance in solution.offer_values(offer).items()
+    ]
+
+
+def position_line(view: View | Offer) -> str:
     """Describe the position that the advice takes for granted."""
     others = " and ".join(f"{score:,}" for score in view.opponent_scores)
     line = f"You have {view.score:,} points, against {others}."
     if view.last_turn:
         line += " It is your last turn."
-    if not view.entered:
+    if isinstance(view, View) and not view.entered:
         line += f" You have not entered, so a bank takes {least_bank(view.rules, False):,}."
     return line
 

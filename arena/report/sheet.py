@@ -1,7 +1,7 @@
 """The sheet is one page to print for the family table. It says what scores, and when to bank."""
 
 from arena.game.rules import Rules
-from arena.report.odds import banking_chart, chart_cells
+from arena.report.odds import banking_chart, chart_cells, has_ranges, take_over_chart
 from arena.report.templates import render
 from arena.solver.cache import solution_to_show
 from arena.solver.solution import Solution
@@ -21,15 +21,23 @@ def site_sheet(
 
 def _sheet(rules: Rules, players: int, solution: Solution | None, **values: object) -> str:
     chart = None
+    offers_chart = None
+    shows_ranges = False
     estimated = False
     if solution:
-        chart = chart_cells(banking_chart(solution, players))
+        banking = banking_chart(solution, players)
+        chart = chart_cells(banking, rules)
+        shows_ranges = has_ranges(banking)
+        if rules.take_over:
+            offers_chart = chart_cells(take_over_chart(solution, players), rules)
         estimated = not solution.is_exact([0] * players)
     return render(
         "sheet.html",
         rules=rules,
         players=players,
         chart=chart,
+        offers_chart=offers_chart,
+        shows_ranges=shows_ranges,
         estimated=estimated,
         **values,
     )

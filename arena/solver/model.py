@@ -10,7 +10,16 @@ from arena.game.packed import Array
 from arena.game.rules import STEP, Rules, changed_options
 from arena.solver.estimates import Model
 from arena.solver.layout import COVERED, NotSolvable, lay_out
-from arena.solver.turn import Choice, Odds, chase, long_run, may_stop, mean_turns, odds_of, offer_gains
+from arena.solver.turn import (
+    Choice,
+    Odds,
+    chase,
+    long_run,
+    may_stop,
+    mean_turns,
+    odds_of,
+    offer_gains,
+)
 from arena.solver.values import Values
 
 _SCALED_TARGET = 10_000

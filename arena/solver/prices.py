@@ -5,7 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.game.compiled import compiled, inlined
-from arena.game.moves import BUST, DECLINE, ENTERED, GAME, SCORE, TAKE_OVER, THROW, TURN_POINTS, WINNING_THROW, is_offer
+from arena.game.moves import (
+    BUST,
+    DECLINE,
+    ENTERED,
+    GAME,
+    SCORE,
+    TAKE_OVER,
+    THROW,
+    TURN_POINTS,
+    WINNING_THROW,
+    is_offer,
+)
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules
 from arena.solver import estimates

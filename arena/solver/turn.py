@@ -19,6 +19,7 @@ Choice = tuple[int, int]
 
 _MAX_STEPS = 25_000
 """The table of `mean_turns` has at most this many rows."""
+_HOPELESS_STEPS = 400
 
 
 class Odds(NamedTuple):
@@ -157,6 +158,12 @@ def best_means(rules: Rules, entered: bool) -> Array:
     bust_costs = long_run(rules).bust_costs if rules.bust_penalty else (0.0,)
     least = least_bank(rules, entered)
     return np.stack([mean_turns(rules, least, -cost) for cost in bust_costs])
+
+
+@lru_cache(maxsize=8)
+def last_turn_chances(rules: Rules) -> Array:
+    """Return a table of `chase` without draws, for any gap that one may hope to close."""
+    return chase(rules, _HOPELESS_STEPS, can_draw=False)
 
 
 def chase(rules: Rules, longest: int, can_draw: bool) -> Array:

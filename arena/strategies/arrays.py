@@ -29,8 +29,9 @@ from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules, keeps_of
 from arena.game.state import is_last_turn, is_offer, may_bank
 from arena.solver.cache import solve
+from arena.solver.estimates import TIE_FACTOR
 from arena.solver.kernels import stop_value, throw_value
-from arena.solver.turn import best_means
+from arena.solver.turn import best_means, last_turn_chances
 from arena.solver.values import Values
 from arena.strategies.folk import Threshold, smallest_keep
 from arena.strategies.solved import cannot_be_estimated
@@ -65,7 +66,9 @@ def array_player(
     if name == "Grandma":
         return partial(_grandma, packed, _fewest_with_all_ones(rules))
     if name == "MaxScore" or cannot_be_estimated(rules):
-        return partial(_max_score, packed, best_means(rules, False), best_means(rules, True))
+        means = best_means(rules, False), best_means(rules, True)
+        chances = last_turn_chances(rules) if rules.take_over else np.zeros((0, rules.dice))
+        return partial(_max_score, packed, *means, chances)
     solution = solve(rules, estimate=True)
     if solution.exact and players == 2:
         return partial(_optimal, packed, solution._arrays)
@@ -216,15 +219,41 @@ def _grandma(packed: Array, smallest: Array, positions: Array, moves: Array) -> 
         moves[at] = stop if stop or left == rules.dice else 2 * little
 
 
+@inlined
+def _max_score_takes_over(
+    rules: Any, means: Array, chances: Array, positions: Array, at: int
+) -> Any:
+    """Whether `MaxScore` takes over the offer in the position `at`."""
+    steps = positions[TURN_POINTS, at] // STEP
+    size = positions[THROW, at] - OFFER - 1
+    rival = _best_opponent(positions, at)
+    if is_last_turn(rules, rival):
+        needed = (rival - positions[SCORE, at]) // STEP + 1
+        needed_with_offer = min(max(needed - steps, 0), len(chances) - 1)
+        return chances[needed_with_offer, size] > chances[min(needed, len(chances) - 1), -1]
+    return means[min(steps, len(means) - 1), size] > means[0, -1]
+
+
 @compiled
 def _max_score(
-    packed: Array, means_before: Array, means_after: Array, positions: Array, moves: Array
+    packed: Array,
+    means_before: Array,
+    means_after: Array,
+    chances: Array,
+    positions: Array,
+    moves: Array,
 ) -> None:
-    """Decide for `MaxScore`, with the tables of `best_means` for before and after entering."""
+    """Decide for `MaxScore`, with the tables of `best_means` for before and after entering.
+
+    `chances` is the table of `last_turn_chances`, which only offers need.
+    """
     rules = packed[0]
     for at in range(len(moves)):
         table = positions[BUSTS, at] + 1 if rules.bust_penalty and positions[SCORE, at] else 0
         means = means_after[table] if positions[ENTERED, at] else means_before[table]
+        if is_offer(positions[THROW, at]):
+            moves[at] = _answer(_max_score_takes_over(rules, means, chances, positions, at))
+            continue
         keep_to_throw = 0
         best_mean = -np.inf
         keep_to_bank = -1
@@ -252,6 +281,12 @@ def _optimal(packed: Array, values: Values, positions: Array, moves: Array) -> N
     for at in range(len(moves)):
         score = positions[SCORE, at] // STEP
         rival = _best_opponent(positions, at) // STEP
+        if is_offer(positions[THROW, at]):
+            stake = positions[TURN_POINTS, at] // STEP
+            taking = throw_value(values, score, rival, stake, positions[THROW, at] - OFFER)
+            declining = throw_value(values, score, rival, 0, rules.dice)
+            moves[at] = _answer(taking > declining * TIE_FACTOR)
+            continue
         best = -1.0
         for keep in range(rules.keep_count[positions[THROW, at]]):
             total, left, allowed = _after_keep(rules, positions, at, keep)

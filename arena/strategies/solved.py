@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from arena.game.bot import Bot, Move, View
+from arena.game.bot import Bot, Move, Offer, View
 from arena.game.moves import decode
 from arena.game.rules import STEP, Rules
 from arena.solver.estimates import TIE_FACTOR, rank_of
@@ -22,6 +22,8 @@ class MaxScore(Bot):
     @classmethod
     def load(cls, rules: Rules) -> None:
         _mean_turns(rules)
+        if rules.take_over:
+            _last_turn_chances(rules)
 
     def decide(self, view: View) -> Move:
         if view.rules is not self._rules:
@@ -43,6 +45,19 @@ class MaxScore(Bot):
             if move.bank:
                 return move
         return Move(keep_to_throw)
+
+    def take_over(self, offer: Offer) -> bool:
+        """Take over if that raises the turn's mean, or in the last turn the chance to lead."""
+        steps = offer.points // STEP
+        if offer.last_turn:
+            chances = _last_turn_chances(offer.rules)
+            needed = (max(offer.opponent_scores) - offer.score) // STEP + 1
+            needed_with_offer = min(max(needed - steps, 0), len(chances) - 1)
+            fresh_chance = chances[min(needed, len(chances) - 1)][-1]
+            return chances[needed_with_offer][offer.dice_left - 1] > fresh_chance
+        table = offer.busts + 1 if offer.rules.bust_penalty and offer.score else 0
+        means = _mean_turns(offer.rules)[True][table]
+        return means[min(steps, len(means) - 1)][offer.dice_left - 1] > means[0][-1]
 
 
 class Optimal(Bot):
@@ -79,6 +94,13 @@ class Optimal(Bot):
             return Move(keep)
         return Move(keep, best % 2 == 1)
 
+    def take_over(self, offer: Offer) -> bool:
+        """Take over if that gives the better chance to win."""
+        solution = None if cannot_be_estimated(offer.rules) else _solution(offer.rules)
+        if solution is None:
+            return MaxScore().take_over(offer)
+        return solution.should_take_over(offer)
+
 
 @lru_cache(maxsize=8)
 def cannot_be_estimated(rules: Rules) -> bool:
@@ -111,6 +133,15 @@ def _mean_turns(rules: Rules) -> list[list[list[list[float]]]]:
     from arena.solver.turn import best_means
 
     return [best_means(rules, entered).tolist() for entered in (False, True)]
+
+
+@lru_cache(maxsize=8)
+def _last_turn_chances(rules: Rules) -> list[list[float]]:
+    """Return the table of `last_turn_chances` as lists."""
+    from arena.solver.turn import last_turn_chances
+
+    chances: list[list[float]] = last_turn_chances(rules).tolist()
+    return chances
 
 
 @lru_cache(maxsize=2)

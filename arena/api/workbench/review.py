@@ -45,7 +45,7 @@ def review(session: Session, choice: BotChoice, against: Sequence[BotChoice], to
         win_rate=row.win_rate,
         adjusted_win_rate=row.adjusted_win_rate or 0.0,
         given_away=row.given_away or 0.0,
-        kinds=mistakes.by_kind(row.games, row.given_away or 0.0, row.faults > 0),
+        kinds=mistakes.by_kind(rules, row.games, row.given_away or 0.0, row.faults > 0),
         positions=mistakes.costliest(rules, top, finished.run.id),
         players=spec.settings.players,
         estimated=finished.view.results.estimated,
