@@ -147,11 +147,12 @@ def offers_of(rules):
     return offers
 
 
-def improve(rules, offers, scores, endings, throwing):
+def improve(rules, offers, scores, endings, throwing, taken_over=None):
     """One step of value iteration on `throwing[case, stake, dice]`, all in steps of 50.
 
     In each case the mover has a score, and `endings[case, score]` is the worth of ending the turn
-    on any score. Stakes stop growing at the end of their axis.
+    on any score. Stakes stop growing at the end of their axis. `taken_over[case, stake, dice]` is
+    the worth of a bank if the opponent takes it over, where she may.
     """
     cases, stakes = np.arange(len(scores))[:, None], np.arange(throwing.shape[1])
     scores = scores[:, None]
@@ -161,7 +162,10 @@ def improve(rules, offers, scores, endings, throwing):
     def after(steps, left):
         total = np.minimum(stakes + steps, stakes[-1])
         banked = total * may_bank(rules, scores > 0, 50 * total, left)
-        return np.maximum(better[:, total, left], endings[cases, scores + banked])
+        stopping = endings[cases, scores + banked]
+        if taken_over is not None:
+            stopping = np.where(banked, np.minimum(stopping, taken_over[:, total, left]), stopping)
+        return np.maximum(better[:, total, left], stopping)
 
     def best(choices):
         if choices is None:
@@ -179,32 +183,40 @@ def value_iteration(rules, most_stake):
     target, top, offers = rules.target // 50, most_stake // 50, offers_of(rules)
     totals = np.arange(target + top)
 
-    def settle(scores, endings_given):
+    def settle(scores, endings_given, taken_over_given=lambda _: None):
         throwing = np.zeros((len(scores), top + 1, rules.dice + 1))
         while True:
-            before, throwing = (
-                throwing,
-                improve(rules, offers, scores, endings_given(throwing), throwing),
-            )
+            before, endings = throwing, endings_given(throwing)
+            throwing = improve(rules, offers, scores, endings, before, taken_over_given(before))
             if np.abs(before - throwing).max() < 1e-8:
                 return throwing
 
     starts = np.zeros((target, len(totals)))  # [score, rival]
+    every_throw = np.zeros((target, len(totals), top + 1, rules.dice + 1))  # And then stake, dice.
     if rules.final_round:
         # An entered chaser's score matters only through the gap, so 0 and 50 stand for all.
         scores, rivals = np.repeat([0, 1], len(totals)), np.tile(totals, 2)[:, None]
         last = settle(scores, lambda _: np.sign(np.arange(top + 2) - rivals) / 2 + 0.5)
-        unentered, entered = last[:, 0, -1].reshape(2, -1)
-        starts[0] = unentered
+        every_throw[0], entered = last.reshape(2, -1, *last.shape[1:])
         for score in range(1, target):
-            starts[score, target:] = entered[totals[target:] - score + 1]
+            every_throw[score, target:] = entered[totals[target:] - score + 1]
+        starts[:] = every_throw[..., 0, -1]
     scores, rivals = np.divmod(np.arange(target**2), target)
 
     def endings(throwing):
         starts[:, :target] = throwing[:, 0, -1].reshape(target, target)
         return 1 - starts[rivals]
 
-    return settle(scores, endings).reshape(target, target, top + 1, -1)
+    def taken_over(throwing):
+        if not rules.take_over:
+            return None
+        every_throw[:, :target] = throwing.reshape(target, target, top + 1, -1)
+        stakes = np.arange(top + 1)
+        taking = every_throw[rivals[:, None], scores[:, None] + stakes, stakes]
+        has_entered = (rivals > 0) | (not rules.entry)
+        return 1 - taking * has_entered[:, None, None]
+
+    return settle(scores, endings, taken_over).reshape(target, target, top + 1, -1)
 
 
 def points(most):

@@ -12,7 +12,7 @@ from arena.game.batch_bot import positions_of
 from arena.game.referee import Referee
 from arena.game.rules import OPTIONS
 from arena.game.scoring import THROWS, chance_of
-from arena.game.story import throws_of
+from arena.game.story import Answer, throws_of
 from arena.solver import layout
 from arena.solver.judging import judge
 from arena.solver.prices import price
@@ -26,6 +26,8 @@ ODD = [
     Rules(target=1500, entry=500, must_roll_hot_dice=True, bust_penalty=1000, final_round=False),
     Rules(target=1500, dice=5, min_bank=350, combinations={"aaabb": 1500, "2": 50}),
     Rules(target=50_000),
+    replace(SMALL, take_over=True),
+    Rules.preset("zilch", target=2000, must_roll_hot_dice=True, take_over=True),
 ]
 
 
@@ -119,8 +121,11 @@ def erratic_trace(rules, players):
         random.Random(1),
     )
     while not referee.finished:
-        referee.positions(int(referee.to_move[0]))
-        referee.play(bytes([rng.random() < 0.3]))
+        positions = referee.positions(int(referee.to_move[0]))
+        if moves.is_offer(positions[moves.THROW, 0]):
+            referee.play(bytes([moves.encode_answer(rng.random() < 0.5)]))
+        else:
+            referee.play(bytes([rng.random() < 0.3]))
     return referee.records().trace(referee.rules)
 
 
@@ -132,7 +137,11 @@ def test_compiled_prices_are_those_of_one_turn_at_a_time(rules):
     assert judged.chances.sum(axis=1) == pytest.approx(1) and abs(judged.luck.sum()) < 1e-9
     throws = throws_of(trace, rules)
     for throw, verdict in zip(throws, judged.verdicts):
-        if throw.decided:
+        if isinstance(throw, Answer):
+            values = solution.offer_values(throw.offer)
+            expected = values[throw.takes_over], max(values.values()) - values[throw.takes_over]
+            assert (verdict["value"], verdict["cost"]) == pytest.approx(expected, abs=2e-6)
+        elif throw.decided:
             view = throw.view
             choices = [(view.total(keep), keep.dice_left) for keep in view.keeps]
             values = solution._values_of(view, choices, exact_final_round=False)

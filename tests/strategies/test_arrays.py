@@ -1,6 +1,6 @@
 """The built-in bots choose the same in arrays as one position at a time."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -17,9 +17,12 @@ RULES = [
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("take_over", [False, True], ids=["usual", "take over"])
 @pytest.mark.parametrize("players", [2, 4])
 @pytest.mark.parametrize("rules", RULES, ids=["danish", "five", "no final round", "large", "zilch"])
-def test_a_subclass_makes_the_very_same_moves(club, rules, players):
+def test_a_subclass_makes_the_very_same_moves(club, rules, players, take_over):
+    rules = replace(rules, take_over=take_over)
+
     def records(prefix, store):
         bots = [{"bot": f"{prefix}{name}", "name": name} for name in strategies.__all__]
         club.run(
