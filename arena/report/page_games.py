@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from arena.errors import DamagedData
-from arena.game.moves import FORFEIT
+from arena.game.moves import FORFEIT, is_offer
 from arena.game.packed import Array
+from arena.game.rules import MAX_PLAYERS
 from arena.game.scoring import THROW_NUMBER
 from arena.history.view import RunView
 from arena.news import note
@@ -249,12 +250,14 @@ def throw_of_mistake(events: Array, seat: int, mistake: Example) -> int:
     """Return the index of the throw at which a mistake was made, among the throws of its game."""
     position = {
         "seat": seat,
-        "throw": THROW_NUMBER[mistake.dice],
         "turn_points": mistake.turn_points,
         "score": mistake.score,
         "rival": mistake.opponent_score,
     }
-    return _first_throw(events, position)
+    if not mistake.dice:  # It was made at an offer.
+        offers = np.flatnonzero(is_offer(events["throw"]))
+        return int(offers[_first_throw(events[offers], position)])
+    return _first_throw(events, position | {"throw": THROW_NUMBER[mistake.dice]})
 
 
 def _within_run(game: str) -> str:
@@ -270,9 +273,10 @@ def _first_throw(events: Array, wanted: dict[str, int]) -> int:
 
 
 def _start_of_longest_turn(events: Array) -> int:
-    """Return the index of the first throw of the turn that has the most throws."""
-    starts = np.flatnonzero(events["turn_points"] == 0)
-    if len(starts) == 0:
+    """Return the index of the start of the turn that has the most throws."""
+    if len(events) == 0:
         return 0
-    lengths = np.diff(starts, append=len(events))
+    turns = events["round"].astype(int) * MAX_PLAYERS + events["seat"]
+    starts = np.flatnonzero(np.diff(turns, prepend=-1))
+    lengths = np.add.reduceat(~is_offer(events["throw"]), starts, dtype=int)
     return int(starts[lengths.argmax()])

@@ -43,8 +43,10 @@ class _SolvedOptimal(Optimal):
         return super().decide(dataclasses.replace(view, rules=self._rules))
 
     def take_over(self, offer: Offer) -> bool:
-        assert self._rules is not None
-        return super().take_over(dataclasses.replace(offer, rules=self._rules))
+        assert self._solution is not None
+        return self._solution.should_take_over(
+            dataclasses.replace(offer, rules=self._solution.rules)
+        )
 
 
 class Board:

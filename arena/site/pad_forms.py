@@ -223,7 +223,7 @@ def _doubts_of_turn(pad: ScorePad, turn: Turn) -> list[str]:
 
 
 def _later_losses(pad: ScorePad, before: list[Turn], after: list[Turn]) -> list[str]:
-    """Say which of the turns that follow a correction no longer count, or take over other points."""
+    """Say which turns after a correction no longer count, or take over other points."""
     doubts = []
     for old, new in zip(before, after):
         if new.is_void and not old.is_void:

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from arena.game import moves
+from arena.store.models import BatchNotes, unpack
 from tests.club import SHORT, needs, query
 
 RULES = SHORT | {"take_over": True}
@@ -71,6 +72,11 @@ def records_of_a_run(club, **keys):
     return [record for (record,) in records]
 
 
+def first_fault(club):
+    notes = query(club, "SELECT notes FROM batches")
+    return next(fault for (each,) in notes for fault in unpack(each, BatchNotes).faults)
+
+
 def steps(club, game):
     return json.loads(club.cli("replay", game, "--output", "json").stdout)
 
@@ -119,9 +125,9 @@ def test_a_fault_at_an_offer_forfeits_that_game_alone(club, body, kind, said):
         "bots/taker.py", PLAIN.format(f"if offer.round > 2: {body}\n        else: return True")
     )
     results = club.run()
-    (fault,) = results.faults
-    assert fault["kind"] == kind and said in fault["message"]
-    assert fault["position"].startswith("Offer.of(") and fault["line"] in (5, 6)
+    fault = first_fault(club)
+    assert fault.kind == kind and said in fault.message
+    assert fault.position.startswith("Offer.of(") and fault.line in (5, 6)
     forfeits = 0
     for game in range(1, 21):
         story = steps(club, f"1.{game}")
@@ -138,8 +144,8 @@ def test_a_hang_at_an_offer_costs_the_game_as_one_at_a_throw_does(club, isolatio
     hangs = "while (offer.round, offer.dice_left, offer.points) == (2, 2, 300): pass"
     club.write("bots/taker.py", PLAIN.format(f"{hangs}\n        return True"))
     results = club.run(isolation=isolation, games=60, limits={"move_seconds": 0.2})
-    (fault,) = results.faults
-    assert fault["kind"] == "timeout" and fault["position"].startswith("Offer.of(300, dice_left=2")
+    fault = first_fault(club)
+    assert fault.kind == "timeout" and fault.position.startswith("Offer.of(300, dice_left=2")
     assert 0 < results.standing("Taker").faults < 5
 
 
@@ -154,8 +160,9 @@ def test_a_hang_at_an_offer_costs_the_game_as_one_at_a_throw_does(club, isolatio
 )
 def test_a_bad_answer_of_a_batch_bot_forfeits_the_games_of_that_call(club, body, said):
     club.write("bots/taker.py", BATCHED.format("take_over_batch", body))
-    (fault,) = club.run().faults
-    assert said in fault["message"] and fault["position"].startswith("Offer.of(")
+    club.run()
+    fault = first_fault(club)
+    assert said in fault.message and fault.position.startswith("Offer.of(")
     for game in range(1, 21, 4):
         forfeits = [
             step for step in steps(club, f"1.{game}")["throws"] if step["kind"] == "forfeit"
@@ -173,8 +180,9 @@ def test_a_bad_answer_of_a_batch_bot_forfeits_the_games_of_that_call(club, body,
 )
 def test_a_bad_answer_of_a_program_is_an_illegal_move(club, answers, said):
     program(club, answers, take_over=True)
-    (fault,) = club.run().faults
-    assert fault["kind"] == "illegal move" and said in fault["message"]
+    club.run()
+    fault = first_fault(club)
+    assert fault.kind == "illegal move" and said in fault.message
 
 
 def test_a_method_for_arrays_in_a_plain_bot_is_pointed_out(club, capsys):
