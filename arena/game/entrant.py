@@ -94,6 +94,8 @@ class BotInfo:
     """These describe the statements of its notebook that failed and were passed over."""
     takes_over: bool = False
     """Whether a Python bot has a method that answers offers. A program says so when it starts."""
+    knows_of_offers: bool = False
+    """Whether that method is its author's, and not one that it has from a built-in bot."""
 
     def __post_init__(self) -> None:
         if not is_name(self.name):

@@ -182,6 +182,13 @@ def doubt(entry: Entry, before: ScorePad, after: ScorePad) -> str:
     """Return what to ask before the entry is written. It is empty if nothing looks like a slip."""
     if isinstance(entry, Points):
         doubts = _doubts_of_turn(after, after.turns[len(before.turns)])
+        if 0 < entry.points <= before.taken:
+            doubts.append(
+                _(
+                    "{name} took over {taken}, so the turn must have more than {points}.",
+                    name=before.names[before.seat], taken=before.taken, points=entry.points,
+                )
+            )
     elif isinstance(entry, Corrected):
         doubts = _doubts_of_turn(after, after.turns[entry.turn])
         doubts += _later_losses(

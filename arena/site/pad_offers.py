@@ -46,4 +46,4 @@ def _best_by_dice(rows: list[dict[str, Any]]) -> str:
     if len(worth_it) == len(rows):
         return _("Best: take over, however many dice are left.")
     numbers = _(" or ").join(filter(None, [", ".join(worth_it[:-1]), worth_it[-1]]))
-    return _("Best: take over if the dice left are {numbers}.", numbers=numbers)
+    return _("Best: take over with {numbers} dice.", numbers=numbers)

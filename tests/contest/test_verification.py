@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import arena
+from tests.club import REPOSITORY
 from tests.contest.course import bot, forms, imported, moodle, roster
 
 CHANCY = bot("random.randrange(900) + self.rng.randrange(99)", "import random")
@@ -52,6 +53,27 @@ def test_the_file_alone_verifies_and_ties_to_the_page(club, played, players):
 def test_her_bot_is_taken_as_she_handed_it_in(club, played, form, name):
     _, file = played(forms(400)[form], games=4)
     assert "Your bot makes the same" in club.cli("verify", file, "--bot", name).stdout
+
+
+@pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.slow
+def test_answers_to_offers_are_verified_too(club, played, players):
+    source = "from arena.strategies import Timid\nclass Mine(Timid):\n    take_over = lambda s, o: "
+    rules = {"target": 2000, "entry": 0, "take_over": True}
+    _, file = played({"mine.py": source + "s.rng.random() < 0.5"}, players=players, rules=rules)
+    assert "Your bot makes the same" in club.cli("verify", file, "--bot", "mine.py").stdout
+    club.write("other.py", source + "False")
+    said = " ".join(club.cli("verify", file, "--bot", "other.py", status=1).stderr.split())
+    assert "at Offer.of(" in said and "was to take over" in said and "would decline" in said
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_released_records_with_offers_still_verify(club, version):
+    """A fixture is never made anew: it holds the rule, the records and the digest to account."""
+    file = REPOSITORY / f"tests/fixtures/records-{version}.matches.json"
+    filed = json.loads(file.read_text())
+    assert base64.b64decode(filed["matches"][0]["records"][0])[0] == version
+    assert filed["digest"] in club.cli("verify", file).stdout
 
 
 def test_any_change_to_the_file_is_found(club, played):

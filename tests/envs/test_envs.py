@@ -8,10 +8,11 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 import arena
-from arena import InputError, Rules, View, Views
+from arena import InputError, Offer, Offers, Rules, View, Views
 from arena.envs import action_masks, observe
 from arena.envs.gym import GymEnv, VectorEnv
 from arena.envs.zoo import ZooEnv
+from arena.strategies import Daredevil
 from tests.club import REPOSITORY, SHORT
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -123,3 +124,57 @@ def test_a_reset_mask_resets_only_its_games(club):
     with pytest.raises(InputError, match="4 booleans"):
         env.reset(options={"reset_mask": [0, 1]})
     env.close()
+
+
+TAKING_OVER = Rules(**SHORT, take_over=True)
+
+
+def test_the_libraries_accept_offers(club):
+    api_test(ZooEnv(3, TAKING_OVER), num_cycles=300)
+    with gymnasium.make("Arena10000-v0", opponent="Random", rules=TAKING_OVER) as env:
+        check_env(env.unwrapped)
+
+
+def test_an_observation_shows_an_offer():
+    offers = Offers.of(Offer.of(600, 3, 500, (1000,), TAKING_OVER))
+    (row,) = observe(offers)
+    assert not row[:36].any() and row[36:].tolist() == pytest.approx([0.6, 1, 0, 0.25, 0.5, 0.5])
+    assert action_masks(offers)[0].tolist() == [True] * 2 + [False] * 28
+    assert observe(Views.of(View.of([1], rules=TAKING_OVER)))[0, -1] == 0
+
+
+@pytest.mark.parametrize(("players", "mode"), [(2, "SameStep"), (3, "NextStep")])
+def test_a_learner_that_takes_over_as_its_opponent_does_gets_an_even_share(club, players, mode):
+    env = VectorEnv(500, "Daredevil", TAKING_OVER, players, "ansi", mode)
+    observations, _ = env.reset(seed=1)
+    twin, rewards, texts = Daredevil(), [], ""
+    for _ in range(150):
+        offers, positions = env.offers, env._games.plain_views()
+        is_shown = observations[offers.game].any(axis=1)
+        assert np.array_equal(observations[offers.game][is_shown], observe(offers)[is_shown])
+        texts += env.render()[offers.game[0]] if len(offers) and not texts.count("Offered") else ""
+        actions = [
+            twin.take_over(each) if isinstance(each, Offer) else twin.decide(each).bank
+            for each in positions
+        ]
+        observations, reward, is_over, _, _ = env.step(np.array(actions, dtype=int))
+        rewards += reward[is_over].tolist()
+    env.close()
+    assert rewards.count(1) / len(rewards) == pytest.approx(1 / players, abs=0.03)
+    assert "  0  decline " in texts and "  1  take over " in texts
+
+
+@pytest.mark.parametrize(("action", "stake"), [(0, 0), (1, 1), (2, None)])
+def test_the_actions_at_an_offer(action, stake):
+    env = ZooEnv(2, TAKING_OVER)
+    env.reset(seed=2)
+    while not (before := env.last()[0]["observation"])[-1]:
+        env.step(1)
+    agent = env.agent_selection
+    env.step(action)
+    if stake is None:
+        assert env.rewards[agent] == -1
+    else:
+        after = env.observe(agent)["observation"]
+        assert after[36] == stake * before[36] and after[-1] == 0
+        assert after[:6].sum() == pytest.approx(before[-1] if stake else 1)

@@ -6,22 +6,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena import Rules
-from arena.game.entries import Chosen, Corrected, FinalScores, ForgottenBust, Points, Scores, Thrown
-from arena.game.score_pad import ScorePad
+from arena.game.entries import (Chosen, Corrected, Declined, FinalScores, ForgottenBust, Points, Scores, TakenOver, Thrown)
+from arena.game.score_pad import Left, ScorePad
 from arena.game.story import seats_in
 from tests import plain
 
 
 def real_game(rules, players, seed):
     """Its turns, each as the entries of its dice and as its points; then scores and winners."""
-    rng, turns = random.Random(seed), []
+    rng, turns, answers = random.Random(seed), [], []
 
     def throw(seat, round_, throws, left):
-        turns.extend([[[], 0]] if not throws else [])
+        turns.extend([[answers[:], 0]] if not throws else [])
+        answers.clear()
         turns[-1][0].append(Thrown(dice := tuple(sorted(rng.choices(range(1, 7), k=left)))))
         return dice
 
     def choose(seat, position):
+        if isinstance(position[0], int):  # An offer of so many dice.
+            answers.append(rng.choice([TakenOver(position[0]), Declined()]))
+            return answers[0] != Declined()
         place = rng.randrange(len(offer := plain.keeps(position[0], rules)))
         total, left = position[1] + offer[place][1], offer[place][2]
         bank = bool(plain.may_bank(rules, position[6], total, left)) and rng.random() < 0.6
@@ -98,3 +102,34 @@ def test_final_scores_leave_the_game_over():
     pad = ScorePad(Rules(), "AB", [Points(10_000), Points(0), FinalScores([10_050, 1000])])
     assert pad.is_over and pad.between.scores == (10_050, 1000)
     assert seats_in(pad.state["winners"]) == [0]
+
+
+TAKING_OVER = Rules(take_over=True, entry=0)
+TAKEN = [TakenOver(3), Thrown((1, 2, 4)), Chosen(1)]
+
+
+def test_the_dice_on_offer_are_known_only_from_a_turn_whose_dice_were_entered():
+    pad = ScorePad(TAKING_OVER, "AB", [Points(600)])
+    assert pad.may_answer and pad.left == Left(600, None)
+    assert (pad.view.turn_points, pad.dice_left) == (0, 6)
+    pad = ScorePad(TAKING_OVER, "AB", [Points(600), *TAKEN])
+    assert pad.between.scores == (600, 700) and pad.left == Left(700, 2)
+    assert pad.turns[1].before.left == Left(600, 3) and pad.turns[1].taken == 600
+    assert not ScorePad(TAKING_OVER, "AB", [Points(600), Points(0)]).left
+    assert not ScorePad(Rules(take_over=True), "AB", [Points(1000)]).left  # B has not entered.
+
+
+def test_what_was_taken_over_follows_a_correction():
+    for correction, scores in [(Corrected(0, 650), (650, 750)), (Corrected(0, 0), (0, 100))]:
+        pad = ScorePad(TAKING_OVER, "AB", [Points(600), *TAKEN, correction])
+        assert pad.between.scores == scores
+    new_offer = [Points(0), Thrown((1, 2, 3, 3, 4, 6)), Chosen(1), Corrected(0, 600)]
+    assert ScorePad(TAKING_OVER, "AB", new_offer).between.scores == (600, 100)
+
+
+def test_typed_scores_keep_an_offer_only_for_the_same_player():
+    same, other = (Scores([650, 50], [0, 0], seat) for seat in (1, 0))
+    assert ScorePad(TAKING_OVER, "AB", [Points(600), same, *TAKEN]).between.scores == (650, 750)
+    for entries in ([Points(600), other], [Points(600), TakenOver(3), other]):
+        pad = ScorePad(TAKING_OVER, "AB", entries)
+        assert (pad.left, pad.taken, pad.view.turn_points, pad.dice_left) == (None, 0, 0, 6)

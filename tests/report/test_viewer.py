@@ -25,6 +25,7 @@ EVERY_THROW = """() => {
     return {
       said, better, phase, kept: faces("#kept"), left: faces("#left"),
       scores: texts(".players b"), remarks: texts(".players small"),
+      labels: texts(".zones .label"),
       chances: texts("figcaption b"), round: all(".pad tbody tr").length,
     };
   });
@@ -84,6 +85,32 @@ def test_it_tells_each_throw_as_the_json_does(club, visit, rules, players, words
             kept = [] if throw["ends_turn"] else kept
         everything += str(shown)
     assert [each for each in words if each not in everything] == []
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_it_shows_each_offer_and_its_answer(club, visit, players):
+    club.bot("Frail", members="def take_over(self, offer): return 1 / (4 - offer.round) > 0")
+    bots = ["Grandma", "Random", "Frail"][:players]
+    club.run(bots=bots, players=players, rules=SHORT | {"take_over": True}, games=6)
+    kinds = set()
+    for game in range(1, 5):
+        told, shown = replayed(club, visit, f"1.{game}")
+        for step, seen in zip(told["throws"], shown, strict=True):
+            assert seen["said"].startswith(f"{told['bots'][step['seat']]}: {step['move']}")
+            assert seen["scores"] == [f"{score:,}" for score in step["scores"]]
+            assert seen["round"] == step["round"]
+            if "offer" not in step:
+                continue
+            kinds.add(step["kind"])
+            assert len(seen["left"]) == step["offer"]["dice_left"] and not seen["kept"]
+            assert seen["labels"][0].startswith(f"On offer: {step['offer']['points']:,} with ")
+            assert ("taking over" in seen["labels"][1]) == step["take_over"]
+            if "better" in step and step["kind"] != "forfeit":
+                kinds.add("mistake")
+                assert seen["better"].startswith(f"Mistake. Better: {step['better']} (")
+                assert step["best"] == {"take_over": not step["take_over"]}
+    assert kinds - {"forfeit"} == {"take over", "decline", "mistake"}
+    assert ("forfeit" in kinds) == (players == 3)
 
 
 def test_it_says_who_has_yet_to_enter_and_when_the_final_round_begins(club, visit):

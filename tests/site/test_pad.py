@@ -221,7 +221,7 @@ def test_a_finished_game_is_listed_only_in_the_browsers_that_played_it(club, cli
         assert pad.address[8:] not in web.get("/advise").text
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_stored_pads_and_games_still_open(club, client, version):
     """A fixture is never made anew. It has each game as it was stored, and texts of its page."""
     club.tournament()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from arena import strategies
 from arena.api.workbench.replay_bot import rerun_of
 from arena.api.workbench.session import Session
+from arena.arguments import argument
 from arena.entrants.catalog import numbered
 from arena.entrants.choices import BotChoice, bots_in, complete, is_path, pick, submission_at
 from arena.entrants.discovery import installed_bot
@@ -57,6 +58,11 @@ def check_bots(session: Session, bots: Sequence[Entrant]) -> list[Check]:
             faults = [_narrowed(session, bot, finished.run, fault) for fault in faults]
         verdict = coaching.check_verdict(row, [rival.name for rival in rivals], profile)
         warnings = coaching.habit_lines(bot.name, profile, hint, positions=True)
+        if bot.info.knows_of_offers and not settings.rules.take_over:
+            warnings.append(
+                f"{bot.name}'s take_over was not tried, since these rules make no offers. To try "
+                f"it, give {argument('rules')} with `take_over: true`."
+            )
         warnings += [f"Passed over: {statement}" for statement in bot.info.passed_over]
         lines = [verdict, *fault_lines(faults, hint, tracebacks=True), *warnings, *lines_on_logs]
         checks.append(

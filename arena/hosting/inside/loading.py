@@ -242,6 +242,7 @@ def describe(bot: type[Bot]) -> BotInfo:
         unused_method=_unused_method(bot),
         observes=_observes(bot),
         takes_over=bool(_classes_that_take_over(bot)),
+        knows_of_offers=knows_of_offers(bot),
     )
 
 

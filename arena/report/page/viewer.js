@@ -216,7 +216,7 @@
     find("#left").replaceChildren(...(step.offer ? Array.from({ length: step.offer.dice }, unthrownDie) : left.map(die)));
     find("#left").classList.toggle("lost", Boolean(step.offer) && step.move !== "o");
     find("#left-label").textContent = step.offer ? _("On offer: {offer}", { offer: describeOffer(step.offer) }) : _("Left on the table");
-    find("#kept-label").textContent = step.taken ? _("{points} taken over, and kept since", { points: step.taken }) : _("Kept in this turn");
+    find("#kept-label").textContent = step.taken ? _("Kept after taking over {points}", { points: step.taken }) : _("Kept in this turn");
     const keeps = [...step.earlier, step.kept];
     const group = (faces) => make("span", faces === step.kept ? "keep" : "keep earlier", ...faces.map(die));
     find("#kept").replaceChildren(...keeps.filter((faces) => faces.length).map(group));
