@@ -4,7 +4,8 @@ Once the luck of `judging` is out, a result varies only with the players' mistak
 those are is partly the dice's doing: a bot that banks hot dice errs only when it gets them. So we
 learn what each kind of throw costs each bot in the rest of its turn, and count as luck how far a
 throw lies from the mean of that over all throws. This too averages zero whatever has been learnt,
-since a deal is judged only by the costs of earlier deals.
+since a deal is judged only by the costs of earlier deals. For two players under `take_over`,
+`position_luck` accounts for the choice to stop or throw on at the throw itself.
 
 A long match is summarised in parts, and each would have to wait for the one before. So with more
 than two workers, an extra pass computes each part's costs first.
@@ -16,13 +17,17 @@ from typing import Any
 
 import numpy as np
 
+from arena.analysis import position_luck
 from arena.analysis.moments import Replay
+from arena.analysis.position_luck import PositionLuck
 from arena.game.compiled import compiled, inlined
 from arena.game.moves import FORFEIT
 from arena.game.packed import Array, packed_rules
 from arena.game.rules import STEP, Rules
 from arena.game.scoring import THROWS, chance_of
 from arena.game.state import is_offer
+from arena.solver.judging import is_estimated
+from arena.solver.solution import Solution
 
 _STEPS = 10
 """Stakes and keeps of more steps than this are not told apart."""
@@ -37,6 +42,7 @@ _CELL = np.dtype(
 ThrowCosts = Array | float
 """These say what each kind of throw has cost each bot: `[costs or weight, bot, situation, kind]`.
 
+They are kept flat, and followed by the sums of a `PositionLuck` where there is one.
 They are sums over deals, so they add up. The number 0 stands for no deals.
 """
 
@@ -44,14 +50,18 @@ They are sums over deals, so they add up. The number 0 stands for no deals.
 class MistakeLuck:
     """This measures the mistake luck in some deals of a match, given the earlier deals' costs."""
 
-    def __init__(self, rules: Rules, players: int, earlier: ThrowCosts) -> None:
+    def __init__(self, solution: Solution, players: int, earlier: ThrowCosts) -> None:
         """Set up the table of what each kind of throw has cost each bot in the `earlier` deals."""
-        self._kinds, by_dice = _kinds_of(rules)
+        self._kinds, by_dice = _kinds_of(solution.rules)
         situations = 2 * (_STEPS + 1)
         table = np.zeros((players, situations, len(by_dice)), _CELL)
         self._table = table
-        # The new table's own costs are zeros, which give `earlier` its shape if it is just 0.
-        table["known_costs"], table["known_weight"] = earlier + self.throw_costs()
+        by_position = solution.rules.take_over and not is_estimated(solution, players)
+        # The zeros give `earlier` its shape if it is just 0.
+        sums = earlier + np.zeros(2 * table.size + (position_luck.SIZE if by_position else 0))
+        own_sums, position_sums = np.split(sums, [2 * table.size])
+        self._by_position = PositionLuck(solution, position_sums) if by_position else None
+        table["known_costs"], table["known_weight"] = own_sums.reshape(2, *table.shape)
         table["known_weight"] += _PRIOR_WEIGHT
         table["mean"] = table["known_costs"] / table["known_weight"]
         self._usual = np.einsum("bsk,kd->bsd", table["mean"], by_dice)
@@ -67,10 +77,19 @@ class MistakeLuck:
         spared = np.zeros(bots.shape)
         places = np.zeros(len(replays), dtype=np.int64)
         events = tuple(replay.trace.events for replay in replays)
-        learnt = self._table
         _measure_and_learn(
-            events, tuple(verdicts), bots, self._kinds, learnt, self._usual, places, spared
+            events,
+            tuple(verdicts),
+            bots,
+            self._kinds,
+            self._by_position is None,
+            self._table,
+            self._usual,
+            places,
+            spared,
         )
+        if self._by_position:
+            spared += self._by_position.luck(replays, verdicts)
         others = spared.sum(axis=2, keepdims=True) - spared
         return np.asarray(spared - others / (len(replays) - 1))
 
@@ -79,7 +98,10 @@ class MistakeLuck:
 
         Only the deals that were given to `luck` count, and not the earlier ones.
         """
-        return np.stack([self._table["costs"], self._table["weight"]])
+        sums = [self._table["costs"].ravel(), self._table["weight"].ravel()]
+        if self._by_position:
+            sums.append(self._by_position.sums)
+        return np.concatenate(sums)
 
 
 @lru_cache(maxsize=8)
@@ -107,6 +129,7 @@ def _measure_and_learn(
     verdicts: Any,
     bots: Array,
     kinds: Array,
+    charges_own_stop: bool,
     throw_costs: Array,
     usual: Array,
     start: Array,
@@ -116,7 +139,8 @@ def _measure_and_learn(
 
     `events` and `verdicts` have an array for each rotation, and `start` is scratch for each
     rotation's next event. `throw_costs` is the table of `_CELL`s. `usual` holds the mean cost over
-    all throws, as `[bot, situation, dice thrown]`. Both are updated.
+    all throws, as `[bot, situation, dice thrown]`. Both are updated. Without `charges_own_stop`, a
+    throw is not charged for the choice to stop or throw on that follows it at once.
     """
     for deal in range(spared.shape[1]):
         for rotation in range(len(events)):
@@ -137,7 +161,7 @@ def _measure_and_learn(
                 event = events[rotation][at]
                 verdict = verdicts[rotation][at]
                 if is_offer(event.throw):
-                    cost = -verdict.cost * (event.move != FORFEIT)
+                    cost = 0.0  # Going backwards, a turn that has an offer ends there.
                     continue
                 bot = bots[rotation, deal, event.seat]
                 situation = _situation(event)
@@ -145,7 +169,10 @@ def _measure_and_learn(
                 cell = throw_costs[bot, situation, kind.number]
                 openness = _openness(verdict)
                 cost += verdict.cost * (event.move != FORFEIT)
-                cell.costs += openness * cost
+                charged = cost
+                if not charges_own_stop and event.move != FORFEIT:
+                    charged -= verdict.cost - verdict.keep_cost
+                cell.costs += openness * charged
                 cell.weight += openness * openness
                 mean = (cell.known_costs + cell.costs) / (cell.known_weight + cell.weight)
                 usual[bot, situation, event.dice] += kind.chance * (mean - cell.mean)

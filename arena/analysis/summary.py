@@ -109,7 +109,9 @@ class Analyser:
             raise DamagedData("a game's record is damaged")
         for batch in rotations:
             read_notes(findings, match, batch)
-        mistake_luck = MistakeLuck(self.rules, len(match.bots), earlier) if self.solution else None
+        mistake_luck = (
+            MistakeLuck(self.solution, len(match.bots), earlier) if self.solution else None
+        )
         games_in_part = min(rotation_records.games_in_part for rotation_records in records)
         traces: list[Trace | None] = [None] * len(records)
         for parts in zip(*(rotation_records.parts(games_in_part) for rotation_records in records)):

@@ -6,8 +6,8 @@ from arena.game.compiled import compiled, inlined
 from arena.game.packed import Array
 from arena.solver import values
 
-inlined(values.least_bank_at)
-inlined(values.in_table)
+least_bank_at = inlined(values.least_bank_at)
+in_table = inlined(values.in_table)
 inlined(values.chase_value)
 inlined(values.end_value)
 inlined(values.gets_offers)
