@@ -186,7 +186,9 @@ def doubt(entry: Entry, before: ScorePad, after: ScorePad) -> str:
             doubts.append(
                 _(
                     "{name} took over {taken}, so the turn must have more than {points}.",
-                    name=before.names[before.seat], taken=before.taken, points=entry.points,
+                    name=before.names[before.seat],
+                    taken=before.taken,
+                    points=entry.points,
                 )
             )
     elif isinstance(entry, Corrected):

@@ -154,3 +154,10 @@ def test_similar_bots_are_one_group(club):
         "code, but for names, comments and layout (copya, copyb); 100% the same structure; "
     )
     assert lines[1].startswith("readera, readerb and the tutorial's first Climber: 100% the same")
+
+
+def test_answers_to_offers_neither_hide_a_copy_nor_make_strangers_alike(club):
+    heir = RUNS_TEXT.format(repr(CLASSMATES)) + "    def take_over(self, offer): return True\n"
+    uploads = {"author": CLASSMATES, "copier": heir, "stranger": OTHER_WORK.format(300)}
+    likes, (line,) = check_all(club, uploads, rules={"entry": 0, "target": 5000, "take_over": True})
+    assert likes == {"author": {"copier"}, "copier": {"author"}} and "same move in all" in line

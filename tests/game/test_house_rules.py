@@ -72,7 +72,7 @@ def test_new_options_at_their_defaults_change_no_hash():
         ("    a: 50", "line 3: With these combinations a player gets hot dice from 100%"),
         ("  extra_die: 500", "line 4: extra_die needs `more_of_a_kind: step`"),
         ("  equal_turns: true", "line 4: .* equal turns for all is not covered yet"),
-        ("piggyback: true", "line 4: .* previous player's dice is not covered yet"),
+        ("piggyback: true", "line 4: .* write `take_over: true`"),
     ],
 )
 def test_a_mistake_gets_file_line_and_cause(club, lines, said):

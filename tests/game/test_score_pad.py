@@ -6,7 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena import Rules
-from arena.game.entries import (Chosen, Corrected, Declined, FinalScores, ForgottenBust, Points, Scores, TakenOver, Thrown)
+from arena.game.entries import (
+    Chosen,
+    Corrected,
+    Declined,
+    FinalScores,
+    ForgottenBust,
+    Points,
+    Scores,
+    TakenOver,
+    Thrown,
+)
 from arena.game.score_pad import Left, ScorePad
 from arena.game.story import seats_in
 from tests import plain

@@ -26,6 +26,15 @@ def test_the_javascript_example_plays_like_its_python_twin(club, isolation):
     assert [(row.win_rate, row.faults) for row in results.standings] == [(0.5, 0)] * 2
 
 
+def test_the_javascript_example_takes_over_like_its_python_twin(club):
+    needs("node")
+    shutil.copytree(REPOSITORY / "examples/javascript", club.root / "bots/jasper")
+    club.bot("Twin", TWIN, members="def take_over(self, offer): return offer.dice_left >= 4")
+    bots = [{"bot": "Jasper", "params": {"points": 200}}, "Twin"]
+    results = club.run(bots=bots, rules={"target": 4000, "take_over": True}, games=400)
+    assert [(row.win_rate, row.faults) for row in results.standings] == [(0.5, 0)] * 2
+
+
 def program(club, answer, start="pass"):
     source = f"""
         import json, sys

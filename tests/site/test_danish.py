@@ -58,9 +58,20 @@ class Words(HTMLParser):
         self.found |= set(re.findall(r"[^\W\d_]+", data))
 
 
+WITH_OFFERS = [
+    *({"action": "take"}, {"action": "write", "points": 600}, {"action": "offer"}),
+    *({"action": "chances"}, {"action": "take", "taken": 3}, {"action": "write", "points": 50}),
+    *({"action": "throw", "dice": "124"}, {"action": "bank", "keep": 0}, {"action": "offer"}),
+    *({"action": "write", "turn": 0, "points": 650}, {"action": "decline"}),
+    *({"action": "write", "points": 2500}, {"action": "bust"}),
+]
+
+
 @pytest.mark.slow
-def test_no_page_for_players_has_a_text_that_is_not_marked(club, client, monkeypatch):
+@pytest.mark.parametrize("take_over", [False, True])
+def test_no_page_for_players_has_a_text_that_is_not_marked(club, client, monkeypatch, take_over):
     rules = SHORT | {"bust_penalty": 500, "no_score": 500, "combinations": {"aaabb": 1500}}
+    rules["take_over"] = take_over
     club.tournament(name="§", rules=rules)
     blanked = {text: " ".join(["¤", *re.findall(r"{\w+}", text)]) for text in marked_texts()}
     monkeypatch.setattr(language, "catalogue", lambda _: blanked)
@@ -76,12 +87,16 @@ def test_no_page_for_players_has_a_text_that_is_not_marked(club, client, monkeyp
     game = seen("/play", people="1\n2", bot="Timid").request.path
     with Store(club.root / "results/arena.db") as store:
         while not (board := Board(store.browser_games.find(game[6:]))).is_over:
+            if board.offer:
+                for action in ("hint", "throw", "take" if board.step % 2 else "decline"):
+                    seen(game, step=board.step, action=action)
+                continue
             view = board.to_move[1]
             kept = [at for at, f in enumerate(view.dice) if view.keeps and f in view.keeps[0].dice]
             for action in ("hint", "bank") if board.must_choose else ("bank", "throw"):
                 seen(game, step=board.step, action=action, keep=kept)
     pad, step = seen("/advise", name=["1", "2"]).request.path, 0
-    for form in [
+    usual_forms = [
         *({"action": "throw", "dice": "115234"}, {"action": "advise"}, {"action": "bank"}),
         *({"action": "continue", "keep": 0}, {"action": "throw", "dice": "22346"}),
         *({"action": "write", "points": n} for n in (75, "", 12_000)),
@@ -89,7 +104,8 @@ def test_no_page_for_players_has_a_text_that_is_not_marked(club, client, monkeyp
         *({"action": each} for each in ("chances", "scores", "set", "bust", "bust", "bust")),
         *({"action": "forgotten", "turn": 1}, {"action": "undo"}),
         *({"turn": 0}, {"action": "write", "points": 2500}, {"action": "bust"}),
-    ]:
+    ]
+    for form in WITH_OFFERS if take_over else usual_forms:
         page = seen(pad, step=step, **form).text
         step = re.search(r'name="step" value="(\d+)"', page)[1]
     assert 'id="curve"' in page
