@@ -28,7 +28,7 @@ _TITLES = {
     "tutorial_2": "the tutorial's last Climber",
     **{
         name: f"the example {name}.py"
-        for name in ("actuary", "dice_counter", "expectimax", "moody", "steady")
+        for name in ("actuary", "dice_counter", "expectimax", "moody", "steady", "wary")
     },
 }
 _NOT_ASKED = ("expectimax",)
