@@ -82,7 +82,7 @@ def test_the_tournament_examples(club, page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["weekly", "house-rules", "four-players"])
+@pytest.mark.parametrize("name", ["weekly", "house-rules", "four-players", "take-over"])
 def test_the_shipped_tournaments(club, name):
     file, places = REPOSITORY / f"tournaments/{name}.yaml", {"store": "a.db", "report": "a.html"}
     results = arena.run(file, games=2, tables=8, isolation="none", **places)

@@ -216,6 +216,7 @@ class Review(Struct):
         estimated: Whether the costs rest on estimated chances.
         wasted: As in `Standing`.
         faults: How many games it forfeited.
+        warnings: The lines of a warning to a bot that never takes over, under `take_over`.
     """
 
     bot: str
@@ -230,3 +231,4 @@ class Review(Struct):
     estimated: bool
     wasted: float | None
     faults: int
+    warnings: tuple[str, ...] = ()

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from arena.analysis.offers import OffersMet
 from arena.analysis.review import Review
+from arena.game.entrant import Entrant
 from arena.report import figures, summary, tables
 from arena.stats.results import Standing
 from arena.store.models import Example, Profile
@@ -58,6 +60,29 @@ def habit_lines(
     return lines
 
 
+def declining_lines(bot: Entrant, met: OffersMet, games: int) -> list[str]:
+    """Tell the author of a bot that declined every offer what that costs, and how to begin."""
+    if met.taken or not met.points_missed:
+        return []
+    warning = printable(
+        f"Warning: {bot.name} never takes over, and declined {count(met.declined, 'offer')}. "
+        f"The good ones were worth about {met.points_missed / games:,.0f} points a game to it."
+    )
+    if bot.source.kind == "program":
+        return [
+            warning,
+            '    To get offers, answer `start` with {"ready": true, "take_over": true}.',
+            "    To begin, take over if the points times the dice left are 1,800 or more.",
+        ]
+    method, offer = ("take_over_batch", "offers") if bot.info.batched else ("take_over", "offer")
+    return [
+        warning,
+        "    To begin, give it this method:",
+        f"        def {method}(self, {offer}):",
+        f"            return {offer}.points * {offer}.dice_left >= 1800",
+    ]
+
+
 def review_text(review: Review, store_flag: str | None) -> str:
     """Return a review as text.
 
@@ -78,6 +103,8 @@ def review_text(review: Review, store_flag: str | None) -> str:
     if kinds:
         lines += ["", _mistakes_table(kinds, review.wasted)]
         lines += ["", "A void stop is stopping when a bank is not allowed. It scores nothing."]
+    if review.warnings:
+        lines += ["", *review.warnings]
     if review.positions:
         lines += ["", "The habits that cost most, each with its first example:"]
         lines += _costliest_habit_lines(review, scale, store_flag)

@@ -21,14 +21,23 @@ def test_odd_matches_give_finite_sensible_figures(club, rival, games):
     assert results.standing("Plain").win_rate == (0.5 if rival == "Twin" else 1)
 
 
+TOSSES_A_COIN = """
+def take_over(self, offer):
+    assert self.rng.random() > 0.02
+    return self.rng.random() < 0.5
+"""
+
+
 @pytest.mark.slow
-def test_adjusting_is_unbiased_with_forfeits_void_stops_and_a_round_cap(club):
+@pytest.mark.parametrize("take_over", [False, True])
+def test_adjusting_is_unbiased_with_forfeits_void_stops_and_a_round_cap(club, take_over):
     """The luck that is taken out must average nothing, however oddly the games end."""
     club.bot(
         "Erratic",
         "assert self.rng.random() > 0.02; return Move(view.keeps[-1], self.rng.random() < 0.4)",
+        members=TOSSES_A_COIN,
     )
-    rules = SHORT | {"entry": 300, "max_rounds": 3}
+    rules = SHORT | {"entry": 300, "max_rounds": 3, "take_over": take_over}
     results = club.run(bots=["Erratic", "Daredevil"], rules=rules, games=40_000, analysis=True)
     row = results.standing("Erratic")
     assert row.faults > 1000 and row.draws > 1000
@@ -61,13 +70,15 @@ def test_estimates_save_twenty_five_times_the_games_among_good_bots(club, player
 
 
 @pytest.mark.slow
-def test_at_a_table_adjusting_is_unbiased_with_forfeits_and_penalties(club):
+@pytest.mark.parametrize("take_over", [False, True])
+def test_at_a_table_adjusting_is_unbiased_with_forfeits_and_penalties(club, take_over):
     club.bot(
         "Erratic",
         "assert self.rng.random() > 0.02; return Move(view.keeps[-1], self.rng.random() < 0.4)",
+        members=TOSSES_A_COIN,
     )
     club.bot("Absent", members="@classmethod\ndef load(cls, rules): 1 / 0")
-    rules = SHORT | {"entry": 300, "max_rounds": 5, "bust_penalty": 500}
+    rules = SHORT | {"entry": 300, "max_rounds": 5, "bust_penalty": 500, "take_over": take_over}
     bots = ["Erratic", "Absent", "Daredevil", "Timid"]
     results = club.run(bots=bots, players=4, rules=rules, games=12_000, analysis=True)
     for row in results.standings:

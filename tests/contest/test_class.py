@@ -139,7 +139,7 @@ def test_no_bot_of_an_earlier_init_joins_the_class(club):
 
 
 def test_the_shipped_bots_are_todays():
-    files = [*REPOSITORY.glob("bots/*.py"), REPOSITORY / "examples/expectimax.py"]
+    files = [*REPOSITORY.glob("bots/*.py"), *REPOSITORY.glob("examples/*.py")]
     today = {file.stem: file.read_text() for file in files}
     today |= {f"tutorial_{at}": code for at, code in enumerate(TUTORIAL, start=1)}
     kept = REPOSITORY.glob("arena/contest/results/shipped/*.py.txt")

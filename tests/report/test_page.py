@@ -152,14 +152,17 @@ def test_a_larger_table_has_a_win_curve_for_each_player(club, visit):
     assert sum(shares) == pytest.approx(100, abs=0.2)
 
 
+@pytest.mark.parametrize("take_over", [False, True])
 @pytest.mark.parametrize("own", [0, 30])
-def test_the_rules_and_when_to_bank_print_on_one_a4_page(club, visit, own):
+def test_the_rules_and_when_to_bank_print_on_one_a4_page(club, visit, own, take_over):
     patterns = ["".join(dice) for dice in combinations_with_replacement("2346", 5)][:own]
     rules = {"preset": "zilch", "target": 2000, "combinations": dict.fromkeys(patterns, 700)}
+    rules["take_over"] = take_over
     written = club.cli("rules", club.tournament(rules=rules, players=3), "--html").stdout.strip()
     page = visit(club.root / written)
     text = page.inner_text("body")
     assert all(part in text for part in ("Three pairs", "Far behind", "Estimated for 3 players"))
+    assert ("When to take over" in text) == take_over
     printed = page.pdf(prefer_css_page_size=True)
     assert len(re.findall(rb"/Type /Page\b", printed)) == 1
     assert re.search(rb"/MediaBox \[0 0 59[45][\d.]* 84[12]", printed)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arena import strategies
+from arena.analysis.offers import offers_met
 from arena.api.workbench.replay_bot import rerun_of
 from arena.api.workbench.session import Session
 from arena.entrants.catalog import numbered
@@ -57,6 +58,8 @@ def check_bots(session: Session, bots: Sequence[Entrant]) -> list[Check]:
             faults = [_narrowed(session, bot, finished.run, fault) for fault in faults]
         verdict = coaching.check_verdict(row, [rival.name for rival in rivals], profile)
         warnings = coaching.habit_lines(bot.name, profile, hint, positions=True)
+        met = offers_met(session.store, finished.run, bot.key)
+        warnings += coaching.declining_lines(bot, met, row.games)
         warnings += [f"Passed over: {statement}" for statement in bot.info.passed_over]
         lines = [verdict, *fault_lines(faults, hint, tracebacks=True), *warnings, *lines_on_logs]
         checks.append(

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from arena.analysis.offers import offers_met
 from arena.analysis.review import Review
 from arena.api.workbench.session import Session
 from arena.arguments import argument
 from arena.config.parsing import Value
 from arena.entrants.choices import BotChoice
 from arena.errors import InputError
-from arena.report.coaching import review_text
+from arena.report.coaching import declining_lines, review_text
 from arena.solver.cache import solve
 from arena.solver.round_cap import refuse_low_cap
 from arena.tournament.spec import RunSpec
@@ -38,6 +39,7 @@ def review(session: Session, choice: BotChoice, against: Sequence[BotChoice], to
     session.remark_on(finished)
     row = finished.view.results.standing(bot.name)
     mistakes = finished.findings.mistakes
+    met = offers_met(session.store, finished.run, bot.key)
     return _PrintableReview(
         bot=bot.name,
         against=", ".join(rival.name for rival in rivals),
@@ -51,4 +53,5 @@ def review(session: Session, choice: BotChoice, against: Sequence[BotChoice], to
         estimated=finished.view.results.estimated,
         wasted=row.wasted,
         faults=row.faults,
+        warnings=tuple(declining_lines(bot, met, row.games)),
     )

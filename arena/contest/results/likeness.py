@@ -31,8 +31,8 @@ _TITLES = {
         for name in ("actuary", "dice_counter", "expectimax", "moody", "steady", "wary")
     },
 }
-_NOT_ASKED = ("expectimax",)
-"""It is slow, and plays as `MaxScore` does."""
+_NOT_ASKED = ("expectimax", "wary")
+"""These are slow, and make the moves that any search for the same aim would make."""
 _SOLVED = ("MaxScore", "Optimal")
 """Their moves are the right answers to a question, so everyone who works it out makes them."""
 _SAME_STRUCTURE = 0.8
