@@ -13,6 +13,7 @@ from arena.solver.estimates import rank_of
 from arena.solver.solution import Solution
 
 _MAX_STAKE = 25_000
+_STEADY_STEPS = 3
 
 
 def banks(solution: Solution, stake: int, dice_left: int, score: int, rivals: list[int]) -> bool:
@@ -30,8 +31,21 @@ def bank_from(solution: Solution, dice_left: int, score: int, rivals: list[int])
     rules = solution.rules
     least = max(least_bank(rules, score > 0), STEP)
     most = min(rules.target - score + 5000, _MAX_STAKE)
-    for stake in range(least, most, STEP):
-        if banks(solution, stake, dice_left, score, rivals):
+    return _first_stake(solution, range(least, most, STEP), True, dice_left, score, rivals)
+
+
+def _first_stake(
+    solution: Solution, stakes: range, to_bank: bool, dice_left: int, score: int, rivals: list[int]
+) -> int | None:
+    """Return the first of these stakes at which it is right to bank, or else to throw on.
+
+    Under `take_over` the better move can change back and forth where the two are all but equal. So
+    there it must stay the better one for a few steps.
+    """
+    span = _STEADY_STEPS if solution.rules.take_over else 1
+    for stake in stakes:
+        nearby = range(stake, stake + span * STEP, STEP)
+        if all(banks(solution, each, dice_left, score, rivals) == to_bank for each in nearby):
             return stake
     return None
 
@@ -44,12 +58,9 @@ def bank_up_to(
     Under `take_over`, a large bank can leave so good an offer that throwing on is better again.
     Return None if that does not happen before the last quarter of the game.
     """
-    for stake in range(
-        least + STEP, min(quarters_of_target(solution, 3) - score, _MAX_STAKE), STEP
-    ):
-        if not banks(solution, stake, dice_left, score, rivals):
-            return stake - STEP
-    return None
+    stakes = range(least, min(quarters_of_target(solution, 3) - score, _MAX_STAKE), STEP)
+    too_much = _first_stake(solution, stakes, False, dice_left, score, rivals)
+    return too_much - STEP if too_much else None
 
 
 def take_over_from(solution: Solution, dice_left: int, score: int, rivals: list[int]) -> int | None:
