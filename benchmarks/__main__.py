@@ -18,6 +18,7 @@ from benchmarks import (
     size,
     speed,
     tables,
+    take_over,
     wasm,
     workbench,
 )
@@ -47,12 +48,14 @@ PARTS = {
         size.memory,
         intake.intake,
         tables.table_costs,
+        take_over.take_over_costs,
         workbench.tuning,
         workbench.workbench,
         # The rest time nothing.
         honesty.honesty,
         tables.tables,
         tables.estimates,
+        take_over.take_over_honesty,
     )
 }
 

@@ -57,7 +57,7 @@ def tables(bench: Bench) -> Rows:
 def _savings() -> Rows:
     good_bots = ["MaxScore", "Optimal", "MaxScore", LeaderOnly]
     for rules, bots in (("danish", good_bots), ("zilch", good_bots[:2]), ("danish", FOLK_BOTS)):
-        rows = _play(rules, bots, games=10_000, seed=1).standings
+        rows = play(rules, bots, games=10_000, seed=1).standings
         savings = ", ".join(f"{row.bot} {saving_factor(vars(row)):.0f} ×" for row in rows)
         yield f"games saved by taking out the luck, {rules}, {len(bots)} players", savings
 
@@ -65,7 +65,7 @@ def _savings() -> Rows:
 def _coverage() -> Rows:
     """Count the short matches whose intervals cover the win rate of a very long one."""
     for rules, players in (("danish", 4), ("zilch", 2)):
-        long_match = _play(rules, FOLK_BOTS[:players], games=200_000, seed="truth")
+        long_match = play(rules, FOLK_BOTS[:players], games=200_000, seed="truth")
         truth = long_match.standing("MaxScore").adjusted_win_rate
         raw, adjusted = count_covering(partial(_intervals_cover, rules, players, truth))
         yield (
@@ -78,7 +78,7 @@ def _optimal_against_fields() -> Rows:
     for players in (3, 4):
         for opponent in (LeaderOnly, "MaxScore"):
             opponents = [opponent] * (players - 1)
-            results = _play("danish", ["Optimal", *opponents], games=12_000, seed=1)
+            results = play("danish", ["Optimal", *opponents], games=12_000, seed=1)
             low, high = results.standing("Optimal").adjusted_win_rate_ci or (0, 1)
             name = getattr(opponent, "name", opponent)
             yield f"`Optimal` against {players - 1} × `{name}`", f"{low:.2%} to {high:.2%}"
@@ -115,20 +115,22 @@ def _cpu_seconds(bench: Bench, settings: dict[str, Any]) -> float:
     return bench.run(ARENA, "run", "weekly/table.yaml", "--fresh").cpu
 
 
-def _play(rules: str, bots: list[Any], games: int, seed: object) -> PlainResults:
+def play(
+    rules: str | arena.Rules, bots: list[Any], games: int, seed: object, **keys: Any
+) -> PlainResults:
     """Play one match with all the bots at one table, without isolation."""
-    with open_session(rules, games=games, seed=seed, isolation="none") as session:
+    with open_session(rules, games=games, seed=seed, isolation="none", **keys) as session:
         spec = RunSpec.at_tables("check", session.settings, [pick(session.finder, *bots)])
         return session.play(spec).view.results
 
 
 def _intervals_cover(rules: str, players: int, truth: Any, seed: int) -> tuple[bool, bool]:
     """Play a match, and say whether `MaxScore`'s raw and adjusted intervals cover the truth."""
-    row = _play(rules, FOLK_BOTS[:players], games=400, seed=seed).standing("MaxScore")
-    return _covers(row.win_rate_ci, truth), _covers(row.adjusted_win_rate_ci, truth)
+    row = play(rules, FOLK_BOTS[:players], games=400, seed=seed).standing("MaxScore")
+    return covers(row.win_rate_ci, truth), covers(row.adjusted_win_rate_ci, truth)
 
 
-def _covers(interval: tuple[float, float] | None, truth: float) -> bool:
+def covers(interval: tuple[float, float] | None, truth: float) -> bool:
     if interval is None:
         return False
     low, high = interval

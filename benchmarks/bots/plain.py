@@ -1,4 +1,9 @@
+from typing import TYPE_CHECKING
+
 from arena import Bot, Move, View
+
+if TYPE_CHECKING:  # The commit that `baseline` compares with may have no offers.
+    from arena import Offer
 
 
 class Plain(Bot):
@@ -11,3 +16,6 @@ class Plain(Bot):
         keep = view.keeps[0]
         enough = view.would_lead(keep) if view.last_turn else view.total(keep) >= self.points
         return Move(keep, bank=enough and view.can_bank(keep))
+
+    def take_over(self, offer: "Offer") -> bool:
+        return offer.points * offer.dice_left >= 1800
