@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas
@@ -11,6 +12,7 @@ import arena
 from arena import Offer, Rules, solve
 from arena.analysis import position_luck
 from arena.analysis.moments import Replay
+from arena.contest.results import grading
 from arena.game import moves
 from arena.game.records import Trace
 from arena.game.scoring import THROWS, chance_of
@@ -18,7 +20,8 @@ from arena.game.tracing import THROW_EVENT
 from arena.solver.judging import judge
 from arena.solver.turn import mean_turns
 from arena.strategies import Chaser, MaxScore
-from tests.club import SHORT
+from tests.club import REPOSITORY, SHORT
+from tests.contest.course import bot, imported, moodle, roster
 
 OFFERS = SHORT | {"take_over": True}
 FLAG = json.dumps(OFFERS)
@@ -52,9 +55,9 @@ def test_the_known_scores_of_the_best_mean_turn(club):
     )
     results = club.run(bots=["Optimal", "MaxScore", "Shy"], rules=DANISH, games=4000, analysis=True)
     against_optimal = {
-        bot: rate
+        name: rate
         for match in results.matches
-        for bot, rate in zip(match.bots, match.adjusted_win_rates)
+        for name, rate in zip(match.bots, match.adjusted_win_rates)
         if "Optimal" in match.bots
     }
     # The known values are for a perfect last turn, which MaxScore's is not quite.
@@ -176,6 +179,43 @@ def test_tuning_finds_when_to_take_over(club):
     flags = "--param", "least=0..20000", "--trials", 12, "--games", 200, "--seed", 1
     tuned = club.cli("tune", "Pupil", "--rules", FLAG, *flags, "--output", "json").stdout
     assert json.loads(tuned)["params"]["least"] < 6000
+
+
+def test_the_pages_tell_of_wrong_answers(club):
+    club.write(
+        "bots/shy.py",
+        """
+        from arena.strategies import Optimal
+        class Shy(Optimal):
+            def take_over(self, offer): return False
+        """,
+    )
+    results = club.run(bots=["Shy", "Timid"], rules=OFFERS, games=100, analysis=True)
+    page = Path(results.report).read_text()
+    assert "It declines offers that it should take over" in page
+    assert re.search(r"Got an offer at .* and chose to decline .* Better: take over", page)
+
+
+@pytest.mark.slow
+def test_taking_over_well_earns_a_better_grade(club, monkeypatch):
+    monkeypatch.setattr(grading, "GAMES", 2000)
+    scale = {"Random": 20, "MaxScore": 100}
+    keys = {"rules": OFFERS, "isolation": "process", "games": 20, "seed": None, "grading": scale}
+    file = roster(club, "s1,Ann Alder", "s2,Bo Dahl", analysis=True, **keys)
+    answer = "    def take_over(self, offer): return offer.points * offer.dice_left >= 1800\n"
+    imported(club, moodle({"Ann Alder": {"b.py": bot() + answer}, "Bo Dahl": {"b.py": bot()}}))
+    arena.run(file, edition="1")
+    ann, bo = json.loads(club.cli("grades", file, "--output", "json").stdout)
+    assert 20 < bo["grade_high"] < ann["grade_low"] < 100
+    club.cli("feedback", file, "--to", "feedback")
+    pages = [page.read_text() for page in (club.root / "feedback").rglob("*.html")]
+    assert any(re.search(r"It chose to decline [\d,]+ with \d di", page) for page in pages)
+
+
+@pytest.mark.slow
+def test_the_example_that_weighs_what_it_leaves_beats_max_score():
+    wary = REPOSITORY / "examples/wary.py"
+    assert arena.duel(wary, "MaxScore", rules=Rules(**DANISH), seed=1).winner == "Wary"
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.club import query
+from tests.club import SHORT, query
 from tests.contest.course import bot
 from tests.site.live import course, fits
 
@@ -69,6 +69,21 @@ def test_from_a_fresh_link_to_a_better_version_and_back(club, serve, phone):
     expect(phone.locator("#what-plays")).to_have_text("This draft is the code that plays.")
     expect(phone.locator("#earlier-drafts")).to_contain_text("print('<b>', view.dice)")
     assert fits(phone)
+
+
+def test_a_trial_shows_a_wrong_answer_to_an_offer(club, serve, phone):
+    course(club, rules=SHORT | {"take_over": True})
+    phone.goto(serve().links()["s4101"])
+    phone.get_by_label("Your draft").fill(
+        "from arena.strategies import Optimal\n"
+        "class Shy(Optimal):\n"
+        "    def take_over(self, offer): return False\n"
+    )
+    button(phone, "Try it").tap()
+    expect(phone.locator("#trial")).to_contain_text("Declined good offers")
+    expect(phone.locator("#trial")).to_contain_text("It chose to decline")
+    phone.get_by_role("link", name="Step through").tap()
+    expect(phone.locator("#viewer")).to_contain_text("take over")
 
 
 def test_an_open_page_keeps_up(club, serve, phone):
