@@ -31,7 +31,7 @@ ANY_KIND, ONLY_OFFERS, ONLY_THROWS = range(3)
 
 
 @compiled
-def find_waiting(games: Array, to_move: Array, seats: Array, kind: int, waiting: Array) -> int:
+def find_waiting(to_move: Array, seats: Array, waiting: Array) -> int:
     """Write the indexes of the games that wait for a seat into `waiting`, and return how many.
 
     For each game, `to_move` has the seat that is to move, and `seats` the seat that is asked about.
@@ -40,8 +40,15 @@ def find_waiting(games: Array, to_move: Array, seats: Array, kind: int, waiting:
     for index in range(len(to_move)):
         waiting[np.uintp(count)] = index
         count += to_move[index] == seats[index]  # If it is not waiting, it gets overwritten.
-    if kind == ANY_KIND:
-        return count
+    return count
+
+
+@compiled
+def keep_kind(games: Array, waiting: Array, count: int, kind: int) -> int:
+    """Keep those of the first `count` games in `waiting` that are at this kind of position.
+
+    They are moved to its front. Return how many they are.
+    """
     kept = 0
     for index in waiting[:count]:
         waiting[np.uintp(kept)] = index
@@ -74,9 +81,11 @@ def find_and_ask(
 ) -> int:
     """Write the positions of the waiting games into the first columns of `room`.
 
-    This is `find_waiting` and then `ask`, in one call. It returns the number of those games.
+    This is `find_waiting`, `keep_kind` and `ask` in one call. It returns the number of games.
     """
-    count = find_waiting(games, to_move, seats, kind, waiting)
+    count = find_waiting(to_move, seats, waiting)
+    if kind != ANY_KIND:
+        count = keep_kind(games, waiting, count, kind)
     ask(games, waiting, room[:, :count])
     return count
 

@@ -69,7 +69,9 @@ class Referee:
         without it offers and throws come mixed.
         """
         seats = seat if isinstance(seat, np.ndarray) else np.full_like(self.to_move, seat)
-        self._asked = play.find_waiting(self.games, self.to_move, seats, kind, self._waiting)
+        self._asked = play.find_waiting(self.to_move, seats, self._waiting)
+        if kind != ANY_KIND:
+            self._asked = play.keep_kind(self.games, self._waiting, self._asked, kind)
         positions = np.empty((row_count(self.players), self._asked), dtype=np.int32)
         play.ask(self.games, self._waiting, positions)
         return positions
