@@ -19,6 +19,7 @@ from benchmarks import (
     size,
     speed,
     tables,
+    take_over,
     wasm,
     workbench,
 )
@@ -49,12 +50,14 @@ PARTS = {
         intake.intake,
         season.season,
         tables.table_costs,
+        take_over.take_over_costs,
         workbench.tuning,
         workbench.workbench,
         # The rest time nothing.
         honesty.honesty,
         tables.tables,
         tables.estimates,
+        take_over.take_over_honesty,
     )
 }
 

@@ -10,10 +10,13 @@ from arena.game.moves import END, ENTERED, FORFEIT, GAME, ROUND, SCORE, THROW, T
 from arena.game.packed import Array
 from arena.game.state import (
     NOBODY,
+    answer_offer,
     forced_move,
     has_entered,
+    is_answer,
     is_forced,
     is_legal,
+    is_offer,
     is_out,
     keep,
     player_count,
@@ -22,6 +25,9 @@ from arena.game.state import (
 )
 
 _U: Any = np.uint64
+
+ANY_KIND, ONLY_OFFERS, ONLY_THROWS = range(3)
+"""These say which kind of position is asked for."""
 
 
 @compiled
@@ -35,6 +41,19 @@ def find_waiting(to_move: Array, seats: Array, waiting: Array) -> int:
         waiting[np.uintp(count)] = index
         count += to_move[index] == seats[index]  # If it is not waiting, it gets overwritten.
     return count
+
+
+@compiled
+def keep_kind(games: Array, waiting: Array, count: int, kind: int) -> int:
+    """Keep those of the first `count` games in `waiting` that are at this kind of position.
+
+    They are moved to its front. Return how many they are.
+    """
+    kept = 0
+    for index in waiting[:count]:
+        waiting[np.uintp(kept)] = index
+        kept += is_offer(games[index].throw) == (kind == ONLY_OFFERS)
+    return kept
 
 
 @compiled
@@ -57,12 +76,16 @@ def ask(games: Array, waiting: Array, positions: Array) -> None:
 
 
 @compiled
-def find_and_ask(games: Array, to_move: Array, seats: Array, waiting: Array, room: Array) -> int:
+def find_and_ask(
+    games: Array, to_move: Array, seats: Array, kind: int, waiting: Array, room: Array
+) -> int:
     """Write the positions of the waiting games into the first columns of `room`.
 
-    This is `find_waiting` and then `ask`, in one call. It returns the number of those games.
+    This is `find_waiting`, `keep_kind` and `ask` in one call. It returns the number of games.
     """
     count = find_waiting(to_move, seats, waiting)
+    if kind != ANY_KIND:
+        count = keep_kind(games, waiting, count, kind)
     ask(games, waiting, room[:, :count])
     return count
 
@@ -96,6 +119,8 @@ def answer(
         game = games[index]
         if is_legal(rules, game.throw, move):
             keep(rules, game, move)
+        elif is_answer(game.throw, move):
+            answer_offer(rules, game, move)
         else:
             move = np.uint8(FORFEIT)
             forfeits += 1
@@ -119,7 +144,7 @@ def _throw_in_each(
     """Throw once in each listed game that is not over, and end the turn if nobody is to be asked.
 
     That is so after a bust or a winning throw. Return in how many games it happened. Those are
-    moved to the front of `listed`, to be thrown in again.
+    moved to the front of `listed`, to be thrown in again. An offer must first be answered.
     """
     low = key[0]
     high = key[1]
@@ -133,7 +158,7 @@ def _throw_in_each(
         index = listed[at]
         game = games[index]
         to_move[index] = game.seat
-        if game.seat != NOBODY:
+        if game.seat != NOBODY and not is_offer(game.throw):
             game.throw = throw_from(hashes[at], game.dice_left)
             game.throws += 1
             listed[ended] = index

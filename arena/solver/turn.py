@@ -19,6 +19,7 @@ Choice = tuple[int, int]
 
 _MAX_STEPS = 25_000
 """The table of `mean_turns` has at most this many rows."""
+_HOPELESS_STEPS = 400
 
 
 class Odds(NamedTuple):
@@ -112,6 +113,16 @@ def mean_turns(rules: Rules, least: int, bust: float = 0.0) -> Array:
     return throwing
 
 
+@lru_cache(maxsize=8)
+def offer_gains(rules: Rules) -> Array:
+    """Return the points that taking over adds to the best mean turn, as `[steps on offer, dice]`.
+
+    They are below 0 for an offer that is better declined.
+    """
+    means = mean_turns(rules, rules.min_bank, 0.0)
+    return np.asarray(means - means[0, -1])
+
+
 class LongRun(NamedTuple):
     """The long run is play for points alone, by a player who has entered and is far from 0."""
 
@@ -147,6 +158,12 @@ def best_means(rules: Rules, entered: bool) -> Array:
     bust_costs = long_run(rules).bust_costs if rules.bust_penalty else (0.0,)
     least = least_bank(rules, entered)
     return np.stack([mean_turns(rules, least, -cost) for cost in bust_costs])
+
+
+@lru_cache(maxsize=8)
+def last_turn_chances(rules: Rules) -> Array:
+    """Return a table of `chase` without draws, for any gap that one may hope to close."""
+    return chase(rules, _HOPELESS_STEPS, can_draw=False)
 
 
 def chase(rules: Rules, longest: int, can_draw: bool) -> Array:

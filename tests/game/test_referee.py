@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena import ArenaError, Rules
+from arena import ArenaError, Offer, Rules
 from arena.game import moves
 from arena.game.dice import _THROW_NUMBERS, dice_key, place_of, siphash, throw_from, words_of
 from arena.game.records import Records, Trace
 from arena.game.referee import Referee
 from arena.game.scoring import SIX_ONES, THROWS
-from arena.game.story import seats_in, throws_of
+from arena.game.story import Answer, seats_in, throws_of
 from arena.game.views import views_in
 from tests import plain
 
@@ -33,9 +33,27 @@ def erratic(rules, seed, forfeits):
         rng = random.Random(repr((seed, seat, position)))
         if rng.random() < forfeits:
             return None
+        if isinstance(position[0], int):  # An offer.
+            return rng.random() < 0.5
         return rng.randrange(len(plain.keeps(position[0], rules))), rng.random() < 0.3
 
     return choose
+
+
+def plainly(shown):
+    """A view or an offer in the form of `plain.play`."""
+    is_offer = isinstance(shown, Offer)
+    turn = (shown.dice_left, shown.points) if is_offer else (shown.dice, shown.turn_points)
+    stage = shown.round, shown.last_turn, is_offer or shown.entered
+    return *turn, shown.score, shown.opponent_scores, *stage, shown.busts, shown.opponent_busts
+
+
+def byte_of(move):
+    if move is None:
+        return moves.FORFEIT
+    if isinstance(move, bool):
+        return moves.TAKE_OVER if move else moves.DECLINE
+    return 2 * move[0] + move[1]
 
 
 def in_lockstep(rules, players, deals, choose, key=KEY):
@@ -45,17 +63,15 @@ def in_lockstep(rules, players, deals, choose, key=KEY):
             columns, codes = referee.positions(seat), []
             seats = np.full_like(referee.to_move, seat)
             assert referee.columns(seats).tolist() == columns.tolist()
-            for game, v in zip(columns[moves.GAME], views_in(columns, rules)):
-                position = v.dice, v.turn_points, v.score, v.opponent_scores, v.round, v.last_turn
-                position += v.entered, v.busts, v.opponent_busts
+            for game, position in zip(columns[moves.GAME], map(plainly, views_in(columns, rules))):
                 asked[game].append((seat, position, move := choose(seat, position)))
-                codes.append(moves.FORFEIT if move is None else 2 * move[0] + move[1])
+                codes.append(byte_of(move))
             referee.play(bytes(codes))
     return referee, asked
 
 
 @pytest.mark.slow
-@settings(max_examples=40)
+@settings(max_examples=80)
 @given(plain.random_rules(2500, 2000), st.integers(2, 8), st.integers(), st.sampled_from([0, 0.03]))
 def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
     choose, deals = erratic(rules, seed, forfeits), range(7, 10)
@@ -67,9 +83,58 @@ def test_the_referee_agrees_with_a_plain_one(rules, players, seed, forfeits):
         trace = records.only(deal).trace(rules)
         for end in (referee.games[game], trace.games[0]):
             assert (end["scores"][:players].tolist(), seats_in(end["winners"])) == (scores, winners)
-        views = [throw.view for throw in throws_of(trace, rules) if throw.asked]
-        told = [(v.opponent_scores, v.entered, v.busts, v.opponent_busts) for v in views]
-        assert told == [(position[3], *position[6:]) for _, position, _ in played]
+        told = [
+            (step.seat, plainly(step.offer if isinstance(step, Answer) else step.view), step.move)
+            for step in throws_of(trace, rules)
+            if isinstance(step, Answer) or step.asked
+        ]
+        assert told == [(seat, position, byte_of(move)) for seat, position, move in played]
+
+
+TAKING_OVER = Rules(take_over=True, target=3000, entry=350)
+
+
+def cautious(seat, position):
+    return True if isinstance(position[0], int) else (0, position[1] > 200)
+
+
+@pytest.mark.parametrize(("at_an_offer", "byte"), [(True, 0), (True, 1), (False, moves.TAKE_OVER)])
+def test_a_keep_is_no_answer_to_an_offer_and_an_answer_is_no_keep(at_an_offer, byte):
+    made = in_lockstep(TAKING_OVER, 2, range(1), cautious)[0].moves_of(0)
+    opening = made[: made.index(moves.TAKE_OVER)] if at_an_offer else b""
+    referee = Referee(TAKING_OVER, 2, KEY, range(1), [opening])
+    assert moves.is_offer(referee.positions(referee.to_move)[moves.THROW, 0]) == at_an_offer
+    assert referee.play(bytes([byte])) == 1 and referee.finished
+    damaged = Records(KEY, 2, 0, opening + bytes([byte, moves.END]))
+    with pytest.raises(ArenaError, match="damaged"):
+        damaged.trace(TAKING_OVER, finished=False)
+
+
+def test_only_records_with_offers_have_a_new_version():
+    for rules, players, version in [
+        (Rules(), 2, 1),
+        (Rules(), 3, 2),
+        (TAKING_OVER, 2, 3),
+        (TAKING_OVER, 3, 4),
+    ]:
+        records = in_lockstep(rules, players, range(2), cautious)[0].records(shuffled=players > 2)
+        assert records.to_bytes()[0] == version
+        assert Records.from_bytes(records.to_bytes()) == records
+
+
+def test_a_bot_is_asked_about_offers_and_throws_apart():
+    referee = Referee(TAKING_OVER, 2, KEY, range(200))
+    mixed_calls = 0
+    while not referee.finished:
+        seats = referee.to_move % 2
+        offers, throws = (referee.positions(seats, kind) for kind in referee.kinds)
+        both = referee.positions(seats)
+        at_offer = moves.is_offer(both[moves.THROW])
+        assert np.array_equal(offers, both[:, at_offer])
+        assert np.array_equal(throws, both[:, ~at_offer])
+        mixed_calls += bool(offers.size and throws.size)
+        referee.play(np.where(at_offer, moves.DECLINE, 1).astype(np.uint8).tobytes())
+    assert mixed_calls > 5
 
 
 @pytest.mark.parametrize("wins", [True, False])
@@ -122,7 +187,7 @@ def test_damaged_and_newer_records_are_refused():
         with pytest.raises(ArenaError, match="damaged"):
             Records.from_bytes(damaged).trace(Rules())
     with pytest.raises(ArenaError, match="newer"):
-        Records.from_bytes(b"\x03" + data[1:])
+        Records.from_bytes(b"\x05" + data[1:])
 
 
 def test_a_throw_that_waits_for_its_move_does_not_spoil_a_full_trace():
