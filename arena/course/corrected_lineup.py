@@ -30,7 +30,7 @@ def corrected_line_up(
 
     Those that are named in `update` get today's code instead.
     """
-    lineup = with_season_names(line_up(file, finder), finder.catalog, history)
+    lineup = with_season_names(line_up(file, finder), finder, history)
     history = history.expecting(lineup.bots)
     ids = history.ids
     today = {ids.today(bot.id): bot for bot in lineup.bots}

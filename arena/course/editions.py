@@ -14,27 +14,29 @@ from arena.store.store import Store
 
 def last_edition_in(history: History, run: Run) -> LastEdition | None:
     """Compare a run with the edition before it. Return None if there is none that can be read."""
-    before = history.edition_before(run) if run.edition else None
-    if before is None:
+    before = history.editions_before(run) if run.edition else []
+    if not before:
         return None
     try:
-        view = history.view(before)
+        view = history.view(before[-1])
     except DamagedData:  # The season's table tells of the damage.
         return None
     ids = history.ids
     keys = {ids.today(bot.id): key for key, bot in run.entrants.items()}
     rows = view.ranking.standings
     are_comparable = not group_marks(rows)
-    last = LastEdition(str(before.edition), {}, set(), set())
+    last = LastEdition(before[-1].title, {}, set(), set())
     for row in rows:
-        then = view.entrants[row.bot]
-        key = keys.get(ids.today(then.id))
+        key = keys.get(ids.today(view.entrants[row.bot].id))
         if key is None:
             continue
         last.played.add(key)
         if row.rank and are_comparable:
             last.ranks[key] = row.rank
-        if _has_new_code(history.store, run.entrants[key], then):
+    last_versions = {ids.today(bot.id): bot for old in before for bot in old.setup.entrants}
+    for id_, key in keys.items():
+        then = last_versions.get(id_)
+        if then and _has_new_code(history.store, run.entrants[key], then):
             last.new_code.add(key)
     return last
 

@@ -7,6 +7,7 @@ from arena.config.course.hand_ins import rules
 from arena.config.course.hand_ins.records import HandIn, Route, State
 from arena.config.course.people import People, Person, key_of
 from arena.config.file import TournamentFile
+from arena.config.parsing import Value
 from arena.course.catalog import CourseCatalog, with_owners
 from arena.course.corrected_lineup import corrected_line_up
 from arena.course.finalists import source_of
@@ -77,11 +78,11 @@ def field_of(
     In a correction, only the entrants to `update` get today's code. A bot that is listed twice
     plays once. If that leaves fewer than `least`, it is a mistake.
     """
-    stand_ins = enter_stand_ins(finder, history) if file.settings.course.stand_in else {}
+    stand_ins = _enter_stand_ins(file, finder, history) if file.settings.course.stand_in else {}
     if corrected:
         lineup = corrected_line_up(history, corrected, file, finder, update)
     else:
-        lineup = with_season_names(line_up(file, finder, least), finder.catalog, history)
+        lineup = with_season_names(line_up(file, finder, least), finder, history)
         if any(bot.person for bot in lineup.bots):
             claim_folder(file.settings, write=False)
     history = history.expecting(lineup.bots)
@@ -104,6 +105,23 @@ def field_of(
         entries |= _entries_then(lineup.bots, corrected, update, history)
     not_loaded = with_owners(lineup.not_loaded, people)
     return CourseField(entrants, not_loaded, people, barred, history.disqualified, absent, entries)
+
+
+def _enter_stand_ins(
+    file: TournamentFile, finder: Finder, history: History
+) -> dict[str, StoredEntrant]:
+    """Enter stand-ins from this tournament's runs, or for a final from the runs that lead to it."""
+    stand_ins: dict[str, StoredEntrant] = {}
+    for entry in _finalists_entries(file):
+        with source_of(entry, file) as source:
+            stand_ins = enter_stand_ins(finder, source) | stand_ins
+    return enter_stand_ins(finder, history) | stand_ins
+
+
+def _finalists_entries(file: TournamentFile) -> list[Value]:
+    """List the entries of `bots` such as `{top: 8, of: FILE}`."""
+    entries = file.written["bots"].items() if "bots" in file.written else []
+    return [entry for entry in entries if names_finalists(entry)]
 
 
 def _entry_today(bot: Entrant, people: People, finder: Finder) -> HandInEntry:
@@ -161,11 +179,10 @@ def _refuse_unknown_disqualified(
 ) -> None:
     """Raise if `disqualified` names someone unknown, both here and where finalists come from."""
     unknown = history.unknown_disqualified(bot.id for bot in (*catalog.bots, *lineup.bots))
-    if unknown and "bots" in file.written:
-        for entry in file.written["bots"].items():
-            if names_finalists(entry):
-                with source_of(entry, file) as source:
-                    unknown = [text for text in unknown if text in source.unknown_disqualified()]
+    if unknown:
+        for entry in _finalists_entries(file):
+            with source_of(entry, file) as source:
+                unknown = [text for text in unknown if text in source.unknown_disqualified()]
     for text in unknown:
         try:
             catalog.check_loaded(text)

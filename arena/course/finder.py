@@ -6,6 +6,7 @@ from pathlib import Path
 from arena.config.course.hand_ins.changing import unchanging
 from arena.config.course.hand_ins.code import code_in_manifest
 from arena.config.file import TournamentFile
+from arena.config.marks import is_a_clubs
 from arena.config.parsing import Value
 from arena.course.catalog import course_catalog_of
 from arena.course.finalists import finalists
@@ -31,13 +32,14 @@ class CourseFinder(Finder):
     def _is_held_to_the_terms(self, path: Path) -> bool:
         """Whether `closed_book` and `size_kb` hold for the submission at this path.
 
-        Where there are people, they do not hold for the organiser's own bots.
+        Where there are people, they do not hold for the organiser's own bots. In a club's folder,
+        every file is a member's.
         """
         people = self.settings.course.people
         if people.roster is None and not people.imported:
             return True
         if path.parent == self._folder:
-            return people.is_entry(path.name)
+            return people.is_entry(path.name) or is_a_clubs(self._folder)
         return not self._is_named_by_the_file
 
 

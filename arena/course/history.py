@@ -116,15 +116,13 @@ class History:
         order = self.store.seasons.editions(self.season) if self.season else []
         return [latest[name] for name in order if name in latest]
 
-    def edition_before(self, run: Run) -> Run | None:
-        """Return the readable edition that comes before a run's own in the season, if any does."""
-        before = None
-        for edition in self.editions():
+    def editions_before(self, run: Run) -> list[Run]:
+        """List the readable editions that come before a run's own. A trial has none."""
+        editions = self.editions()
+        for place, edition in enumerate(editions):
             if fold(edition.edition or "") == fold(run.edition or ""):
-                return before
-            if edition.is_readable:
-                before = edition
-        return None
+                return [earlier for earlier in editions[:place] if earlier.is_readable]
+        return []
 
     def runs_of_edition(self, run: Run) -> list[Run]:
         """List all the runs of a run's edition, the oldest first. The later ones corrected it."""

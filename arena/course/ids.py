@@ -134,12 +134,15 @@ def _renamings(
         if bot.season_name and fold(bot.name) not in rows
     }
     renamed = dict(rows_by_label)
-    for bot in everyone:
-        renamed |= {fold(name): bot.person for name in bot.earlier_names}
+    owners = {fold(name): bot.person for bot in everyone for name in bot.earlier_names}
+    renamed |= owners
     for old, new in aliases.items():
-        row = fold(rows_by_label.get(fold(old), old))
-        if row != fold(rows_by_label.get(fold(new), new)):
-            renamed[row] = new
+        old_row = fold(rows_by_label.get(fold(old), old))
+        new_row = fold(rows_by_label.get(fold(new), new))
+        # A bot's old name may be spelt like the id of the person whose row it has become.
+        leads_back = fold(owners.get(new_row, new_row)) == old_row
+        if not leads_back:
+            renamed[old_row] = new
     for id_ in {entrant.person for entrant in played}:
         person = people.with_name_for_id(id_)
         if person:

@@ -91,7 +91,7 @@ class CourseJoins(Joins):
                     field = with_secret_keys(field, history, self._edition, store.secret)
             warn_of_unknown_aliases(history)
             if not self._corrected:
-                self._remarks += renaming_lines(field.entrants, history, self._edition)
+                self._remarks += renaming_lines(field, history, self._edition)
             if self._edition and not history.editions():
                 note(f"{self._edition} begins a new season in {shown(settings.store_path)}.")
         self._field = field
@@ -131,7 +131,8 @@ class CourseJoins(Joins):
             history = history_of(self._settings, store)
             editions = [edition for edition in history.editions() if edition.is_readable]
             if is_ranked_by_all_points(editions) and not self._settings.course.best_editions:
-                self._remarks += paragraph(ALL_EDITIONS_COUNT).splitlines()
+                advice = "To forgive missed weeks, set `best_editions`."
+                self._remarks += paragraph(f"{ALL_EDITIONS_COUNT} {advice}").splitlines()
 
     def remarks(self) -> list[str]:
         """Return the lines that say who does not play and why, and what happens to the season."""

@@ -5,7 +5,7 @@ anyone's files can split a row.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import yaml
@@ -13,6 +13,10 @@ import yaml
 from arena.config.course.people import People
 from arena.course.history import History
 from arena.entrants.catalog import Catalog
+from arena.entrants.copying import own_hash
+from arena.entrants.discovery import Finder
+from arena.entrants.field import Field
+from arena.entrants.stored import stored_manifest
 from arena.game.entrant import Entrant
 from arena.history.lineages import Lineage, lineage_of, own_name
 from arena.store.entrants import StoredEntrant
@@ -25,8 +29,8 @@ class _Rows:
 
     def __init__(self, editions: Sequence[Run]) -> None:
         self.by_lineage: dict[Lineage, str] = {}
-        self.last_file: dict[str, str] = {}
-        """This maps each row's folded name to the file that last played for it."""
+        self.last_entrant: dict[str, StoredEntrant] = {}
+        """This maps each row's folded name to the entrant that last played for it."""
         self.by_file = defaultdict[str, list[StoredEntrant]](list)
         """This lists the entrants that each file has given, the latest last."""
         self.editions = defaultdict[str, set[int]](set)
@@ -42,7 +46,7 @@ class _Rows:
             for bot in bots:
                 self._last_from[bot.source.location].append(bot)
                 self.by_lineage[lineage_of(bot)] = _row_of(bot)
-                self.last_file[bot.id.text] = bot.source.location
+                self.last_entrant[bot.id.text] = bot
                 self.by_file[bot.source.location].append(bot)
                 self.editions[bot.id.text].add(run.id)
                 self.peoples.update(map(fold, bot.earlier_names))
@@ -84,18 +88,33 @@ class _Rows:
         names = []
         for then in sorted(earlier, key=preference, reverse=True):
             editions = self.editions[then.id.text]
-            if self.last_file[then.id.text] in files and played_in.isdisjoint(editions):
+            if self.last_entrant[then.id.text].source.location in files and played_in.isdisjoint(
+                editions
+            ):
                 names.append(_row_of(then))
                 played_in |= editions
         return tuple(names)
 
 
-def with_season_names(lineup: Catalog, catalog: Catalog, history: History) -> Catalog:
-    """Return the line-up with each bot's row in the season. `catalog` has all of today's files."""
+def with_season_names(lineup: Catalog, finder: Finder, history: History) -> Catalog:
+    """Return the line-up with each bot's row in the season."""
     rows = _Rows(history.editions())
+    catalog = finder.catalog
     files_today = {bot.source.location for bot in (*catalog.bots, *lineup.bots)}
     files_today |= {failure.file for failure in catalog.not_loaded}
-    names = _names_by_label(lineup.bots, rows, files_today)
+
+    def may_go_on_from(bot: Entrant, then: StoredEntrant) -> bool:
+        """Whether a bot may have the row of an earlier one with its label, from another file."""
+        if then.source.location in files_today:
+            return False
+        if not _is_named_after_its_class(bot) or bot.source.family == then.source.family:
+            return True
+        # Two people may well choose the same name, so only the same code shows a renamed file.
+        now = finder.launcher.hosting.snapshot.manifest(bot.source.digest)
+        before = stored_manifest(history.store, then.source.digest)
+        return own_hash(now, bot.source.location) == own_hash(before, then.source.location)
+
+    names = _names_by_label(lineup.bots, rows, may_go_on_from)
     bots = []
     for bot in lineup.bots:
         if bot.person:
@@ -106,11 +125,18 @@ def with_season_names(lineup: Catalog, catalog: Catalog, history: History) -> Ca
     return lineup.with_only(bots, lineup.not_loaded)
 
 
-def _names_by_label(bots: Sequence[Entrant], rows: _Rows, files_today: set[str]) -> dict[str, str]:
+def _is_named_after_its_class(bot: Entrant) -> bool:
+    """Whether a bot of the folder has a name that its author chose, and not the organiser."""
+    return bot.source.in_folder and own_name(bot).partition("(")[0] == bot.info.name
+
+
+def _names_by_label(
+    bots: Sequence[Entrant], rows: _Rows, may_go_on_from: Callable[[Entrant, StoredEntrant], bool]
+) -> dict[str, str]:
     """Choose a row for each bot that is neither a person's nor built in.
 
-    A bot that is new to its file gets the row of its label, as when a file has been renamed. But if
-    that row's file is still there, the row is someone else's, and the bot gets a new one.
+    A bot that is new to its file gets the row of its label. If that row is someone else's, the bot
+    gets a new one, with its file's name in front.
     """
     taken = {bot.id.text for bot in bots if bot.person or bot.source.built_in}
     unnamed = [bot for bot in bots if not (bot.person or bot.source.built_in)]
@@ -125,21 +151,26 @@ def _names_by_label(bots: Sequence[Entrant], rows: _Rows, files_today: set[str])
     for bot in unnamed:
         if bot.name in names:
             continue
-        file_of_row = rows.last_file.get(fold(bot.name))
-        is_anothers = file_of_row != bot.source.location and file_of_row in files_today
+        then = rows.last_entrant.get(fold(bot.name))
+        is_anothers = (
+            then is not None
+            and then.source.location != bot.source.location
+            and not may_go_on_from(bot, then)
+        )
         name = bot.name
         if is_anothers or fold(name) in taken:
-            unavailable = taken | rows.last_file.keys()
+            unavailable = taken | rows.last_entrant.keys()
             name = unused_name(f"{bot.source.family}.{own_name(bot)}", unavailable)
         names[bot.name] = unused_name(name, taken)
     return names
 
 
-def renaming_lines(bots: Sequence[Entrant], history: History, edition: str | None) -> list[str]:
-    """Tell of each file from which one name has left the season, and one other has come.
+def renaming_lines(field: Field, history: History, edition: str | None) -> list[str]:
+    """Tell of each new bot that has the file or the name of one that has left the season.
 
     Only the organiser knows whether they are one bot, so the lines give the `aliases` that say so.
     """
+    bots = field.entrants
     ids = history.expecting(bots).ids
     others = [run for run in history.editions() if fold(run.edition or "") != fold(edition or "")]
     rows = _Rows(others)
@@ -154,14 +185,20 @@ def renaming_lines(bots: Sequence[Entrant], history: History, edition: str | Non
     gone = known - playing - history.disqualified.keys()
     for file, come in newcomers.items():
         left = [bot for bot in rows.last_from(file) if ids.today(bot.id) in gone]
+        namesake = rows.last_entrant.get(fold(come[0].name))
+        if not left and namesake and ids.today(namesake.id) in gone:
+            is_only_broken = any(bad.file == namesake.source.location for bad in field.not_loaded)
+            left = [] if is_only_broken else [namesake]
         if len(come) == len(left) == 1:
             old = ids.latest(_row_of(left[0]))
-            aliases[old] = _row_of(come[0])
-            lines.append(printable(f"{old} has left, and {come[0].name} is new in {file}."))
+            new = _row_of(come[0])
+            aliases[old] = new
+            old_file = left[0].source.location
+            lines.append(printable(f"{old} of {old_file} has left, and {new} of {file} is new."))
     if not lines:
         return []
     written = yaml.safe_dump(aliases, default_flow_style=True, allow_unicode=True, width=10**6)
-    advice = "If that is a new name for the same bot, put this line in the tournament file:"
+    advice = "If those are the same bot, put this line in the tournament file:"
     return [*lines, advice, printable(f"    aliases: {written.strip()}")]
 
 

@@ -15,6 +15,7 @@ from arena.stats.results import PlainResults
 from arena.store.entrants import StoredEntrant
 from arena.store.models import Run, StoredMatch
 from arena.store.store import Store
+from arena.text import fold
 
 _RUNS_SEARCHED = 20
 """This many runs are searched. A bot that did not load in the last run, or was broken there, is
@@ -39,7 +40,7 @@ def changes_in(view: RunView) -> Iterator[Change]:
     """
     store = view.store
     run = view.run
-    earlier_runs = [old for old in store.runs_of(run.season) if old.id < run.id]
+    earlier_runs = runs_before(store, run)
     earlier_versions = _earlier_versions(store, run, earlier_runs[-_RUNS_SEARCHED:])
     summaries = Summaries(store, run.setup.rules, view.results.analysed)
     matches_of = cache(store.matches)
@@ -65,6 +66,27 @@ def changes_in(view: RunView) -> Iterator[Change]:
                 yield Change(row.bot, since, gain_of(pairs))
             else:
                 yield Change(row.bot, since, obstacle="it met no opponent that is unchanged")
+
+
+def runs_before(store: Store, run: Run) -> list[Run]:
+    """List the runs that a run follows on from, the oldest first.
+
+    A correction of an early edition plays that edition's old code. So it follows only its own
+    edition's runs, and no other run follows it.
+    """
+    editions: list[str] = []
+    in_order = []
+    earlier = [old for old in store.runs_of(run.season) if old.id < run.id]
+    for old in earlier:
+        edition = fold(old.edition or "")
+        if edition and edition not in editions:
+            editions.append(edition)
+        if not edition or edition == editions[-1]:
+            in_order.append(old)
+    own = fold(run.edition or "")
+    if own in editions[:-1]:
+        return [old for old in earlier if fold(old.edition or "") == own]
+    return in_order
 
 
 def _earlier_versions(

@@ -12,7 +12,7 @@ class LastEdition:
     """These are the ranks that the bots had in it. They are empty if they cannot be compared."""
     played: set[str]
     new_code: set[str]
-    """These bots played in it, but with other code of their own."""
+    """These bots have other code of their own than when they last played, in it or earlier."""
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class Pairing:
         deciding = _deciding_rates(match, self.adjusted)
         rates = [deciding[match.bots.index(bot)] for bot in self.bots]
         best, second = sorted(rates, reverse=True)[:2]
-        digits = _digits_to_tell_apart(best, second)
+        digits = digits_to_tell_apart(best, second)
         return [f"{rate:.{digits}%}" for rate in rates]
 
     @property
@@ -61,7 +61,7 @@ def _deciding_rates(match: Match, adjusted: bool) -> Sequence[float]:
     return match.win_rates
 
 
-def _digits_to_tell_apart(first: float, second: float) -> int:
+def digits_to_tell_apart(first: float, second: float) -> int:
     """Return the fewest decimals at which two percentages differ, or 1 if four are not enough."""
     for digits in range(1, 5):
         if f"{first:.{digits}%}" != f"{second:.{digits}%}":

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from arena.history.editions import LastEdition
 from arena.history.view import RunView
+from arena.report.figures import digits_to_tell_apart, pairings
 from arena.stats.groups import group_marks
 from arena.stats.results import PlainResults, Standing
+from arena.stats.tally import UNSOUND
 from arena.text import printable
 
 _MOST_NAMES = 8
@@ -49,25 +51,32 @@ def _on_the_winner(results: PlainResults) -> list[str]:
     if len(rows) == 1:
         return [f"{rows[0].bot} was the only bot with a rank."]
     first, second = rows[:2]
+    final = pairings(results)[-1][0] if results.format == "knockout" else None
+    if final and final.level and set(final.bots) == {first.bot, second.bot}:
+        return [f"{first.bot} drew the final with {second.bot}, and won as the higher seed."]
     lines = [_who_won(results, first, second), _how_close(results, first, second)]
     if results.analysed and results.rank_by == "win_rate":
         lines.append(_without_luck(results, first, rows[1:]))
+    for row in (first, second):
+        if row.faults > UNSOUND * row.games:
+            lines.append(f"{row.bot} lost {row.faults / row.games:.0%} of its games by faults.")
     return lines
 
 
 def _who_won(results: PlainResults, first: Standing, second: Standing) -> str:
     """Name the winner and the runner-up, with the figures that decided between them."""
-    what = results.edition or results.name
-    if results.format == "knockout" or first.marks or results.by_elo:
-        return f"{first.bot} won {what}, ahead of {second.bot}."
+    won = f"{first.bot} won {results.edition}" if results.edition else f"{first.bot} won"
+    if first.marks or results.by_elo:
+        return f"{won}, ahead of {second.bot}."
     is_adjusted = results.rank_by != "win_rate"
-    rates = [_measure(results, row, is_adjusted).value for row in (first, second)]
-    digits = next((n for n in range(1, 5) if f"{rates[0]:.{n}%}" != f"{rates[1]:.{n}%}"), 4)
-    luck = " with the luck taken out" if is_adjusted else ""
-    return (
-        f"{first.bot} won {what}, by winning {rates[0]:.{digits}%} of its games{luck}. "
-        f"{second.bot} came next, with {rates[1]:.{digits}%}."
-    )
+    best, next_best = (_measure(results, row, is_adjusted).value for row in (first, second))
+    digits = digits_to_tell_apart(best, next_best)
+    share = f"{best:.{digits}%} of its games"
+    if is_adjusted:
+        share += ", with the luck taken out"
+    if first.draws or second.draws:
+        share += ", counting a draw as a shared win"
+    return f"{won}, by taking {share}. {second.bot} came next, with {next_best:.{digits}%}."
 
 
 def _how_close(results: PlainResults, first: Standing, second: Standing) -> str:

@@ -16,7 +16,7 @@ _LEGEND = (
 ALL_EDITIONS_COUNT = (
     "The season's rules or table size have changed, so it is ranked by the points of all its "
     "editions. An edition gives the percentage of its field that did not rank above the bot, and a "
-    "missed one gives nothing. To forgive missed weeks, set `best_editions`."
+    "missed one gives nothing."
 )
 
 
@@ -83,6 +83,8 @@ def as_table(season: Season) -> str:
     shown = _editions_that_fit(season)
     title = f"{season.name}, the season: "
     title += f"{count(len(season.editions), 'edition')}, {count(season.matches, 'match')}"
+    if season.left_out:
+        title += " under the latest rules"
     if shown < len(season.editions):
         title += "; the latest is shown" if shown == 1 else f"; the latest {shown} are shown"
     table = tables.plain(*_cells(season, shown), squeeze=1)

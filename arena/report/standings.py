@@ -190,7 +190,7 @@ def main_cells(results: PlainResults) -> Cells:
 def footnotes(results: PlainResults) -> list[str]:
     lines = figures.role_lines(results.standings)
     if results.analysed and (reason := why_no_chances(Rules(**results.rules))):
-        lines.append(reason)
+        lines.append(f"{reason} Figures without luck still hold.")
     if results.disqualified:
         lines.append(f"Disqualified: {', '.join(results.disqualified)}.")
     lines += [f"* {row.bot} is {row.note}." for row in results.standings if row.note]

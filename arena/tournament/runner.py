@@ -17,6 +17,7 @@ from arena.news import emit, note, task
 from arena.solver.cache import solve
 from arena.solver.judging import is_estimated
 from arena.solver.layout import NotSolvable
+from arena.solver.round_cap import cap_matters
 from arena.stats.groups import ranked_in_groups
 from arena.stats.results import Match, PlainResults
 from arena.stats.standings import in_name_order, match_of, standings_of, with_stand_ins
@@ -284,8 +285,11 @@ class _Stages:
     def _caveat(self, key: str, estimated: bool) -> str | None:
         """Return the standings' note that a bot plays only approximately, or None if it needs none.
 
-        A bot gets one if it plays by the solved game, and the chances in this run are `estimated`.
+        A bot gets one if it plays by the solved game, and the chances in this run are `estimated`
+        or do not hold under its round cap.
         """
+        if self._bots[key].info.needs_solution and cap_matters(self._settings.rules):
+            return "an approximation: it plays as if there were no round cap"
         if not (self._bots[key].info.needs_solution and estimated):
             return None
         if cannot_be_estimated(self._settings.rules):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from arena.errors import DamagedData
 from arena.game.faults import MACHINE_DEPENDENT
+from arena.history.changes import runs_before
 from arena.store.entrants import StoredEntrant
 from arena.store.models import Run, RunFault
 from arena.store.store import Store
@@ -38,7 +39,7 @@ def why_played_again(store: Store, run: Run, in_full: bool) -> str:
     if any(then and then.source.closed_book != now.source.closed_book for now, then in pairs):
         reasons.append("closed_book changed")
     reasons += _changes_of_environment(last, run)
-    reasons += _changes_of_entrants(pairs, in_full)
+    reasons += _changes_of_entrants(pairs, in_full, has_same_seed=last.seed == run.seed)
     if has_unreusable:
         reasons.append(_why_unreusable(last, faults))
     if in_full and not reasons:
@@ -50,7 +51,7 @@ def why_played_again(store: Store, run: Run, in_full: bool) -> str:
 
 def _last_run_before(store: Store, run: Run) -> Run | None:
     """Return the latest earlier run of the same edition, or else of the same season."""
-    earlier = [old for old in store.runs_of(run.season) if old.id < run.id and old.is_readable]
+    earlier = [old for old in runs_before(store, run) if old.is_readable]
     same_edition = [old for old in earlier if fold(old.edition or "") == fold(run.edition or "")]
     if same_edition:
         return same_edition[-1]
@@ -102,10 +103,11 @@ def _changes_of_environment(last: Run, run: Run) -> list[str]:
     return changes
 
 
-def _changes_of_entrants(pairs: _Pairs, in_full: bool) -> list[str]:
+def _changes_of_entrants(pairs: _Pairs, in_full: bool, has_same_seed: bool) -> list[str]:
     """Return phrases that name the entrants that have changed since the last run.
 
-    Those whose dice changed are always named. Edited and new ones are named only if `in_full`.
+    Those whose dice changed under the same seed are always named. Edited and new ones are named
+    only if `in_full`.
     """
     edited = [now.name for now, then in pairs if then and then.version != now.version]
     with_new_key = [now.name for now, then in pairs if then and then.key != now.key]
@@ -113,7 +115,7 @@ def _changes_of_entrants(pairs: _Pairs, in_full: bool) -> list[str]:
     changes = []
     if in_full and edited:
         changes.append(f"the code, files or parameters of {listed(edited)} changed")
-    if with_new_key:  # The dice follow from the keys.
+    if with_new_key and has_same_seed:  # The dice follow from the keys.
         changes.append(f"the dice changed for {listed(with_new_key)}")
     if in_full and added:
         changes.append(f"{listed(added)} joined")

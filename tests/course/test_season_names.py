@@ -110,3 +110,30 @@ def test_an_edit_is_measured_though_the_label_has_changed(club):
     club.write("bots/a.py", bot(300, name="FirstBot"))
     club.write("bots/b.py", bot(name="FirstBot"))
     assert "a.FirstBot changed: " in club.cli("run", FILE).stderr
+
+
+def test_someone_else_with_the_same_class_name_gets_a_row_of_their_own(club):
+    play(club, "1", anna="MyBot")
+    (club.root / "bots/anna.py").unlink()
+    club.write("bots/zed.py", bot(1500))
+    said = club.cli("run", FILE, "--edition", "2").stderr
+    assert "aliases: {MyBot: zed.MyBot}" in said and "changed:" not in said
+    play(club, "3", anna="MyBot", zed="MyBot")
+    assert weeks(club) == {"MyBot": "13", "zed.MyBot": "23"}
+
+
+def test_a_roster_joins_a_bot_whose_first_name_was_its_owners_id(club):
+    play(club, "1", cy="Cy")
+    club.tournament(aliases={"Cy": "Cyrus"})
+    play(club, "2", cy="Cyrus")
+    roster(club, "cy,Cy Young", aliases={"Cy": "Cyrus"})
+    assert "aliases" not in play(club, "3", cy="Cyrus")
+    assert weeks(club) == {"Cy Young": "123"}
+
+
+def test_a_correction_of_an_early_week_is_no_edit(club):
+    play(club, "1", a="FirstBot")
+    club.write("bots/a.py", bot(300, name="FirstBot"))
+    assert "FirstBot changed" in club.cli("run", FILE, "--edition", "2").stderr
+    for edition in "13":
+        assert "changed:" not in club.cli("run", FILE, "--edition", edition).stderr

@@ -97,3 +97,13 @@ def test_a_grade_treats_it_as_carried_over(club, has_editions):
     refused = club.cli(*words)
     assert "stands in for a later one" in refused.stderr and "4101,\n" in refused.stdout
     assert "4101,\n" not in club.cli(*words, "--carried-over").stdout
+
+
+def test_a_stand_in_that_has_qualified_plays_in_the_final(club):
+    club.write("bots/anna.py", bot(300))
+    club.run(edition="1")
+    club.write("bots/anna.py", BROKEN)
+    club.run(edition="2")
+    final = club.write("tournaments/final.yaml", "bots: [{top: 3, of: cup.yaml}]\ngames: 2")
+    results = arena.run(final, analysis=False, workers=1)
+    assert results.standing("MyBot").stand_in and len(results.not_loaded) == 1

@@ -89,6 +89,15 @@ def test_the_members_note_works_as_written(club, monkeypatch):
     assert len(commands) == 4
 
 
+def test_a_roster_opens_the_book_to_nobody_in_a_clubs_folder(club):
+    needs("bwrap")
+    club.cli("init", "--club")
+    club.write("bots/eve.py", CHEAT)
+    club.write("tournaments/people.csv", "id,name\nanna,Anna Berg")
+    club.write(FILE, (club.root / FILE).read_text() + "roster: people.csv")
+    assert "eve.py: line 1: ClosedBook" in club.cli("bots", FILE).stderr
+
+
 def test_a_club_is_not_laid_over_a_tournament_that_is_there(club):
     club.cli("init")
     assert "exists already" in club.cli("init", "--club", status=2).stderr

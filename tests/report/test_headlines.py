@@ -42,7 +42,7 @@ def test_a_lead_is_called_sure_only_if_the_table_says_so(club):
         results = club.run(bots=bots, games=games)
         first, second, _ = results.standings
         if first.rank != second.rank:
-            assert results.headlines[0].startswith(f"{first.bot} won cup, by winning")
+            assert results.headlines[0].startswith(f"{first.bot} won, by taking")
             assert ("too close to call" in results.headlines[1]) == first.close_to_next
             assert len(results.headlines) == 2 and results.edition is None
             seen.add(first.close_to_next)
@@ -54,6 +54,20 @@ def test_a_tie_and_groups_name_no_single_winner(club):
     assert club.run(bots=twins[:2]).headlines == ["First place is shared by A and B."]
     (line,) = club.run(bots=twins, tables=2).headlines
     assert "groups that never met" in line
+
+
+def test_draws_and_faults_are_not_passed_off_as_wins_and_skill(club):
+    twins = [{"bot": "Timid", "name": name} for name in "AB"]
+    (line,) = club.run(bots=twins, format="knockout").headlines
+    assert line == "A drew the final with B, and won as the higher seed."
+    short = {"max_rounds": 1}
+    assert (
+        "a shared win" in club.run(bots=["Daredevil", "Timid"], rules=short, games=200).headlines[0]
+    )
+    club.bot("Broken", "1 / 0")
+    assert (
+        "Broken lost 100% of its games by faults." in club.run(bots=["Broken", "Timid"]).headlines
+    )
 
 
 def test_only_ones_own_code_is_new_and_only_passing_others_is_rising(club):
@@ -74,3 +88,5 @@ def test_only_ones_own_code_is_new_and_only_passing_others_is_rising(club):
     ]
     loaded = arena.load()
     assert (loaded.headlines, loaded.edition) == (results.headlines, "3")
+    club.write("bots/anna.py", bot(350))
+    assert "anna played with new code." in club.run(edition="4").headlines

@@ -30,7 +30,8 @@ class _File(NamedTuple):
 def read_course(path: Path | None, written: Written, bots_dir: Path | None) -> dict[str, Any]:
     """Return the course's part of the settings, and those of the others that a course decides.
 
-    A final has the roster, the aliases and the closed book of the files that its field comes from.
+    A final has the roster, the aliases, `stand_in` and the closed book of the files that its field
+    comes from.
     """
     readers: dict[str, Callable[[Value], Any]] = {
         "grading": _grading,
@@ -48,6 +49,8 @@ def read_course(path: Path | None, written: Written, bots_dir: Path | None) -> d
     for source in files[1:]:
         if "aliases" in source.written:
             course["aliases"] = _aliases(source.written["aliases"]) | course.get("aliases", {})
+        if "stand_in" in source.written:
+            course.setdefault("stand_in", source.written["stand_in"].truth())
         if "closed_book" in source.written and "closed_book" not in written:
             decided.setdefault("closed_book", source.written["closed_book"].truth())
     people = _people(roster, bots_dir)

@@ -280,10 +280,10 @@ def _has_code_since(history: History, person: Person, absence: Absence) -> bool:
 
 def _previous_edition(history: History, run: Run) -> dict[EntrantId, StoredEntrant]:
     """List the entrants of the edition before this one, by today's ids."""
-    before = history.edition_before(run)
-    if before is None:
+    before = history.editions_before(run)
+    if not before:
         return {}
-    return {history.ids.today(bot.id): bot for bot in before.setup.entrants}
+    return {history.ids.today(bot.id): bot for bot in before[-1].setup.entrants}
 
 
 def _first_entrants(history: History, run: Run) -> dict[EntrantId, StoredEntrant]:
