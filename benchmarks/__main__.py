@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--rounds", type=int, default=3, help="repeats of the noisier timings")
-    parser.add_argument("--baseline", default="585e84f", help="the commit to compare CPU time with")
+    parser.add_argument("--baseline", default="69523ef", help="the commit to compare CPU time with")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")

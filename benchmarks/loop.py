@@ -17,17 +17,16 @@ _Case = Callable[[Bench, int], Measured]
 
 
 def reruns(bench: Bench) -> Rows:
-    """Time the weekly file again, unchanged and after a save. Only this checkout watches."""
+    """Time the weekly file again, unchanged and after a save."""
     with both_commits(bench) as (theirs, ours):
         for project in (theirs, ours):
             project.run(ARENA, *_WEEKLY)
         yield from _compare("the weekly file, nothing changed", "seconds", theirs, ours, _rerun)
-        with _watching(ours) as save_and_wait:
+        with _watching(theirs) as their_case, _watching(ours) as our_case:
 
             def save_and_get_table(project: Bench, edit: int) -> Measured:
-                if project is ours:
-                    return save_and_wait(project, edit)
-                return _save_and_rerun(project, edit)
+                save_and_wait = our_case if project is ours else their_case
+                return save_and_wait(project, edit)
 
             name = "from a save to the table"
             yield from _compare(name, "seconds", theirs, ours, save_and_get_table)
@@ -69,16 +68,12 @@ def _save(bench: Bench, edit: int) -> None:
     file.write_text(f"{file.read_text()}# Edit {edit}\n")
 
 
-def _save_and_rerun(bench: Bench, edit: int) -> Measured:
-    _save(bench, edit)
-    return bench.run(ARENA, *_WEEKLY)
-
-
 @contextmanager
 def _watching(bench: Bench) -> Iterator[_Case]:
     """Start `arena run --watch`, and yield a case that saves a bot and waits for the table."""
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([ARENA, *_WEEKLY, "--watch"], cwd=bench.folder, **pipes) as process:
+    command = [ARENA, *_WEEKLY, "--watch"]
+    with subprocess.Popen(command, cwd=bench.folder, env=bench.environment, **pipes) as process:
 
         def wait_for_table() -> Measured:
             """Time the next table, and then wait until Arena is ready for another save."""
