@@ -15,6 +15,9 @@ from arena.game.rules import Rules, is_last_turn, keep_width, may_bank
 from arena.game.scoring import MAX_KEEPS, THROW_NUMBER
 from arena.game.views import by_column, offer_maker
 
+_ANSWER_FOR_BYTE = bytes([moves.DECLINE] + [moves.TAKE_OVER] * 255)
+"""This table turns the bytes of an array of booleans into answers to offers."""
+
 
 class Views:
     """Many positions: the fields of `View` as arrays, with one row for each position.
@@ -225,7 +228,7 @@ class BatchBot(Bot):
         if type(self).take_over_batch is BatchBot.take_over_batch:
             return False
         offers = Offers.of(offer)
-        return bool(encode_answers(offers, self.take_over_batch(offers))[0] == moves.TAKE_OVER)
+        return encode_answers(offers, self.take_over_batch(offers))[0] == moves.TAKE_OVER
 
 
 def batch_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], bytes]:
@@ -244,10 +247,14 @@ def batch_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], byt
     return ask
 
 
-def ask_about_offers(bot: BatchBot, rules: Rules, rows: int, data: bytes) -> bytes:
-    """Have the bot answer the offers in `data`, and return a byte for each answer."""
-    offers = Offers(np.frombuffer(data, np.int32).reshape(rows, -1), rules)
-    return encode_answers(offers, bot.take_over_batch(offers)).tobytes()
+def offers_asker(bot: BatchBot, rules: Rules, rows: int) -> Callable[[bytes], bytes]:
+    """Return a function like that of `batch_asker`, for positions that are all offers."""
+
+    def ask(data: bytes) -> bytes:
+        offers = Offers(np.ndarray((rows, len(data) // 4 // rows), np.int32, data), rules)
+        return encode_answers(offers, bot.take_over_batch(offers))
+
+    return ask
 
 
 def encode_all(views: Views, answer: object) -> Array:
@@ -270,13 +277,12 @@ def encode_all(views: Views, answer: object) -> Array:
     return codes
 
 
-def encode_answers(offers: Offers, answer: object) -> Array:
+def encode_answers(offers: Offers, answer: object) -> bytes:
     """Return the bytes for a `BatchBot`'s answers to offers, or raise `IllegalMove`."""
     takes = np.asarray(answer)
     if takes.shape not in ((), (len(offers),)):
         raise IllegalMove(f"take_over_batch gave shape {takes.shape} for {len(offers)} offers")
     if takes.dtype.kind != "b" and not np.isin(takes, (0, 1)).all():
         raise IllegalMove("take_over_batch must return True or False, or an array of them")
-    codes = np.full(len(offers), moves.DECLINE, np.uint8)
-    codes += takes.astype(np.uint8) * np.uint8(moves.TAKE_OVER - moves.DECLINE)
-    return codes
+    codes = takes.astype(bool, copy=False).tobytes().translate(_ANSWER_FOR_BYTE)
+    return codes if takes.ndim else codes * len(offers)

@@ -1,6 +1,7 @@
 import base64
 import json
 import shutil
+from textwrap import dedent
 
 import pytest
 
@@ -65,6 +66,23 @@ def test_answers_to_offers_are_verified_too(club, played, players):
     club.write("other.py", source + "False")
     said = " ".join(club.cli("verify", file, "--bot", "other.py", status=1).stderr.split())
     assert "at Offer.of(" in said and "was to take over" in said and "would decline" in said
+
+
+@pytest.mark.slow
+def test_a_hang_at_an_offer_is_confirmed_under_wasm(club, played):
+    source = """
+        from arena.strategies import Timid
+        class Mine(Timid):
+            def take_over(self, offer):
+                while offer.round == 2 and offer.dice_left == 3: pass
+                return True
+    """
+    rules = {"target": 2000, "entry": 0, "take_over": True}
+    keys = {"isolation": "wasm", "limits": {"move_seconds": 0.05}, "games": 12}
+    results, file = played({"mine.py": dedent(source)}, rules=rules, **keys)
+    found = json.loads(club.cli("verify", file, "--bot", "mine.py", "--output", "json").stdout)
+    assert found["confirmed_faults"] == results.standing("Anna").faults > 0
+    assert not found["unconfirmed_faults"]
 
 
 @pytest.mark.parametrize("version", [3, 4])

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from arena import ArenaError, Offer, Rules
 from arena.game import moves
 from arena.game.dice import _THROW_NUMBERS, dice_key, place_of, siphash, throw_from, words_of
+from arena.game.play import ONLY_OFFERS, ONLY_THROWS
 from arena.game.records import Records, Trace
 from arena.game.referee import Referee
 from arena.game.scoring import SIX_ONES, THROWS
@@ -127,7 +128,7 @@ def test_a_bot_is_asked_about_offers_and_throws_apart():
     mixed_calls = 0
     while not referee.finished:
         seats = referee.to_move % 2
-        offers, throws = (referee.positions(seats, kind) for kind in referee.kinds)
+        offers, throws = (referee.positions(seats, kind) for kind in (ONLY_OFFERS, ONLY_THROWS))
         both = referee.positions(seats)
         at_offer = moves.is_offer(both[moves.THROW])
         assert np.array_equal(offers, both[:, at_offer])

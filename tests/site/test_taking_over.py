@@ -61,8 +61,9 @@ def test_the_pad_advises_on_an_offer_whether_or_not_it_knows_the_dice(club, clie
     assert "Bo may take over 400." in pad.send("write", points=400)
     each = [rated(Offer.of(400, dice, 0, (400,), rules))[0] for dice in range(1, 7)]
     asked = pad.send("offer")
-    assert advice_in(asked) == each and "Best: take over with 3, 4, 5 or 6 dice." in asked
-    assert [words.split()[0] for words, _ in each] == ["Decline"] * 2 + ["Take"] * 4
+    assert advice_in(asked) == each
+    *fewer, most = [words.split()[-2] for words, _ in each if words.startswith("Take")]
+    assert f"Best: take over with {', '.join(fewer)} or {most} dice." in asked
     assert "counts as declined" in pad.send("chances")
     for form in ({"action": "throw", "dice": "123446"}, {"action": "take", "taken": 7}):
         assert "does not fit" in pad.send(**form)

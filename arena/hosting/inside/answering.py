@@ -5,7 +5,6 @@ import sys
 from array import array
 from collections.abc import Callable, MutableSequence, Sequence
 from copy import deepcopy
-from functools import partial
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -85,10 +84,12 @@ class Answerer:
         self._restarts = [0] * order.games
         self._batch_bot: Any = None
         if is_batched(self._class):
-            from arena.game.batch_bot import batch_asker  # A plain bot's process has no NumPy.
+            # A plain bot's process has no NumPy.
+            from arena.game.batch_bot import batch_asker, offers_asker
 
             self._batch_bot = self._build(f"{order.seed}/all")
             self._ask_all = batch_asker(self._batch_bot, rules, self._rows)
+            self._ask_about_offers = offers_asker(self._batch_bot, rules, self._rows)
         self._known_faults: dict[object, Fault] = {}
         self._logged_faults: set[Fault] = set()
         self._has_observed = False
@@ -150,10 +151,7 @@ class Answerer:
     def _answer_offers(self, offers: bytes) -> tuple[bytes, Forfeits]:
         """Ask the bot about some offers. A fault costs what it does at a throw."""
         if self._batch_bot is not None:
-            from arena.game.batch_bot import ask_about_offers
-
-            ask = partial(ask_about_offers, self._batch_bot, self._rules, self._rows)
-            return self._answer_all(offers, ask)
+            return self._answer_all(offers, self._ask_about_offers)
         codes: list[int] = []
         forfeits: dict[Fault, list[int]] = {}
         instances = self._instances
