@@ -141,7 +141,7 @@ def _useful_keeps(rules: Rules) -> Array:
     reach = choices.odds.longest_jump
     is_useful = np.zeros((len(THROWS), MAX_KEEPS), dtype=bool)
     for throw, keeps in enumerate(keeps_of(rules).values()):
-        useful = choices.by_offer.get(choices_of(keeps), ())
+        useful = choices.by_class.get(choices_of(keeps), ())
         for place, keep in enumerate(keeps):
             choice = min(keep.points // STEP, reach), keep.dice_left - 1
             is_useful[throw, place] = choice in useful

@@ -108,9 +108,9 @@ class UsefulChoices(NamedTuple):
     """Only these choices are worth thinking of on later throws. That halves the work of a turn."""
 
     odds: Odds
-    """These odds offer only the useful choices."""
-    by_offer: dict[tuple[Choice, ...], tuple[Choice, ...]]
-    """This gives the useful choices among each set that a throw can offer."""
+    """These odds have only the useful choices."""
+    by_class: dict[tuple[Choice, ...], tuple[Choice, ...]]
+    """This gives the useful choices among each class's choices."""
     gains: Array
     """`gains[dice]` is the mean steps of a throw that scores."""
 
@@ -131,11 +131,11 @@ def useful_choices(rules: Rules) -> UsefulChoices:
     chasing = chase(rules, top, can_draw=False)
 
     stakes = np.arange(_SAMPLED_STAKES)[:, None]
-    useful_offers: dict[tuple[Choice, ...], Array] = {}
-    by_offer = {}
+    useful_classes: dict[tuple[Choice, ...], Array] = {}
+    by_class = {}
     gains = np.zeros(rules.dice)
-    for offer, chances in odds.offers.items():
-        steps, left = np.array(offer[::-1]).T  # Of equal choices, the most points are taken.
+    for choices, chances in odds.classes.items():
+        steps, left = np.array(choices[::-1]).T  # Of equal choices, the most points are taken.
         steps = np.minimum(steps, _MAX_REACH)
         after = stakes + steps
         needed = np.maximum(stakes - steps, 0)
@@ -143,9 +143,9 @@ def useful_choices(rules: Rules) -> UsefulChoices:
         goals = for_points[after, left], banking[after, left], caught
         best = np.unique([goal.argmax(axis=1) for goal in goals])
         useful = tuple(sorted(set(zip(steps[best].tolist(), left[best].tolist()))))
-        by_offer[offer] = useful
-        useful_offers[useful] = useful_offers.get(useful, 0) + chances
+        by_class[choices] = useful
+        useful_classes[useful] = useful_classes.get(useful, 0) + chances
         gains += chances * steps[0]
     gains /= np.maximum(1 - odds.bust - odds.win, 1e-9)
-    useful_odds = Odds(odds.bust, odds.win, useful_offers)
-    return UsefulChoices(useful_odds, by_offer, gains.round().astype(int))
+    useful_odds = Odds(odds.bust, odds.win, useful_classes)
+    return UsefulChoices(useful_odds, by_class, gains.round().astype(int))

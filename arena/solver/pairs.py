@@ -168,9 +168,9 @@ def tree_of(odds: Odds) -> tuple[Array, Array]:
     Common choices are near the root. A node is three offsets: that of its parent in `best`, of its
     choice in `worth`, and of its number of dice in `throws`.
     """
-    popularity = Counter(choice for choices in odds.offers for choice in choices)
+    popularity = Counter(choice for choices in odds.classes for choice in choices)
     paths: dict[tuple[Choice, ...], Array] = {}
-    for choices, chances in odds.offers.items():
+    for choices, chances in odds.classes.items():
         path = tuple(sorted(choices, key=lambda choice: (-popularity[choice], choice)))
         for depth in range(1, len(path)):
             paths.setdefault(path[:depth], np.zeros_like(chances))

@@ -116,11 +116,11 @@ def _classes_of_throws(rules: Rules) -> tuple[Array, list[Array]]:
     The list has every class's first choice, then every second choice, and so on. A choice is given
     as its place in a flattened `[steps, dice left]`. Classes with more choices come first.
     """
-    classes = useful_choices(rules).odds.offers
+    classes = useful_choices(rules).odds.classes
     ranked = sorted(classes, key=len, reverse=True)
     nth_choices = []
     for nth in range(len(ranked[0])):
-        choices = [offer[nth] for offer in ranked if nth < len(offer)]
+        choices = [each[nth] for each in ranked if nth < len(each)]
         nth_choices.append(np.array([steps * rules.dice + left for steps, left in choices]))
-    chances = np.array([classes[offer] for offer in ranked]).T.copy()
+    chances = np.array([classes[each] for each in ranked]).T.copy()
     return chances, nth_choices

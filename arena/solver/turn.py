@@ -28,13 +28,13 @@ class Odds(NamedTuple):
     bust: Array
     win: Array
     """This is the chance of six 1s that decide the game."""
-    offers: dict[tuple[Choice, ...], Array]
-    """An offer is a set of choices, here with its chance. Throws with one offer are one class."""
+    classes: dict[tuple[Choice, ...], Array]
+    """Throws with the same set of choices are one class. This gives each set with its chance."""
 
     @property
     def longest_jump(self) -> int:
         """Return the most steps that one keep can bring."""
-        return max(steps for choices in self.offers for steps, _ in choices)
+        return max(steps for choices in self.classes for steps, _ in choices)
 
 
 @lru_cache(maxsize=8)
@@ -51,7 +51,7 @@ def odds_of(rules: Rules, six_ones_wins: bool) -> Odds:
         elif not keeps:
             chances = odds.bust
         else:
-            chances = odds.offers.setdefault(choices_of(keeps), np.zeros(rules.dice))
+            chances = odds.classes.setdefault(choices_of(keeps), np.zeros(rules.dice))
         chances[size - 1] += chance_of(throw)
     return odds
 
@@ -66,17 +66,17 @@ class _MeanOverThrow:
 
     def __init__(self, odds: Odds, dice: int) -> None:
         self.reach = odds.longest_jump + 1
-        self._chances = np.array(list(odds.offers.values())).T
-        choices = [choice for offer in odds.offers for choice in offer]
+        self._chances = np.array(list(odds.classes.values())).T
+        choices = [choice for each in odds.classes for choice in each]
         self._places = np.array([steps * dice + left for steps, left in choices])
-        self._offer_starts = np.cumsum([0, *map(len, odds.offers)])[:-1]
+        self._class_starts = np.cumsum([0, *map(len, odds.classes)])[:-1]
 
     def __call__(self, ahead: Array) -> Array:
         """Return, for each number of dice, the mean value of a throw's best choice.
 
         `ahead[steps, dice left]` is the value after a keep. Busts count as nothing.
         """
-        best = np.maximum.reduceat(ahead.ravel()[self._places], self._offer_starts)
+        best = np.maximum.reduceat(ahead.ravel()[self._places], self._class_starts)
         return np.asarray(self._chances @ best)
 
 
@@ -99,7 +99,7 @@ def mean_turns(rules: Rules, least: int, bust: float = 0.0) -> Array:
     allowed = may_stop(rules)
     # Even a full cup is not worth throwing once a bust costs more than the throw brings. A cup that
     # is all but safe is always thrown, and what ends the turn is the risk of fewer dice.
-    gain = sum(chances[-1] * max(choices)[0] for choices, chances in odds.offers.items())
+    gain = sum(chances[-1] * max(choices)[0] for choices, chances in odds.classes.items())
     risk = odds.bust[-1] if odds.bust[-1] > 0.02 else 0.1
     top = min(max(int(1.5 * gain / risk), least // STEP) + 200, _MAX_STEPS)
     points = STEP * np.arange(top + throw.reach)[:, None]
