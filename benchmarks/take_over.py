@@ -3,10 +3,13 @@
 import random
 import shutil
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import fmean
 from typing import Any
+
+import yaml
 
 import arena
 from benchmarks.honesty import count_covering, saving_factor
@@ -15,6 +18,7 @@ from benchmarks.tables import FOLK_BOTS, covers, play
 
 RULES = arena.Rules(take_over=True)
 THRESHOLDS = ["Threshold(points=350)", "Threshold(points=500)"]
+_WITH_THE_RULE = {"rules": {"take_over": True}}
 _TURN_SECONDS = 0.2
 
 
@@ -46,20 +50,29 @@ def _playing(bench: Bench) -> Rows:
     usual, taking = (
         Bench(bench.folder / name, bench.rounds, bench.baseline) for name in ("usual", "taking")
     )
-    taking.match("Threshold", games=4, analysis=True, rules={"take_over": True})  # Warm up.
+    for name in ("weekly", "four-players"):
+        file = taking.folder / f"weekly/tournaments/{name}.yaml"
+        file.write_text(yaml.safe_dump(yaml.safe_load(file.read_text()) | _WITH_THE_RULE))
+    for project in (usual, taking):  # Warm up.
+        project.weekly("--games", "2")
+        project.four_players("--games", "4")
     usual.turn_seconds = taking.turn_seconds = _TURN_SECONDS
-    cases = (
-        ("plain bots", "Plain", False),
-        ("`BatchBot`s", "Bulk", False),
-        ("built-in bots", "Threshold", False),
-        ("plain bots with analysis", "Plain", True),
-    )
-    for label, bot, analysis in cases:
+    cases: dict[str, Callable[[Bench, dict[str, Any]], Measured]] = {
+        "the long match of plain bots": lambda project, keys: project.match("Plain", **keys),
+        "that of `BatchBot`s": lambda project, keys: project.match("Bulk", **keys),
+        "that of built-in bots": lambda project, keys: project.match("Threshold", **keys),
+        "that of plain bots with analysis": lambda project, keys: project.match(
+            "Plain", analysis=True, **keys
+        ),
+        "the weekly file": lambda project, _: project.weekly(),
+        "the four-player file": lambda project, _: project.four_players(),
+    }
+    for label, case in cases.items():
         ratios = []
         for _ in range(bench.rounds):
             with ThreadPoolExecutor(2) as threads:
-                without = threads.submit(usual.match, bot, analysis=analysis)
-                with_rule = taking.match(bot, analysis=analysis, rules={"take_over": True})
+                without = threads.submit(case, usual, {})
+                with_rule = case(taking, _WITH_THE_RULE)
             ratios.append(with_rule.rate / without.result().rate)
         yield f"decisions a CPU second with the rule ÷ without: {label}", spread(ratios, ".2f")
 

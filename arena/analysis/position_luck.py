@@ -12,7 +12,6 @@ more things are learnt about each bot, and like all mistake luck, only from earl
 Each gives a figure that averages zero over the throws, whatever has been learnt.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -49,12 +48,15 @@ SIZE = int(np.prod(_STOPS_SHAPE) + np.prod(_LUCK_SHAPE))
 
 
 class _Fits(NamedTuple):
-    """These are the sums of least-squares fits. Their last axis is the products and the squares."""
+    """These tables have an entry for each least-squares fit: its factor, or else its two sums.
+
+    The sums are on a last axis: that of the products, and that of the squares.
+    """
 
     stops: Array
-    """The other axes are `[bot, choice, dice left, whether stopping is right]`."""
+    """The axes are `[bot, choice, dice left, whether stopping is right]`."""
     luck: Array
-    """The other axes are `[bot, stage, band of its chance]`."""
+    """The axes are `[bot, stage, band of its chance]`."""
 
 
 class _BestKeeps(NamedTuple):
@@ -65,6 +67,8 @@ class _BestKeeps(NamedTuple):
     steps: Array
     dice_left: Array
     chances: Array
+    of_throw: Array
+    """`of_throw[throw]` is the place of the throw's keep, or -1 if nobody is asked at it."""
 
 
 class PositionLuck:
@@ -77,6 +81,7 @@ class PositionLuck:
         self._earlier = _fits_in(earlier.copy())
         self._earlier.stops[..., 1] += _STOP_PRIOR
         self._earlier.luck[..., 1] += _LUCK_PRIOR
+        self._factors = _Fits(*(sums[..., 0] / sums[..., 1] for sums in self._earlier))
 
     def luck(self, replays: Sequence[Replay], verdicts: Sequence[Array]) -> Array:
         """Return the luck of each bot's own throws as `[rotation, deal, bot]`, and learn."""
@@ -88,7 +93,6 @@ class PositionLuck:
         luck = np.zeros(bots.shape)
         _measure_and_learn(
             self._solution._arrays,
-            packed_rules(rules),
             _best_keeps(rules),
             events,
             tuple(verdicts),
@@ -96,6 +100,7 @@ class PositionLuck:
             bots,
             self._earlier,
             _fits_in(self.sums),
+            self._factors,
             luck,
         )
         return luck
@@ -109,23 +114,30 @@ def _fits_in(sums: Array) -> _Fits:
 
 @lru_cache(maxsize=8)
 def _best_keeps(rules: Rules) -> _BestKeeps:
-    """List the different best keeps of the throws on which a player is asked."""
+    """List the different best keeps of the throws on which a player is asked.
+
+    Joining similar ones would be quicker, but the rare large keeps hold much of the luck.
+    """
     packed = packed_rules(rules)[0]
-    chances: defaultdict[tuple[int, int, int], float] = defaultdict(float)
-    for number, throw in enumerate(THROWS):
-        if packed["keep_count"][number] and number != packed["winning_throw"]:
-            steps = packed["keep_points"][0, number] // STEP
-            chances[len(throw), steps, packed["keep_dice_left"][0, number]] += chance_of(throw)
-    keeps = sorted(chances)
-    sizes, steps, dice_left = np.array(keeps, dtype=np.int64).T.copy()
-    starts = np.searchsorted(sizes, np.arange(8))
-    return _BestKeeps(starts, steps, dice_left, np.array([chances[keep] for keep in keeps]))
+    asked = np.flatnonzero(packed["keep_count"])
+    asked = asked[asked != packed["winning_throw"]]
+    throws = [THROWS[number] for number in asked]
+    traits = [
+        list(map(len, throws)),
+        packed["keep_points"][0, asked] // STEP,
+        packed["keep_dice_left"][0, asked],
+    ]
+    keeps, places = np.unique(traits, axis=1, return_inverse=True)
+    sizes, steps, dice_left = np.ascontiguousarray(keeps)
+    of_throw = np.full(len(THROWS), -1)
+    of_throw[asked] = places
+    chances = np.bincount(places, list(map(chance_of, throws)))
+    return _BestKeeps(np.searchsorted(sizes, np.arange(8)), steps, dice_left, chances, of_throw)
 
 
 @compiled
 def _measure_and_learn(
     values: Values,
-    packed: Array,
     keeps: _BestKeeps,
     events: Any,
     verdicts: Any,
@@ -133,14 +145,14 @@ def _measure_and_learn(
     bots: Array,
     earlier: _Fits,
     own: _Fits,
+    factors: _Fits,
     luck: Array,
 ) -> None:
-    """Add each deal's luck to `luck`, and only then add what the deal teaches to `own`.
+    """Add each deal's luck to `luck`, and only then learn from it, into `own` and `factors`.
 
     `events` and `verdicts` have an array for each rotation, in which a deal's events begin at
     `starts[rotation, deal]`.
     """
-    rules = packed[0]
     for deal in range(luck.shape[1]):
         for rotation in range(len(events)):
             for at in range(starts[rotation, deal], starts[rotation, deal + 1]):
@@ -148,49 +160,53 @@ def _measure_and_learn(
                 if _has_luck(values, event):
                     verdict = verdicts[rotation][at]
                     bot = bots[rotation, deal, event.seat]
-                    place = bot, _stage_of(values, event), _band_of(verdict)
-                    undone = _factor(earlier.luck[place], own.luck[place]) * _luck_of(verdict)
-                    spared = _spared(
-                        values, rules, keeps, event, earlier.stops[bot], own.stops[bot]
-                    )
-                    luck[rotation, deal, bot] += spared - undone
+                    share = factors.luck[bot, _stage_of(values, event), _band_of(verdict)]
+                    spared = _spared(values, keeps, event, factors.stops, bot)
+                    luck[rotation, deal, bot] += spared - share * _luck_of(verdict)
         for rotation in range(len(events)):
-            first = starts[rotation, deal]
-            stop = starts[rotation, deal + 1]
-            game = events[rotation][first:stop]
-            _learn(values, rules, game, verdicts[rotation][first:stop], bots[rotation, deal], own)
+            game = slice(starts[rotation, deal], starts[rotation, deal + 1])
+            _learn(
+                values,
+                keeps,
+                events[rotation][game],
+                verdicts[rotation][game],
+                bots[rotation, deal],
+                earlier,
+                own,
+                factors,
+            )
 
 
 @inlined
-def _spared(
-    values: Values, rules: Any, keeps: _BestKeeps, event: Any, earlier: Array, own: Array
-) -> float:
+def _spared(values: Values, keeps: _BestKeeps, event: Any, factors: Array, bot: int) -> float:
     """Return how much less the mover is expected to lose after this throw than after a mean one."""
     spared = 0.0
+    thrown = keeps.of_throw[event.throw]
     for keep in range(keeps.starts[event.dice], keeps.starts[event.dice + 1]):
-        loss = _expected_loss(values, event, keeps.steps[keep], keeps.dice_left[keep], earlier, own)
-        spared += keeps.chances[keep] * loss
-    if rules.keep_count[event.throw] and event.throw != rules.winning_throw:
-        steps = rules.keep_points[0, event.throw] // STEP
-        dice_left = rules.keep_dice_left[0, event.throw]
-        spared -= _expected_loss(values, event, steps, dice_left, earlier, own)
+        stake = event.turn_points // STEP + keeps.steps[keep]
+        dice_left = keeps.dice_left[keep]
+        choice = _choice_at(values, event, stake)
+        if_throwing_is_right = factors[bot, choice, dice_left, 0]
+        if_stopping_is_right = factors[bot, choice, dice_left, 1]
+        if if_throwing_is_right or if_stopping_is_right:  # Otherwise the bot never errs here.
+            gain = _gain_by_stopping(values, event, stake, dice_left)
+            loss = max(gain, 0) * if_stopping_is_right + max(-gain, 0) * if_throwing_is_right
+            spared += (keeps.chances[keep] - (keep == thrown)) * loss
     return spared
 
 
 @inlined
-def _expected_loss(
-    values: Values, event: Any, steps: int, dice_left: int, earlier: Array, own: Array
-) -> float:
-    """Return what the mover is expected to lose by its choice to stop or throw after this keep."""
-    stake = event.turn_points // STEP + steps
-    gain = _gain_by_stopping(values, event, stake, dice_left)
-    place = _choice_at(values, event, stake), dice_left, int(gain > 0)
-    return abs(gain) * _factor(earlier[place], own[place])
-
-
-@inlined
-def _learn(values: Values, rules: Any, events: Any, verdicts: Any, bots: Array, own: _Fits) -> None:
-    """Add one game to the sums in `own`. `bots` has the bot in each seat."""
+def _learn(
+    values: Values,
+    keeps: _BestKeeps,
+    events: Any,
+    verdicts: Any,
+    bots: Array,
+    earlier: _Fits,
+    own: _Fits,
+    factors: _Fits,
+) -> None:
+    """Add one game to the sums in `own`, and update the `factors`. `bots` has each seat's bot."""
     # These are what the first seat's mistakes cost beyond the second's: in later turns, and in all.
     in_later_turns = so_far = 0.0
     for at in range(len(events) - 1, -1, -1):
@@ -204,22 +220,27 @@ def _learn(values: Values, rules: Any, events: Any, verdicts: Any, bots: Array, 
             so_far += sign * verdict.cost
         if not _has_luck(values, event):
             continue
-        sums = own.luck[bot, _stage_of(values, event), _band_of(verdict)]
-        sums[0] += _luck_of(verdict) * sign * in_later_turns
-        sums[1] += _luck_of(verdict) ** 2
+        band = bot, _stage_of(values, event), _band_of(verdict)
+        later = sign * in_later_turns
+        _fit(earlier.luck, own.luck, factors.luck, band, _luck_of(verdict), later)
         if event.move < MOVES:
-            stake = (event.turn_points + rules.keep_points[0, event.throw]) // STEP
-            dice_left = rules.keep_dice_left[0, event.throw]
-            gain = _gain_by_stopping(values, event, stake, dice_left)
-            sums = own.stops[bot, _choice_at(values, event, stake), dice_left, int(gain > 0)]
-            sums[0] += abs(gain) * (verdict.cost - verdict.keep_cost)
-            sums[1] += gain**2
+            keep = keeps.of_throw[event.throw]
+            stake = event.turn_points // STEP + keeps.steps[keep]
+            gain = _gain_by_stopping(values, event, stake, keeps.dice_left[keep])
+            choice = bot, _choice_at(values, event, stake), keeps.dice_left[keep], int(gain > 0)
+            lost = verdict.cost - verdict.keep_cost
+            _fit(earlier.stops, own.stops, factors.stops, choice, abs(gain), lost)
 
 
 @inlined
-def _factor(earlier: Array, own: Array) -> float:
-    """Return the factor that fits best, given two parts of its sums."""
-    return float((earlier[0] + own[0]) / (earlier[1] + own[1]))
+def _fit(
+    earlier: Array, own: Array, factors: Array, place: Any, cause: float, effect: float
+) -> None:
+    """Add a case to the fit at this place, whose factor turns a cause into its likely effect."""
+    sums = own[place]
+    sums[0] += cause * effect
+    sums[1] += cause * cause
+    factors[place] = (earlier[place][0] + sums[0]) / (earlier[place][1] + sums[1])
 
 
 @inlined

@@ -100,9 +100,7 @@ def new_scratch(rules: Rules, seats: int, players: int, levels: int, float_type:
         worth=zeros(levels * dice),
         best=zeros(MAX_KEEPS + 1),
         means=zeros(dice),
-        offer=OfferScratch(
-            new_table(seats), np.zeros(seats), np.zeros(seats), np.zeros(dice * seats)
-        ),
+        offer=offers.new_scratch(new_table(seats), dice, np.zeros),
     )
 
 
@@ -222,7 +220,7 @@ def fill_endings(
     least_bank = estimates.least_bank_of(model, entered)
     top = max(top, horizon + model.reach + 1)
     # The bust, the void stop and the banks share one call of `after_turn`, which compiles sooner.
-    for level in range(BUST_LEVEL, top):
+    for level in range(BUST_LEVEL, 0 if model.take_over else top):
         banks = level >= 0
         if banks:
             end_score = score + base + level
@@ -233,39 +231,39 @@ def fill_endings(
             end_score = score
             busts = table.busts[0]
         # A level that is not estimated repeats the one before, which at first is the void stop.
-        is_estimated = not banks or (
+        if not banks or (
             base + level >= least_bank and estimates.level_of(model, level, horizon) == level
-        )
-        if is_estimated:
+        ):
             estimates.after_turn(model, table, end_score, busts, entered or banks, chances)
-        if banks and model.take_over:
-            _fill_banks(model, base, level, is_estimated, lane, scratch)
-        else:
-            for player in range(len(stops)):
-                stops[player, level, lane] = chances[player]
+        for player in range(len(stops)):
+            stops[player, level, lane] = chances[player]
+    if model.take_over:
+        _fill_banks_with_offers(model, base, least_bank, top, lane, scratch)
     return top
 
 
 @compiled
-def _fill_banks(
-    model: Model, base: int, level: int, is_estimated: bool, lane: int, scratch: Scratch
+def _fill_banks_with_offers(
+    model: Model, base: int, least_bank: int, top: int, lane: int, scratch: Scratch
 ) -> None:
-    """Fill a level's rows of `scratch.stops` under `take_over`, one for each number of dice left.
+    """Do the work of `fill_endings` for the banks under `take_over`, for each number of dice left.
 
-    If the level `is_estimated`, `scratch.chances` must hold the chances if its offer is declined.
+    `scratch.chances` must hold the chances after a void stop.
     """
     stops = scratch.stops
+    by_dice = scratch.offer.by_dice
     seats = len(scratch.chances)
-    if is_estimated:
-        offers.after_bank(model, scratch.table, base + level, scratch.chances, scratch.offer)
-    for size in range(model.dice):
-        row = level * model.dice + size
-        row_before = row - model.dice if level else VOID_LEVEL
+    horizon = scratch.horizons[lane]
+    for place in range(len(by_dice)):
+        by_dice[place] = scratch.chances[place % seats]
+    offers.begin_turn(scratch.offer)
+    for level in range(top):
+        if base + level >= least_bank and estimates.level_of(model, level, horizon) == level:
+            offers.after_bank(model, scratch.table, base + level, scratch.offer)
         for player in range(len(stops)):
-            if is_estimated:
-                stops[player, row, lane] = scratch.offer.by_dice[size * seats + player]
-            else:
-                stops[player, row, lane] = stops[player, row_before, lane]
+            for size in range(model.dice):
+                row = np.uint64(level * model.dice + size)
+                stops[player, row, np.uint64(lane)] = by_dice[np.uint64(size * seats + player)]
 
 
 def _work_back(odds: ThrowOdds, furthest: int, top: int, scratch: Scratch) -> None:

@@ -10,6 +10,7 @@ In a final round, the chasers try to pass the best score one after another. Each
 player before, if that gives a better chance of passing than a fresh start does.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from arena.solver import estimates
@@ -19,50 +20,86 @@ USUAL_DICE_LEFT = 2
 """A bank that is only foreseen is taken to leave this many dice."""
 
 
+_STRIDE = 4
+"""What getting an offer's points does to the chances is worked out once for this many stakes."""
+
+
 class OfferScratch(NamedTuple):
-    """This is the working memory of `after_bank`."""
+    """This is the working memory of `after_bank`, for the rising stakes of one turn."""
 
     table: Seated
     """This is the table as it would be if some players had got the offer's points."""
+    chances: Any
     one_gains: Any
-    """These are the chances if the next player gets the points."""
+    """For each step on offer, each player's chance changes by this if the next player gets it."""
     two_gain: Any
-    """These are the chances if the player after gets them too."""
+    """It changes by this much more if the player after gets it too."""
+    holds_below: Any
+    """Its one entry is the stake at which those two have to be worked out again."""
     by_dice: Any
     """`by_dice[dice, player]` is the result of `after_bank`. It is flat."""
 
 
-def after_bank(
-    model: Model, table: Seated, stake: int, declined: Any, scratch: OfferScratch
-) -> None:
-    """Fill `scratch.by_dice` with everyone's chance after a bank, for each number of dice left.
-
-    `declined` holds the chances that `estimates.after_turn` gives after the same bank.
-    """
+def new_scratch(table: Seated, dice: int, zeros: Callable[[int], Any]) -> OfferScratch:
+    """Make the working memory round an empty table. `zeros` makes a list or an array of floats."""
     players = len(table.scores)
+    return OfferScratch(
+        table, zeros(players), zeros(players), zeros(players), zeros(1), zeros(dice * players)
+    )
+
+
+def begin_turn(scratch: OfferScratch) -> None:
+    """Make working memory that has been used ready for another turn."""
+    scratch.holds_below[0] = 0
+
+
+def after_bank(model: Model, table: Seated, stake: int, scratch: OfferScratch) -> None:
+    """Fill `scratch.by_dice` with everyone's chance after a bank, for each number of dice left."""
+    players = len(table.scores)
+    chances = scratch.chances
     if estimates.closer_of(model, table) or table.scores[0] + stake >= model.target:
-        for dice in range(1, model.dice + 1):
-            _in_final_round(model, table, stake, dice, scratch.one_gains)
+        for size in range(model.dice):
+            _in_final_round(model, table, stake, size + 1, chances)
             for player in range(players):
-                scratch.by_dice[(dice - 1) * players + player] = scratch.one_gains[player]
+                scratch.by_dice[size * players + player] = chances[player]
         return
 
+    estimates.after_turn(model, table, table.scores[0] + stake, 0, True, chances)
+    if stake >= scratch.holds_below[0]:
+        _work_out_gains(model, table, stake, scratch)
+        scratch.holds_below[0] = stake + _STRIDE
+    shares_at = min(stake * model.dice, len(model.offer_shares) - model.dice)
+    passed_on = model.offer_shares[shares_at + USUAL_DICE_LEFT - 1]
+    # The gains were worked out for a lower stake, so they may have to stop short of this one.
+    steps = float(stake)
+    for player in range(players):
+        slope = scratch.one_gains[player] + passed_on * scratch.two_gain[player]
+        if chances[player] + steps * slope < 0:
+            steps = -chances[player] / slope
+    for player in range(players):
+        change = steps * (scratch.one_gains[player] + passed_on * scratch.two_gain[player])
+        for size in range(model.dice):
+            share = model.offer_shares[shares_at + size]
+            scratch.by_dice[size * players + player] = chances[player] + share * change
+
+
+def _work_out_gains(model: Model, table: Seated, stake: int, scratch: OfferScratch) -> None:
+    """Fill in `one_gains` and `two_gain`. `scratch.chances` must hold those after the bank alone."""
+    one_gains = scratch.one_gains
+    two_gain = scratch.two_gain
     taker = _next_player(table, 0)
     second_taker = _next_player(table, taker)
     is_offered = _has_entered(model, table.scores[taker])
     is_passed_on = second_taker == 0 or _has_entered(model, table.scores[second_taker])
     if is_offered:
-        _if_they_gain(model, table, stake, taker, taker, scratch.table, scratch.one_gains)
-        _if_they_gain(model, table, stake, taker, second_taker, scratch.table, scratch.two_gain)
-    for dice in range(1, model.dice + 1):
-        share = _share_of(model, stake, dice)
-        second_share = share * _share_of(model, stake, USUAL_DICE_LEFT) if is_passed_on else 0.0
-        for player in range(players):
-            chance = declined[player]
-            if is_offered:
-                chance += share * (scratch.one_gains[player] - declined[player])
-                chance += second_share * (scratch.two_gain[player] - scratch.one_gains[player])
-            scratch.by_dice[(dice - 1) * players + player] = chance
+        _if_they_gain(model, table, stake, taker, taker, scratch.table, one_gains)
+    if is_offered and is_passed_on:
+        _if_they_gain(model, table, stake, taker, second_taker, scratch.table, two_gain)
+    for player in range(len(table.scores)):
+        one = one_gains[player] if is_offered else scratch.chances[player]
+        two = two_gain[player] if is_offered and is_passed_on else one
+        one_gains[player] = (one - scratch.chances[player]) / stake
+        two_gain[player] = (two - one) / stake
 
 
 def _next_player(table: Seated, player: int) -> int:
@@ -75,12 +112,6 @@ def _next_player(table: Seated, player: int) -> int:
 
 def _has_entered(model: Model, score: int) -> bool:
     return score > 0 or not model.entry
-
-
-def _share_of(model: Model, stake: int, dice: int) -> float:
-    """Return the share of an offer's points that it adds to a mean turn."""
-    rows = len(model.offer_shares) // model.dice
-    return float(model.offer_shares[min(stake, rows - 1) * model.dice + dice - 1])
 
 
 def _if_they_gain(

@@ -60,11 +60,12 @@ def estimated_endings(
     by_dice = void * model.dice if model.take_over else void
     for level in range(horizon + model.reach + 1):
         if base + level >= least_bank and estimates.level_of(model, level, horizon) == level:
-            by_dice = void.copy()
-            estimates.after_turn(model, table, score + base + level, 0, True, by_dice)
             if model.take_over:
-                offers.after_bank(model, table, base + level, by_dice, scratch)
+                offers.after_bank(model, table, base + level, scratch)
                 by_dice = scratch.by_dice.copy()
+            else:
+                by_dice = void.copy()
+                estimates.after_turn(model, table, score + base + level, 0, True, by_dice)
         stops.append(by_dice)
     stopping = np.array(stops).reshape(len(stops), -1, players, 1)
     return Endings(np.array(bust)[:, None], np.array(void)[:, None], stopping, horizon)
@@ -73,7 +74,7 @@ def estimated_endings(
 def _offer_scratch(players: int, dice: int) -> offers.OfferScratch:
     """Make the working memory of `offers.after_bank`, out of lists."""
     table = Seated([0] * players, [0] * players, [0.0] * players, [0.0] * players, [0.0] * players)
-    return offers.OfferScratch(table, [0.0] * players, [0.0] * players, [0.0] * (dice * players))
+    return offers.new_scratch(table, dice, lambda size: [0.0] * size)
 
 
 def work_back(rules: Rules, endings: Endings) -> tuple[Array, Array]:
