@@ -89,6 +89,15 @@ def test_the_members_note_works_as_written(club, monkeypatch):
     assert len(commands) == 4
 
 
+def test_a_roster_opens_the_book_to_nobody_in_a_clubs_folder(club):
+    needs("bwrap")
+    club.cli("init", "--club")
+    club.write("bots/eve.py", CHEAT)
+    club.write("tournaments/people.csv", "id,name\nanna,Anna Berg")
+    club.write(FILE, (club.root / FILE).read_text() + "roster: people.csv")
+    assert "eve.py: line 1: ClosedBook" in club.cli("bots", FILE).stderr
+
+
 def test_a_club_is_not_laid_over_a_tournament_that_is_there(club):
     club.cli("init")
     assert "exists already" in club.cli("init", "--club", status=2).stderr
@@ -134,9 +143,10 @@ def test_a_corrected_page_follows_the_addresses_of_its_games(club, visit):
     club.run(bots=["Cheat", "Random", "Timid"], edition="1")
     corrected = club.run(bots=["Random", "Timid"], edition="1")
     page = visit(corrected.report)
-    assert "to correct it" in page.inner_text("#corrected")
-    page.goto(f"{corrected.report.as_uri()}#game=1.3.1/2")
-    expect(page.locator("#where")).to_contain_text("Game 2.1.1 · throw 2 ")
+    assert re.search(r"on \d{4}-\d\d-\d\d, to correct it", page.inner_text("#corrected"))
+    game = page.locator("#pick-game option").last.get_attribute("value").rpartition(".")[2]
+    page.goto(f"{corrected.report.as_uri()}#game=1.3.{game}/2")
+    expect(page.locator("#where")).to_contain_text(f"Game 2.1.{game} · throw 2 ")
     page.goto(f"{corrected.report.as_uri()}#game=1.1.1")
     expect(page.locator("#lacking")).to_contain_text("has been corrected")
     assert "Cheat" not in page.content()
