@@ -60,11 +60,12 @@ def estimated_endings(
     by_dice = void * model.dice if model.take_over else void
     for level in range(horizon + model.reach + 1):
         if base + level >= least_bank and estimates.level_of(model, level, horizon) == level:
-            by_dice = void.copy()
-            estimates.after_turn(model, table, score + base + level, 0, True, by_dice)
             if model.take_over:
-                offers.after_bank(model, table, base + level, by_dice, scratch)
+                offers.after_bank(model, table, base + level, scratch)
                 by_dice = scratch.by_dice.copy()
+            else:
+                by_dice = void.copy()
+                estimates.after_turn(model, table, score + base + level, 0, True, by_dice)
         stops.append(by_dice)
     stopping = np.array(stops).reshape(len(stops), -1, players, 1)
     return Endings(np.array(bust)[:, None], np.array(void)[:, None], stopping, horizon)
@@ -73,7 +74,7 @@ def estimated_endings(
 def _offer_scratch(players: int, dice: int) -> offers.OfferScratch:
     """Make the working memory of `offers.after_bank`, out of lists."""
     table = Seated([0] * players, [0] * players, [0.0] * players, [0.0] * players, [0.0] * players)
-    return offers.OfferScratch(table, [0.0] * players, [0.0] * players, [0.0] * (dice * players))
+    return offers.new_scratch(table, dice, lambda size: [0.0] * size)
 
 
 def work_back(rules: Rules, endings: Endings) -> tuple[Array, Array]:
@@ -116,11 +117,11 @@ def _classes_of_throws(rules: Rules) -> tuple[Array, list[Array]]:
     The list has every class's first choice, then every second choice, and so on. A choice is given
     as its place in a flattened `[steps, dice left]`. Classes with more choices come first.
     """
-    classes = useful_choices(rules).odds.offers
+    classes = useful_choices(rules).odds.classes
     ranked = sorted(classes, key=len, reverse=True)
     nth_choices = []
     for nth in range(len(ranked[0])):
-        choices = [offer[nth] for offer in ranked if nth < len(offer)]
+        choices = [each[nth] for each in ranked if nth < len(each)]
         nth_choices.append(np.array([steps * rules.dice + left for steps, left in choices]))
-    chances = np.array([classes[offer] for offer in ranked]).T.copy()
+    chances = np.array([classes[each] for each in ranked]).T.copy()
     return chances, nth_choices
