@@ -148,8 +148,10 @@ def advise(
     from arena.solver import cache
     from arena.solver.round_cap import refuse_low_cap
 
-    if is_offer and (dice or left is None):
+    if is_offer and dice:
         raise InputError("--offer takes no dice. Give what is on offer as --turn and --dice-left.")
+    if is_offer and left is None:
+        raise InputError("--offer needs --dice-left, the number of dice that are on offer.")
     if bool(dice) == (left is not None):
         message = "Give the dice that you threw or --dice-left, and not both."
         if dice and opponent:

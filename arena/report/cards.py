@@ -16,8 +16,8 @@ _SENTENCES = {
     "threw too long": "It throws on when it should bank. That costs most with {dice} left.",
     "void stops": "It stops when it may not bank, and so scores nothing.",
     "the endgame": "It misplays the end of the game, when someone is near the target or past it.",
-    "declined good offers": "It declines offers that it should take over, most of all of {dice}.",
-    "took over bad offers": "It takes over offers that it should decline, most of all of {dice}.",
+    "declined good offers": "It declines good offers. That costs most with {dice} on offer.",
+    "took over bad offers": "It takes over bad offers. That costs most with {dice} on offer.",
 }
 
 

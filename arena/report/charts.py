@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from arena.analysis.habits import CHART_STEPS
 from arena.game.rules import STEP
-from arena.report.odds import banks, quarters_of_target
+from arena.report.thresholds import banks, quarters_of_target
 from arena.solver.solution import Solution
 from arena.stats.results import Standing
 from arena.stats.season import Season

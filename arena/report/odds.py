@@ -1,162 +1,16 @@
-"""This module turns a solution into charts and advice for a player."""
+"""This module turns a solution into an overview and advice for a player."""
 
 from typing import Any
 
 from arena.game import moves
 from arena.game.bot import Move, Offer, View
-from arena.game.rules import STEP, Rules, least_bank
+from arena.game.rules import Rules, least_bank
 from arena.game.scoring import SIX_ONES, Keep
 from arena.game.story import describe, describe_answer, describe_end
-from arena.language import _, number
 from arena.report import tables
+from arena.report.thresholds import banking_chart, chart_cells, scope_of_chart, take_over_chart
 from arena.solver.estimates import rank_of
 from arena.solver.solution import Solution
-
-_MAX_STAKE = 25_000
-_STEADY_STEPS = 3
-
-
-def banks(solution: Solution, stake: int, dice_left: int, score: int, rivals: list[int]) -> bool:
-    """Whether it is best to bank with `stake` points in the turn and `dice_left` dice to throw.
-
-    It is like `should_bank`, but quick enough for a chart, since it estimates final rounds too.
-    """
-    view = View.of([1], stake, score, rivals, solution.rules)
-    throwing, stopping = solution._values_of(view, [(stake, dice_left)], exact_final_round=False)
-    return stopping > throwing + 1e-7
-
-
-def bank_from(solution: Solution, dice_left: int, score: int, rivals: list[int]) -> int | None:
-    """Return the fewest points at which to bank, or None if that is well past the target."""
-    rules = solution.rules
-    least = max(least_bank(rules, score > 0), STEP)
-    most = min(rules.target - score + 5000, _MAX_STAKE)
-    return _first_stake(solution, range(least, most, STEP), True, dice_left, score, rivals)
-
-
-def _first_stake(
-    solution: Solution, stakes: range, to_bank: bool, dice_left: int, score: int, rivals: list[int]
-) -> int | None:
-    """Return the first of these stakes at which it is right to bank, or else to throw on.
-
-    Under `take_over` the better move can change back and forth where the two are all but equal. So
-    there it must stay the better one for a few steps.
-    """
-    span = _STEADY_STEPS if solution.rules.take_over else 1
-    for stake in stakes:
-        nearby = range(stake, stake + span * STEP, STEP)
-        if all(banks(solution, each, dice_left, score, rivals) == to_bank for each in nearby):
-            return stake
-    return None
-
-
-def bank_up_to(
-    solution: Solution, least: int, dice_left: int, score: int, rivals: list[int]
-) -> int | None:
-    """Return the most points at which to bank, counting up from `least`, at which that is right.
-
-    Under `take_over`, a large bank can leave so good an offer that throwing on is better again.
-    Return None if that does not happen before the last quarter of the game.
-    """
-    stakes = range(least, min(quarters_of_target(solution, 3) - score, _MAX_STAKE), STEP)
-    too_much = _first_stake(solution, stakes, False, dice_left, score, rivals)
-    return too_much - STEP if too_much else None
-
-
-def take_over_from(solution: Solution, dice_left: int, score: int, rivals: list[int]) -> int | None:
-    """Return the fewest points at which to take over, or None if that is past the target."""
-    rules = solution.rules
-    for points in range(max(rules.min_bank, STEP), min(rules.target, _MAX_STAKE), STEP):
-        if solution.should_take_over(Offer.of(points, dice_left, score, rivals, rules)):
-            return points
-    return None
-
-
-def quarters_of_target(solution: Solution, quarters: int) -> int:
-    """Return the score that is so many quarters of the way to the target, rounded down."""
-    points = solution.rules.target * quarters // 4
-    return points // STEP * STEP
-
-
-def _situations(solution: Solution) -> dict[str, tuple[int, int]]:
-    """Return the situations of a chart, each with the player's score and the opponents'."""
-    quarter = quarters_of_target(solution, 1)
-    half = quarters_of_target(solution, 2)
-    three_quarters = quarters_of_target(solution, 3)
-    return {
-        _("First turn"): (0, 0),
-        _("Far behind"): (quarter, three_quarters),
-        _("Behind"): (quarter, half),
-        _("Level"): (quarter, quarter),
-        _("Ahead"): (half, quarter),
-    }
-
-
-def banking_chart(solution: Solution, players: int) -> list[dict[str, Any]]:
-    """Work out when to bank in a few situations, with all the opponents on one score."""
-    chart = []
-    for name, (score, rival) in _situations(solution).items():
-        rivals = [rival] * (players - 1)
-        thresholds = {
-            str(dice_left): bank_from(solution, dice_left, score, rivals)
-            for dice_left in range(1, solution.rules.dice + 1)
-        }
-        row = {"situation": name, "score": score, "opponent_score": rival, "bank_from": thresholds}
-        if solution.rules.take_over:
-            row["bank_up_to"] = {
-                dice_left: least and bank_up_to(solution, least, int(dice_left), score, rivals)
-                for dice_left, least in thresholds.items()
-            }
-        chart.append(row)
-    return chart
-
-
-def take_over_chart(solution: Solution, players: int) -> list[dict[str, Any]]:
-    """Work out when to take over, in the situations of the banking chart after the first turn."""
-    rules = solution.rules
-    most_dice = rules.dice - 1 if rules.must_roll_hot_dice else rules.dice
-    chart = []
-    for name, (score, rival) in list(_situations(solution).items())[1:]:
-        rivals = [rival] * (players - 1)
-        thresholds = {
-            str(dice_left): take_over_from(solution, dice_left, score, rivals)
-            for dice_left in range(1, most_dice + 1)
-        }
-        chart.append(
-            {
-                "situation": name,
-                "score": score,
-                "opponent_score": rival,
-                "take_over_from": thresholds,
-            }
-        )
-    return chart
-
-
-def chart_cells(chart: list[dict[str, Any]], rules: Rules) -> tuple[list[str], list[list[str]]]:
-    """Return the headers and the rows of a banking chart or a take-over chart, as text."""
-    key = "bank_from" if "bank_from" in chart[0] else "take_over_from"
-    rows = []
-    for situation in chart:
-        scores = [number(situation["score"]), number(situation["opponent_score"])]
-        limits = situation.get("bank_up_to", {})
-        thresholds = [_cell(least, limits.get(dice)) for dice, least in situation[key].items()]
-        rows.append([situation["situation"], *scores, *thresholds])
-    some_dice = [_("{n} dice", n=dice_left) for dice_left in range(2, rules.dice)]
-    dice = [_("1 die"), *some_dice, _("hot dice")][: len(chart[0][key])]
-    return ["", _("You"), _("They"), *dice], rows
-
-
-def _cell(least: int | None, most: int | None) -> str:
-    """Return the text of a chart's cell: from how many points, and perhaps up to how many."""
-    if not least:
-        return _("never")
-    return f"{number(least)}–{number(most)}" if most else number(least)
-
-
-def has_ranges(chart: list[dict[str, Any]]) -> bool:
-    """Whether a banking chart has a cell that gives an upper limit too."""
-    return any(any(situation.get("bank_up_to", {}).values()) for situation in chart)
 
 
 def overview(solution: Solution, players: int) -> dict[str, Any]:
@@ -191,10 +45,10 @@ def overview_text(solution: Solution, facts: dict[str, Any]) -> str:
         "",
         _chart_text(facts["chart"], rules),
     ]
-    if has_ranges(facts["chart"]):
-        lines += ["", "Above a range, throw on: a bank would leave too good an offer."]
     if rules.take_over:
         lines += [
+            "",
+            tables.paragraph(scope_of_chart()),
             "",
             "Take over when at least this much is on offer, by the dice that you would throw:",
             "",

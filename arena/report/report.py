@@ -8,9 +8,9 @@ from arena.report import charts, figures
 from arena.report.cards import habits_in_words
 from arena.report.choosing import MAX_FAULTS_A_BOT, faults_by_bot
 from arena.report.headlines import headlines_of
-from arena.report.odds import quarters_of_target
 from arena.report.page_games import PageGames
 from arena.report.templates import render
+from arena.report.thresholds import quarters_of_target
 from arena.solver.solution import Solution
 from arena.tournament.joins import PageContents
 

@@ -195,7 +195,7 @@ def _game_sentences(rules: Rules) -> list[str]:
             lines.append(_("Four alike and a pair score as shown."))
         else:
             lines.append(_("Four alike and a pair are not three pairs."))
-    lines.append(_("A game ends after {n} rounds at the latest.", n=rules.max_rounds))
+    lines.append(_("A game ends after round {n} at the latest.", n=rules.max_rounds))
     return lines
 
 

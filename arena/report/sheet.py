@@ -1,8 +1,8 @@
 """The sheet is one page to print for the family table. It says what scores, and when to bank."""
 
 from arena.game.rules import Rules
-from arena.report.odds import banking_chart, chart_cells, has_ranges, take_over_chart
 from arena.report.templates import render
+from arena.report.thresholds import banking_chart, chart_cells, scope_of_chart, take_over_chart
 from arena.solver.cache import solution_to_show
 from arena.solver.solution import Solution
 
@@ -22,12 +22,9 @@ def site_sheet(
 def _sheet(rules: Rules, players: int, solution: Solution | None, **values: object) -> str:
     chart = None
     offers_chart = None
-    shows_ranges = False
     estimated = False
     if solution:
-        banking = banking_chart(solution, players)
-        chart = chart_cells(banking, rules)
-        shows_ranges = has_ranges(banking)
+        chart = chart_cells(banking_chart(solution, players), rules)
         if rules.take_over:
             offers_chart = chart_cells(take_over_chart(solution, players), rules)
         estimated = not solution.is_exact([0] * players)
@@ -37,7 +34,7 @@ def _sheet(rules: Rules, players: int, solution: Solution | None, **values: obje
         players=players,
         chart=chart,
         offers_chart=offers_chart,
-        shows_ranges=shows_ranges,
+        scope=scope_of_chart() if rules.take_over else "",
         estimated=estimated,
         **values,
     )
