@@ -44,13 +44,15 @@ def check(
     """
     from arena.api.workbench.check import SEED, bots_named, check_bots
     from arena.api.workbench.session import open_session
+    from arena.config.marks import is_a_clubs
+    from arena.config.places import bots_dir_of
 
     if bool(bot) == everyone:
         raise InputError("Name one bot to check, or else give --all.")
     if bot and output == "csv":
         raise InputError("--output csv is for --all.")
     rules: str | Path | None = setting or None
-    if everyone and not setting:
+    if not setting and (everyone or is_a_clubs(bots_dir_of(None, None))):
         rules = options.named_or_organisers_file(None)
     with open_session(rules, stored=True, seed=seed or SEED, **flags) as session:
         if bot is None:

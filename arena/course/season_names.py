@@ -67,6 +67,12 @@ class _Rows:
             return _row_of(last)
         return None
 
+    def namesakes_of(self, bot: Entrant) -> list[StoredEntrant]:
+        """List the last entrant of each row whose bot had this one's own name, in any file."""
+        name = lineage_of(bot).own_name
+        entrants = self.last_entrant.values()
+        return [then for then in entrants if not then.person and lineage_of(then).own_name == name]
+
     def last_from(self, file: str) -> list[StoredEntrant]:
         """List the entrants that a file gave in the last edition that had it."""
         return self._last_from.get(file, [])
@@ -104,7 +110,7 @@ def with_season_names(lineup: Catalog, finder: Finder, history: History) -> Cata
     files_today |= {failure.file for failure in catalog.not_loaded}
 
     def may_go_on_from(bot: Entrant, then: StoredEntrant) -> bool:
-        """Whether a bot may have the row of an earlier one with its label, from another file."""
+        """Whether a bot may have the row of an earlier one with its name, from another file."""
         if then.source.location in files_today:
             return False
         if not _is_named_after_its_class(bot) or bot.source.family == then.source.family:
@@ -135,8 +141,8 @@ def _names_by_label(
 ) -> dict[str, str]:
     """Choose a row for each bot that is neither a person's nor built in.
 
-    A bot that is new to its file gets the row of its label. If that row is someone else's, the bot
-    gets a new one, with its file's name in front.
+    A bot whose file has been renamed keeps its row. Any other new bot gets the row of its label. If
+    that row is someone else's, the bot gets a new one, with its file's name in front.
     """
     taken = {bot.id.text for bot in bots if bot.person or bot.source.built_in}
     unnamed = [bot for bot in bots if not (bot.person or bot.source.built_in)]
@@ -151,14 +157,17 @@ def _names_by_label(
     for bot in unnamed:
         if bot.name in names:
             continue
-        then = rows.last_entrant.get(fold(bot.name))
-        is_anothers = (
-            then is not None
-            and then.source.location != bot.source.location
-            and not may_go_on_from(bot, then)
-        )
+        renamed = [
+            then
+            for then in rows.namesakes_of(bot)
+            if then.id.text not in taken and may_go_on_from(bot, then)
+        ]
+        holder = rows.last_entrant.get(fold(bot.name))
+        is_anothers = holder is not None and holder.source.location != bot.source.location
         name = bot.name
-        if is_anothers or fold(name) in taken:
+        if len(renamed) == 1:
+            name = _row_of(renamed[0])
+        elif is_anothers or fold(name) in taken:
             unavailable = taken | rows.last_entrant.keys()
             name = unused_name(f"{bot.source.family}.{own_name(bot)}", unavailable)
         names[bot.name] = unused_name(name, taken)
@@ -183,12 +192,15 @@ def renaming_lines(field: Field, history: History, edition: str | None) -> list[
     lines = []
     aliases = dict(history.settings.course.aliases)
     gone = known - playing - history.disqualified.keys()
+    broken = {failure.file for failure in field.not_loaded}
     for file, come in newcomers.items():
         left = [bot for bot in rows.last_from(file) if ids.today(bot.id) in gone]
-        namesake = rows.last_entrant.get(fold(come[0].name))
-        if not left and namesake and ids.today(namesake.id) in gone:
-            is_only_broken = any(bad.file == namesake.source.location for bad in field.not_loaded)
-            left = [] if is_only_broken else [namesake]
+        if not left:
+            left = [
+                then
+                for then in rows.namesakes_of(come[0])
+                if ids.today(then.id) in gone and then.source.location not in broken
+            ]
         if len(come) == len(left) == 1:
             old = ids.latest(_row_of(left[0]))
             new = _row_of(come[0])

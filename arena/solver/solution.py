@@ -13,6 +13,7 @@ from arena.game.scoring import SIX_ONES
 from arena.solver import estimates
 from arena.solver.final_round import make_exact
 from arena.solver.model import model_of, solvable_rules
+from arena.solver.round_cap import cap_matters
 from arena.solver.table_turn import estimated_endings, table_of, work_back
 from arena.solver.turn import long_run
 from arena.solver.values import Values, start_value, stop_value, throw_value
@@ -39,6 +40,8 @@ class Solution:
 
     def is_exact(self, scores: Iterable[int]) -> bool:
         """Whether the chances are exact when the players have these scores."""
+        if cap_matters(self.rules):
+            return False
         scores = tuple(scores)
         if self.exact and len(scores) == 2:
             return True

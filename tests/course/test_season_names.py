@@ -137,3 +137,15 @@ def test_a_correction_of_an_early_week_is_no_edit(club):
     assert "FirstBot changed" in club.cli("run", FILE, "--edition", "2").stderr
     for edition in "13":
         assert "changed:" not in club.cli("run", FILE, "--edition", edition).stderr
+
+
+def test_a_namesakes_file_can_be_renamed_too(club):
+    club.write("bots/anna.py", bot(300))
+    club.write("bots/zed.py", bot(900))
+    club.run(edition="1")
+    (club.root / "bots/zed.py").rename("bots/zed2.py")
+    club.run(edition="2")
+    (club.root / "bots/zed2.py").unlink()
+    (club.root / "bots/anna.py").rename("bots/ann.py")
+    club.run(edition="3")
+    assert weeks(club) == {"anna.MyBot": "123", "zed.MyBot": "12"}

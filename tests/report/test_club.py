@@ -93,6 +93,7 @@ def test_a_roster_opens_the_book_to_nobody_in_a_clubs_folder(club):
     needs("bwrap")
     club.cli("init", "--club")
     club.write("bots/eve.py", CHEAT)
+    assert "ClosedBook" in club.cli("check", "eve", status=2).stderr
     club.write("tournaments/people.csv", "id,name\nanna,Anna Berg")
     club.write(FILE, (club.root / FILE).read_text() + "roster: people.csv")
     assert "eve.py: line 1: ClosedBook" in club.cli("bots", FILE).stderr

@@ -103,6 +103,7 @@ def test_exactness_is_claimed_only_for_what_the_solver_covers(monkeypatch):
         solve(ODD[1])
     estimated = solve(ODD[1], estimate=True)
     assert not estimated.exact and not estimated.is_exact([0, 0]) and estimated.is_exact([0, 2000])
+    assert not solve(replace(SMALL, max_rounds=2)).is_exact([0, 0])
     assert solve(SMALL).is_exact([0, 0]) and not solve(SMALL).is_exact([0, 0, 0])
     monkeypatch.setattr(layout, "COVERED", layout.COVERED - {"no_score"})
     with pytest.raises(InputError, match="no_score"):
