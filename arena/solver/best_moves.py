@@ -65,7 +65,7 @@ class BestMoves:
 
     def __call__(self, positions: Array, moves: Array) -> None:
         """Write a move for each of the referee's positions."""
-        if not self._rules.take_over:
+        if not (self._rules.take_over and is_offer(positions[THROW].max(initial=0))):
             self._decide_throws(positions, moves)
             return
         offered = is_offer(positions[THROW])

@@ -26,6 +26,9 @@ from arena.solver.vectors import add_scaled, choose, lanes_for, lanes_of
 BUST_LEVEL, VOID_LEVEL = -2, -1
 """The bust and the void stop have these rows in `stops`. `stop_row` gives those of the banks."""
 
+_THROW_OF_SIZE = np.array([0, *(THROW_NUMBER[(2,) * size] for size in range(1, 7))])
+"""This has some throw for each number of dice."""
+
 # Compiled code may call every function of these modules.
 for _module in (estimates, offers):
     for _function in vars(_module).values():
@@ -169,12 +172,11 @@ def first_throws(rules: Rules, positions: Array) -> tuple[Array, Array]:
 
     Each has some throw of the right number of dice, and serves to ask for the chances before it.
     """
-    throw_of_size = np.array([0, *(THROW_NUMBER[(2,) * size] for size in range(1, 7))])
     after_declining = positions.copy(order="C")
-    after_declining[THROW] = throw_of_size[rules.dice]
+    after_declining[THROW] = _THROW_OF_SIZE[rules.dice]
     after_declining[TURN_POINTS] = 0
     after_taking = positions.copy(order="C")
-    after_taking[THROW] = throw_of_size[positions[THROW] - OFFER]
+    after_taking[THROW] = _THROW_OF_SIZE[positions[THROW] - OFFER]
     return after_declining, after_taking
 
 

@@ -31,7 +31,7 @@ class OfferScratch(NamedTuple):
     """This is the table as it would be if some players had got the offer's points."""
     chances: Any
     one_gains: Any
-    """For each step on offer, each player's chance changes by this if the next player gets it."""
+    """Each player's chance changes by this for each step that the next player gets."""
     two_gain: Any
     """It changes by this much more if the player after gets it too."""
     holds_below: Any
