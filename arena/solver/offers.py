@@ -84,7 +84,7 @@ def after_bank(model: Model, table: Seated, stake: int, scratch: OfferScratch) -
 
 
 def _work_out_gains(model: Model, table: Seated, stake: int, scratch: OfferScratch) -> None:
-    """Fill in `one_gains` and `two_gain`. `scratch.chances` must hold those after the bank alone."""
+    """Fill in `one_gains` and `two_gain`, given the chances after the bank in `scratch`."""
     one_gains = scratch.one_gains
     two_gain = scratch.two_gain
     taker = _next_player(table, 0)
