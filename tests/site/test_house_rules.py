@@ -24,6 +24,7 @@ HOUSE = {
     "straight": 2000,
     "three_pairs": 0,
     "more_of_a_kind": "flat",
+    "take_over": True,
 }
 WAITING = "Working out your house rules"
 

@@ -61,8 +61,8 @@ def check_bots(session: Session, bots: Sequence[Entrant]) -> list[Check]:
         warnings = coaching.habit_lines(bot.name, profile, hint, positions=True)
         if bot.info.knows_of_offers and not settings.rules.take_over:
             warnings.append(
-                f"{bot.name}'s take_over was not tried, since these rules make no offers. To try "
-                f"it, give {argument('rules')} with `take_over: true`."
+                f"Warning: {bot.name}'s take_over was not tried, since these rules make no offers. "
+                f"To try it, give {argument('rules')} with `take_over: true`."
             )
         met = offers_met(session.store, finished.run, bot.key)
         warnings += coaching.declining_lines(bot, met, row.games)
