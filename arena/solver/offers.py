@@ -31,7 +31,7 @@ class OfferScratch(NamedTuple):
     """This is the table as it would be if some players had got the offer's points."""
     chances: Any
     one_gains: Any
-    """Each player's chance changes by this for each step that the next player gets."""
+    """For each step on offer, each player's chance changes by this if the next player gets it."""
     two_gain: Any
     """It changes by this much more if the player after gets it too."""
     holds_below: Any
@@ -84,7 +84,10 @@ def after_bank(model: Model, table: Seated, stake: int, scratch: OfferScratch) -
 
 
 def _work_out_gains(model: Model, table: Seated, stake: int, scratch: OfferScratch) -> None:
-    """Fill in `one_gains` and `two_gain`, given the chances after the bank in `scratch`."""
+    """Fill in `one_gains` and `two_gain`.
+
+    `scratch.chances` must hold the chances after the bank alone.
+    """
     one_gains = scratch.one_gains
     two_gain = scratch.two_gain
     taker = _next_player(table, 0)
