@@ -32,7 +32,7 @@ def _legend(results: PlainResults) -> list[str]:
         lines.append(figures.ranked_by(results))
     signs = "± is the 95% interval."
     if any(row.close_to_next for row in results.standings):
-        signs += " ~ is too close to call with the next rank."
+        signs += " ~ marks a rank too close to call."
     lines.append(signs)
     if figures.has_costs(results):
         estimated = ", by estimate" if results.estimated else ""

@@ -192,7 +192,7 @@ def test_the_pages_tell_of_wrong_answers(club):
     )
     results = club.run(bots=["Shy", "Timid"], rules=OFFERS, games=100, analysis=True)
     page = Path(results.report).read_text()
-    assert "It declines offers that it should take over" in page
+    assert "It declines good offers. That costs most with" in page
     assert re.search(r"Got an offer at .* and chose to decline .* Better: take over", page)
 
 

@@ -51,7 +51,7 @@ def test_json_has_the_documented_shape(club):
         "matches",
         "not_loaded",
     ]
-    assert (found["version"], found["seed"], len(found["rules"])) == (1, "1", 21)
+    assert (found["version"], found["seed"], len(found["rules"])) == (1, "1", 22)
     row = found["standings"][0]
     (match,) = found["matches"]
     assert (

@@ -128,7 +128,7 @@ def test_a_broken_bot_is_not_swapped_for_the_example(club, file):
 
 
 def test_every_example_that_ships_is_known():
-    files = [*REPOSITORY.glob("bots/*.py"), REPOSITORY / "examples/expectimax.py"]
+    files = [*REPOSITORY.glob("bots/*.py"), *REPOSITORY.glob("examples/*.py")]
     files += [
         REPOSITORY / "arena/entrants/first_bot.py.txt",
         *REPOSITORY.glob("examples/*/*/__init__.py"),

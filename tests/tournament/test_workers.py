@@ -14,7 +14,7 @@ import pytest
 import arena
 from arena.news import Note, Progress, TaskEnded, TaskStarted, Terminal, listening
 from arena.tournament import executors, schedule
-from arena.tournament.news import MatchFinished, RunFinished
+from arena.tournament.news import MatchFinished, RunFinished, RunReported
 from tests.club import eventually, stored_batches
 
 
@@ -66,7 +66,7 @@ def test_a_listener_hears_progress_notes_and_matches_in_order(club):
     assert sum(event.amount for event in heard if isinstance(event, Progress)) == results.games
     assert tuple(e.match for e in heard if isinstance(e, MatchFinished)) == results.matches
     assert [e.results for e in heard if isinstance(e, RunFinished)] == [results]
-    assert heard[-1] == Note("Report: results/cup.html")
+    assert heard[-2:] == [Note("Report: results/cup.html"), RunReported(results)]
 
 
 def test_reused_games_count_as_progress_and_not_as_speed(club, monkeypatch):

@@ -18,6 +18,7 @@ _PASSED_OVER = re.compile(
 EXAMPLES = {
     *("0b0f9163e2e2", "3bb5a4f57a57", "631b4e6e72a2", "a7d8f7766fcf", "b5a7fff1d298"),
     *("ba0180965889", "c4ac992fd2db", "ceaff02f9571", "d6a6855335c4", "f2de9e28a4f1"),
+    *("1d227c6f9b65", "ba97e3fa3f06"),
 }
 """This has the `example_hash` of each bot that Arena ships or has in its tutorial, or once had."""
 
