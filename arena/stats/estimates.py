@@ -21,6 +21,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arena.stats.elimination import solve
 from arena.stats.tally import GROUPS, Array, Moments, group_sizes
 
 Z = 1.959964
@@ -148,7 +149,7 @@ class Estimator:
             leaning = np.eye(players) - chances[:, :, None]
             curvature = self._sum_by_pair(leaning * (games * chances)[:, None, :]) + prior
             slope = self._sum_by_bot(wins - games * chances) - prior @ strengths
-            step = np.linalg.solve(curvature, slope)
+            step = solve(curvature, slope)
             longest = np.abs(step).max()
             if longest < 1e-9:
                 break
@@ -158,15 +159,20 @@ class Estimator:
         among = np.ones(self.bots, bool) if among is None else among
         anchor = like.anchor if like else self._main_field(strengths, among, unsound)
         tiers = np.where(self.deals < _SURE_DEALS, -1, self._tiers(strengths, np.zeros_like(among)))
-        centre = ELO * (np.eye(self.bots) - anchor / anchor.sum())
-        bread = centre @ np.linalg.inv(curvature)
+        weights = anchor / anchor.sum()
+
+        def to_elo(rows: Array) -> Array:
+            """Turn strengths into Elo above the anchor's average. Each row is one bot's."""
+            return np.asarray(ELO * (rows - weights @ rows))
+
         filling = players**2 * (scatter + self._shared + self._imaginary) + prior
-        covariance = bread @ filling @ bread.T
+        half_sandwich = to_elo(solve(curvature, filling))
+        covariance = to_elo(solve(curvature, half_sandwich.T))
         # Near 100% the sandwich explodes, but playing cannot leave us less sure than the prior.
-        at_most = (centre**2).sum(axis=1) / WEAK_PRIOR
+        at_most = ELO**2 * (1 - 2 * weights + weights @ weights) / WEAK_PRIOR
         trim = np.sqrt(at_most / np.maximum(covariance.diagonal(), at_most))
         return Ratings(
-            1500 + centre @ strengths,
+            1500 + to_elo(strengths),
             covariance * np.outer(trim, trim),
             anchor,
             like.tiers if like else tiers,
