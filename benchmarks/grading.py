@@ -10,7 +10,7 @@ from benchmarks.measure import ARENA, ROOT, Bench, Rows, spread
 
 _PEOPLE = 100
 _RELEASE = "99fefd3"
-"""This is release 0.2.0. The usual commit to compare with cannot grade."""
+"""This is release 0.2.0."""
 
 
 def grading(bench: Bench) -> Rows:
