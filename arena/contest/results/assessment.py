@@ -288,10 +288,7 @@ def _previous_edition(history: History, run: Run) -> dict[EntrantId, StoredEntra
 
 def _first_entrants(history: History, run: Run) -> dict[EntrantId, StoredEntrant]:
     """List the entrants that a run's edition had when it was first played, by today's ids."""
-    first = run
-    for other in history.readable_runs:
-        if run.edition and fold(other.edition or "") == fold(run.edition) and other.id < first.id:
-            first = other
+    first = next((other for other in history.runs_of_edition(run) if other.is_readable), run)
     return {history.ids.today(bot.id): bot for bot in first.setup.entrants}
 
 
@@ -313,8 +310,8 @@ def _is_same_hand_in(history: History, one: StoredEntrant, other: StoredEntrant)
 
 def _time_of_entry(history: History, stored: StoredEntrant, run: Run) -> str:
     """Return when an entrant's code first played in the edition, which may have several runs."""
-    for other in history.readable_runs:
-        if other.edition and fold(other.edition) == fold(run.edition or ""):
+    for other in history.runs_of_edition(run):
+        if other.is_readable:
             then = other.entrants.get(stored.key)
             if then and then.version == stored.version:
                 return other.started
