@@ -1,6 +1,7 @@
 """This module compares an edition with the one before it, and with its own earlier runs."""
 
 from arena.course.history import History
+from arena.entrants.copying import own_manifest
 from arena.entrants.size import is_document
 from arena.entrants.stored import stored_manifest
 from arena.errors import DamagedData
@@ -53,12 +54,9 @@ def _has_new_code(store: Store, now: StoredEntrant, then: StoredEntrant) -> bool
 
 def _own_code(store: Store, bot: StoredEntrant) -> dict[str, str]:
     """Return the hash of each of a stored bot's own files, but for its documents."""
-    files = {}
-    for name, file_hash in stored_manifest(store, bot.source.digest).items():
-        top, _, path_inside = name.partition("/")
-        if top == bot.source.location and not is_document(name):
-            files[path_inside] = file_hash
-    return files
+    manifest = stored_manifest(store, bot.source.digest)
+    code = {name: file_hash for name, file_hash in manifest.items() if not is_document(name)}
+    return own_manifest(code, bot.source.location)
 
 
 def correction_in(history: History, view: RunView) -> Correction | None:

@@ -39,12 +39,17 @@ def own_files(snapshot: Snapshot, source: Source) -> dict[str, Path]:
 
 def own_hash(manifest: Manifest, location: str) -> str:
     """Hash a submission's own files, whatever its folder is called. An upload stores this hash."""
+    return digest_of(own_manifest(manifest, location))
+
+
+def own_manifest(manifest: Manifest, location: str) -> dict[str, str]:
+    """Return the hash of each of a submission's own files, by its path inside the submission."""
     files = {}
     for name, file_hash in manifest.items():
         top, _, path_inside = name.partition("/")
         if top == location:
             files[path_inside] = file_hash
-    return digest_of(files)
+    return files
 
 
 def within_size(snapshot: Snapshot, source: Source, size_kb: int, with_shared: bool) -> Source:
