@@ -129,13 +129,13 @@ def offer_advice(solution: Solution, offer: Offer) -> list[dict[str, Any]]:
     ]
 
 
-def position_line(view: View | Offer) -> str:
+def position_line(view: View) -> str:
     """Describe the position that the advice takes for granted."""
     others = " and ".join(f"{score:,}" for score in view.opponent_scores)
     line = f"You have {view.score:,} points, against {others}."
     if view.last_turn:
         line += " It is your last turn."
-    if isinstance(view, View) and not view.entered:
+    if not view.entered:
         line += f" You have not entered, so a bank takes {least_bank(view.rules, False):,}."
     return line
 
